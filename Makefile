@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: install demo run test lint schemas bench soak live
+
+install: $(READY)
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+demo: $(READY)
+	$(BIN)/savefold demo
+
+run: $(READY)
+	$(BIN)/savefold watch
+
+test: $(READY)
+	$(BIN)/pytest -q -n 2
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+schemas: $(READY)
+	$(BIN)/python -m savefold_daemon.schemas shared/schemas
+
+# Every benchmark, or some: make bench ONLY="latency validator"
+bench: $(READY)
+	$(BIN)/python -m benchmarks $(ONLY)

@@ -1,0 +1,1 @@
+"""Tables and documents to cost lines: extract, normalise, resolve."""

@@ -1,0 +1,81 @@
+"""Cost lines and the baseline that they add up to. Money is exact here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+from types import MappingProxyType
+from typing import NamedTuple
+
+from savefold.common.problems import Notice, Question
+from savefold.common.values import Per, digest
+
+HeaderMemory = Mapping[str, Mapping[str, str]]
+"""Column meanings that a person has given, by the signature of the header that they were given for."""
+
+
+class Source(NamedTuple):
+    file: str
+    row: int | None = None
+    """As an editor or a spreadsheet numbers it, from 1."""
+    sheet: str | None = None
+
+    def __str__(self) -> str:
+        sheet = f", sheet {self.sheet}" if self.sheet else ""
+        return f"{self.file}{sheet}{f', row {self.row}' if self.row else ''}"
+
+
+class Line(NamedTuple):
+    id: str
+    description: str
+    amount: Decimal
+    """As the file states it, before any scaling to a year."""
+    source: Source
+    quantity: Decimal | None = None
+    unit: str = ""
+    unit_price: Decimal | None = None
+    code: str = ""
+    category: str = ""
+    per: Per = "once"
+    to_year: float = 1.0
+    """What scales the period that a billing export covers to a year."""
+    attributes: Mapping[str, str] = MappingProxyType({})
+    """Other columns that rules can use, such as `supplier`, `reference`, `date` and `service`."""
+
+    @property
+    def cost(self) -> float:
+        """What a saving is a share of: the amount, scaled to a year where the line is yearly."""
+        return float(self.amount) * self.to_year
+
+    @property
+    def digest(self) -> str:
+        """Changes with the line's content, and not with its place or with how its numbers are spelt."""
+        numbers = (self.quantity, self.unit_price, self.amount)
+        spelt = ("" if number is None else f"{number.normalize():f}" for number in numbers)
+        return digest(self.id, self.description, self.unit, *spelt, self.per, f"{self.to_year:.6g}")
+
+
+@dataclass(frozen=True)
+class Baseline:
+    lines: tuple[Line, ...] = ()
+    currency: str | None = None
+    questions: tuple[Question, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    learnt_headers: HeaderMemory = field(default_factory=dict)
+    """Answers about column meanings in this bundle, to remember for other files."""
+
+    @cached_property
+    def by_id(self) -> Mapping[str, Line]:
+        return {line.id: line for line in self.lines}
+
+    @cached_property
+    def totals(self) -> Mapping[Per, Decimal]:
+        totals: dict[Per, Decimal] = {}
+        for line in self.lines:
+            totals[line.per] = totals.get(line.per, 0) + line.amount
+        return totals
+
+    @property
+    def total(self) -> Decimal | None:
+        """None where one-off and yearly lines are mixed."""
+        return None if len(self.totals) > 1 else sum(self.totals.values(), Decimal(0))

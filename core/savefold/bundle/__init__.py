@@ -1,0 +1,1 @@
+"""A project's folder as concepts, links and assets."""

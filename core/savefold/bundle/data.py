@@ -1,0 +1,108 @@
+"""The concept types that carry data."""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from savefold.common.values import AnyCase, Many, Per, Value
+
+Currency = Annotated[
+    str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^\s*[A-Za-z]{3}\s*$")
+]
+Amount = Annotated[float, Field(ge=0, le=1e15)]
+Reference = Annotated[str, AfterValidator(lambda name: name.strip().removeprefix("/").removesuffix(".md"))]
+"""A concept id: the path from the bundle's root, without `.md`."""
+
+
+class Data(Value):
+    id: str = ""
+    title: str = ""
+
+    @property
+    def concept_file(self) -> str:
+        return f"{self.id}.md"
+
+
+class Project(Data):
+    currency: Currency | None = None
+    recurs: Annotated[Per, AnyCase] = "once"
+    stage: Annotated[Literal["estimate", "contracted", "operating"], AnyCase] = "estimate"
+    horizon_years: int = Field(10, ge=1, le=200)
+    discount_rate: float = Field(0.03, ge=0, lt=1)
+    uncertainty: float = Field(0.17, ge=0, le=2)
+    confidential: bool = False
+    facts: Mapping[str, str | Many[str] | Mapping[str, str]] = {}
+    """What rules may ask for. Values stay text until a rule types them."""
+    muted_kinds: Many[str] = ()
+    locale: str | None = None
+
+
+class Costs(Data):
+    """How to read one file where it is ambiguous."""
+
+    file: str
+    sheet: str | None = None
+    columns: Mapping[str, str] = {}
+    where: Mapping[str, Many[str]] = {}
+    scale: str | None = None
+    currency: Currency | None = None
+    recurs: Annotated[Per, AnyCase] | None = None
+    ignore: bool = False
+
+
+class Constraint(Data):
+    """Limits on each of the named lines; on every line where none is named."""
+
+    lines: Many[str] = ()
+    protected: bool = False
+    max_reduction: float | None = Field(None, ge=0, le=1)
+    min_quantity: Amount | None = None
+    whole_units: bool = False
+
+
+class Objective(Data):
+    weight: Amount = 1
+
+
+class Team(Data):
+    capacity: Amount | None = None
+
+
+class Initiative(Data):
+    owner: Reference | None = None
+    objectives: Many[Reference] = ()
+    depends_on: Many[Reference] = ()
+    services: Many[Reference] = ()
+    effort: Amount = 0
+    quarter: str | None = None
+    annual_cost: Amount = 0
+    annual_value: Amount | None = None
+    strategic_value: Amount | None = None
+    confidence: float | None = Field(None, ge=0, le=1)
+    vendor_cost: Amount | None = None
+
+
+class Service(Data):
+    replicas: int | None = Field(None, ge=0)
+    sensitive_data: bool = False
+    encrypted: bool = False
+    audit_log: bool = False
+
+
+class ApiChange(Data):
+    service: Reference | None = None
+    consumers: Many[Reference] = ()
+    compatible: bool = True
+
+
+DATA_TYPES: Mapping[str, type[Data]] = {
+    "project": Project,
+    "costs": Costs,
+    "constraint": Constraint,
+    "objective": Objective,
+    "team": Team,
+    "initiative": Initiative,
+    "service": Service,
+    "api_change": ApiChange,
+}

@@ -1,0 +1,162 @@
+"""Turns a folder's files into a `Bundle`."""
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from savefold.bundle.concept import Concept, parse_concept
+from savefold.bundle.data import DATA_TYPES, Data, Project
+from savefold.common.errors import InputError, nearest
+from savefold.common.problems import Notice, Question, typed
+from savefold.common.text import decode
+
+D = TypeVar("D", bound=Data)
+
+VERDICTS_FOLDER = "verdicts"
+"""The daemon's own folder in a bundle. Verdicts reach a run through the fold, never from here."""
+
+_OKF_KEYS = frozenset(
+    ("type", "title", "description", "resource", "tags", "status", "stale_after", "generated", "verified",
+     "sources", "timestamp", "usage_window", "confidential")
+)  # fmt: skip
+_CARRIES_DATA = re.compile(
+    rf"^\W*(type\W+({'|'.join(DATA_TYPES)}|measure)\b|confident)", re.IGNORECASE | re.MULTILINE
+)
+
+
+@dataclass(frozen=True)
+class Bundle:
+    name: str
+    project: Project
+    concepts: Mapping[str, Concept] = field(default_factory=dict)
+    """By id. Never an index, a log or a verdict."""
+    indexes: Mapping[str, Concept] = field(default_factory=dict)
+    """The `index.md` files, by path."""
+    assets: Mapping[str, bytes] = field(default_factory=dict)
+    data: tuple[Data, ...] = ()
+    questions: tuple[Question, ...] = ()
+    notices: tuple[Notice, ...] = ()
+
+    def all(self, kind: type[D]) -> list[D]:
+        return [item for item in self.data if isinstance(item, kind)]
+
+    def text(self, file: str) -> str | None:
+        """The text of a note or asset that evidence may quote, or None if there is none."""
+        path = posixpath.normpath(unicodedata.normalize("NFC", file).removeprefix("/"))
+        if note := self.concepts.get(path.removesuffix(".md")) or self.indexes.get(path):
+            return note.text
+        try:
+            return decode(self.assets[path])
+        except (KeyError, InputError):
+            return None
+
+
+def read_bundle(name: str, files: Mapping[str, bytes], refused: Collection[str] = ()) -> Bundle:
+    """`files` holds each file's bytes by its path from the bundle's root, with forward slashes.
+
+    `refused` says why other files could not be read. Each is a question, since it may have held costs.
+    """
+    concepts: dict[str, Concept] = {}
+    indexes: dict[str, Concept] = {}
+    assets: dict[str, bytes] = {}
+    data: list[Data] = []
+    questions = [Question(message=message) for message in refused]
+    notices: list[Notice] = []
+    for path, content in _by_one_spelling(files, questions):
+        leaf = posixpath.basename(path).lower()
+        if not leaf.endswith(".md"):
+            assets[path] = content
+            continue
+        try:
+            concept = _concept(path, content, notices)
+            if leaf == "index.md":
+                indexes[path] = concept
+            elif leaf != "log.md" and concept.type != "verdict":
+                concepts[concept.id] = concept
+                data.extend(_data(concept, notices))
+        except InputError as error:
+            questions.append(Question.about(error))
+    project = _project(name, data, questions)
+    if any(note.confidential for note in concepts.values() if note.type == "project") or (
+        "index.md" in indexes and indexes["index.md"].confidential
+    ):
+        project = project.but(confidential=True)
+    return Bundle(name, project, concepts, indexes, assets, tuple(data), tuple(questions), tuple(notices))
+
+
+def own_keys(concept: Concept, known: Collection[str]) -> dict[str, Any]:
+    """The frontmatter that a data type knows. Other keys are tolerated, unless they look misspelt."""
+    for key in concept.meta:
+        if key not in known and key not in _OKF_KEYS and not key.startswith("x-"):
+            unused = {*known, "confidential"} - {*concept.meta, "id"}
+            if meant := nearest(key, unused, 0.85):
+                raise InputError(
+                    f"the key `{key}` is not known, but looks like `{meant}`",
+                    f"Rename it to `{meant}`, or to `x-{key}` if it is your own.",
+                    file=concept.file,
+                )
+    return {key: value for key, value in concept.meta.items() if key in known}
+
+
+def _by_one_spelling(files: Mapping[str, bytes], questions: list[Question]) -> Iterator[tuple[str, bytes]]:
+    """macOS decomposes accents in file names, while editors compose them in links."""
+    seen: set[str] = set()
+    for raw in sorted(files):
+        path = unicodedata.normalize("NFC", raw)
+        if path.startswith((f"{VERDICTS_FOLDER}/", ".")) or "/." in path:
+            continue
+        if path in seen:
+            message = f"{path}: two files have this name, in different Unicode forms. Remove or rename one."
+            questions.append(Question(message=message, file=path))
+            continue
+        seen.add(path)
+        yield path, files[raw]
+
+
+def _concept(path: str, content: bytes, notices: list[Notice]) -> Concept:
+    text = decode(content, path)
+    try:
+        return parse_concept(path, text)
+    except InputError as error:
+        if _CARRIES_DATA.search(text):
+            raise
+        notices.append(Notice(message=f"{error} Until then it is read as a plain note.", file=path))
+        return Concept(path, {}, text, text)
+
+
+def _data(concept: Concept, notices: list[Notice]) -> Iterator[Data]:
+    model = DATA_TYPES.get(concept.type)
+    if model is None:
+        own_keys(concept, ())
+        _check_type(concept)
+    elif concept.deprecated:
+        notices.append(Notice(message=f"{concept.file} is deprecated, so it is not used.", file=concept.file))
+    else:
+        keys = own_keys(concept, model.model_fields)
+        title = concept.meta.get("title", "") if model is Project else concept.title
+        yield typed(model, {**keys, "id": concept.id, "title": title}, concept.file)
+
+
+def _check_type(concept: Concept) -> None:
+    """A misspelt `constraint` would otherwise protect nothing, in silence."""
+    keys = {name: set(model.model_fields) - {"id", "title"} for name, model in DATA_TYPES.items()}
+    keys["measure"] = {"effects"}
+    meant = nearest(concept.type, keys, 0.85)
+    if meant and meant != concept.type and keys[meant] & set(concept.meta):
+        raise InputError(
+            f"the type `{concept.type}` is not known, but looks like `{meant}`",
+            f"Write `type: {meant}`.",
+            file=concept.file,
+        )
+
+
+def _project(name: str, data: list[Data], questions: list[Question]) -> Project:
+    first, *others = [item for item in data if isinstance(item, Project)] or [Project()]
+    for other in others:
+        if other.but(id=first.id) != first:
+            message = f"{first.concept_file} and {other.concept_file} both have `type: project`. Keep one."
+            questions.append(Question(message=message, file=other.concept_file))
+    return first.but(title=first.title or name)

@@ -1,0 +1,1 @@
+"""Everything that touches disk, clock, network or terminal."""

@@ -1,0 +1,64 @@
+"""The `savefold` command. Each command's module is imported only when it runs."""
+
+import sys
+
+from cyclopts import App, CycloptsError
+
+from savefold import __version__
+from savefold.common.errors import InputError
+
+_COMMANDS = {
+    "init": ("setup:init", "Make a workspace. Overwrites nothing."),
+    "demo": ("demo:demo", "Show the whole loop in a scratch workspace."),
+    "watch": ("reconcile:watch", "Run the daemon."),
+    "run": ("reconcile:run", "Make one pass over the bundles and the inbox."),
+    "status": ("status:status", "Show the projects, what waits for whom, spend and health."),
+    "check": ("setup:check", "Check the settings, catalogue, solver and permissions."),
+    "inspect": ("inspect:inspect", "Show how a bundle or one cost file is read."),
+    "validate": ("validate:validate", "Put one measure through the validator."),
+    "verdict": ("verdict:verdict", "Write a verdict file into the inbox."),
+    "plan": ("plan:plan", "Choose the best proposals for an implementation budget."),
+    "ask": ("ask:ask", "Answer a question from a project's cost lines."),
+    "lessons": ("lessons:lessons", "Show what has been learnt, and from which verdicts."),
+    "audit": ("audit:audit", "Verify the ledger, tell a proposal's story, or replay a run."),
+    "serve": ("serve:serve", "Serve the pages, a JSON API and metrics on loopback."),
+    "evaluate prices": ("evaluate_prices:prices", "Replay a price history and score the forecasts."),
+    "evaluate verdicts": ("evaluate_verdicts:verdicts", "Replay verdicts and score the acceptance chances."),
+}
+
+
+def _app() -> App:
+    app = App(
+        name="savefold",
+        help="Finds cost savings in project folders, checks every number, and learns from verdicts.",
+        version=__version__,
+        result_action="return_value",
+    )
+    evaluate = App(name="evaluate", help="Replay history and score the forecasts.")
+    app.command(evaluate)
+    for position, (name, (target, summary)) in enumerate(_COMMANDS.items()):
+        parent = evaluate if " " in name else app
+        parent.command(f"{__name__}.{target}", name=name.split()[-1], help=summary, sort_key=position)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Exit 0: done. 1: the answer is no, or a person must act. 2: wrong usage or configuration."""
+    try:
+        return int(_app()(arguments, exit_on_error=False) or 0)
+    except CycloptsError:
+        return 2
+    except InputError as error:
+        print(f"savefold: {error}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        return 0
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        print(
+            f"savefold: {where}{error.strerror or error}. Check the path, permissions and free space.",
+            file=sys.stderr,
+        )
+        return 2
+    except KeyboardInterrupt:
+        return 130

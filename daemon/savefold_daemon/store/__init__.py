@@ -1,0 +1,1 @@
+"""The ledger, and files that are read safely and written whole."""
