@@ -1,0 +1,1 @@
+"""Kinds of saving, and the price reference."""

@@ -1,0 +1,1 @@
+"""Forecasts of unit prices from prices that were really agreed."""

@@ -1,0 +1,49 @@
+"""A proposal as experts meet it: validated, reviewed, and in some state of decision."""
+
+from datetime import date
+from typing import Literal
+
+from savefold.common.values import Value
+from savefold.learn.verdict import Decision, Reason
+from savefold.review.findings import Finding, GateDecision
+from savefold.validate.combine import at_figure
+from savefold.validate.result import ValidatedProposal
+
+State = Literal["open", "approved", "rejected", "revise", "deferred", "held", "realised", "withdrawn"]
+
+PROMOTED: tuple[State, ...] = ("approved", "realised")
+UNDECIDED: tuple[State, ...] = ("open", "held", "revise")
+
+
+class Said(Value):
+    """A verdict that stands."""
+
+    expert: str
+    decision: Decision
+    rationale: str = ""
+    reason: Reason | None = None
+    saving: float | None = None
+    at: str
+
+
+class Proposal(ValidatedProposal):
+    gate: GateDecision
+    gate_reasons: tuple[str, ...] = ()
+    roles: tuple[str, ...] = ()
+    """Who must sign, where experts are listed."""
+    findings: tuple[Finding, ...] = ()
+    acceptance: float = 0.5
+    moved_by: tuple[str, ...] = ()
+    alternatives: tuple[str, ...] = ()
+    """The ids of the proposals that cannot be carried out together with this one."""
+    state: State = "open"
+    state_reason: str = ""
+    verdicts: tuple[Said, ...] = ()
+    until: date | None = None
+    approved_saving: float | None = None
+    """The expert's own figure, where one was given."""
+    realised_saving: float | None = None
+
+    def as_approved(self) -> "Proposal":
+        """With the figures that count in a total."""
+        return self if self.approved_saving is None else at_figure(self, self.approved_saving)

@@ -1,0 +1,62 @@
+"""What experts get for one project."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from savefold.common.problems import Notice, Question
+from savefold.common.values import Per, Value
+from savefold.learn.fold import Lesson
+from savefold.learn.proposal import Proposal
+from savefold.portfolio.project import Bands, Totals
+from savefold.propose.model.consultation import Stop
+from savefold.propose.offers import NearMiss
+from savefold.review.findings import Finding, Option
+from savefold.validate.result import Rejection
+
+Status = Literal["complete", "needs_input", "stopped", "failed"]
+
+
+class BaselineSummary(Value):
+    total: float | None = None
+    totals: Mapping[Per, float] = {}
+    line_count: int = 0
+    files: tuple[str, ...] = ()
+    questions: tuple[Question, ...] = ()
+    notices: tuple[Notice, ...] = ()
+
+
+class Note(Value):
+    """A concept that the bundle's index leads to."""
+
+    file: str
+    title: str
+    stale: bool = False
+
+
+class Packet(Value):
+    format: Literal[1] = 1
+    project: str
+    title: str
+    run: str
+    at: str
+    status: Status
+    stop: Stop | None = None
+    """Why the status is `stopped` or `failed`."""
+    currency: str | None = None
+    locale: str | None = None
+    confidential: bool = False
+    baseline: BaselineSummary = BaselineSummary()
+    proposals: tuple[Proposal, ...] = ()
+    """The open ones first, by chance of acceptance x net value."""
+    combined_saving: Bands = {}
+    totals: Totals = Totals()
+    rejections: tuple[Rejection, ...] = ()
+    near_misses: tuple[NearMiss, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    options: tuple[Option, ...] = ()
+    lessons: tuple[Lesson, ...] = ()
+    changes: tuple[str, ...] = ()
+    """Since the run before."""
+    context: tuple[Note, ...] = ()
+    two_experts_above: float | None = None
+    experts_listed: bool = False

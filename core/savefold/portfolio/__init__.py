@@ -1,0 +1,1 @@
+"""Totals across proposals and projects, and the plan under a budget."""

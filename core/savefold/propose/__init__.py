@@ -1,0 +1,1 @@
+"""The proposers: rules, people and the model."""

@@ -1,0 +1,1 @@
+"""Six lenses, the policy gate, and options."""

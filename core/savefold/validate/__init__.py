@@ -1,0 +1,1 @@
+"""The deterministic check that stands between every proposer and the experts."""

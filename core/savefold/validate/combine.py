@@ -1,0 +1,112 @@
+"""What several measures save together, with nothing counted twice."""
+
+import math
+from collections.abc import Sequence
+from typing import TypeVar
+
+from savefold.common.values import Band, Per, Range
+from savefold.validate.draws import LIKELY, Chance, Draws, percentiles, rounded
+from savefold.validate.relations import Relations
+from savefold.validate.result import Saving, ValidatedProposal
+from savefold.validate.solver import SolverError, new_problem, solve, weighted
+from savefold.validate.stack import Stack, most_saved
+
+P = TypeVar("P", bound=ValidatedProposal)
+
+
+def compatible(proposals: Sequence[P], settled: Sequence[P] = ()) -> list[P]:
+    """Those of `proposals` that count beside the `settled` ones.
+
+    Of alternatives, the set with the largest likely saving counts. A measure counts only with its
+    prerequisites.
+    """
+    everything = [*settled, *sorted(proposals, key=lambda proposal: proposal.id)]
+    relations, free = Relations(everything), range(len(settled), len(everything))
+    pairs = [(one, other) for one, other in relations.alternatives() if other in free]
+    needs = [(one, others) for one in free for others in relations.prerequisites(one).values()]
+    if not pairs and not needs:
+        return everything[len(settled) :]
+    problem = new_problem()
+    chosen = [problem.add_variable(f"x{n}", int(n not in free), 1, "Integer") for n in range(len(everything))]
+    # A small reward for counting at all keeps a measure that only adds cost from dropping out of the total.
+    worth = [max(p.likely_saving * p.economics.saving_factor, 0) + 1e-3 for p in everything]
+    problem.setObjective(weighted(list(zip(chosen, worth, strict=True))))
+    for one, other in sorted(pairs):
+        problem += chosen[one] + chosen[other] <= 1
+    for one, others in needs:
+        problem += weighted([(chosen[one], 1), *((chosen[other], -1) for other in others)]) <= 0
+    if solve(problem) != "optimal":
+        raise SolverError("The solver could not choose among the alternatives.")
+    return [everything[n] for n in free if round(chosen[n].value())]
+
+
+def stacked(proposals: Sequence[ValidatedProposal], draws: Chance) -> list[Draws]:
+    """What each proposal adds to those before it."""
+    stack = Stack(draws)
+    return [stack.add(p.impacts, p.uncertainty, p.kind) - p.measure.value_lost for p in proposals]
+
+
+def combined(proposals: Sequence[ValidatedProposal], draws: Chance) -> dict[Per, Band]:
+    """The joint saving of compatible proposals. One-off and yearly amounts stay apart."""
+    totals: dict[Per, Draws] = {}
+    for proposal, saving in zip(proposals, stacked(proposals, draws), strict=True):
+        totals[proposal.saving.per] = totals.get(proposal.saving.per, 0.0) + saving
+    return {
+        per: band(total, most_saved(i for p in proposals if p.saving.per == per for i in p.impacts))
+        for per, total in sorted(totals.items())
+    }
+
+
+def band(draws: Draws, most: float = math.inf) -> Band:
+    curve = percentiles(draws, most)
+    return Band(p10=curve[1], p50=curve[9], p90=curve[17])
+
+
+def breaks_constraint(proposal: ValidatedProposal, settled: Sequence[ValidatedProposal]) -> str | None:
+    """The first line on which a constraint would not let `proposal` have its likely saving beside `settled`.
+
+    The constraints are those that `proposal` was validated under.
+    """
+    bound = {i.line: i for i in proposal.impacts if i.cap < 1 or i.quantity_cap < 1}
+    together, unbound, alone = Stack(LIKELY), Stack(LIKELY), Stack(LIKELY)
+    loose = {"cap": 1.0, "quantity_cap": 1.0, "units": None}
+    for earlier in settled:
+        for impact in earlier.impacts:
+            if now := bound.get(impact.line):
+                share = Range.exactly(float(Stack(LIKELY).take(impact)) / impact.cost)
+                together.take(impact.but(reduction=share, cap=now.cap, quantity_cap=now.quantity_cap))
+                unbound.take(impact.but(reduction=share, **loose))
+    for impact in proposal.impacts:
+        if impact.line in bound:
+            share = Range.exactly(float(alone.take(impact)) / impact.cost)
+            allowed = together.take(impact.but(reduction=share, units=None))
+            if allowed < unbound.take(impact.but(reduction=share, **loose)) - impact.cost * 1e-9:
+                return impact.line
+    return None
+
+
+def at_figure(proposal: P, figure: float) -> P:
+    """The proposal with a person's own figure in place of the forecast, spread over its lines."""
+    point = Stack(LIKELY)
+    takes = [float(point.take(impact)) for impact in proposal.impacts]
+    room = [max(i.limit * i.cost - take, 0.0) for i, take in zip(proposal.impacts, takes, strict=True)]
+    extra = figure + proposal.measure.value_lost - sum(takes)
+    weights = room if extra > 0 and sum(room) else [max(take, 0.0) or 1e-12 for take in takes]
+    impacts, left = [], {impact.line: impact.cost for impact in proposal.impacts}
+    for impact, take, weight in zip(proposal.impacts, takes, weights, strict=True):
+        amount = take + extra * weight / sum(weights)
+        impacts.append(
+            impact.but(reduction=Range.exactly(min(amount / (left[impact.line] or 1), 1)), units=None)
+        )
+        left[impact.line] -= amount
+    sums, cost = proposal.economics, proposal.measure.implementation_cost
+    worth = figure * sums.saving_factor - sums.other_costs
+    return proposal.but(
+        impacts=tuple(impacts),
+        uncertainty=0.0,
+        likely_saving=figure,
+        saving=Saving(p10=figure, p50=figure, p90=figure, per=proposal.saving.per),
+        net_value=Band(
+            p10=rounded(worth - cost.high), p50=rounded(worth - cost.likely), p90=rounded(worth - cost.low)
+        ),
+    )

@@ -1,0 +1,110 @@
+"""Seeded normal draws, made once and shared.
+
+Drawing normals costs more than all the arithmetic on them. So one long pool is drawn per seed, and each
+uncertain input reads the window that its name points to. An input therefore has the same draws in every
+measure, total and row order. Each window is paired with its mirror image, which puts its median at zero.
+"""
+
+import math
+import zlib
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from savefold.common.values import Range
+from savefold.validate.ground import Simulation
+
+DRAWS = 10_000
+Z90 = 1.2815515655446004
+
+Draws = Any
+"""A float where an amount is exact, else an array of shape (2, DRAWS / 2)."""
+
+_POOL = 1 << 19
+
+
+@lru_cache(maxsize=4)
+def _pool(seed: int, scale: float) -> NDArray[np.float32]:
+    half = np.random.default_rng(seed).standard_normal(_POOL + DRAWS // 2, dtype=np.float32) * np.float32(
+        scale
+    )
+    return np.stack((half, -half))
+
+
+class Chance:
+    """One project's draws. Its inputs correlate with each other, and its factors with other projects'."""
+
+    def __init__(self, simulation: Simulation, project: str) -> None:
+        self._project = project
+        self._own = _pool(simulation.seed, math.sqrt(1 - simulation.correlation))
+        self._joint = _pool(simulation.seed, math.sqrt(simulation.correlation))
+        self._cost_level = self._factor("cost level")
+        self._common = self._factor("reductions") * np.float32(math.sqrt(simulation.correlation))
+
+    def level(self, uncertainty: float) -> Draws:
+        """What the project's costs come to, as a multiple of the stated ones."""
+        return np.exp(self._cost_level * np.float32(uncertainty)) if uncertainty else 1.0
+
+    def reduction(self, spread: Range, name: str) -> Draws:
+        if spread.low == spread.high:
+            return spread.likely
+        return _shaped(spread, self._common + _window(self._own, f"{self._project}\0{name}"), most=1)
+
+    def cost(self, spread: Range, name: str) -> Draws:
+        if spread.low == spread.high:
+            return spread.likely
+        return _shaped(spread, self._factor(f"cost of {name}"), most=math.inf)
+
+    def _factor(self, name: str) -> NDArray[np.float32]:
+        return _window(self._joint, name) + _window(self._own, f"{self._project}\0{name}")
+
+
+class Likely(Chance):
+    """Every input at its likely value."""
+
+    def __init__(self) -> None:
+        pass
+
+    def level(self, uncertainty: float) -> Draws:
+        return 1.0
+
+    def reduction(self, spread: Range, name: str) -> Draws:
+        return spread.likely
+
+    cost = reduction
+
+
+chance = lru_cache(maxsize=8)(Chance)
+LIKELY = Likely()
+
+
+def _window(pool: NDArray[np.float32], name: str) -> NDArray[np.float32]:
+    start = zlib.crc32(name.encode("utf-8", "surrogatepass")) % _POOL
+    return pool[:, start : start + DRAWS // 2]
+
+
+def _shaped(spread: Range, normal: NDArray[np.float32], most: float) -> NDArray[np.float32]:
+    """A normal with its own width on each side, so that low, likely and high are P10, P50 and P90."""
+    skew = np.abs(normal)
+    skew *= (spread.high + spread.low - 2 * spread.likely) / (2 * Z90)
+    normal *= (spread.high - spread.low) / (2 * Z90)
+    normal += skew
+    normal += spread.likely
+    return normal.clip(0 if spread.low >= 0 else -math.inf, most, out=normal)
+
+
+def percentiles(draws: Draws, most: float = math.inf) -> list[float]:
+    """P5, P10, ... P95. `most` is an exact bound that single precision might overstep."""
+    if not isinstance(draws, np.ndarray):
+        return [rounded(min(draws, most))] * 19
+    ordered = np.sort(draws, axis=None).astype(np.float64)
+    step = ordered.size // 20
+    between = (ordered[step - 1 : -1 : step] + ordered[step::step]) / 2
+    return [rounded(value) for value in np.minimum(between, most).tolist()]
+
+
+def rounded(amount: float) -> float:
+    """To the cent, except for the sub-cent amounts that cloud bills have."""
+    return round(float(amount), 2 if abs(amount) >= 1 else 6) + 0.0

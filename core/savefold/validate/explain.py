@@ -1,0 +1,85 @@
+"""Shows the arithmetic behind a proposal, so that it can be redone by hand."""
+
+import heapq
+import math
+from collections.abc import Sequence
+
+from savefold.baseline.lines import Line
+from savefold.common.words import counted, money, percent
+from savefold.validate.draws import Z90, rounded
+from savefold.validate.measure import Citation, Measure
+from savefold.validate.result import Driver, Economics, Impact
+
+_TERMS_SHOWN = 6
+
+
+def cite(line: Line) -> Citation:
+    priced = line.quantity is not None and line.unit_price is not None
+    sum_ = f"{line.quantity:,f} {line.unit} x {line.unit_price:,f} = ".replace("  ", " ") if priced else ""
+    return Citation(
+        kind="line",
+        file=line.source.file,
+        sheet=line.source.sheet,
+        row=line.source.row,
+        line=line.id,
+        quote=f"{line.description}: {sum_}{line.amount:,f}",
+    )
+
+
+def formula(
+    impacts: Sequence[Impact], takes: Sequence[float], measure: Measure, saving: float, currency: str | None
+) -> str:
+    """Each share is the one that counts, after constraints and after any other lever on the same line."""
+    ranked = sorted(zip(impacts, takes, strict=True), key=lambda pair: -abs(pair[1]))
+    terms = [
+        f"{money(impact.cost)} x {take / impact.cost * 100:.4g}%" for impact, take in ranked[:_TERMS_SHOWN]
+    ]
+    if rest := ranked[_TERMS_SHOWN:]:
+        terms.append(f"{money(sum(take for _, take in rest))} on {counted(len(rest), 'more line')}")
+    lost = f" - {money(measure.value_lost)} of value lost" if measure.value_lost else ""
+    return f"{' + '.join(terms)}{lost} = {money(saving, currency)}"
+
+
+def notes(impacts: Sequence[Impact], takes: Sequence[float]) -> tuple[str, ...]:
+    """Where a constraint cut a stated share."""
+    return tuple(
+        f"Line {impact.line}: the bundle's constraints let {percent(take / impact.cost)} count, "
+        f"not the {percent(impact.reduction.likely)} proposed."
+        for impact, take in zip(impacts, takes, strict=True)
+        if (impact.cap < 1 or impact.quantity_cap < 1 or impact.units)
+        and take / impact.cost < impact.reduction.likely - 1e-4
+    )
+
+
+def drivers(
+    impacts: Sequence[Impact], takes: Sequence[float], measure: Measure, uncertainty: float, sums: Economics
+) -> tuple[Driver, ...]:
+    """The inputs that move the net value most, widest first."""
+    swings, factor = [], sums.saving_factor
+    for impact, take in zip(impacts, takes, strict=True):
+        most = min(impact.cap, impact.quantity_cap if impact.lever == "quantity" else 1)
+        low, likely, high = (min(share, most) for share in _shares(impact))
+        worth = (take / likely if likely else impact.cost) * factor
+        name = f"{impact.lever.capitalize()} cut on {impact.line} {impact.description}"
+        swings.append((name, (low - likely) * worth, (high - likely) * worth))
+    low, high = (
+        sum(
+            min(take * level, impact.cap * impact.cost) - take
+            for impact, take in zip(impacts, takes, strict=True)
+        )
+        for level in (math.exp(-Z90 * uncertainty), math.exp(Z90 * uncertainty))
+    )
+    cost = measure.implementation_cost
+    swings.append(("The project's cost level", low * factor, high * factor))
+    swings.append(("Implementation cost", cost.likely - cost.low, cost.likely - cost.high))
+    widest = heapq.nlargest(_TERMS_SHOWN, swings, key=lambda swing: abs(swing[2] - swing[1]))
+    centre = sums.net_present_value
+    return tuple(
+        Driver(name=name, low=rounded(centre + low), high=rounded(centre + high))
+        for name, low, high in widest
+        if abs(high - low) > 1e-9
+    )
+
+
+def _shares(impact: Impact) -> tuple[float, float, float]:
+    return impact.reduction.low, impact.reduction.likely, impact.reduction.high

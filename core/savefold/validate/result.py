@@ -1,0 +1,125 @@
+"""What the validator returns. Only a `ValidatedProposal` has percentiles."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from savefold.baseline.lines import Line
+from savefold.common.values import Band, Per, Range, Value, digest
+from savefold.validate.measure import Candidate, Lever, Origin
+
+
+class Rejection(Value):
+    status: Literal["rejected"] = "rejected"
+    title: str
+    reason: str
+    step: Literal["shape", "grounding", "claim", "check"]
+    origin: Origin
+    kind: str | None = None
+    source: str = ""
+    ceiling: float | None = None
+
+
+class Impact(Value):
+    """One effect, tied to its line. It holds all that is needed to simulate it again without the bundle."""
+
+    line: str
+    description: str
+    code: str
+    category: str
+    cost: float
+    """The line's amount, scaled to a year where it is yearly."""
+    lever: Lever
+    reduction: Range
+    limit: float
+    """The share of the line that counts towards this measure's ceiling."""
+    cap: float = 1
+    """The share that the bundle's constraints let all measures take together."""
+    quantity_cap: float = 1
+    units: float | None = None
+    """The line's quantity, where it may fall by whole units only."""
+
+
+class Saving(Band):
+    per: Per
+
+
+class Economics(Value):
+    """At the likely values, discounted to today."""
+
+    years: int
+    discount_rate: float
+    saving_factor: float
+    """What turns the saving into its present value."""
+    other_costs: float
+    """Upkeep and replacements, less residual value."""
+    net_present_value: float
+    payback_years: float | None
+    sir: float | None
+    airr: float | None
+    chance_of_loss: float = 0
+
+
+class Driver(Value):
+    """The net value with one input at its P10 and at its P90, and the others at their likely values."""
+
+    name: str
+    low: float
+    high: float
+
+
+class Adjustment(Value):
+    """What experts' figures and outcomes have taught about a kind's forecasts."""
+
+    centre: float = 1
+    """Multiplies the reductions."""
+    width: float = 1
+    """Multiplies their distance from the likely value."""
+    least_spread: float = 0
+    """The least such distance, as a share of the likely value."""
+    note: str = ""
+
+
+class ValidatedProposal(Candidate):
+    status: Literal["validated"] = "validated"
+    id: str
+    idea: str
+    """The same for every wording and figure of one kind, lever and set of lines in a project."""
+    lines_digest: str
+    project: str
+    title: str
+    kind: str | None
+    lines: tuple[str, ...]
+    currency: str | None
+    saving: Saving
+    net_value: Band
+    likely_saving: float
+    """The saving with every input at its likely value: the figure to redo in a spreadsheet."""
+    ceiling: float
+    implementation_cost: float
+    formula: str
+    notes: tuple[str, ...] = ()
+    economics: Economics
+    drivers: tuple[Driver, ...]
+    curve: tuple[float, ...]
+    """The saving at P5, P10, ... P95."""
+    adjustment: Adjustment | None = None
+    unadjusted: Band | None = None
+    uncertainty: float
+    impacts: tuple[Impact, ...]
+
+    @property
+    def figures(self) -> str:
+        """Names the figures that an expert sees. Learning or a new discount rate changes it, but not `id`."""
+        bands = (self.saving, self.net_value)
+        return digest(*(band.model_dump_json() for band in bands), str(self.ceiling), self.currency or "")[
+            :10
+        ]
+
+    def candidate(self) -> Candidate:
+        """As it was before validation."""
+        given = tuple(cited for cited in self.evidence if cited.kind not in ("line", "quote"))
+        return Candidate(**{name: getattr(self, name) for name in Candidate.model_fields}).but(evidence=given)
+
+
+def lines_digest(lines: Iterable[Line]) -> str:
+    return digest(*sorted({line.digest for line in lines}))[:24]

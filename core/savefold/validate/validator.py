@@ -1,0 +1,217 @@
+"""The five steps: shape, grounding, ceiling, claim and simulation."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+import numpy as np
+
+from savefold.baseline.lines import Line
+from savefold.common.errors import InputError, nearest
+from savefold.common.problems import typed
+from savefold.common.text import plain
+from savefold.common.values import Band, Range
+from savefold.common.words import money, percent
+from savefold.validate import explain, identity
+from savefold.validate.adjust import adjusted
+from savefold.validate.ceiling import ceiling
+from savefold.validate.draws import LIKELY, chance, percentiles, rounded
+from savefold.validate.economics import economics
+from savefold.validate.ground import Ground
+from savefold.validate.measure import Candidate, Citation, Measure, Origin, Quote
+from savefold.validate.result import Adjustment, Impact, Rejection, Saving, ValidatedProposal, lines_digest
+from savefold.validate.stack import Stack, most_saved
+
+CLAIM_TOLERANCE = 0.01
+_SUGGEST_AMONG = 5000
+
+
+class _Refusal(Exception):
+    def __init__(
+        self, step: Literal["shape", "grounding", "claim"], reason: str, ceiling: float | None = None
+    ):
+        self.step, self.reason, self.ceiling = step, reason, ceiling
+
+
+def shape(data: object, origin: Origin, source: str = "") -> Candidate | Rejection:
+    """The first step, for a measure that is still loaded YAML or JSON."""
+    try:
+        return Candidate(measure=typed(Measure, data), origin=origin, source=source)
+    except InputError as error:
+        title = data.get("title") if isinstance(data, Mapping) else None
+        reason = f"The measure is not well formed: {error.cause}."
+        return Rejection(
+            title=str(title or source)[:500], reason=reason, step="shape", origin=origin, source=source
+        )
+
+
+def validate(
+    candidate: Candidate, ground: Ground, adjustment: Adjustment | None = None
+) -> ValidatedProposal | Rejection:
+    """Raises `SolverError` rather than pass a measure whose ceiling is unknown."""
+    measure = candidate.measure
+    try:
+        lines = _grounded_lines(measure, ground)
+        quotes = [_grounded_quote(quote, ground) for quote in measure.evidence]
+        impacts = _impacts(measure, lines, ground)
+        most = ceiling(impacts)
+        likely = _likely_saving(impacts)
+        _check_claim(measure, likely, most, lines, ground)
+    except _Refusal as refusal:
+        about = {
+            "title": measure.title,
+            "kind": measure.kind,
+            "origin": candidate.origin,
+            "source": candidate.source,
+        }
+        return Rejection.model_validate({**about, **vars(refusal)})
+    cited = candidate.but(evidence=(*map(explain.cite, lines.values()), *quotes, *candidate.evidence))
+    proposal = _simulate(cited, impacts, lines, most, ground)
+    if adjustment is None or likely <= 0:
+        return proposal
+    learnt = _simulate(cited, adjusted(impacts, adjustment, most / likely), lines, most, ground)
+    return learnt.but(adjustment=adjustment, unadjusted=Band(**proposal.saving.model_dump(exclude={"per"})))
+
+
+def _grounded_lines(measure: Measure, ground: Ground) -> dict[str, Line]:
+    known, lines = ground.baseline.by_id, {}
+    for name in sorted({effect.line for effect in measure.effects}):
+        if name not in known:
+            meant = nearest(name, known, 0.6) if len(known) <= _SUGGEST_AMONG else None
+            hint = f" The nearest id is `{meant}`." if meant else ""
+            raise _Refusal("grounding", f"Line `{name}` is not in the baseline.{hint}")
+        lines[name] = known[name]
+        if lines[name].amount <= 0:
+            amount = money(lines[name].cost)
+            raise _Refusal(
+                "grounding", f"Line `{name}` has an amount of {amount}, so there is no cost to reduce."
+            )
+    if len({line.per for line in lines.values()}) > 1:
+        raise _Refusal("grounding", "It mixes one-off and yearly lines. Make one measure for each.")
+    return lines
+
+
+def _grounded_quote(quote: Quote, ground: Ground) -> Citation:
+    text = ground.bundle.text(quote.file)
+    if text is None and (quote.quote or quote.file not in ground.bundle.assets):
+        raise _Refusal(
+            "grounding", f"The evidence names `{quote.file}`, which is no text file of this bundle."
+        )
+    if plain(quote.quote) not in plain(text or ""):
+        raise _Refusal("grounding", f'The quote "{quote.quote[:200]}" does not stand in `{quote.file}`.')
+    return Citation(kind="quote", file=quote.file, quote=quote.quote)
+
+
+def _impacts(measure: Measure, lines: Mapping[str, Line], ground: Ground) -> tuple[Impact, ...]:
+    total, currency = math.fsum(line.cost for line in lines.values()), ground.baseline.currency
+    if measure.claimed_saving and measure.claimed_saving > total:
+        claim = money(measure.claimed_saving, currency)
+        raise _Refusal("shape", f"It claims {claim}, but its lines cost {money(total, currency)} in all.")
+    shared = _shared_reduction(measure, lines)
+    impacts = []
+    # Quantity comes before price on each line, whatever order the measure lists them in.
+    for effect in sorted(measure.effects, key=lambda effect: (effect.line, effect.lever == "price")):
+        line = lines[effect.line]
+        bounds = ground.bounds(line)
+        impacts.append(
+            Impact(
+                line=line.id,
+                description=line.description,
+                code=line.code,
+                category=line.category,
+                cost=line.cost,
+                lever=effect.lever,
+                reduction=effect.reduction or shared,
+                limit=ground.limit(measure.kind, line, effect.lever),
+                cap=bounds.cap,
+                quantity_cap=bounds.quantity_cap,
+                units=bounds.units,
+            )
+        )
+    return tuple(impacts)
+
+
+def _shared_reduction(measure: Measure, lines: Mapping[str, Line]) -> Range:
+    """The one share at which the effects without a reduction make up the rest of the claim."""
+    open_cost = math.fsum(lines[effect.line].cost for effect in measure.effects if effect.reduction is None)
+    stated = math.fsum(lines[e.line].cost * e.reduction.likely for e in measure.effects if e.reduction)
+    rest = (measure.claimed_saving or 0) + measure.value_lost - stated
+    return Range.exactly(max(0.0, min(rest / open_cost, 1.0)) if open_cost else 0)
+
+
+def _likely_saving(impacts: Sequence[Impact]) -> float:
+    """As the proposer states it, before any constraint."""
+    left = {impact.line: impact.cost for impact in impacts}
+    total = math.fsum(left.values())
+    for impact in impacts:
+        left[impact.line] *= 1 - impact.reduction.likely
+    return total - math.fsum(left.values())
+
+
+def _check_claim(
+    measure: Measure, likely: float, most: float, lines: Mapping[str, Line], ground: Ground
+) -> None:
+    currency, total = ground.baseline.currency, math.fsum(line.cost for line in lines.values())
+    slack = total * 1e-12
+    if likely > most + slack:
+        files = sorted({file for line in lines.values() for file in ground.bounds(line).files})
+        why = f"under the constraints in {', '.join(files)}" if files else "at most, for one such measure"
+        raise _Refusal(
+            "claim",
+            f"The likely saving of {money(likely, currency)} exceeds the ceiling of {money(most, currency)}: "
+            f"{percent(most / total)} of the lines' {money(total, currency)} {why}.",
+            rounded(most),
+        )
+    net = likely - measure.value_lost
+    if measure.claimed_saving and measure.claimed_saving > net * (1 + CLAIM_TOLERANCE) + slack:
+        raise _Refusal(
+            "claim",
+            f"It claims {money(measure.claimed_saving, currency)}, but its reductions give a likely saving "
+            f"of {money(net, currency)}. The claim may exceed that by {percent(CLAIM_TOLERANCE)} at most.",
+            rounded(most),
+        )
+
+
+def _simulate(
+    candidate: Candidate, impacts: tuple[Impact, ...], lines: Mapping[str, Line], most: float, ground: Ground
+) -> ValidatedProposal:
+    measure, project, currency = candidate.measure, ground.bundle.name, ground.baseline.currency
+    per, idea, digest = (
+        lines[impacts[0].line].per,
+        identity.idea(project, candidate),
+        lines_digest(lines.values()),
+    )
+    uncertainty = 0.0 if candidate.fitted else ground.bundle.project.uncertainty
+    point = Stack(LIKELY)
+    takes = [float(point.take(impact)) for impact in impacts]
+    likely = math.fsum(takes) - measure.value_lost
+    sums = economics(measure, likely, per, ground.bundle.project)
+
+    draws = chance(ground.simulation, project)
+    saving = Stack(draws).add(impacts, uncertainty, measure.kind) - measure.value_lost
+    cost = draws.cost(measure.implementation_cost, measure.kind or "")
+    net = saving * sums.saving_factor - sums.other_costs - cost
+    curve, worth = percentiles(saving, most_saved(impacts) - measure.value_lost), percentiles(net)
+    return ValidatedProposal(
+        **dict(candidate),
+        id=identity.proposal_id(project, candidate, digest),
+        idea=idea,
+        lines_digest=digest,
+        project=project,
+        title=measure.title,
+        kind=measure.kind,
+        lines=tuple(lines),
+        currency=currency,
+        saving=Saving(p10=curve[1], p50=curve[9], p90=curve[17], per=per),
+        net_value=Band(p10=worth[1], p50=worth[9], p90=worth[17]),
+        likely_saving=rounded(likely),
+        ceiling=rounded(most),
+        implementation_cost=measure.implementation_cost.likely,
+        formula=explain.formula(impacts, takes, measure, likely, currency),
+        notes=explain.notes(impacts, takes),
+        economics=sums.but(chance_of_loss=round(np.count_nonzero(net < 0) / np.size(net), 4)),
+        drivers=explain.drivers(impacts, takes, measure, uncertainty, sums),
+        curve=tuple(curve),
+        uncertainty=uncertainty,
+        impacts=impacts,
+    )
