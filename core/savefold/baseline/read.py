@@ -5,6 +5,7 @@ import io
 from decimal import Decimal
 
 from savefold.baseline.lines import Baseline, HeaderMemory, Line, Source
+from savefold.bundle.data import Initiative
 from savefold.bundle.read import Bundle
 from savefold.common.problems import Question
 from savefold.common.text import decode
@@ -27,6 +28,17 @@ def read_baseline(bundle: Bundle, remembered: HeaderMemory | None = None) -> Bas
         for file, data in bundle.assets.items()
         if file.endswith(".csv")
         for number, row in enumerate(csv.DictReader(io.StringIO(decode(data, file))), 2)
+    ]
+    lines += [
+        Line(
+            item.id,
+            item.title,
+            Decimal(f"{item.annual_cost:.15g}"),
+            Source(item.concept_file),
+            category="initiative",
+            per="yearly",
+        )
+        for item in bundle.all(Initiative)
     ]
     questions = () if lines else (Question(message="This bundle has no cost table. Add one."),)
     return Baseline(tuple(lines), bundle.project.currency, questions)

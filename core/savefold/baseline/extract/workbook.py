@@ -1,0 +1,78 @@
+"""XLSX, XLSB, XLS and ODS."""
+
+import io
+import re
+import zipfile
+from typing import Any
+
+from savefold.baseline.extract.table import Row, Table, check_size
+from savefold.common.errors import InputError
+
+MAX_UNPACKED_BYTES = 3 * 1024**3
+MAX_PACKING_RATIO = 200
+"""Real sheets pack 5 to 30 times. It applies above `_SMALL` only."""
+_SMALL = 64 * 1024**2
+
+# Only cells beyond column Z or row 99,999 can make a sheet too large.
+_FAR_CELL = re.compile(rb"""r=["']([A-Z]{2,3}|[A-Z](?=\d{6}))(\d+)["'](?![^<>]*/>)""")
+
+
+def workbook_tables(file: str, data: bytes) -> list[Table]:
+    import python_calamine as calamine
+
+    try:
+        if data.startswith(b"PK"):
+            _check_archive(file, data)
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        return [
+            _table(
+                file,
+                book.get_sheet_by_name(sheet.name, load_merged_cells=False),
+                sheet.visible != calamine.SheetVisibleEnum.Visible,
+            )
+            for sheet in book.sheets_metadata
+            if sheet.typ == calamine.SheetTypeEnum.WorkSheet
+        ]
+    except calamine.PasswordError:
+        raise InputError("it is protected by a password", "Save a copy without one.", file=file) from None
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException:  # A panic in the Rust reader is not an `Exception`.
+        cause = "it is not a workbook that can be read: it is damaged, or still being written"
+        raise InputError(cause, "Open it and save it again as XLSX or CSV.", file=file) from None
+
+
+def _table(file: str, sheet: Any, hidden: bool) -> Table:
+    last_row, last_column = sheet.end or (0, 0)
+    check_size(last_row + 1, last_column + 1, file)
+    rows: list[Row] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    from python_calamine import CellError
+
+    for index, row in enumerate(rows):
+        # `#REF!` must stay visible: read as an empty cell, its row would drop out of the total unseen.
+        if CellError in map(type, row):
+            rows[index] = [cell.value if isinstance(cell, CellError) else cell for cell in row]
+    return Table(file, sheet.name, lambda: rows, hidden=hidden)
+
+
+def _check_archive(file: str, data: bytes) -> None:
+    """Runs first, because the reader sets memory aside for the whole rectangle that a sheet spans."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        limit = min(MAX_UNPACKED_BYTES, max(_SMALL, MAX_PACKING_RATIO * len(data)))
+        if size > limit:
+            cause = f"it is too large when unpacked: {size:,} bytes, where the limit is {limit:,}"
+            raise InputError(cause, "Save the cost table alone, or as CSV.", file=file)
+        for member in archive.infolist():
+            if "worksheets/" in member.filename and member.filename.endswith(".xml"):
+                rows = columns = 1
+                with archive.open(member) as sheet:
+                    while chunk := sheet.read(1 << 22):
+                        far = _FAR_CELL.findall(chunk)
+                        columns = max([columns, *map(_column_number, {name for name, _ in far})])
+                        rows = max([rows, *(int(row) for _, row in far[-1:])])
+                        check_size(rows, columns, file)
+
+
+def _column_number(name: bytes) -> int:
+    return sum((code - ord("A") + 1) * 26**place for place, code in enumerate(reversed(name)))

@@ -1,0 +1,27 @@
+"""The word lists that the readers use. Each is a YAML file in this folder."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from savefold.common.documents import load_yaml
+
+_LETTERS = str.maketrans({"ø": "o", "æ": "ae", "_": " ", "º": "o", "°": "o"})
+_TOKEN = re.compile(r"[^\W\d]+|\d+|[%#]")
+_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+
+
+@cache
+def word_list(name: str) -> Any:
+    return load_yaml(files(__name__).joinpath(f"{name}.yaml").read_text(encoding="utf-8"))
+
+
+@lru_cache(maxsize=8192)
+def fold(text: str) -> str:
+    """Words alone, without case, accents or punctuation: `Preço_Unitário:` is `preco unitario`."""
+    letters = unicodedata.normalize("NFKD", _CAMEL.sub(" ", text).casefold().translate(_LETTERS))
+    if not letters.isascii():
+        letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return " ".join(_TOKEN.findall(letters))

@@ -1,0 +1,13 @@
+# How the name of each month begins, January first, without accents.
+- [jan, ene]
+- [feb, fev]
+- [mar, mrz, maer]
+- [apr, avr, abr]
+- [may, mai]
+- [jun, juin]
+- [jul, juil]
+- [aug, aou, ago]
+- [sep, set]
+- [oct, okt, out]
+- [nov]
+- [dec, des, dez, dic]
