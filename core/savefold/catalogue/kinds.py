@@ -1,20 +1,175 @@
 """The catalogue: kinds of saving, as data."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
+from graphlib import CycleError
 
-from savefold.baseline.lines import Line
+from savefold.baseline.lines import Baseline, Line
 from savefold.bundle.read import Bundle
+from savefold.catalogue.exact import FINDERS, is_overstated
+from savefold.catalogue.facts import named, stated_facts
+from savefold.catalogue.rule import Rule, require, resolve
+from savefold.catalogue.schema import CatalogueFile, Fact, Kind
+from savefold.catalogue.triggers import LineGroup, Matcher
+from savefold.common.documents import load_yaml
+from savefold.common.errors import InputError
+from savefold.common.problems import typed
+from savefold.common.text import decode, plain
+
+FOLDER = "shared/catalogue/"
+UNTOUCHABLE = "untouchable"
+"""The group of lines that no formula reduces: safety, contingency, tax."""
+
+_KIND_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
+_NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
 
 
 @dataclass(frozen=True)
 class Catalogue:
-    kinds: Mapping[str, object] = field(default_factory=dict)
+    kinds: Mapping[str, Rule] = field(default_factory=dict)
+    groups: Mapping[str, LineGroup] = field(default_factory=dict)
+    matcher: Matcher = field(default_factory=lambda: Matcher({}))
+    _proven: dict[str, tuple[object, frozenset[str]]] = field(default_factory=dict, compare=False, repr=False)
 
-    def limit(self, bundle: Bundle, kind: str, line: Line, lever: str) -> float | None:
-        return None
+    @cached_property
+    def fact_names(self) -> frozenset[str]:
+        return frozenset(name for rule in self.kinds.values() for name in rule.facts)
+
+    def lines_of(self, group: str, found: Mapping[str, list[Line]]) -> list[Line]:
+        """`found` is what the matcher made of a project's lines."""
+        return found.get(group) or found.get(self.groups[group].otherwise or group, [])
+
+    def matching(self, bundle: Bundle, lines: Iterable[Line]) -> dict[str, list[Line]]:
+        """The kinds with a formula that are valid for this project, and the lines that each could reduce."""
+        found, stated = self.matcher.sort(lines), stated_facts(bundle.project)
+        matches = {
+            name: [
+                line
+                for group in rule.kind.reduces
+                for line in self.lines_of(group, found)
+                if rule.kind.per in (None, line.per) and UNTOUCHABLE not in self.matcher.groups_of(line)
+            ]
+            for name, rule in self.kinds.items()
+            if name not in muted(bundle) and bundle.project.stage in rule.kind.stages
+            if rule.awake(stated)
+        }
+        return {name: lines for name, lines in matches.items() if lines}
+
+    def limit(
+        self, bundle: Bundle, kind: str, line: Line, lever: str, baseline: Baseline | None = None
+    ) -> float | None:
+        """The kind's own limit, if its trigger matches this line. Naming a kind raises no other line's limit.
+
+        Only the other lines can show that one is a duplicate. Pass the `baseline` to save reading it again.
+        """
+        rule = self.kinds.get(plain(kind))
+        if rule is None or lever != rule.kind.lever or bundle.project.stage not in rule.kind.stages:
+            return None
+        if rule.kind.finder == "overstated_amounts":
+            return rule.kind.limit if is_overstated(line) else None
+        if rule.kind.finder:
+            return rule.kind.limit if line.id in self._slips(rule.kind.finder, bundle, baseline) else None
+        groups = self.matcher.groups_of(line)
+        reduced = {name for group in rule.kind.reduces for name in (group, self.groups[group].otherwise)}
+        if UNTOUCHABLE in groups or groups.isdisjoint(reduced) or rule.kind.per not in (None, line.per):
+            return None
+        if not rule.awake(stated := stated_facts(bundle.project)):
+            return None
+        for names in (stated.get(name, ()) for name, fact in rule.facts.items() if fact.names_lines):
+            listed = (names,) if isinstance(names, str) else names
+            if line.id not in listed and not any(named(name, [line]) for name in listed):
+                return None
+        return rule.kind.limit
+
+    def _slips(self, finder: str, bundle: Bundle, baseline: Baseline | None) -> frozenset[str]:
+        """Remembers the last project, as the validator asks once for each line."""
+        from savefold.baseline.read import read_baseline
+
+        last = self._proven.get(finder)
+        if last is None or last[0] is not (baseline or bundle):
+            slips = FINDERS[finder]((baseline or read_baseline(bundle)).lines)
+            last = baseline or bundle, frozenset(line.id for slip in slips for line in slip.lines)
+            self._proven[finder] = last
+        return last[1]
+
+
+def muted(bundle: Bundle) -> set[str]:
+    return {re.sub("[ _]", "-", plain(name)) for name in bundle.project.muted_kinds}
 
 
 def load_catalogue(*layers: Mapping[str, bytes]) -> Catalogue:
-    """Each layer holds YAML files by name. A later layer wins, by file name and by kind."""
-    return Catalogue()
+    """Each layer holds YAML files by name. A later layer wins, by file name and by the name of an entry."""
+    files = _winning_files(layers)
+    groups, facts, kinds = (_entries(files, section) for section in ("lines", "facts", "kinds"))
+    line_groups, shared, rules = {}, {}, {}
+    for name, (file, data) in groups.items():
+        with _about(file, f"lines `{name}`"):
+            line_groups[name] = group = typed(LineGroup, data)
+            others = (*group.within, *group.outside, *filter(None, [group.otherwise]))
+            require(others, groups, name, "Declare that group under `lines`.")
+            _check_names([name])
+    for name, (file, data) in facts.items():
+        with _about(file, f"fact `{name}`"):
+            shared[name] = typed(Fact, data)
+            _check_names([name])
+    for name, (file, data) in kinds.items():
+        with _about(file, f"kind `{name}`"):
+            if not _KIND_NAME.fullmatch(name):
+                raise InputError("a kind's name is small letters and digits, joined by hyphens", "Rename it.")
+            kind = typed(Kind, data)
+            _check_names([*kind.facts, *kind.steps])
+            rules[name] = resolve(name, file, kind, shared, line_groups)
+    for _, file, content in files:
+        with _about(file):
+            require(content.without, kinds, "without", "Name a kind of the catalogue.")
+        rules = {name: rule for name, rule in rules.items() if name not in content.without}
+    try:
+        return Catalogue(rules, line_groups, Matcher(line_groups))
+    except CycleError as error:
+        circle = error.args[1]
+        cause = f"groups of lines rest on each other: {' > '.join(circle)}"
+        raise InputError(cause, "Remove one `within` or `outside`.", file=groups[circle[0]][0]) from None
+
+
+def _winning_files(layers: Sequence[Mapping[str, bytes]]) -> list[tuple[int, str, CatalogueFile]]:
+    latest = {
+        FOLDER + name.rpartition("catalogue/")[2]: (depth, data)
+        for depth, layer in enumerate(layers)
+        for name, data in layer.items()
+        if name.lower().endswith((".yaml", ".yml"))
+    }
+    return [
+        (depth, file, typed(CatalogueFile, load_yaml(decode(data, file), file) or {}, file))
+        for file, (depth, data) in sorted(latest.items(), key=lambda item: (item[1][0], item[0]))
+    ]
+
+
+def _entries(files: Sequence[tuple[int, str, CatalogueFile]], section: str) -> dict[str, tuple[str, object]]:
+    entries: dict[str, tuple[str, object]] = {}
+    depths: dict[str, int] = {}
+    for depth, file, content in files:
+        for name, data in getattr(content, section).items():
+            if depths.get(name) == depth:
+                cause = f"`{name}` stands under `{section}` in {entries[name][0]} as well"
+                raise InputError(cause, "Keep one, or rename one.", file=file)
+            entries[name], depths[name] = (file, data), depth
+    return entries
+
+
+def _check_names(names: Iterable[str]) -> None:
+    for name in names:
+        if not _NAME.fullmatch(name):
+            raise InputError(
+                f"`{name}` cannot stand in a formula", "Use a-z and digits, joined by underscores."
+            )
+
+
+@contextmanager
+def _about(file: str, place: str = "") -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.cause, error.cure, file=file, place=place) from None

@@ -1,9 +1,160 @@
-"""Proposes what the catalogue's kinds find."""
+"""Proposes what the catalogue's kinds find, and says why the nearest others did not fire."""
 
+import math
+from collections.abc import Iterator, Sequence
+
+from savefold.baseline.lines import Line
+from savefold.catalogue.exact import FINDERS, Slip
+from savefold.catalogue.facts import example
+from savefold.catalogue.formula import FormulaError
 from savefold.catalogue.kinds import Catalogue
-from savefold.propose.offers import Offers
+from savefold.catalogue.rule import Rule
+from savefold.catalogue.survey import Match, Survey
+from savefold.common.values import Per, Range
+from savefold.common.words import counted, money, percent
+from savefold.propose.offers import NearMiss, Offers
+from savefold.propose.rule_measure import Draft, Unworkable, cite_source, draft, failed_test, measure_of
+from savefold.validate import explain
+from savefold.validate.economics import economics
 from savefold.validate.ground import Ground
+from savefold.validate.measure import Candidate, Effect
+
+MAX_NEAR_MISSES = 5
+"""Of those that ask for a fact, and as many again of the others."""
+_NEAR = 0.5
+"""A saving of this share of the minimum is still worth a word."""
 
 
 def propose_by_catalogue(ground: Ground, catalogue: Catalogue, minimum: float) -> Offers:
-    return Offers()
+    survey = Survey(catalogue, ground.bundle, ground.baseline, lambda line: ground.bounds(line).cap == 0)
+    found: list[Candidate | NearMiss] = []
+    for rule in catalogue.kinds.values():
+        if rule.name in survey.muted or not rule.awake(survey.stated):
+            continue
+        try:
+            found.extend(_apply(rule, survey, ground, minimum))
+        except FormulaError as error:
+            cure = f"Check the facts in {survey.file}, or guard the formula with a test under `when`."
+            survey.notice(f"the kind `{rule.name}` was skipped, because {error}. {cure}", rule.file)
+    misses = [x for x in found if isinstance(x, NearMiss)]
+    return Offers(
+        candidates=tuple(x for x in found if isinstance(x, Candidate)),
+        near_misses=(
+            *_largest([miss for miss in misses if miss.needs], ground),
+            *_largest([miss for miss in misses if not miss.needs], ground),
+        ),
+        notices=tuple(survey.notices.values()),
+    )
+
+
+def _largest(misses: list[NearMiss], ground: Ground) -> list[NearMiss]:
+    """By what an answer could be worth over the horizon, or else by the cost of the lines."""
+
+    def money_at_stake(miss: NearMiss) -> float:
+        cost = math.fsum(ground.baseline.by_id[line].cost for line in miss.lines)
+        return (miss.worth or cost) * (ground.bundle.project.horizon_years if miss.per == "yearly" else 1)
+
+    return sorted(misses, key=lambda miss: (-money_at_stake(miss), miss.kind, miss.lines))[:MAX_NEAR_MISSES]
+
+
+def _apply(rule: Rule, survey: Survey, ground: Ground, minimum: float) -> Iterator[Candidate | NearMiss]:
+    if rule.kind.finder:
+        outcomes = [
+            _exact(rule, slip, ground, minimum) for slip in FINDERS[rule.kind.finder](ground.baseline.lines)
+        ]
+    else:
+        outcomes = [_by_formula(match, survey, ground, minimum) for match in survey.matches(rule)]
+    return (outcome for outcome in outcomes if outcome)
+
+
+def _by_formula(match: Match, survey: Survey, ground: Ground, minimum: float) -> Candidate | NearMiss | None:
+    rule, missing = match.whole.rule, survey.missing(match.whole)
+    if match.obstacle:
+        reason = match.obstacle
+    elif not missing:
+        try:
+            return _judged(draft(match, survey), ground, minimum)
+        except Unworkable as why:
+            reason = str(why)
+    elif hopeful := [line for case in match.cases() if not case.unmet() for line in case.lines]:
+        return _ask(rule, hopeful, missing, survey, ground, minimum)
+    else:
+        reason = failed_test(match.cases()[0])
+    # Where the project has said nothing on the matter, its lines merely lack a sign of this kind.
+    return _miss(rule, match.whole.lines, reason) if rule.begun(survey.stated) or not missing else None
+
+
+def _miss(rule: Rule, lines: Sequence[Line], reason: str) -> NearMiss:
+    ids = tuple(line.id for line in lines)
+    return NearMiss(kind=rule.name, title=rule.title, reason=reason, lines=ids, per=lines[0].per)
+
+
+def _ask(
+    rule: Rule, lines: Sequence[Line], missing: list[str], survey: Survey, ground: Ground, minimum: float
+) -> NearMiss | None:
+    cost, typical = math.fsum(line.cost for line in lines), rule.kind.typical
+    too_small = cost * (typical or rule.kind.limit) < minimum and not rule.begun(survey.stated)
+    if too_small or _out_of_place(rule, lines[0].per, ground):
+        return None
+    facts = "; ".join(f"`{name}: {example(rule.facts[name])}` ({rule.facts[name].means})" for name in missing)
+    where = survey.file if ground.bundle.project.id else f"a {survey.file} with `type: project`"
+    reason = f"It needs {counted(len(missing), 'fact')} under `facts` in {where}, such as {facts}."
+    if typical:
+        total = money(cost, ground.baseline.currency)
+        reason += f" Its worth is a generic guess: {percent(typical)} of the lines' {total}."
+    worth = float(f"{cost * typical:.2g}") if typical else None
+    return _miss(rule, lines, reason).but(needs=tuple(missing), worth=worth)
+
+
+def _exact(rule: Rule, slip: Slip, ground: Ground, minimum: float) -> Candidate | NearMiss | None:
+    share = Range.exactly(min(round(slip.share, 12), rule.kind.limit))
+    saving, first = math.fsum(line.cost for line in slip.lines) * share.likely, slip.lines[0]
+    if slip.doubt:
+        return _miss(rule, slip.lines, f"{slip.workings} {slip.doubt}") if saving >= minimum else None
+    effects = [
+        Effect(line=x.id, lever=rule.kind.lever, reduction=share) for x in slip.lines if x.per == first.per
+    ]
+    subject = first.attributes["supplier"] if slip.original else first.description
+    candidate = Candidate(
+        measure=measure_of(rule, effects, title=f"{rule.title}: {subject[:200]}"),
+        origin="rule",
+        source=rule.file,
+        fitted=True,
+        workings=slip.workings,
+        evidence=(*([explain.cite(slip.original)] if slip.original else ()), cite_source(rule)),
+    )
+    return _judged(Draft(rule, candidate, saving), ground, minimum)
+
+
+def _judged(drafted: Draft, ground: Ground, minimum: float) -> Candidate | NearMiss | None:
+    """The candidate, if it is in time, pays, and is large enough."""
+    rule, measure, saving = drafted.rule, drafted.candidate.measure, drafted.saving
+    project, currency = ground.bundle.project, ground.baseline.currency
+    lines = [ground.baseline.by_id[effect.line] for effect in measure.effects]
+    per = lines[0].per
+    if saving < minimum * _NEAR:
+        return None
+    saves = f"It would save about {money(saving, currency)}{' a year' if per == 'yearly' else ''}"
+    sums = economics(measure, saving, per, project)
+    if sums.net_present_value <= 0:
+        cost, loss = (
+            money(measure.implementation_cost.likely, currency),
+            money(-sums.net_present_value, currency),
+        )
+        upkeep = f" and {money(measure.upkeep, currency)} a year to keep up" if measure.upkeep else ""
+        over = f" over {counted(sums.years, 'year')}" if per == "yearly" else ""
+        why = f"costs {cost} to carry out{upkeep}, so it loses {loss}{over}"
+    elif saving < minimum:
+        why = f"that is under the minimum saving of {money(minimum, currency)}"
+    elif not (why := _out_of_place(rule, per, ground)):
+        return drafted.candidate
+    return _miss(rule, lines, f"{saves}, but {why}.")
+
+
+def _out_of_place(rule: Rule, per: Per, ground: Ground) -> str:
+    stage = ground.bundle.project.stage
+    if stage not in rule.kind.stages:
+        return f"the project's stage is `{stage}`, and this kind is for `{'` or `'.join(rule.kind.stages)}`"
+    if rule.kind.per not in (None, per):
+        return f"this kind is for costs with `recurs: {rule.kind.per}`, and these have `recurs: {per}`"
+    return ""

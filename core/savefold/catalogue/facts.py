@@ -1,0 +1,100 @@
+"""Reads the facts that a project states, as the kinds that ask for them type them."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from savefold.baseline.lines import Line
+from savefold.bundle.data import Project
+from savefold.catalogue.schema import Fact
+from savefold.catalogue.triggers import words_of
+from savefold.common.errors import InputError
+from savefold.common.values import Range
+
+Stated = str | tuple[str, ...] | Mapping[str, str]
+
+MAX_VALUE = 1e15
+
+_ANSWERS = {"yes": 1.0, "true": 1.0, "ja": 1.0, "no": 0.0, "false": 0.0, "nei": 0.0}
+_NUMBER = re.compile(r"\d*\.?\d+")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_EITHER = re.compile(r"[1-9]\d{0,2},\d{3}")
+_EXAMPLES = {"number": "120", "share": "25%", "money": "50000", "yes_no": "yes", "lines": "[a line's id]"}
+
+
+def stated_facts(project: Project) -> dict[str, Stated]:
+    """By name, however its words are cased and joined."""
+    return {"_".join(words_of(name)): value for name, value in project.facts.items()}
+
+
+def example(fact: Fact) -> str:
+    value = fact.example or _EXAMPLES[fact.type]
+    return f"{{a line's id: {value}}}" if fact.by_line else value
+
+
+def as_written(stated: Stated) -> str:
+    if isinstance(stated, Mapping):
+        return f"{{{', '.join(f'{key}: {value}' for key, value in stated.items())}}}"
+    return stated if isinstance(stated, str) else f"[{', '.join(stated)}]"
+
+
+def as_range(fact: Fact, stated: Stated) -> Range:
+    """One value, or the project's own low, likely and high."""
+    if isinstance(stated, str):
+        return Range.exactly(as_number(fact, stated))
+    if not isinstance(stated, Mapping) or set(stated) != {"low", "likely", "high"}:
+        raise InputError("it should be one value, or `low`, `likely` and `high`")
+    low, likely, high = (as_number(fact, stated[key]) for key in ("low", "likely", "high"))
+    if not low <= likely <= high:
+        raise InputError("its `low`, `likely` and `high` are not in rising order")
+    return Range(low=low, likely=likely, high=high)
+
+
+def by_name(fact: Fact, stated: Stated) -> dict[str, float]:
+    """For a fact that names lines: its value under each name."""
+    if isinstance(stated, Mapping) != fact.by_line:
+        raise InputError("it should give a value for each line" if fact.by_line else "it should list lines")
+    if isinstance(stated, Mapping):
+        return {name: as_number(fact, value) for name, value in stated.items()}
+    return dict.fromkeys([stated] if isinstance(stated, str) else stated, 1.0)
+
+
+def as_number(fact: Fact, written: str) -> float:
+    text, quoted = "".join(written.lower().split()), f"`{written[:60]}`"
+    if fact.type == "yes_no":
+        if text not in _ANSWERS:
+            raise InputError(f"{quoted} is neither yes nor no")
+        return _ANSWERS[text]
+    per_cent = fact.type == "share" and text.endswith("%")
+    text = text.removesuffix("%") if per_cent else text
+    if _EITHER.fullmatch(text):
+        raise InputError(f"{quoted} could be {text.replace(',', '')} or {text.replace(',', '.')}")
+    text = text.replace(",", "" if _GROUPED.fullmatch(text) else ".")
+    if not _NUMBER.fullmatch(text):
+        raise InputError(f"{quoted} is not a number of zero or more, with no unit")
+    number = float(text) / (100 if per_cent else 1)
+    most = fact.most or (1 if fact.type == "share" else MAX_VALUE)
+    if number > most:
+        raise InputError(f"{quoted} is above {f'{most:.0%}' if fact.type == 'share' else f'{most:g}'}")
+    return number
+
+
+def named(name: str, lines: Iterable[Line]) -> list[Line]:
+    """The lines with this id or code; failing that, those that hold all of its words.
+
+    Words serve where ids are derived, as in a cloud bill. A bare number or initial is never taken for one.
+    """
+    lines = list(lines)
+    if exact := [line for line in lines if name in (line.id, line.code)]:
+        return exact
+    if sum(map(str.isalpha, name)) < 3:
+        return []
+    words = _word_set(name)
+    return [
+        x for x in lines if words <= _word_set(" ".join((x.description, x.category, *x.attributes.values())))
+    ]
+
+
+@lru_cache(1 << 14)
+def _word_set(text: str) -> frozenset[str]:
+    return frozenset(words_of(text))

@@ -1,0 +1,180 @@
+"""What one project offers the catalogue: its lines in groups, and its facts."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from savefold.baseline.lines import Baseline, Line
+from savefold.baseline.units import normal_unit
+from savefold.bundle.read import Bundle
+from savefold.catalogue import facts
+from savefold.catalogue.case import Case
+from savefold.catalogue.kinds import UNTOUCHABLE, Catalogue, muted
+from savefold.catalogue.rule import Rule
+from savefold.catalogue.schema import Fact
+from savefold.common.errors import InputError, nearest
+from savefold.common.problems import Notice
+from savefold.common.values import Per, Range
+
+OWN_COSTS = "implementation_costs"
+"""The fact in which a project puts its own implementation cost, by kind."""
+
+_MONEY = Fact.model_construct(type="money", means="what it costs to carry out")
+_LOOKS_LIKE = 0.85
+
+
+@dataclass
+class Match:
+    """A kind's trigger has matched these lines."""
+
+    whole: Case
+    by_line: dict[str, dict[str, Range]] = field(default_factory=dict)
+    """By line id, the facts that are stated for it alone."""
+    obstacle: str = ""
+    """Why the kind cannot be worked out on them."""
+
+    def cases(self) -> list[Case]:
+        """One for each line where the facts are by line, else one for all."""
+        whole, group = self.whole, next(iter(self.whole.rule.kind.reduces))
+        if not self.by_line:
+            return [whole]
+        return [
+            Case(
+                whole.rule,
+                {**whole.groups, group: [x]},
+                {**whole.stated, **self.by_line[x.id]},
+                whole.currency,
+            )
+            for x in whole.lines
+        ]
+
+
+class Survey:
+    def __init__(
+        self, catalogue: Catalogue, bundle: Bundle, baseline: Baseline, protected: Callable[[Line], bool]
+    ) -> None:
+        self._catalogue, self._baseline, self._protected = catalogue, baseline, protected
+        self.file = bundle.project.concept_file if bundle.project.id else "project.md"
+        self.stated, self.muted = facts.stated_facts(bundle.project), muted(bundle)
+        self.notices: dict[str, Notice] = {}
+        by_per: dict[Per, list[Line]] = defaultdict(list)
+        for line in baseline.lines:
+            if line.amount > 0:
+                by_per[line.per].append(line)
+        self._found = [catalogue.matcher.sort(lines) for _, lines in sorted(by_per.items())]
+        self._untouchable = {line.id for found in self._found for line in found.get(UNTOUCHABLE, ())}
+        self._check_spelling()
+
+    def notice(self, message: str, file: str) -> None:
+        self.notices[message] = Notice(message=f"{file}: {message}", file=file)
+
+    def missing(self, case: Case) -> list[str]:
+        return [name for name in case.rule.facts if name not in self.stated and name not in case.starts]
+
+    def matches(self, rule: Rule) -> Iterator[Match]:
+        """One-off and yearly lines are never in one match."""
+        for found in self._found:
+            groups = {group: self._catalogue.lines_of(group, found) for group in rule.groups}
+            if not all(groups.values()):
+                continue
+            # The project's own facts outweigh a sign in the lines.
+            if not found.keys().isdisjoint(rule.kind.not_with) and not rule.begun(self.stated):
+                continue
+            for group in rule.kind.reduces:
+                groups[group] = [line for line in groups[group] if line.id not in self._untouchable]
+            if all(groups.values()) and (match := self._match(rule, groups)):
+                yield match
+
+    def own_cost(self, rule: Rule) -> float | None:
+        stated = self.stated.get(OWN_COSTS)
+        if stated is None:
+            return None
+        try:
+            return facts.by_name(_MONEY.but(by_line=True), stated).get(rule.name)
+        except InputError:
+            cure = f"Write plain amounts by kind, as in `{OWN_COSTS}: {{{rule.name}: 50000}}`."
+            self.notice(f"the fact `{OWN_COSTS}` cannot be read, so it is not used. {cure}", self.file)
+            return None
+
+    def _match(self, rule: Rule, groups: dict[str, list[Line]]) -> Match | None:
+        stated: dict[str, Range] = {}
+        by_line: dict[str, dict[str, Range]] = defaultdict(dict)
+        first, obstacle = rule.groups[0], ""
+        for name, fact in rule.facts.items():
+            if name not in self.stated:
+                continue
+            try:
+                if not fact.names_lines:
+                    stated[name] = facts.as_range(fact, self.stated[name])
+                    continue
+                values = self._by_line(name, fact)
+            except InputError as error:
+                cure = f"Write it as in `{name}: {facts.example(fact)}`."
+                self.notice(f"the fact `{name}` cannot be used: {error.cause}. {cure}", self.file)
+                return None
+            if not (kept := [line for line in groups[first] if line.id in values]):
+                if not values:
+                    return None
+                obstacle = f"`{name}` names none of the lines that this kind is for."
+            groups[first] = kept or groups[first]
+            for line in kept if fact.by_line else ():
+                by_line[line.id][name] = Range.exactly(values[line.id])
+        for group in rule.kind.reduces:
+            if not (free := [line for line in groups[group] if not self._protected(line)]):
+                obstacle = obstacle or "A constraint protects the lines."
+            groups[group] = free or groups[group]
+        if rule.measured and not _measure_alike(rule, groups):
+            if not all(any(map(_counted, groups[group])) for group in rule.measured):
+                return None
+            obstacle = obstacle or "Its lines are in different units, so their quantities cannot be compared."
+        return Match(Case(rule, groups, stated, self._baseline.currency), dict(by_line), obstacle)
+
+    def _by_line(self, name: str, fact: Fact) -> dict[str, float]:
+        values: dict[str, float] = {}
+        for key, value in facts.by_name(fact, self.stated[name]).items():
+            if line := self._baseline.by_id.get(key):
+                values[line.id] = value
+            elif lines := facts.named(key, self._baseline.lines):
+                values = {line.id: value for line in lines} | values
+            else:
+                cure = "Correct it; `savefold inspect` lists the ids."
+                self.notice(f"the fact `{name}` names `{key[:60]}`, which is no cost line. {cure}", self.file)
+        return values
+
+    def _check_spelling(self) -> None:
+        known, kinds = self._catalogue.fact_names | {OWN_COSTS}, self._catalogue.kinds
+        costs = self.stated.get(OWN_COSTS)
+        for what, names, right in (
+            ("fact", self.stated.keys() - known, known - self.stated.keys()),
+            ("kind", {*self.muted, *(costs if isinstance(costs, dict) else ())} - kinds.keys(), kinds),
+        ):
+            for name in sorted(names):
+                if meant := nearest(name, right, _LOOKS_LIKE):
+                    cause = f"the {what} `{name}` is not known, so it has no effect"
+                    self.notice(f"{cause}. Did you mean `{meant}`?", self.file)
+
+
+def _counted(line: Line) -> bool:
+    return line.quantity is not None and line.quantity > 0
+
+
+def _measure_alike(rule: Rule, groups: dict[str, list[Line]]) -> bool:
+    """Keeps the lines in the unit that carries the most cost, of those units that every group has."""
+    by_unit = [_by_unit(groups[group]) for group in rule.measured]
+    if rule.by_line and len(by_unit) == 1:
+        counted = [line for lines in by_unit[0].values() for line in lines]
+        groups[rule.measured[0]] = counted or groups[rule.measured[0]]
+        return bool(counted)
+    if not (shared := sorted(set(by_unit[0]).intersection(*by_unit[1:]))):
+        return False
+    unit = max(shared, key=lambda unit: math.fsum(line.cost for line in by_unit[0][unit]))
+    groups.update((group, lines[unit]) for group, lines in zip(rule.measured, by_unit, strict=True))
+    return True
+
+
+def _by_unit(lines: Sequence[Line]) -> dict[str, list[Line]]:
+    found = defaultdict(list)
+    for line in filter(_counted, lines):
+        found[normal_unit(line.unit)].append(line)
+    return found

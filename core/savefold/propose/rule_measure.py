@@ -1,0 +1,180 @@
+"""Turns a kind's formulas into a measure, with workings that can be redone by hand."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from savefold.catalogue.case import Case
+from savefold.catalogue.facts import as_written
+from savefold.catalogue.formula import Formula, FormulaError, shown
+from savefold.catalogue.rule import SAVING, Rule
+from savefold.catalogue.survey import OWN_COSTS, Match, Survey
+from savefold.common.values import Range
+from savefold.common.words import counted, money, percent
+from savefold.validate.measure import MAX_AMOUNT, MAX_GROWTH, Candidate, Citation, Effect, Measure
+
+_LINES_SHOWN = 5
+
+
+class Unworkable(Exception):
+    """The project's own figures rule the measure out. The message says how."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    rule: Rule
+    candidate: Candidate
+    saving: float
+    """At the likely values."""
+
+
+def measure_of(rule: Rule, effects: Sequence[Effect], **particulars: Any) -> Measure:
+    """Its words hold no figure, so that its id changes only with its own lines and shares."""
+    kind = rule.kind
+    general = {
+        name: getattr(kind, name)
+        for name in ("title", "description", "excludes", "life_years", "irreversible")
+    }
+    return Measure(
+        kind=rule.name, effects=tuple(sorted(effects, key=lambda e: e.line)), **general | particulars
+    )
+
+
+def cite_source(rule: Rule) -> Citation:
+    return Citation(kind="source", file=rule.file, quote=rule.kind.sources)
+
+
+def failed_test(case: Case) -> str:
+    if (unmet := case.unmet()) is None:
+        return ""
+    test, reason = unmet
+    values = ", ".join(f"`{name}` is {_said(case, name)}" for name in sorted(test.names))
+    return f"{reason.rstrip('.')} ({values})."
+
+
+def draft(match: Match, survey: Survey) -> Draft:
+    rule, effects, sums, reasons = match.whole.rule, {}, [], []
+    generic = match.whole.generic(rule.kind.reduces.values())
+    for case in match.cases():
+        label = f"Line {case.lines[0].id}: " if match.by_line else ""
+        try:
+            shares = _shares(case, generic)
+        except Unworkable as why:
+            reasons.append(f"{label}{why}")
+            continue
+        for group, share in shares.items():
+            effects |= {line.id: (line, share) for line in case.groups[group] if share.low or share.high}
+        sums.append(label + " ".join(_arithmetic(case, shares)))
+    if not effects:
+        raise Unworkable(" ".join(_first(reasons)))
+    whole = match.whole
+    if match.by_line:
+        chosen = {rule.groups[0]: [line for line, _ in effects.values()]}
+        whole = Case(rule, {**whole.groups, **chosen}, whole.stated, whole.currency)
+    saving = math.fsum(line.cost * share.likely for line, share in effects.values())
+    cost, upkeep, costings = _costs(whole, saving, survey.own_cost(rule))
+    measure = measure_of(
+        rule,
+        [Effect(line=name, lever=rule.kind.lever, reduction=share) for name, (_, share) in effects.items()],
+        implementation_cost=cost,
+        upkeep=upkeep,
+    )
+    stated = [name for name in rule.facts if name in survey.stated]
+    facts = [f"{name}: {as_written(survey.stated[name])}"[:500] for name in stated]
+    candidate = Candidate(
+        measure=measure,
+        origin="rule",
+        source=rule.file,
+        basis="generic" if generic else "project",
+        workings=" ".join([*_first(sums), *costings, *_starting_values(whole, survey.file)]),
+        evidence=(
+            *(Citation(kind="fact", file=survey.file, quote=fact) for fact in facts),
+            cite_source(rule),
+        ),
+    )
+    return Draft(rule, candidate, saving)
+
+
+def _shares(case: Case, generic: bool) -> dict[str, Range]:
+    """By group. A generic share gets few digits; one from the project's own figures is right to the cent."""
+    if reason := failed_test(case):
+        raise Unworkable(reason)
+    kind, shares, saving = case.rule.kind, {}, 0.0
+    for group, formula in kind.reduces.items():
+        share = case.share(formula)
+        if share.likely > 1 + 1e-9:
+            raise Unworkable(
+                f"The facts give a saving of {percent(share.likely)} of what the lines cost, so one of them "
+                f"must be wrong: {_sum(formula, case)}."
+            )
+        low, likely, high = (
+            max(min(round(end, 4 if generic else 9), kind.limit), -MAX_GROWTH)
+            for end in (share.low, share.likely, share.high)
+        )
+        shares[group] = Range(low=low, likely=likely, high=high)
+        saving += likely * math.fsum(line.cost for line in case.groups[group])
+    if saving <= 0:
+        outcome = f"cost {money(-saving, case.currency)} more" if saving else "save nothing"
+        raise Unworkable(f"At the likely values it would {outcome}. {' '.join(_arithmetic(case, shares))}")
+    return shares
+
+
+def _costs(case: Case, saving: float, own: float | None) -> tuple[Range, float, list[str]]:
+    kind, numbers, words = case.rule.kind, {**case.likely, SAVING: saving}, []
+    cost = case.implementation_cost(saving) if own is None else Range.exactly(own)
+    upkeep = kind.upkeep.value(numbers) if kind.upkeep else 0.0
+    if cost.low < 0 or max(cost.high, abs(upkeep)) > MAX_AMOUNT:
+        raise FormulaError("its implementation cost or upkeep is below zero or too large")
+    if own is not None:
+        words.append(f"The implementation cost of {shown(own)} is the project's own, from `{OWN_COSTS}`.")
+    elif (start := kind.implementation_cost) and start.of:
+        factor = "" if start.low == start.high == 1 else f"starting value {_range(start)} * "
+        text, filled = (
+            f"({t})" if factor and " " in t else t for t in (start.of.text, start.of.filled(numbers))
+        )
+        sides = [factor + text, f"{shown(start.likely)} * {filled}" if factor else filled, shown(cost.likely)]
+        words.append(f"Implementation cost = {' = '.join(dict.fromkeys(sides))}.")
+    if kind.upkeep:
+        words.append(f"Yearly upkeep = {kind.upkeep.text} = {shown(upkeep)}.")
+    low, likely, high = (round(end, 2) for end in (cost.low, cost.likely, cost.high))
+    return Range(low=low, likely=likely, high=high), round(upkeep, 2), words
+
+
+def _arithmetic(case: Case, shares: dict[str, Range]) -> Iterator[str]:
+    kind = case.rule.kind
+    for step, formula in kind.steps.items():
+        yield f"{step} = {_sum(formula, case)}."
+    for group, formula in kind.reduces.items():
+        held = formula.value(case.likely) > kind.limit
+        limit = f", held to the kind's limit of {percent(kind.limit)}" if held else ""
+        which = f" on {group}" if len(shares) > 1 else ""
+        yield f"Share saved{which} = {_sum(formula, case)}{limit}."
+
+
+def _sum(formula: Formula, case: Case) -> str:
+    sides = (formula.text, formula.filled(case.likely), shown(formula.value(case.likely)))
+    return " = ".join(dict.fromkeys(sides))
+
+
+def _starting_values(case: Case, file: str) -> Iterator[str]:
+    if case.starts:
+        values = "; ".join(f"{name} = {_range(value)}" for name, value in case.starts.items())
+        yield f"Generic starting values, which `facts` in {file} can replace: {values}."
+
+
+def _range(value: Range) -> str:
+    spread = f" ({shown(value.low)} to {shown(value.high)})" if value.low < value.high else ""
+    return shown(value.likely) + spread
+
+
+def _said(case: Case, name: str) -> str:
+    number, fact = case.likely[name], case.rule.facts.get(name)
+    if fact and fact.type == "yes_no":
+        return "yes" if number else "no"
+    return percent(number) if fact and fact.type == "share" else shown(number)
+
+
+def _first(sentences: Sequence[str]) -> list[str]:
+    rest = len(sentences) - _LINES_SHOWN
+    return [*sentences[:_LINES_SHOWN], *([f"Likewise on {counted(rest, 'more line')}."] if rest > 0 else [])]

@@ -1,0 +1,21 @@
+# Groups of lines that several files use. docs/catalogue.md describes the format.
+#
+# A phrase matches when all of its words stand in the line, in any order and any case.
+# `*` at either end of a word stands for more letters, and `#` for a number.
+
+lines:
+  any_line: {}
+
+  # No formula reduces these: cutting safety, a reserve or a tax is not a saving.
+  untouchable:
+    within: [safety, reserves_and_tax, reserves_and_tax_by_category]
+  safety:
+    words: [safety, guardrail*, guard rail, crash, attenuator*, conc barrier, concrete barrier, bridge railing,
+      traffic control, traf control, traf devices, traffic management, fire, sprinkler*, emergency, asbestos,
+      "*sikring", sikkerhet*, "*sikkerhet", "*rekkverk*", hms, brann*, nødlys*, trafikkavvikling]
+  reserves_and_tax:
+    words: [contingenc*, risk allowance, risk reserve, provisional sum*, vat, sales tax, uforutsett*,
+      usikkerhet*, reservepost*, mva, merverdiavgift]
+    unless: [incl* vat, excl* vat, ex vat, inkl* mva, eks* mva]
+  reserves_and_tax_by_category:
+    where: {category: [contingency, tax, markup, safety]}
