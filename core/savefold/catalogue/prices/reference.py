@@ -1,44 +1,142 @@
-"""The price reference."""
+"""The price reference: finds a line's item in the history, and forecasts the price that will be agreed."""
 
-import csv
-import io
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from statistics import quantiles
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
 
 from savefold.baseline.lines import Baseline, Line
+from savefold.baseline.units import normal_unit
 from savefold.bundle.read import Bundle
-from savefold.common.text import decode, plain
+from savefold.catalogue.prices.comparables import FEWEST, Asked
+from savefold.catalogue.prices.forecaster import BATCH, Forecaster, Forecasts
+from savefold.catalogue.prices.history import History, read_history
+from savefold.catalogue.prices.items import is_lump_sum, may_share_code, wording, words
+from savefold.common.text import plain
 
 KIND = "price-above-reference"
 
+_OWN_SHARE = 0.03
+"""A project that is this much of the history could sway the fit, so it gets a fit without it."""
+_REMEMBERED = 50_000
+
+
+class Query(NamedTuple):
+    """A line with a unit price, and its item's place in the history."""
+
+    line: Line
+    item: int
+    quantity: float
+    price: float
+    by_code: bool = False
+
 
 @dataclass(frozen=True)
+class Forecast:
+    """One line's part of a batch of forecasts."""
+
+    query: Query
+    forecaster: Forecaster
+    batch: Forecasts
+    at: int
+
+    @property
+    def reductions(self) -> tuple[float, float, float]:
+        """P10, P50 and P90."""
+        shares = self.batch.shares
+        return float(shares.low[self.at]), float(shares.likely[self.at]), float(shares.high[self.at])
+
+
 class PriceReference:
-    size: int = 0
-    items: Mapping[tuple[str, str], list[tuple[float, str, int, str]]] = field(default_factory=dict)
+    def __init__(self, history: History | None = None) -> None:
+        self.history = history = history or History()
+        self.size = len(history.rows)
+        self._rows_of_item = np.bincount(history.rows["item"], minlength=len(history.items)).tolist()
+        self._rows_of_project = np.bincount(history.rows["project"], minlength=len(history.projects))
+        self._items: dict[tuple[str, str], dict[str, int]] = {}
+        for at, item in enumerate(history.items):
+            self._items.setdefault((item.wording, item.unit), {})[item.currency] = at
+        self._limits: dict[tuple[int, int, float, float], float | None] = {}
+        self._without = lru_cache(maxsize=2)(self._fit_without)
 
-    def comparables(self, project: str, line: Line) -> list[tuple[float, str, int, str]]:
-        found = self.items.get((plain(line.description), plain(line.unit)), [])
-        return [row for row in found if row[3] != project and plain(line.unit) != "lsum"]
-
-    def reductions(self, project: str, line: Line) -> list[float] | None:
-        found = self.comparables(project, line)
-        if len(found) < 5 or not line.unit_price:
-            return None
-        deciles = quantiles([1 - row[0] / float(line.unit_price) for row in found], n=10, method="inclusive")
-        return [round(max(share, -10), 3) for share in deciles[::4]]
+    def __reduce__(self) -> tuple[type["PriceReference"], tuple[History]]:
+        return PriceReference, (self.history,)
 
     def limit(self, bundle: Bundle, baseline: Baseline, kind: str, line: Line, lever: str) -> float | None:
-        shares = self.reductions(bundle.name, line) if (kind, lever) == (KIND, "price") else None
-        return shares[2] if shares else None
+        """The most that a measure of this kind may take off a line's price: the forecast's P90."""
+        if (kind, lever) != (KIND, "price") or is_contracted(bundle, line):
+            return None
+        if (query := self.query(line, baseline.currency)) is None or query.item < 0:
+            return None
+        key = (self._project(bundle), query.item, query.quantity, query.price)
+        if key in self._limits:
+            return self._limits[key]
+        return next((max(found.reductions[2], 0.0) for found in self.forecasts(bundle, [query])), None)
+
+    def query(self, line: Line, currency: str | None) -> Query | None:
+        """None for a line without a unit price. The item is -1 where the history lacks it."""
+        if not line.quantity or line.quantity <= 0 or line.amount <= 0:
+            return None
+        quantity, price = float(line.quantity), float(line.amount / line.quantity)
+        # A discounted amount is what the project expects to pay. An amount that is too high is another kind.
+        if line.unit_price and 0 < float(line.unit_price) < price * 1.01:
+            price = float(line.unit_price)
+        if is_lump_sum(line.unit, quantity) or not 1e-12 < price < 1e18:
+            return None
+        text, unit, code = wording(line.description), normal_unit(line.unit), line.code and plain(line.code)
+        item = self._item(text, unit, currency)
+        if (usual := self.history.codes.get((code, unit), text)) != text and may_share_code(
+            code, usual, text
+        ):
+            coded = self._item(usual, unit, currency)
+            if coded >= 0 and (item < 0 or self._rows_of_item[item] < FEWEST):
+                return Query(line, coded, quantity, price, by_code=True)
+        return Query(line, item, quantity, price)
+
+    def forecasts(self, bundle: Bundle, queries: Sequence[Query]) -> Iterator[Forecast]:
+        """For each query whose item has enough prices from other projects."""
+        project, queries = self._project(bundle), [query for query in queries if query.item >= 0]
+        for start in range(0, len(queries), BATCH):
+            sways = project >= 0 and self._rows_of_project[project] >= _OWN_SHARE * self.size
+            forecaster = self._without(project) if sways else self._forecaster
+            part = queries[start : start + BATCH]
+            item, quantity, price = map(np.array, list(zip(*part, strict=True))[1:4])
+            batch = forecaster.forecast(Asked(item, np.full(item.size, project), quantity, price))
+            if len(self._limits) > _REMEMBERED:
+                self._limits = {}
+            limits = np.maximum(batch.shares.high, 0).tolist()
+            for at, query in enumerate(part[place] for place in np.flatnonzero(batch.enough).tolist()):
+                self._limits[project, query.item, query.quantity, query.price] = limits[at]
+                yield Forecast(query, forecaster, batch, at)
+
+    def _item(self, text: str, unit: str, currency: str | None) -> int:
+        """In the same currency, or else where one side states none and the choice is plain."""
+        known = self._items.get((text, unit), {})
+        same = known.get(currency or "", -1)
+        if not known or (same >= 0 and self._rows_of_item[same] >= FEWEST):
+            return same
+        others = [at for theirs, at in known.items() if bool(theirs) != bool(currency)]
+        return others[0] if len(others) == 1 else same
+
+    def _project(self, bundle: Bundle) -> int:
+        known = self.history.projects
+        return known.get(plain(bundle.name), known.get(plain(bundle.project.title or bundle.name), -1))
+
+    @cached_property
+    def _forecaster(self) -> Forecaster:
+        return Forecaster(self.history)
+
+    def _fit_without(self, project: int) -> Forecaster:
+        return Forecaster(self.history.where(self.history.rows["project"] != project))
+
+
+def is_contracted(bundle: Bundle, line: Line) -> bool:
+    stages = (plain(line.attributes[name]) for name in ("status", "stage") if name in line.attributes)
+    return bundle.project.stage == "contracted" or any(stage in words()["contracted"] for stage in stages)
 
 
 def load_prices(files: Mapping[str, bytes]) -> PriceReference:
     """`files` holds the histories by their path in the workspace. Raises `InputError`."""
-    items: dict[tuple[str, str], list[tuple[float, str, int, str]]] = {}
-    for file, data in files.items():
-        for number, row in enumerate(csv.DictReader(io.StringIO(decode(data, file))), 2):
-            key = plain(row["description"]), plain(row["unit"])
-            items.setdefault(key, []).append((float(row["price"]), file, number, row["project"]))
-    return PriceReference(sum(map(len, items.values())), items)
+    return PriceReference(read_history(files))
