@@ -1,29 +1,29 @@
 """Puts a programme and its proposals before the six lenses and the gate."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 
-from savefold.baseline.lines import Line
 from savefold.bundle.read import Bundle
 from savefold.common.problems import Question
-from savefold.review.findings import Finding, Gate, Policy, Review
+from savefold.review.candidates import option_candidates, option_limit
+from savefold.review.case import Case
+from savefold.review.findings import Finding, Policy, Review
+from savefold.review.gate import gate
+from savefold.review.lenses import LENSES
+from savefold.review.options import options
+from savefold.review.programme import Programme
+from savefold.review.references import duplicate_ids
 from savefold.validate.ground import Ground
-from savefold.validate.measure import Candidate, Lever
+from savefold.validate.relations import Relations
 from savefold.validate.result import ValidatedProposal
+
+__all__ = ["option_candidates", "option_limit", "programme_questions", "review"]
 
 
 def programme_questions(bundle: Bundle) -> tuple[Question, ...]:
-    """Broken references and duplicate ids."""
-    return ()
-
-
-def option_candidates(ground: Ground, policy: Policy) -> list[Candidate]:
-    """The options that save money, as measures."""
-    return []
-
-
-def option_limit(bundle: Bundle, kind: str, line: Line, lever: Lever) -> float | None:
-    return None
+    """Duplicate ids, broken references and unreadable quarters."""
+    return (*duplicate_ids(bundle), *Programme(bundle).questions)
 
 
 def review(
@@ -34,4 +34,29 @@ def review(
     today: date,
 ) -> Review:
     """`added` holds the model checker's findings by proposal id."""
-    return Review(by_proposal={p.id: () for p in proposals}, gates={p.id: Gate() for p in proposals})
+    programme = Programme(ground.bundle, ground.baseline.currency)
+    findings = _signed((f for lens in LENSES for f in lens.on_programme(programme, policy)), policy)
+    by_initiative: dict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        for name in finding.initiatives:
+            by_initiative[name].append(finding)
+
+    relations = Relations(proposals if any(p.measure.requires for p in proposals) else ())
+    by_proposal, gates = {}, {}
+    for position, proposal in enumerate(proposals):
+        needs = relations.prerequisites(position) if proposal.measure.requires else {}
+        offers = {name: [proposals[other] for other in others] for name, others in needs.items()}
+        case = Case(proposal, ground, programme, policy, today, offers)
+        own = _signed((f for lens in LENSES for f in lens.on_proposal(case)), policy)
+        inherited = {id(f): f for item in case.continued for f in by_initiative[item.id]}
+        models = _signed(added.get(proposal.id, ()), policy)
+        by_proposal[proposal.id] = (*own, *inherited.values(), *models)
+        gates[proposal.id] = gate(by_proposal[proposal.id], case.continued, policy)
+        findings += own + models
+    ways = tuple(options(programme, by_initiative, policy))
+    return Review(tuple(findings), by_proposal, gates, ways, programme.summary())
+
+
+def _signed(findings: Iterable[Finding], policy: Policy) -> list[Finding]:
+    """Only the policy names roles: one that a model made up could be held by nobody."""
+    return [f if f.role == (role := policy.role(f)) else f.but(role=role) for f in findings]

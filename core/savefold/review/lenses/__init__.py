@@ -1,0 +1,18 @@
+"""The six lenses. Each looks at a programme and at a proposal, and yields findings."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from savefold.review.case import Case
+from savefold.review.findings import Finding, Policy
+from savefold.review.lenses import architecture, dependency, economics, governance, premortem, strategy
+from savefold.review.programme import Programme
+
+
+class LensModule(Protocol):
+    def on_programme(self, programme: Programme, policy: Policy) -> Iterator[Finding]: ...
+
+    def on_proposal(self, case: Case) -> Iterator[Finding]: ...
+
+
+LENSES: tuple[LensModule, ...] = (strategy, architecture, dependency, governance, economics, premortem)
