@@ -16,7 +16,8 @@ lines:
     units: [ton, tonne, tn, m2, sq yd, sq ft, m3, cu yd, lump sum, ""]
     unless: [tack, prime, emulsion, cement, membrane, mastic, crack*, joint*, patch*, repr, repair*, seal*,
       ultra thin, ditch, spillway, curb, kerb, roof*, shingle*, test*, sampl*, incentive, initiative, index,
-      marking*, clean*, sweep*, recycled, reclaimed, kleb*, lapping, prøve*, feiing, "*merking", gjenbruk*]
+      crush*, spray*, marking*, clean*, sweep*, recycled, reclaimed, knust, kleb*,
+      lapping, prøve*, feiing, "*merking", gjenbruk*]
   asphalt_removal:
     within: any_asphalt
     words: [rem, remov*, break out, "*riving", "*fjerning", oppbryting]

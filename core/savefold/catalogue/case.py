@@ -106,8 +106,6 @@ def _spread(result: Callable[[Numbers], float], likely: Numbers, uncertain: Mapp
         if value.low < value.high
     ]
     down, up = math.hypot(*map(min, swings)), math.hypot(*map(max, swings))
-    if not math.isfinite(centre + up - down):
-        raise FormulaError("its figures are too large")
     can_be_negative = centre + min(map(min, swings), default=0.0) < 0
     return Range(
         low=centre - down if can_be_negative else max(centre - down, 0), likely=centre, high=centre + up

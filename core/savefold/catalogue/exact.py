@@ -56,9 +56,11 @@ def duplicates(lines: Iterable[Line]) -> Iterator[Slip]:
 def _innocent(alike: Sequence[Line], credits: int) -> str:
     if credits:
         return "A credit of that amount from the same supplier seems to have put it right."
-    wordings = sorted((frozenset(words_of(line.description)) for line in alike), key=len)
+    barest, *others = sorted((Counter(words_of(line.description)) for line in alike), key=Counter.total)
+    # An added word may be `reminder` or `copy`, but an added number tells parts apart.
+    same = all(barest <= other and all(map(str.isalpha, other - barest)) for other in others)
     booked = {(line.category, line.attributes.get("section")) for line in alike}
-    if len(booked) > 1 or not all(wordings[0] <= wording for wording in wordings):
+    if len(booked) > 1 or not same:
         return "The rows are described or booked differently, so they look like equal parts of one invoice."
     if len({line.attributes.get("date") for line in alike}) >= _PATTERN_FROM:
         return "The dates differ each time, so they look like instalments."
@@ -103,7 +105,7 @@ def is_overstated(line: Line) -> bool:
 
 
 def _product(line: Line) -> Decimal | None:
-    """A cloud bill's amounts are the provider's own sums over tiers and discounts, so they need not multiply."""
+    """A cloud bill's amounts are sums over tiers and discounts, so they need not multiply."""
     if line.quantity and line.unit_price and line.quantity > 0 < line.unit_price:
         return None if "charge_category" in line.attributes else line.quantity * line.unit_price
     return None

@@ -5,20 +5,17 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from savefold.baseline.lines import Line
+from savefold.baseline.numbers import figure
 from savefold.bundle.data import Project
-from savefold.catalogue.schema import Fact
+from savefold.catalogue.schema import MAX_VALUE, Fact
 from savefold.catalogue.triggers import words_of
 from savefold.common.errors import InputError
+from savefold.common.text import plain
 from savefold.common.values import Range
 
 Stated = str | tuple[str, ...] | Mapping[str, str]
 
-MAX_VALUE = 1e15
-
 _ANSWERS = {"yes": 1.0, "true": 1.0, "ja": 1.0, "no": 0.0, "false": 0.0, "nei": 0.0}
-_NUMBER = re.compile(r"\d*\.?\d+")
-_GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
-_EITHER = re.compile(r"[1-9]\d{0,2},\d{3}")
 _EXAMPLES = {"number": "120", "share": "25%", "money": "50000", "yes_no": "yes", "lines": "[a line's id]"}
 
 
@@ -38,41 +35,41 @@ def as_written(stated: Stated) -> str:
     return stated if isinstance(stated, str) else f"[{', '.join(stated)}]"
 
 
-def as_range(fact: Fact, stated: Stated) -> Range:
+def as_range(fact: Fact, stated: Stated, currency: str | None) -> Range:
     """One value, or the project's own low, likely and high."""
     if isinstance(stated, str):
-        return Range.exactly(as_number(fact, stated))
+        return Range.exactly(_as_number(fact, stated, currency))
     if not isinstance(stated, Mapping) or set(stated) != {"low", "likely", "high"}:
         raise InputError("it should be one value, or `low`, `likely` and `high`")
-    low, likely, high = (as_number(fact, stated[key]) for key in ("low", "likely", "high"))
+    low, likely, high = (_as_number(fact, stated[key], currency) for key in ("low", "likely", "high"))
     if not low <= likely <= high:
         raise InputError("its `low`, `likely` and `high` are not in rising order")
     return Range(low=low, likely=likely, high=high)
 
 
-def by_name(fact: Fact, stated: Stated) -> dict[str, float]:
+def by_name(fact: Fact, stated: Stated, currency: str | None) -> dict[str, float]:
     """For a fact that names lines: its value under each name."""
     if isinstance(stated, Mapping) != fact.by_line:
         raise InputError("it should give a value for each line" if fact.by_line else "it should list lines")
     if isinstance(stated, Mapping):
-        return {name: as_number(fact, value) for name, value in stated.items()}
+        return {name: _as_number(fact, value, currency) for name, value in stated.items()}
     return dict.fromkeys([stated] if isinstance(stated, str) else stated, 1.0)
 
 
-def as_number(fact: Fact, written: str) -> float:
-    text, quoted = "".join(written.lower().split()), f"`{written[:60]}`"
+def _as_number(fact: Fact, written: str, currency: str | None) -> float:
+    quoted = f"`{written[:60]}`"
     if fact.type == "yes_no":
-        if text not in _ANSWERS:
+        if plain(written) not in _ANSWERS:
             raise InputError(f"{quoted} is neither yes nor no")
-        return _ANSWERS[text]
-    per_cent = fact.type == "share" and text.endswith("%")
-    text = text.removesuffix("%") if per_cent else text
-    if _EITHER.fullmatch(text):
-        raise InputError(f"{quoted} could be {text.replace(',', '')} or {text.replace(',', '.')}")
-    text = text.replace(",", "" if _GROUPED.fullmatch(text) else ".")
-    if not _NUMBER.fullmatch(text):
+        return _ANSWERS[plain(written)]
+    found = figure(written)
+    if found is None or found.value < 0 or (found.percent and fact.type != "share"):
         raise InputError(f"{quoted} is not a number of zero or more, with no unit")
-    number = float(text) / (100 if per_cent else 1)
+    if found.mark == "?" and not found.percent:
+        raise InputError(f"the mark in {quoted} could part either thousands or decimals")
+    if currency and found.currency not in (None, currency) and re.search("[A-Z]{3}|[€£]", written):
+        raise InputError(f"{quoted} is not in the project's currency, {currency}")
+    number = float(found.value / (100 if found.percent else 1))
     most = fact.most or (1 if fact.type == "share" else MAX_VALUE)
     if number > most:
         raise InputError(f"{quoted} is above {f'{most:.0%}' if fact.type == 'share' else f'{most:g}'}")

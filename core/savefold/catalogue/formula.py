@@ -10,9 +10,12 @@ from dataclasses import dataclass, field
 from simpleeval import DEFAULT_OPERATORS, SimpleEval
 
 MAX_CHARACTERS = 400
+MAX_TERMS = 150
+"""Keeps the evaluator's recursion shallow."""
+MAX_RESULT = 1e30
 
 _FUNCTIONS = {"min": min, "max": max, "abs": abs, "ceil": lambda number: float(math.ceil(number))}
-_OPERATORS = {
+_OPERATORS: dict[type[ast.AST], object] = {
     ast.Add: operator.add,
     ast.Mult: operator.mul,
     ast.Pow: math.pow,
@@ -43,8 +46,8 @@ class Formula:
             raise FormulaError(f"`{self.text}` divides by zero: {self.filled(numbers)}") from None
         except (OverflowError, ValueError):
             result = math.nan
-        if not math.isfinite(result):
-            raise FormulaError(f"`{self.text}` has no finite value: {self.filled(numbers)}")
+        if not abs(result) < MAX_RESULT:
+            raise FormulaError(f"`{self.text}` has no usable value: {self.filled(numbers)}")
         return result
 
     def filled(self, numbers: Mapping[str, float]) -> str:
@@ -55,7 +58,7 @@ class Formula:
 
 
 def shown(number: float) -> str:
-    """Enough digits to redo the sum by hand. No thousands separator, as commas part a function's arguments."""
+    """Enough digits to redo the sum by hand. No thousands separator, as commas part arguments."""
     return f"{number:.2f}".removesuffix(".00") if abs(number) >= 1000 else f"{number:.6g}"
 
 
@@ -68,14 +71,17 @@ def parse_formula(written: object) -> Formula:
         raise ValueError(f"the formula is over {MAX_CHARACTERS} characters long; split it into `steps`")
     checker = _Checker()
     try:
-        tree = checker.visit(ast.parse(text, mode="eval").body)
+        tree: ast.AST = ast.parse(text, mode="eval").body
+        if sum(isinstance(node, ast.expr) for node in ast.walk(tree)) > MAX_TERMS:
+            raise ValueError(f"the formula has over {MAX_TERMS} terms; split it into `steps`")
+        tree = checker.visit(tree)
     except (SyntaxError, RecursionError, MemoryError, OverflowError):
         raise ValueError(f"`{text}` is not a formula; check its brackets, and write 12% as 0.12") from None
     return Formula(text, frozenset(checker.names), tree)
 
 
 class _Checker(ast.NodeTransformer):
-    """Refuses all but arithmetic, and makes `asphalt.cost` one name so that no attribute is ever looked up."""
+    """Refuses all but arithmetic, and makes `asphalt.cost` one name so that no attribute is looked up."""
 
     def __init__(self) -> None:
         self.names: set[str] = set()
@@ -95,7 +101,7 @@ class _Checker(ast.NodeTransformer):
                 return ast.Call(node.func, [self.visit(argument) for argument in node.args], [])  # type: ignore[misc]
         if not isinstance(node, _PLAIN_SYNTAX):
             raise ValueError(
-                f"`{ast.unparse(node) or type(node).__name__}` is not allowed in a formula; use numbers, names, "
-                "+ - * / **, comparisons, and, or, not, if-else, min, max, abs and ceil"
+                f"`{ast.unparse(node) or type(node).__name__}` is not allowed in a formula; use numbers, "
+                "names, + - * / **, comparisons, and, or, not, if-else, min, max, abs and ceil"
             )
         return self.generic_visit(node)

@@ -54,7 +54,7 @@ class Catalogue:
             ]
             for name, rule in self.kinds.items()
             if name not in muted(bundle) and bundle.project.stage in rule.kind.stages
-            if rule.awake(stated)
+            if rule.awake(stated) and all(self.lines_of(group, found) for group in rule.groups)
         }
         return {name: lines for name, lines in matches.items() if lines}
 

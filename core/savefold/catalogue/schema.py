@@ -13,6 +13,7 @@ Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 Stage = Annotated[Literal["estimate", "contracted", "operating"], AnyCase]
 Share = Annotated[float, Field(ge=0, le=1)]
 
+MAX_VALUE = 1e15
 SUMS = ("cost", "quantity", "price", "count", "suppliers")
 """What a formula may read from a group of lines, as in `asphalt.cost`."""
 
@@ -20,6 +21,8 @@ SUMS = ("cost", "quantity", "price", "count", "suppliers")
 class Start(Range):
     """A generic figure: a range, as a multiple of a formula where it depends on the project's size."""
 
+    low: float = Field(ge=-MAX_VALUE)
+    high: float = Field(le=MAX_VALUE)
     of: Written | None = None
     currency: Annotated[str, StringConstraints(to_upper=True, pattern="^[A-Za-z]{3}$")] | None = None
 

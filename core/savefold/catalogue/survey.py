@@ -91,7 +91,7 @@ class Survey:
         if stated is None:
             return None
         try:
-            return facts.by_name(_MONEY.but(by_line=True), stated).get(rule.name)
+            return facts.by_name(_MONEY.but(by_line=True), stated, self._baseline.currency).get(rule.name)
         except InputError:
             cure = f"Write plain amounts by kind, as in `{OWN_COSTS}: {{{rule.name}: 50000}}`."
             self.notice(f"the fact `{OWN_COSTS}` cannot be read, so it is not used. {cure}", self.file)
@@ -106,7 +106,7 @@ class Survey:
                 continue
             try:
                 if not fact.names_lines:
-                    stated[name] = facts.as_range(fact, self.stated[name])
+                    stated[name] = facts.as_range(fact, self.stated[name], self._baseline.currency)
                     continue
                 values = self._by_line(name, fact)
             except InputError as error:
@@ -132,7 +132,7 @@ class Survey:
 
     def _by_line(self, name: str, fact: Fact) -> dict[str, float]:
         values: dict[str, float] = {}
-        for key, value in facts.by_name(fact, self.stated[name]).items():
+        for key, value in facts.by_name(fact, self.stated[name], self._baseline.currency).items():
             if line := self._baseline.by_id.get(key):
                 values[line.id] = value
             elif lines := facts.named(key, self._baseline.lines):

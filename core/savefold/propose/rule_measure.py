@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from savefold.baseline.lines import Line
 from savefold.catalogue.case import Case
 from savefold.catalogue.facts import as_written
 from savefold.catalogue.formula import Formula, FormulaError, shown
@@ -54,7 +55,8 @@ def failed_test(case: Case) -> str:
 
 
 def draft(match: Match, survey: Survey) -> Draft:
-    rule, effects, sums, reasons = match.whole.rule, {}, [], []
+    effects: dict[str, tuple[Line, Range]] = {}
+    rule, sums, reasons = match.whole.rule, [], []
     generic = match.whole.generic(rule.kind.reduces.values())
     for case in match.cases():
         label = f"Line {case.lines[0].id}: " if match.by_line else ""

@@ -145,7 +145,7 @@ def _judged(drafted: Draft, ground: Ground, minimum: float) -> Candidate | NearM
         over = f" over {counted(sums.years, 'year')}" if per == "yearly" else ""
         why = f"costs {cost} to carry out{upkeep}, so it loses {loss}{over}"
     elif saving < minimum:
-        why = f"that is under the minimum saving of {money(minimum, currency)}"
+        why = "that is under the minimum saving"
     elif not (why := _out_of_place(rule, per, ground)):
         return drafted.candidate
     return _miss(rule, lines, f"{saves}, but {why}.")
