@@ -32,3 +32,10 @@ schemas: $(READY)
 # Every benchmark, or some: make bench ONLY="latency validator"
 bench: $(READY)
 	$(BIN)/python -m benchmarks $(ONLY)
+
+soak: $(READY)
+	$(BIN)/python -m tests.soak
+
+# One capped pass against the hosted model. Needs ANTHROPIC_API_KEY, and spends real money.
+live: $(READY)
+	$(BIN)/python -m tests.live

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from benchmarks import DATA
+from tests.office import Office
 
 settings.register_profile(
     "seeded",
@@ -20,3 +21,8 @@ def data():
     if not DATA.is_dir():
         pytest.skip("the reference data in ../shared/data is absent")
     return DATA
+
+
+@pytest.fixture
+def office(tmp_path):
+    return Office(tmp_path / "workspace")

@@ -53,14 +53,18 @@ class Concept:
         """Anything but a plain no counts as yes."""
         return self._word("confidential") not in ("", "false", "no", "off", "0")
 
-    def stale(self, today: date) -> bool:
+    @property
+    def stale_from(self) -> date:
         """An unreadable date is never fresh."""
         if "stale_after" not in self.meta:
-            return False
+            return date.max
         try:
-            return today >= date.fromisoformat(self._word("stale_after")[:10])
+            return date.fromisoformat(self._word("stale_after")[:10])
         except ValueError:
-            return True
+            return date.min
+
+    def stale(self, today: date) -> bool:
+        return today >= self.stale_from
 
     def _word(self, key: str) -> str:
         return str(self.meta.get(key, "")).strip().lower()

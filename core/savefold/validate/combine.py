@@ -91,7 +91,7 @@ def at_figure(proposal: P, figure: float) -> P:
     takes = [float(point.take(impact)) for impact in proposal.impacts]
     room = [max(i.limit * i.cost - take, 0.0) for i, take in zip(proposal.impacts, takes, strict=True)]
     extra = figure + proposal.measure.value_lost - sum(takes)
-    weights = room if extra > 0 and sum(room) else [max(take, 0.0) or 1e-12 for take in takes]
+    weights = room if extra > 0 and any(room) else [max(take, 0.0) or 1e-12 for take in takes]
     impacts, left = [], {impact.line: impact.cost for impact in proposal.impacts}
     for impact, take, weight in zip(proposal.impacts, takes, weights, strict=True):
         amount = take + extra * weight / sum(weights)

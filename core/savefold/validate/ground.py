@@ -39,6 +39,9 @@ class Bounds:
     def cap(self) -> float:
         return 1.0 if self.max_reduction is None else self.max_reduction
 
+    def most(self, lever: Lever) -> float:
+        return min(self.cap, self.quantity_cap if lever == "quantity" else 1.0)
+
     def tightened(self, constraint: Constraint, line: Line) -> "Bounds":
         caps = (self.max_reduction, constraint.max_reduction, 0.0 if constraint.protected else None)
         quantity = abs(float(line.quantity or 1))

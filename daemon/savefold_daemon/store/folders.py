@@ -3,7 +3,9 @@
 import os
 import re
 import stat
-from collections.abc import Iterator
+import time
+import zlib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,10 +28,30 @@ _NEVER_READ = re.compile(
 )
 
 
+def temporary(name: str) -> bool:
+    return _TEMPORARY.search(name) is not None
+
+
+def stamp(entries: Iterable[tuple[str, os.stat_result]]) -> str:
+    """A cheap sign of change. Empty while a file is so new that another save might not move its times."""
+    marks, newest = [], 0
+    for name, status in entries:
+        changed = status.st_ctime_ns
+        marks.append(
+            f"{name} {status.st_size} {status.st_mtime_ns} {changed} {status.st_mode} {status.st_uid}"
+        )
+        tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
+        newest = max(newest, changed + tick)
+    if 0 < newest - time.time_ns() <= 2_000_000_000:
+        return ""
+    data = os.fsencode("\n".join(sorted(marks)))
+    return f"{len(marks)}-{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+
+
 def walk(folder: str, skip: str = "", prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
     """Each entry below `folder` that is not a folder, by relative path. No link is followed."""
     with os.scandir(folder) as entries:
-        found = [entry for entry in entries if not _TEMPORARY.search(entry.name)]
+        found = [entry for entry in entries if not temporary(entry.name)]
     for entry in found:
         try:
             if not entry.is_dir(follow_symlinks=False):
@@ -92,3 +114,13 @@ def read_bundle_folder(folder: Path) -> Folder:
         except PermissionError:
             refused.append(f"{name}: savefold may not read it. Give savefold's account or group permission.")
     return Folder(files, tuple(refused))
+
+
+def read_bundle_or_file(path: Path) -> Folder:
+    """One cost file is a bundle too."""
+    if path.is_dir():
+        return read_bundle_folder(path)
+    try:
+        return Folder({path.name: read_file(path, MAX_FILE_BYTES)[0]})
+    except InputError as error:
+        return Folder({}, (str(error.within(path.name)),))

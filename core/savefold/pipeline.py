@@ -1,0 +1,74 @@
+"""The whole method: the steps of a run, in order. A step writes nothing."""
+
+from contextlib import nullcontext
+from dataclasses import replace
+
+from savefold.common.words import counted
+from savefold.learn.fold import Fold, Query
+from savefold.propose.admit import LEEWAY, admit, minimum_saving
+from savefold.propose.offers import Offers
+from savefold.propose.people import propose_by_people
+from savefold.propose.price_rule import propose_by_price
+from savefold.propose.rules import propose_by_catalogue
+from savefold.review.review import option_candidates, programme_questions
+from savefold.review.review import review as review_all
+from savefold.run.conclude import conclude
+from savefold.run.inputs import Inputs
+from savefold.run.outcome import Outcome
+from savefold.run.work import Done, Observer, Step, Work, walk
+
+
+def read(work: Work) -> Done:
+    ground = work.inputs.sources.ground
+    minimum = minimum_saving(work.inputs.sources.method.minimum_saving, ground.baseline)
+    summary = (
+        f"{counted(len(ground.bundle.concepts), 'note')}, {counted(len(ground.baseline.lines), 'cost line')}"
+    )
+    questions = ground.questions + programme_questions(ground.bundle)
+    return Done(replace(work, ground=ground, minimum=minimum), summary, questions)
+
+
+def propose(work: Work) -> Done:
+    sources, consultation = work.inputs.sources, work.inputs.consultation
+    ground, minimum = sources.ground, work.minimum * LEEWAY
+    offers = (
+        propose_by_people(ground.bundle)
+        + propose_by_price(ground, sources.prices, minimum)
+        + propose_by_catalogue(ground, sources.catalogue, minimum)
+        + Offers(tuple(option_candidates(ground, sources.method.policy)))
+        + (Offers(consultation.candidates, rejections=consultation.rejections) if consultation else Offers())
+    )
+    return Done(replace(work, offers=offers), counted(len(offers.candidates), "measure"), offers.questions)
+
+
+def fold(work: Work) -> Done:
+    inputs = work.inputs
+    if not inputs.sources.method.learning:
+        return Done(replace(work, fold=Fold()), "learning is switched off")
+    recalled = inputs.recall(Query.about(inputs.sources.ground, work.offers.candidates))
+    return Done(
+        replace(work, fold=recalled), f"{counted(len(inputs.decided), 'idea')} judged in this project"
+    )
+
+
+def validate(work: Work) -> Done:
+    ground, before = work.inputs.sources.ground, work.inputs.shown_before
+    admitted = admit(work.offers.candidates, ground, work.fold, work.minimum, before)
+    passed, rejected, small = map(len, admitted)
+    return Done(
+        replace(work, admitted=admitted), f"{passed} validated, {rejected} rejected, {small} too small"
+    )
+
+
+def review(work: Work) -> Done:
+    inputs, sources = work.inputs, work.inputs.sources
+    added = inputs.consultation.findings if inputs.consultation else {}
+    result = review_all(sources.ground, work.admitted.proposals, added, sources.method.policy, inputs.today)
+    return Done(replace(work, review=result), counted(len(result.findings), "finding"))
+
+
+STEPS: tuple[Step, ...] = (read, propose, fold, validate, review)
+
+
+def run(inputs: Inputs, observe: Observer = nullcontext) -> Outcome:
+    return conclude(walk(Work(inputs), () if inputs.sources.gone else STEPS, observe))

@@ -1,0 +1,174 @@
+"""Turns the work into a packet, also when the run stopped early."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import partial
+
+from savefold.bundle.navigate import context
+from savefold.common.problems import Notice
+from savefold.common.words import counted, money
+from savefold.learn.proposal import Proposal
+from savefold.learn.standing import listing
+from savefold.portfolio.project import project_totals
+from savefold.propose.model.consultation import Consultation
+from savefold.run.outcome import Outcome
+from savefold.run.packet import BaselineSummary, Note, Packet, Status
+from savefold.run.work import Work
+from savefold.validate.result import ValidatedProposal
+
+_GONE = "The project's folder is no longer in bundles/."
+_CHANGES_SHOWN = 12
+
+
+def conclude(work: Work) -> Outcome:
+    inputs, method, ground = work.inputs, work.inputs.sources.method, work.ground
+    name, consultation = inputs.sources.project, inputs.consultation or Consultation()
+    finished = not work.questions and not work.failure
+    offered = [_reviewed(proposal, work) for proposal in work.admitted.proposals if finished]
+    shown, hidden = listing(
+        offered, inputs.decided, inputs.shown_before, partial(_why_gone, work), inputs.today
+    )
+    totals = project_totals(name, shown, method.simulation)
+    about = _about(work)
+    baseline = _baseline(work, consultation)
+    packet = Packet(
+        project=name,
+        title=about.title,
+        run=inputs.run,
+        at=inputs.at,
+        status=_status(work, consultation),
+        stop=work.failure or consultation.stop,
+        currency=about.currency,
+        locale=about.locale,
+        confidential=about.confidential,
+        baseline=baseline,
+        proposals=shown,
+        combined_saving=totals.combined,
+        totals=totals,
+        rejections=work.offers.rejections + work.admitted.rejections,
+        near_misses=work.offers.near_misses,
+        findings=work.review.findings,
+        options=work.review.options,
+        lessons=work.fold.lessons_for(shown),
+        changes=tuple(_changes(inputs.previous.packet, baseline, shown)) if inputs.previous else (),
+        context=tuple(
+            Note(file=note.file, title=note.title, stale=note.stale(inputs.today))
+            for note in (context(ground.bundle) if ground and ground.bundle.concepts else ())
+        ),
+        two_experts_above=method.policy.two_experts_above,
+        experts_listed=method.experts_listed,
+    )
+    notes = ground.bundle.concepts.values() if ground else ()
+    dates = [*(p.until for p in shown if p.state == "deferred"), *(note.stale_from for note in notes)]
+    return Outcome(
+        packet=packet,
+        hidden=hidden,
+        trace=work.trace,
+        fold=work.fold,
+        learnt_headers=ground.baseline.learnt_headers if ground else {},
+        wake_on=min((day for day in dates if day and inputs.today < day < date.max), default=None),
+        confidential_files=tuple(note.file for note in notes if note.confidential),
+    )
+
+
+def _reviewed(proposal: ValidatedProposal, work: Work) -> Proposal:
+    gate, chance = work.review.gates[proposal.id], work.fold.assess(proposal)
+    return Proposal(
+        **dict(proposal),
+        gate=gate.decision,
+        gate_reasons=gate.reasons,
+        roles=gate.roles,
+        findings=work.review.by_proposal.get(proposal.id, ()),
+        acceptance=chance.acceptance,
+        moved_by=chance.moved_by,
+    )
+
+
+def _status(work: Work, consultation: Consultation) -> Status:
+    if work.failure:
+        return "failed"
+    if work.questions:
+        return "needs_input"
+    return "stopped" if consultation.stop else "complete"
+
+
+def _about(work: Work) -> Packet:
+    """The project's name and flags. A bundle that cannot be read counts as confidential."""
+    inputs = work.inputs
+    if work.ground is None and inputs.previous:
+        return inputs.previous.packet.but(confidential=True)
+    blank = Packet(
+        project="", title=inputs.sources.project, run="", at="", status="failed", confidential=True
+    )
+    if work.ground is None:
+        return blank
+    project = work.ground.bundle.project
+    return blank.but(
+        title=project.title,
+        currency=work.ground.baseline.currency,
+        locale=project.locale,
+        confidential=project.confidential or bool(work.ground.bundle.questions),
+    )
+
+
+def _baseline(work: Work, consultation: Consultation) -> BaselineSummary:
+    if work.ground is None:
+        return BaselineSummary(notices=(Notice(message=_GONE),) if work.inputs.sources.gone else ())
+    baseline = work.ground.baseline
+    return BaselineSummary(
+        total=None if baseline.total is None or baseline.questions else float(baseline.total),
+        totals={} if baseline.questions else {per: float(total) for per, total in baseline.totals.items()},
+        line_count=len(baseline.lines),
+        files=tuple(sorted({line.source.file for line in baseline.lines})),
+        questions=work.questions,
+        notices=work.ground.bundle.notices + baseline.notices + work.offers.notices + consultation.notices,
+    )
+
+
+def _why_gone(work: Work, proposal: Proposal) -> str:
+    if work.inputs.sources.gone:
+        return _GONE
+    if work.ground is None or work.failure:
+        return "The run failed. The proposal comes back once a run succeeds."
+    if work.questions:
+        return "The bundle has open questions. The proposal comes back once they are answered."
+    successor = next((p.id for p in work.admitted.proposals if p.idea == proposal.idea), None)
+    replaced = f" It is replaced by {successor}." if successor else ""
+    if work.ground.digest_of(proposal.lines) != proposal.lines_digest:
+        return f"Its cost lines changed.{replaced}"
+    if successor:
+        return f"Its wording or figures changed.{replaced}"
+    for rejection in work.offers.rejections + work.admitted.rejections:
+        if (rejection.source, rejection.title) == (proposal.source, proposal.title):
+            return f"The validator now rejects it. {rejection.reason}"
+    if any(small.idea == proposal.idea for small in work.admitted.too_small):
+        return f"Its saving is now below the minimum of {money(work.minimum, proposal.currency)}."
+    if proposal.kind in work.ground.bundle.project.muted_kinds:
+        return "Its kind is muted in this project."
+    return {
+        "person": f"{proposal.source}.md was removed or deprecated, or names other lines now.",
+        "rule": "Its rule no longer fires: the facts, the constraints or the shared data changed.",
+        "model": "The model no longer proposes it.",
+    }[proposal.origin]
+
+
+def _changes(before: Packet, baseline: BaselineSummary, shown: Sequence[Proposal]) -> Iterator[str]:
+    for per, total in baseline.totals.items():
+        if (old := before.baseline.totals.get(per)) not in (None, total):
+            which = "yearly baseline" if per == "yearly" else "baseline"
+            yield f"The {which} went from {money(old or 0)} to {money(total)}."
+    earlier = {proposal.id: proposal for proposal in before.proposals}
+    moved = [(earlier.get(p.id), p) for p in shown]
+    moved = [
+        (old, new) for old, new in moved if not old or (old.state, old.saving) != (new.state, new.saving)
+    ]
+    for was, now in moved[:_CHANGES_SHOWN]:
+        if was and was.state == now.state:
+            yield f'"{now.title}" went from {money(was.saving.p50)} to {money(now.saving.p50)}.'
+        else:
+            yield f'"{now.title}" is {f"now {now.state}" if was else "new"}.'.replace(
+                "now revise", "up for revision"
+            )
+    for state, count in Counter(now.state for _, now in moved[_CHANGES_SHOWN:]).items():
+        yield f"{counted(count, 'more proposal')} changed, now {state}."

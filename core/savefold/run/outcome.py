@@ -1,0 +1,49 @@
+"""What a run comes to: the packet, and what the ledger keeps beside it."""
+
+from collections.abc import Mapping
+from datetime import date
+
+from pydantic import Field
+
+from savefold.baseline.lines import HeaderMemory
+from savefold.catalogue.prices.reference import KIND as PRICE_KIND
+from savefold.common.values import Value, digest
+from savefold.learn.fold import Fold
+from savefold.learn.proposal import Proposal
+from savefold.run.packet import Packet
+
+
+class Traced(Value):
+    step: str
+    summary: str
+
+
+class Outcome(Value):
+    packet: Packet
+    hidden: tuple[Proposal, ...] = ()
+    """Offers for which an earlier decision speaks."""
+    trace: tuple[Traced, ...] = ()
+    fold: Fold = Field(default_factory=Fold)
+    learnt_headers: HeaderMemory = {}
+    wake_on: date | None = None
+    """The next day on which the same files would give another result."""
+    confidential_files: tuple[str, ...] = ()
+
+    @property
+    def offered(self) -> Mapping[str, Proposal]:
+        shown = (proposal for proposal in self.packet.proposals if proposal.state == "open")
+        return {proposal.id: proposal for proposal in (*shown, *self.hidden)}
+
+    @property
+    def substance(self) -> str:
+        """What a change to shared data, or a new day, must alter before it is worth a new packet."""
+        packet = self.packet
+        offers = sorted(
+            f"{p.id} {p.gate} {p.roles} {p.kind == PRICE_KIND or p.ceiling}" for p in self.offered.values()
+        )
+        return digest(
+            packet.model_dump_json(include={"status", "stop", "baseline", "rejections", "context"}),
+            *offers,
+            *sorted(f"{p.id} {p.state}" for p in packet.proposals if p.state != "withdrawn"),
+            *sorted(f"{miss.kind} {miss.needs}" for miss in packet.near_misses if miss.needs),
+        )

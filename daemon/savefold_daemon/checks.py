@@ -1,0 +1,78 @@
+"""What `savefold check` looks at. Each check says what it found, or raises `InputError`."""
+
+import os
+import pwd
+from collections.abc import Callable
+from contextlib import closing
+
+from savefold.common.errors import InputError
+from savefold.common.words import counted
+from savefold.validate.solver import SolverError, new_problem, solve, weighted
+from savefold_daemon.config import Settings
+from savefold_daemon.store import shared
+from savefold_daemon.store.inbox import OPEN_TO_ALL, open_to_all
+from savefold_daemon.store.ledger import MIGRATIONS, connect
+from savefold_daemon.workspace import SETTINGS_FILE, Workspace
+
+
+def shared_data(workspace: Workspace, settings: Settings) -> str:
+    files = shared.read(workspace.root)
+    histories = sum(name.startswith("shared/prices/") for name in files)
+    kinds = len(shared.parse(files).catalogue.kinds)
+    return f"{counted(kinds, 'catalogue kind')}, {counted(histories, 'price history', 'price histories')}"
+
+
+def solver(workspace: Workspace, settings: Settings) -> str:
+    problem = new_problem()
+    whole = problem.add_variable("x", 0, 2.5, "Integer")
+    problem.setObjective(weighted([(whole, 1)]))
+    try:
+        if solve(problem) != "optimal" or round(whole.value()) != 2:
+            raise SolverError("The solver gave a wrong answer. Reinstall `highspy`.")
+    except SolverError as error:
+        raise InputError(str(error)) from None
+    return "HiGHS solved a trial model"
+
+
+def permissions(workspace: Workspace, settings: Settings) -> str:
+    if not workspace.bundles.is_dir():
+        raise InputError("there is no bundles/ folder here", "Run `savefold init`.", file=str(workspace.root))
+    projects = [
+        path for path in workspace.bundles.iterdir() if path.is_dir() and not path.name.startswith(".")
+    ]
+    for folder in (workspace.inbox, workspace.outbox, workspace.state, *projects):
+        existing = next(path for path in (folder, *folder.parents) if path.exists())
+        if not os.access(existing, os.R_OK | os.W_OK | os.X_OK):
+            raise InputError("this account cannot write there", "Give it permission.", file=str(folder))
+    if workspace.inbox.is_dir() and open_to_all(workspace.inbox, settings):
+        raise OPEN_TO_ALL
+    return (
+        f"this account can write to the inbox, the outbox, the ledger and {counted(len(projects), 'project')}"
+    )
+
+
+def experts(workspace: Workspace, settings: Settings) -> str:
+    if settings.experts is None:
+        return "none are listed, so whoever can write to the inbox may decide"
+    for expert in settings.experts:
+        try:
+            if not expert.account.isdigit():
+                pwd.getpwnam(expert.account)
+        except KeyError:
+            cause = f"the account `{expert.account}` of `{expert.name}` does not exist on this machine"
+            raise InputError(cause, "Correct it, or give its number.", file=SETTINGS_FILE) from None
+    return f"{len(settings.experts)} listed"
+
+
+def ledger(workspace: Workspace, settings: Settings) -> str:
+    if not workspace.ledger.exists():
+        return "not made yet"
+    with closing(connect(workspace.ledger)) as db:
+        if (found := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            raise InputError(
+                f"it is damaged ({found})", "Restore it from a backup.", file=str(workspace.ledger)
+            )
+    return f"sound, at schema version {len(MIGRATIONS)}"
+
+
+CHECKS: tuple[Callable[[Workspace, Settings], str], ...] = (shared_data, solver, permissions, experts, ledger)

@@ -1,0 +1,125 @@
+"""`watch` and `run`."""
+
+import logging
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from savefold.common.errors import InputError, nearest
+from savefold.common.words import counted
+from savefold_daemon import config
+from savefold_daemon.cli.options import HERE, Json, Root, print_json, printable, say
+from savefold_daemon.store import projects as marks
+from savefold_daemon.store.inbox import open_to_all
+from savefold_daemon.store.ledger import connect
+from savefold_daemon.watch import service
+from savefold_daemon.watch.jobs import Result
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+log = logging.getLogger("savefold")
+
+_LONG_PASS = 20
+_LINE_SECONDS = 5
+
+
+class _Progress:
+    """A line per run, or for a long pass a bar on a terminal and a line every few seconds elsewhere."""
+
+    def __init__(self) -> None:
+        self.runs: dict[str, Result] = {}
+        self._done, self._said_at = 0, 0.0
+        self._bar: Progress | None = None
+
+    def __call__(self, result: Result, left: int) -> None:
+        if result.run:
+            self.runs[result.project] = result
+        if self._done or left >= _LONG_PASS:
+            self._long_pass(left)
+        elif result.run:
+            waiting = counted(result.open_proposals, "open proposal")
+            log.info("%s: run %s, %s, %s", printable(result.project), result.run, result.status, waiting)
+
+    def _long_pass(self, left: int) -> None:
+        self._done += 1
+        if sys.stderr.isatty():
+            if self._bar is None:
+                from rich.console import Console
+                from rich.progress import Progress
+
+                self._bar = Progress(console=Console(stderr=True), transient=True)
+                self._bar.add_task("Projects")
+                self._bar.start()
+            self._bar.update(self._bar.task_ids[0], completed=self._done, total=self._done + left)
+        elif left and time.monotonic() - self._said_at > _LINE_SECONDS:
+            self._said_at = time.monotonic()
+            log.info("%s looked at, %s to go", counted(self._done, "project"), f"{left:,}")
+        if not left:
+            self.close()
+            log.info("A long pass is done")
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+        self._done, self._bar = 0, None
+
+
+@contextmanager
+def _reporting() -> Iterator[_Progress]:
+    handler = logging.StreamHandler()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        with closing(_Progress()) as progress:
+            yield progress
+    finally:
+        log.removeHandler(handler)
+
+
+def watch(*, root: Root = HERE) -> int:
+    """Run the daemon until it is stopped. SIGHUP reads the settings again."""
+    with _reporting() as progress:
+        service.watch(*config.load(root), progress)
+    return 0
+
+
+def run(*projects: str, root: Root = HERE, json: Json = False) -> int:
+    """Make one pass over the bundles and the inbox, then exit.
+
+    Parameters
+    ----------
+    projects
+        Run only these. Verdicts in the inbox are taken for all.
+    """
+    workspace, settings = config.load(root)
+    only = {name.rstrip("/").removeprefix("bundles/") for name in projects}
+    for name in only:
+        if not (workspace.bundles / name).is_dir():
+            meant = nearest(name, (path.name for path in workspace.bundles.glob("*")), 0.6)
+            raise InputError(
+                f"there is no project `{name}` in bundles/", f"Did you mean `{meant}`?" if meant else ""
+            )
+    with _reporting() as progress:
+        troubles = service.one_pass(workspace, settings, only, progress)
+    with closing(connect(workspace.ledger)) as db:
+        live = {
+            n: mark.status for n, mark in marks.marks(db).items() if not mark.gone and (not only or n in only)
+        }
+    statuses = Counter(live.values())
+    unfinished = {name: status for name, status in live.items() if status != "complete"}
+    if json:
+        ran = [{"project": r.project, "run": r.run, "status": r.status} for r in progress.runs.values()]
+        print_json(
+            {"ran": ran, "projects": statuses, "unfinished": unfinished, "troubles": [*troubles.values()]}
+        )
+    else:
+        say(f"Ran {len(progress.runs):,} of {counted(len(live), 'project')}. See {workspace.outbox}.")
+        for name, status in list(unfinished.items())[:_LONG_PASS]:
+            say(f"{name}: {status.replace('_', ' ')}. See outbox/{name}/packet.md.")
+    if "shared/" in troubles or (workspace.inbox.is_dir() and open_to_all(workspace.inbox, settings)):
+        return 2
+    return 1 if troubles or unfinished else 0

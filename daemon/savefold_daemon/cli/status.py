@@ -1,0 +1,91 @@
+"""`status`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from savefold.common.words import counted, money
+from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
+from savefold_daemon.store import report
+from savefold_daemon.store.ledger import connect, empty
+from savefold_daemon.workspace import SETTINGS_FILE, Workspace
+
+_ROWS = 25
+_URGENCY = {"failed": 0, "needs_input": 1, "stopped": 2, "complete": 3}
+
+
+def status(
+    *,
+    root: Root = HERE,
+    json: Json = False,
+    all: Annotated[bool, Parameter(negative="", help="List every project.")] = False,
+) -> int:
+    """Show the projects, what waits for whom, spend and health. Exits 1 when degraded."""
+    workspace = _workspace(root)
+    with closing(connect(workspace.ledger) if workspace.ledger.exists() else empty()) as db:
+        state = report.status(db, workspace)
+    if json:
+        print_json(state)
+    else:
+        _print_projects(state["projects"], None if all else _ROWS)
+        _print_rest(state)
+    return 1 if state["health"]["troubles"] else 0
+
+
+def _workspace(root: Path) -> Workspace:
+    if not (root / SETTINGS_FILE).exists():
+        return Workspace.at(root)
+    from savefold_daemon import config
+
+    return config.load(root)[0]
+
+
+def _print_projects(projects: list[dict[str, Any]], most: int | None) -> None:
+    if not projects:
+        say("No project has been run yet. Put a folder in bundles/, then start `savefold run`.")
+        return
+
+    def saving(project: dict[str, Any]) -> str:
+        bands = project["combined_saving"].items()
+        return ", ".join(money(band["p50"]) + ("/year" if per == "yearly" else "") for per, band in bands)
+
+    def first(project: dict[str, Any]) -> tuple[int, float]:
+        return _URGENCY[project["status"]], -max(
+            (b["p50"] for b in project["combined_saving"].values()), default=0
+        )
+
+    shown = sorted(projects, key=first)[:most]
+    print_table(
+        ("Project", "Status", ">Baseline", ">Saving (P50)", ">Open", ">Approved"),
+        (
+            (
+                p["project"],
+                p["status"].replace("_", " "),
+                "" if p["total"] is None else money(p["total"], p["currency"]),
+                saving(p),
+                p["proposals"].get("open", 0),
+                p["proposals"].get("approved", 0) + p["proposals"].get("realised", 0),
+            )
+            for p in shown
+        ),
+    )
+    if len(shown) < len(projects):
+        say(f"{counted(len(projects) - len(shown), 'more project')}: see `savefold status --all`.")
+
+
+def _print_rest(state: dict[str, Any]) -> None:
+    health, spend = state["health"], state["spend"]
+    for who, count in state["waiting_for"].items():
+        what = (
+            counted(count, "project") + " with questions" if who == "authors" else counted(count, "proposal")
+        )
+        say(f"Waiting for {who}: {what}.")
+    for refused in state["refused_files"][:_ROWS]:
+        say(f"Refused: inbox/{refused['file']}: {refused['reason']}")
+    say(f"Model spend: {spend['usd_today']:.2f} USD today, {spend['usd_total']:.2f} USD in all.")
+    last = f"Last pass: {health['last_pass']}." if health["last_pass"] else "No pass yet."
+    say(f"Health: {health['state']}. The daemon is {'' if health['running'] else 'not '}running. {last}")
+    for line in (*health["troubles"], *health["remarks"]):
+        say(f"  {line}")

@@ -1,0 +1,109 @@
+"""`validate`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from savefold.bundle.concept import parse_concept
+from savefold.common.documents import load_json, load_yaml
+from savefold.common.errors import InputError
+from savefold.common.text import decode
+from savefold.common.words import money, percent
+from savefold.propose.people import measure_in
+from savefold.run.inputs import Sources
+from savefold.validate.measure import Candidate
+from savefold.validate.result import Rejection, ValidatedProposal
+from savefold.validate.solver import SolverError
+from savefold.validate.validator import shape
+from savefold.validate.validator import validate as check
+from savefold_daemon import config
+from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
+from savefold_daemon.store import folders, headers, shared
+
+
+def validate(bundle: Path, measure: Path, /, *, root: Root = HERE, json: Json = False) -> int:
+    """Put one measure through the validator. Exits 1 if it is rejected.
+
+    Parameters
+    ----------
+    bundle
+        A project's folder, or one cost file.
+    measure
+        A .md, .yaml or .json file.
+    root
+        The workspace whose settings, catalogue and prices to use, if there is one.
+    """
+    bundle = bundle.resolve(strict=True)
+    result: Candidate | Rejection | ValidatedProposal = _read_measure(measure, bundle)
+    if isinstance(result, Candidate):
+        in_workspace = root == HERE and bundle.parent.name == "bundles"
+        ground = _sources(bundle, bundle.parents[1] if in_workspace else root, result).ground
+        if ground.questions:
+            reason = " ".join(question.message for question in ground.questions)
+            result = _rejected(
+                result.measure.title, f"The bundle has questions to answer first. {reason}", "grounding"
+            )
+        else:
+            try:
+                result = check(result, ground)
+            except SolverError as error:
+                raise InputError(str(error)) from None
+    if json:
+        print_json(result.model_dump(mode="json"))
+    elif isinstance(result, Rejection):
+        say(f"Rejected: {result.title}\n{result.reason}")
+    else:
+        _print(result)
+    return 1 if isinstance(result, Rejection) else 0
+
+
+def _rejected(title: str, reason: str, step: Literal["shape", "grounding"]) -> Rejection:
+    return Rejection(title=title, reason=reason, step=step, origin="person")
+
+
+def _read_measure(path: Path, bundle: Path) -> Candidate | Rejection:
+    real = path.resolve(strict=True)
+    file = real.relative_to(bundle).as_posix() if real.is_relative_to(bundle) else path.name
+    try:
+        text = decode(folders.read_file(real, folders.MAX_NOTE_BYTES)[0])
+        if file.lower().endswith(".md"):
+            return measure_in(parse_concept(file, text))
+        data = load_json(text) if file.lower().endswith(".json") else load_yaml(text)
+    except InputError as error:
+        return _rejected(file, str(error.within(file)), "shape")
+    if isinstance(data, dict):
+        data = {"title": path.stem, **{key: value for key, value in data.items() if key != "type"}}
+    return shape(data, "person", path.stem)
+
+
+def _sources(bundle: Path, root: Path, candidate: Candidate) -> Sources:
+    workspace, settings = config.load(root)
+    folder = folders.read_bundle_or_file(bundle)
+    sources = Sources(
+        bundle.name, folder.files, folder.refused, headers=headers.of(workspace), method=settings.method
+    )
+    if candidate.measure.kind is None:
+        return sources
+    data = shared.parse(shared.read(workspace.root))
+    return replace(sources, catalogue=data.catalogue, prices=data.prices)
+
+
+def _print(proposal: ValidatedProposal) -> None:
+    saving, net, sums = proposal.saving, proposal.net_value, proposal.economics
+    say(f"Validated: {proposal.title}")
+    print_table(
+        (proposal.currency or "", ">P10", ">P50", ">P90"),
+        (
+            (
+                f"Saving, {'once' if saving.per == 'once' else 'a year'}",
+                *map(money, (saving.p10, saving.p50, saving.p90)),
+            ),
+            ("Net value", *map(money, (net.p10, net.p50, net.p90))),
+        ),
+    )
+    say(f"Formula: {proposal.formula}")
+    say(f"Ceiling: {money(proposal.ceiling)}. Chance of a loss: {percent(sums.chance_of_loss)}.")
+    if sums.sir is not None and sums.airr is not None and sums.payback_years is not None:
+        say(f"Payback: {sums.payback_years:g} years. SIR: {sums.sir:.2f}. AIRR: {percent(sums.airr)}.")
+    for note in proposal.notes:
+        say(note)

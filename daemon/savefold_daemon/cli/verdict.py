@@ -1,0 +1,79 @@
+"""`verdict`."""
+
+import getpass
+import os
+import re
+import sys
+from contextlib import closing
+from datetime import UTC, datetime
+
+from savefold.common.errors import InputError
+from savefold.common.problems import typed
+from savefold.learn.verdict import Verdict
+from savefold_daemon import config
+from savefold_daemon.cli.options import HERE, Json, Root, print_json, printable, say
+from savefold_daemon.publish.receipts import receipt_name
+from savefold_daemon.store.files import directory
+from savefold_daemon.store.inbox import find_proposal
+from savefold_daemon.store.ledger import connect
+
+
+def verdict(
+    proposal: str,
+    decision: str,
+    /,
+    *,
+    expert: str | None = None,
+    rationale: str = "",
+    saving: float | None = None,
+    reason: str | None = None,
+    until: str | None = None,
+    root: Root = HERE,
+    json: Json = False,
+) -> int:
+    """Write a verdict file into the inbox. The daemon, or the next `savefold run`, judges it.
+
+    Parameters
+    ----------
+    proposal
+        The proposal's id, from its packet.
+    decision
+        approved, rejected, revise, deferred or realised.
+    expert
+        Who decides. The default is the expert listed for your account, or else the account's name.
+    rationale
+        Why, in a sentence.
+    saving
+        With approved: your own figure. With realised: the outcome.
+    reason
+        With rejected: wrong_data, not_feasible, already_done, too_late, too_risky or not_economic.
+    until
+        With deferred: the date on which it comes back, as YYYY-MM-DD.
+    """
+    workspace, settings = config.load(root)
+    account, at = getpass.getuser(), datetime.now(UTC)
+    name = expert or next(
+        (listed.name for listed in settings.experts or () if listed.account == account), account
+    )
+    words = {"rationale": rationale, "saving": saving, "reason": reason, "until": until}
+    try:
+        said = typed(Verdict, {"proposal": proposal, "decision": decision, "expert": name, "at": at, **words})
+    except InputError as error:
+        raise InputError(error.cause, "See `savefold verdict --help`.") from None
+    # An expert's account may not be able to read the ledger. The receipt then tells of an unknown id.
+    if os.access(workspace.ledger, os.R_OK | os.W_OK):
+        try:
+            with closing(connect(workspace.ledger)) as db:
+                said = said.but(figures=find_proposal(db, said.proposal)[2])
+        except InputError as error:
+            print(f"savefold: {printable(str(error))}", file=sys.stderr)
+            return 1
+    file = f"{re.sub(r'[^A-Za-z0-9-]', '_', said.proposal)[:60]}.{at:%Y%m%dT%H%M%S%f}.json"
+    with directory(workspace.inbox) as inbox:
+        inbox.write(file, said.model_dump_json(indent=2, exclude_defaults=True) + "\n")
+    path = workspace.inbox / file
+    if json:
+        print_json({"file": str(path), "receipt": receipt_name(str(path))})
+    else:
+        say(f"Wrote {path}. Its receipt appears beside it once the daemon, or `savefold run`, has judged it.")
+    return 0

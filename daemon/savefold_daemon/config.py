@@ -1,0 +1,66 @@
+"""`savefold.yaml`."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from savefold import __version__
+from savefold.common.documents import load_yaml
+from savefold.common.problems import typed
+from savefold.common.text import decode
+from savefold.common.values import Many, Value, digest
+from savefold.learn.experts import Expert
+from savefold.review.findings import Policy
+from savefold.run.method import Method
+from savefold.validate.ground import Simulation
+from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR, Workspace
+
+
+class Settings(Value):
+    """A workspace's settings. Each has a safe default."""
+
+    minimum_saving: float | None = Field(None, ge=0, description="Default: 0.1% of the project's total.")
+    simulation: Simulation = Field(default_factory=Simulation)
+    policy: Policy = Field(default_factory=Policy)
+    learning: bool = True
+    experts: Many[Expert] | None = None
+    inbox_guarded_by_share: bool = False
+    state_dir: str = STATE_DIR
+    settle_seconds: float = Field(
+        0.2, ge=0, le=600, description="How long a bundle is left alone after an edit."
+    )
+    scan_seconds: float = Field(15, ge=0.05, le=3600, description="How often to look without being told.")
+    run_seconds: float = Field(900, gt=0, description="A run that takes longer than this fails.")
+    workers: int | None = Field(None, ge=1, le=64, description="Default: one per core, up to 4.")
+
+    @property
+    def method(self) -> Method:
+        return Method(
+            minimum_saving=self.minimum_saving,
+            simulation=self.simulation,
+            policy=self.policy,
+            learning=self.learning,
+            experts_listed=self.experts is not None,
+        )
+
+    @property
+    def method_digest(self) -> str:
+        return digest(__version__, self.method.model_dump_json())
+
+    @property
+    def guard_digest(self) -> str:
+        """Changes when a refused verdict might now count."""
+        return digest(self.model_dump_json(include={"experts", "inbox_guarded_by_share"}))
+
+
+def load_settings(root: Path) -> Settings:
+    try:
+        data = (root / SETTINGS_FILE).read_bytes()
+    except FileNotFoundError:
+        return Settings()
+    return typed(Settings, load_yaml(decode(data, SETTINGS_FILE), SETTINGS_FILE) or {}, SETTINGS_FILE)
+
+
+def load(root: Path) -> tuple[Workspace, Settings]:
+    settings = load_settings(root)
+    return Workspace.at(root, settings.state_dir), settings

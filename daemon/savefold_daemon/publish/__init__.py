@@ -1,0 +1,1 @@
+"""Views of the ledger: packets, receipts, promoted files and pages."""

@@ -1,0 +1,9 @@
+"""The files at the top of the outbox, which cover the whole portfolio."""
+
+from savefold_daemon.config import Settings
+from savefold_daemon.store.ledger import Db
+from savefold_daemon.workspace import Workspace
+
+
+def write_overview(db: Db, workspace: Workspace, settings: Settings) -> None:
+    """Runs in a worker, after a pass that changed something."""

@@ -1,0 +1,82 @@
+"""A project's folder in the outbox."""
+
+import json
+from pathlib import Path
+
+from pydantic_core import to_json
+
+from savefold.propose.model.consultation import Consultation
+from savefold.run.outcome import Outcome
+from savefold.run.packet import Packet
+from savefold.validate.draws import DRAWS
+from savefold_daemon.publish.markdown import render
+from savefold_daemon.store import runs, shared
+from savefold_daemon.store.files import Directory, directory
+from savefold_daemon.store.ledger import Db, blob
+
+
+def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome) -> None:
+    """`packet.json` comes last, so that whoever sees it finds everything that it refers to."""
+    packet = outcome.packet
+    with directory(outbox, packet.project) as folder:
+        with folder.below("runs") as history:
+            present = set(history.names())
+            for run in runs.of_project(db, packet.project):
+                if not run.published or run.id not in present:
+                    with history.below(run.id) as records:
+                        _write_records(
+                            db, records, run, outcome if run.id == latest.id else run.load_outcome(db)
+                        )
+        with folder.below("verdict-templates") as templates:
+            _write_templates(templates, packet)
+        for name, content in views(packet).items():
+            folder.write(name, content)
+
+
+def views(packet: Packet) -> dict[str, bytes | str]:
+    return {"packet.md": render("packet.md", packet=packet), "packet.json": _json(packet)}
+
+
+def _json(value: object) -> bytes:
+    return to_json(value, indent=1) + b"\n"
+
+
+def _write_templates(folder: Directory, packet: Packet) -> None:
+    wanted = {f"{proposal.id}.json": proposal for proposal in packet.proposals if proposal.state == "open"}
+    for name in set(folder.names()) - set(wanted):
+        folder.remove(name)
+    for name, proposal in wanted.items():
+        blanks = {"decision": "", "expert": "", "rationale": ""}
+        template = {"proposal": proposal.id, "title": proposal.title, **blanks, "figures": proposal.figures}
+        folder.write(name, json.dumps(template, indent=2) + "\n")
+
+
+def _write_records(db: Db, folder: Directory, run: runs.Run, outcome: Outcome) -> None:
+    packet, inputs = outcome.packet, run.load_inputs(db)
+    about = {"format": 1, "project": run.project, "run": run.id, "at": run.at}
+    consultation = Consultation()
+    if inputs.consultation:
+        consultation = Consultation.model_validate_json(blob(db, inputs.consultation))
+    # A consultation is carried over from run to run. Its cost belongs to the run that took it in.
+    paid = consultation if inputs.consultation_is_new else Consultation()
+    provenance = {
+        "inputs": inputs.files,
+        "shared": shared.manifest(db, inputs.shared),
+        "digest": "sha256",
+        "settings": inputs.method,
+        "seed": inputs.method.simulation.seed,
+        "draws": DRAWS,
+        "versions": inputs.versions,
+        "fold": outcome.fold,
+        "citations": {
+            proposal.id: [cited.model_dump(exclude_none=True) for cited in proposal.evidence]
+            for proposal in packet.proposals
+        },
+    }
+    result = {"status": run.status, "stop": packet.stop, "questions": packet.baseline.questions}
+    folder.write(
+        "proposals.json", _json({**about, "proposals": packet.proposals, "rejections": packet.rejections})
+    )
+    folder.write("provenance.json", _json({**about, **provenance}))
+    folder.write("usage.json", _json({**about, **paid.usage.model_dump(), "sent": paid.sent}))
+    folder.write("result.json", _json({**about, **result, "trace": outcome.trace, "model_trace": paid.trace}))

@@ -1,0 +1,111 @@
+"""A bundle's `verdicts/` folder: the only place in a bundle where the daemon writes."""
+
+import json
+from itertools import groupby
+from pathlib import Path
+
+from savefold import __version__
+from savefold.bundle.read import VERDICTS_FOLDER
+from savefold.common.documents import dump_yaml
+from savefold.common.words import money
+from savefold.learn.proposal import Proposal
+from savefold_daemon.publish.markdown import render
+from savefold_daemon.store.files import directory
+from savefold_daemon.store.folders import MAX_NOTE_BYTES
+from savefold_daemon.store.ledger import Db, sha256, transaction
+
+
+def saving_words(proposal: Proposal) -> str:
+    period = " a year" if proposal.saving.per == "yearly" else ""
+    words = money(proposal.as_approved().saving.p50, proposal.currency) + period
+    if proposal.realised_saving is None:
+        return words
+    return f"{words}, realised {money(proposal.realised_saving, proposal.currency)}{period}"
+
+
+def stage(db: Db, proposal: Proposal, retired: str = "") -> None:
+    """Records what the folder must hold. Call it after the chain has its entry, in the same transaction."""
+    project = proposal.project
+    issued = db.execute("SELECT min(issued) FROM proposals WHERE id = ?", (proposal.id,)).fetchone()[0]
+    meta = {
+        "type": "verdict",
+        "title": proposal.title,
+        "description": f"{'Retired' if retired else 'Approved'}: a saving of {saving_words(proposal)}.",
+        "status": "deprecated" if retired else "stable",
+        "generated": {"by": f"savefold/{__version__}", "at": issued},
+        "verified": [
+            {"by": f"human:{said.expert}", "at": max(said.at, issued)}
+            for said in proposal.verdicts
+            if said.decision == "approved" and not retired
+        ],
+        "x-savefold-format": "1",
+        "x-savefold-proposal": proposal.id,
+        "x-savefold-state": "retired" if retired else proposal.state,
+        "x-savefold-kind": proposal.kind,
+        "x-savefold-lines": list(proposal.lines),
+        "x-savefold-currency": proposal.currency,
+        "x-savefold-saving": proposal.as_approved().saving.model_dump(),
+        "x-savefold-realised": proposal.realised_saving,
+    }
+    front = dump_yaml({key: _one_line(value) for key, value in meta.items() if value not in (None, [])})
+    body = render("promoted.md", p=proposal, saving=saving_words(proposal), retired=retired)
+    _want(db, project, f"{proposal.id}.md", f"---\n{front}---\n\n{body}")
+    # The index and the log are made when they are written, so that many verdicts at once make them once.
+    for name in ("index.md", "log.md"):
+        _want(db, project, name, "")
+
+
+def _one_line(value: object) -> object:
+    """A line of `---` inside a value would end the frontmatter early."""
+    return " ".join(value.split()) if isinstance(value, str) else value
+
+
+def _want(db: Db, project: str, name: str, text: str) -> None:
+    db.execute(
+        "INSERT INTO promoted_files VALUES (?1, ?2, ?3, ?4, 'due')"
+        " ON CONFLICT DO UPDATE SET text = ?3, ours = ours || ' ' || ?4, state = 'due'",
+        (project, name, text, sha256(text.encode()) if text else ""),
+    )
+
+
+def _listings(db: Db, project: str) -> dict[str, str]:
+    query = (
+        "SELECT * FROM chain WHERE project = ? AND kind IN ('promotion', 'withdrawal') ORDER BY number DESC"
+    )
+    entries = [{**row, **json.loads(row["body"])} for row in db.execute(query, (project,))]
+    entries = [entry for entry in entries if entry.get("of") != "proposal"]
+    last = {entry["subject"]: entry for entry in reversed(entries)}
+    days = [(day, list(group)) for day, group in groupby(entries, key=lambda entry: entry["at"][:10])]
+    return {
+        "index.md": render("promoted-index.md", entries=last.values()),
+        "log.md": render("promoted-log.md", days=days),
+    }
+
+
+def write_promoted(db: Db, bundle: Path) -> None:
+    """Writes what is due or missing. A file that a person has edited is kept, and `status` reports it."""
+    project = bundle.name
+    if db.execute("SELECT 1 FROM promoted_files WHERE project = ? AND text = ''", (project,)).fetchone():
+        listings = _listings(db, project)
+        with transaction(db):
+            for name, text in listings.items():
+                _want(db, project, name, text)
+    rows = db.execute("SELECT * FROM promoted_files WHERE project = ? ORDER BY name", (project,)).fetchall()
+    if not rows:
+        return
+    changes = []
+    with directory(bundle.parent, project, create=False) as root, root.below(VERDICTS_FOLDER) as folder:
+        for row in rows:
+            found, wanted = folder.read(row["name"], MAX_NOTE_BYTES), row["text"].encode()
+            state, ours = "written", sha256(wanted)
+            if found not in (None, wanted) and sha256(found or b"") not in row["ours"].split():
+                state, ours = "edited", row["ours"]
+            elif found != wanted:
+                folder.write(row["name"], wanted)
+            if (state, ours) != (row["state"], row["ours"]):
+                changes.append((state, ours, project, row["name"]))
+    if changes:
+        with transaction(db):
+            db.executemany(
+                "UPDATE promoted_files SET state = ?, ours = ? WHERE project = ? AND name = ?", changes
+            )

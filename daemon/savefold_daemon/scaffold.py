@@ -1,0 +1,42 @@
+"""Makes a workspace."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from savefold_daemon.store.files import directory
+from savefold_daemon.store.folders import walk
+from savefold_daemon.workspace import BUILT_IN, SETTINGS_FILE
+
+EXAMPLES = ("fv42-road", "harbour-office", "webshop-cloud", "portal-programme")
+EXAMPLE_PRICES = "shared/prices/synthetic-example.csv"
+
+_FOLDERS = ("bundles", "inbox", "outbox", "shared/catalogue", "shared/prices")
+
+
+def example_files(projects: tuple[str, ...] = EXAMPLES) -> Iterator[str]:
+    """Without whatever has been promoted into the checkout's own copies."""
+    yield EXAMPLE_PRICES
+    for project in projects:
+        folder = f"bundles/{project}/"
+        yield from (name for name, _ in walk(str(BUILT_IN / folder), skip="verdicts", prefix=folder))
+
+
+def make_workspace(root: Path, examples: tuple[str, ...] = ()) -> list[str]:
+    """Returns what it made. What is there already is left as it is."""
+    root.mkdir(parents=True, exist_ok=True)
+    made = [f"{name}/" for name in _FOLDERS if not (root / name).exists()]
+    for name in made:
+        with directory(root, *Path(name).parts):
+            pass
+    # An example goes in whole or not at all, so that it never mixes with a project of the same name.
+    new = tuple(project for project in examples if not (root / "bundles" / project).exists())
+    sources = {name: BUILT_IN / name for name in (example_files(new) if examples else ())}
+    for name, source in {SETTINGS_FILE: Path(__file__).with_name(SETTINGS_FILE), **sources}.items():
+        path = root / name
+        if not os.path.lexists(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with directory(path.parent) as folder:
+                folder.write(path.name, source.read_bytes())
+            made.append(name)
+    return made

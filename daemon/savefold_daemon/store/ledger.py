@@ -1,0 +1,110 @@
+"""The SQLite file that is the authority for runs, proposals, verdicts and spend."""
+
+import hashlib
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from savefold.common.errors import InputError
+
+Db = sqlite3.Connection
+
+MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
+"""The schema's version is the number of these that have been applied. A released one is never edited."""
+
+
+def connect(path: Path, *, create: bool = False) -> Db:
+    """Opens the ledger and brings its schema up to date."""
+    if not create and not path.exists():
+        raise InputError("there is no ledger yet", "Start with `savefold run`.", file=str(path))
+    try:
+        mode = "rwc" if create else "rw"
+        db = sqlite3.connect(f"{path.as_uri()}?mode={mode}", uri=True, isolation_level=None, timeout=60)
+        db.row_factory = sqlite3.Row
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA synchronous = FULL")
+        _migrate(db, path)
+    except sqlite3.DatabaseError as error:
+        cure = "Check its permissions and the free space, or restore it from a backup."
+        raise InputError(f"the ledger cannot be opened ({error})", cure, file=str(path)) from None
+    return db
+
+
+def _migrate(db: Db, path: Path) -> None:
+    def version() -> int:
+        return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+    if version() > len(MIGRATIONS):
+        raise InputError("a newer savefold wrote this ledger", "Upgrade savefold.", file=str(path))
+    if version() < len(MIGRATIONS):
+        # All or nothing, and safe beside another process. `executescript` would commit half-way.
+        with transaction(db):
+            for script in MIGRATIONS[version() :]:
+                statement = ""
+                for line in script.read_text().splitlines(keepends=True):
+                    if sqlite3.complete_statement(statement := statement + line):
+                        db.execute(statement)
+                        statement = ""
+            db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+@contextmanager
+def transaction(db: Db) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+class Blobs:
+    """Content on its way into the ledger. It is compressed first, so that the transaction stays short."""
+
+    def __init__(self, db: Db) -> None:
+        self._db = db
+        self._packed: dict[str, bytes] = {}
+
+    def add(self, content: bytes | str, digest: str = "") -> str:
+        data = content.encode() if isinstance(content, str) else content
+        digest = digest or sha256(data)
+        self._packed[digest] = zlib.compress(data, 1)
+        return digest
+
+    def save(self) -> None:
+        self._db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", self._packed.items())
+        self._packed.clear()
+
+
+def blob(db: Db, digest: str) -> bytes:
+    row = db.execute("SELECT data FROM blobs WHERE digest = ?", (digest,)).fetchone()
+    if row is None:
+        raise InputError(f"the ledger lacks the content {digest[:12]}", "Restore it from a backup.")
+    return zlib.decompress(row[0])
+
+
+def note(db: Db, key: str, default: Any = None) -> Any:
+    row = db.execute("SELECT value FROM notes WHERE key = ?", (key,)).fetchone()
+    return default if row is None else json.loads(row[0])
+
+
+def set_note(db: Db, key: str, value: object) -> None:
+    db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, json.dumps(value)))
+
+
+def empty() -> Db:
+    """A ledger in memory, for reporting on a workspace that has none yet."""
+    db = sqlite3.connect(":memory:", isolation_level=None)
+    db.row_factory = sqlite3.Row
+    _migrate(db, Path())
+    return db

@@ -1,0 +1,69 @@
+"""What the ledger knows of each project: which inputs its last run answers for, and what is due."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from savefold_daemon.store.ledger import Db
+
+IF_CHANGED, ALWAYS = 1, 2
+"""The values of `due`: keep the new run only if its result differs, or keep it in any case."""
+
+
+class Mark(NamedTuple):
+    name: str
+    stamp: str = ""
+    bundle: str = ""
+    method: str = ""
+    shared: str = ""
+    due: int = 0
+    wake_on: str | None = None
+    unpublished: bool = False
+    gone: bool = False
+    run: int = 0
+    status: str = ""
+    confidential: bool = True
+    calls: int = 0
+
+    def outdated(self, method: str, shared: str, today: str) -> bool:
+        """Whether a run is due even if the project's own files are as they were."""
+        if self.due:
+            return True
+        return not self.gone and (
+            (self.method, self.shared) != (method, shared) or (self.wake_on or "9") <= today
+        )
+
+
+def mark(db: Db, name: str) -> Mark:
+    row = db.execute("SELECT * FROM projects WHERE name = ?", (name,)).fetchone()
+    return Mark(*row) if row else Mark(name)
+
+
+def marks(db: Db) -> dict[str, Mark]:
+    return {row[0]: Mark(*row) for row in db.execute("SELECT * FROM projects")}
+
+
+def update(db: Db, name: str, **columns: object) -> None:
+    assignments = ", ".join(f"{column} = :{column}" for column in columns)
+    db.execute("INSERT OR IGNORE INTO projects (name) VALUES (?)", (name,))
+    db.execute(f"UPDATE projects SET {assignments} WHERE name = :name", {**columns, "name": name})
+
+
+def make_due(db: Db, names: Iterable[str], due: int = ALWAYS) -> None:
+    query = "UPDATE projects SET due = max(due, ?), calls = calls + 1 WHERE name = ?"
+    db.executemany(query, ((due, name) for name in names))
+
+
+def answer(db: Db, before: Mark, **columns: object) -> None:
+    """Records a run. The project stays due if it was made so again while the run was under way."""
+    update(db, before.name, **columns)
+    db.execute("UPDATE projects SET due = 0 WHERE name = ? AND calls = ?", (before.name, before.calls))
+
+
+def awaiting(db: Db) -> set[str]:
+    """The projects that have verdicts to settle or promoted files to write."""
+    query = """
+        SELECT project FROM verdicts WHERE word IS NULL
+        UNION SELECT project FROM promoted_files JOIN projects ON projects.name = project
+        WHERE state != 'written' AND state = 'due' AND NOT gone
+    """
+    return {row[0] for row in db.execute(query)}

@@ -1,0 +1,1 @@
+"""The reconciler, and what wakes and feeds it."""

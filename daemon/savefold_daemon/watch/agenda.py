@@ -1,0 +1,64 @@
+"""Which project is next."""
+
+import math
+from collections.abc import Container
+from itertools import chain
+
+URGENT_PLACES = 4
+"""More edits at once than this are a bulk copy, and wait their turn."""
+LONGEST_SETTLE = 10
+"""A folder that never stops changing is still looked at after this many settling times, or five seconds."""
+LONGEST_RETRY = 15.0
+
+
+class Agenda:
+    """Verdicts and single edits go before the backlog. A project that is being edited waits."""
+
+    def __init__(self) -> None:
+        self._urgent: dict[str, None] = {}
+        self._backlog: dict[str, None] = {}
+        self._settling: dict[str, tuple[float, float]] = {}
+        self._failures: dict[str, int] = {}
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._urgent or name in self._backlog or name in self._settling
+
+    def __len__(self) -> int:
+        return len(self._urgent) + len(self._backlog) + len(self._settling)
+
+    def add(self, name: str, urgent: bool = False) -> None:
+        if urgent:
+            self._backlog.pop(name, None)
+            self._urgent[name] = None
+        elif name not in self._urgent:
+            self._backlog[name] = None
+
+    def edited(self, name: str, now: float, settle: float) -> None:
+        _, latest = self._settling.get(name, (0, now + max(5.0, LONGEST_SETTLE * settle)))
+        self._settling[name] = (min(now + settle, latest), latest)
+
+    def failed(self, name: str, now: float) -> None:
+        """Tries again after a pause that doubles."""
+        count = self._failures[name] = self._failures.get(name, 0) + 1
+        due = now + min(0.25 * 2 ** min(count, 10), LONGEST_RETRY)
+        self._settling[name] = (due, due)
+
+    def succeeded(self, name: str) -> None:
+        self._failures.pop(name, None)
+
+    def ripen(self, now: float) -> float:
+        """Queues what has settled, and returns when the next will have."""
+        for name in [name for name, (due, _) in self._settling.items() if due <= now]:
+            del self._settling[name]
+            self.add(name, urgent=len(self._urgent) < URGENT_PLACES)
+        return min((due for due, _ in self._settling.values()), default=math.inf)
+
+    def take(self, busy: Container[str], reserved: bool) -> str | None:
+        """A reserved worker stays free for what is urgent, unless the backlog is short."""
+        backlog = self._backlog if not reserved or len(self._backlog) <= 2 * URGENT_PLACES else {}
+        for name in chain(self._urgent, backlog):
+            if name not in busy and name not in self._settling:
+                self._urgent.pop(name, None)
+                self._backlog.pop(name, None)
+                return name
+        return None

@@ -1,0 +1,48 @@
+"""What is wrong at present. Each trouble is logged when it starts and when it ends, and never in between."""
+
+import logging
+import os
+import sqlite3
+from contextlib import suppress
+
+from savefold_daemon.store.ledger import Db, now, set_note
+
+log = logging.getLogger("savefold")
+
+_LOGGED_AT_MOST = 20
+
+
+class Health:
+    def __init__(self, db: Db, watching: bool) -> None:
+        self._db, self._watching = db, watching
+        self._scan_seconds = 0.0
+        self.troubles: dict[str, str] = {}
+        self.remarks: list[str] = []
+        self._last_pass: str | None = None
+
+    def set(self, subject: str, trouble: str | None) -> None:
+        if self.troubles.get(subject) == (trouble or None):
+            return
+        loud = len(self.troubles) < _LOGGED_AT_MOST
+        if trouble:
+            self.troubles[subject] = trouble
+        else:
+            del self.troubles[subject]
+        if loud:
+            log.log(logging.ERROR if trouble else logging.INFO, "%s", trouble or f"{subject}: working again")
+            self.save()
+
+    def passed(self, scan_seconds: float) -> None:
+        self._last_pass, self._scan_seconds = now(), scan_seconds
+        self.save()
+
+    def save(self, stopping: bool = False) -> None:
+        state = {
+            "pid": os.getpid() if self._watching and not stopping else None,
+            "last_pass": self._last_pass,
+            "scan_seconds": self._scan_seconds,
+            "troubles": list(self.troubles.values())[:_LOGGED_AT_MOST],
+            "remarks": self.remarks[:_LOGGED_AT_MOST],
+        }
+        with suppress(sqlite3.Error):  # A full disk may be the very trouble, and the log has it.
+            set_note(self._db, "health", state)

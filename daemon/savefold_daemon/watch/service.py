@@ -1,0 +1,170 @@
+"""The life cycle of the daemon, and of one pass."""
+
+import fcntl
+import logging
+import os
+import select
+import signal
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager, suppress
+
+from savefold.common.errors import InputError
+from savefold_daemon.config import Settings, load_settings
+from savefold_daemon.store.ledger import Db, connect
+from savefold_daemon.watch.jobs import Result
+from savefold_daemon.watch.reconciler import Reconciler
+from savefold_daemon.watch.workers import ProcessWorker
+from savefold_daemon.workspace import Workspace
+
+log = logging.getLogger("savefold")
+
+WORTH_PROCESSES = 12
+"""One pass over fewer projects than this is quicker without worker processes."""
+CHECK_WATCHES_SECONDS = 2.0
+
+
+@contextmanager
+def sole_owner(workspace: Workspace) -> Iterator[Db]:
+    """The ledger, with the lock that keeps a second daemon or pass out."""
+    if not workspace.bundles.is_dir() and not workspace.ledger.exists():
+        raise InputError("there is no bundles/ folder here", "Run `savefold init`.", file=str(workspace.root))
+    workspace.state.mkdir(0o750, parents=True, exist_ok=True)
+    with open(workspace.state / "lock", "a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            cure = "It picks up changes by itself, and `savefold status` shows how it is doing."
+            raise InputError("another savefold is already running on this workspace", cure) from None
+        with closing(connect(workspace.ledger, create=True)) as db:
+            yield db
+
+
+class Alarm:
+    """Lets threads and signal handlers end the main loop's wait."""
+
+    def __init__(self) -> None:
+        self._heard, self._rung = os.pipe()
+        os.set_blocking(self._rung, False)
+
+    def ring(self) -> None:
+        with suppress(OSError):
+            os.write(self._rung, b".")
+
+    def wait(self, reconciler: Reconciler, seconds: float) -> None:
+        busy = [worker for worker in reconciler.workers if worker.job]
+        pipes = [worker.results.fileno() for worker in busy if worker.results]
+        # A worker without a process does its job in the next step, so there is nothing to wait for.
+        if (
+            len(pipes) == len(busy)
+            and self._heard in select.select([self._heard, *pipes], [], [], seconds)[0]
+        ):
+            os.read(self._heard, 65536)
+
+    def close(self) -> None:
+        rung, self._rung = self._rung, -1
+        os.close(rung)
+        os.close(self._heard)
+
+
+def _cores(settings: Settings) -> int:
+    return settings.workers or min(os.cpu_count() or 1, 4)
+
+
+def one_pass(
+    workspace: Workspace,
+    settings: Settings,
+    only: Collection[str] = (),
+    report: Callable[[Result, int], None] = lambda result, left: None,
+) -> dict[str, str]:
+    """Returns the troubles that it met, by subject. `report` hears of each project, and how many are left."""
+    with sole_owner(workspace) as db, closing(Alarm()) as alarm:
+        reconciler: Reconciler = Reconciler(
+            db,
+            workspace,
+            settings,
+            watching=False,
+            wake=alarm.ring,
+            report=lambda result: report(result, reconciler.left),
+            only=only,
+        )
+        with closing(reconciler):
+            while True:
+                reconciler.scan(time.monotonic())
+                crowded = len(reconciler.agenda) >= WORTH_PROCESSES and _cores(settings) > 1
+                if crowded and len(reconciler.workers) == 1 and not reconciler.workers[0].job:
+                    reconciler.workers = [
+                        ProcessWorker(db, workspace.ledger, False) for _ in range(_cores(settings))
+                    ]
+                seconds = reconciler.step()
+                if reconciler.idle:
+                    return reconciler.health.troubles
+                alarm.wait(reconciler, min(seconds, 1.0))
+
+
+def watch(workspace: Workspace, settings: Settings, report: Callable[[Result, int], None]) -> None:
+    """Runs until SIGTERM or SIGINT. SIGHUP reads the settings again."""
+    from savefold_daemon.watch.watcher import Watcher
+
+    signals: set[int] = set()
+    with sole_owner(workspace) as db, closing(Alarm()) as alarm:
+
+        def on_signal(number: int, frame: object) -> None:
+            signals.add(number)
+            alarm.ring()
+
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, on_signal)
+        reconciler: Reconciler = Reconciler(
+            db,
+            workspace,
+            settings,
+            watching=True,
+            wake=alarm.ring,
+            report=lambda result: report(result, reconciler.left),
+        )
+        # The first worker is kept for verdicts and single edits. The others yield the processor to it.
+        reconciler.workers = [ProcessWorker(db, workspace.ledger, n > 0) for n in range(_cores(settings) + 1)]
+        with closing(reconciler), closing(Watcher(workspace, alarm.ring)) as watcher:
+            log.info("Watching %s", workspace.root)
+            check_at = 0.0
+            while not signals - {signal.SIGHUP}:
+                if signal.SIGHUP in signals:
+                    signals.discard(signal.SIGHUP)
+                    _reload(workspace, reconciler)
+                if time.monotonic() >= check_at:
+                    check_at = time.monotonic() + CHECK_WATCHES_SECONDS
+                    with suppress(OSError):
+                        if watcher.refresh():
+                            reconciler.rescan()
+                for top, path in set(watcher.changes()):
+                    _tell(reconciler, top, path)
+                alarm.wait(reconciler, min(reconciler.step(), CHECK_WATCHES_SECONDS))
+    log.info("Stopped")
+
+
+def _tell(reconciler: Reconciler, top: str, path: str) -> None:
+    if top == "bundles":
+        reconciler.project_changed(path.partition("/")[0])
+    elif top == "inbox":
+        reconciler.postbox.changed(path)
+    elif top == "shared":
+        reconciler.shared_changed()
+    else:
+        reconciler.rescan()
+
+
+def _reload(workspace: Workspace, reconciler: Reconciler) -> None:
+    try:
+        settings = load_settings(workspace.root)
+        if (settings.state_dir, settings.workers) != (
+            reconciler.settings.state_dir,
+            reconciler.settings.workers,
+        ):
+            raise InputError("`state_dir` and `workers` change only with a restart")
+        reconciler.reload(settings)
+    except (InputError, OSError) as error:
+        reconciler.health.set("the settings", f"The old settings stay in use. {error}")
+    else:
+        reconciler.health.set("the settings", None)
+        log.info("Settings reloaded")

@@ -1,0 +1,110 @@
+"""Processes that do jobs, so that both cores work and no bundle can stall or crash the daemon."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from savefold.common.errors import InputError
+from savefold_daemon.store.ledger import Db, connect
+from savefold_daemon.watch.jobs import Job, Result
+
+IDLE_SECONDS = 60
+BACKGROUND_NICENESS = 10
+
+
+class Worker:
+    """Does one job at a time, in the calling process."""
+
+    def __init__(self, db: Db) -> None:
+        self._db = db
+        self.job: Job | None = None
+        self.since = time.monotonic()
+        self.results: Connection | None = None
+        """What to wait on for a result."""
+
+    def start(self, job: Job) -> None:
+        self.job, self.since = job, time.monotonic()
+
+    def result(self) -> Result | None:
+        """The job's result once it is done."""
+        job, self.job = self.job, None
+        return job.attempt(self._db) if job else None
+
+    def stop(self) -> None:
+        self.job = None
+
+
+class ProcessWorker(Worker):
+    """Starts its process with its first job, and again after a crash."""
+
+    def __init__(self, db: Db, ledger: Path, background: bool) -> None:
+        super().__init__(db)
+        self._arguments = (ledger, BACKGROUND_NICENESS if background else 0)
+        self._running: tuple[multiprocessing.process.BaseProcess, Connection] | None = None
+
+    def start(self, job: Job) -> None:
+        if self._running and not self._running[0].is_alive():
+            self.stop()
+        if self._running is None:
+            spawn = multiprocessing.get_context("spawn")
+            (inbound, jobs), (self.results, outbound) = spawn.Pipe(False), spawn.Pipe(False)
+            process = spawn.Process(target=_serve, args=(inbound, outbound, *self._arguments), daemon=True)
+            process.start()
+            inbound.close()
+            outbound.close()
+            self._running = process, jobs
+        super().start(job)
+        with suppress(BrokenPipeError):  # `result` reports the crash.
+            self._running[1].send(job)
+
+    def result(self) -> Result | None:
+        if self.job is None or self.results is None:
+            return None
+        limit = self.job.settings.run_seconds
+        try:
+            if self.results.poll():
+                result: Result = self.results.recv()
+                self.job, self.since = None, time.monotonic()
+                return result
+        except (EOFError, OSError):
+            self.stop()
+            return Result(error="The worker died, perhaps for lack of memory.", crashed=True)
+        if time.monotonic() - self.since < limit:
+            return None
+        self.stop()
+        return Result(error=f"It took longer than `run_seconds` ({limit:g}).", crashed=True)
+
+    def stop(self) -> None:
+        """Killing is safe: a job changes the ledger in transactions, and files by renaming."""
+        if self._running and self.results:
+            process, jobs = self._running
+            process.kill()
+            process.join()
+            jobs.close()
+            self.results.close()
+        self.job = self._running = self.results = None
+
+
+def _serve(jobs: Connection, results: Connection, ledger: Path, niceness: int) -> None:
+    # The daemon decides when its workers stop, also when a signal goes to the whole group.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.nice(niceness)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    with suppress(EOFError, BrokenPipeError, InputError):
+        db = connect(ledger)
+        while True:
+            results.send(jobs.recv().attempt(db))
+
+
+def _die_with_parent() -> None:
+    """An orphan would go on writing beside the next daemon."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

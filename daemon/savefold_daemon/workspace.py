@@ -1,0 +1,43 @@
+"""Where things are. This module imports nothing heavy, so that `status` starts quickly."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+_PACKAGED = Path(__file__).resolve().parents[1] / "savefold_data"
+
+BUILT_IN = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).resolve().parents[2]
+"""Holds the product's own `shared/`, `systemd/` and example `bundles/`: in the wheel, or in the checkout."""
+
+SETTINGS_FILE = "savefold.yaml"
+STATE_DIR = ".savefold"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    state: Path
+
+    @classmethod
+    def at(cls, root: Path, state_dir: str = STATE_DIR) -> "Workspace":
+        root = root.absolute()
+        return cls(root, root / Path(state_dir).expanduser())
+
+    @property
+    def bundles(self) -> Path:
+        return self.root / "bundles"
+
+    @property
+    def inbox(self) -> Path:
+        return self.root / "inbox"
+
+    @property
+    def outbox(self) -> Path:
+        return self.root / "outbox"
+
+    @property
+    def shared(self) -> Path:
+        return self.root / "shared"
+
+    @property
+    def ledger(self) -> Path:
+        return self.state / "ledger.sqlite"
