@@ -92,7 +92,7 @@ kinds:
       network_p95:
         type: share
         by_line: true
-        means: the same for the network
+        means: the network load that 95% of the last two weeks stayed under
         example: 1%
       idle_removed:
         type: share
@@ -160,7 +160,7 @@ kinds:
       memory_p95:
         type: share
         by_line: true
-        means: the same for memory
+        means: the memory use that 95% of the last two weeks stayed under
         example: 25%
       cpu_ceiling:
         type: share
@@ -399,7 +399,6 @@ kinds:
       version_upgrade_cost:
         type: money
         means: what it costs to test and upgrade to a supported version
-        example: "8000"
     reduces:
       extended_support: "1"
     typical: 1

@@ -32,6 +32,9 @@ lines:
     within: lighting
     unless: led
     otherwise: mains
+  led_lighting:
+    within: lighting
+    words: led
   indoor_lighting:
     within: lighting
     outside: outdoors
@@ -65,7 +68,6 @@ facts:
   electricity_price:
     type: money
     means: what one kWh less saves, without fixed charges
-    example: "0.15"
   heating_efficiency:
     type: share
     means: the share of the fuel that becomes useful heat today, which is 100% for electric heat
@@ -78,6 +80,7 @@ kinds:
     per: yearly
     lever: quantity
     limit: 0.7
+    not_with: led_lighting
     facts:
       old_fittings:
         type: number
@@ -85,7 +88,7 @@ kinds:
         example: "400"
       old_fitting_watts:
         type: number
-        means: what each draws, with its ballast
+        means: what each old fitting draws, with its ballast
         example: "72"
       lighting_hours:
         type: number
@@ -96,7 +99,6 @@ kinds:
         type: money
         means: the price of one LED fitting, installed
         start: {low: 50, likely: 100, high: 200, currency: USD}
-        example: "100"
       led_power_saved:
         type: share
         means: how much less an LED fitting draws
@@ -272,13 +274,12 @@ kinds:
       fan_hours:
         type: number
         most: 8784
-        means: hours that they run in a year
+        means: hours that the fixed-speed fans run in a year
         example: "4000"
       drive_cost_per_kw:
         type: money
         means: the price of a drive, installed, for each kW
         start: {low: 150, likely: 250, high: 400, currency: USD}
-        example: "250"
       fan_flow:
         type: share
         means: the mean air flow that is needed, as a share of full flow
@@ -306,11 +307,9 @@ kinds:
       heating_price:
         type: money
         means: the price of one kWh of the fuel or power that heats the building today
-        example: "0.11"
       heat_pump_cost:
         type: money
         means: a quote for the heat pump, installed
-        example: "80000"
       heat_pump_cop:
         type: number
         means: the heat given for each kWh of electricity, over a year
@@ -338,7 +337,6 @@ kinds:
       boiler_cost:
         type: money
         means: a quote for the new boiler, installed
-        example: "40000"
       new_boiler_efficiency:
         type: share
         means: the new boiler's efficiency over a year

@@ -167,7 +167,7 @@ kinds:
         example: 20%
       rap_allowed:
         type: share
-        means: the most that the specification allows
+        means: the most reclaimed asphalt that the specification allows
         example: 30%
       rap_discount:
         type: share
@@ -202,6 +202,7 @@ kinds:
         means: what reclaiming saves against rebuilding
         start: {low: 0.1, likely: 0.25, high: 0.38}
     when:
+      reclaimable_share > 0: None of the paving lies on a base that can be reclaimed
       aggregate_base.cost > 0.15 * asphalt.cost and asphalt_removal.cost > 0.04 * asphalt.cost:
         There is too little removal and new base for this to be a rebuild
     reduces:
@@ -368,7 +369,6 @@ kinds:
       value_study_cost:
         type: money
         means: the price of the study
-        example: "60000"
       design_complete:
         type: share
         means: how much of the design is done

@@ -63,6 +63,16 @@ class Case:
         uncertain = {name: self.inputs[name] for name in self.rule.inputs(formula.names) & self.inputs.keys()}
         return _spread(lambda numbers: formula.value(self._with_steps(numbers)), self.likely, uncertain)
 
+    def likely_saving(self) -> float | None:
+        """None while a fact that the saving rests on is missing."""
+        kind = self.rule.kind
+        if any(not formula.names <= self.likely.keys() for formula in (*kind.reduces.values(), *kind.when)):
+            return None
+        return math.fsum(
+            min(formula.value(self.likely), kind.limit) * _sum(self.groups[group], f"{group}.cost")
+            for group, formula in kind.reduces.items()
+        )
+
     def implementation_cost(self, saving: float) -> Range:
         cost = self.rule.kind.implementation_cost
         if cost is None or (formula := cost.of) is None:

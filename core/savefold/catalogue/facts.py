@@ -16,7 +16,8 @@ from savefold.common.values import Range
 Stated = str | tuple[str, ...] | Mapping[str, str]
 
 _ANSWERS = {"yes": 1.0, "true": 1.0, "ja": 1.0, "no": 0.0, "false": 0.0, "nei": 0.0}
-_EXAMPLES = {"number": "120", "share": "25%", "money": "50000", "yes_no": "yes", "lines": "[a line's id]"}
+_EXAMPLES = {"number": "120", "share": "25%", "money": "AMOUNT", "yes_no": "yes", "lines": "[LINE_ID]"}
+"""An amount that suits one currency would mislead in another, so none is shown."""
 
 
 def stated_facts(project: Project) -> dict[str, Stated]:
@@ -26,7 +27,7 @@ def stated_facts(project: Project) -> dict[str, Stated]:
 
 def example(fact: Fact) -> str:
     value = fact.example or _EXAMPLES[fact.type]
-    return f"{{a line's id: {value}}}" if fact.by_line else value
+    return f"{{LINE_ID: {value}}}" if fact.by_line else value
 
 
 def as_written(stated: Stated) -> str:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from savefold.baseline.lines import Line
+from savefold.catalogue.case import Case
 from savefold.catalogue.exact import FINDERS, Slip
 from savefold.catalogue.facts import example
 from savefold.catalogue.formula import FormulaError
@@ -76,8 +77,8 @@ def _by_formula(match: Match, survey: Survey, ground: Ground, minimum: float) ->
             return _judged(draft(match, survey), ground, minimum)
         except Unworkable as why:
             reason = str(why)
-    elif hopeful := [line for case in match.cases() if not case.unmet() for line in case.lines]:
-        return _ask(rule, hopeful, missing, survey, ground, minimum)
+    elif hopeful := [case for case in match.cases() if not case.unmet()]:
+        return _ask(hopeful, missing, survey, ground, minimum)
     else:
         reason = failed_test(match.cases()[0])
     # Where the project has said nothing on the matter, its lines merely lack a sign of this kind.
@@ -90,19 +91,28 @@ def _miss(rule: Rule, lines: Sequence[Line], reason: str) -> NearMiss:
 
 
 def _ask(
-    rule: Rule, lines: Sequence[Line], missing: list[str], survey: Survey, ground: Ground, minimum: float
+    cases: Sequence[Case], missing: list[str], survey: Survey, ground: Ground, minimum: float
 ) -> NearMiss | None:
-    cost, typical = math.fsum(line.cost for line in lines), rule.kind.typical
-    too_small = cost * (typical or rule.kind.limit) < minimum and not rule.begun(survey.stated)
-    if too_small or _out_of_place(rule, lines[0].per, ground):
+    rule, lines = cases[0].rule, [line for case in cases for line in case.lines]
+    cost, savings = math.fsum(line.cost for line in lines), [case.likely_saving() for case in cases]
+    if None not in savings and not any(rule.facts[name].names_lines for name in missing):
+        worth, basis = math.fsum(filter(None, savings)), "the likely saving, before its cost"
+    elif typical := rule.kind.typical:
+        total = money(cost, ground.baseline.currency)
+        worth, basis = cost * typical, f"a generic guess of {percent(typical)} of the lines' {total}"
+    else:
+        worth, basis = cost * rule.kind.limit, "the most that its limit allows"
+    if worth <= 0 or (worth < minimum and not rule.begun(survey.stated)):
         return None
+    if _out_of_place(rule, lines[0].per, ground):
+        return None
+    worth = float(f"{worth:.2g}")
     facts = "; ".join(f"`{name}: {example(rule.facts[name])}` ({rule.facts[name].means})" for name in missing)
     where = survey.file if ground.bundle.project.id else f"a {survey.file} with `type: project`"
-    reason = f"It needs {counted(len(missing), 'fact')} under `facts` in {where}, such as {facts}."
-    if typical:
-        total = money(cost, ground.baseline.currency)
-        reason += f" Its worth is a generic guess: {percent(typical)} of the lines' {total}."
-    worth = float(f"{cost * typical:.2g}") if typical else None
+    reason = (
+        f"Add {counted(len(missing), 'fact')} under `facts` in {where}, with your own values: {facts}. "
+        f"Its worth is {basis}."
+    )
     return _miss(rule, lines, reason).but(needs=tuple(missing), worth=worth)
 
 
@@ -134,7 +144,6 @@ def _judged(drafted: Draft, ground: Ground, minimum: float) -> Candidate | NearM
     per = lines[0].per
     if saving < minimum * _NEAR:
         return None
-    saves = f"It would save about {money(saving, currency)}{' a year' if per == 'yearly' else ''}"
     sums = economics(measure, saving, per, project)
     if sums.net_present_value <= 0:
         cost, loss = (
@@ -148,7 +157,8 @@ def _judged(drafted: Draft, ground: Ground, minimum: float) -> Candidate | NearM
         why = "that is under the minimum saving"
     elif not (why := _out_of_place(rule, per, ground)):
         return drafted.candidate
-    return _miss(rule, lines, f"{saves}, but {why}.")
+    amount = money(saving, currency) + (" a year" if per == "yearly" else "")
+    return _miss(rule, lines, f"It would save about {amount}, but {why}.")
 
 
 def _out_of_place(rule: Rule, per: Per, ground: Ground) -> str:
