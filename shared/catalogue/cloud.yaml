@@ -380,7 +380,7 @@ kinds:
         means: months until the number of seats can be changed
         start: {low: 1, likely: 6, high: 11}
     steps:
-      kept: ceil(active_seats * (1 + spare_seats) - 0.000001)
+      kept: ceil(active_seats * (1 + spare_seats))
     when:
       kept < seats.quantity: Nearly all the seats are used
     reduces:

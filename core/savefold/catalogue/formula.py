@@ -14,7 +14,8 @@ MAX_TERMS = 150
 """Keeps the evaluator's recursion shallow."""
 MAX_RESULT = 1e30
 
-_FUNCTIONS = {"min": min, "max": max, "abs": abs, "ceil": lambda number: float(math.ceil(number))}
+_FUNCTIONS = {"min": min, "max": max, "abs": abs, "ceil": lambda number: float(math.ceil(round(number, 9)))}
+"""`ceil` rounds first, as 100 * 1.1 is a hair above 110 in binary."""
 _OPERATORS: dict[type[ast.AST], object] = {
     ast.Add: operator.add,
     ast.Mult: operator.mul,
@@ -50,10 +51,15 @@ class Formula:
             raise FormulaError(f"`{self.text}` has no usable value: {self.filled(numbers)}")
         return result
 
+    @property
+    def printed(self) -> str:
+        """With the signs that the rest of a packet uses."""
+        return re.sub(r" ?\* ?", " x ", self.text.replace("**", "^"))
+
     def filled(self, numbers: Mapping[str, float]) -> str:
         """The formula with a number in place of each name."""
         return _NAME.sub(
-            lambda name: shown(numbers[name[0]]) if name[0] in self.names else name[0], self.text
+            lambda name: shown(numbers[name[0]]) if name[0] in self.names else name[0], self.printed
         )
 
 

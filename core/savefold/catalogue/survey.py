@@ -116,7 +116,7 @@ class Survey:
             if not (kept := [line for line in groups[first] if line.id in values]):
                 if not values:
                     return None
-                obstacle = f"`{name}` names none of the lines that this kind is for."
+                obstacle = f"The fact {name} names none of the lines that this kind is for."
             groups[first] = kept or groups[first]
             for line in kept if fact.by_line else ():
                 by_line[line.id][name] = Range.exactly(values[line.id])

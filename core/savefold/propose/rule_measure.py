@@ -50,7 +50,7 @@ def failed_test(case: Case) -> str:
     if (unmet := case.unmet()) is None:
         return ""
     test, reason = unmet
-    values = ", ".join(f"`{name}` is {_said(case, name)}" for name in sorted(test.names))
+    values = ", ".join(f"{name} is {_said(case, name)}" for name in sorted(test.names))
     return f"{reason.rstrip('.')} ({values})."
 
 
@@ -129,16 +129,16 @@ def _costs(case: Case, saving: float, own: float | None) -> tuple[Range, float, 
     if cost.low < 0 or max(cost.high, abs(upkeep)) > MAX_AMOUNT:
         raise FormulaError("its implementation cost or upkeep is below zero or too large")
     if own is not None:
-        words.append(f"The implementation cost of {shown(own)} is the project's own, from `{OWN_COSTS}`.")
+        words.append(f"The implementation cost of {shown(own)} is the project's own, from {OWN_COSTS}.")
     elif (start := kind.implementation_cost) and start.of:
-        factor = "" if start.low == start.high == 1 else f"starting value {_range(start)} * "
+        factor = "" if start.low == start.high == 1 else f"starting value {_range(start)} x "
         text, filled = (
-            f"({t})" if factor and " " in t else t for t in (start.of.text, start.of.filled(numbers))
+            f"({t})" if factor and " " in t else t for t in (start.of.printed, start.of.filled(numbers))
         )
-        sides = [factor + text, f"{shown(start.likely)} * {filled}" if factor else filled, shown(cost.likely)]
+        sides = [factor + text, f"{shown(start.likely)} x {filled}" if factor else filled, shown(cost.likely)]
         words.append(f"Implementation cost = {' = '.join(dict.fromkeys(sides))}.")
     if kind.upkeep:
-        words.append(f"Yearly upkeep = {kind.upkeep.text} = {shown(upkeep)}.")
+        words.append(f"Yearly upkeep = {kind.upkeep.printed} = {shown(upkeep)}.")
     low, likely, high = (round(end, 2) for end in (cost.low, cost.likely, cost.high))
     return Range(low=low, likely=likely, high=high), round(upkeep, 2), words
 
@@ -155,14 +155,14 @@ def _arithmetic(case: Case, shares: dict[str, Range]) -> Iterator[str]:
 
 
 def _sum(formula: Formula, case: Case) -> str:
-    sides = (formula.text, formula.filled(case.likely), shown(formula.value(case.likely)))
+    sides = (formula.printed, formula.filled(case.likely), shown(formula.value(case.likely)))
     return " = ".join(dict.fromkeys(sides))
 
 
 def _starting_values(case: Case, file: str) -> Iterator[str]:
     if case.starts:
         values = "; ".join(f"{name} = {_range(value)}" for name, value in case.starts.items())
-        yield f"Generic starting values, which `facts` in {file} can replace: {values}."
+        yield f"Generic starting values, which facts in {file} can replace: {values}."
 
 
 def _range(value: Range) -> str:

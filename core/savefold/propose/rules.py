@@ -96,23 +96,20 @@ def _ask(
     rule, lines = cases[0].rule, [line for case in cases for line in case.lines]
     cost, savings = math.fsum(line.cost for line in lines), [case.likely_saving() for case in cases]
     if None not in savings and not any(rule.facts[name].names_lines for name in missing):
-        worth, basis = math.fsum(filter(None, savings)), "the likely saving, before its cost"
+        worth, basis = math.fsum(filter(None, savings)), "The saving is known, but not whether it pays."
     elif typical := rule.kind.typical:
         total = money(cost, ground.baseline.currency)
-        worth, basis = cost * typical, f"a generic guess of {percent(typical)} of the lines' {total}"
+        worth, basis = cost * typical, f"A generic guess is {percent(typical)} of the lines' {total}."
     else:
-        worth, basis = cost * rule.kind.limit, "the most that its limit allows"
+        worth, basis = cost * rule.kind.limit, f"It can save {percent(rule.kind.limit)} of the lines at most."
     if worth <= 0 or (worth < minimum and not rule.begun(survey.stated)):
         return None
     if _out_of_place(rule, lines[0].per, ground):
         return None
     worth = float(f"{worth:.2g}")
-    facts = "; ".join(f"`{name}: {example(rule.facts[name])}` ({rule.facts[name].means})" for name in missing)
-    where = survey.file if ground.bundle.project.id else f"a {survey.file} with `type: project`"
-    reason = (
-        f"Add {counted(len(missing), 'fact')} under `facts` in {where}, with your own values: {facts}. "
-        f"Its worth is {basis}."
-    )
+    facts = "; ".join(f'"{name}: {example(rule.facts[name])}" ({rule.facts[name].means})' for name in missing)
+    where = survey.file if ground.bundle.project.id else f'a {survey.file} with "type: project"'
+    reason = f"Add to the facts in {where}, with your own values: {facts}. {basis}"
     return _miss(rule, lines, reason).but(needs=tuple(missing), worth=worth)
 
 
@@ -164,7 +161,9 @@ def _judged(drafted: Draft, ground: Ground, minimum: float) -> Candidate | NearM
 def _out_of_place(rule: Rule, per: Per, ground: Ground) -> str:
     stage = ground.bundle.project.stage
     if stage not in rule.kind.stages:
-        return f"the project's stage is `{stage}`, and this kind is for `{'` or `'.join(rule.kind.stages)}`"
+        return (
+            f"the project's stage is {stage}, and this kind is for the {' or '.join(rule.kind.stages)} stage"
+        )
     if rule.kind.per not in (None, per):
-        return f"this kind is for costs with `recurs: {rule.kind.per}`, and these have `recurs: {per}`"
+        return f'this kind is for costs with "recurs: {rule.kind.per}", and these have "recurs: {per}"'
     return ""
