@@ -19,9 +19,9 @@ def test_the_options_stand_side_by_side():
         (o.option, o.cost, o.per, o.value, o.saving, o.risk_reduction, o.confidence) for o in options
     ] == [
         ("continue", 1_000_000, "yearly", 300_000, 0, 0, 0.8),
-        ("mitigate", 1_150_000, "yearly", 300_000, -150_000, 0.29, 0.8286),
-        ("redirect", 1_000_000, "yearly", 300_000, 0, 0.29, 0.8286),
-        ("buy", 400_000, "yearly", 300_000, 600_000, 0.43, 0.8429),
+        ("mitigate", 1_150_000, "yearly", 300_000, -150_000, 0.33, 0.8333),
+        ("redirect", 1_000_000, "yearly", 300_000, 0, 0.33, 0.8333),
+        ("buy", 400_000, "yearly", 300_000, 600_000, 0.33, 0.8333),
         ("stop", 80_000, "once", 0, 700_000, 1, 1),
     ]
     assert all(option.trade_offs for option in options)

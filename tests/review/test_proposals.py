@@ -1,7 +1,11 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from savefold.catalogue.kinds import load_catalogue
+from savefold.common.documents import load_yaml
 from savefold.common.errors import InputError
 from savefold.common.problems import typed
 from savefold.review.findings import Finding, Policy
@@ -18,10 +22,12 @@ def on_line(line, files=(), settings=(), **keys):
     return reviewed(given, **dict(settings))
 
 
-def by_rule(description, title, lever, **keys):
-    effects = [{"line": "1", "lever": lever, "reduction": RANGE}]
-    candidate = Candidate(measure=Measure(title=title, effects=effects), **{"origin": "rule", **keys})
-    return reviewed({"costs.csv": costs(description)}, [candidate]).findings(title)
+def by_rule(description, kind, lever, reduction=RANGE, **keys):
+    effects = [{"line": "1", "lever": lever, "reduction": reduction}]
+    candidate = Candidate(
+        measure=Measure(title="A saving", kind=kind, effects=effects), **{"origin": "rule", **keys}
+    )
+    return reviewed({"costs.csv": costs(description)}, [candidate]).findings(kind)
 
 
 def test_an_ordinary_measure_is_allowed_with_no_findings():
@@ -82,11 +88,27 @@ def test_governance_looks_at_what_is_done_to_the_subject(line, keys, flagged):
     assert ("guarded-subject" in on_line(line, **keys).findings()) == flagged
 
 
-def test_a_likelier_price_for_the_same_guardrail_touches_no_safety():
-    assert (
-        by_rule("Guardrail, remove and replace", "Guardrail, remove and replace", "price", fitted=True) == {}
+@pytest.mark.parametrize(
+    ("kind", "lever", "origin", "flagged"),
+    [
+        ("price-above-reference", "price", "rule", False),
+        ("duplicate-charge", "quantity", "rule", False),
+        ("quantity-above-design", "quantity", "rule", True),
+        ("recycled-aggregate", "price", "rule", True),
+        ("duplicate-charge", "quantity", "model", True),
+    ],
+)
+def test_paying_less_for_the_same_guardrail_touches_no_safety(kind, lever, origin, flagged):
+    assert ("guarded-subject" in by_rule("Guardrail", kind, lever, origin=origin)) == flagged
+
+
+def test_every_kind_that_is_trusted_to_buy_the_same_thing_exists():
+    root = Path(__file__).parents[2]
+    trusted = load_yaml((root / "core/savefold/review/words.yaml").read_text())["same_thing_kinds"]
+    catalogue = load_catalogue(
+        {path.name: path.read_bytes() for path in root.glob("shared/catalogue/*.yaml")}
     )
-    assert "guarded-subject" in by_rule("Guardrail", "Quantity above design", "quantity")
+    assert set(trusted) - set(catalogue.kinds) <= {"price-above-reference"}
 
 
 def test_the_word_lists_can_be_extended():
@@ -162,8 +184,14 @@ def test_fresh_evidence_sources_a_single_figure():
 
 
 def test_generic_ranges_and_a_models_bare_estimate_are_unsourced():
-    assert list(by_rule("Gravel", "Recycle", "price", basis="generic")) == ["unsourced"]
-    assert list(by_rule("Gravel", "Recycle", "price", origin="model")) == ["unsourced"]
+    assert list(by_rule("Gravel", "recycle", "price", basis="generic")) == ["unsourced"]
+    assert list(by_rule("Gravel", "recycle", "price", origin="model")) == ["unsourced"]
+
+
+def test_a_price_forecast_that_costs_nothing_to_follow_risks_no_loss():
+    wide = {"low": -0.1, "likely": 0.1, "high": 0.3}
+    assert by_rule("Gravel", "price-above-reference", "price", wide, fitted=True) == {}
+    assert "chance-of-loss" in on_line("Gravel", reduction=wide).findings()
 
 
 def test_a_prerequisite_on_offer_is_named():

@@ -114,6 +114,8 @@ class Policy(Value):
     """Added to the governance lens's word lists."""
     harmless_phrases: Many[Name] = ()
     """Phrases in which a listed word means something else."""
+    same_thing_kinds: Many[Name] = ()
+    """Kinds in the workspace's own catalogue that only pay less for the same thing."""
 
     mitigation_cost: float = Field(1.15, ge=1, le=10)
     exit_cost: Share = 0.08

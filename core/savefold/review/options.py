@@ -15,7 +15,7 @@ _WEIGHTS = {"low": 1, "medium": 2, "high": 4, "critical": 8}
 _MITIGATED_LENSES = ("architecture", "dependency", "governance", "pre-mortem")
 """More money gives the work no purpose, and does not make it pay."""
 _CLEARED_BY_MOVING = ("no-owner", "over-capacity", "late-dependency")
-_CLEARED_BY_BUYING = ("over-capacity", "cheaper-vendor")
+_CLEARED_BY_BUYING = ("over-capacity",)
 
 
 def options(programme: Programme, findings: Mapping[str, Sequence[Finding]], policy: Policy) -> list[Option]:
@@ -24,7 +24,7 @@ def options(programme: Programme, findings: Mapping[str, Sequence[Finding]], pol
     return [
         option
         for item in programme.initiatives.values()
-        for option in _Ways(item, findings.get(item.id, ()), programme, policy, rooms).all()
+        for option in _Ways(item, _risks(findings.get(item.id, ())), programme, policy, rooms).all()
     ]
 
 
@@ -131,6 +131,11 @@ class _Ways:
 
     def _money(self, amount: float) -> str:
         return money(amount, self.programme.currency)
+
+
+def _risks(findings: Sequence[Finding]) -> list[Finding]:
+    """A cheaper vendor is a chance to save, and no risk."""
+    return [finding for finding in findings if finding.check != "cheaper-vendor"]
 
 
 def _weight(findings: Sequence[Finding]) -> int:

@@ -11,7 +11,7 @@ from savefold.common.documents import load_yaml
 from savefold.common.text import plain
 from savefold.review.case import Case
 from savefold.review.wording import listed
-from savefold.validate.measure import Citation
+from savefold.validate.measure import Citation, Lever
 
 WORD_MATCH = 0.8
 """The confidence of a finding that rests on a word."""
@@ -84,13 +84,14 @@ def touched(case: Case, lens: str) -> Touch | None:
 def _by_lines(case: Case, words: _Vocabulary) -> Touch | None:
     subjects: dict[str, None] = {}
     lines: dict[str, str] = {}
-    changes: bool | None = None
+    same: dict[Lever, bool] = {}
     for cut in case.cuts:
         named = {**words.named(cut.category), **words.named(cut.description)}
-        if named and cut.lever == "price":
-            changes = _changes_the_thing(case, words) if changes is None else changes
+        if named and cut.lever not in same:
+            same[cut.lever] = _same_thing(case, words, cut.lever)
+        if named and same[cut.lever]:
             # The same thing at a lower price is as safe. An allowance has no price, only a size.
-            named = {s: word for s, word in named.items() if changes or s in _lists()["allowances"]}
+            named = {s: word for s, word in named.items() if s in _lists()["allowances"]}
         if named:
             subjects.update(dict.fromkeys(named))
             lines[cut.line] = f'{cut.line} ("{next(iter(named.values()))}")'
@@ -117,15 +118,16 @@ def _by_own_words(case: Case, words: _Vocabulary) -> Touch | None:
     return None
 
 
-def _changes_the_thing(case: Case, words: _Vocabulary) -> bool:
-    """Whether a lower price comes from buying something else."""
-    proposal = case.proposal
-    if proposal.origin == "rule":
-        return not proposal.fitted and bool(words.changing.first(_spaced(proposal.title)))
+def _same_thing(case: Case, words: _Vocabulary, lever: Lever) -> bool:
+    """Whether the project pays less and still gets all that the line describes."""
+    if case.proposal.origin == "rule":
+        return case.proposal.kind in (*_lists()["same_thing_kinds"], *case.policy.same_thing_kinds)
+    if lever != "price":
+        return False
     # Anyone can write `lever: price`, so silence about how the price falls counts as a change.
-    sentences = [*_sentences(case), proposal.kind or ""]
+    sentences = [*_sentences(case), case.proposal.kind or ""]
     bargains = any(words.bargaining.first(_spaced(sentence)) for sentence in sentences)
-    return not bargains or any(words.changing.first(words.unspared(sentence)) for sentence in sentences)
+    return bargains and not any(words.changing.first(words.unspared(sentence)) for sentence in sentences)
 
 
 def _sentences(case: Case) -> list[str]:

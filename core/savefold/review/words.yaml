@@ -62,6 +62,13 @@ architecture:
 # Subjects that are an amount set aside, so that a lower "price" is a cut too.
 allowances: [contingency]
 
+# The rules that pay less for the very same thing. A proposer's own `kind` earns no such trust.
+same_thing_kinds: [
+  price-above-reference, duplicate-charge, amount-above-quantity-times-price, consolidate-sourcing,
+  retender-single-bid, off-contract-buying, bundle-contracts, compute-commitment, reuse-licences,
+  arm-processors, gp2-to-gp3, end-extended-support,
+]
+
 # Phrases in which a listed word means something else.
 harmless: [
   social security, security deposit*, job security, irrigation sprinkler*, lawn sprinkler*, garden sprinkler*,

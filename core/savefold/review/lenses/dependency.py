@@ -50,9 +50,10 @@ def _late(programme: Programme) -> Iterator[Finding]:
         item = programme.initiatives[name]
         for needed in item.depends_on:
             if needed != name and needed in quarters and quarters[needed] >= due:
+                when = f"later, in {quarter_name(quarters[needed])}" if quarters[needed] > due else "then too"
                 message = (
                     f"{item.title} is due in {quarter_name(due)}, but depends on "
-                    f"{programme.titles([needed])}, which is not due until {quarter_name(quarters[needed])}."
+                    f"{programme.titles([needed])}, which is due {when}."
                 )
                 evidence = programme.cite(name, "quarter", "depends_on") + programme.cite(needed, "quarter")
                 yield programme.finding("dependency", "late-dependency", "high", name, message, evidence)

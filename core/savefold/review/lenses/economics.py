@@ -55,7 +55,13 @@ def _returns(case: Case) -> Iterator[Finding]:
         cost = money(proposal.implementation_cost, proposal.currency)
         message = f"It takes {years:g} years to pay back {cost}." if years else f"It never pays back {cost}."
         yield case.finding("economics", "long-payback", "medium", message)
-    if chance > policy.chance_of_loss:
+    # A fitted price may come in higher, but that happens with or without a proposal that costs nothing.
+    free = (
+        proposal.fitted
+        and not proposal.measure.implementation_cost.high
+        and not proposal.measure.irreversible
+    )
+    if chance > policy.chance_of_loss and not free:
         message = (
             f"The net value is below zero in {percent(round(chance, 2))} of the draws; "
             f"at P10 it is {money(proposal.net_value.p10, proposal.currency)}."
