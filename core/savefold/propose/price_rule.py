@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterator, Sequence
 
 from savefold.baseline.lines import Line
-from savefold.catalogue.prices.comparables import FEWEST
 from savefold.catalogue.prices.forecaster import UNLIKE
 from savefold.catalogue.prices.reference import KIND, Forecast, PriceReference, Query, is_contracted
 from savefold.common.problems import Notice
@@ -30,7 +29,7 @@ def propose_by_price(ground: Ground, prices: PriceReference, minimum: float) -> 
     asked = (prices.query(line, currency) for line in ground.baseline.lines if line.cost >= minimum)
     queries = {query.line.id: query for query in asked if query}
     candidates, misses, used = [], [], []
-    for forecast in prices.forecasts(bundle, list(queries.values())):
+    for forecast in prices.forecasts(bundle, ground.baseline, list(queries.values())):
         line = queries.pop(forecast.query.line.id).line
         saving, batch = forecast.reductions[1] * line.cost, forecast.batch
         if saving < minimum or not (batch.clear[forecast.at] or batch.unlike[forecast.at]):
@@ -79,10 +78,7 @@ def _obstacle(forecast: Forecast, ground: Ground, minimum: float) -> str:
 
 def _candidate(forecast: Forecast, ground: Ground) -> Candidate:
     query = forecast.query
-    bounds, text = ground.bounds(query.line), workings(forecast, ground.baseline.currency)
-    low, likely, high = (max(min(share, bounds.cap), -MAX_GROWTH) for share in forecast.reductions)
-    if forecast.reductions[2] > bounds.cap:
-        text += f"\nThe constraints in {', '.join(bounds.files)} hold the reduction to {percent(bounds.cap)}."
+    low, likely, high = (max(share, -MAX_GROWTH) for share in forecast.reductions)
     # What an amount has above quantity x price is no part of the price.
     part = min(1.0, round(query.quantity * query.price / float(query.line.amount), 3))
     reduction = Range(low=low, likely=likely, high=high)
@@ -100,7 +96,7 @@ def _candidate(forecast: Forecast, ground: Ground) -> Candidate:
         source=evidence[0].file,
         basis="project" if forecast.batch.calibrated[forecast.at] else "generic",
         fitted=True,
-        workings=text,
+        workings=workings(forecast, ground.baseline.currency),
         evidence=evidence,
     )
 
@@ -116,7 +112,7 @@ def _without_history(queries: Sequence[Query], ground: Ground, minimum: float) -
             kind=KIND,
             title="Prices that could not be checked",
             reason=f"For {counted(len(some), 'large line')}, costing "
-            f"{money(math.fsum(line.cost for line in some), currency)}, the history has fewer than {FEWEST} "
+            f"{money(math.fsum(line.cost for line in some), currency)}, the history has too few "
             "prices from other projects with the same item, unit and currency. "
             f"{'The largest: ' if len(some) > len(named) else 'Namely: '}{listed}.",
             lines=tuple(line.id for line in named),

@@ -7,7 +7,6 @@ import numpy as np
 
 from savefold.catalogue.prices.history import Flags, Floats, History, Ints
 
-FEWEST = 3
 MOST = 80
 MOST_FROM_ONE_PROJECT = 20
 NOMINAL = 0.05
@@ -26,6 +25,8 @@ class Asked(NamedTuple):
     project: Ints
     quantity: Floats
     price: Floats
+    job: Floats
+    """Two columns about the line's project, from `jobs`."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Comparables:
         self._age, self._estimated = age[kept], ~np.isnan(error[kept])
         self._error, self._recency = np.nan_to_num(error[kept]), 0.5 ** np.minimum(age[kept], 20)
 
-    def compare(self, asked: Asked) -> tuple[Flags, Comparison]:
+    def compare(self, asked: Asked, fewest: int) -> tuple[Flags, Comparison]:
         """Which lines have enough comparables from other projects, and how those lines compare."""
         counts = self.counts[asked.item]
         at = np.arange(counts.sum()) + np.repeat(
@@ -93,7 +94,7 @@ class Comparables:
         line = np.repeat(np.arange(counts.size), counts)
         other = self._project[at] != asked.project[line]
         counts = np.bincount(line[other], minlength=counts.size)
-        enough = counts >= FEWEST
+        enough = counts >= fewest
         at, each = at[other & enough[line]], _Groups(counts[enough])
         quantity, price = np.log(asked.quantity[enough]), np.log(asked.price[enough])
 
@@ -149,7 +150,7 @@ class _Groups:
         return self.sum(values * weights) / (self.sum(weights) + 1e-300)
 
     def centre(self, values: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
-        """Huber's mean, the mean distance from it, and the effective count. Few values get the usual distance."""
+        """Huber's mean, the mean distance from it (near the usual one for few values) and their count."""
         centre = self.mean(values, weights)
         for _ in range(4):
             centre = self.mean(values, weights / np.maximum(_NEAR, np.abs(values - self.spread(centre))))

@@ -33,7 +33,8 @@ class Item(NamedTuple):
 @lru_cache(maxsize=1 << 15)
 def wording(description: str) -> str:
     """Every word, size and sign in its order, without case, spacing and punctuation."""
-    return " ".join(_TOKEN.findall(_DECIMAL_COMMA.sub(".", plain(description))))
+    text = re.sub(words()["place_remark"], "", plain(description))
+    return " ".join(_TOKEN.findall(_DECIMAL_COMMA.sub(".", text)))
 
 
 def is_lump_sum(unit: str, quantity: float) -> bool:

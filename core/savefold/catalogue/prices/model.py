@@ -11,21 +11,22 @@ from typing import NamedTuple
 import numpy as np
 
 from savefold.catalogue.prices.comparables import Comparison
-from savefold.catalogue.prices.history import Floats
+from savefold.catalogue.prices.history import Flags, Floats, Ints
 
-ESTIMATE_ERROR = 0.3
+ESTIMATE_ERROR = 0.4
 """The log spread assumed of an estimate until the history shows better."""
 
 _Z90 = 1.2816
 _WORST = -2.0
 """Outcomes count up to three times the estimate, so that one wild bid does not steer the fit."""
-_LATER = 1.06
-"""Later prices stray further than those that were fitted. Set by replaying a history in date order."""
+_CAUTION, _WIDENING = 0.95, 1.08
+"""Later lines save less, and stray further, than the fitted ones. Set by replaying a history."""
+_HUBER = 0.4
 
 # What each correction is made of, and how large it may be expected to be. The order is that of `_Inputs`.
-_CAUSES = np.array([0, 0, 0, 0, 0, 1, 1, 1, 2, 2, 2])
-_CENTRE_PRIOR = np.array([0.3, 0.3, 0.3, 0.3, 0.05, 0.15, 0.15, 0.1, 0.02, 0.02, 0.04])
-_WIDTH_PRIOR = np.array([0.3, 0.3, 0.3, 0.3, 0.2, 0.2, 0.15, 0.02, 0.04, 0.04, 0.04])
+_CAUSES = np.array([0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2])
+_CENTRE_PRIOR = np.array([0.3, 0.3, 0.3, 0.3, 0.05, 0.15, 0.15, 0.1, 0.05, 0.02, 0.02, 0.02, 0.04])
+_WIDTH_PRIOR = np.array([0.3, 0.3, 0.3, 0.3, 0.2, 0.2, 0.15, 0.02, 0.02, 0.04, 0.04, 0.04])
 
 
 class Shares(NamedTuple):
@@ -36,6 +37,17 @@ class Shares(NamedTuple):
     high: Floats
     causes: Floats
     """Three columns that add up to `likely` before it is held at the reference: gap, past estimates, size."""
+
+
+class Lines(NamedTuple):
+    """What is known of lines before their prices are agreed."""
+
+    compared: Comparison
+    price: Floats
+    size: Floats
+    """The log of the line's amount over the history's usual amount."""
+    job_size: Floats
+    job_roundness: Floats
 
 
 class _Inputs(NamedTuple):
@@ -53,32 +65,29 @@ class Model:
     centre: Floats | None = None
     sides: Floats | None = None
 
-    def shares(self, compared: Comparison, size: Floats, price: Floats) -> Shares:
-        inputs = _inputs(_measures(compared, size, price), compared, self.seen)
-        causes = np.zeros((price.size, 3))
-        if self.centre is not None:
-            causes = (inputs.centre * self.centre) @ np.eye(3)[_CAUSES]
-        causes[:, 0] += inputs.start
-        likely = _held(causes.sum(axis=1), compared)
+    def shares(self, lines: Lines) -> Shares:
+        inputs = _inputs(_measures(lines), lines.compared, self.seen)
+        causes = _causes(inputs, self.centre)
+        likely = _held(causes.sum(axis=1), lines.compared)
         sides = _starting_sides(likely, inputs.spread)
         if self.sides is not None:
-            sides = np.maximum(_LATER * (sides + self.sides @ inputs.width.T), 0.4 * sides)
+            sides = np.maximum(_WIDENING * (sides + self.sides @ inputs.width.T), 0.4 * sides)
         below, above = np.maximum(sides, 0.01)
         return Shares(likely - below, likely, np.minimum(likely + above, 0.98 + 0.02 * likely), causes)
 
 
-def fit(compared: Comparison, size: Floats, price: Floats, agreed: Floats) -> Model:
-    """`price` is what was estimated, and `size` the log of the line's amount over the usual amount."""
+def fit(lines: Lines, agreed: Floats) -> Model:
+    compared, price, size = lines[:3]
     if not price.size:
         return Model()
-    measures = _measures(compared, size, price)
+    measures = _measures(lines)
     seen = np.percentile(measures, (0.5, 50, 99.5), axis=1)
     inputs, outcome = _inputs(measures, compared, seen), np.maximum(1 - agreed / price, _WORST)
     # Large lines hold the money, so they count for more.
     weights = np.exp(np.clip(size - size.mean(), -4, 4) / 2)
     # Huber's loss lands between the median and the mean, so that forecasts also add up to their outcomes.
     centre = _regress(inputs.centre, outcome - inputs.start, weights / weights.mean(), _CENTRE_PRIOR, _huber)
-    likely = _held(inputs.start + inputs.centre @ centre, compared)
+    likely = _held(_causes(inputs, centre).sum(axis=1), compared)
     # The band is fitted where it is used: on the lines with the most to save.
     worth = np.maximum(likely, 0) * np.exp(size) * (compared.reference < 0)
     weights = np.minimum(worth / (np.percentile(worth, 85) + 1e-12), 1)
@@ -88,12 +97,31 @@ def fit(compared: Comparison, size: Floats, price: Floats, agreed: Floats) -> Mo
     return Model(price.size, seen, centre, np.stack(sides))
 
 
-def _measures(compared: Comparison, size: Floats, price: Floats) -> Floats:
+def jobs(project: Ints, quantity: Floats, price: Floats) -> Floats:
+    """For each project: the log of its cost, and how many of its prices are round, a sign of rough estimating.
+
+    Both are coarse, so that editing one line seldom moves the forecast for another.
+    """
+    cost = np.bincount(project, quantity * price) + 1e-300
+    rough = (np.bincount(project, _is_round(price)) + 2.5) / (np.bincount(project) + 5)
+    return np.stack((np.round(np.log2(cost)) * np.log(2), np.round(rough * 5) / 5), axis=1)
+
+
+def _is_round(price: Floats) -> Flags:
     digits = price / 10 ** np.floor(np.log10(price) - 1 + 1e-9)
-    is_round = (np.abs(digits - np.round(digits)) < 1e-6) | (price % 5 == 0)
+    return np.logical_or(np.abs(digits - np.round(digits)) < 1e-6, price % 5 == 0)
+
+
+def _measures(lines: Lines) -> Floats:
+    compared = lines.compared
     gap, past_gap = (1 - np.exp(np.minimum(x, 0.5)) for x in (compared.reference, compared.past_estimate))
-    rest = -compared.past_error, compared.error_scatter, compared.scatter, compared.larger, size, is_round
-    return np.stack((gap, past_gap, *rest))
+    item = -compared.past_error, compared.error_scatter, compared.scatter, compared.larger
+    return np.stack((gap, past_gap, *item, _is_round(lines.price), *lines[2:]))
+
+
+def _causes(inputs: _Inputs, centre: Floats | None) -> Floats:
+    start = inputs.start[:, None] * np.eye(3)[0]
+    return start if centre is None else _CAUTION * (start + (inputs.centre * centre) @ np.eye(3)[_CAUSES])
 
 
 def _inputs(measures: Floats, compared: Comparison, seen: Floats | None) -> _Inputs:
@@ -102,12 +130,14 @@ def _inputs(measures: Floats, compared: Comparison, seen: Floats | None) -> _Inp
     if seen is not None:
         measures = np.clip(measures, seen[0][:, None], seen[2][:, None])
         measures[3:] -= seen[1][3:, None]
-    gap, past_gap, error, error_scatter, scatter, larger, size, is_round = measures
+    gap, past_gap, error, error_scatter, scatter, larger, is_round, size, job_size, rough = measures
     backing, over, one = compared.weight / (compared.weight + 2), np.maximum(gap, 0), np.ones(gap.size)
     gaps = [1 - (1 - gap) ** trust, over, over * backing, gap * np.abs(gap) * backing]
-    centre = [*gaps, gap * backing * size, past_gap, error, error_scatter, larger, size, one]
-    width = [*gaps, scatter, error_scatter, past_gap, size, is_round, 1 - backing, one]
-    return _Inputs(start, np.sqrt(trust) * compared.doubt, np.stack(centre, 1), np.stack(width, 1))
+    centre = [*gaps, gap * backing * size, past_gap, error, error_scatter, rough, larger, size, job_size, one]
+    width = [*gaps, scatter, error_scatter, past_gap, size, job_size, is_round, 1 - backing, one]
+    # The wider the gap, the more it matters that the trust in the reference is itself a guess.
+    spread = np.hypot(np.sqrt(trust) * compared.doubt, np.minimum(compared.reference, 0) * (1 - trust))
+    return _Inputs(start, spread, np.stack(centre, 1), np.stack(width, 1))
 
 
 def _held(likely: Floats, compared: Comparison) -> Floats:
@@ -120,11 +150,11 @@ def _starting_sides(likely: Floats, spread: Floats) -> Floats:
 
 
 def _huber(miss: Floats) -> Floats:
-    return 4 / np.maximum(np.abs(miss), 0.15)
+    return np.divide(25 * _HUBER, np.maximum(np.abs(miss), _HUBER))
 
 
 def _ninetieth(miss: Floats) -> Floats:
-    return np.where(miss > 0, 18.0, 2.0) / np.maximum(np.abs(miss), 0.01)
+    return np.divide(np.where(miss > 0, 18.0, 2.0), np.maximum(np.abs(miss), 0.01))
 
 
 def _regress(

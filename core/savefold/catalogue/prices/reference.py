@@ -10,17 +10,17 @@ import numpy as np
 from savefold.baseline.lines import Baseline, Line
 from savefold.baseline.units import normal_unit
 from savefold.bundle.read import Bundle
-from savefold.catalogue.prices.comparables import FEWEST, Asked
-from savefold.catalogue.prices.forecaster import BATCH, Forecaster, Forecasts
-from savefold.catalogue.prices.history import History, read_history
+from savefold.catalogue.prices.comparables import Asked
+from savefold.catalogue.prices.forecaster import BATCH, FEWEST, Forecaster, Forecasts
+from savefold.catalogue.prices.history import Floats, History, read_history
 from savefold.catalogue.prices.items import is_lump_sum, may_share_code, wording, words
+from savefold.catalogue.prices.model import jobs
 from savefold.common.text import plain
 
 KIND = "price-above-reference"
 
 _OWN_SHARE = 0.03
 """A project that is this much of the history could sway the fit, so it gets a fit without it."""
-_REMEMBERED = 50_000
 
 
 class Query(NamedTuple):
@@ -49,6 +49,16 @@ class Forecast:
         return float(shares.low[self.at]), float(shares.likely[self.at]), float(shares.high[self.at])
 
 
+class _Project(NamedTuple):
+    """What is worked out once for a project, and then serves each call of `limit`."""
+
+    bundle: Bundle
+    baseline: Baseline
+    place: int
+    job: Floats
+    limits: dict[str, float]
+
+
 class PriceReference:
     def __init__(self, history: History | None = None) -> None:
         self.history = history = history or History()
@@ -58,7 +68,7 @@ class PriceReference:
         self._items: dict[tuple[str, str], dict[str, int]] = {}
         for at, item in enumerate(history.items):
             self._items.setdefault((item.wording, item.unit), {})[item.currency] = at
-        self._limits: dict[tuple[int, int, float, float], float | None] = {}
+        self._latest: _Project | None = None
         self._without = lru_cache(maxsize=2)(self._fit_without)
 
     def __reduce__(self) -> tuple[type["PriceReference"], tuple[History]]:
@@ -68,23 +78,17 @@ class PriceReference:
         """The most that a measure of this kind may take off a line's price: the forecast's P90."""
         if (kind, lever) != (KIND, "price") or is_contracted(bundle, line):
             return None
-        if (query := self.query(line, baseline.currency)) is None or query.item < 0:
+        if not self.size or (query := self.query(line, baseline.currency)) is None:
             return None
-        key = (self._project(bundle), query.item, query.quantity, query.price)
-        if key in self._limits:
-            return self._limits[key]
-        return next((max(found.reductions[2], 0.0) for found in self.forecasts(bundle, [query])), None)
+        if (known := self._project(bundle, baseline).limits.get(line.id)) is not None:
+            return known
+        return next((max(x.reductions[2], 0.0) for x in self.forecasts(bundle, baseline, [query])), None)
 
     def query(self, line: Line, currency: str | None) -> Query | None:
         """None for a line without a unit price. The item is -1 where the history lacks it."""
-        if not line.quantity or line.quantity <= 0 or line.amount <= 0:
+        if (priced := _unit_price(line)) is None:
             return None
-        quantity, price = float(line.quantity), float(line.amount / line.quantity)
-        # A discounted amount is what the project expects to pay. An amount that is too high is another kind.
-        if line.unit_price and 0 < float(line.unit_price) < price * 1.01:
-            price = float(line.unit_price)
-        if is_lump_sum(line.unit, quantity) or not 1e-12 < price < 1e18:
-            return None
+        quantity, price = priced
         text, unit, code = wording(line.description), normal_unit(line.unit), line.code and plain(line.code)
         item = self._item(text, unit, currency)
         if (usual := self.history.codes.get((code, unit), text)) != text and may_share_code(
@@ -95,20 +99,22 @@ class PriceReference:
                 return Query(line, coded, quantity, price, by_code=True)
         return Query(line, item, quantity, price)
 
-    def forecasts(self, bundle: Bundle, queries: Sequence[Query]) -> Iterator[Forecast]:
+    def forecaster(self, bundle: Bundle, baseline: Baseline) -> Forecaster:
+        place = self._project(bundle, baseline).place
+        sways = place >= 0 and self._rows_of_project[place] >= _OWN_SHARE * self.size
+        return self._without(place) if sways else self._forecaster
+
+    def forecasts(self, bundle: Bundle, baseline: Baseline, queries: Sequence[Query]) -> Iterator[Forecast]:
         """For each query whose item has enough prices from other projects."""
-        project, queries = self._project(bundle), [query for query in queries if query.item >= 0]
+        project, queries = self._project(bundle, baseline), [query for query in queries if query.item >= 0]
         for start in range(0, len(queries), BATCH):
-            sways = project >= 0 and self._rows_of_project[project] >= _OWN_SHARE * self.size
-            forecaster = self._without(project) if sways else self._forecaster
-            part = queries[start : start + BATCH]
+            forecaster, part = self.forecaster(bundle, baseline), queries[start : start + BATCH]
             item, quantity, price = map(np.array, list(zip(*part, strict=True))[1:4])
-            batch = forecaster.forecast(Asked(item, np.full(item.size, project), quantity, price))
-            if len(self._limits) > _REMEMBERED:
-                self._limits = {}
+            job = np.repeat(project.job, item.size, axis=0)
+            batch = forecaster.forecast(Asked(item, np.full(item.size, project.place), quantity, price, job))
             limits = np.maximum(batch.shares.high, 0).tolist()
             for at, query in enumerate(part[place] for place in np.flatnonzero(batch.enough).tolist()):
-                self._limits[project, query.item, query.quantity, query.price] = limits[at]
+                project.limits[query.line.id] = limits[at]
                 yield Forecast(query, forecaster, batch, at)
 
     def _item(self, text: str, unit: str, currency: str | None) -> int:
@@ -120,9 +126,14 @@ class PriceReference:
         others = [at for theirs, at in known.items() if bool(theirs) != bool(currency)]
         return others[0] if len(others) == 1 else same
 
-    def _project(self, bundle: Bundle) -> int:
-        known = self.history.projects
-        return known.get(plain(bundle.name), known.get(plain(bundle.project.title or bundle.name), -1))
+    def _project(self, bundle: Bundle, baseline: Baseline) -> _Project:
+        latest, known = self._latest, self.history.projects
+        if latest is None or latest.bundle is not bundle or latest.baseline is not baseline:
+            place = known.get(plain(bundle.name), known.get(plain(bundle.project.title or bundle.name), -1))
+            quantity, price = np.array(list(filter(None, map(_unit_price, baseline.lines)))).reshape(-1, 2).T
+            job = jobs(np.zeros(price.size, np.intp), quantity, price)
+            self._latest = latest = _Project(bundle, baseline, place, job, {})
+        return latest
 
     @cached_property
     def _forecaster(self) -> Forecaster:
@@ -130,6 +141,16 @@ class PriceReference:
 
     def _fit_without(self, project: int) -> Forecaster:
         return Forecaster(self.history.where(self.history.rows["project"] != project))
+
+
+def _unit_price(line: Line) -> tuple[float, float] | None:
+    """The quantity and the price of one unit, where the line has them."""
+    quantity = float(line.quantity or 0)
+    if quantity < 1e-12 or is_lump_sum(line.unit, quantity):
+        return None
+    price, stated = float(line.amount) / quantity, float(line.unit_price or 0)
+    # A discounted amount is what the project expects to pay. An amount that is too high is another kind.
+    return (quantity, stated if 0 < stated < price * 1.01 else price) if price > 1e-12 else None
 
 
 def is_contracted(bundle: Bundle, line: Line) -> bool:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from savefold.catalogue.prices.comparables import medians
-from savefold.catalogue.prices.forecaster import BATCH, Forecaster, asked_of
+from savefold.catalogue.prices.comparables import Asked, medians
+from savefold.catalogue.prices.forecaster import BATCH, Forecaster, before_agreement
 from savefold.catalogue.prices.history import Floats, History
 from savefold.common.values import Value
 
@@ -122,11 +122,11 @@ def _periods(days: NDArray[np.intp]) -> Iterator[tuple[int, int]]:
 def _forecast(history: History, start: int, places: NDArray[np.intp], savings: _Savings) -> None:
     """Fills in the savings at `places`, knowing only what was agreed before `start`."""
     known = history.where(history.rows["day"] < start)
-    forecaster, asked = Forecaster(known), asked_of(history.rows[places])
+    forecaster, asked = Forecaster(known), before_agreement(history, places)
     savings.by_median[places] = median_savings(known, asked.item, asked.quantity, asked.price)
-    for batch in np.array_split(places, places.size // BATCH + 1):
-        asked = asked_of(history.rows[batch])
-        found = forecaster.forecast(asked)
-        cost = (asked.quantity * asked.price)[found.enough] * found.clear
+    for first in range(0, places.size, BATCH):
+        batch, part = places[first : first + BATCH], Asked(*(x[first : first + BATCH] for x in asked))
+        found = forecaster.forecast(part)
+        cost = (part.quantity * part.price)[found.enough] * found.clear
         for column, share in zip(savings[:3], found.shares[:3], strict=True):
             column[batch[found.enough]] = cost * share

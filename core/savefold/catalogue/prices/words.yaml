@@ -15,3 +15,6 @@ lump_units: [lump sum, dollar, allowance, allow, lot, job, item, ps, provisional
 
 # A line whose `status` or `stage` is one of these has its price agreed already.
 contracted: [contracted, awarded, let, committed, ordered, signed, agreed]
+
+# A closing remark that only says which structure a line belongs to, as in `Deck Sealer (B02 of 41025)`.
+place_remark: '\([a-z]\d{2}(-\d+)? of \d{5}\)$'
