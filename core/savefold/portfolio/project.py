@@ -1,24 +1,134 @@
 """One project's totals."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Collection, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from savefold.common.values import Band, Per, Value
-from savefold.learn.proposal import PROMOTED, UNDECIDED, Proposal
-from savefold.validate.combine import combined, compatible
-from savefold.validate.draws import chance
+from savefold.learn.proposal import UNDECIDED, Proposal
+from savefold.validate.combine import at_figure, band, compatible, stacked
+from savefold.validate.draws import Draws, chance, rounded
 from savefold.validate.ground import Simulation
+from savefold.validate.stack import most_saved
 
 Bands = Mapping[Per, Band]
+Part = Literal["realised", "approved", "evidenced", "generic"]
+
+PERS: tuple[Per, ...] = ("once", "yearly")
+SUMS: Mapping[str, tuple[Part, ...]] = {
+    "combined": ("realised", "approved", "evidenced", "generic"),
+    "proposed": ("evidenced", "generic"),
+    "approved": ("approved",),
+    "evidenced": ("evidenced",),
+    "generic": ("generic",),
+}
+"""The parts that each band of `Savings` is made of."""
 
 
-class Totals(Value):
-    """Net of overlap and alternatives."""
+class Savings(Value):
+    """In one currency, net of overlap and alternatives. Each proposal is in one of the first three."""
 
+    currency: str | None = None
+    proposed: Bands = {}
+    """What the undecided proposals that are not blocked add to the approved and the realised."""
+    approved: Bands = {}
+    """Approved and not yet realised, at the expert's own figure where one was given."""
+    realised: Mapping[Per, float] = {}
+    """The outcomes that experts have reported."""
+    evidenced: Bands = {}
+    """The part of `proposed` that rests on the project's own evidence."""
+    generic: Bands = {}
+    """The rest of `proposed`: what the proposals on generic starting values add."""
     combined: Bands = {}
-    """All that is approved or may still be."""
+    """Proposed, approved and realised together."""
+
+
+class Totals(Savings):
+    uncounted: tuple[str, ...] = ()
+    """Undecided proposals that are in no total: the lesser alternatives, and those without a prerequisite."""
+    other_currencies: tuple[Savings, ...] = ()
+    """What was approved before the project changed its currency."""
+
+
+class Key(NamedTuple):
+    currency: str | None
+    per: Per
+    part: Part
+
+
+class Amount(NamedTuple):
+    draws: Draws
+    proposals: list[Proposal]
 
 
 def project_totals(project: str, proposals: Sequence[Proposal], simulation: Simulation) -> Totals:
-    approved = [p.as_approved() for p in proposals if p.state in PROMOTED]
-    waiting = compatible([p for p in proposals if p.state in UNDECIDED and p.gate != "block"], approved)
-    return Totals(combined=combined([*approved, *waiting], chance(simulation, project)))
+    waiting = _waiting(proposals)
+    counted = {p.id for p in compatible(waiting, _promoted(proposals))}
+    uncounted = tuple(sorted(p.id for p in waiting if p.id not in counted))
+    parts = simulate(project, proposals, uncounted, simulation)
+    # A packet lists today's offers first, and they are in today's currency.
+    today = [p.currency for p in proposals if p.state != "withdrawn"][:1] or [None]
+    currencies = dict.fromkeys([*today, *(key.currency for key in parts)])
+    first, *others = (_savings(currency, parts) for currency in currencies)
+    return Totals(**dict(first), uncounted=uncounted, other_currencies=tuple(others))
+
+
+def simulate(
+    project: str, proposals: Sequence[Proposal], uncounted: Collection[str], simulation: Simulation
+) -> dict[Key, Amount]:
+    """The surer a saving, the earlier it takes its share of a line."""
+    left_out = set(uncounted)
+    waiting = [p for p in _waiting(proposals) if p.id not in left_out]
+    ordered = [*_promoted(proposals), *sorted(waiting, key=lambda p: (p.basis == "generic", p.id))]
+    parts: dict[Key, Amount] = {}
+    for proposal, saving in zip(ordered, stacked(ordered, chance(simulation, project)), strict=True):
+        key = Key(proposal.currency, proposal.saving.per, _part(proposal))
+        before, members = parts.get(key) or Amount(0.0, [])
+        members.append(proposal)
+        parts[key] = Amount(before + saving, members)
+    return {key: _reported(a.proposals) if key.part == "realised" else a for key, a in parts.items()}
+
+
+def as_it_counts(proposal: Proposal) -> Proposal:
+    """At its outcome, else at the expert's own figure, else as it was forecast."""
+    outcome = proposal.realised_saving
+    return proposal.as_approved() if outcome is None else at_figure(proposal, outcome)
+
+
+def _waiting(proposals: Sequence[Proposal]) -> list[Proposal]:
+    return [p for p in proposals if p.state in UNDECIDED and p.gate != "block"]
+
+
+def _promoted(proposals: Sequence[Proposal]) -> list[Proposal]:
+    promoted = (as_it_counts(p) for p in proposals if p.state in ("realised", "approved"))
+    return sorted(promoted, key=lambda p: (p.state != "realised", p.id))
+
+
+def _part(proposal: Proposal) -> Part:
+    if proposal.state in UNDECIDED:
+        return "generic" if proposal.basis == "generic" else "evidenced"
+    return "realised" if proposal.state == "realised" else "approved"
+
+
+def _reported(realised: list[Proposal]) -> Amount:
+    """An outcome is money that was counted, so outcomes add up: but never to more than their lines cost."""
+    most = most_saved(impact.but(cap=1.0) for proposal in realised for impact in proposal.impacts)
+    return Amount(min(math.fsum(p.realised_saving or 0 for p in realised), most), realised)
+
+
+def _savings(currency: str | None, parts: Mapping[Key, Amount]) -> Savings:
+    fields: dict[str, dict[Per, Band | float]] = {name: {} for name in ("realised", *SUMS)}
+    for per in PERS:
+        found = {key.part: amount for key, amount in parts.items() if key[:2] == (currency, per)}
+        realised = found["realised"].draws if "realised" in found else 0.0
+        if "realised" in found:
+            fields["realised"][per] = rounded(realised)
+        bands: dict[tuple[Part, ...], Band] = {}
+        for name, wanted in SUMS.items():
+            if present := tuple(part for part in wanted if part in found):
+                if present not in bands:
+                    most = most_saved(i for part in present for p in found[part].proposals for i in p.impacts)
+                    draws = sum(found[part].draws for part in present)
+                    bands[present] = band(draws, most + max(realised, 0.0) * ("realised" in present))
+                fields[name][per] = bands[present]
+    return Savings.model_validate({"currency": currency, **fields})

@@ -1,0 +1,118 @@
+"""The whole portfolio, as `portfolio.json` has it. Only `projects` grows with the number of projects."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from savefold.common.values import Band, Per, Value
+from savefold.learn.proposal import State
+from savefold.portfolio.project import Savings
+from savefold.review.findings import GateDecision
+from savefold.validate.result import Saving
+
+LISTED = 100
+"""The most entries in a list of opportunities, outcomes or project names."""
+
+
+class Opportunity(Value):
+    """An open proposal that is not blocked, with the figures that it has alone."""
+
+    project: str
+    id: str
+    title: str
+    kind: str | None
+    basis: Literal["project", "generic"]
+    gate: GateDecision
+    roles: tuple[str, ...]
+    saving: Saving
+    net_value: Band
+    implementation_cost: float
+    acceptance: float
+    counted: bool
+    """False if the totals count an alternative to it instead, or if it lacks a prerequisite."""
+
+
+class Realised(Value):
+    """A realised measure beside its forecast."""
+
+    project: str
+    id: str
+    title: str
+    kind: str | None
+    forecast: Saving
+    approved_saving: float | None
+    """The expert's own figure, where one was given."""
+    realised_saving: float
+
+
+class TrackRecord(Value):
+    """Forecast against outcome, measure by measure."""
+
+    measures: int
+    within_band: int
+    """How many outcomes fell between their forecast's P10 and P90."""
+    forecast: float
+    """The sum of their likely savings."""
+    realised: float
+
+
+class Rung(Value):
+    """A set of open and approved proposals: what it costs to implement, and what it is worth."""
+
+    cost: float
+    net_value: float
+    proposals: int
+
+
+class ProjectRow(Savings):
+    """One project's last run. A project with approvals in an earlier currency has a row for that too."""
+
+    project: str
+    title: str
+    status: str
+    run: str
+    at: str
+    confidential: bool = False
+    baseline: Mapping[Per, float] = {}
+    proposals: Mapping[State, int] = {}
+    waiting_for: Mapping[str, int] = {}
+    """How many proposals wait for each role, or for `any expert`."""
+    questions: int = 0
+    attention: str | None = None
+    """Why the run failed or stopped, or its first question."""
+    track_record: Mapping[Per, TrackRecord] = {}
+
+
+class CurrencyTotals(Savings):
+    """All the projects in one currency. The bands come from joint draws."""
+
+    projects: int
+    baseline: Mapping[Per, float] = {}
+    proposals: Mapping[State, int] = {}
+    opportunities: tuple[Opportunity, ...] = ()
+    """The largest, by chance of acceptance x net value."""
+    outcomes: tuple[Realised, ...] = ()
+    """The largest, by forecast or outcome."""
+    track_record: Mapping[Per, TrackRecord] = {}
+    ladder: tuple[Rung, ...] = ()
+    """What more implementation money buys, from none to all that is worth spending. Each rung is a total."""
+
+
+class Waiting(Value):
+    who: str
+    """A role, `any expert`, or `authors` for the bundles with open questions."""
+    count: int
+    """Proposals, or questions for `authors`."""
+    project_count: int
+    projects: tuple[str, ...]
+    """Those where most is waiting."""
+
+
+class Portfolio(Value):
+    format: Literal[1] = 1
+    as_of: str | None = None
+    """When the newest run was made."""
+    currencies: tuple[CurrencyTotals, ...] = ()
+    """The one with the most projects first. Projects that state no currency are a group of their own."""
+    waiting: tuple[Waiting, ...] = ()
+    projects: tuple[ProjectRow, ...] = ()
+    """By name."""
