@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from savefold.review.findings import Policy
 from savefold.validate.combine import compatible
 from tests.review.reviewing import concept, reviewed
 
@@ -127,3 +128,8 @@ def test_each_quote_from_a_concept_stands_on_the_row_that_it_names(example):
     cited = [c for finding in example.review.findings for c in finding.evidence if c.kind == "concept"]
     assert len(cited) > 20
     assert all((EXAMPLE / c.file).read_text().splitlines()[c.row - 1] == c.quote for c in cited)
+
+
+def test_the_manual_explains_every_setting():
+    manual = (EXAMPLE.parents[1] / "docs" / "review.md").read_text()
+    assert [name for name in Policy.model_fields if f"| `{name}` |" not in manual] == []

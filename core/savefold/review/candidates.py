@@ -38,7 +38,7 @@ def option_candidates(ground: Ground, policy: Policy) -> list[Candidate]:
 def option_limit(bundle: Bundle, kind: str, line: Line, lever: Lever) -> float | None:
     """The share that buying or stopping may take, on the line of an initiative where that saves money."""
     concept = bundle.concepts.get(line.id)
-    if concept is None or concept.type != "initiative" or line.source.file != concept.file:
+    if concept is None or concept.type != "initiative" or line.source.file != f"{line.id}.md":
         return None
     item = typed(Initiative, {key: concept.meta[key] for key in _FIGURES if key in concept.meta})
     if (plain(kind), lever) == (BUY, "price"):

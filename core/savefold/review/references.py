@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from savefold.bundle.concept import Concept
 from savefold.bundle.data import DATA_TYPES, Data
@@ -21,6 +22,7 @@ class References:
 
     def __init__(self, bundle: Bundle, questions: list[Question]) -> None:
         self._concepts, self._questions = bundle.concepts, questions
+        self._meant = cache(self._look_up)
         self._by_id: dict[str, list[Concept]] = defaultdict(list)
         self._by_name: dict[str, list[Concept]] = defaultdict(list)
         for concept in bundle.concepts.values():
@@ -30,11 +32,18 @@ class References:
 
     def resolve(self, item: Data, key: str, names: Iterable[str | None], wanted: str = "") -> tuple[str, ...]:
         """The ids that `names` mean, each once. With no `wanted` type, any concept will do."""
-        found = (self._one(item, key, name, wanted) for name in names if name)
-        return tuple(dict.fromkeys(concept.id for concept in found if concept))
+        ids = []
+        for name in dict.fromkeys(filter(None, names)):
+            if isinstance(found := self._meant(posixpath.dirname(item.id), name, wanted), Concept):
+                ids.append(found.id)
+            else:
+                message = f"{item.concept_file}: `{key}` names `{name}`, {found}"
+                self._questions.append(Question(message=message, file=item.concept_file))
+        return tuple(dict.fromkeys(ids))
 
-    def _one(self, item: Data, key: str, name: str, wanted: str) -> Concept | None:
-        beside = posixpath.join(posixpath.dirname(item.id), name)
+    def _look_up(self, folder: str, name: str, wanted: str) -> Concept | str:
+        """The concept, or why there is none."""
+        beside = posixpath.join(folder, name)
         exact = [self._concepts[name]] if name in self._concepts else []
         near = self._by_id.get(_key(beside), [])
         # A bare name may be a neighbour's or another folder's, and neither reading is the better one.
@@ -47,11 +56,9 @@ class References:
                 return fitting[0]
             if fitting:
                 files = listed([concept.file for concept in fitting], "or")
-                self._ask(item, f"`{key}` names `{name}`, which could be {files}. Write the whole path.")
-                return None
+                return f"which could be {files}. Write the whole path."
         unfit = next((concept for reading in readings for concept in reading), None)
-        self._ask(item, f"`{key}` names `{name}`, but {self._why_not(name, wanted, unfit)}")
-        return None
+        return f"but {self._why_not(name, wanted, unfit)}"
 
     def _why_not(self, name: str, wanted: str, unfit: Concept | None) -> str:
         if unfit and unfit.deprecated:
@@ -62,9 +69,6 @@ class References:
         meant = nearest(name, ids, 0.6) if len(self._questions) < _HINTS else None
         hint = f" Did you mean `{meant}`?" if meant else ""
         return f"no {wanted or 'concept'} has that id.{hint} Write its path, without `.md`, or add the file."
-
-    def _ask(self, item: Data, cause: str) -> None:
-        self._questions.append(Question(message=f"{item.concept_file}: {cause}", file=item.concept_file))
 
 
 def duplicate_ids(bundle: Bundle) -> Iterator[Question]:
