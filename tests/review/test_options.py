@@ -58,9 +58,10 @@ def test_a_muted_kind_is_not_proposed():
     assert [proposal.kind for proposal in reviewed(files).proposals] == [BUY]
 
 
-def test_a_constraint_binds_the_options_too():
-    result = reviewed(programme(a=initiative(**POOR), c=concept("constraint", lines="a", protected=True)))
-    assert (result.proposals, len(result.rejections)) == ([], 2)
+def test_an_option_that_a_constraint_forbids_says_so_and_is_not_proposed_in_part():
+    result = reviewed(programme(a=initiative(**POOR), c=concept("constraint", lines="a", max_reduction=0.6)))
+    assert ([proposal.kind for proposal in result.proposals], result.rejections) == ([BUY], [])
+    assert "Not proposed, since the constraints in c.md forbid it." in result.options("a")["stop"].trade_offs
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from savefold.common.text import plain
 from savefold.common.values import Range
 from savefold.common.words import money, percent
 from savefold.review.findings import Policy
-from savefold.review.options import loses_money
+from savefold.review.options import forbidden_by, loses_money, vendor_cut
 from savefold.review.programme import cite
 from savefold.validate.economics import economics
 from savefold.validate.ground import Ground
@@ -42,14 +42,8 @@ def option_limit(bundle: Bundle, kind: str, line: Line, lever: Lever) -> float |
         return None
     item = typed(Initiative, {key: concept.meta[key] for key in _FIGURES if key in concept.meta})
     if (plain(kind), lever) == (BUY, "price"):
-        return _vendor_cut(item)
+        return vendor_cut(item)
     return 1.0 if (plain(kind), lever) == (STOP, "quantity") and loses_money(item) else None
-
-
-def _vendor_cut(item: Initiative) -> float | None:
-    if item.vendor_cost is None or item.vendor_cost >= item.annual_cost:
-        return None
-    return (item.annual_cost - item.vendor_cost) / item.annual_cost
 
 
 def _savings(item: Initiative, ground: Ground, policy: Policy) -> Iterator[tuple[Candidate, float]]:
@@ -62,7 +56,11 @@ def _savings(item: Initiative, ground: Ground, policy: Policy) -> Iterator[tuple
             measure=measure, origin="rule", source=concept.file, workings=workings, evidence=evidence
         )
 
-    if item.vendor_cost is not None and (cut := _vendor_cut(item)):
+    if (
+        item.vendor_cost is not None
+        and (cut := vendor_cut(item))
+        and not forbidden_by(ground, item, "price", cut)
+    ):
         saving, switching = item.annual_cost - item.vendor_cost, policy.switching_cost
         measure = Measure(
             title=f"Buy {title} instead of building it",
@@ -81,7 +79,7 @@ def _savings(item: Initiative, ground: Ground, policy: Policy) -> Iterator[tuple
             "once: a starting value, set by `policy.switching_cost`."
         )
         yield offer(measure, "vendor_cost", workings), saving
-    if item.annual_value is not None and loses_money(item):
+    if item.annual_value is not None and loses_money(item) and not forbidden_by(ground, item, "quantity", 1):
         saving, exit_cost = item.annual_cost - item.annual_value, item.annual_cost * policy.exit_cost
         measure = Measure(
             title=f"Stop {title}",

@@ -10,6 +10,8 @@ from savefold.review.programme import Programme
 from savefold.review.quarters import quarter_name
 from savefold.review.redirect import Rooms
 from savefold.review.wording import listed
+from savefold.validate.ground import Ground
+from savefold.validate.measure import Lever
 
 _WEIGHTS = {"low": 1, "medium": 2, "high": 4, "critical": 8}
 _MITIGATED_LENSES = ("architecture", "dependency", "governance", "pre-mortem")
@@ -18,13 +20,15 @@ _CLEARED_BY_MOVING = ("no-owner", "over-capacity", "late-dependency")
 _CLEARED_BY_BUYING = ("over-capacity",)
 
 
-def options(programme: Programme, findings: Mapping[str, Sequence[Finding]], policy: Policy) -> list[Option]:
+def options(
+    programme: Programme, ground: Ground, findings: Mapping[str, Sequence[Finding]], policy: Policy
+) -> list[Option]:
     """`findings` holds those that bear on each initiative."""
     rooms = Rooms(programme, policy)
     return [
         option
         for item in programme.initiatives.values()
-        for option in _Ways(item, _risks(findings.get(item.id, ())), programme, policy, rooms).all()
+        for option in _Ways(item, _risks(findings.get(item.id, ())), programme, ground, policy, rooms).all()
     ]
 
 
@@ -32,11 +36,25 @@ def loses_money(item: Initiative) -> bool:
     return item.annual_value is not None and item.annual_value < item.annual_cost
 
 
+def vendor_cut(item: Initiative) -> float | None:
+    """The share of the cost that buying saves, if it saves any."""
+    if item.vendor_cost is None or item.vendor_cost >= item.annual_cost:
+        return None
+    return (item.annual_cost - item.vendor_cost) / item.annual_cost
+
+
+def forbidden_by(ground: Ground, item: Initiative, lever: Lever, share: float) -> tuple[str, ...]:
+    """The constraints' files, where they allow less than this share. Half a stop or a quote is no option."""
+    line = ground.baseline.by_id.get(item.id)
+    return ground.bounds(line).files if line and ground.bounds(line).most(lever) < share else ()
+
+
 @dataclass(frozen=True)
 class _Ways:
     item: Initiative
     findings: Sequence[Finding]
     programme: Programme
+    ground: Ground
     policy: Policy
     rooms: Rooms
 
@@ -84,6 +102,7 @@ class _Ways:
                 (*_CLEARED_BY_BUYING, *["cost-above-value"] * pays),
                 f"Switching costs an illustrative {switching}, once.",
                 "Assumes that the vendor gives the same value, and makes the work depend on that vendor.",
+                *self._forbidden("price", vendor_cut(item) or 0),
             )
 
     def _stop(self) -> Iterator[Option]:
@@ -96,6 +115,7 @@ class _Ways:
             else f"Its value of {self._money(item.annual_value)} a year is lost.",
             f"The cost is an illustrative {percent(self.policy.exit_cost)} of a year, paid once to exit.",
             "Cannot be undone.",
+            *self._forbidden("quantity", 1),
         ]
         if item.objectives:
             notes.append(f"No longer serves {self.programme.titles(item.objectives)}.")
@@ -128,6 +148,10 @@ class _Ways:
             risk_reduction=round(reduction, 2),
             trade_offs=(*notes, *outcome),
         )
+
+    def _forbidden(self, lever: Lever, share: float) -> Iterator[str]:
+        if files := forbidden_by(self.ground, self.item, lever, share):
+            yield f"Not proposed, since the constraints in {listed(files)} forbid it."
 
     def _money(self, amount: float) -> str:
         return money(amount, self.programme.currency)

@@ -53,7 +53,7 @@ def review(
         by_proposal[proposal.id] = (*own, *inherited.values(), *models)
         gates[proposal.id] = gate(by_proposal[proposal.id], case.continued, policy)
         findings += own + models
-    ways = tuple(options(programme, by_initiative, policy))
+    ways = tuple(options(programme, ground, by_initiative, policy))
     return Review(tuple(findings), by_proposal, gates, ways, programme.summary())
 
 
