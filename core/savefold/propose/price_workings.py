@@ -5,7 +5,9 @@ from datetime import date
 from statistics import median
 
 import numpy as np
+from numpy.typing import NDArray
 
+from savefold.catalogue.prices.forecaster import FEWEST
 from savefold.catalogue.prices.reference import Forecast
 from savefold.common.words import counted, percent
 from savefold.validate.measure import Citation
@@ -15,62 +17,77 @@ _FEW_OUTCOMES = 100
 
 
 def workings(forecast: Forecast, currency: str | None) -> str:
-    query, compared, at = forecast.query, forecast.batch.compared, forecast.at
-    rows = forecast.forecaster.history.rows[compared.rows[_span(forecast)]]
-    unit, prices, quantities = query.line.unit or "unit", rows["price"].tolist(), rows["quantity"].tolist()
-    per = f"{f' {currency}' if currency else ''} per {unit}"
-    first, last = (date.fromordinal(day) for day in (rows["day"].min(), rows["day"].max()))
-    reference = query.price * math.exp(compared.reference[at])
-    low, likely, high = (_price(query.price * (1 - share)) for share in forecast.reductions)
+    query, unit = forecast.query, forecast.query.line.unit or "unit"
+    rows = forecast.forecaster.history.rows[forecast.batch.compared.rows[_span(forecast)]]
+    dearest, likely, cheapest = (_price(query.price * (1 - share)) for share in forecast.reductions)
     steps = [
-        f"Estimate: {_price(query.price)}{per}, for {_quantity(query.quantity)} {unit}.",
-        f"Comparables: {counted(len(prices), 'price')} agreed for the same "
-        f"{f'item code ({query.line.code})' if query.by_code else 'description'} and unit in "
-        f"{counted(len(set(rows['project'].tolist())), 'other project')}, {_between(str(first), str(last))}. "
-        f"Median {_price(median(prices))} ({_between(_price(min(prices)), _price(max(prices)))}), "
-        f"for a median quantity of {_quantity(median(quantities))}.",
-        f"Reference: {_price(reference)}, which is {percent(1 - reference / query.price)} below the estimate. "
-        f"{_adjustment(forecast, median(prices), reference)}",
-        _calibration(forecast),
-        f"Forecast: {_price(query.price)} x (1 - {percent(forecast.reductions[1])}) = {likely}{per}. "
-        f"Eight times in ten the agreed price should lie between {high} and {low}.",
+        f"The estimate is {_price(query.price)}{f' {currency}' if currency else ''} per {unit}, "
+        f"for a quantity of {_quantity(query.quantity)}.",
+        _comparables(forecast, rows),
+        _reference(forecast, median(rows["price"].tolist())),
+        _reduction(forecast),
+        f"The forecast is {_price(query.price)} x (1 - {percent(forecast.reductions[1])}) = {likely} "
+        f"per {unit}, and four times in five it should be {cheapest} to {dearest}.",
     ]
     return "\n".join(steps)
 
 
-def _adjustment(forecast: Forecast, middle: float, reference: float) -> str:
+def _comparables(forecast: Forecast, rows: NDArray[np.void]) -> str:
+    prices, quantities, days = (sorted(rows[name].tolist()) for name in ("price", "quantity", "day"))
+    first, last = date.fromordinal(days[0]), date.fromordinal(days[-1])
+    same = f"item code ({forecast.query.line.code})" if forecast.query.by_code else "description"
+    opening = (
+        f"The same {same} and unit has {counted(len(prices), 'agreed price')} from "
+        f"{counted(len(set(rows['project'].tolist())), 'other project')}, "
+        f"dated {first}{f' to {last}' if last != first else ''}"
+    )
+    if len(prices) < FEWEST:
+        pairs = rows[["price", "quantity"]].tolist()
+        each = " and ".join(f"{_price(price)} for a quantity of {_quantity(many)}" for price, many in pairs)
+        return f"{opening}: {each}. That is thin evidence, so the range is wide."
+    return (
+        f"{opening}: median {_price(median(prices))}, lowest {_price(prices[0])}, "
+        f"highest {_price(prices[-1])}, for a median quantity of {_quantity(median(quantities))}."
+    )
+
+
+def _reference(forecast: Forecast, middle: float) -> str:
     compared, comparables, at = forecast.batch.compared, forecast.forecaster.comparables, forecast.at
-    quantity, age = math.exp(compared.for_quantity[at]), math.exp(compared.for_age[at])
-    factors = [f"{reference / middle / quantity / age:.3f} for weighting towards recent and like-sized jobs"]
-    if round(quantity, 3) != 1:
-        doubling = percent(1 - 2 ** comparables.elasticity[forecast.query.item])
-        factors.append(f"{quantity:.3f} for quantity (twice as much costs {doubling} less a unit)")
-    if round(age, 3) != 1:
-        trend = f"{math.expm1(comparables.trend):+.1%} a year, up to {date.fromordinal(comparables.today)}"
-        factors.append(f"{age:.3f} for age ({trend})")
-    return f"It is the median x {' x '.join(factors)}."
+    ratio, quantity, age = (
+        math.exp(logs[at]) for logs in (compared.reference, compared.for_quantity, compared.for_age)
+    )
+    reference = forecast.query.price * ratio
+    doubling = percent(1 - 2 ** comparables.elasticity[forecast.query.item])
+    trend = f"{math.expm1(comparables.trend):+.1%} a year up to {date.fromordinal(comparables.today)}"
+    factors = [
+        (reference / middle / quantity / age, "recent and like-sized jobs weigh most"),
+        (quantity, f"quantity: doubling it takes {doubling} off"),
+        (age, f"age: {trend}"),
+    ]
+    product = "".join(f" x {factor:.3f} ({why})" for factor, why in factors if round(factor, 3) != 1)
+    sum_up = f"{_price(middle)}{product} = " if product else ""
+    return f"The reference is {sum_up}{_price(reference)}, a gap of {percent(1 - ratio)} below the estimate."
 
 
-def _calibration(forecast: Forecast) -> str:
+def _reduction(forecast: Forecast) -> str:
     batch, at, likely = forecast.batch, forecast.at, forecast.reductions[1]
     if not batch.calibrated[at]:
         return (
-            "This forecast is uncalibrated: the history has no `estimate` beside these prices, so how much "
-            f"of such a gap closes is not known. The reduction of {percent(likely)} weighs the reference "
-            "against the estimate by how well the comparables agree."
+            "This forecast is uncalibrated: the history has no `estimate` beside these prices, so it cannot "
+            f"show how much of such a gap closes. The reduction of {percent(likely)} weighs the reference "
+            "against the estimate by how well the agreed prices agree with each other."
         )
     outcomes = forecast.forecaster.model.outcomes
     gap, past, size = batch.shares.causes[at].tolist()
-    terms = f"{percent(gap)} for the gap {_signed(past)} for this item's past estimates {_signed(size)} for line size"
-    held = (
-        f", held to {percent(likely)} to stay within the comparables"
-        if gap + past + size > likely + 6e-4
-        else ""
-    )
-    few = " That is few, so starting values still weigh in." if outcomes < _FEW_OUTCOMES else ""
+    total = gap + past + size
+    # The first term takes up the rounding, so that the printed terms add up.
+    total, held = (round(total, 3), True) if total > likely + 0.001 else (likely, False)
     return (
-        f"Reduction: {terms} = {percent(gap + past + size if held else likely)}{held}. "
-        f"Fitted to how {counted(outcomes, 'earlier estimate')} turned out.{few}"
+        f"From how {counted(outcomes, 'earlier estimate')} turned out"
+        f"{', which is few, and from starting values' if outcomes < _FEW_OUTCOMES else ''}, "
+        f"the likely reduction is {percent(total - round(past, 3) - round(size, 3))} for the gap "
+        f"{_signed(past)} for past estimate error {_signed(size)} for the size of line and project "
+        f"= {percent(total)}{f', held to {percent(likely)} to stay within the comparables' if held else ''}."
     )
 
 
@@ -99,12 +116,8 @@ def _span(forecast: Forecast) -> slice:
     return slice(start, start + int(forecast.batch.compared.count[forecast.at]))
 
 
-def _between(low: str, high: str) -> str:
-    return f"all {low}" if low == high else f"{low} to {high}"
-
-
 def _signed(share: float) -> str:
-    return f"{'-' if round(share, 3) < 0 else '+'} {percent(abs(share))}"
+    return f"{'-' if round(share, 3) < 0 else '+'} {percent(abs(round(share, 3)))}"
 
 
 def _price(price: float) -> str:

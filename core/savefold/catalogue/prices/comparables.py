@@ -28,6 +28,9 @@ class Asked(NamedTuple):
     job: Floats
     """Two columns about the line's project, from `jobs`."""
 
+    def part(self, which: Flags | slice) -> "Asked":
+        return Asked._make(column[which] for column in self)
+
 
 @dataclass(frozen=True)
 class Comparison:

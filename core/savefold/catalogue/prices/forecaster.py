@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from savefold.catalogue.prices.comparables import Asked, Comparables, Comparison, medians
-from savefold.catalogue.prices.history import Flags, Floats, History, Ints
+from savefold.catalogue.prices.history import Flags, History, Ints
 from savefold.catalogue.prices.model import Lines, Model, Shares, fit, jobs
 
 BATCH = 8000
@@ -14,13 +14,13 @@ UNLIKE = 10
 """An estimate this many times the dearest comparable is for something else, or in another unit."""
 
 FEWEST = 3
-FEWEST_PROVEN, PROVEN = 2, 1000
+FEWEST_PROVEN, PROVEN = 1, 1000
 """Fewer comparables will do where this many outcomes show how little they can be trusted."""
 
 _RECENT = 40_000
 _CLEAR_GAP = 0.02
-_CLEAR_CHANCE = 0.2
-"""A likely reduction of this share of the way down to P10 makes a lower price about 60% likely."""
+_CLEAR, _CLEAR_IF_THIN = 0.1, 0.3
+"""The likely reduction over the way down to P10. These make a lower price 55% and 65% likely."""
 
 
 @dataclass(frozen=True)
@@ -59,13 +59,12 @@ class Forecaster:
         )
         dearest = np.maximum.reduceat(self.history.rows["price"][compared.rows], compared.starts)
         unlike = asked.price[enough] > UNLIKE * dearest
-        clear = (compared.reference < -_CLEAR_GAP) & (
-            shares.likely >= _CLEAR_CHANCE * (shares.likely - shares.low)
-        )
+        needed = np.where(compared.count < FEWEST, _CLEAR_IF_THIN, _CLEAR) * (shares.likely - shares.low)
+        clear = (compared.reference < -_CLEAR_GAP) & (shares.likely >= needed)
         return Forecasts(enough, compared, shares, calibrated, unlike, clear & ~unlike)
 
     def _lines(self, asked: Asked, enough: Flags, compared: Comparison) -> Lines:
-        item, _, quantity, price, job = (column[enough] for column in asked)
+        item, _, quantity, price, job = asked.part(enough)
         usual = self._usual_amount[item]
         return Lines(compared, price, np.log(quantity * price) - usual, job[:, 0] - usual, job[:, 1])
 

@@ -1,6 +1,5 @@
 """Prices that were really agreed, read from files into columns."""
 
-import posixpath
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -55,7 +54,7 @@ class History:
 
 
 def read_history(files: Mapping[str, bytes]) -> History:
-    names = sorted(name for name in files if not posixpath.basename(name).lower().startswith("readme"))
+    names = sorted(files)
     texts: dict[str, list[str]] = {name: [] for name in _TEXTS}
     parts, notices, left_out = [], [], dict[str, int]()
     for at, (file, records) in enumerate(_read_all({name: files[name] for name in names})):

@@ -98,7 +98,7 @@ def fit(lines: Lines, agreed: Floats) -> Model:
 
 
 def jobs(project: Ints, quantity: Floats, price: Floats) -> Floats:
-    """For each project: the log of its cost, and how many of its prices are round, a sign of rough estimating.
+    """Each project's log cost and its share of round prices, which is a sign of rough estimating.
 
     Both are coarse, so that editing one line seldom moves the forecast for another.
     """
@@ -109,7 +109,7 @@ def jobs(project: Ints, quantity: Floats, price: Floats) -> Floats:
 
 def _is_round(price: Floats) -> Flags:
     digits = price / 10 ** np.floor(np.log10(price) - 1 + 1e-9)
-    return np.logical_or(np.abs(digits - np.round(digits)) < 1e-6, price % 5 == 0)
+    return np.asarray((np.abs(digits - np.round(digits)) < 1e-6) | (price % 5 == 0))
 
 
 def _measures(lines: Lines) -> Floats:
@@ -120,7 +120,7 @@ def _measures(lines: Lines) -> Floats:
 
 
 def _causes(inputs: _Inputs, centre: Floats | None) -> Floats:
-    start = inputs.start[:, None] * np.eye(3)[0]
+    start: Floats = inputs.start[:, None] * np.eye(3)[0]
     return start if centre is None else _CAUTION * (start + (inputs.centre * centre) @ np.eye(3)[_CAUSES])
 
 
@@ -150,11 +150,11 @@ def _starting_sides(likely: Floats, spread: Floats) -> Floats:
 
 
 def _huber(miss: Floats) -> Floats:
-    return np.divide(25 * _HUBER, np.maximum(np.abs(miss), _HUBER))
+    return np.asarray(25 * _HUBER / np.maximum(np.abs(miss), _HUBER))
 
 
 def _ninetieth(miss: Floats) -> Floats:
-    return np.divide(np.where(miss > 0, 18.0, 2.0), np.maximum(np.abs(miss), 0.01))
+    return np.asarray(np.where(miss > 0, 18.0, 2.0) / np.maximum(np.abs(miss), 0.01))
 
 
 def _regress(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -68,11 +68,9 @@ class PriceReference:
         self._items: dict[tuple[str, str], dict[str, int]] = {}
         for at, item in enumerate(history.items):
             self._items.setdefault((item.wording, item.unit), {})[item.currency] = at
+        self._forecaster = Forecaster(history)
         self._latest: _Project | None = None
         self._without = lru_cache(maxsize=2)(self._fit_without)
-
-    def __reduce__(self) -> tuple[type["PriceReference"], tuple[History]]:
-        return PriceReference, (self.history,)
 
     def limit(self, bundle: Bundle, baseline: Baseline, kind: str, line: Line, lever: str) -> float | None:
         """The most that a measure of this kind may take off a line's price: the forecast's P90."""
@@ -134,10 +132,6 @@ class PriceReference:
             job = jobs(np.zeros(price.size, np.intp), quantity, price)
             self._latest = latest = _Project(bundle, baseline, place, job, {})
         return latest
-
-    @cached_property
-    def _forecaster(self) -> Forecaster:
-        return Forecaster(self.history)
 
     def _fit_without(self, project: int) -> Forecaster:
         return Forecaster(self.history.where(self.history.rows["project"] != project))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from savefold.catalogue.prices.comparables import Asked, medians
+from savefold.catalogue.prices.comparables import medians
 from savefold.catalogue.prices.forecaster import BATCH, Forecaster, before_agreement
 from savefold.catalogue.prices.history import Floats, History
 from savefold.common.values import Value
@@ -125,7 +125,7 @@ def _forecast(history: History, start: int, places: NDArray[np.intp], savings: _
     forecaster, asked = Forecaster(known), before_agreement(history, places)
     savings.by_median[places] = median_savings(known, asked.item, asked.quantity, asked.price)
     for first in range(0, places.size, BATCH):
-        batch, part = places[first : first + BATCH], Asked(*(x[first : first + BATCH] for x in asked))
+        batch, part = places[first : first + BATCH], asked.part(slice(first, first + BATCH))
         found = forecaster.forecast(part)
         cost = (part.quantity * part.price)[found.enough] * found.clear
         for column, share in zip(savings[:3], found.shares[:3], strict=True):

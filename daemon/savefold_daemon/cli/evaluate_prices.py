@@ -1,0 +1,102 @@
+"""`savefold evaluate prices`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter, validators
+
+from savefold.common.errors import InputError
+from savefold.common.words import counted, money, percent
+from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from savefold.catalogue.prices.replay import Replay, Score
+
+_HEADERS = (
+    "Forecast by",
+    ">Proposals",
+    ">Came in cheaper",
+    ">Forecast",
+    ">Came true",
+    ">Ratio",
+    ">In P10-P90",
+)
+
+
+def prices(
+    file: Path | None = None,
+    /,
+    *,
+    minimum: Annotated[float | None, Parameter(validator=validators.Number(gte=0, lte=1e15))] = None,
+    root: Root = HERE,
+    json: Json = False,
+) -> int:
+    """Forecast each row of a price history from the rows dated before it, and score the proposals.
+
+    Parameters
+    ----------
+    file
+        A price history. By default, all of the workspace's shared/prices.
+    minimum
+        The smallest saving to propose. By default the workspace's minimum_saving, or 0.1% of each project.
+    """
+    from savefold.catalogue.prices.history import read_history
+    from savefold.catalogue.prices.replay import replay
+    from savefold_daemon.config import load_settings
+
+    history = read_history(_files(file, root))
+    minimum = load_settings(root).minimum_saving if minimum is None else minimum
+    result = replay(history, minimum)
+    notices = [notice.message for notice in history.notices]
+    if not result.estimates:
+        notices.append(
+            "No row has an `estimate`, so there is no saving to score, and the forecasts are uncalibrated. "
+            "Add a column with what was estimated before each price was agreed."
+        )
+    elif result.steps < 2:
+        notices.append("All the estimates have one date, so there is nothing earlier to learn from.")
+    if json:
+        extra = {"minimum_saving": minimum, "left_out": history.left_out, "notices": notices}
+        print_json(result.model_dump(mode="json") | extra)
+    else:
+        _show(result, minimum)
+        for reason, count in history.left_out.items():
+            say(f"Left out: {counted(count, 'row')}, each of which {reason}.")
+        for notice in notices:
+            say(notice)
+    return 0 if result.estimates else 1
+
+
+def _files(file: Path | None, root: Path) -> dict[str, bytes]:
+    from savefold.catalogue.prices.history import MAX_BYTES
+    from savefold_daemon.store import folders, shared
+
+    if file:
+        try:
+            return {str(file): folders.read_file(file, MAX_BYTES)[0]}
+        except InputError as error:
+            raise error.within(str(file)) from None
+    files = {name: data for name, data in shared.read(root).items() if name.startswith("shared/prices/")}
+    if not files:
+        cure = "Put one there, or name a file: `savefold evaluate prices FILE`."
+        raise InputError("there is no price history", cure, file=str(root / "shared" / "prices"))
+    return files
+
+
+def _show(result: "Replay", minimum: float | None) -> None:
+    if not result.estimates:
+        return
+    least = "0.1% of their project" if minimum is None else money(minimum)
+    say(
+        f"Replayed {counted(result.rows, 'agreed price')} from {result.first} to {result.last} in "
+        f"{counted(result.steps, 'step')}, scoring forecast savings of at least {least}."
+    )
+    for each in result.results:
+        rows = [_row("Price reference", each.reference), _row("Median rule", each.median_rule)]
+        print_table(_HEADERS, rows, f"In {each.currency}" if each.currency else "")
+
+
+def _row(name: str, score: "Score") -> tuple[str, ...]:
+    cheaper, inside = ("-" if share is None else percent(share) for share in (score.hit_rate, score.coverage))
+    ratio = "-" if score.forecast_to_outcome is None else f"{score.forecast_to_outcome:.2f}"
+    return name, f"{score.proposals:,}", cheaper, money(score.forecast), money(score.came_true), ratio, inside
