@@ -1,13 +1,22 @@
 """The fold: all that earlier verdicts have to say to one run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 
 from savefold.common.values import Value
+from savefold.learn import scopes
+from savefold.learn.lessons import Lesson, chosen
 from savefold.learn.verdict import Verdict
 from savefold.validate.ground import Ground
 from savefold.validate.measure import Candidate
 from savefold.validate.result import Adjustment, ValidatedProposal
+
+__all__ = ["Assessment", "Fold", "Lesson", "Query", "Teaching"]
+
+LESSONS_SHOWN = 12
+_MEASURES_ASKED = 60
+_LINES_ASKED = 30
 
 
 @dataclass(frozen=True)
@@ -26,14 +35,34 @@ class Query(Value):
     """What a run wants to know about."""
 
     project: str
+    confidential: bool = True
+    confidential_files: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
+    measures: Mapping[str, str] = {}
+    """The candidates' scopes: their words, by key."""
+    lines: Mapping[str, str] = {}
+    """The scopes of the largest lines, for measures that are yet to be proposed."""
 
     @classmethod
     def about(cls, ground: Ground, candidates: Sequence[Candidate]) -> "Query":
-        return cls(project=ground.bundle.name)
-
-
-class Lesson(Value):
-    text: str
+        bundle, baseline, known = ground.bundle, ground.baseline, ground.baseline.by_id
+        measures = [
+            (candidate.measure.kind, [known[e.line] for e in candidate.measure.effects if e.line in known])
+            for candidate in candidates
+        ]
+        asked = [
+            s for kind, lines in measures if kind for s in scopes.of_kind(kind, lines, baseline.currency)
+        ]
+        for _, lines in nlargest(_MEASURES_ASKED, measures, key=lambda m: sum(line.cost for line in m[1])):
+            asked += scopes.of_lines(lines)
+        return cls(
+            project=bundle.name,
+            confidential=bundle.project.confidential,
+            confidential_files=tuple(note.file for note in bundle.concepts.values() if note.confidential),
+            kinds=tuple(sorted({scope.name for scope in asked if scope.level == "kind"})),
+            measures={scope.key: scope.words for scope in asked},
+            lines={scope.key: scope.words for scope in scopes.of_lines(baseline.lines, _LINES_ASKED)},
+        )
 
 
 class Assessment(Value):
@@ -43,6 +72,11 @@ class Assessment(Value):
 
 
 class Fold(Value):
+    """It holds nothing confidential from another project."""
+
+    project: str = ""
+    lessons: tuple[Lesson, ...] = ()
+
     def adjustment(self, candidate: Candidate) -> Adjustment | None:
         return None
 
@@ -50,4 +84,20 @@ class Fold(Value):
         return Assessment()
 
     def lessons_for(self, proposals: Sequence[ValidatedProposal]) -> tuple[Lesson, ...]:
-        return ()
+        """The project's own lessons, and those that share a scope with one of these proposals."""
+        if not self.lessons:
+            return ()
+        keys = {scope.key for proposal in proposals for scope in scopes.of_proposal(proposal)}
+        fitting = [lesson for lesson in self.lessons if lesson.level == "project" or lesson.key in keys]
+        return chosen(fitting, self.project, LESSONS_SHOWN)
+
+    def for_model(self) -> tuple[Lesson, ...]:
+        """The lessons that may leave the machine, with every request for a revision among them."""
+        safe = [
+            lesson.but(sources=sources)
+            for lesson in self.lessons
+            if (sources := tuple(source for source in lesson.sources if not source.confidential))
+        ]
+        asked = [lesson for lesson in safe if (lesson.level, lesson.stance) == ("project", "revise")]
+        revisions = [one.but(sources=(s,)).quoting(s, self.project) for one in asked for s in one.sources]
+        return (*revisions, *chosen([one for one in safe if one not in asked], self.project, LESSONS_SHOWN))

@@ -1,0 +1,161 @@
+"""Lessons: what experts and outcomes have said about one scope, with a counter for how well it holds."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from savefold.common.values import Value
+from savefold.common.words import counted, money
+from savefold.learn import scopes
+from savefold.learn.scopes import LEVELS, Level
+from savefold.learn.verdict import Decision, Reason, Verdict
+from savefold.validate.result import ValidatedProposal
+
+Stance = Literal["for", "against", "revise", "wait"]
+
+VOTES_COUNTED = 50
+"""A scope's lessons follow its latest verdicts, so that an old habit can be unlearnt."""
+SOURCES_KEPT = 3
+LONGEST_RATIONALE = 2000
+
+_START = 2
+_DISAPPOINTING = 0.5
+"""An outcome under this share of the forecast speaks against a measure."""
+_CONTRADICTS: Mapping[Stance, tuple[Stance, ...]] = {
+    "for": ("against", "revise", "wait"),
+    "against": ("for",),
+}
+_STANCES: Mapping[Decision, Stance] = {"rejected": "against", "revise": "revise", "deferred": "wait"}
+_HEADINGS: Mapping[Stance, str] = {
+    "for": "In favour",
+    "against": "Against",
+    "revise": "To revise",
+    "wait": "Put off",
+}
+_VERBS: Mapping[Decision, str] = {"revise": "sent back", "realised": "reported on"}
+
+
+class Source(Value):
+    """A verdict that a lesson rests on."""
+
+    verdict: int
+    """Its number in the ledger."""
+    project: str
+    proposal: str
+    title: str
+    expert: str
+    decision: Decision
+    reason: Reason | None = None
+    rationale: str = ""
+    figure: str = ""
+    """The expert's figure or the outcome beside the forecast, in words."""
+    confidential: bool = False
+
+    @classmethod
+    def of(cls, number: int, verdict: Verdict, proposal: ValidatedProposal) -> "Source":
+        figure, cut = "", "…" if len(verdict.rationale) > LONGEST_RATIONALE else ""
+        if verdict.saving is not None and verdict.decision in ("approved", "realised"):
+            amount, expected = money(verdict.saving, proposal.currency), money(proposal.saving.p50)
+            figure = f"{'saved' if verdict.decision == 'realised' else 'at'} {amount}, forecast {expected}"
+        return cls(
+            verdict=number,
+            project=proposal.project,
+            proposal=proposal.id,
+            title=proposal.title,
+            rationale=verdict.rationale[:LONGEST_RATIONALE] + cut,
+            figure=figure,
+            **verdict.model_dump(include={"expert", "decision", "reason"}),
+        )
+
+    def told(self, home: str = "") -> str:
+        """`home` is the reader's own project, which needs no naming."""
+        where = "" if self.project == home else f" in {self.project}"
+        remark = self.figure or (self.reason or "").replace("_", " ")
+        did = f'{self.expert} {_VERBS.get(self.decision, self.decision)} "{self.title}"{where}'
+        return did + (f" ({remark})" if remark else "") + (f": {self.rationale}" if self.rationale else ".")
+
+
+class Lesson(Value):
+    text: str = ""
+    level: Level
+    scope: str
+    """What it is about, in words."""
+    key: str
+    stance: Stance
+    counter: int
+    """Starts at 2, gains 1 when confirmed and loses 1 when contradicted. At 0 the lesson is dropped."""
+    verdicts: int
+    """How many verdicts have supported it."""
+    sources: tuple[Source, ...]
+    """A few of those, the newest first."""
+
+    def quoting(self, source: Source, home: str = "") -> "Lesson":
+        about = (
+            f"{'in' if self.level == 'project' else 'on'} {self.scope}, {counted(self.verdicts, 'verdict')}"
+        )
+        return self.but(text=f"{_HEADINGS[self.stance]} ({about}): {source.told(home)}")
+
+
+class Vote(NamedTuple):
+    verdict: int
+    stance: Stance
+    quotable: bool
+    """It has a rationale that other projects may read."""
+
+
+class Count(NamedTuple):
+    counter: int
+    votes: list[Vote]
+
+    @property
+    def sources(self) -> list[int]:
+        """The newest votes, but never so many silent ones that they push out the last rationale."""
+        quotable = [vote for vote in self.votes if vote.quotable]
+        kept = {*self.votes[-SOURCES_KEPT:], *quotable[-1:]}
+        return sorted((vote.verdict for vote in kept), reverse=True)
+
+
+def is_local(decision: Decision, reason: Reason | None) -> bool:
+    """Whether a verdict is about its project's circumstances, and so says nothing of other projects."""
+    return decision in _STANCES and reason in ("already_done", "wrong_data")
+
+
+def stance_of(verdict: Verdict, proposal: ValidatedProposal) -> Stance:
+    if (
+        verdict.decision == "realised"
+        and (verdict.saving or 0) < _DISAPPOINTING * scopes.forecast(proposal).p50
+    ):
+        return "against"
+    return _STANCES.get(verdict.decision, "for")
+
+
+def count(votes: Iterable[Vote]) -> dict[Stance, Count]:
+    """The lessons that survive one scope's votes, which come oldest first."""
+    counters: dict[Stance, int] = {}
+    support: dict[Stance, list[Vote]] = {}
+    for vote in votes:
+        counters[vote.stance] = counters.get(vote.stance, _START - 1) + 1
+        support.setdefault(vote.stance, []).append(vote)
+        for other in _CONTRADICTS.get(vote.stance, ()):
+            if other in counters:
+                counters[other] -= 1
+                if not counters[other]:
+                    del counters[other], support[other]
+    return {stance: Count(counter, support[stance]) for stance, counter in counters.items()}
+
+
+def chosen(lessons: Sequence[Lesson], home: str, most: int) -> tuple[Lesson, ...]:
+    """Each level's newest lesson goes before any level's second, and no verdict is quoted twice."""
+    taken = Counter[Level]()
+    turns = []
+    for lesson in sorted(lessons, key=lambda lesson: -lesson.sources[0].verdict):
+        turns.append((taken[lesson.level], LEVELS.index(lesson.level), lesson))
+        taken[lesson.level] += 1
+    quoted: dict[int, Lesson] = {}
+    for *_, lesson in sorted(turns, key=lambda turn: turn[:2]):
+        source = next((source for source in lesson.sources if source.rationale), lesson.sources[0])
+        if source.verdict not in quoted:
+            quoted[source.verdict] = lesson.quoting(source, home)
+        elif lesson.counter > quoted[source.verdict].counter:
+            quoted[source.verdict] = lesson.quoting(source, home)
+    return tuple(sorted(list(quoted.values())[:most], key=lambda lesson: LEVELS.index(lesson.level)))
