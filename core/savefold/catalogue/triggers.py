@@ -17,7 +17,6 @@ from savefold.common.values import Many, Value
 _WORD = re.compile(r"[^\W_]+")
 _PATTERN = re.compile(r"\*?(?:[^\W_]|#)+\*?|\*")
 _DIGITS = re.compile(r"\d+")
-_LONGEST_STEM = 64
 _REMEMBERED = 1 << 15
 _WORDING = ""
 """Stands for a line's description, unit, service and resource type together, where a column's name could."""
@@ -73,8 +72,7 @@ class Matcher:
                 self._terms[column, max(phrase)].add((column, phrase))
                 patterns |= phrase
         self._whole = {pattern for pattern in patterns if "*" not in pattern}
-        self._open = patterns - self._whole
-        self._inner = [(p, p.strip("*")) for p in self._open if p[0] == p[-1] == "*"]
+        self._open = [(p, p.strip("*"), p[0] == "*", p[-1] == "*") for p in patterns - self._whole]
         self._patterns_of = lru_cache(_REMEMBERED)(self._find_patterns)
         self._groups_with = lru_cache(_REMEMBERED)(self._find_groups)
         self._groups_of = lru_cache(_REMEMBERED)(self._read)
@@ -104,10 +102,12 @@ class Matcher:
 
     def _find_patterns(self, word: str) -> frozenset[str]:
         forms = {word, _DIGITS.sub("#", word)}
-        lengths = range(1, min(len(word), _LONGEST_STEM) + 1)
-        stems = {stem for form in forms for n in lengths for stem in (f"{form[:n]}*", f"*{form[-n:]}")}
-        inner = (pattern for form in forms for pattern, stem in self._inner if stem in form)
-        return frozenset(forms & self._whole).union(stems & self._open, inner)
+        return frozenset(forms & self._whole).union(
+            pattern
+            for form in forms
+            for pattern, stem, any_start, any_end in self._open
+            if stem in form and (any_start or form.startswith(stem)) and (any_end or form.endswith(stem))
+        )
 
     def _find_groups(self, terms: frozenset[Term], unit: str) -> frozenset[str]:
         found: set[str] = set()
