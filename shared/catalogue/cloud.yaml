@@ -17,7 +17,8 @@ lines:
       virtuell* maskin*, virtuell* server*, skyserver*]
     outside: discounted
     unless: [disk*, volume*, ebs, storage, snapshot*, backup*, transfer, bandwidth, egress, ip, ipv#, nat, support,
-      licence*, license*, marketplace, defender, monitoring, migration, consult*, training, lagring, lisens*]
+      timedstorage, registry, licence*, license*, marketplace, defender, monitoring, migration,
+      consult*, training, lagring, lisens*]
   databases:
     words: [db, rds, database*, sql, mysql, postgres*, aurora, cache, elasticache, redis]
   stateless_compute:
@@ -45,6 +46,7 @@ lines:
       g#e, p#, p#d, inf#]
   functions:
     words: [lambda total compute, lambda gb second*]
+    unless: edge
     outside: discounted
   idle_resources:
     words: [idle, unattached, not attached, unassociated, orphan*]
@@ -61,7 +63,8 @@ lines:
     words: [s3, simple storage, blob, object storage, cloud storage, objektlagring]
     also: [storage used, data stored, standard, hot, timedstorage, gb month*, objektlagring]
     unless: [glacier, archive, infrequent, ia, cool, cold*, nearline, intelligent, request*, operation*,
-      transfer, retrieval, arkiv*]
+      transfer, retrieval, compute, volume*, disk*, file*, arkiv*]
+    outside: [disks, databases]
   extended_support:
     words: [extended support, extended security update*]
     also: [rds, aurora, eks, kubernetes, mysql, postgres*, sql, windows, vcpu]

@@ -80,7 +80,9 @@ class Matcher:
     def groups_of(self, line: Line) -> frozenset[str]:
         if not (more := line.attributes):
             return self._groups_of(line.description, line.unit, line.category)
-        wording = f"{line.description} {more.get('service', '')} {more.get('resource_type', '')}"
+        # A supplier's name says nothing of the item: gas companies sell electricity.
+        item = line.description.replace(more.get("supplier", ""), "")
+        wording = f"{item} {more.get('service', '')} {more.get('resource_type', '')}"
         return self._groups_of(wording, line.unit, line.category, *(more.get(c, "") for c in self._columns))
 
     def sort(self, lines: Iterable[Line]) -> dict[str, list[Line]]:
