@@ -61,7 +61,7 @@ def scale_in(text: str, title: bool = False) -> int:
         currency, scale = money_word(word[0]) or (None, 1)
         before = text[: word.start()].rstrip()
         after_figure = re.search(r"\d$", before) and not re.search(r"\b(19|20)\d\d$", before)
-        if scale == 1 or after_figure or re.match(r" ?\d", text[word.end() :]):
+        if scale == 1 or after_figure or re.match(r" ?(?!(19|20)\d\d\b)\d", text[word.end() :]):
             continue
         beside = [other[0] for other in words[max(at - 1, 0) : at + 3]]
         declared = before.endswith("(") or beside[0] in _BEFORE_SCALE or currencies_in(" ".join(beside))

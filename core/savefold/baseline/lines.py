@@ -1,17 +1,20 @@
 """Cost lines and the baseline that they add up to. Money is exact here."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from savefold.common.problems import Notice, Question
-from savefold.common.values import Per, digest
+from savefold.common.values import Per, Value, digest
 
 HeaderMemory = Mapping[str, Mapping[str, str]]
 """Column meanings that a person has given, by the signature of the header that they were given for."""
+
+
+NO_ATTRIBUTES: Mapping[str, str] = MappingProxyType({})
 
 
 class Source(NamedTuple):
@@ -39,7 +42,7 @@ class Line(NamedTuple):
     per: Per = "once"
     to_year: float = 1.0
     """What scales the period that a billing export covers to a year."""
-    attributes: Mapping[str, str] = MappingProxyType({})
+    attributes: Mapping[str, str] = NO_ATTRIBUTES
     """Other columns that rules can use, such as `supplier`, `reference`, `date` and `service`."""
 
     @property
@@ -55,6 +58,51 @@ class Line(NamedTuple):
         return digest(self.id, self.description, self.unit, *spelt, self.per, f"{self.to_year:.6g}")
 
 
+class Fact(Value):
+    """An amount stated in prose. It can be cited, and is never added to the total."""
+
+    text: str
+    amount: float
+    currency: str | None = None
+    file: str
+    line: int
+
+
+class ColumnUse(NamedTuple):
+    role: str
+    column: str
+    """Its letter."""
+    header: str
+    basis: str
+    """What settled it: `answer`, `arithmetic`, `format`, `memory`, `header` or `content`."""
+    confidence: float
+    cells: Sequence[Any] = ()
+    """The raw values, one for each of the account's `rows`."""
+
+
+class LeftOut(NamedTuple):
+    row: int
+    reason: str
+    text: str
+    amount: Decimal | None = None
+
+
+class Account(NamedTuple):
+    """How one table was read, and why any of its rows is not a line."""
+
+    file: str
+    sheet: str | None
+    columns: tuple[ColumnUse, ...]
+    left_out: tuple[LeftOut, ...] = ()
+    rows: Sequence[int] = ()
+    scale: Decimal = Decimal(1)
+    unselected: int = 0
+    """How many rows an answer's `where` passed over."""
+    unsure: frozenset[int] = frozenset()
+    """Rows whose amount is missing, or is not their quantity x price."""
+    total_confirmed: bool = False
+
+
 @dataclass(frozen=True)
 class Baseline:
     lines: tuple[Line, ...] = ()
@@ -63,6 +111,8 @@ class Baseline:
     notices: tuple[Notice, ...] = ()
     learnt_headers: HeaderMemory = field(default_factory=dict)
     """Answers about column meanings in this bundle, to remember for other files."""
+    facts: tuple[Fact, ...] = ()
+    accounts: tuple[Account, ...] = field(default=(), compare=False, repr=False)
 
     @cached_property
     def by_id(self) -> Mapping[str, Line]:

@@ -90,7 +90,7 @@ def _affixes(before: str, after: str) -> tuple[int, str | None, bool] | None:
             factor *= int(letters[word])
         elif word == "cr":
             factor = -abs(factor)
-        elif word not in ("dr", "de", "d"):
+        elif word not in ("dr", "de") or word in before:
             return None
         text = text.replace(word, "", 1)
     return None if text.strip(' ()+-%.*="') else (factor, currency, "%" in after)
@@ -114,7 +114,9 @@ def marks_in(cells: Iterable[Cell]) -> set[str]:
     marks: set[str] = set()
     proofs = 0
     for cell in cells:
-        if isinstance(cell, str) and ("." in cell or "," in cell) and (found := figure(cell)):
+        if not isinstance(cell, str) or not ("." in cell or "," in cell):
+            continue
+        if not ("?" in marks and _EITHER.fullmatch(cell)) and (found := figure(cell)):
             marks.add(found.mark)
             proofs += found.mark != "?"
             if proofs > 30:

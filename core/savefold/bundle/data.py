@@ -42,13 +42,25 @@ class Costs(Data):
     """How to read one file where it is ambiguous."""
 
     file: str
-    sheet: str | None = None
+    sheet: str | tuple[str, ...] | None = None
     columns: Mapping[str, str] = {}
     where: Mapping[str, Many[str]] = {}
     scale: str | None = None
     currency: Currency | None = None
     recurs: Annotated[Per, AnyCase] | None = None
     ignore: bool = False
+    decimal: Literal[".", ","] | None = None
+    section: str | None = None
+    leave_out: Many[str] = ()
+    keep: Many[str] = ()
+    alongside: Many[str] = ()
+    """Other files that are parts of the same baseline."""
+    instead_of: Many[str] = ()
+    """Other files that are versions of this one, and do not count."""
+
+    @property
+    def sheets(self) -> tuple[str, ...]:
+        return (self.sheet,) if isinstance(self.sheet, str) else self.sheet or ()
 
 
 class Constraint(Data):

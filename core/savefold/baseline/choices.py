@@ -1,0 +1,93 @@
+"""Tries each answer to a question, so that a candidate shows the total that saving it will give."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from savefold.baseline.answers import concept_text, extended
+from savefold.baseline.reading import Ambiguous, Reading
+from savefold.bundle.data import Costs
+from savefold.common.problems import Choice, Question
+
+MAX_CANDIDATES = 64
+_ROWS_TRIED = 1_000_000
+"""Beyond this many rows in all, further candidates are offered without their totals."""
+
+
+class Candidate(NamedTuple):
+    label: str
+    costs: Costs
+    reading: Reading | None
+
+    @property
+    def choice(self) -> Choice:
+        reading = self.reading
+        return Choice(
+            label=self.label,
+            total=float(reading.total) if reading else None,
+            line_count=len(reading.lines) if reading else None,
+            concept=concept_text(self.costs),
+        )
+
+
+@dataclass
+class Result:
+    """A reading, or else a question with its candidates."""
+
+    place: str
+    costs: Costs
+    reading: Reading | None = None
+    message: str = ""
+    candidates: tuple[Candidate, ...] = ()
+    weak: bool = False
+
+    @property
+    def readings(self) -> list[Reading]:
+        return [self.reading] if self.reading else [each.reading for each in self.candidates if each.reading]
+
+    @property
+    def question(self) -> Question:
+        message = f"{self.place}: {self.message}"
+        if self.candidates:
+            answer = (
+                f"in place of {self.costs.concept_file}" if self.costs.id else "as a .md file in the bundle"
+            )
+            message += f" Save one candidate's concept {answer}."
+        return Question(
+            message=message, file=self.costs.file, candidates=tuple(each.choice for each in self.candidates)
+        )
+
+
+def explore(place: str, read: Callable[[Costs], Reading], costs: Costs, size: int) -> Result:
+    tries = [max(_ROWS_TRIED // max(size, 1), 3)]
+
+    def candidates(before: str, costs: Costs, doubt: Ambiguous, depth: int) -> Iterator[Candidate]:
+        for label, keys in doubt.options:
+            label, answer = f"{before}{label}", extended(costs, keys)
+            tries[0] -= 1
+            try:
+                reading = read(answer) if tries[0] >= 0 else None
+            except Ambiguous as further:
+                if (
+                    further.options
+                    and depth < 2
+                    and len(further.options) * len(doubt.options) <= MAX_CANDIDATES
+                ):
+                    yield from candidates(f"{label}; ", answer, further, depth + 1)
+                else:
+                    yield Candidate(label, answer, None)
+                continue
+            for section in reading.sections if reading else ():
+                part = read(answer.but(section=section))
+                if reading and part.total != reading.total:
+                    yield Candidate(f"{label}: {section}", answer.but(section=section), part)
+            yield Candidate(
+                f"{label}: all operating costs" if reading and reading.sections else label, answer, reading
+            )
+
+    try:
+        return Result(place, costs, read(costs))
+    except Ambiguous as doubt:
+        found = tuple(islice(candidates("", costs, doubt, 0), MAX_CANDIDATES))
+        return Result(place, costs, None, doubt.message, found, doubt.weak)

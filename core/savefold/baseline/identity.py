@@ -1,0 +1,41 @@
+"""Ids that sorting, inserting rows and saving in another format do not change."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from hashlib import blake2b
+from operator import attrgetter
+
+from savefold.baseline.lines import Line
+
+
+def with_ids(lines: Sequence[Line], taken: Collection[str] = ()) -> Sequence[Line]:
+    """Each line comes with its code as its id, and keeps it if no other line has that code."""
+    ids = list(map(attrgetter("id"), lines))
+    distinct = set(ids)
+    if len(distinct) == len(ids) and "" not in distinct and distinct.isdisjoint(taken):
+        return lines
+    counts = Counter([*ids, *taken, ""])
+    ids = [name if counts[name] == 1 else _from_content(line) for name, line in zip(ids, lines, strict=True)]
+    counts = Counter(ids)
+    if len(counts) < len(ids):
+        seen: Counter[str] = Counter()
+        twins = [at for at, name in enumerate(ids) if counts[name] > 1]
+        for at in sorted(twins, key=lambda at: _rank(lines[at])):
+            seen[ids[at]] += 1
+            if seen[ids[at]] > 1:
+                ids[at] += f"-{seen[ids[at]]}"
+    return [tuple.__new__(Line, (name, *line[1:])) for name, line in zip(ids, lines, strict=True)]
+
+
+def _from_content(line: Line) -> str:
+    """Leaves out the date and the section: saving may respell the one, and sorting change the other."""
+    known = line.attributes
+    parties = f"{known.get('supplier', '')}|{known.get('reference', '')}" if known else "|"
+    quantity = float(line.quantity or 0)
+    text = f"{line.id}|{line.description}|{line.unit}|{quantity:.12g}|{float(line.amount) + 0:.14g}|{parties}"
+    return f"line-{blake2b(text.encode('utf-8', 'replace'), digest_size=5).hexdigest()}"
+
+
+def _rank(line: Line) -> tuple[str, ...]:
+    known = line.attributes
+    return known.get("date", ""), line.category, known.get("section", ""), line.source.file, line.digest

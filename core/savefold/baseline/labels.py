@@ -1,0 +1,81 @@
+"""What the words on a row say about it. Arithmetic has the last word."""
+
+import re
+import string
+import unicodedata
+from collections.abc import Sequence
+from functools import cache, lru_cache
+
+from savefold.baseline.currencies import money_word
+from savefold.baseline.words import fold, word_list
+
+ADD_ONS = ("tax", "contingency", "markup")
+
+_WORDS_ONLY = bytes.maketrans(
+    *(lambda marks: (marks, b" " * len(marks)))((string.punctuation + string.digits).encode())
+)
+_LOSS = re.compile(r"\b(income|earnings|profit) (?:loss|expense)\b|\bloss (?=income|earnings|profit)")
+
+
+@cache
+def _pattern(kind: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(sorted(word_list('rows')[kind], key=len, reverse=True))})\b")
+
+
+def says(label: str, kind: str) -> bool:
+    return bool(_pattern(kind).search(fold(label)))
+
+
+def starts(label: str, kind: str) -> bool:
+    return bool(_pattern(kind).match(_LOSS.sub(r"\1", fold(label)).removeprefix("total ")))
+
+
+def own_words(label: str, *kinds: str) -> set[str]:
+    """What is left of a label without figures, currencies, fillers and the words of these kinds."""
+    text = fold(label)
+    for kind in kinds:
+        text = _pattern(kind).sub("", text)
+    dull = {*word_list("rows")["fillers"], *word_list("headers")["with_or_without"]}
+    return {
+        word for word in text.split() if word not in dull and not word.isdecimal() and not money_word(word)
+    }
+
+
+def is_total(label: str) -> bool:
+    return says(label, "total") and not says(label, "not_total")
+
+
+def is_plain_total(label: str) -> bool:
+    """`Total excl. VAT` is; `Total cleaning` may be a service."""
+    return is_total(label) and not own_words(label, "total", *ADD_ONS)
+
+
+@lru_cache(maxsize=4096)
+def add_on(label: str, loosely: bool = False) -> str:
+    """`tax`, `markup`, `contingency` or nothing. `Overhead sign` is none, unless it is read loosely."""
+    if is_total(label) and set(fold(label).split()) & set(word_list("headers")["with_or_without"]):
+        return ""
+    for kind in ADD_ONS:
+        if says(label, kind) and (
+            loosely or kind == "contingency" or not own_words(label, "total", *ADD_ONS)
+        ):
+            return kind
+    return "markup" if loosely and "%" in label and not says(label, "credit") else ""
+
+
+@cache
+def _keys(kinds: tuple[str, ...]) -> frozenset[bytes]:
+    longest = (max(phrase.split(), key=len) for kind in kinds for phrase in word_list("rows")[kind])
+    return frozenset(word.encode() for word in longest if len(word) > 1)
+
+
+def mentions(texts: Sequence[str], *kinds: str) -> list[int]:
+    """The rows that may have words of these kinds. It looks at a whole column at once, for speed."""
+    joined = "\n".join(texts).lower()
+    if not joined.isascii():
+        joined = unicodedata.normalize("NFKD", joined.replace("ø", "o").replace("æ", "ae"))
+    words = joined.encode("ascii", "ignore").translate(_WORDS_ONLY)
+    found = _keys(kinds).intersection(words.split())
+    if not found:
+        return []
+    return [at for at, line in enumerate(words.split(b"\n")) if not found.isdisjoint(line.split())]

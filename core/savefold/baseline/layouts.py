@@ -1,0 +1,278 @@
+"""Settles which columns hold the money: by a person's answer, by arithmetic, and only then by header."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from savefold.baseline.extract.table import text_of
+from savefold.baseline.grid import Column, Grid
+from savefold.baseline.headers import MONEY
+from savefold.baseline.labels import is_total
+from savefold.baseline.numbers import figure
+from savefold.baseline.products import Figures, adds_up, find_products, sample_figures, tally
+from savefold.baseline.reading import Ambiguous, Option, listed
+from savefold.baseline.words import fold
+
+_AMOUNTS = ("amount", "cost", "period")
+_ENGLISH = frozenset(("amount", "cost", "price", "description", "quantity", "item", "value", "expenses"))
+
+
+@dataclass(frozen=True)
+class Layout:
+    amount: Column | None
+    quantity: Column | None = None
+    price: Column | None = None
+    basis: str = "header"
+    """`arithmetic`, `header`, `answer` or `memory`."""
+    passed_over: tuple[Column, ...] = ()
+    """Other columns of money, which a notice names."""
+
+    @property
+    def roles(self) -> dict[str, Column]:
+        columns = {"quantity": self.quantity, "unit_price": self.price, "amount": self.amount}
+        return {role: column for role, column in columns.items() if column}
+
+
+class Money:
+    """The numeric columns of a grid, each with its decimal mark, and the products among them."""
+
+    def __init__(self, grid: Grid, decimal: str | None) -> None:
+        self.grid = grid
+        numeric = [column for column in grid.columns if column.numeric]
+        proven = [column.marks - {"?"} for column in numeric if column.role not in ("code", "label", "date")]
+        shared = set().union(*proven)
+        self.marks: dict[Column, str] = {}
+        self.unsettled: set[Column] = set()
+        for column in numeric:
+            own = {decimal} if decimal else column.marks - {"?"} or shared
+            custom = self._by_custom(column) if "?" in column.marks and not own else None
+            self.marks[column] = min(own) if len(own) == 1 else custom or "."
+            if "?" in column.marks and len(own) != 1 and not custom:
+                self.unsettled.add(column)
+        self.figures: Figures = sample_figures(grid, self.marks)
+        self.products = find_products(self.figures)
+        if not decimal and not any(
+            product.hits > 0.8 * tally(self.figures, *product[:3])[0] for product in self.products
+        ):
+            self._try_other_marks()
+        for product in self.products:
+            # Both readings of `1.200 x 5 = 6.000` agree, so arithmetic settles only the other cases.
+            if product.amount not in self.unsettled or {product.quantity, product.price} <= self.unsettled:
+                self.unsettled -= set(product[:3])
+
+    def _by_custom(self, column: Column) -> str | None:
+        """The mark where every number reads either way. Money rarely has three decimals."""
+        grouped_by = next(
+            "," if "," in cell else "."
+            for cell in column.cells
+            if isinstance(cell, str) and (found := figure(cell)) and found.mark == "?"
+        )
+        separator = self.grid.table.separator
+        english = any(_ENGLISH & set(fold(other.name).split()) for other in self.grid.columns)
+        if grouped_by == ",":
+            return "." if separator != ";" and (english or column.scale == 1) else None
+        return "," if separator == ";" and column.scale == 1 else None
+
+    def _try_other_marks(self) -> None:
+        either = [column for column in self.marks if column.marks == {"?"}][:4]
+        most = max((product.hits for product in self.products), default=0)
+        start = self.marks
+        for flipped in (group for size in (1, 2) for group in combinations(either, size)):
+            marks = start | {column: "," if start[column] == "." else "." for column in flipped}
+            figures = sample_figures(self.grid, marks)
+            products = find_products(figures)
+            if (hits := max((product.hits for product in products), default=0)) > most:
+                self.marks, self.figures, self.products, most = marks, figures, products, hits
+
+    def mark(self, column: Column) -> str:
+        return self.marks.get(column.parts[0] if column.parts else column, ".")
+
+    def named(self, *roles: str) -> list[Column]:
+        """The columns with such a header that hold some number other than zero."""
+        return [
+            column
+            for column in self.marks
+            if column.role in roles
+            and not column.percent
+            and (any(self.figures[column]) or any(column.numbers(self.mark(column))))
+        ]
+
+    @property
+    def quantity(self) -> Column | None:
+        found = self.named("quantity") or self.named("unit")
+        found = found or [
+            column for column in self.grid.columns if column.role == "quantity" and column.sample
+        ]
+        return max(found, key=lambda column: column.exact, default=None)
+
+
+def answered_layout(money: Money, given: Mapping[str, Column], basis: str) -> Layout:
+    """Fills in what an answer leaves out."""
+    amount, quantity, price = given.get("amount"), given.get("quantity"), given.get("unit_price")
+    for product in money.products:
+        if all(
+            mine in (None, found) for mine, found in zip((quantity, price, amount), product, strict=False)
+        ):
+            return Layout(product.amount, product.quantity, product.price, basis)
+    if amount is None and price is None:
+        return replace(find_layout(money), quantity=quantity)
+    quantity = quantity or (money.quantity if money.quantity not in (amount, price) else None)
+    if amount is None and quantity is None:
+        return Layout(price, basis=basis)
+    return Layout(amount, quantity, price, basis)
+
+
+def find_layout(money: Money) -> Layout:
+    layouts = _by_arithmetic(money) or _by_header(money)
+    if not layouts:
+        raise _no_costs(money)
+    distinct: dict[object, Layout] = {}
+    for layout in layouts:
+        key = tuple(layout.amount.cells) if layout.amount and len(layouts) > 1 else layout
+        distinct.setdefault(key, layout)
+    layouts = _without_parts(money, list(distinct.values()))
+    if len(layouts) == 1:
+        return layouts[0]
+    options = [_option(money.grid, layout) for layout in layouts]
+    amounts = [layout.amount for layout in layouts if layout.amount]
+    years = all(any(char.isdigit() for char in column.title) for column in amounts)
+    bidders = len({fold(column.name) for column in amounts}) < 2 and not years
+    if len(amounts) == len(layouts) and not years and not bidders:
+        added = " + ".join(column.letter for column in amounts)
+        options.append((f"The sum of columns {added}", {"columns": {"amount": added}}))
+    ask = "Whose prices are the baseline?" if bidders or not amounts else "Which is the baseline?"
+    if years and amounts:
+        ask = "Which year or column is the baseline?"
+    raise Ambiguous(f"{len(layouts)} sets of figures stand side by side. {ask}", options)
+
+
+def _by_arithmetic(money: Money) -> list[Layout]:
+    used = {column for product in money.products for column in product[:3]}
+    others = [column for column in money.named(*_AMOUNTS) if column not in used]
+    layouts = [Layout(each.amount, each.quantity, each.price, "arithmetic") for each in money.products]
+    if len(layouts) == 1 and layouts[0].amount:
+        amount = layouts[0].amount
+        rivals = [
+            column for column in others if column.role == "amount" and not _is_unit_price(money, column)
+        ]
+        twins = [column for column in rivals if fold(column.name) == fold(amount.name)]
+        whole = [column for column in rivals if is_total(column.name) and not is_total(amount.name)]
+        taxed = [column for column in whole if _is_taxed(money, amount, column)]
+        if not twins and whole == taxed and (amount.role in MONEY or not rivals):
+            return [replace(layouts[0], passed_over=tuple(rivals))]
+        others = rivals
+    elif layouts:
+        names = {fold(layout.amount.name) for layout in layouts if layout.amount}
+        others = [column for column in others if fold(column.name) in names or is_total(column.name)]
+        others = [column for column in others if not _is_unit_price(money, column)]
+    return layouts and layouts + [Layout(column, layouts[0].quantity) for column in others]
+
+
+def _is_unit_price(money: Money, column: Column) -> bool:
+    """A `Total` of the unit prices for material and labour."""
+    return adds_up(column, [product.price for product in money.products], money.figures)
+
+
+def _is_taxed(money: Money, net: Column, gross: Column) -> bool:
+    """Whether a tax column, or one fixed rate, lies between two columns."""
+    if any(adds_up(gross, [net, tax], money.figures) for tax in money.named("tax")):
+        return True
+    pairs = [(one, other) for one, other in zip(money.figures[net], money.figures[gross], strict=True) if one]
+    ratios = {round(other / one, 2) for one, other in pairs}
+    says_so = any(
+        word in fold(gross.title).split() for word in ("incl", "inkl", "ttc", "gross", "brutto", "vat", "mva")
+    )
+    return says_so and bool(ratios) and all(1 <= ratio <= 1.3 for ratio in ratios)
+
+
+def _by_header(money: Money) -> list[Layout]:
+    quantity, prices = money.quantity, money.named("unit_price", "price")
+    amounts = money.named(*_AMOUNTS) or ([] if quantity else money.named("price"))
+    if not amounts and not prices:
+        amounts = [column for column in money.named("") if column.has_currency]
+    if quantity and not prices and len(amounts) == 1 and amounts[0].role in ("cost", ""):
+        return _each_or_in_all(money, quantity, amounts[0])
+    if quantity and not amounts:
+        if len(prices) == 1 and prices[0].role == "price":
+            return _each_or_in_all(money, quantity, prices[0])[:1]
+        # Bidders' names alone may head their prices.
+        if not prices and any(column.role == "unit" for column in money.grid.columns):
+            return []
+        return [Layout(None, quantity, price) for price in prices]
+    prices = [price for price in prices if price not in amounts]
+    if quantity and len(prices) == 1 and [column.role for column in amounts] != ["cost"]:
+        amounts = [column for column in amounts if column.role == "amount"] or amounts
+    price = prices[0] if len(prices) == 1 and len(amounts) == 1 else None
+    return [Layout(amount, quantity, price) for amount in amounts]
+
+
+def _each_or_in_all(money: Money, quantity: Column, column: Column) -> list[Layout]:
+    """`Cost` beside a quantity may be for one or for all. A printed total tells which."""
+    each, in_all = Layout(None, quantity, column), Layout(column, quantity)
+    counts, values = quantity.numbers(money.mark(quantity)), column.numbers(money.mark(column))
+    rows = [(count, value) for count, value in zip(counts, values, strict=True) if count and value]
+    printed = {value for count, value in zip(counts, values, strict=True) if count is None}
+    if all(count == 1 for count, _ in rows) or sum(value for _, value in rows) in printed:
+        return [in_all]
+    return [each] if sum(count * value for count, value in rows) in printed else [each, in_all]
+
+
+def _without_parts(money: Money, layouts: list[Layout]) -> list[Layout]:
+    """Of net, tax and gross the net counts. Of parts and their sum, the sum."""
+    amounts = [layout.amount for layout in layouts if layout.amount]
+    if len(layouts) < 2 or len(amounts) < len(layouts):
+        return layouts
+    for layout, amount in zip(layouts, amounts, strict=True):
+        others = [column for column in amounts if column is not amount]
+        if all(_is_taxed(money, amount, other) for other in others):
+            return [replace(layout, passed_over=tuple(others))]
+        unnamed = money.named("")
+        if (
+            amount.role != "period"
+            and any(adds_up(amount, parts, money.figures) for parts in (others, others + unnamed))
+            and (is_total(amount.title) or layouts[0].basis == "arithmetic")
+        ):
+            return [layout]
+    return layouts
+
+
+def _option(grid: Grid, layout: Layout) -> Option:
+    column = layout.amount or layout.price
+    assert column
+    label = column.group if column.group and column.role != "period" else column.title
+    if sum(other.group == column.group and other.role == column.role for other in grid.columns) > 1:
+        label = column.title
+    label = f"{label} (column {column.letter})" if label else f"Column {column.letter}"
+    if not layout.amount:
+        label += " as the price of one"
+    return label, {"columns": {role: grid.call(each) for role, each in layout.roles.items()}}
+
+
+def _no_costs(money: Money) -> Ambiguous:
+    grid = money.grid
+    roles = {column.role for column in grid.columns if column.exact}
+    unknown = money.named("", "unit_price", "price", "other")
+    if (roles & {"quantity", "unit"} and not unknown) or (roles & MONEY and not money.named(*MONEY, "")):
+        message = (
+            "it has no prices or amounts, so it is an unpriced form. Fill them in, or add the priced file."
+        )
+        return Ambiguous(message, weak=True)
+    layouts = [Layout(column) for column in unknown or money.named("label", "quantity")]
+    factors = [money.quantity] if money.quantity else unknown[:1] if len(unknown) == 2 else []
+    layouts += [Layout(None, one, other) for one in factors for other in unknown if other is not one]
+    message = (
+        f"which column holds the amounts? No header or arithmetic shows it. {_samples(grid.columns, grid)}"
+    )
+    return Ambiguous(message, [_option(grid, layout) for layout in layouts], weak=True)
+
+
+def _samples(columns: Sequence[Column], grid: Grid) -> str:
+    at = next((at for at, row in enumerate(grid.rows[:50]) if any(map(figure, row))), None)
+    if at is None:
+        return "It has no numbers."
+    cells = [
+        f"{column.letter}{grid.numbers[at]}{f' ({column.title[:40]})' if column.title else ''} is {text[:40]!r}"
+        for column in columns
+        if (text := text_of(column.cells[at]))
+    ]
+    return f"For example, {listed(cells, 12)}."

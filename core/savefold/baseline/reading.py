@@ -1,0 +1,53 @@
+"""What comes of reading a table: its lines with an account of the rest, or a choice for a person."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from savefold.baseline.lines import Account, Line
+
+
+@dataclass
+class Reading:
+    lines: list[Line]
+    accounts: list[Account]
+    currencies: set[str] = field(default_factory=set)
+    notices: list[str] = field(default_factory=list)
+    printed: list[Decimal] = field(default_factory=list)
+    """The totals and subtotals that the table prints."""
+    vague: bool = False
+    """Nothing but a header such as `Value` suggests that the figures are costs."""
+    sections: Sequence[str] = ()
+    """The parts of a financial statement that could be a baseline by themselves."""
+    learnt: dict[str, Mapping[str, str]] = field(default_factory=dict)
+    days: frozenset[date] = frozenset()
+    """The period that a billing export covers."""
+
+    @cached_property
+    def total(self) -> Decimal:
+        return sum((line.amount for line in self.lines), Decimal(0))
+
+
+Option = tuple[str, Mapping[str, Any]]
+"""A label, and the keys of a `costs` concept that choose it."""
+
+
+class Ambiguous(Exception):
+    """A person must choose. `weak` says that the table may hold no costs at all."""
+
+    def __init__(self, message: str, options: Sequence[Option] = (), weak: bool = False) -> None:
+        super().__init__(message)
+        self.message, self.options, self.weak = message, options, weak
+
+
+def exact(amount: Decimal | float) -> str:
+    """An amount in a message that a person will check against the file."""
+    return f"{amount:,.2f}".removesuffix(".00")
+
+
+def listed(items: Sequence[object], most: int = 8) -> str:
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(str, items[:most])) + more

@@ -1,0 +1,179 @@
+"""From one table to its lines, or to a choice for a person."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from functools import lru_cache
+
+from savefold.baseline.answers import named_columns, stated_scale
+from savefold.baseline.assemble import account, build_lines
+from savefold.baseline.checks import check_cells, check_priced, notices_on_rows
+from savefold.baseline.currencies import currencies_in, one_currency, scale_in
+from savefold.baseline.grid import Column, Grid
+from savefold.baseline.headers import MONEY
+from savefold.baseline.layouts import Layout, Money, answered_layout, find_layout
+from savefold.baseline.lines import HeaderMemory
+from savefold.baseline.reading import Ambiguous, Reading, exact, listed
+from savefold.baseline.roles import text_roles
+from savefold.baseline.rows import Rows, read_rows
+from savefold.baseline.selection import check_alternatives, check_one_currency, chosen_rows, row_currencies
+from savefold.baseline.statements import Statement, costs_further_down, set_income_aside
+from savefold.baseline.totals import Outcome, Totals
+from savefold.baseline.words import fold, word_list
+from savefold.bundle.data import Costs
+from savefold.common.text import plain
+from savefold.common.values import Per
+
+_FIGURES = ("quantity", "unit_price", "amount")
+
+
+class Resolver:
+    """Reads one grid, as often as there are answers to try."""
+
+    def __init__(self, grid: Grid, remembered: HeaderMemory, recurs: Per | None) -> None:
+        self.grid, self.remembered, self.recurs = grid, remembered, recurs
+        self.money = lru_cache(maxsize=None)(lambda decimal: Money(grid, decimal))
+
+    def read(self, costs: Costs) -> Reading:
+        grid, money = self.grid, self.money(costs.decimal)
+        given, layout = self._layout(money, costs)
+        if unsettled := [column for column in layout.roles.values() if column in money.unsettled]:
+            raise _which_mark(grid, unsettled[-1])
+        roles, words = text_roles(
+            grid, layout, {role: column for role, column in given.items() if role not in _FIGURES}
+        )
+        currencies, by_row = row_currencies(layout, roles.get("currency"))
+        chosen, settled = chosen_rows(grid, costs, by_row)
+        if by_row:
+            currencies = check_one_currency(by_row, chosen)
+        if all(len(values) == 1 for values in costs.where.values()):
+            check_alternatives(grid, layout, roles, words, chosen, settled)
+        rows = Rows(grid, layout, roles, words, chosen)
+        title_scale = next((scale for text in grid.titles[::-1] if (scale := scale_in(text, True)) > 1), 1)
+        read_rows(rows, money, stated_scale(costs), title_scale)
+        kept = _apply(rows, costs)
+        statement = set_income_aside(rows, kept)
+        outcome, notices = _settle(rows, kept, statement)
+        check_cells(rows, outcome, kept)
+        check_priced(rows, outcome, answered=bool(costs.columns))
+        notices += notices_on_rows(rows, money, outcome)
+        yearly = statement is not None and statement.result is not None
+        lines, closed = build_lines(
+            rows, outcome, costs.recurs or self.recurs or ("yearly" if yearly else "once"), costs.section
+        )
+        main = layout.amount or layout.price
+        scale = stated_scale(costs) or (main.scale if main and main.scale > 1 else title_scale)
+        reading = Reading(
+            lines,
+            [account(rows, outcome, Decimal(scale))],
+            {costs.currency} if costs.currency else currencies or _title_currency(grid),
+            [f"{grid.place}: {notice}" for notice in (*_notices(grid, layout, scale, costs), *notices)],
+            [rows.amounts[at] or Decimal(0) for at in (*outcome.sums.runs, *outcome.sums.unmatched)],
+            vague=_is_vague(layout, roles, words) and not currencies and not outcome.confirmed,
+            sections=closed if yearly and not costs.section else (),
+        )
+        if layout.basis == "answer" and grid.signature:
+            reading.learnt[grid.signature] = {
+                role: grid.call(column) if column else "none" for role, column in given.items()
+            }
+        return reading
+
+    def _layout(self, money: Money, costs: Costs) -> tuple[Mapping[str, Column | None], Layout]:
+        given = named_columns(self.grid, costs)
+        basis = "answer"
+        if not given and (known := self.remembered.get(self.grid.signature)):
+            try:
+                if find_layout(money).basis == "arithmetic":
+                    known = {role: name for role, name in known.items() if role not in _FIGURES}
+            except Ambiguous:
+                pass
+            given, basis = named_columns(self.grid, costs.but(columns=known)), "memory"
+        figures = {role: column for role in _FIGURES if (column := given.get(role))}
+        layout = answered_layout(money, figures, basis) if figures else find_layout(money)
+        if ("quantity" in given and not given["quantity"]) or ("unit_price" in given and not given["unit_price"]):
+            layout = replace(layout, price=None, quantity=None) if layout.amount else layout
+        return given, layout
+
+
+def _apply(rows: Rows, costs: Costs) -> set[int]:
+    """Leaves out the rows that a person has named, and returns those that they keep."""
+    dropped, kept = rows.named(costs.leave_out), rows.named(costs.keep)
+    for name, found in (dropped | kept).items():
+        if not found:
+            raise Ambiguous(
+                f"{costs.concept_file} names the row `{name}`, which is not there. Give a description, a code, or `row 12`."
+            )
+    for found in dropped.values():
+        rows.left.update(dict.fromkeys(found, "left out by an answer"))
+    rows.unreadable = [at for at in rows.unreadable if rows.left[at] != "left out by an answer"]
+    return {at for found in kept.values() for at in found}
+
+
+def _settle(rows: Rows, kept: set[int], statement: Statement | None) -> tuple[Outcome, list[str]]:
+    totals = Totals(rows, kept)
+    outcome = totals.settle()
+    if statement is None:
+        return outcome, totals.notices
+    notices = ["only its costs are lines; income and results are left out."]
+    for at, added in outcome.gaps.items():
+        if further := costs_further_down(rows, float(rows.amounts[at] or 0) - added):
+            for row in further:
+                del rows.left[row]
+            amounts = listed([f"{rows.cite(row)} {exact(rows.amounts[row] or 0)}" for row in further])
+            notices.append(
+                f"{rows.cite(at)} prints a total of {exact(rows.amounts[at] or 0)}, but the rows above it add up to "
+                f"{exact(added)}. The rest stands further down, and is counted: {amounts}."
+            )
+            totals = Totals(rows, kept | set(further))
+            outcome = totals.settle()
+            break
+    return outcome, notices + totals.notices
+
+
+def _which_mark(grid: Grid, column: Column) -> Ambiguous:
+    at = next(at for at, text in enumerate(column.texts) if re.search(r"\d[.,]\d{3}(?![\d.,]\d)", text))
+    return Ambiguous(
+        f"{column.texts[at]!r} in cell {column.letter}{grid.numbers[at]} could have either a decimal mark or a "
+        "thousands separator. Which is the decimal mark?",
+        [
+            ("The decimal mark is a comma", {"decimal": ","}),
+            ("The decimal mark is a point", {"decimal": "."}),
+        ],
+    )
+
+
+def _title_currency(grid: Grid) -> set[str]:
+    """In a title, `Ron` is a name and `RON` a currency."""
+    words = [
+        word
+        for text in grid.titles
+        for word in text.split()
+        if not re.fullmatch(r"\W*[A-Z]?[a-z]{1,3}\W*", word)
+    ]
+    found = one_currency(set(currencies_in(" ".join(words))))
+    return found if len(found) == 1 else set()
+
+
+def _notices(grid: Grid, layout: Layout, scale: Decimal | int, costs: Costs) -> list[str]:
+    notices = []
+    if layout.basis == "memory":
+        columns = listed([f"{role} is `{grid.call(column)}`" for role, column in layout.roles.items()])
+        notices.append(f"its columns are read as was answered for another file with this header: {columns}.")
+    if layout.passed_over and layout.amount:
+        others = listed([f"`{column.title}`" for column in layout.passed_over])
+        notices.append(f"the amounts are those of `{layout.amount.title}`, not of {others}.")
+    if scale != 1 and not costs.scale:
+        notices.append(f"it states its amounts in units of {scale:,}, so they are multiplied by that.")
+    return notices
+
+
+def _is_vague(layout: Layout, roles: Mapping[str, Column], words: Sequence[Column]) -> bool:
+    if layout.basis != "header" or not layout.amount or layout.price or "supplier" in roles:
+        return False
+    said = set(fold(layout.amount.name).split())
+    telling = any(
+        column.role in ("description", "category", "code", *MONEY) and plain(column.name) != "name"
+        for column in words
+    )
+    return not telling and (layout.amount.role == "period" or said <= set(word_list("headers")["vague"]))

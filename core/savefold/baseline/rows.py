@@ -1,0 +1,211 @@
+"""The figures and words of each row, once the columns are known."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+from itertools import compress, count
+from operator import mul, ne
+from typing import TypeVar
+
+from savefold.baseline.extract.table import text_of
+from savefold.baseline.grid import Column, Grid
+from savefold.baseline.headers import MONEY, meaning
+from savefold.baseline.layouts import Layout, Money
+from savefold.baseline.numbers import figure, gaps, is_blank, number
+from savefold.baseline.products import agrees
+from savefold.baseline.units import is_unit, normal_unit
+from savefold.common.text import plain
+
+T = TypeVar("T")
+_WITH_UNIT = re.compile(r"(.*?\d) ?([^\W\d].*)")
+_ZERO = Decimal(0)
+
+
+@dataclass
+class Rows:
+    """Columns over the chosen rows. A position here is not a position in the grid."""
+
+    grid: Grid
+    layout: Layout
+    roles: Mapping[str, Column]
+    words: Sequence[Column]
+    chosen: Sequence[int]
+    amounts: list[Decimal | None] = field(default_factory=list)
+    quantities: list[Decimal | None] = field(default_factory=list)
+    prices: list[Decimal | None] = field(default_factory=list)
+    units: list[str] = field(default_factory=list)
+    loose: list[int] = field(default_factory=list)
+    """Rows with an amount that no quantity and price of their own account for."""
+    wrong: list[int] = field(default_factory=list)
+    """Rows whose amount is not their quantity x price."""
+    computed: list[int] = field(default_factory=list)
+    unreadable: list[int] = field(default_factory=list)
+    left: dict[int, str] = field(default_factory=dict)
+    """Why each row that is not a line is left out."""
+
+    def pick(self, values: Sequence[T]) -> Sequence[T]:
+        return values if len(values) == len(self.chosen) else [values[at] for at in self.chosen]
+
+    def texts(self, role: str) -> Sequence[str]:
+        return self.pick(self.roles[role].texts) if role in self.roles else [""] * len(self.chosen)
+
+    @cached_property
+    def numbers(self) -> Sequence[int]:
+        return self.pick(self.grid.numbers)
+
+    @cached_property
+    def codes(self) -> Sequence[str]:
+        return self.texts("code")
+
+    @cached_property
+    def descriptions(self) -> Sequence[str]:
+        columns = [self.pick(column.texts) for column in self.words]
+        if len(columns) < 2:
+            return columns[0] if columns else [""] * len(self.chosen)
+        return [" - ".join(filter(None, parts)) for parts in zip(*columns, strict=True)]
+
+    def label(self, at: int) -> str:
+        return self.grid.label(self.chosen[at])
+
+    def name(self, at: int) -> str:
+        return self.descriptions[at] or self.label(at)
+
+    def cite(self, at: int) -> str:
+        name = self.name(at)
+        return f"row {self.numbers[at]}" + (f" ({name[:60]})" if name else "")
+
+    def named(self, names: Sequence[str]) -> dict[str, list[int]]:
+        """The rows that each name in an answer refers to: a description, a code, or `row 12`."""
+        found: dict[str, list[int]] = {}
+        for name in names:
+            wanted = plain(name)
+            found[name] = [
+                at
+                for at in range(len(self.chosen))
+                if wanted in (plain(self.name(at)), plain(self.codes[at]), f"row {self.numbers[at]}")
+            ] or [at for at, row in enumerate(self.numbers) if str(row) == wanted]
+        return found
+
+    def call(self, at: int) -> str:
+        """A name for an answer to use, which survives sorting where it can."""
+        name = self.descriptions[at]
+        return name if name and self.descriptions.count(name) == 1 else f"row {self.numbers[at]}"
+
+
+def read_rows(rows: Rows, money: Money, scale: Decimal | None, title_scale: int) -> None:
+    """Fills in the figures. `scale` is a person's, and wins over headers and titles."""
+    layout = rows.layout
+
+    def figures(column: Column | None, factor: Decimal | int) -> list[Decimal | None]:
+        if column is None:
+            return [None] * len(rows.chosen)
+        values = rows.pick(column.numbers(money.mark(column)))
+        return list(values) if factor == 1 else [value and value * factor for value in values]
+
+    main = layout.amount or layout.price
+    assert main
+    factor = scale or (main.scale if main.scale > 1 else title_scale)
+    own = layout.price.scale if layout.price else 1
+    rows.amounts = figures(layout.amount, factor)
+    rows.quantities = figures(layout.quantity, 1)
+    rows.units = list(rows.texts("unit"))
+    for at in gaps(rows.quantities) if "unit" in rows.roles else ():
+        # A total's label may stand in any column.
+        if (
+            rows.units[at]
+            and not is_unit(rows.units[at])
+            and (len(rows.units[at]) > 5 or not rows.descriptions[at])
+        ):
+            rows.units[at] = ""
+    if layout.quantity:
+        _quantities_with_units(rows, layout.quantity, money.mark(layout.quantity))
+    if not layout.price:
+        rows.prices = figures(None, 1)
+        rows.loose = [at for at, amount in enumerate(rows.amounts) if amount is not None]
+        odd = gaps(rows.amounts)
+    else:
+        # A scale on the whole table may or may not reach the unit prices.
+        options = [
+            figures(layout.price, each) for each in dict.fromkeys((factor * own / Decimal(main.scale), own))
+        ]
+        rows.prices = (
+            options[0] if len(options) == 1 else max(options, key=lambda prices: _agreeing(rows, prices))
+        )
+        odd = _check_products(rows)
+    for at in odd:
+        _without_amount(rows, at, main)
+
+
+def _quantities_with_units(rows: Rows, column: Column, mark: str) -> None:
+    cells = rows.pick(column.cells)
+    for at in gaps(rows.quantities):
+        parts = cells[at] and _WITH_UNIT.fullmatch(text_of(cells[at]))
+        if parts and (is_unit(parts[2]) or parts[2].isalpha()):
+            rows.quantities[at] = number(parts[1], mark)
+            rows.units[at] = rows.units[at] or parts[2]
+
+
+def _agreeing(rows: Rows, prices: Sequence[Decimal | None]) -> int:
+    triples = zip(rows.quantities[:500], prices, rows.amounts, strict=False)
+    return sum(abs(q * p - a) <= abs(a) / 20 for q, p, a in triples if q and p and a)
+
+
+def _check_products(rows: Rows) -> list[int]:
+    """Sorts out the rows that are not plainly quantity x price = amount. Returns those left with no amount."""
+    quantities, prices, amounts = rows.quantities, rows.prices, rows.amounts
+    holes = {*gaps(quantities), *gaps(prices)}
+    factors = [quantities.copy(), prices.copy()] if holes else [quantities, prices]
+    for at in holes:
+        factors[0][at] = factors[1][at] = _ZERO
+    products = list(map(mul, *factors))
+    empty = []
+    cent = Decimal("0.005")
+    unsaved = bool(rows.layout.amount) and not any(amounts)
+
+    def is_lump(at: int) -> bool:
+        """Without an amount column, lump sums and totals stand among the prices."""
+        return not rows.layout.amount or normal_unit(rows.units[at]) == "lump sum"
+
+    for at in sorted(holes.union(compress(count(), map(ne, products, amounts)))):
+        amount, product = amounts[at], products[at]
+        if at in holes:
+            if amount is None and quantities[at] is None and prices[at] and is_lump(at):
+                amount = amounts[at] = prices[at]
+                prices[at] = None
+            (empty if amount is None else rows.loose).append(at)
+        elif amount is None or unsaved:
+            amounts[at] = product
+            if rows.layout.amount and product:
+                rows.computed.append(at)
+        elif abs(amount - product) > cent:
+            quantity, price = float(factors[0][at] or 0), float(factors[1][at] or 0)
+            if not agrees(abs(quantity), abs(price), abs(float(amount))) or product < 0 < amount:
+                (rows.wrong if product and not _is_percentage(rows, at) else rows.loose).append(at)
+    return empty
+
+
+def _is_percentage(rows: Rows, at: int) -> bool:
+    """`10 % of 5,000` is an add-on, not a wrong product."""
+    cells = [column.cells[rows.chosen[at]] for column in (rows.layout.quantity, rows.layout.price) if column]
+    if "%" in rows.units[at] or any((found := figure(cell)) and found.percent for cell in cells):
+        rows.quantities[at] = rows.prices[at] = None
+        return True
+    return False
+
+
+def _without_amount(rows: Rows, at: int, money: Column) -> None:
+    cell = money.cells[rows.chosen[at]]
+    text = text_of(cell)
+    if text and (text == money.name or (meaning(text).role in MONEY and not any(map(str.isdigit, text)))):
+        rows.left[at] = "repeated header"
+    elif not is_blank(cell):
+        rows.left[at] = f"its amount, {text[:40]!r}, is not a number"
+        rows.unreadable.append(at)
+    elif rows.quantities[at] or rows.prices[at]:
+        rows.left[at] = "no price" if rows.quantities[at] else "no quantity"
+    elif text or rows.units[at]:
+        rows.left[at] = "no amount"
+    else:
+        rows.left[at] = "heading or remark" if rows.label(at) or rows.codes[at] else "empty"

@@ -1,0 +1,246 @@
+"""Tells lines from the rows that only repeat their money: subtotals, totals and summaries."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from savefold.baseline.labels import is_plain_total, is_total, mentions, own_words
+from savefold.baseline.rows import Rows
+from savefold.baseline.sums import Run, close, is_sharp, sweep
+
+_SHAPE = re.compile(r"(\d+)|[^\W\d]+")
+
+
+@dataclass
+class Sums:
+    """One way to read the rows."""
+
+    runs: dict[int, Run] = field(default_factory=dict)
+    """Rows that add up others."""
+    unmatched: list[int] = field(default_factory=list)
+    """Printed totals that no run of lines adds up to."""
+    by_chance: list[int] = field(default_factory=list)
+    """Lines that happen to equal a sum."""
+    doubtful: list[int] = field(default_factory=list)
+    """Rows, counted here, that may as well be totals."""
+
+
+class Subtotals:
+    def __init__(self, rows: Rows) -> None:
+        self.rows = rows
+        self.loose = {at for at in rows.loose if at not in rows.left}
+        self.priced = len(self.loose) < len(rows.amounts) - len(rows.left)
+        self.labelled = self._labelled()
+        self.suspects = {at for at in self.loose if not self._stands_alone[at]} - self.labelled
+        nameless = {at for at in self.suspects if not rows.descriptions[at] and not rows.codes[at]}
+        self.nameless = nameless if len(nameless) < len(rows.amounts) - len(rows.left) else set()
+
+    @cached_property
+    def _stands_alone(self) -> list[bool]:
+        """A quantity, a unit, a date or an invoice number marks a row as a line of its own."""
+        rows = self.rows
+        marks = [rows.texts(role) for role in ("date", "reference") if role in rows.roles]
+        return list(map(any, zip(rows.quantities, rows.units, *marks, strict=True)))
+
+    def _labelled(self) -> set[int]:
+        rows = self.rows
+        if len(self.loose) < 500:
+            looked_at = {*self.loose, *rows.wrong[:500], *range(len(rows.amounts))[-1:]}
+        else:
+            columns = [column for column in rows.grid.columns if not column.numeric or column.index == 0]
+            looked_at = {at for column in columns for at in mentions(rows.pick(column.texts), "total")}
+        found = set()
+        for at in looked_at - set(rows.left):
+            label = rows.label(at)
+            if not is_total(label):
+                continue
+            if at in self.loose and not self._stands_alone[at]:
+                found.add(at)
+            elif at in self.loose or at in rows.wrong[:500]:
+                # `Total Gas Ltd` has a date and an invoice number. A total may still carry a summed quantity.
+                dated = any(char.isdigit() for role in ("date", "reference") for char in self._text(role, at))
+                if is_plain_total(rows.name(at)) or not (dated or rows.units[at] or rows.prices[at]):
+                    found.add(at)
+            elif is_plain_total(rows.descriptions[at]) and rows.quantities[at] == 1 and not rows.codes[at]:
+                found.add(at)
+        return found
+
+    def _text(self, role: str, at: int) -> str:
+        column = self.rows.roles.get(role)
+        return column.texts[self.rows.chosen[at]] if column else ""
+
+    @cached_property
+    def values(self) -> list[float | None]:
+        return [None if amount is None else float(amount) for amount in self.rows.amounts]
+
+    @cached_property
+    def step(self) -> float:
+        """What the amounts seem to be rounded to."""
+        shown = [value for value in self.values[:300] if value]
+        return next((step for step in (1e6, 1e3, 1) if not any(value % step for value in shown)), 0.01)
+
+    def solve(self, out: set[int], kept: set[int]) -> Sums:
+        """`out` and `kept` are rows that have been settled one way or the other."""
+        sums = Sums()
+        totals = (self.labelled | self.nameless) - kept - out
+        suspects = self.suspects - kept - out - totals
+        if not totals and not suspects:
+            return sums
+        values = self.values.copy()
+        for at in (*out, *self.rows.left):
+            values[at] = None
+        self._parents(values, totals, suspects, sums)
+        for upwards in (True, False):
+            self._runs(values, totals, suspects, upwards, sums)
+        sums.unmatched = sorted(
+            {*sums.unmatched, *(at for at in totals if at not in sums.runs and values[at])}
+        )
+        sums.runs.update({at: Run(0, at, at) for at in totals & self.labelled if not self.values[at]})
+        return sums
+
+    def _parents(self, values: list[float | None], totals: set[int], suspects: set[int], sums: Sums) -> None:
+        """Row `2` heads the rows `2.1` and `2.2`, and row `300` those of `310` and `320`."""
+        codes = self.rows.codes
+        for at in sorted((at for at in suspects if codes[at] and at + 1 < len(codes)), reverse=True):
+            code = codes[at].rstrip(".")
+            dotted = re.sub(r"(\.0+)+$", "", code)
+            following = next(filter(None, codes[at + 1 : at + 4]), "")
+            stems = [
+                stem for stem in (f"{dotted}.", f"{code}-", code.rstrip("0")) if following.startswith(stem)
+            ]
+            if not stems or not stems[0] or following == codes[at]:
+                continue
+            end = at + 1
+            while end < len(codes) and (not codes[end] or codes[end].startswith(stems[0])):
+                end += 1
+            below = [value for row in range(at + 1, end) if (value := values[row]) and row not in totals]
+            coded = [values[row] or 0 for row in range(at + 1, end) if codes[row] and row not in totals]
+            value, certain = values[at] or 0, stems[0][-1] in ".-"
+            if any(close(value, sum(each), len(each), self.step) for each in (below, coded)):
+                if not certain and len(below) < 2 and not self.priced:
+                    continue
+                sums.runs[at] = Run(len(below), at + 1, end - 1)
+            elif certain and below and (self.priced or abs(sum(below) - value) < abs(value) / 20):
+                sums.unmatched.append(at)
+            else:
+                sums.doubtful += [at] if certain and below and value else []
+                continue
+            values[at] = None
+            suspects.discard(at)
+
+    def _runs(
+        self, values: list[float | None], totals: set[int], suspects: set[int], upwards: bool, sums: Sums
+    ) -> None:
+        def attempt(suspects: set[int], singles: bool) -> dict[int, Run]:
+            return sweep(
+                values, totals, suspects, upwards=upwards, step=self.step, singles=singles, sparse=self.priced
+            )
+
+        def groups(found: dict[int, Run]) -> list[Run]:
+            return [run for at, run in found.items() if at in suspects and run.count > 1]
+
+        found = attempt(suspects, True)
+        if any(at in suspects and run.count == 1 for at, run in found.items()):
+            strict = attempt(suspects, False)
+            if not groups(found) or _covered(groups(strict)) > _covered(groups(found)):
+                found = strict
+        lines = sum(map(bool, values)) - len(totals) - len(found.keys() - totals)
+        widespread = _covered(groups(found), values) >= lines / 2
+        pattern = widespread and len(found.keys() - totals) > 1
+        refused = {
+            at
+            for at, run in found.items()
+            if at in suspects and not self._convinces(at, run, pattern, widespread)
+        }
+        for at in refused:
+            if found[at].count >= lines and not self._has_own_code(at, found[at]):
+                sums.doubtful.append(at)
+            elif found[at].count > 1:
+                sums.by_chance.append(at)
+        if refused:
+            found = attempt(found.keys() - totals - refused, True)
+        for at, run in found.items():
+            if at not in sums.runs or run.count >= sums.runs[at].count:
+                sums.runs[at] = run
+            if at in suspects:
+                values[at] = None
+                suspects.discard(at)
+
+    def _convinces(self, at: int, run: Run, pattern: bool, widespread: bool) -> bool:
+        """Whether a row without the word `total` is one, rather than a line that equals a sum by chance."""
+        coded = self._has_own_code(at, run)
+        if run.count == 1:
+            return pattern and not coded
+        if pattern or (self.priced and not coded) or self._looks_apart(at, run):
+            return True
+        return (widespread or self.priced) and (run.count >= 4 or is_sharp(self.values[at] or 0))
+
+    def _neighbour(self, at: int, run: Run) -> int:
+        rows = range(run.first, run.last + 1) if run.first > at else range(run.last, run.first - 1, -1)
+        return next((row for row in rows if self.values[row]), at)
+
+    def _has_own_code(self, at: int, run: Run) -> bool:
+        mine, other = (
+            _SHAPE.sub(lambda part: "9" if part[1] else "a", self.rows.codes[row])
+            for row in (at, self._neighbour(at, run))
+        )
+        return bool(mine) and mine == other
+
+    def _looks_apart(self, at: int, run: Run) -> bool:
+        """A heading in capitals, or one that fills other columns than its lines do."""
+        other = self._neighbour(at, run)
+        if (
+            self.rows.name(at).isupper()
+            and not self.rows.name(other).isupper()
+            and len(self.rows.name(at)) > 4
+        ):
+            return True
+        columns = [
+            column
+            for column in self.rows.grid.columns
+            if not column.numeric or column is self.rows.roles.get("code")
+        ]
+        mine, theirs = (
+            [column.cells[self.rows.chosen[row]] == "" for column in columns] for row in (at, other)
+        )
+        return any(blank and not filled for blank, filled in zip(mine, theirs, strict=True)) and (
+            run.count > 2
+            or is_sharp(self.values[at] or 0)
+            or bool(self.rows.codes[other] and not self.rows.codes[at])
+        )
+
+    def summaries(self, sums: Sums) -> set[int]:
+        """Rows that restate a section from elsewhere in the table, as a summary page does."""
+        rows = self.rows
+        headings = sorted(
+            at for at, why in rows.left.items() if why in ("heading or remark", "repeated header")
+        )
+        sections: dict[float, list[tuple[Run, int]]] = defaultdict(list)
+        for at, run in sums.runs.items():
+            sections[round(self.values[at] or 0, 2)].append((run, at))
+        skipped = {*sums.runs, *sums.unmatched, *rows.left}
+        for start, end in zip(headings, [*headings[1:], len(rows.amounts)], strict=False):
+            lines = [self.values[at] or 0 for at in range(start, end) if at not in skipped]
+            sections[round(sum(lines), 2)].append((Run(len(lines), start, end - 1), start))
+        found = set()
+        for at in self.suspects - skipped if sections else ():
+            value = self.values[at] or 0
+            for run, row in sections.get(round(value, 2), ())[:20] if value else ():
+                if run.first <= at <= run.last:
+                    continue
+                labels = f"{rows.label(row)} {rows.label(run.first)} {rows.label(max(run.first - 1, 0))}"
+                alike = own_words(rows.label(at), "total") & own_words(labels, "total")
+                if alike or (run.count > 1 and row in sums.runs and (is_sharp(value) or self.priced)):
+                    found.add(at)
+        return found if len(found) > 1 else set()
+
+
+def _covered(runs: list[Run], values: list[float | None] | None = None) -> int:
+    """How many rows lie in some run, counting only those with a value if values are given."""
+    count, done = 0, -1
+    for run in sorted(runs, key=lambda run: run.first):
+        rows = range(max(run.first, done + 1), run.last + 1)
+        count += sum(bool(values[at]) for at in rows) if values else len(rows)
+        done = max(done, run.last)
+    return count

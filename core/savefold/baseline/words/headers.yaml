@@ -1,0 +1,73 @@
+# What a column header means, in English, Norwegian, German, French, Spanish and Portuguese.
+# Case, accents, punctuation, currencies and remarks in brackets do not matter.
+# A header that only contains a name is a weaker match, and the longest name in it wins.
+roles:
+  code: [code, item code, item no, item number, "item #", item id, item, "no", "#", s n, sn, s no, sl no, sr no, id, line, line no,
+    line number, line id, ln num, cost code, pay item, bid item, wbs, ref, sku, part number, part no, pos, position,
+    kode, nr, post, postnr, post nr, postnummer, prosess, prosesskode, varenr, pos nr, oz, ordnungszahl, artikelnummer, art nr,
+    n, poste, article, no de prix, codigo, cod, partida, clave, num]
+  description: [description, item description, description of work, description of item, work description, desc, particulars,
+    details, name, item name, title, text, activity, task, work item, line item, product, material, service, component, narrative,
+    purpose, expense, items, beskrivelse, tekst, navn, betegnelse, aktivitet, vare, produkt, hva, beschreibung, bezeichnung,
+    kurztext, leistung, leistungsbeschreibung, artikel, benennung, designation, libelle, intitule, produit, prestation, objet,
+    descripcion, concepto, detalle, nombre, resumen, denominacion, descricao, discriminacao, especificacao, servico, servicos, nome]
+  quantity: [quantity, qty, quant, qnty, estimated quantity, total quantity, total qty, count, hours, days, volume, number of units,
+    no of units, seats, mengde, antall, ant, timer, menge, anzahl, stunden, quantite, qte, qt, cantidad, cant, medicion,
+    quantidade, qtd, qtde]
+  unit: [unit, units, uom, unit of measure, measure, enhet, enh, einheit, me, mengeneinheit, unite, u, unidad, ud, um, unidade,
+    und, unid, un]
+  unit_price: [unit price, unit cost, unit rate, rate, price per unit, cost per unit, price each, cost each, each, bid price,
+    price per, cost per, per unit, hourly rate, enhetspris, enh pris, stykkpris, pris per, pris pr, timepris, sats,
+    einheitspreis, einzelpreis, stuckpreis, ep, e preis, preis pro, preis je, prix unitaire, prix unit, cout unitaire, pu, p u,
+    tarif, precio unitario, costo unitario, coste unitario, valor unitario, p unitario, p unit, preco unitario, preco unit,
+    custo unitario, valor unit, custo unit, unitario]
+  # A unit price beside a quantity, and an amount without one.
+  price: [price, pris, preis, prix, precio, preco]
+  # The amount, unless a quantity stands beside it: then it may be either.
+  cost: [cost, costs, kostnad, kostnader, kosten, cout, couts, coste, costo, custo]
+  amount: [amount, total, total amount, total price, total cost, line total, subtotal, sub total, extension, extended, ext amount,
+    ext price, ext cost, extended price, extended cost, net, net amount, gross, sum, value, spend, spent, expenditure, expenses,
+    budget, estimate, actual, actuals, forecast, paid, payment, debit, charge, fee, annual cost, adopted, proposed,
+    belop, totalt, totalpris, total pris, totalsum, budsjett, regnskap, utgift, utgifter, anslag, betrag, gesamt, gesamtpreis,
+    gesamtbetrag, gesamtkosten, gp, g preis, summe, netto, brutto, ansatz, plan, ist, soll, ergebnis, ausgaben, aufwand, wert,
+    montant, prix total, cout total, depenses, importe, monto, precio total, costo total, coste total, presupuesto, gasto, gastos,
+    parcial, valor, valor total, preco total, custo total, montante, orcamento, despesa, despesas]
+  category: [category, cost category, type, expense type, expenditure type, cost type, group, trade, discipline, kategori,
+    kostnadstype, fag, kategorie, kostenart, kostengruppe, kontengruppe, gewerk, categorie, lot, categoria, rubro, tipo, grupo]
+  section: [section, chapter, kapittel, abschnitt, chapitre, capitulo, etapa]
+  supplier: [supplier, supplier name, vendor, vendor name, payee, merchant, merchant name, beneficiary, creditor, leverandor,
+    lieferant, kreditor, fournisseur, proveedor, fornecedor, favorecido, credor]
+  reference: [reference, transaction number, transaction no, transaction id, transaction ref, transaction reference, transaction,
+    trans no, invoice, invoice number, invoice no, "invoice #", invoice id, invoice ref, document number, voucher, voucher number,
+    payment reference, check number, fakturanr, fakturanummer, faktura, bilag, bilagsnr, rechnungsnummer, rechnungsnr, belegnummer,
+    beleg, facture, numero de facture, factura, nota fiscal, fatura]
+  date: [date, payment date, invoice date, date paid, date of payment, dato, fakturadato, datum, belegdatum, rechnungsdatum, fecha, data]
+  currency: [currency, currency code, ccy, valuta, wahrung, devise, monnaie, moneda, divisa, moeda]
+  # Its values may be alternatives to each other.
+  variant: [bidder, bidder name, contractor, tenderer, rank, year, fiscal year, financial year, budget year, fy, scenario, version,
+    revision, option, alternative, tilbyder, ar, aar, alternativ, versjon, bieter, rang, jahr, haushaltsjahr, variante,
+    soumissionnaire, annee, exercice, licitante, licitador, ano, ejercicio, exercicio]
+  tax: [vat, tax, gst, sales tax, vat amount, tax amount, tax rate, vat rate, irrecoverable vat, mva, moms, mva belop, mwst, ust,
+    tva, montant tva, iva]
+  # Numbers that are not what something costs.
+  other: ["%", percent, percentage, pct, share, weight, variance, difference, change, balance, remaining, cumulative, running total,
+    discount, exchange rate, fx rate, income, revenue, credit, saving, savings, notes, note, remarks, comment, comments, link, url,
+    status, prosent, andel, avvik, rabatt, inntekt, inntekter, kommentar, merknad, prozent, anteil, abweichung, differenz,
+    einnahmen, ertrag, ertrage, haben, bemerkung, remise, ecart, taux, recettes, descuento, porcentaje, diferencia, ingresos,
+    desconto, peso, saldo, receita, receitas]
+# A header with one of these words names or numbers something, so it is not money.
+labels: [number, num, "no", nr, nummer, numero, id, code, kode, codigo, ref, reference, type, centre, center, area, registration,
+  postcode, zip, phone, account, konto, line, item, page]
+# `Total excl. VAT` is an amount, not a tax.
+with_or_without: [incl, including, inc, inclusive, excl, excluding, ex, exc, exclusive, with, without, before, after, net, plus, inkl,
+  eks, ekskl, exkl, med, uten, u, m, mit, ohne, zzgl, hors, avec, con, sin, com, sem, incluido]
+# Words that head figures of any kind, so alone they do not show that a table holds costs.
+vague: [value, total, sum, net, gross, actual, forecast, estimate, plan, ist, soll, wert, valor, totalt, gesamt, summe, ergebnis]
+# Values in a column that mark rows as alternatives.
+versions: [budget, actual, actuals, plan, forecast, adopted, proposed, revised, budsjett, regnskap, ist, soll, ansatz, ergebnis,
+  prevu, realise, previsto, ejecutado, realizado]
+categories:
+  labour: [labour, labor, arbeid, lohn, main d oeuvre, mano de obra, mao de obra]
+  materials: [material, materials, materialer, materiell, materialien, materiaux, materiales, materiais]
+  equipment: [equipment, utstyr, gerate, equipement, equipo, equipos, equipamento, equipamentos]
+  subcontract: [subcontract, subcontractor, underentreprise, nachunternehmer, sous traitance, subcontrata, subempreitada]

@@ -1,0 +1,45 @@
+# What the label of a row means. Case, accents and punctuation do not matter.
+total: [total, totals, subtotal, subtotals, sum, carried forward, brought forward, carried to, to collection, to summary, totalt,
+  totalsum, delsum, sluttsum, totalpris, totalkostnad, totale, i alt, til sammen, overfort, summe, zwischensumme, gesamtsumme,
+  endsumme, nettosumme, bruttosumme, titelsumme, angebotssumme, gesamt, insgesamt, gesamtbetrag, gesamtkosten, gesamtpreis,
+  nettobetrag, bruttobetrag, endbetrag, rechnungsbetrag, ubertrag, totaux, montant ht, montant ttc, net a payer, a reporter, suma,
+  totales, base imponible, soma, totais, amount due]
+not_total: [lump sum, provisional sum, cost sum, pc sum, rund sum, contingency sum, total station, estacao total, estacion total,
+  station totale, suma alzada]
+# A total that more may follow.
+partial: [subtotal, sub total, subtotals, delsum, zwischensumme, sous total, parcial]
+# Words that add nothing to `total`, `VAT` and the like.
+fillers: [grand, sub, sous, net, gross, amount, price, cost, costs, value, bid, base, estimate, estimated, project, contract, budget,
+  construction, works, work, page, section, part, bill, chapter, all, items, overall, final, of, for, the, and, on, at, to, add,
+  rate, allowance, expenses, expenditure, operating, contractor, contractors, s, a, b, c, d, e, f, i, ii, iii, iv, v, pa, prosjekt,
+  kapittel, side, kostnader, utgifter, belop, og, netto, brutto, titel, los, seite, kosten, und, gesetzl, general, generale, ht, ttc,
+  lot, de, du, des, et, montant, capitulo, presupuesto, importe, del, y, geral, valor, do, da, orcamento, obra, "%"]
+tax: [vat, sales tax, tax, gst, hst, pst, cgst, sgst, value added tax, mva, merverdiavgift, moms, mwst, ust, mehrwertsteuer,
+  umsatzsteuer, tva, iva, igv, icms, iss]
+markup: [markup, mark up, overhead, overheads, profit, oh p, o p, margin, paslag, fortjeneste, zuschlag, wagnis, gewinn, gemeinkosten,
+  marge, frais generaux, gastos generales, beneficio industrial, utilidad, bdi, lucro]
+contingency: [contingency, contingencies, risk allowance, risk reserve, management reserve, uforutsett, uforutsette,
+  usikkerhetsavsetning, unvorhergesehenes, imprevus, aleas, imprevistos, contingencia, contingencias]
+credit: [discount, rebate, less, deduct, deduction, credit, rabatt, fradrag, nachlass, skonto, abzug, remise, rabais, descuento, desconto]
+charge: [shipping, freight, delivery, postage, transport, handling, installation, fee, fees, rounding, frakt, porto, gebyr, avrunding,
+  versand, versandkosten, fracht, lieferung, livraison, port, envio, flete, frete]
+# Figures worked out from a total, or payments against it.
+derived: [balance, deposit, paid, advance, retention, remaining, difference, variance, average, per, surplus, deficit, say, rounded,
+  budget, available, rest, differanse, betalt, forskudd, gjennomsnitt, pr, saldo, anzahlung, differenz, pro, acompte, solde, reste,
+  anticipo, diferencia, sinal, diferenca]
+of_which: [of which, thereof, herav, hvorav, davon, darunter, dont, de los cuales, dos quais]
+# For statements and budgets that hold income as well as costs.
+income: [revenue, revenues, sales, income, turnover, receipts, funding, inntekt, inntekter, driftsinntekter, salgsinntekter,
+  salgsinntekt, einnahme, einnahmen, ertrag, ertrage, umsatz, umsatzerlose, einzahlungen, recette, recettes, produits,
+  chiffre d affaires, ingreso, ingresos, ventas, receita, receitas]
+spending: [cost, costs, expense, expenses, expenditure, expenditures, outgoings, spending, depreciation, amortization, marketing,
+  selling, administrative, research, salaries, wages, utgift, utgifter, kostnad, kostnader, driftskostnader, driftsutgifter,
+  varekostnad, lonnskostnad, ausgabe, ausgaben, aufwand, aufwendungen, auszahlungen, kosten, depense, depenses, charges, gasto,
+  gastos, costes, costos, despesa, despesas, custos]
+gross_result: [gross profit, gross margin, bruttofortjeneste, dekningsbidrag, rohertrag, marge brute, margen bruto, lucro bruto]
+# Matched at the start of a label, from which `loss` after `income` and the like is dropped.
+result: [operating income, operating profit, operating loss, operating earnings, operating result, operating margin, income from operations,
+  loss from operations, earnings from operations, profit from operations, income from continuing, loss from continuing,
+  earnings from continuing, income before, loss before, earnings before, profit before, net income, net loss, net earnings,
+  net profit, net operating income, net result, surplus, deficit, driftsresultat, resultat, arsresultat, overskudd, underskudd,
+  betriebsergebnis, jahresuberschuss, jahresergebnis, ergebnis, uberschuss, resultado, lucro liquido, lucro operacional]

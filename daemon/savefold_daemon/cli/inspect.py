@@ -1,0 +1,163 @@
+"""`savefold inspect`: how a bundle or one file is read."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import Path
+
+from savefold.baseline.lines import Account, Baseline, HeaderMemory, Line
+from savefold.baseline.read import read_baseline
+from savefold.baseline.reading import exact
+from savefold.baseline.report import baseline_report
+from savefold.bundle.data import Costs
+from savefold.bundle.read import Bundle, read_bundle
+from savefold.common.errors import InputError
+from savefold.common.problems import Question
+from savefold.common.words import counted
+from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
+from savefold_daemon.store import folders
+
+_MOST_ROWS = 2_000
+
+
+def inspect(path: Path, *, root: Root = HERE, json: Json = False) -> int:
+    """Show how a bundle or one cost file is read.
+
+    Parameters
+    ----------
+    path
+        A bundle's folder, a project's name in the workspace, or one file.
+    """
+    bundle = _bundle(
+        next((each for each in (path, root / path, root / "bundles" / path) if each.exists()), path)
+    )
+    baseline = read_baseline(bundle, _remembered(root))
+    if json:
+        print_json(baseline_report(bundle, baseline))
+    else:
+        _show(bundle, baseline)
+    return int(bool(bundle.questions or baseline.questions))
+
+
+def _remembered(root: Path) -> HeaderMemory:
+    from savefold_daemon import config
+    from savefold_daemon.store import headers
+
+    return headers.of(config.load(root)[0])
+
+
+def _bundle(path: Path) -> Bundle:
+    if path.is_dir():
+        folder = folders.read_bundle_folder(path)
+        return read_bundle(path.resolve().name, folder.files, folder.refused)
+    if not path.exists():
+        raise InputError(
+            "there is no such file or folder", "Give a bundle's folder or a cost file.", file=str(path)
+        )
+    try:
+        files = {path.name: folders.read_file(path, folders.MAX_FILE_BYTES)[0]}
+    except InputError as error:
+        return read_bundle(path.stem, {}, [str(error.within(path.name))])
+    answers = _answers_beside(path)
+    if not answers and path.suffix.lower() == ".md":
+        # Asking for a note by name is naming it.
+        return read_bundle(path.stem, {f"{path.stem}.markdown": files[path.name]})
+    return read_bundle(path.stem, files | answers)
+
+
+def _answers_beside(path: Path) -> dict[str, bytes]:
+    """The `costs` concepts in the file's folder that name it."""
+    answers = {}
+    for note in sorted(path.parent.glob("*.md")):
+        try:
+            data = folders.read_file(note, folders.MAX_NOTE_BYTES, path.parent.resolve())[0]
+        except (InputError, OSError):
+            continue
+        for costs in read_bundle("", {note.name: data}).all(Costs):
+            if Path(costs.file).name.casefold() == path.name.casefold():
+                answers[note.name] = data
+    return answers
+
+
+def _show(bundle: Bundle, baseline: Baseline) -> None:
+    by_table: dict[tuple[str, str | None], list[Line]] = {}
+    for line in baseline.lines:
+        by_table.setdefault((line.source.file, line.source.sheet), []).append(line)
+    accounts: dict[tuple[str, str | None], list[Account]] = {}
+    for account in baseline.accounts:
+        accounts.setdefault((account.file, account.sheet), []).append(account)
+    for (file, sheet), found in accounts.items():
+        _show_rows(f"{file}, sheet {sheet}" if sheet else file, by_table.pop((file, sheet), []), found)
+    if by_table:
+        _show_rows("Initiatives", [line for lines in by_table.values() for line in lines], ())
+    if baseline.facts:
+        rows = [
+            (f"{fact.file}:{fact.line}", exact(fact.amount), fact.currency, fact.text)
+            for fact in baseline.facts[:50]
+        ]
+        print_table(("Where", ">Amount", "Currency", "Text"), rows, "Amounts in prose, which are not added")
+    for per, total in baseline.totals.items():
+        count = counted(sum(line.per == per for line in baseline.lines), "line")
+        amount = " ".join(filter(None, (exact(total), baseline.currency)))
+        say(f"Total: {amount} in {count}{', recurring' if per == 'yearly' else ''}")
+    for notice in (*bundle.notices, *baseline.notices):
+        say(f"Notice: {notice.message}")
+    for question in (*bundle.questions, *baseline.questions):
+        _show_question(question)
+
+
+def _figure(value: Decimal | None) -> str:
+    return "" if value is None else f"{value.normalize():,f}"
+
+
+def _amount(value: Decimal | None) -> str:
+    return "" if value is None else f"{value:,.2f}" if not value or abs(value) >= 0.01 else _figure(value)
+
+
+def _show_rows(title: str, lines: Sequence[Line], accounts: Sequence[Account]) -> None:
+    say(title)
+    for account in accounts:
+        for use in account.columns:
+            say(
+                f"  {use.role}: column {use.column}{f' ({use.header})' if use.header else ''}, by {use.basis}"
+            )
+        if account.total_confirmed:
+            say("  The lines add up to the printed total.")
+        if account.unselected:
+            say(f"  `where` passes over {counted(account.unselected, 'row')}.")
+    rows = [
+        (
+            line.source.row or 0,
+            line.id,
+            line.description[:200],
+            _figure(line.quantity),
+            line.unit,
+            _figure(line.unit_price),
+            _amount(line.amount),
+        )
+        for line in lines[:_MOST_ROWS]
+    ]
+    print_table(
+        (">Row", "Id", "Description", ">Quantity", "Unit", ">Unit price", ">Amount"),
+        [(row[0] or "", *row[1:]) for row in rows],
+    )
+    left = [
+        (row.row, row.reason, row.text, _amount(row.amount))
+        for account in accounts
+        for row in account.left_out
+    ]
+    if left:
+        print_table((">Row", "Left out as", "Text", ">Amount"), left[:_MOST_ROWS])
+    if max(len(lines), len(left)) > _MOST_ROWS:
+        say(f"Only the first {_MOST_ROWS:,} rows are shown. --json has them all.\n")
+
+
+def _show_question(question: Question) -> None:
+    say(f"\nQuestion: {question.message}")
+    for place, choice in enumerate(question.candidates, 1):
+        figures = (
+            f": {exact(choice.total)} in {counted(choice.line_count or 0, 'line')}"
+            if choice.total is not None
+            else ""
+        )
+        # The concept is not indented, so that it can be pasted as it stands.
+        say(f"\n{place}. {choice.label}{figures}\n\n{choice.concept.rstrip()}")
