@@ -114,7 +114,7 @@ def _without_history(queries: Sequence[Query], ground: Ground, minimum: float) -
             reason=f"For {counted(len(some), 'large line')}, costing "
             f"{money(math.fsum(line.cost for line in some), currency)}, the history has too few "
             "prices from other projects with the same item, unit and currency. "
-            f"{'The largest: ' if len(some) > len(named) else 'Namely: '}{listed}.",
+            f"{'The largest: ' if len(some) > len(named) else 'That is: '}{listed}.",
             lines=tuple(line.id for line in named),
             per=per,
         )

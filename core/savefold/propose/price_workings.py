@@ -7,18 +7,18 @@ from statistics import median
 import numpy as np
 from numpy.typing import NDArray
 
-from savefold.catalogue.prices.forecaster import FEWEST
+from savefold.catalogue.prices.model import FEWEST
 from savefold.catalogue.prices.reference import Forecast
 from savefold.common.words import counted, percent
 from savefold.validate.measure import Citation
 
-MAX_CITED = 8
 _FEW_OUTCOMES = 100
 
 
 def workings(forecast: Forecast, currency: str | None) -> str:
     query, unit = forecast.query, forecast.query.line.unit or "unit"
-    rows = forecast.forecaster.history.rows[forecast.batch.compared.rows[_span(forecast)]]
+    compared, at = forecast.batch.compared, forecast.at
+    rows = forecast.forecaster.history.rows[compared.rows[compared.starts[at] :][: compared.count[at]]]
     dearest, likely, cheapest = (_price(query.price * (1 - share)) for share in forecast.reductions)
     steps = [
         f"The estimate is {_price(query.price)}{f' {currency}' if currency else ''} per {unit}, "
@@ -92,28 +92,24 @@ def _reduction(forecast: Forecast) -> str:
 
 
 def citations(forecast: Forecast) -> tuple[Citation, ...]:
-    """The comparables that weigh most, chosen without a look at their prices."""
-    history, compared, span = forecast.forecaster.history, forecast.batch.compared, _span(forecast)
-    chosen = compared.rows[span][np.argsort(-compared.weights[span], kind="stable")[:MAX_CITED]]
-    names = ["file", "row", "project_name", "day", "quantity", "price", "description"]
+    history, cited = forecast.forecaster.history, forecast.batch.cited[forecast.at]
+    names = ["file", "row", "project_name", "day", "quantity", "price", "description", "unit"]
     return tuple(
         Citation(
             kind="price",
             file=history.files[file],
             row=row,
             project=project,
-            date=date.fromordinal(day).isoformat(),
+            date=day,
             quantity=quantity,
             price=price,
-            quote=description,
+            quote=f"{text}: {_quantity(quantity)} {unit or 'units'} at {_price(price)}, {project}, {day}",
         )
-        for file, row, project, day, quantity, price, description in history.rows[chosen][names].tolist()
+        for file, row, project, ordinal, quantity, price, text, unit in history.rows[names][
+            cited[cited >= 0]
+        ].tolist()
+        for day in [date.fromordinal(ordinal).isoformat()]
     )
-
-
-def _span(forecast: Forecast) -> slice:
-    start = int(forecast.batch.compared.starts[forecast.at])
-    return slice(start, start + int(forecast.batch.compared.count[forecast.at]))
 
 
 def _signed(share: float) -> str:

@@ -34,7 +34,7 @@ class Asked(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
-    """One value for each line, except in the last four arrays: those hold each line's comparables in turn."""
+    """One value for each line, except in `rows` and `weights`: those hold each line's comparables in turn."""
 
     count: Ints
     weight: Floats
@@ -60,7 +60,6 @@ class Comparison:
     starts: Ints
     rows: Ints
     weights: Floats
-    adjusted: Floats
 
 
 class Comparables:
@@ -130,7 +129,6 @@ class Comparables:
             starts=each.starts,
             rows=self.rows[at],
             weights=weights,
-            adjusted=adjusted,
         )
 
 

@@ -1,22 +1,22 @@
 """A history, fitted and ready to forecast. The price rule and the replay both ask it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from savefold.catalogue.prices.comparables import Asked, Comparables, Comparison, medians
 from savefold.catalogue.prices.history import Flags, History, Ints
-from savefold.catalogue.prices.model import Lines, Model, Shares, fit, jobs
+from savefold.catalogue.prices.model import FEWEST, Lines, Model, Shares, fit, jobs
 
 BATCH = 8000
 """The most lines to forecast at once, and the most outcomes to fit. It bounds time and memory."""
+CITED = 8
 UNLIKE = 10
 """An estimate this many times the dearest comparable is for something else, or in another unit."""
 
-FEWEST = 3
-FEWEST_PROVEN, PROVEN = 1, 1000
-"""Fewer comparables will do where this many outcomes show how little they can be trusted."""
-
+_PROVEN = 100
+"""Thin evidence will do where this many outcomes on such evidence show how far it can be trusted."""
 _RECENT = 40_000
 _CLEAR_GAP = 0.02
 _CLEAR, _CLEAR_IF_THIN = 0.1, 0.3
@@ -30,10 +30,18 @@ class Forecasts:
     enough: Flags
     compared: Comparison
     shares: Shares
+    cited: Ints
+    """Rows of the history, the weightiest first, filled up with -1."""
     calibrated: Flags
     unlike: Flags
     clear: Flags
     """Whether the price is so clearly above its reference that it is worth a person's time."""
+
+    @cached_property
+    def limits(self) -> list[float]:
+        """The most that anyone may claim: somewhat beyond P90, and never the whole price."""
+        _, likely, high, _ = self.shares
+        return list(map(float, np.maximum(high + np.minimum((high - likely) / 4, (1 - high) / 2), 0)))
 
 
 class Forecaster:
@@ -44,7 +52,7 @@ class Forecaster:
         amounts = np.log(rows["quantity"]) + np.log(rows["price"])
         self._usual_amount = medians(currency[rows["item"]], amounts, currencies.size)[currency]
         self.model = self._fitted()
-        self.fewest = FEWEST_PROVEN if self.model.outcomes >= PROVEN else FEWEST
+        self.fewest = 1 if self.model.thin_outcomes >= _PROVEN else FEWEST
 
     def forecast(self, asked: Asked) -> Forecasts:
         enough, compared = self.comparables.compare(asked, self.fewest)
@@ -57,11 +65,15 @@ class Forecaster:
         shares = Shares(
             np.round(shares.low, 3), np.round(shares.likely, 3), np.round(shares.high, 3), shares.causes
         )
-        dearest = np.maximum.reduceat(self.history.rows["price"][compared.rows], compared.starts)
-        unlike = asked.price[enough] > UNLIKE * dearest
+        agreed = self.history.rows["price"][compared.rows]
+        unlike = lines.price > UNLIKE * np.maximum.reduceat(agreed, compared.starts)
+        cited = _weightiest(compared)
+        cheaper = (cited >= 0) & (self.history.rows["price"][cited] < lines.price[:, None])
+        # A reader must be able to see the case in the cited prices themselves, before any adjustment.
+        visible = 3 * cheaper.sum(axis=1) >= np.minimum(compared.count, CITED)
         needed = np.where(compared.count < FEWEST, _CLEAR_IF_THIN, _CLEAR) * (shares.likely - shares.low)
-        clear = (compared.reference < -_CLEAR_GAP) & (shares.likely >= needed)
-        return Forecasts(enough, compared, shares, calibrated, unlike, clear & ~unlike)
+        clear = (compared.reference < -_CLEAR_GAP) & (shares.likely >= needed) & visible & ~unlike
+        return Forecasts(enough, compared, shares, cited, calibrated, unlike, clear)
 
     def _lines(self, asked: Asked, enough: Flags, compared: Comparison) -> Lines:
         item, _, quantity, price, job = asked.part(enough)
@@ -71,13 +83,21 @@ class Forecaster:
     def _fitted(self) -> Model:
         """On the largest of the recent lines, each forecast from the other projects' prices."""
         rows, counts = self.history.rows, self.comparables.counts
-        at = np.flatnonzero(~np.isnan(rows["estimate"]) & (counts[rows["item"]] > FEWEST_PROVEN))
+        at = np.flatnonzero(~np.isnan(rows["estimate"]) & (counts[rows["item"]] > 1))
         at = at[np.argsort(-rows["day"][at], kind="stable")[:_RECENT]]
         size = np.log(rows["quantity"][at] * rows["estimate"][at]) - self._usual_amount[rows["item"][at]]
         at = at[np.argsort(-size, kind="stable")[:BATCH]]
         asked = before_agreement(self.history, at)
-        enough, compared = self.comparables.compare(asked, FEWEST_PROVEN)
+        enough, compared = self.comparables.compare(asked, fewest=1)
         return fit(self._lines(asked, enough, compared), rows["price"][at[enough]])
+
+
+def _weightiest(compared: Comparison) -> Ints:
+    """Chosen by date and quantity, without a look at the prices."""
+    line = np.repeat(np.arange(compared.count.size), compared.count)
+    order = np.append(np.lexsort((-compared.weights, line)), 0)
+    places = np.minimum(compared.starts[:, None] + np.arange(CITED), line.size)
+    return np.where(np.arange(CITED) < compared.count[:, None], compared.rows[order[places]], -1)
 
 
 def before_agreement(history: History, at: Ints) -> Asked:

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from decimal import Decimal
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from savefold.baseline.currencies import currency_code, money_word
-from savefold.baseline.numbers import marks_in, number
+from savefold.baseline.numbers import is_blank, marks_in, number
 from savefold.baseline.records import Records, read_records
 from savefold.baseline.units import normal_unit
 from savefold.catalogue.prices.items import Item, is_lump_sum, item_codes, may_share_code, wording, words
@@ -18,8 +19,8 @@ from savefold.common.problems import Notice
 from savefold.common.text import plain
 from savefold.common.words import counted
 
-MAX_ROWS = 2_000_000
-MAX_BYTES = 400_000_000
+MAX_ROWS = 1_500_000
+MAX_BYTES = 300_000_000
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -28,6 +29,7 @@ K = TypeVar("K", str, Item)
 
 _REQUIRED = ("date", "project", "description", "unit", "quantity", "price")
 _NUMBERS = ("quantity", "price", "estimate")
+_UNREADABLE = Decimal(-1)
 _TEXTS = ("project", "description", "unit", "code", "currency")
 _ROW = np.dtype(
     [(name, np.intp) for name in ("item", "day", "project", "file", "row")]
@@ -64,8 +66,10 @@ def read_history(files: Mapping[str, bytes]) -> History:
         for reason, faulty, bad in _unusable(records, rows):
             if (gone := rows["row"][bad & keep]).size:
                 left_out[reason] = left_out.get(reason, 0) + gone.size
-                notices += [_notice(file, reason, gone)] if faulty else []
+                notices += [_notice(file, f"is left out because it {reason}", gone)] if faulty else []
             keep &= ~bad
+        if (odd := rows["row"][keep & (np.array(records.columns.get("estimate", 0), float) < 0)]).size:
+            notices.append(_notice(file, "counts without its `estimate`, which is no price", odd))
         parts.append(rows[keep])
         for name, column in texts.items():
             column += np.array(records.columns.get(name) or [""] * len(rows), object)[keep].tolist()
@@ -83,16 +87,16 @@ def read_history(files: Mapping[str, bytes]) -> History:
 
 
 def _read_all(files: Mapping[str, bytes]) -> Iterator[tuple[str, Records]]:
-    size = count = 0
-    cause = f"the price history is too large: the limits are {MAX_ROWS:,} rows and {MAX_BYTES:,} bytes in all"
+    """Line breaks are counted first, so that a text file past the limit is refused without being read."""
+    size, count = sum(map(len, files.values())), 0
     for file, data in files.items():
-        if (size := size + len(data)) > MAX_BYTES:
-            raise InputError(cause, "Remove the oldest years.", file=file)
-    for file, data in files.items():
-        records = _read(file, data)
-        if (count := count + len(records.rows)) > MAX_ROWS:
-            raise InputError(cause, "Remove the oldest years.", file=file)
-        yield file, records
+        if size <= MAX_BYTES and count + data.count(b"\n") <= MAX_ROWS + 1:
+            records = _read(file, data)
+            if (count := count + len(records.rows)) <= MAX_ROWS:
+                yield file, records
+                continue
+        limits = f"the limits are {MAX_ROWS:,} rows and {MAX_BYTES:,} bytes in all"
+        raise InputError(f"the price history is too large: {limits}", "Remove the oldest years.", file=file)
 
 
 def _read(file: str, data: bytes) -> Records:
@@ -103,13 +107,18 @@ def _read(file: str, data: bytes) -> Records:
         if not error.cause.endswith("is not a number"):
             raise
         records = read_records(file, data, words()["columns"], _REQUIRED, (), ("date",))
-        spelt = {name: records.columns[name] for name in _NUMBERS if name in records.columns}
+        spelt = {
+            name: list(map(plain, records.columns[name])) for name in _NUMBERS if name in records.columns
+        }
         marks = set().union(*map(marks_in, spelt.values()))
         if marks == {"?"} or marks >= {".", ","}:
             raise
         read = {name: [number(cell, "," if "," in marks else ".") for cell in spelt[name]] for name in spelt}
         if not any(read["price"]) or not any(read["quantity"]):
             raise
+        if "estimate" in read:
+            pairs = zip(read["estimate"], spelt["estimate"], strict=True)
+            read["estimate"] = [value if value or is_blank(cell) else _UNREADABLE for value, cell in pairs]
         return Records({**records.columns, **read}, records.rows)
 
 
@@ -138,9 +147,9 @@ def _unusable(records: Records, rows: NDArray[np.void]) -> list[tuple[str, bool,
     ]
 
 
-def _notice(file: str, reason: str, rows: Ints) -> Notice:
+def _notice(file: str, remark: str, rows: Ints) -> Notice:
     more = f", and {counted(rows.size - 1, 'other row')} like it" if rows.size > 1 else ""
-    return Notice(message=f"{file}: row {rows[0]} is left out because it {reason}{more}.", file=file)
+    return Notice(message=f"{file}: row {rows[0]} {remark}{more}.", file=file)
 
 
 def _numbered(values: Sequence[Hashable], key: Callable[[Any], K]) -> tuple[list[K], Ints]:
@@ -160,7 +169,12 @@ def _codes(texts: Mapping[str, list[str]], projects: Ints) -> Mapping[tuple[str,
 
 
 def _item(cells: tuple[str, str, str, str], codes: Mapping[tuple[str, str], str]) -> Item:
-    text, unit, code, currency = wording(cells[0]), normal_unit(cells[1]), plain(cells[2]), plain(cells[3])
+    text, unit, code, currency = (
+        wording(cells[0]),
+        normal_unit(cells[1]),
+        plain(cells[2]),
+        plain(cells[3]).strip("."),
+    )
     if (usual := codes.get((code, unit))) and may_share_code(code, usual, text):
         text = usual
     sign = (money_word(currency) or (None,))[0]

@@ -13,6 +13,8 @@ import numpy as np
 from savefold.catalogue.prices.comparables import Comparison
 from savefold.catalogue.prices.history import Flags, Floats, Ints
 
+FEWEST = 3
+"""Fewer comparables than this are thin evidence."""
 ESTIMATE_ERROR = 0.4
 """The log spread assumed of an estimate until the history shows better."""
 
@@ -22,6 +24,9 @@ _WORST = -2.0
 _CAUTION, _WIDENING = 0.95, 1.08
 """Later lines save less, and stray further, than the fitted ones. Set by replaying a history."""
 _HUBER = 0.4
+"""Misses up to this share of the estimate count squared, and larger ones by their size."""
+_GUESS = 1.3
+"""How much of the distrusted part of a gap goes into the starting range."""
 
 # What each correction is made of, and how large it may be expected to be. The order is that of `_Inputs`.
 _CAUSES = np.array([0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2])
@@ -53,6 +58,7 @@ class Lines(NamedTuple):
 class _Inputs(NamedTuple):
     start: Floats
     spread: Floats
+    unseen: Flags
     centre: Floats
     width: Floats
 
@@ -64,6 +70,8 @@ class Model:
     """The lowest, middle and highest of each measure among the fitted lines. Nothing is extrapolated."""
     centre: Floats | None = None
     sides: Floats | None = None
+    thin_outcomes: int = 0
+    """How many of the outcomes had fewer than `FEWEST` comparables."""
 
     def shares(self, lines: Lines) -> Shares:
         inputs = _inputs(_measures(lines), lines.compared, self.seen)
@@ -71,7 +79,10 @@ class Model:
         likely = _held(causes.sum(axis=1), lines.compared)
         sides = _starting_sides(likely, inputs.spread)
         if self.sides is not None:
-            sides = np.maximum(_WIDENING * (sides + self.sides @ inputs.width.T), 0.4 * sides)
+            fitted = np.maximum(_WIDENING * (sides + self.sides @ inputs.width.T), 0.4 * sides)
+            # Outcomes say little of a gap wider than any of theirs, so there the starting range holds too.
+            sides[1] += np.maximum(inputs.start - likely, 0)
+            sides = np.where(inputs.unseen, np.maximum(sides, fitted), fitted)
         below, above = np.maximum(sides, 0.01)
         return Shares(likely - below, likely, np.minimum(likely + above, 0.98 + 0.02 * likely), causes)
 
@@ -94,7 +105,7 @@ def fit(lines: Lines, agreed: Floats) -> Model:
     below, above = _starting_sides(likely, inputs.spread)
     misses = likely - outcome - below, outcome - likely - above
     sides = [_regress(inputs.width, miss, weights, _WIDTH_PRIOR, _ninetieth) for miss in misses]
-    return Model(price.size, seen, centre, np.stack(sides))
+    return Model(price.size, seen, centre, np.stack(sides), int((compared.count < FEWEST).sum()))
 
 
 def jobs(project: Ints, quantity: Floats, price: Floats) -> Floats:
@@ -127,6 +138,7 @@ def _causes(inputs: _Inputs, centre: Floats | None) -> Floats:
 def _inputs(measures: Floats, compared: Comparison, seen: Floats | None) -> _Inputs:
     trust = ESTIMATE_ERROR**2 / (ESTIMATE_ERROR**2 + compared.doubt**2)
     start = 1 - np.exp(np.minimum(compared.reference, 0.5) * trust)
+    unseen = measures[0] > (-np.inf if seen is None else seen[2, 0])
     if seen is not None:
         measures = np.clip(measures, seen[0][:, None], seen[2][:, None])
         measures[3:] -= seen[1][3:, None]
@@ -136,8 +148,10 @@ def _inputs(measures: Floats, compared: Comparison, seen: Floats | None) -> _Inp
     centre = [*gaps, gap * backing * size, past_gap, error, error_scatter, rough, larger, size, job_size, one]
     width = [*gaps, scatter, error_scatter, past_gap, size, job_size, is_round, 1 - backing, one]
     # The wider the gap, the more it matters that the trust in the reference is itself a guess.
-    spread = np.hypot(np.sqrt(trust) * compared.doubt, np.minimum(compared.reference, 0) * (1 - trust))
-    return _Inputs(start, spread, np.stack(centre, 1), np.stack(width, 1))
+    spread = np.hypot(
+        np.sqrt(trust) * compared.doubt, _GUESS * np.clip(compared.reference, -1, 0) * (1 - trust)
+    )
+    return _Inputs(start, spread, unseen, np.stack(centre, 1), np.stack(width, 1))
 
 
 def _held(likely: Floats, compared: Comparison) -> Floats:
@@ -150,11 +164,13 @@ def _starting_sides(likely: Floats, spread: Floats) -> Floats:
 
 
 def _huber(miss: Floats) -> Floats:
-    return np.asarray(25 * _HUBER / np.maximum(np.abs(miss), _HUBER))
+    precision: Floats = 25 * _HUBER / np.maximum(np.abs(miss), _HUBER)
+    return precision
 
 
 def _ninetieth(miss: Floats) -> Floats:
-    return np.asarray(np.where(miss > 0, 18.0, 2.0) / np.maximum(np.abs(miss), 0.01))
+    precision: Floats = np.where(miss > 0, 18.0, 2.0) / np.maximum(np.abs(miss), 0.01)
+    return precision
 
 
 def _regress(

@@ -11,10 +11,10 @@ from savefold.baseline.lines import Baseline, Line
 from savefold.baseline.units import normal_unit
 from savefold.bundle.read import Bundle
 from savefold.catalogue.prices.comparables import Asked
-from savefold.catalogue.prices.forecaster import BATCH, FEWEST, Forecaster, Forecasts
+from savefold.catalogue.prices.forecaster import BATCH, Forecaster, Forecasts
 from savefold.catalogue.prices.history import Floats, History, read_history
 from savefold.catalogue.prices.items import is_lump_sum, may_share_code, wording, words
-from savefold.catalogue.prices.model import jobs
+from savefold.catalogue.prices.model import FEWEST, jobs
 from savefold.common.text import plain
 
 KIND = "price-above-reference"
@@ -73,14 +73,14 @@ class PriceReference:
         self._without = lru_cache(maxsize=2)(self._fit_without)
 
     def limit(self, bundle: Bundle, baseline: Baseline, kind: str, line: Line, lever: str) -> float | None:
-        """The most that a measure of this kind may take off a line's price: the forecast's P90."""
+        """The most that a measure of this kind may take off a line's price. None without comparables."""
         if (kind, lever) != (KIND, "price") or is_contracted(bundle, line):
             return None
         if not self.size or (query := self.query(line, baseline.currency)) is None:
             return None
         if (known := self._project(bundle, baseline).limits.get(line.id)) is not None:
             return known
-        return next((max(x.reductions[2], 0.0) for x in self.forecasts(bundle, baseline, [query])), None)
+        return next((x.batch.limits[x.at] for x in self.forecasts(bundle, baseline, [query])), None)
 
     def query(self, line: Line, currency: str | None) -> Query | None:
         """None for a line without a unit price. The item is -1 where the history lacks it."""
@@ -110,9 +110,8 @@ class PriceReference:
             item, quantity, price = map(np.array, list(zip(*part, strict=True))[1:4])
             job = np.repeat(project.job, item.size, axis=0)
             batch = forecaster.forecast(Asked(item, np.full(item.size, project.place), quantity, price, job))
-            limits = np.maximum(batch.shares.high, 0).tolist()
             for at, query in enumerate(part[place] for place in np.flatnonzero(batch.enough).tolist()):
-                project.limits[query.line.id] = limits[at]
+                project.limits[query.line.id] = batch.limits[at]
                 yield Forecast(query, forecaster, batch, at)
 
     def _item(self, text: str, unit: str, currency: str | None) -> int:
