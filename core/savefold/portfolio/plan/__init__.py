@@ -1,0 +1,1 @@
+"""The plan under a budget. Money is in whole cents here, so that a budget holds exactly."""

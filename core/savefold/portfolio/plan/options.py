@@ -1,0 +1,111 @@
+"""Finds the sets of a cluster's items that are worth their cost."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from savefold.portfolio.plan.cluster import Cluster, Option, Rule, Sets
+
+MOST_TRIED = 16
+"""With up to this many items in doubt, every set of them is worked out."""
+MOST_CELLS = 1 << 23
+MOST_OPTIONS = 400
+_GUESSES = 64
+
+
+def with_options(cluster: Cluster) -> Cluster:
+    sure = _sure(cluster)
+    doubtful = [item for item in range(len(cluster.items)) if item not in sure]
+    work = sum(len(terms.cuts) + 1 for terms in cluster.terms) + sum(len(r.items) for r in cluster.rules)
+    complete = len(doubtful) <= MOST_TRIED and work << len(doubtful) <= max(MOST_CELLS, work)
+    if complete:
+        sets = np.ones((len(cluster.items), 1 << len(doubtful)), bool)
+        numbers = np.arange(sets.shape[1], dtype=np.int32)
+        for bit, item in enumerate(doubtful):
+            sets[item] = numbers & (1 << bit)
+    else:
+        order = _by_return(cluster, doubtful)
+        sizes = sorted({len(order) * step // _GUESSES for step in range(_GUESSES + 1)})
+        sets = cluster.sets([[*sure, *order[:size]] for size in sizes])
+    options = _undominated(cluster, sets)
+    if len(options) > MOST_OPTIONS:
+        return cluster._replace(options=tuple(best_returns(options)), complete=False)
+    return cluster._replace(options=tuple(options), complete=complete)
+
+
+def best_returns(options: Sequence[Option]) -> list[Option]:
+    """Those among which each further cent buys less than the one before: the upper convex hull."""
+    hull: list[Option] = []
+    for option in options:
+        while len(hull) > 1:
+            first, middle = hull[-2:]
+            gained, spent = middle.value - first.value, middle.cost - first.cost
+            if gained * (option.cost - middle.cost) >= (option.value - middle.value) * spent:
+                break
+            hull.pop()
+        hull.append(option)
+    return hull
+
+
+def _sure(cluster: Cluster) -> set[int]:
+    """The items that cost nothing, stand in nobody's way and can only add value."""
+    ruled = {i for rule in cluster.rules for i, w in zip(rule.items, rule.weights, strict=True) if w > 0}
+    return {
+        number
+        for number, (item, terms) in enumerate(zip(cluster.items, cluster.terms, strict=True))
+        if number not in ruled
+        and item.cost == 0
+        and item.value > 0
+        and terms.fixed >= 0
+        and all(cut.share >= 0 for cut in terms.cuts)
+    }
+
+
+def _by_return(cluster: Cluster, doubtful: Sequence[int]) -> list[int]:
+    """The best return on its cost first, each after its prerequisites. What breaks a rule is skipped."""
+    rules: dict[int, list[tuple[int, Rule, float]]] = defaultdict(list)
+    for number, rule in enumerate(cluster.rules):
+        for item, weight in zip(rule.items, rule.weights, strict=True):
+            rules[item].append((number, rule, weight))
+    used, order = [0.0] * len(cluster.rules), dict[int, None]()
+
+    def fits(item: int) -> bool:
+        return all(rule.holds(used[number] + weight) for number, rule, weight in rules[item])
+
+    def take(item: int) -> None:
+        order[item] = None
+        for number, _, weight in rules[item]:
+            used[number] += weight
+
+    for item in set(range(len(cluster.items))).difference(doubtful):
+        take(item)
+    sure, items = len(order), cluster.items
+    for item in sorted(doubtful, key=lambda item: -items[item].value / (items[item].cost or 1e-3)):
+        if items[item].value > 0 and item not in order:
+            for number, rule, weight in rules[item]:
+                if rule.kind == "prerequisite" and weight > 0 and used[number] >= 0:
+                    for needed in [other for other in rule.items[1:] if fits(other)][:1]:
+                        take(needed)
+            if fits(item):
+                take(item)
+    return list(order)[sure:]
+
+
+def _undominated(cluster: Cluster, sets: Sets) -> list[Option]:
+    if cluster.rules:
+        sets = sets[:, cluster.allowed(sets)]
+    values = cluster.values(sets)
+    costs = np.zeros(len(values))
+    for row, item in zip(sets, cluster.items, strict=True):
+        if item.cost:
+            costs += row * float(item.cost)
+    # Of equal sets the earlier is kept, and a set comes before all that contain it.
+    order = np.lexsort((-values, costs))
+    ranked = values[order]
+    better = np.append(True, ranked[1:] > np.maximum.accumulate(ranked)[:-1])
+    options = []
+    for column in order[better].tolist():
+        items = tuple(np.flatnonzero(sets[:, column]).tolist())
+        options.append(Option(sum(cluster.items[item].cost for item in items), int(values[column]), items))
+    return options
