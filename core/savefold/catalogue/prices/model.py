@@ -156,11 +156,14 @@ def _inputs(measures: Floats, compared: Comparison, seen: Floats | None) -> _Inp
 
 def _held(likely: Floats, compared: Comparison) -> Floats:
     """No forecast goes below the reference, nor below every price that was ever agreed."""
-    return np.minimum(likely, 1 - np.exp(np.minimum(np.maximum(compared.reference, compared.cheapest), 0.5)))
+    floor = np.minimum(np.maximum(compared.reference, compared.cheapest), 0.5)
+    held: Floats = np.minimum(likely, 1 - np.exp(floor))
+    return held
 
 
 def _starting_sides(likely: Floats, spread: Floats) -> Floats:
-    return (1 - likely) * np.stack((np.expm1(_Z90 * spread), -np.expm1(-_Z90 * spread)))
+    sides: Floats = (1 - likely) * np.stack((np.expm1(_Z90 * spread), -np.expm1(-_Z90 * spread)))
+    return sides
 
 
 def _huber(miss: Floats) -> Floats:
