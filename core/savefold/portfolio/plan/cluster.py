@@ -134,7 +134,7 @@ class _Chosen(Likely):
 
     taken: Draws = 1.0
 
-    def reduction(self, spread: Range, name: str) -> Draws:
+    def reduction(self, spread: Range, name: str, may_cost: bool) -> Draws:
         return spread.likely * self.taken
 
 

@@ -1,0 +1,1 @@
+"""Reads the ledger back: whether it is intact, a proposal's story, and a past run once more."""

@@ -1,0 +1,21 @@
+"""The chain's entries, as the audit reads them."""
+
+import json
+from typing import Any, NamedTuple
+
+from savefold_daemon.store.ledger import Db
+
+
+class Entry(NamedTuple):
+    number: int
+    at: str
+    kind: str
+    project: str
+    subject: str
+    facts: dict[str, Any]
+
+
+def of_project(db: Db, project: str) -> list[Entry]:
+    """Oldest first. Refused files belong to the project without a name."""
+    query = "SELECT number, at, kind, project, subject, body FROM chain WHERE project = ? ORDER BY number"
+    return [Entry._make((*row[:5], json.loads(row[5]))) for row in db.execute(query, (project,))]

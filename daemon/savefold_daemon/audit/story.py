@@ -1,0 +1,126 @@
+"""All that has happened to one proposal, in the order of the chain."""
+
+import json
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from savefold.common.text import decode
+from savefold.common.words import money
+from savefold.learn.proposal import Proposal
+from savefold_daemon.audit import entries
+from savefold_daemon.audit.entries import Entry
+from savefold_daemon.store import runs
+from savefold_daemon.store.ledger import Db
+
+Event = dict[str, Any]
+"""It has `entry`, `at`, `event` and `text`, and then the facts of its kind."""
+
+
+def project_of(db: Db, proposal: str) -> str | None:
+    """A proposal that has been pruned is still named in the chain."""
+    issued = db.execute("SELECT project FROM proposals WHERE id = ?", (proposal,)).fetchone()
+    query = (
+        "SELECT project FROM chain WHERE kind = 'run' AND instr(body, ?) AND json_extract(body, ?) NOT NULL"
+    )
+    name = json.dumps(proposal)
+    if not issued and name == f'"{proposal}"':
+        issued = db.execute(query, (name, f"$.issued.{name}")).fetchone()
+    return issued[0] if issued else None
+
+
+def story(db: Db, project: str, proposal: str) -> dict[str, Any]:
+    events = list(_events(db, entries.of_project(db, project), proposal))
+    query = "SELECT body FROM standings WHERE project = ? AND proposal = ?"
+    judged = db.execute(query, (project, proposal)).fetchone()
+    latest = runs.latest(db, project)
+    shown = latest.load_outcome(db).packet.proposals if latest else ()
+    now = next((p for p in shown if p.id == proposal), None)
+    if judged and (now is None or now.state != "open"):
+        now = runs.load_proposal(db, judged[0])
+    title = now.title if now else next((event["title"] for event in events if "title" in event), None)
+    state = now.state if now else "withdrawn"
+    return {"proposal": proposal, "project": project, "title": title, "state": state, "events": events}
+
+
+def _events(db: Db, chained: Sequence[Entry], proposal: str) -> Iterator[Event]:
+    offered, ever = None, False
+    for entry in chained:
+        event = None
+        if entry.kind == "run":
+            before, offered = offered, entry.facts["issued"].get(proposal)
+            if offered and offered != before:
+                word = "new figures" if before else "issued again" if ever else "issued"
+                event, ever = _issued(_stored(db, offered), entry.subject, word), True
+        elif entry.subject == proposal and entry.kind in _TELLERS:
+            event = _TELLERS[entry.kind](db, entry)
+        if event:
+            yield {"entry": entry.number, "at": entry.at, **event}
+
+
+def _stored(db: Db, body: str) -> Proposal | None:
+    kept = db.execute("SELECT 1 FROM blobs WHERE digest = ?", (body,)).fetchone()
+    return runs.load_proposal(db, body) if kept else None
+
+
+def _issued(proposal: Proposal | None, run: str, word: str) -> Event:
+    if proposal is None:
+        return {"event": word, "text": f"In run {run}. Its figures have been pruned.", "run": run}
+    saving, currency = proposal.saving, proposal.currency
+    text = (
+        f"In run {run}, with figures {proposal.figures}: a saving of {money(saving.p50, currency)}"
+        f"{' a year' if saving.per == 'yearly' else ''} (P10 {money(saving.p10)}, P90 {money(saving.p90)}), "
+        f"a net value of {money(proposal.net_value.p50)} and a ceiling of {money(proposal.ceiling)}. "
+        f"Origin: {proposal.origin}. Gate: {proposal.gate}."
+    )
+    shown = {
+        "title",
+        "origin",
+        "source",
+        "lines",
+        "currency",
+        "saving",
+        "net_value",
+        "ceiling",
+        "gate",
+        "formula",
+    }
+    facts = proposal.model_dump(mode="json", include=shown)
+    return {"event": word, "text": text, "run": run, "figures": proposal.figures, **facts}
+
+
+def _verdict(db: Db, entry: Entry) -> Event:
+    facts = entry.facts
+    row = db.execute("SELECT * FROM verdicts WHERE number = ?", (facts["number"],)).fetchone()
+    file, content = row["path"].decode(errors="backslashreplace"), decode(row["raw"])
+    receipt = f"{row['word']} - {row['message']}" if row["word"] else None
+    lines = (
+        f"{facts['decision'].capitalize()}, by {facts['expert']}, on figures {facts['figures']}.",
+        f"File: inbox/{file}, owned by {facts['owner']}, SHA-256 {facts['content']}",
+        *(f"  {line}" for line in content.strip().splitlines()),
+        f"Receipt today: {receipt or 'none yet.'}",
+    )
+    return {
+        "event": "verdict",
+        "text": "\n".join(lines),
+        **{name: facts[name] for name in ("decision", "expert", "owner", "figures")},
+        "file": file,
+        "sha256": facts["content"],
+        "content": content,
+        "base64": b64encode(row["raw"]).decode(),
+        "receipt": receipt,
+    }
+
+
+def _promotion(db: Db, entry: Entry) -> Event:
+    facts = entry.facts
+    text = f"{'Amended' if facts['amended'] else 'Promoted'}: {facts['saving']}."
+    return {"event": "promotion", "text": text, "saving": facts["saving"], "amended": facts["amended"]}
+
+
+def _withdrawal(db: Db, entry: Entry) -> Event:
+    of, reason = entry.facts["of"], entry.facts["reason"]
+    return {"event": "withdrawal", "text": f"The {of} is withdrawn. {reason}", "of": of, "reason": reason}
+
+
+_TELLERS = {"verdict": _verdict, "promotion": _promotion, "withdrawal": _withdrawal}
