@@ -1,5 +1,6 @@
 """Where things are. This module imports nothing heavy, so that `status` starts quickly."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +20,10 @@ class Workspace:
 
     @classmethod
     def at(cls, root: Path, state_dir: str = STATE_DIR) -> "Workspace":
+        """The system service names its own state directory, which the setting `state_dir` overrides."""
         root = root.absolute()
+        if state_dir == STATE_DIR:
+            state_dir = os.environ.get("SAVEFOLD_STATE_DIR") or state_dir
         return cls(root, root / Path(state_dir).expanduser())
 
     @property

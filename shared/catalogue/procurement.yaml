@@ -15,7 +15,7 @@ kinds:
     finder: duplicates
     lever: quantity
     limit: 1
-    life_years: 1
+    one_off: true
     sources: The amount is exact, and comes from the project's own rows.
 
   amount-above-quantity-times-price:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from savefold.catalogue.exact import is_overstated
-from tests.catalogue.projects import built_in, line, run, run_files
+from tests.catalogue.projects import line, run, run_files
 
 DUPLICATE, ABOVE = "duplicate-charge", "amount-above-quantity-times-price"
 
@@ -24,6 +24,7 @@ def test_the_later_of_two_charges_is_recovered_to_the_cent():
 
 def test_a_repeat_among_yearly_costs_comes_back_only_once():
     proposal = run([charge(), charge()], recurs="yearly", discount_rate=0).proposal(DUPLICATE)
+    assert proposal.saving.per == "once"
     assert proposal.net_value.p50 == 5000
 
 
@@ -59,13 +60,13 @@ def test_the_limit_of_an_exact_kind_holds_only_on_the_faulty_line():
     assert [ground.limit(ABOVE, x, "price") for x in ground.baseline.lines] == [0.3, 0.3, 0.3, 1]
 
 
-def test_a_duplicate_is_found_in_a_file_and_its_limit_needs_only_the_bundle():
+def test_a_duplicate_is_found_in_a_file_and_may_be_taken_whole():
     table = "supplier,invoice,description,amount\nAcme,A1,Pumps,900\nAcme,A2,Pipes,400\nAcme,A1,Pumps,900\n"
     result = run_files({"spend.csv": table.encode()})
     proposal = result.proposal(DUPLICATE)
     repeat = result.ground.baseline.by_id[proposal.lines[0]]
     assert proposal.likely_saving == 900
-    assert built_in().limit(result.ground.bundle, DUPLICATE, repeat, "quantity") == 1
+    assert result.ground.limit(DUPLICATE, repeat, "quantity") == 1
 
 
 def test_a_real_invoice_split_between_two_teams_is_not_a_duplicate(data):

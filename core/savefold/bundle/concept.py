@@ -13,7 +13,7 @@ from frontmatter.default_handlers import YAMLHandler
 from savefold.common.documents import load_yaml
 from savefold.common.errors import InputError
 
-_OPENING = re.compile(r"\s*---+[ \t]*\r?\n(?:[ \t]*(?:#.*)?\r?\n)*[ \t{\"']*[\w-]+[\"']?[ \t]*:")
+_OPENING = re.compile(r"\s*---+[ \t]*\n(?:[ \t]*(?:#.*)?\n)*[ \t{\"']*[\w-]+[\"']?[ \t]*:")
 _HEADING = re.compile(r"^#+\s+(.+)$", re.MULTILINE)
 
 
@@ -76,6 +76,7 @@ class _TextYaml(YAMLHandler):  # type: ignore[misc]
 
 
 def parse_concept(file: str, text: str) -> Concept:
+    text = re.sub(r"\r\n?", "\n", text)
     try:
         meta, body = frontmatter.parse(text, handler=_TextYaml()) if _OPENING.match(text) else ({}, text)
     except InputError as error:

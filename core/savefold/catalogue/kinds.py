@@ -58,12 +58,10 @@ class Catalogue:
         }
         return {name: lines for name, lines in matches.items() if lines}
 
-    def limit(
-        self, bundle: Bundle, kind: str, line: Line, lever: str, baseline: Baseline | None = None
-    ) -> float | None:
+    def limit(self, bundle: Bundle, kind: str, line: Line, lever: str, baseline: Baseline) -> float | None:
         """The kind's own limit, if its trigger matches this line. Naming a kind raises no other line's limit.
 
-        Only the other lines can show that one is a duplicate. Pass the `baseline` to save reading it again.
+        Only the other lines can show that one is a duplicate.
         """
         rule = self.kinds.get(plain(kind))
         if rule is None or lever != rule.kind.lever or bundle.project.stage not in rule.kind.stages:
@@ -71,7 +69,7 @@ class Catalogue:
         if rule.kind.finder == "overstated_amounts":
             return rule.kind.limit if is_overstated(line) else None
         if rule.kind.finder:
-            return rule.kind.limit if line.id in self._slips(rule.kind.finder, bundle, baseline) else None
+            return rule.kind.limit if line.id in self._slips(rule.kind.finder, baseline) else None
         groups = self.matcher.groups_of(line)
         reduced = {name for group in rule.kind.reduces for name in (group, self.groups[group].otherwise)}
         if UNTOUCHABLE in groups or groups.isdisjoint(reduced) or rule.kind.per not in (None, line.per):
@@ -84,15 +82,15 @@ class Catalogue:
                 return None
         return rule.kind.limit
 
-    def _slips(self, finder: str, bundle: Bundle, baseline: Baseline | None) -> frozenset[str]:
+    def _slips(self, finder: str, baseline: Baseline) -> frozenset[str]:
         """Remembers the last project, as the validator asks once for each line."""
-        from savefold.baseline.read import read_baseline
-
         last = self._proven.get(finder)
-        if last is None or last[0] is not (baseline or bundle):
-            slips = FINDERS[finder]((baseline or read_baseline(bundle)).lines)
-            last = baseline or bundle, frozenset(line.id for slip in slips for line in slip.lines)
-            self._proven[finder] = last
+        if last is None or last[0] is not baseline:
+            slips = FINDERS[finder](baseline.lines)
+            last = self._proven[finder] = (
+                baseline,
+                frozenset(line.id for slip in slips for line in slip.lines),
+            )
         return last[1]
 
 

@@ -94,6 +94,7 @@ class Kind(Value):
     per: Annotated[Per, AnyCase] | None = None
     implementation_cost: Starting | None = None
     upkeep: Written | None = None
+    one_off: bool = False
     life_years: int | None = Field(None, ge=1, le=200)
     irreversible: bool = False
     excludes: Many[str] = ()

@@ -1,6 +1,7 @@
 """YAML and JSON as people write them, read so that nothing changes meaning on the way."""
 
 import json
+import re
 from typing import Any
 
 import yaml
@@ -9,6 +10,8 @@ from savefold.common.errors import InputError
 
 MAX_DEPTH = 32
 MAX_CHARACTERS = 2_000_000
+
+_CURLY_DELIMITER = re.compile(r"[{:,]\s*[“”„«»‘’]|[“”«»‘’]\s*[:,}]")
 
 
 def load_yaml(text: str, file: str = "", first_line: int = 1) -> Any:
@@ -88,9 +91,7 @@ def load_json(text: str, file: str = "") -> Any:
         cause, cure = f"it is not valid JSON ({error.msg.lower()})", "Correct it and save the file again."
         if text.startswith("{\\rtf"):
             cause, cure = "it is rich text (RTF), not JSON", "In TextEdit, choose Format > Make Plain Text."
-        elif any(quote in text[error.pos - 1 : error.pos + 1] for quote in "“”„«»‘’") or (
-            "Unterminated" in error.msg and "”" in text
-        ):
+        elif _CURLY_DELIMITER.search(text):
             cause, cure = (
                 "it has curly quotes, which JSON does not allow",
                 'Retype them as straight ones (").',

@@ -26,6 +26,16 @@ class Said(Value):
     at: str
 
 
+class TurnedAway(Value):
+    """A verdict that was stale or refused, and so had no effect."""
+
+    proposal: str
+    expert: str
+    at: str
+    word: str
+    message: str
+
+
 class Proposal(ValidatedProposal):
     gate: GateDecision
     gate_reasons: tuple[str, ...] = ()

@@ -113,7 +113,7 @@ class _Case:
         while void := [e for e in _deciding(_latest(opinions), "approved") if not self._vet(e, opinions)]:
             opinions = [entry for entry in opinions if entry not in void]
         current = _latest(opinions)
-        standing = self._standing(current, opinions) if current else None
+        standing = self._standing(current) if current else None
         if standing:
             standing = standing.but(verdicts=tuple(entry.said for entry in current))
         return self._with_outcome(standing, _deciding(entries, "realised"))
@@ -140,7 +140,7 @@ class _Case:
             return False
         return True
 
-    def _standing(self, current: Sequence[Entry], opinions: Sequence[Entry]) -> Proposal:
+    def _standing(self, current: Sequence[Entry]) -> Proposal:
         approvals, rest = _deciding(current, "approved"), _deciding(current, "rejected", "revise", "deferred")
         approvers = {entry.verdict.who for entry in approvals}
         if approvals and (
@@ -158,18 +158,20 @@ class _Case:
                 [entry], Receipt("recorded", f"Your verdict is {entry.verdict.decision}. {effect}"), True
             )
         if approvals:
-            return self._promote(approvals, {entry.verdict.who for entry in opinions if entry.promoted})
+            return self._promote(approvals)
         last = (_deciding(rest, "rejected") or rest)[-1]
         return last.seen.but(
             state=last.verdict.decision, state_reason=_because(last), until=last.verdict.until
         )
 
-    def _promote(self, approvals: Sequence[Entry], signers: set[str]) -> Proposal:
+    def _promote(self, approvals: Sequence[Entry]) -> Proposal:
         proposal = self.vetted[approvals[0].number]
         if isinstance(proposal, Receipt):
             return self._hold(approvals, approvals[0], proposal)
         figures = [entry.verdict.saving for entry in approvals if entry.verdict.saving is not None]
-        stands = proposal.state in PROMOTED and signers <= {entry.verdict.who for entry in approvals}
+        # While the approvals that carried a promotion stand, a later change of policy does not undo it.
+        signed = {said for said in proposal.verdicts if said.decision == "approved"}
+        stands = proposal.state in PROMOTED and signed <= {entry.said for entry in approvals}
         stands = stands and max(figures, default=0) <= max(proposal.approved_saving or 0, proposal.saving.p50)
         proposal = proposal.but(approved_saving=min(figures, default=None), realised_saving=None)
         signatures = [Signature(entry.verdict, entry.roles) for entry in approvals]

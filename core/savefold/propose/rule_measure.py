@@ -35,7 +35,7 @@ def measure_of(rule: Rule, effects: Sequence[Effect], **particulars: Any) -> Mea
     kind = rule.kind
     general = {
         name: getattr(kind, name)
-        for name in ("title", "description", "excludes", "life_years", "irreversible")
+        for name in ("title", "description", "excludes", "life_years", "one_off", "irreversible")
     }
     return Measure(
         kind=rule.name, effects=tuple(sorted(effects, key=lambda e: e.line)), **general | particulars

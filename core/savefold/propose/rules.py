@@ -138,7 +138,7 @@ def _judged(drafted: Draft, ground: Ground, minimum: float) -> Candidate | NearM
     rule, measure, saving = drafted.rule, drafted.candidate.measure, drafted.saving
     project, currency = ground.bundle.project, ground.baseline.currency
     lines = [ground.baseline.by_id[effect.line] for effect in measure.effects]
-    per = lines[0].per
+    per = "once" if measure.one_off else lines[0].per
     if saving < minimum * _NEAR:
         return None
     sums = economics(measure, saving, per, project)

@@ -1,10 +1,12 @@
 """Turns the work into a packet, also when the run stopped early."""
 
+import heapq
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import partial
 
+from savefold.baseline.lines import Baseline
 from savefold.bundle.navigate import context
 from savefold.common.problems import Notice
 from savefold.common.words import counted, money
@@ -12,6 +14,7 @@ from savefold.learn.proposal import Proposal
 from savefold.learn.standing import listing
 from savefold.portfolio.project import project_totals
 from savefold.propose.model.consultation import Consultation
+from savefold.propose.offers import NearMiss
 from savefold.run.outcome import Outcome
 from savefold.run.packet import BaselineSummary, Note, Packet, Status
 from savefold.run.work import Work
@@ -19,6 +22,7 @@ from savefold.validate.result import ValidatedProposal
 
 _GONE = "The project's folder is no longer in bundles/."
 _CHANGES_SHOWN = 12
+_SMALL_SHOWN = 3
 
 
 def conclude(work: Work) -> Outcome:
@@ -47,9 +51,11 @@ def conclude(work: Work) -> Outcome:
         combined_saving=totals.combined,
         totals=totals,
         rejections=work.offers.rejections + work.admitted.rejections,
-        near_misses=work.offers.near_misses,
+        near_misses=(*work.offers.near_misses, *_too_small(work)),
         findings=work.review.findings,
         options=work.review.options,
+        programme=work.review.programme,
+        receipts=inputs.turned_away,
         lessons=work.fold.lessons_for(shown),
         changes=tuple(_changes(inputs.previous.packet, baseline, shown)) if inputs.previous else (),
         context=tuple(
@@ -119,11 +125,26 @@ def _baseline(work: Work, consultation: Consultation) -> BaselineSummary:
     return BaselineSummary(
         total=None if baseline.total is None or baseline.questions else float(baseline.total),
         totals={} if baseline.questions else {per: float(total) for per, total in baseline.totals.items()},
+        yearly_cost=_yearly_cost(baseline),
         line_count=len(baseline.lines),
         files=tuple(sorted({line.source.file for line in baseline.lines})),
         questions=work.questions,
         notices=work.ground.bundle.notices + baseline.notices + work.offers.notices + consultation.notices,
     )
+
+
+def _yearly_cost(baseline: Baseline) -> float | None:
+    if baseline.questions or all(line.to_year == 1 for line in baseline.lines):
+        return None
+    return round(sum(line.cost for line in baseline.lines if line.per == "yearly"), 2)
+
+
+def _too_small(work: Work) -> Iterator[NearMiss]:
+    for small in heapq.nlargest(_SMALL_SHOWN, work.admitted.too_small, key=lambda p: p.saving.p50):
+        if small.saving.p50 > 0:
+            reason = f"Its likely saving is below the minimum of {money(work.minimum, small.currency)}."
+            about = {"kind": small.kind or "", "title": small.title, "lines": small.lines}
+            yield NearMiss(**about, reason=reason, worth=small.saving.p50, per=small.saving.per)
 
 
 def _why_gone(work: Work, proposal: Proposal) -> str:

@@ -11,7 +11,7 @@ from savefold.bundle.read import Bundle, read_bundle
 from savefold.catalogue.kinds import Catalogue
 from savefold.catalogue.prices.reference import PriceReference
 from savefold.learn.fold import Fold, Query
-from savefold.learn.proposal import Proposal
+from savefold.learn.proposal import Proposal, TurnedAway
 from savefold.propose.model.consultation import Consultation
 from savefold.review.review import option_limit
 from savefold.run.method import Method
@@ -44,7 +44,7 @@ class Sources:
         limits = (
             partial(self.prices.limit, bundle, baseline),
             partial(option_limit, bundle),
-            partial(self.catalogue.limit, bundle),
+            partial(self.catalogue.limit, bundle, baseline=baseline),
         )
         return Ground(bundle, baseline, limits, self.method.simulation)
 
@@ -60,6 +60,7 @@ class Inputs:
     """Where each of this project's judged ideas stands."""
     previous: Outcome | None = None
     consultation: Consultation | None = None
+    turned_away: tuple[TurnedAway, ...] = ()
 
     @property
     def shown_before(self) -> tuple[Proposal, ...]:

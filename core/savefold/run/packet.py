@@ -6,11 +6,11 @@ from typing import Literal
 from savefold.common.problems import Notice, Question
 from savefold.common.values import Per, Value
 from savefold.learn.fold import Lesson
-from savefold.learn.proposal import Proposal
+from savefold.learn.proposal import Proposal, TurnedAway
 from savefold.portfolio.project import Bands, Totals
 from savefold.propose.model.consultation import Stop
 from savefold.propose.offers import NearMiss
-from savefold.review.findings import Finding, Option
+from savefold.review.findings import Finding, Option, ProgrammeSummary
 from savefold.validate.result import Rejection
 
 Status = Literal["complete", "needs_input", "stopped", "failed"]
@@ -19,6 +19,8 @@ Status = Literal["complete", "needs_input", "stopped", "failed"]
 class BaselineSummary(Value):
     total: float | None = None
     totals: Mapping[Per, float] = {}
+    yearly_cost: float | None = None
+    """The yearly lines scaled to a full year, where a billing export covers another period."""
     line_count: int = 0
     files: tuple[str, ...] = ()
     questions: tuple[Question, ...] = ()
@@ -54,6 +56,9 @@ class Packet(Value):
     near_misses: tuple[NearMiss, ...] = ()
     findings: tuple[Finding, ...] = ()
     options: tuple[Option, ...] = ()
+    programme: ProgrammeSummary | None = None
+    receipts: tuple[TurnedAway, ...] = ()
+    """The latest few."""
     lessons: tuple[Lesson, ...] = ()
     changes: tuple[str, ...] = ()
     """Since the run before."""

@@ -47,15 +47,16 @@ class Chance:
         """What the project's costs come to, as a multiple of the stated ones."""
         return np.exp(self._cost_level * np.float32(uncertainty)) if uncertainty else 1.0
 
-    def reduction(self, spread: Range, name: str) -> Draws:
+    def reduction(self, spread: Range, name: str, may_cost: bool) -> Draws:
         if spread.low == spread.high:
             return spread.likely
-        return _shaped(spread, self._common + _window(self._own, f"{self._project}\0{name}"), most=1)
+        normal = self._common + _window(self._own, f"{self._project}\0{name}")
+        return _shaped(spread, normal, -math.inf if may_cost or spread.low < 0 else 0, 1)
 
     def cost(self, spread: Range, name: str) -> Draws:
         if spread.low == spread.high:
             return spread.likely
-        return _shaped(spread, self._factor(f"cost of {name}"), most=math.inf)
+        return _shaped(spread, self._factor(f"cost of {name}"), 0, math.inf)
 
     def _factor(self, name: str) -> NDArray[np.float32]:
         return _window(self._joint, name) + _window(self._own, f"{self._project}\0{name}")
@@ -70,10 +71,11 @@ class Likely(Chance):
     def level(self, uncertainty: float) -> Draws:
         return 1.0
 
-    def reduction(self, spread: Range, name: str) -> Draws:
+    def reduction(self, spread: Range, name: str, may_cost: bool) -> Draws:
         return spread.likely
 
-    cost = reduction
+    def cost(self, spread: Range, name: str) -> Draws:
+        return spread.likely
 
 
 chance = lru_cache(maxsize=8)(Chance)
@@ -85,14 +87,14 @@ def _window(pool: NDArray[np.float32], name: str) -> NDArray[np.float32]:
     return pool[:, start : start + DRAWS // 2]
 
 
-def _shaped(spread: Range, normal: NDArray[np.float32], most: float) -> NDArray[np.float32]:
+def _shaped(spread: Range, normal: NDArray[np.float32], least: float, most: float) -> NDArray[np.float32]:
     """A normal with its own width on each side, so that low, likely and high are P10, P50 and P90."""
     skew = np.abs(normal)
     skew *= (spread.high + spread.low - 2 * spread.likely) / (2 * Z90)
     normal *= (spread.high - spread.low) / (2 * Z90)
     normal += skew
     normal += spread.likely
-    return normal.clip(0 if spread.low >= 0 else -math.inf, most, out=normal)
+    return normal.clip(least, most, out=normal)
 
 
 def percentiles(draws: Draws, most: float = math.inf) -> list[float]:

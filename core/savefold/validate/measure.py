@@ -70,6 +70,8 @@ class Measure(Value):
     """How long the measure works, where that is shorter than the project's horizon."""
     escalation: float = Field(0, ge=-0.5, le=0.05)
     """Real growth of a yearly saving."""
+    one_off: bool = False
+    """The saving comes once although its lines recur: a refund, say."""
     irreversible: bool = False
 
     @model_validator(mode="after")

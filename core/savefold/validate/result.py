@@ -37,6 +37,8 @@ class Impact(Value):
     quantity_cap: float = 1
     units: float | None = None
     """The line's quantity, where it may fall by whole units only."""
+    may_cost: bool = False
+    """Its tail runs below zero even where its low value does not, as that of a fitted band does."""
 
 
 class Saving(Band):

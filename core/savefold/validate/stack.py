@@ -39,7 +39,9 @@ class Stack:
         return total
 
     def take(self, impact: Impact, level: Draws = 1.0, kind: str | None = None) -> Draws:
-        share = self._chance.reduction(impact.reduction, f"{impact.line}\0{impact.lever}\0{kind}")
+        share = self._chance.reduction(
+            impact.reduction, f"{impact.line}\0{impact.lever}\0{kind}", impact.may_cost
+        )
         first = impact.line not in self._lines
         line = self._line(impact)
         room = impact.cap if first else impact.cap - line.saved

@@ -53,7 +53,7 @@ def validate(
     try:
         lines = _grounded_lines(measure, ground)
         quotes = [_grounded_quote(quote, ground) for quote in measure.evidence]
-        impacts = _impacts(measure, lines, ground)
+        impacts = _impacts(measure, lines, ground, candidate.fitted)
         most = ceiling(impacts)
         likely = _likely_saving(impacts)
         _check_claim(measure, likely, most, lines, ground)
@@ -88,6 +88,10 @@ def _grounded_lines(measure: Measure, ground: Ground) -> dict[str, Line]:
             )
     if len({line.per for line in lines.values()}) > 1:
         raise _Refusal("grounding", "It mixes one-off and yearly lines. Make one measure for each.")
+    if measure.one_off and any(line.to_year != 1 for line in lines.values()):
+        raise _Refusal(
+            "grounding", "Its lines are scaled up to a year, so a one-off share would be overstated."
+        )
     return lines
 
 
@@ -102,7 +106,7 @@ def _grounded_quote(quote: Quote, ground: Ground) -> Citation:
     return Citation(kind="quote", file=quote.file, quote=quote.quote)
 
 
-def _impacts(measure: Measure, lines: Mapping[str, Line], ground: Ground) -> tuple[Impact, ...]:
+def _impacts(measure: Measure, lines: Mapping[str, Line], ground: Ground, fitted: bool) -> tuple[Impact, ...]:
     total, currency = math.fsum(line.cost for line in lines.values()), ground.baseline.currency
     if measure.claimed_saving and measure.claimed_saving > total:
         claim = money(measure.claimed_saving, currency)
@@ -126,6 +130,7 @@ def _impacts(measure: Measure, lines: Mapping[str, Line], ground: Ground) -> tup
                 cap=bounds.cap,
                 quantity_cap=bounds.quantity_cap,
                 units=bounds.units,
+                may_cost=fitted,
             )
         )
     return tuple(impacts)
@@ -176,11 +181,8 @@ def _simulate(
     candidate: Candidate, impacts: tuple[Impact, ...], lines: Mapping[str, Line], most: float, ground: Ground
 ) -> ValidatedProposal:
     measure, project, currency = candidate.measure, ground.bundle.name, ground.baseline.currency
-    per, idea, digest = (
-        lines[impacts[0].line].per,
-        identity.idea(project, candidate),
-        lines_digest(lines.values()),
-    )
+    per = "once" if measure.one_off else lines[impacts[0].line].per
+    idea, digest = identity.idea(project, candidate), lines_digest(lines.values())
     uncertainty = 0.0 if candidate.fitted else ground.bundle.project.uncertainty
     point = Stack(LIKELY)
     takes = [float(point.take(impact)) for impact in impacts]

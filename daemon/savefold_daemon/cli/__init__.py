@@ -22,6 +22,10 @@ _COMMANDS = {
     "lessons": ("lessons:lessons", "Show what has been learnt, and from which verdicts."),
     "audit": ("audit:audit", "Verify the ledger, tell a proposal's story, or replay a run."),
     "serve": ("serve:serve", "Serve the pages, a JSON API and metrics on loopback."),
+    "metrics": ("service:metrics", "Print Prometheus metrics."),
+    "backup": ("service:backup", "Copy the ledger to a new file."),
+    "restore": ("service:restore", "Put a backup in the ledger's place."),
+    "install-service": ("service:install_service", "Install the systemd files for a workspace."),
     "evaluate prices": ("evaluate_prices:prices", "Replay a price history and score the forecasts."),
     "evaluate verdicts": ("evaluate_verdicts:verdicts", "Replay verdicts and score the acceptance chances."),
 }

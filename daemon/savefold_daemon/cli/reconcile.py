@@ -1,6 +1,7 @@
 """`watch` and `run`."""
 
 import logging
+import os
 import sys
 import time
 from collections import Counter
@@ -25,6 +26,7 @@ log = logging.getLogger("savefold")
 
 _LONG_PASS = 20
 _LINE_SECONDS = 5
+_SYSLOG_PRIORITY = {logging.INFO: 6, logging.WARNING: 4}
 
 
 class _Progress:
@@ -42,7 +44,7 @@ class _Progress:
             self._long_pass(left)
         elif result.run:
             waiting = counted(result.open_proposals, "open proposal")
-            log.info("%s: run %s, %s, %s", printable(result.project), result.run, result.status, waiting)
+            log.info("%s: run %s, %s, %s", result.project, result.run, result.status, waiting)
 
     def _long_pass(self, left: int) -> None:
         self._done += 1
@@ -68,9 +70,20 @@ class _Progress:
         self._done, self._bar = 0, None
 
 
+class _OneLine(logging.Formatter):
+    """Under journald, which adds the time itself, a line starts with its priority."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        line = printable(" ".join(record.getMessage().splitlines()))
+        if "JOURNAL_STREAM" in os.environ and not sys.stderr.isatty():
+            return f"<{_SYSLOG_PRIORITY.get(record.levelno, 3)}>{line}"
+        return line
+
+
 @contextmanager
 def _reporting() -> Iterator[_Progress]:
     handler = logging.StreamHandler()
+    handler.setFormatter(_OneLine())
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:

@@ -21,9 +21,7 @@ def init(
     if json:
         print_json({"root": str(root.absolute()), "made": made})
     else:
-        say(
-            f"The workspace {root.absolute()} is ready, with {counted(len(made), 'new entry', 'new entries')}."
-        )
+        say(f"The workspace {root.absolute()} is ready ({counted(len(made), 'new entry', 'new entries')}).")
         say("Put each project's folder in bundles/, then start `savefold watch` or `savefold run`.")
     return 0
 

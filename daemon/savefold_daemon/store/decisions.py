@@ -5,7 +5,7 @@ import sqlite3
 
 from savefold.learn.fold import Teaching
 from savefold.learn.promotion import Today
-from savefold.learn.proposal import PROMOTED, Proposal
+from savefold.learn.proposal import PROMOTED, Proposal, TurnedAway
 from savefold.learn.settle import Entry, Settlement, settle
 from savefold.learn.verdict import Verdict
 from savefold_daemon.publish import promoted
@@ -35,6 +35,14 @@ def standings(db: Db, project: str) -> list[str]:
     ]
 
 
+def turned_away(db: Db, project: str) -> tuple[TurnedAway, ...]:
+    query = """
+        SELECT proposal, json_extract(body, '$.expert') AS expert, received AS at, word, message FROM verdicts
+        WHERE project = ? AND word IN ('stale', 'refused') ORDER BY number DESC LIMIT 10
+    """
+    return tuple(TurnedAway(**row) for row in db.execute(query, (project,)))
+
+
 def settle_project(db: Db, project: str, today: Today) -> None:
     """An idea is settled in one transaction, so a crash leaves it either undecided or decided in full."""
     query = "SELECT body FROM standings WHERE project = ? AND state IN ('approved', 'realised') ORDER BY idea"
@@ -53,12 +61,12 @@ def settle_project(db: Db, project: str, today: Today) -> None:
         settlement = settle(entries, before, approved, today)
         approved += [proposal for proposal in settlement.standings.values() if proposal.state in PROMOTED]
         with transaction(db):
-            taught = [
+            changed = [
                 _save_receipt(db, row, entry, settlement) for row, entry in zip(rows, entries, strict=True)
             ]
             if settlement.standings != before:
                 _save_standings(db, project, idea, before, settlement)
-            if any(taught) or settlement.standings != before:
+            if any(changed) or settlement.standings != before:
                 projects.make_due(db, [project])
 
 
@@ -76,19 +84,19 @@ def _entry(row: sqlite3.Row, seen: Proposal) -> Entry:
 
 
 def _save_receipt(db: Db, row: sqlite3.Row, entry: Entry, settlement: Settlement) -> bool:
-    """Returns whether the fold changed."""
+    """Returns whether anything changed."""
     word, message = settlement.receipts[entry.number]
     teaches = entry.number in settlement.teaching
-    if (word, message, teaches) != (row["word"], row["message"], row["taught"]):
-        db.execute(
-            "UPDATE verdicts SET word = ?, message = ?, taught = ?, promoted = ? WHERE number = ?",
-            (word, message, teaches, entry.promoted or word == "promoted", entry.number),
-        )
-        db.execute("UPDATE inbox SET receipt_due = present WHERE verdict = ?", (entry.number,))
-    if teaches == row["taught"]:
+    if (word, message, teaches) == (row["word"], row["message"], row["taught"]):
         return False
-    teaching = Teaching(entry.number, entry.verdict, entry.seen, bool(row["confidential"]))
-    (memory.teach if teaches else memory.unteach)(db, teaching)
+    db.execute(
+        "UPDATE verdicts SET word = ?, message = ?, taught = ?, promoted = ? WHERE number = ?",
+        (word, message, teaches, entry.promoted or word == "promoted", entry.number),
+    )
+    db.execute("UPDATE inbox SET receipt_due = present WHERE verdict = ?", (entry.number,))
+    if teaches != row["taught"]:
+        teaching = Teaching(entry.number, entry.verdict, entry.seen, bool(row["confidential"]))
+        (memory.teach if teaches else memory.unteach)(db, teaching)
     return True
 
 

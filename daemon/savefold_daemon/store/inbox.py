@@ -15,6 +15,7 @@ from savefold.learn.verdict import MAX_VERDICT_BYTES, Verdict, read_verdict
 from savefold_daemon.config import Settings
 from savefold_daemon.store import chain, folders
 from savefold_daemon.store.ledger import Db, now, sha256, transaction
+from savefold_daemon.store.permissions import others_can_write
 
 OPEN_TO_ALL = InputError(
     "any account on this machine can write to the inbox, so nobody knows who decided",
@@ -149,7 +150,7 @@ class Intake:
         project, idea, figures = find_proposal(db, verdict.proposal, verdict.figures)
         roles = None
         if self._settings.experts is not None:
-            shared = bool(dropped.status.st_mode & (stat.S_IWGRP | stat.S_IWOTH))
+            shared = others_can_write(self._inbox / dropped.name, dropped.status)
             roles = json.dumps(
                 authorise(self._settings.experts, verdict, project, dropped.owner, shared).roles
             )

@@ -1,6 +1,6 @@
 """Runs in the ledger: their inputs, their outcomes and the proposals that they issued."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
 from functools import cache
 from importlib.metadata import version
@@ -10,7 +10,10 @@ from typing import NamedTuple
 from savefold import __version__
 from savefold.baseline.lines import HeaderMemory
 from savefold.common.values import Value
-from savefold.learn.proposal import Proposal
+from savefold.learn.fold import Fold, Query
+from savefold.learn.proposal import Proposal, TurnedAway
+from savefold.propose.model.consultation import Consultation
+from savefold.run.inputs import Inputs, Sources
 from savefold.run.method import Method
 from savefold.run.outcome import Outcome
 from savefold_daemon.store import chain, shared, summaries
@@ -28,6 +31,7 @@ class StoredInputs(Value):
     method: Method
     today: date
     decided: tuple[str, ...]
+    turned_away: tuple[TurnedAway, ...]
     previous: str | None
     consultation: str | None
     consultation_is_new: bool
@@ -36,6 +40,26 @@ class StoredInputs(Value):
     def blobs(self, db: Db) -> set[str]:
         named = {self.previous, self.consultation, self.shared, *shared.manifest(db, self.shared).values()}
         return {digest for digest in (*named, *self.files.values(), *self.decided) if digest}
+
+    def sources(self, db: Db, project: str) -> Sources:
+        files, data = (
+            {name: blob(db, digest) for name, digest in self.files.items()},
+            shared.load(db, self.shared),
+        )
+        return Sources(project, files, self.refused, self.gone, *data, self.headers, self.method)
+
+    def inputs(self, db: Db, sources: Sources, run: str, at: str, recall: Callable[[Query], Fold]) -> Inputs:
+        return Inputs(
+            sources,
+            self.today,
+            run,
+            at,
+            recall,
+            tuple(load_proposal(db, body) for body in self.decided),
+            Outcome.model_validate_json(blob(db, self.previous)) if self.previous else None,
+            Consultation.model_validate_json(blob(db, self.consultation)) if self.consultation else None,
+            self.turned_away,
+        )
 
 
 class Run(NamedTuple):

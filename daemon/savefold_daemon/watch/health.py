@@ -16,6 +16,8 @@ class Health:
     def __init__(self, db: Db, watching: bool) -> None:
         self._db, self._watching = db, watching
         self._scan_seconds = 0.0
+        self.changed = False
+        """Since the overview last showed it."""
         self.troubles: dict[str, str] = {}
         self.remarks: list[str] = []
         self._last_pass: str | None = None
@@ -31,6 +33,11 @@ class Health:
         if loud:
             log.log(logging.ERROR if trouble else logging.INFO, "%s", trouble or f"{subject}: working again")
             self.save()
+        self.changed = True
+
+    @property
+    def summary(self) -> str:
+        return " ".join(next(iter(self.troubles.values()), "Watching").split())
 
     def passed(self, scan_seconds: float) -> None:
         self._last_pass, self._scan_seconds = now(), scan_seconds

@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import traceback
 from dataclasses import dataclass
 from datetime import date
 
@@ -59,6 +60,14 @@ class Job:
             return Result(error=f"the ledger: {error}")
         except InputError as error:
             return Result(error=str(error))
+        except Exception as error:
+            return Result(error=own_fault(error))
+
+
+def own_fault(error: Exception) -> str:
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    what = f"{type(error).__name__}: {str(error)[:300]}, at {os.path.basename(place.filename)}:{place.lineno}"
+    return f"savefold met a fault of its own ({what})."
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Brings one project up to date: its run, its verdicts, and the files that show them."""
 
 import json
-import logging
 import sqlite3
 from dataclasses import replace
 from datetime import date
@@ -9,7 +8,7 @@ from functools import cached_property, partial
 
 from savefold import pipeline
 from savefold.learn.promotion import Today
-from savefold.propose.model.consultation import Consultation, Stop
+from savefold.propose.model.consultation import Stop
 from savefold.run.conclude import conclude
 from savefold.run.inputs import Inputs, Sources
 from savefold.run.outcome import Outcome
@@ -17,10 +16,8 @@ from savefold.run.work import Work
 from savefold_daemon.publish.packets import write_packet
 from savefold_daemon.publish.promoted import write_promoted
 from savefold_daemon.store import consultations, decisions, headers, memory, projects, runs, shared
-from savefold_daemon.store.ledger import Blobs, Db, blob, now, sha256, transaction
-from savefold_daemon.watch.jobs import Look, ProjectJob, Result
-
-log = logging.getLogger("savefold")
+from savefold_daemon.store.ledger import Blobs, Db, now, sha256, transaction
+from savefold_daemon.watch.jobs import Look, ProjectJob, Result, own_fault
 
 
 class Project:
@@ -76,7 +73,7 @@ class Project:
         if mark.bundle == look.digest and not mark.outdated(method, job.shared, self._today.isoformat()):
             return
         stored, inputs = self._inputs(mark.run + 1)
-        outcome, previous = self._outcome_of(inputs), self._outcome
+        outcome = self._outcome_of(inputs)
         wake_on = outcome.wake_on.isoformat() if outcome.wake_on else None
         answered = {"bundle": look.digest, "method": method, "shared": job.shared, "wake_on": wake_on}
         same_inputs = (mark.bundle, mark.method) == (look.digest, method) and mark.due < projects.ALWAYS
@@ -90,7 +87,7 @@ class Project:
                 blobs.add(look.folder.files[name], content)
         record, packet = runs.Record(db, mark.run + 1, stored, outcome, blobs), outcome.packet
         with transaction(db):
-            record.save(previous)
+            record.save(inputs.previous)
             state = {"run": record.run.number, "status": packet.status, "confidential": packet.confidential}
             projects.answer(db, mark, **answered, **state, gone=look.gone, unpublished=True)
             stirred = headers.remember(db, self._name, outcome.learnt_headers)
@@ -119,22 +116,14 @@ class Project:
             method=sources.method,
             today=self._today,
             decided=tuple(decisions.standings(db, self._name)),
+            turned_away=decisions.turned_away(db, self._name),
             previous=self._latest.outcome if self._latest else None,
             consultation=consultation,
             consultation_is_new=consultation != (before.consultation if before else None),
             versions=runs.versions(),
         )
         run = f"{number:05d}-{sha256(json.dumps([self._name, self._look.digest]).encode())[:8]}"
-        return stored, Inputs(
-            sources,
-            self._today,
-            run,
-            now(),
-            partial(memory.recall, db),
-            tuple(runs.load_proposal(db, body) for body in stored.decided),
-            self._outcome,
-            Consultation.model_validate_json(blob(db, consultation)) if consultation else None,
-        )
+        return stored, stored.inputs(db, sources, run, now(), partial(memory.recall, db))
 
     def _outcome_of(self, inputs: Inputs) -> Outcome:
         """A fault in one bundle's run fails that run, and nothing else."""
@@ -145,8 +134,7 @@ class Project:
             except (OSError, sqlite3.Error):
                 raise
             except Exception as error:
-                log.debug("%s: the run failed", self._name, exc_info=True)
-                message = f"savefold met a fault of its own ({type(error).__name__}: {str(error)[:300]})."
+                message = own_fault(error)
         return conclude(Work(inputs, failure=Stop(cause="fault", message=message)))
 
     def _publish(self) -> None:

@@ -13,6 +13,7 @@ from datetime import date
 
 from savefold_daemon.config import Settings
 from savefold_daemon.store import projects, shared
+from savefold_daemon.store.files import directory
 from savefold_daemon.store.ledger import Db, note
 from savefold_daemon.watch import scanner
 from savefold_daemon.watch.agenda import Agenda
@@ -27,6 +28,8 @@ SLICE_SECONDS = 0.004
 """A scan gives way this often, so that a large portfolio delays no edit and no verdict."""
 REHASH_SECONDS = 3600
 """Each bundle's content is hashed this often, in case its files' times lie."""
+OVERVIEW_SECONDS = 900
+"""The overview tells when the last pass was, so an idle daemon still writes it this often."""
 
 
 class Reconciler:
@@ -40,9 +43,10 @@ class Reconciler:
         wake: Callable[[], None] = lambda: None,
         report: Callable[[Result], None] = lambda result: None,
         only: Collection[str] = (),
+        inbox: bool = True,
     ) -> None:
         self._db, self._workspace, self._watching = db, workspace, watching
-        self._wake, self._report, self._only = wake, report, only
+        self._wake, self._report, self._only, self._inbox = wake, report, only, inbox
         self.settings = settings
         self.workers: Sequence[Worker] = [Worker(db)]
         self.agenda, self.health = Agenda(), Health(db, watching)
@@ -50,6 +54,7 @@ class Reconciler:
         self._paid = Paid(db, workspace, settings, wake, watching)
         self._scan: Iterator[None] | None = None
         self._scans = 0
+        self._overview_made = time.monotonic()
         self._scan_at = self._overview_at = 0.0
         self._shared_at = 0.0 if watching else math.inf
         self._shared_tried = self._shared_before = ""
@@ -143,7 +148,9 @@ class Reconciler:
         if (listing := self._list_projects()) is None:
             return
         for folder in (workspace.inbox, workspace.outbox):
-            folder.mkdir(0o775, exist_ok=True)
+            if not folder.exists():
+                with directory(workspace.root, folder.name):
+                    pass
         self.health.remarks = listing.skipped
         adopted, stamp = shared.adopted(db), shared.stamp(workspace.root)
         if not stamp or stamp not in (adopted.stamp, self._shared_tried):
@@ -178,7 +185,8 @@ class Reconciler:
                 self.agenda.add(name, urgent=name in awaiting and mark.status != "failed")
             else:
                 self._paid.looked_at(name, ran=False)
-        yield from self.postbox.scan(settings)
+        if self._inbox:
+            yield from self.postbox.scan(settings)
 
     def _list_projects(self) -> scanner.Listing | None:
         try:
@@ -223,7 +231,8 @@ class Reconciler:
         # On the daemon's timer while there is a backlog, so that a long pass shows its progress.
         quiet = not self.agenda and not self._running() and not self._paid.busy
         due = now >= self._overview_at and not reserved and (quiet or self._watching)
-        if due and not self._under_way(OverviewJob) and self._overview_outdated():
+        if due and not self._under_way(OverviewJob) and self._overview_outdated(now):
+            self.health.changed, self._overview_made = False, now
             return OverviewJob(workspace, settings)
         if (name := self.agenda.take(self._running(), reserved)) is None:
             return None
@@ -233,7 +242,9 @@ class Reconciler:
         adopted = shared.adopted(self._db).digest
         return ProjectJob(workspace, settings, name, adopted, crashes[-1] if len(crashes) > 1 else "")
 
-    def _overview_outdated(self) -> bool:
+    def _overview_outdated(self, now: float) -> bool:
+        if self.health.changed or now - self._overview_made > OVERVIEW_SECONDS:
+            return True
         return (
             bool(note(self._db, "overview_due", True)) or not (self._workspace.outbox / "index.html").exists()
         )

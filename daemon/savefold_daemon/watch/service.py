@@ -13,6 +13,7 @@ from savefold.common.errors import InputError
 from savefold_daemon.config import Settings, load_settings
 from savefold_daemon.store.ledger import Db, connect
 from savefold_daemon.watch.jobs import Result
+from savefold_daemon.watch.notify import heartbeat_seconds, notify
 from savefold_daemon.watch.reconciler import Reconciler
 from savefold_daemon.watch.workers import ProcessWorker
 from savefold_daemon.workspace import Workspace
@@ -25,8 +26,8 @@ CHECK_WATCHES_SECONDS = 2.0
 
 
 @contextmanager
-def sole_owner(workspace: Workspace) -> Iterator[Db]:
-    """The ledger, with the lock that keeps a second daemon or pass out."""
+def locked(workspace: Workspace) -> Iterator[None]:
+    """Keeps a second daemon or pass out."""
     if not workspace.bundles.is_dir() and not workspace.ledger.exists():
         raise InputError("there is no bundles/ folder here", "Run `savefold init`.", file=str(workspace.root))
     workspace.state.mkdir(0o750, parents=True, exist_ok=True)
@@ -36,8 +37,13 @@ def sole_owner(workspace: Workspace) -> Iterator[Db]:
         except BlockingIOError:
             cure = "It picks up changes by itself, and `savefold status` shows how it is doing."
             raise InputError("another savefold is already running on this workspace", cure) from None
-        with closing(connect(workspace.ledger, create=True)) as db:
-            yield db
+        yield
+
+
+@contextmanager
+def _sole_owner(workspace: Workspace) -> Iterator[Db]:
+    with locked(workspace), closing(connect(workspace.ledger, create=True)) as db:
+        yield db
 
 
 class Alarm:
@@ -76,9 +82,10 @@ def one_pass(
     settings: Settings,
     only: Collection[str] = (),
     report: Callable[[Result, int], None] = lambda result, left: None,
+    inbox: bool = True,
 ) -> dict[str, str]:
     """Returns the troubles that it met, by subject. `report` hears of each project, and how many are left."""
-    with sole_owner(workspace) as db, closing(Alarm()) as alarm:
+    with _sole_owner(workspace) as db, closing(Alarm()) as alarm:
         reconciler: Reconciler = Reconciler(
             db,
             workspace,
@@ -87,6 +94,7 @@ def one_pass(
             wake=alarm.ring,
             report=lambda result: report(result, reconciler.left),
             only=only,
+            inbox=inbox,
         )
         with closing(reconciler):
             while True:
@@ -107,7 +115,7 @@ def watch(workspace: Workspace, settings: Settings, report: Callable[[Result, in
     from savefold_daemon.watch.watcher import Watcher
 
     signals: set[int] = set()
-    with sole_owner(workspace) as db, closing(Alarm()) as alarm:
+    with _sole_owner(workspace) as db, closing(Alarm()) as alarm:
 
         def on_signal(number: int, frame: object) -> None:
             signals.add(number)
@@ -127,19 +135,22 @@ def watch(workspace: Workspace, settings: Settings, report: Callable[[Result, in
         reconciler.workers = [ProcessWorker(db, workspace.ledger, n > 0) for n in range(_cores(settings) + 1)]
         with closing(reconciler), closing(Watcher(workspace, alarm.ring)) as watcher:
             log.info("Watching %s", workspace.root)
-            check_at = 0.0
+            check_at, pause = 0.0, heartbeat_seconds(CHECK_WATCHES_SECONDS)
             while not signals - {signal.SIGHUP}:
                 if signal.SIGHUP in signals:
                     signals.discard(signal.SIGHUP)
                     _reload(workspace, reconciler)
                 if time.monotonic() >= check_at:
-                    check_at = time.monotonic() + CHECK_WATCHES_SECONDS
                     with suppress(OSError):
                         if watcher.refresh():
                             reconciler.rescan()
+                    # This loop itself tells systemd, so that a reconciler that hangs falls silent.
+                    notify("READY=1", "WATCHDOG=1", f"STATUS={reconciler.health.summary}")
+                    check_at = time.monotonic() + pause
                 for top, path in set(watcher.changes()):
                     _tell(reconciler, top, path)
-                alarm.wait(reconciler, min(reconciler.step(), CHECK_WATCHES_SECONDS))
+                alarm.wait(reconciler, min(reconciler.step(), max(check_at - time.monotonic(), 0)))
+            notify("STOPPING=1")
     log.info("Stopped")
 
 
@@ -155,6 +166,7 @@ def _tell(reconciler: Reconciler, top: str, path: str) -> None:
 
 
 def _reload(workspace: Workspace, reconciler: Reconciler) -> None:
+    notify("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
     try:
         settings = load_settings(workspace.root)
         if (settings.state_dir, settings.workers) != (
@@ -168,3 +180,4 @@ def _reload(workspace: Workspace, reconciler: Reconciler) -> None:
     else:
         reconciler.health.set("the settings", None)
         log.info("Settings reloaded")
+    notify("READY=1")

@@ -40,6 +40,7 @@ CREATE TABLE run_blobs (
     digest TEXT NOT NULL,
     PRIMARY KEY (project, number, digest)
 ) WITHOUT ROWID;
+CREATE INDEX run_blobs_by_digest ON run_blobs (digest);
 
 -- Each set of figures that a proposal has been issued with.
 CREATE TABLE proposals (
@@ -80,6 +81,7 @@ CREATE TABLE verdicts (
 CREATE INDEX verdicts_by_idea ON verdicts (project, idea);
 CREATE INDEX verdicts_by_proposal ON verdicts (proposal, expert);
 CREATE INDEX verdicts_unsettled ON verdicts (project) WHERE word IS NULL;
+CREATE INDEX verdicts_void ON verdicts (project) WHERE word IN ('stale', 'refused');
 CREATE INDEX verdicts_held ON verdicts (project) WHERE word = 'held';
 
 -- Each file that has been seen in the inbox: either a verdict or a refusal.

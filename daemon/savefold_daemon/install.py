@@ -1,0 +1,59 @@
+"""Installs the systemd files, with this installation's paths in them."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+from savefold.common.errors import InputError
+from savefold_daemon.store.files import directory
+from savefold_daemon.workspace import BUILT_IN, Workspace
+
+_SYSTEM = {
+    "savefold.service": "etc/systemd/system/savefold.service",
+    "savefold.sysusers.conf": "etc/sysusers.d/savefold.conf",
+    "savefold.tmpfiles.conf": "etc/tmpfiles.d/savefold.conf",
+}
+_HOMES = ("/home", "/root")
+_SCRATCH = ("/tmp", "/var/tmp")
+
+
+def install_system(workspace: Workspace, prefix: Path) -> list[Path]:
+    if workspace.ledger.exists() and not workspace.state.is_symlink() and workspace.state.name == ".savefold":
+        raise InputError(
+            "this workspace has a ledger already, and the service would not see it",
+            "Move it first: `mv .savefold /var/lib/savefold`. systemd then hands it to the service.",
+            file=str(workspace.state),
+        )
+    return [_install(name, prefix / target, workspace) for name, target in _SYSTEM.items()]
+
+
+def install_user(workspace: Workspace, prefix: Path) -> list[Path]:
+    home = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    home = prefix / home.relative_to("/")
+    key = home / "savefold" / "anthropic-api-key"
+    key.parent.mkdir(0o700, parents=True, exist_ok=True)
+    key.touch(0o600)
+    return [_install("savefold-user.service", home / "systemd/user/savefold.service", workspace), key]
+
+
+def _install(name: str, target: Path, workspace: Workspace) -> Path:
+    text = (BUILT_IN / "systemd" / name).read_text()
+    text = re.sub(r"\A# .*`savefold install-service.*\n", "", text)
+    text = re.sub(r"/srv/savefold(\S*)", lambda found: _quoted(f"{workspace.root}{found[1]}"), text)
+    text = text.replace("/usr/bin/env savefold", f"{_quoted(sys.executable)} -m savefold_daemon")
+    # The sandbox must not hide the program or the workspace from the service.
+    needed = (workspace.root, Path(sys.executable), Path(sys.executable).resolve(), Path(__file__))
+    for hidden, setting, looser in ((_HOMES, "ProtectHome", "read-only"), (_SCRATCH, "PrivateTmp", "no")):
+        if any(path.is_relative_to(folder) for path in needed for folder in hidden):
+            text = text.replace(f"{setting}=yes", f"{setting}={looser}")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with directory(target.parent) as folder:
+        folder.write(target.name, text)
+    return target
+
+
+def _quoted(path: str) -> str:
+    if not path.isprintable() or any(character in path for character in "\"'\\$%*?["):
+        raise InputError("systemd would misread a character in this path", "Choose a plainer one.", file=path)
+    return f'"{path}"' if " " in path else path
