@@ -1,7 +1,7 @@
 """What several measures save together, with nothing counted twice."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from savefold.common.values import Band, Per, Range
@@ -40,10 +40,10 @@ def compatible(proposals: Sequence[P], settled: Sequence[P] = ()) -> list[P]:
     return [everything[n] for n in free if round(chosen[n].value())]
 
 
-def stacked(proposals: Sequence[ValidatedProposal], draws: Chance) -> list[Draws]:
+def stacked(proposals: Sequence[ValidatedProposal], draws: Chance) -> Iterator[Draws]:
     """What each proposal adds to those before it."""
-    stack = Stack(draws)
-    return [stack.add(p.impacts, p.uncertainty, p.kind) - p.measure.value_lost for p in proposals]
+    stack = Stack(draws, (impact for proposal in proposals for impact in proposal.impacts))
+    return (stack.add(p.impacts, p.uncertainty, p.kind) - p.measure.value_lost for p in proposals)
 
 
 def combined(proposals: Sequence[ValidatedProposal], draws: Chance) -> dict[Per, Band]:

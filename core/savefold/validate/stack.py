@@ -1,6 +1,7 @@
 """Applies measures to their lines, each to what the ones before it left."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -26,8 +27,10 @@ class _Line:
 class Stack:
     """Overlapping measures compound here, and the bundle's constraints bind them jointly."""
 
-    def __init__(self, chance: Chance) -> None:
+    def __init__(self, chance: Chance, coming: Iterable[Impact] = ()) -> None:
+        """Told which impacts are `coming`, it forgets each line's draws after the last one on that line."""
         self._chance = chance
+        self._coming = Counter(impact.line for impact in coming)
         self._lines: dict[str, _Line] = {}
 
     def add(self, impacts: Sequence[Impact], uncertainty: float, kind: str | None) -> Draws:
@@ -35,7 +38,7 @@ class Stack:
         level = self._chance.level(uncertainty)
         total: Draws = 0.0
         for impact in impacts:
-            total = total + self.take(impact, level, kind)
+            total += self.take(impact, level, kind)
         return total
 
     def take(self, impact: Impact, level: Draws = 1.0, kind: str | None = None) -> Draws:
@@ -58,8 +61,12 @@ class Stack:
             taken = _at_most(taken, _at_least(line.left - (1 - impact.cap), 0.0))
         # A dearer project saves more, but never more than the stated line or its constraint allows.
         saved = _at_most(taken * level, _at_least(room, 0.0))
-        line.left = line.left - taken
-        line.saved = saved if first else line.saved + saved
+        self._coming[impact.line] -= 1
+        if self._coming[impact.line] == 0:
+            del self._lines[impact.line]
+        else:
+            line.left = line.left - taken
+            line.saved = saved if first else line.saved + saved
         return saved * impact.cost
 
     def _line(self, impact: Impact) -> _Line:

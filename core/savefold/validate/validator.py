@@ -190,7 +190,7 @@ def _simulate(
     sums = economics(measure, likely, per, ground.bundle.project)
 
     draws = chance(ground.simulation, project)
-    saving = Stack(draws).add(impacts, uncertainty, measure.kind) - measure.value_lost
+    saving = Stack(draws, impacts).add(impacts, uncertainty, measure.kind) - measure.value_lost
     cost = draws.cost(measure.implementation_cost, measure.kind or "")
     net = saving * sums.saving_factor - sums.other_costs - cost
     curve, worth = percentiles(saving, most_saved(impacts) - measure.value_lost), percentiles(net)
