@@ -4,12 +4,20 @@ from itertools import combinations, count
 import pytest
 
 from benchmarks.plan import instance, planned
-from savefold.portfolio.plan import options
+from savefold.portfolio.plan import options, search
 from savefold.portfolio.plan.choose import choose
 from savefold.portfolio.plan.cluster import Item
 from savefold.portfolio.plan.menu import Menu, alone
 from savefold.validate.combine import breaks_constraint
+from tests.office import HEADER, measure, note, reported
 from tests.portfolio.planning import Sketch, brute_force, cut, menus_of, plan_for, random_sketch
+
+
+@pytest.fixture(params=["small choices tried out", "all left to the solver"])
+def either_way(request, monkeypatch):
+    if "solver" in request.param:
+        monkeypatch.setattr(options, "MOST_TRIED", 0)
+        monkeypatch.setattr(search, "_EXCHANGES", 0)
 
 
 def titles(plan):
@@ -20,13 +28,13 @@ def causes(plan):
     return {each.title: each.cause for each in plan.left_out}
 
 
-def test_the_best_set_beats_the_greedy_one():
+def test_the_best_set_beats_the_greedy_one(either_way):
     plan = planned([(8, 5), (11, 7), (6, 4), (4, 3)], 14)
     assert (sorted(plan.selected), plan.cost, plan.net_value, plan.optimal) == (["1", "2", "3"], 14, 21, True)
 
 
 @pytest.mark.parametrize(("kind", "optimum"), [(1, 9147), (2, 1514), (3, 2397)])
-def test_it_finds_the_published_optima(data, kind, optimum):
+def test_it_finds_the_published_optima(data, kind, optimum, either_way):
     items, budget, _ = instance(data / "selection" / f"knapPI_{kind}_100_1000_1")
     plan = planned(items, budget)
     assert (plan.net_value, plan.optimal, plan.gap) == (optimum, True, 0)
@@ -46,12 +54,8 @@ def test_settling_most_choices_before_the_solver_loses_nothing(seed):
     assert (plan.net_value, plan.optimal) == (best[budget], True)
 
 
-@pytest.mark.parametrize("tried", [options.MOST_TRIED, 0], ids=["every set tried", "left to the solver"])
 @pytest.mark.parametrize("seed", range(16))
-def test_it_matches_brute_force_with_overlaps_alternatives_prerequisites_and_constraints(
-    seed, tried, monkeypatch
-):
-    monkeypatch.setattr(options, "MOST_TRIED", tried)
+def test_it_matches_brute_force_with_overlaps_alternatives_prerequisites_and_constraints(seed, either_way):
     chance = random.Random(seed)
     sketches = [random_sketch(chance, "one", 7, 2), random_sketch(chance, "two", 4)]
     menus, sets = menus_of(*sketches), [sketch.sets() for sketch in sketches]
@@ -77,6 +81,19 @@ def test_twenty_measures_on_one_line_compound():
     assert plan.net_value == pytest.approx(sketch.value(best), abs=0.01)
 
 
+def test_whole_units_and_a_least_quantity_bind_the_plan_as_they_bind_the_total(office, either_way):
+    fleet = note("constraint", lines=["V"], whole_units=True, min_quantity=3)
+    notes = {
+        name: measure(name, "V", 0.25, implementation_cost=cost)
+        for name, cost in (("a", 1), ("b", 2), ("c", 3))
+    }
+    costs = f"{HEADER}V,Vans,8,pc,1000,8000\n"
+    office.project(costs=costs, project=note("project", uncertainty=0), fleet=fleet, **notes)
+    office.run()
+    plan = reported("plan", "--budget", 3, "--root", office.root)[1]
+    assert (plan["net_value"], plan["optimal"]) == (3000 - 3, True)
+
+
 def test_a_measure_alone_is_worth_what_its_packet_says():
     keys = {"implementation_cost": 1234.56, "upkeep": 300, "value_lost": 150, "escalation": 0.02}
     sketch = Sketch("one", {"A": 77_777}, {"m": {"effects": [cut("A", 0.1), cut("A", 0.1, "price")], **keys}})
@@ -94,7 +111,7 @@ def test_a_plan_holds_exactly_the_sets_that_could_all_be_promoted():
 
 
 @pytest.mark.parametrize("cost", [3_33, 1_000_000_01, 400_000_000_000_07])
-def test_a_budget_holds_to_the_cent(cost):
+def test_a_budget_holds_to_the_cent(cost, either_way):
     costs = [cost, cost + 2, cost + 5, cost + 11]
     menu = Menu("p", tuple(alone(Item(str(n), "", "open", c, c + 3 * n)) for n, c in enumerate(costs)))
     short, enough = (choose([menu], 3 * cost + extra, None, lambda: 60) for extra in (6, 7))
@@ -122,19 +139,19 @@ def test_wherever_time_runs_out_the_plan_keeps_the_rules_and_the_gap_covers_the_
 
 
 def test_it_says_why_each_proposal_is_left_out():
-    def measure(line, share, cost, **keys):
+    def one(line, share, cost, **keys):
         return {"effects": [cut(line, share)], "implementation_cost": cost, **keys}
 
     measures = {
-        "best": measure("A", 0.3, 100),
-        "rival": measure("B", 0.01, 10, excludes=["best"]),
-        "crowded out": measure("A", 0.01, 90),
-        "dear": measure("C", 0.3, 2000),
-        "dependent": measure("D", 0.1, 0, requires=["dear"]),
-        "orphan": measure("E", 0.1, 0, requires=["nothing"]),
-        "loser": measure("F", 0.01, 500),
-        "deep": measure("G", 0.2, 0),
-        "too deep": measure("G", 0.15, 0),
+        "best": one("A", 0.3, 100),
+        "rival": one("B", 0.01, 10, excludes=["best"]),
+        "crowded out": one("A", 0.01, 90),
+        "dear": one("C", 0.3, 2000),
+        "dependent": one("D", 0.1, 0, requires=["dear"]),
+        "orphan": one("E", 0.1, 0, requires=["nothing"]),
+        "loser": one("F", 0.01, 500),
+        "deep": one("G", 0.2, 0),
+        "too deep": one("G", 0.15, 0),
     }
     plan = plan_for(menus_of(Sketch("p", dict.fromkeys("ABCDEFG", 1000), measures, {"G": 0.25})), 1000)
     assert titles(plan) == ["best", "deep"]

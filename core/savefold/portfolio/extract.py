@@ -11,7 +11,7 @@ from savefold.portfolio import joint
 from savefold.portfolio.overview import LISTED, Opportunity, ProjectRow, Realised, TrackRecord
 from savefold.portfolio.plan.ladder import step_table
 from savefold.portfolio.plan.menu import Menu, project_menu
-from savefold.portfolio.project import PERS, Savings, Totals, simulate
+from savefold.portfolio.project import PERS, Savings, Totals, simulate, stated_in
 from savefold.validate.draws import rounded
 from savefold.validate.ground import Simulation
 
@@ -32,6 +32,10 @@ def extracts(
     about: ProjectRow, proposals: Sequence[Proposal], totals: Totals, simulation: Simulation
 ) -> Iterator[Extract]:
     """`about` holds the facts of the run. The savings and all that comes from proposals are filled in."""
+    totals = totals.but(currency=totals.currency or about.currency)
+    proposals = stated_in(totals.currency, proposals)
+    if not about.baseline:
+        about = about.but(currency=totals.currency)
     parts = simulate(about.project, proposals, totals.uncounted, simulation)
     savings = {s.currency: s for s in (totals, *totals.other_currencies) if s.combined}
     for currency in dict.fromkeys([about.currency, *savings]):

@@ -62,15 +62,21 @@ class Amount(NamedTuple):
 
 
 def project_totals(project: str, proposals: Sequence[Proposal], simulation: Simulation) -> Totals:
+    # A packet lists today's offers first, and they are in today's currency.
+    today = next((p.currency for p in proposals if p.currency and p.state != "withdrawn"), None)
+    proposals = stated_in(today, proposals)
     waiting = _waiting(proposals)
     counted = {p.id for p in compatible(waiting, _promoted(proposals))}
     uncounted = tuple(sorted(p.id for p in waiting if p.id not in counted))
     parts = simulate(project, proposals, uncounted, simulation)
-    # A packet lists today's offers first, and they are in today's currency.
-    today = [p.currency for p in proposals if p.state != "withdrawn"][:1] or [None]
-    currencies = dict.fromkeys([*today, *(key.currency for key in parts)])
+    currencies = dict.fromkeys([today, *(key.currency for key in parts)])
     first, *others = (_savings(currency, parts) for currency in currencies)
     return Totals(**dict(first), uncounted=uncounted, other_currencies=tuple(others))
+
+
+def stated_in(currency: str | None, proposals: Sequence[Proposal]) -> list[Proposal]:
+    """What was judged before a project stated its currency is in that currency."""
+    return [p.but(currency=currency) if currency and not p.currency else p for p in proposals]
 
 
 def simulate(

@@ -127,10 +127,14 @@ class _Why(NamedTuple):
         return money(cents / 100, self.currency)
 
     def left_out(self, cluster: Cluster, pick: Option) -> Iterator[tuple[Item, tuple[Cause, str]]]:
+        if not cluster.terms:
+            if not pick.items:
+                yield cluster.items[0], self._by_money(cluster.items[0], cluster.items[0].value)
+            return
         chosen = set(pick.items)
         out = [item for item in range(len(cluster.items)) if item not in chosen]
         broken = _broken_by_adding(cluster, chosen) if out else {}
-        asked = [item for item in out if item not in broken and cluster.terms]
+        asked = [item for item in out if item not in broken]
         added: dict[int, float] = {}
         for start in range(0, len(asked), _COLUMNS):
             some = asked[start : start + _COLUMNS]
@@ -138,14 +142,14 @@ class _Why(NamedTuple):
             added.update(zip(some, (cluster.values(sets) - pick.value).tolist(), strict=True))
         for number in out:
             item = cluster.items[number]
-            if item.value <= 0:
-                yield item, ("loss", "It saves no more than it costs.")
-            elif rule := broken.get(number):
+            if item.value > 0 and (rule := broken.get(number)):
                 yield item, _by_rule(rule, number, cluster)
             else:
                 yield item, self._by_money(item, added.get(number, item.value))
 
     def _by_money(self, item: Item, adds: float) -> tuple[Cause, str]:
+        if item.value <= 0:
+            return "loss", "It saves no more than it costs."
         if adds <= 0:
             return "overlap", "On what other measures leave of its lines, it saves no more than it costs."
         if item.cost > self.budget:

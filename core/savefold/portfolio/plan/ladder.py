@@ -21,22 +21,16 @@ class Step(NamedTuple):
     cluster: int
     start: Option
     end: Option
-
-    @property
-    def cost(self) -> int:
-        return self.end.cost - self.start.cost
-
-    @property
-    def value(self) -> int:
-        return self.end.value - self.start.value
+    cost: int
+    value: int
 
 
 def steps(options: Sequence[Sequence[Option]]) -> list[Step]:
     found = [
-        Step(cluster, start, end)
+        Step(cluster, start, end, end.cost - start.cost, end.value - start.value)
         for cluster, offered in enumerate(options)
         if len(offered) > 1
-        for start, end in pairwise(best_returns(offered))
+        for start, end in pairwise(best_returns(offered) if len(offered) > 2 else offered)
     ]
     return sorted(found, key=lambda step: -step.value / step.cost)
 

@@ -7,6 +7,7 @@ cannot be part of a better plan. That settles most clusters, and the solver gets
 
 import math
 from collections.abc import Sequence
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from savefold.portfolio.plan.cluster import Cluster, Option
@@ -14,6 +15,7 @@ from savefold.portfolio.plan.ladder import steps
 from savefold.portfolio.plan.model import Clock, best_choice, keeps_by_line
 
 _FIRST_CORE, _GROWTH = 24, 5
+_EXCHANGES = 1000
 
 
 class Found(NamedTuple):
@@ -25,16 +27,34 @@ class Found(NamedTuple):
 def search(clusters: Sequence[Cluster], budget: int, clock: Clock) -> Found:
     state = _Search(clusters, budget)
     size = _FIRST_CORE
+    if state.bound > state.value and clock() > 0:
+        state.exchange()
     while state.bound > state.value and clock() > 0:
         doubtful = state.doubtful()
         if len(doubtful) <= 2 * size:
             state.finish(doubtful, clock)
             break
         # The closest calls come first: a better plan among them leaves fewer in doubt.
-        kept = clock() / 2
-        state.improve(dict(list(doubtful.items())[:size]), lambda: clock() - kept)  # noqa: B023
+        state.improve(dict(islice(doubtful.items(), size)), clock)
         size *= _GROWTH
     return Found(state.picks, max(state.bound, state.value))
+
+
+class _Swaps(NamedTuple):
+    """Other options in some clusters: what they add, and how far they fall short."""
+
+    cost: int
+    value: int
+    short: int
+    picks: dict[int, Option]
+
+
+def _undominated(tried: list[_Swaps]) -> list[_Swaps]:
+    kept: list[_Swaps] = []
+    for swaps in sorted(tried, key=lambda swaps: (swaps.cost, -swaps.value)):
+        if not kept or swaps.value > kept[-1].value:
+            kept.append(swaps)
+    return kept
 
 
 class _Search:
@@ -45,17 +65,21 @@ class _Search:
         # The price of money is `_gain` per `_outlay`. Both stay whole, so that the bound is exact.
         self._gain, self._outlay = 0, 1
         self.picks = self._climb()
+        self.value = sum(option.value for option in self.picks)
         self._best = [max(map(self._surplus, options)) for options in self._options]
+        self._calls = sorted(
+            (best - max(self._surplus(option) for option in options if option is not settled), cluster)
+            for cluster, (options, best, settled) in enumerate(
+                zip(self._options, self._best, self._settled, strict=True)
+            )
+            if len(options) > 1
+        )
         self._ceiling = self._gain * budget + sum(self._best)
         for number, tangle in self._tangles.items():
             self._ceiling += max(self._hope(tangle) - self._best[number], 0)
         values = (option.value for options in self._options for option in options)
         self._unit = 1 if self._tangles else math.gcd(*values) or 1
         self.bound = self._rounded(self._ceiling // self._outlay)
-
-    @property
-    def value(self) -> int:
-        return sum(option.value for option in self.picks)
 
     def _rounded(self, bound: int) -> int:
         return bound - bound % self._unit
@@ -92,23 +116,53 @@ class _Search:
         most = min(sum(max(each, 0) for each in apart), whole + sum(max(each, 0) for each in own))
         return math.ceil(most + 1) * self._outlay
 
+    @property
+    def _slack(self) -> int:
+        """The most by which a better plan's options can fall short, all together."""
+        return self._ceiling - (self.value + self._unit) * self._outlay
+
+    def exchange(self) -> None:
+        """Tries the closest calls in every combination. If any are left, the solver has a plan to beat."""
+        room, slack = self._budget - sum(option.cost for option in self._settled), self._slack
+        tried, exhaustive = [_Swaps(0, 0, 0, {})], not self._tangles
+        for count, (cluster, options) in enumerate(self.doubtful().items()):
+            if len(tried) * len(options) > _EXCHANGES or count > 2 * _FIRST_CORE:
+                exhaustive = False
+                break
+            now = self._settled[cluster]
+            tried += [
+                _Swaps(cost + o.cost - now.cost, value + o.value - now.value, short, {**picks, cluster: o})
+                for o in options
+                if o is not now
+                for cost, value, before, picks in tried
+                if (short := before + self._best[cluster] - self._surplus(o)) <= slack
+            ]
+            tried = _undominated(tried)
+        self._keep_if_better(next(swaps for swaps in reversed(tried) if swaps.cost <= room).picks)
+        if exhaustive:
+            self.bound = self.value
+
+    def _keep_if_better(self, swaps: dict[int, Option]) -> None:
+        picks = [swaps.get(cluster, option) for cluster, option in enumerate(self._settled)]
+        if (value := sum(option.value for option in picks)) > self.value:
+            self.picks, self.value = picks, value
+
     def doubtful(self) -> dict[int, list[Option]]:
         """The options that a better plan might hold, where there are several. The closest call is first."""
-        slack, found = self._ceiling - (self.value + self._unit) * self._outlay, []
-        for cluster, (options, best) in enumerate(zip(self._options, self._best, strict=True)):
-            if len(options) > 1:
-                kept = [option for option in options if best - self._surplus(option) <= slack]
-                if others := [option for option in kept if option is not self._settled[cluster]]:
-                    found.append((best - max(map(self._surplus, others)), cluster, kept))
-        return {cluster: kept for _, cluster, kept in sorted(found)}
+        slack = self._slack
+        return {
+            cluster: [o for o in self._options[cluster] if self._best[cluster] - self._surplus(o) <= slack]
+            for _, cluster in takewhile(lambda call: call[0] <= slack, self._calls)
+        }
 
     def improve(self, core: dict[int, list[Option]], clock: Clock) -> None:
-        self._solve(core, {}, clock)
+        """Leaves half of the time for what follows."""
+        kept = clock() / 2
+        self._solve(core, {}, lambda: clock() - kept)
 
     def finish(self, doubtful: dict[int, list[Option]], clock: Clock) -> None:
         if self._tangles and doubtful:
-            kept = clock() / 2
-            self.improve(doubtful, lambda: clock() - kept)
+            self.improve(doubtful, clock)
             doubtful = {c: options for c, options in self.doubtful().items() if c not in self._tangles}
         bound = self._solve(doubtful, self._tangles, clock)
         if bound < self.bound:
@@ -121,6 +175,6 @@ class _Search:
         if not core and not tangles:
             return worth
         picks, bound = best_choice(core, tangles, room, clock)
-        if picks is not None and worth + sum(option.value for option in picks.values()) > self.value:
-            self.picks = [picks.get(cluster, option) for cluster, option in enumerate(self._settled)]
+        if picks is not None:
+            self._keep_if_better(picks)
         return worth + bound
