@@ -24,7 +24,7 @@ def reasons(rows: Rows, outcome: Outcome) -> dict[int, str]:
     found = rows.left | outcome.out
     for at, run in outcome.sums.runs.items():
         first, last = rows.numbers[run.first], rows.numbers[run.last]
-        found[at] = f"total of rows {first} to {last}" if run.count else "total"
+        found[at] = f"total of rows {first} to {last}" if run.size else "total"
     for at in outcome.sums.unmatched:
         found[at] = "printed total that does not match" if at in outcome.gaps else "total"
     return found

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from savefold.baseline.extract.table import text_of
 from savefold.baseline.layouts import Money
-from savefold.baseline.numbers import figure
+from savefold.baseline.numbers import figure, number
 from savefold.baseline.products import is_adjusted
 from savefold.baseline.reading import Ambiguous, exact, listed
 from savefold.baseline.rows import Rows
@@ -19,28 +19,18 @@ def check_cells(rows: Rows, outcome: Outcome, kept: Collection[int]) -> None:
     """Asks about a row whose money cannot be read, unless a printed total shows that it has none."""
     if outcome.confirmed:
         return
-    grid, column = rows.grid, rows.layout.amount or rows.layout.price
-    assert column
-    width = len(grid.header.names)
-    if grid.table.separator and width and grid.columns[-1].index >= width:
-        for at in (*rows.loose, *rows.wrong, *rows.unreadable):
-            row = grid.rows[rows.chosen[at]]
-            spills = any(map(text_of, row[width:])) and column.index + 1 < len(row)
-            if spills and at not in kept and rows.left.get(at) != "left out by an answer":
-                if (
-                    at in rows.unreadable
-                    or (figure(row[column.index + 1])
-                    and len(row) > min(map(len, filter(any, grid.rows[:50]))))
-                ):
-                    raise Ambiguous(
-                        f"{rows.cite(at)} has more cells than the header, so its figures may have shifted. "
-                        f"Put quotes around any text or number that holds `{grid.table.separator}`."
-                    )
-    printed = [at for at in (*outcome.sums.runs, *outcome.sums.unmatched)]
-    last_line = next((at for at in range(len(rows.amounts) - 1, -1, -1) if at not in rows.left), -1)
-    broken = [at for at in rows.unreadable if rows.descriptions[at] or rows.codes[at] or rows.quantities[at]]
-    broken = [at for at in broken if at < last_line or last_line not in printed]
-    broken = [at for at in broken if rows.name(at) != text_of(column.cells[rows.chosen[at]])]
+    column = rows.layout.money
+    _check_spills(rows, kept)
+    printed = {*outcome.sums.runs, *outcome.sums.unmatched}
+    last = next((at for at in range(len(rows.amounts) - 1, -1, -1) if at not in rows.left), -1)
+    # Below the total, or after an empty row at the end, text in the amount column is a signature or a remark.
+    end = last if last in printed or rows.left.get(last + 1) == "empty" else len(rows.amounts)
+    broken = [
+        at
+        for at in rows.unreadable
+        if (at < end or rows.quantities[at] or rows.units[at])
+        and (rows.descriptions[at] or rows.codes[at] or rows.quantities[at])
+    ]
     if broken:
         cited = [
             f"{column.letter}{rows.numbers[at]} is {text_of(column.cells[rows.chosen[at]])[:40]!r}"
@@ -54,8 +44,31 @@ def check_cells(rows: Rows, outcome: Outcome, kept: Collection[int]) -> None:
         )
 
 
+def _check_spills(rows: Rows, kept: Collection[int]) -> None:
+    grid, column = rows.grid, rows.layout.money
+    for at in rows.computed:
+        if figure(rows.units[at]) and len(grid.rows[rows.chosen[at]]) <= column.index and at not in rows.left:
+            raise Ambiguous(
+                f"{rows.cite(at)} has fewer cells than the header, so its figures have shifted. Add the missing one."
+            )
+    if not grid.table.separator or not 0 < (width := len(grid.header.names)) <= grid.columns[-1].index:
+        return
+    for at in sorted({*rows.loose, *rows.wrong, *rows.unreadable} - set(kept)):
+        row = grid.rows[rows.chosen[at]]
+        spills = column.index < width and any(map(text_of, row[width:]))
+        if (
+            spills
+            and rows.left.get(at) != "left out by an answer"
+            and any(map(figure, row[column.index + 1 : column.index + 1 + len(row) - width]))
+        ):
+            raise Ambiguous(
+                f"{rows.cite(at)} has more cells than the header, so its figures may have shifted. "
+                f"Put quotes around any text or number that holds `{grid.table.separator}`."
+            )
+
+
 def check_priced(rows: Rows, outcome: Outcome, answered: bool) -> None:
-    skipped = {*rows.left, *outcome.out, *outcome.sums.runs, *outcome.sums.unmatched}
+    skipped = outcome.skipped(rows)
     priced = sum(map(bool, rows.amounts)) - sum(bool(rows.amounts[at]) for at in skipped)
     unpriced = sum(why == "no price" for why in rows.left.values())
     if rows.layout.quantity and priced < len(rows.amounts) / 2:
@@ -78,28 +91,29 @@ def check_priced(rows: Rows, outcome: Outcome, answered: bool) -> None:
 
 
 def notices_on_rows(rows: Rows, money: Money, outcome: Outcome) -> list[str]:
-    skipped = {*rows.left, *outcome.out, *outcome.sums.runs, *outcome.sums.unmatched}
+    skipped = outcome.skipped(rows)
     notices = _wrong_products(
         rows, money, [at for at in rows.wrong if at not in skipped], len(rows.amounts) - len(skipped)
     )
     if computed := [at for at in rows.computed if at not in skipped]:
-        notices.append(f"no amount is stated, so quantity x price is used, in {_cited(rows, computed)}.")
+        notices.append(f"no amount is stated, so quantity x price is used, in {rows.cited(computed)}.")
     for why in ("no price",) if outcome.confirmed else ("no price", "no quantity"):
         if missing := [at for at, reason in rows.left.items() if reason == why]:
-            notices.append(f"not counted, having {why} and no amount: {_cited(rows, missing)}.")
+            notices.append(f"not counted, having {why} and no amount: {rows.cited(missing)}.")
     if rows.unreadable:
-        notices.append(f"not counted, since the amount is not a number: {_cited(rows, rows.unreadable)}.")
+        notices.append(f"not counted, since the amount is not a number: {rows.cited(rows.unreadable)}.")
     column = rows.layout.amount
-    if not outcome.confirmed and column and not rows.layout.price:
-        # In a list where every other row has an amount, a named row without one is more likely a gap than a heading.
-        filled = [role for role in ("date", "supplier", "reference") if role in rows.roles]
-        gaps = [
-            at
-            for at, why in rows.left.items()
-            if why == "heading or remark" and any(rows.roles[role].texts[rows.chosen[at]] for role in filled)
-        ]
-        if gaps:
-            notices.append(f"not counted, having no amount: {_cited(rows, gaps)}.")
+    last = len(rows.amounts) - 1
+    if (
+        rows.left.get(last) in ("heading or remark", "no amount")
+        and any(map(str.isdigit, rows.codes[last]))
+        and len(rows.codes[last]) < 12
+    ):
+        notices.append(f"the last row, {rows.cite(last)}, has no amount. Is the file cut short?")
+    if not outcome.confirmed and (passed := _without_amounts(rows)):
+        notices.append(
+            f"not counted, since column {rows.layout.money.letter} is empty: {rows.cited(passed)}."
+        )
     above = [
         row for row in rows.grid.above if column and column.index < len(row) and figure(row[column.index])
     ]
@@ -108,9 +122,23 @@ def notices_on_rows(rows: Rows, money: Money, outcome: Outcome) -> list[str]:
     return notices
 
 
-def _cited(rows: Rows, positions: list[int]) -> str:
-    more = f" and {len(positions) - 5:,} more" if len(positions) > 5 else ""
-    return ", ".join(map(rows.cite, positions[:5])) + more
+def _without_amounts(rows: Rows) -> list[int]:
+    """Rows that look like more than headings: they have a date or a supplier, or figures elsewhere."""
+    marks = [rows.roles[role] for role in ("date", "supplier", "reference") if role in rows.roles]
+    others = [column for column in rows.grid.columns if column.role not in ("code", "label") and column.index]
+    return [
+        at
+        for at, why in rows.left.items()
+        if why in ("heading or remark", "no amount", "empty")
+        and (
+            any(column.cells[rows.chosen[at]] != "" for column in marks)
+            or any(
+                number(column.cells[rows.chosen[at]])
+                for column in others
+                if column not in rows.roles.values()
+            )
+        )
+    ]
 
 
 def _wrong_products(rows: Rows, money: Money, wrong: list[int], lines: int) -> list[str]:

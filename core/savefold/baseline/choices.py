@@ -59,35 +59,40 @@ class Result:
         )
 
 
-def explore(place: str, read: Callable[[Costs], Reading], costs: Costs, size: int) -> Result:
-    tries = [max(_ROWS_TRIED // max(size, 1), 3)]
+@dataclass
+class _Trial:
+    read: Callable[[Costs], Reading]
+    tries: int
 
-    def candidates(before: str, costs: Costs, doubt: Ambiguous, depth: int) -> Iterator[Candidate]:
+    def candidates(self, before: str, costs: Costs, doubt: Ambiguous, depth: int) -> Iterator[Candidate]:
+        """An answer that leads to another question is offered with each answer to that one."""
         for label, keys in doubt.options:
             label, answer = f"{before}{label}", extended(costs, keys)
-            tries[0] -= 1
+            self.tries -= 1
             try:
-                reading = read(answer) if tries[0] >= 0 else None
+                reading = self.read(answer) if self.tries >= 0 else None
             except Ambiguous as further:
                 if (
                     further.options
                     and depth < 2
                     and len(further.options) * len(doubt.options) <= MAX_CANDIDATES
                 ):
-                    yield from candidates(f"{label}; ", answer, further, depth + 1)
+                    yield from self.candidates(f"{label}; ", answer, further, depth + 1)
                 else:
                     yield Candidate(label, answer, None)
                 continue
-            for section in reading.sections if reading else ():
-                part = read(answer.but(section=section))
-                if reading and part.total != reading.total:
-                    yield Candidate(f"{label}: {section}", answer.but(section=section), part)
-            yield Candidate(
-                f"{label}: all operating costs" if reading and reading.sections else label, answer, reading
-            )
+            if reading and reading.sections:
+                for section in reading.sections:
+                    if (part := self.read(answer.but(section=section))).total != reading.total:
+                        yield Candidate(f"{label}: {section}", answer.but(section=section), part)
+                label += ": all operating costs"
+            yield Candidate(label, answer, reading)
 
+
+def explore(place: str, read: Callable[[Costs], Reading], costs: Costs, size: int) -> Result:
     try:
         return Result(place, costs, read(costs))
     except Ambiguous as doubt:
-        found = tuple(islice(candidates("", costs, doubt, 0), MAX_CANDIDATES))
+        trial = _Trial(read, max(_ROWS_TRIED // max(size, 1), 3))
+        found = tuple(islice(trial.candidates("", costs, doubt, 0), MAX_CANDIDATES))
         return Result(place, costs, None, doubt.message, found, doubt.weak)

@@ -12,7 +12,7 @@ _FILLERS = frozenset(("de", "of", "st", "nd", "rd", "th", "er"))
 
 
 def readings(cell: Cell) -> tuple[date | None, date | None]:
-    """The cell as a date with the day first, and with the month first. They differ only as `01/02/2024` does."""
+    """The date with the day first, and with the month first. They differ only as `01/02/2024` does."""
     if isinstance(cell, date):
         day = cell.date() if isinstance(cell, datetime) else cell
         return day, day
@@ -34,7 +34,7 @@ def readings(cell: Cell) -> tuple[date | None, date | None]:
         else:
             return _date(third, second, first), _date(third, first, second)
     elif len(figures) == len(parts) == 2 and len(figures[0]) == 4 and "-" in text:
-        found = _date(*figures, "1")
+        found = _date(figures[0], figures[1], "1")
     elif len(parts) <= 4 and (months := [month for part in parts if (month := month_of(part))]):
         if len(figures) == 2:
             year, day_of_month = figures if len(figures[0]) == 4 else figures[::-1]
@@ -45,8 +45,7 @@ def readings(cell: Cell) -> tuple[date | None, date | None]:
 
 
 def month_of(word: str) -> int | None:
-    starts = word_list("months")
-    return next((at for at, names in enumerate(starts, 1) if word.startswith(tuple(names))), None)
+    return next((at for at, names in enumerate(word_list("months"), 1) if word in names), None)
 
 
 def _date(year: str, month: str, day: str) -> date | None:

@@ -1,6 +1,7 @@
 """Reads each file of a bundle that may hold costs, with the `costs` concepts that name it."""
 
 import posixpath
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,8 +19,9 @@ from savefold.bundle.read import Bundle
 from savefold.common.errors import InputError
 from savefold.common.problems import Notice, Question
 
-_UNREAD = frozenset(
-    ["doc", "docx", "odt", "rtf", "ppt", "pptx", "odp", "numbers", "pages", "zip", "gz", "7z", "rar", "tar", "parquet", "json", "jsonl", "xml", "eml", "msg", "mdb", "accdb", "sqlite", "db", "x81", "x82", "x83", "x84", "x86", "d83", "d84", "bc3", "xlt", "xltx", "fods", "dat"]
+_UNREAD = re.compile(
+    r"docx?|odt|rtf|pptx?|odp|numbers|pages|zip|gz|7z|rar|tar|parquet|jsonl?|xml|eml|msg|mdb|accdb|sqlite|db"
+    r"|[xd]8\d|bc3|xltx?|fods|dat"
 )
 
 
@@ -34,6 +36,9 @@ class Files:
     questions: list[Question] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
+
+    def notice(self, file: str, message: str) -> None:
+        self.notices.append(Notice(message=message, file=file))
 
 
 def find_file(name: str, concept: Costs, files: Sequence[str]) -> str | None:
@@ -71,7 +76,7 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
             )
             continue
         if not answers and file not in notes and suffix(file) not in SPREADSHEETS | DOCUMENTS:
-            if suffix(file) in _UNREAD:
+            if _UNREAD.fullmatch(suffix(file)):
                 message = (
                     f"{file} is in a format that is not read. If it holds costs, save them as CSV or XLSX."
                 )
@@ -88,6 +93,12 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
             if not tables and not answers and suffix(file) in DOCUMENTS:
                 continue
             result = read_file(file, parts_of(tables, blank, memory, recurs), answers)
+            if (
+                suffix(file) in DOCUMENTS
+                and result.weak
+                and not (answers or result.readings or "unpriced" in result.message)
+            ):
+                continue
         except InputError as error:
             message = str(InputError(error.cause, error.cure))
             minor = not answers and suffix(file) in DOCUMENTS

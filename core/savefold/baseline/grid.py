@@ -57,6 +57,8 @@ class Column:
     @cached_property
     def sample(self) -> list[Cell]:
         """A few of the filled cells."""
+        if self.role == "currency":
+            return list(islice(filter(None, self.cells), 16))
         found = [cell for at in spread(len(self.cells), 12) if not is_blank(cell := self.cells[at])]
         if len(found) < 8:
             found = list(islice((cell for cell in self.cells if cell != "" and not is_blank(cell)), 16))
@@ -150,7 +152,14 @@ class Grid:
     def signature(self) -> str:
         """The same for the same header, wherever it starts and however it is cased."""
         names = [fold(column.title) for column in self.columns if column.name]
-        return digest(*names)[:16] if names else ""
+        # An answer names such columns by letter, which holds only where they stand in the same place.
+        places = [str(column.index) for column in self.columns if len(set(names)) < len(self.columns)]
+        return digest(*names, *places)[:16] if names else ""
+
+    def is_spill(self, column: Column) -> bool:
+        """Whether a column exists only because a few rows hold an unquoted separator."""
+        beyond = bool(self.table.separator) and 0 < len(self.header.names) <= column.index
+        return beyond and 2 * column.cells.count("") >= len(column.cells)
 
     def label(self, at: int) -> str:
         """All the words on a row."""

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from savefold.baseline.currencies import currencies_in, money_word
+from savefold.baseline.currencies import currencies_in, money_word, scale_in
 from savefold.baseline.dates import month_of, readings
 from savefold.baseline.extract.table import Cell, Row, text_of
 from savefold.baseline.numbers import figure, is_blank
@@ -64,7 +64,9 @@ def meaning(header: str) -> Meaning:
     for role in ("category", "amount", "cost", "price"):
         if role in roles:
             return Meaning(role)
-    if _YEAR.search(fold(header)) or (0 < len(words) < 3 and len(words[0]) < 10 and month_of(words[0])):
+    if _YEAR.search(fold(header)) or (
+        words and all(word.isdecimal() for word in words[1:]) and month_of(words[0])
+    ):
         return Meaning("period")
     if currencies_in(header):
         return Meaning("price", not words)
@@ -91,7 +93,16 @@ def _words(row: Row) -> dict[int, str]:
     """The filled cells of a row that could be a header."""
     if any(map(_is_figure, row)):
         return {}
-    return {at: text for at, cell in enumerate(row) if (text := text_of(cell))}
+    words = {at: text for at, cell in enumerate(row) if (text := text_of(cell))}
+    years = {
+        int(text) for text in words.values() if len(text) == 4 and _YEAR.fullmatch(text) and text.isdecimal()
+    }
+    # `Rent, 2000` is a line, where `Item, 2024` and `In thousands, 2000, 1999` are headers.
+    if years and not any(year + 1 in years for year in years):
+        others = [text for text in words.values() if not text.isdecimal()]
+        if 2000 in years or not all(meaning(text).exact or scale_in(text) > 1 for text in others):
+            return {}
+    return words
 
 
 def _roles(words: dict[int, str]) -> set[str]:
@@ -137,7 +148,7 @@ def _header(rows: Sequence[Row], at: int, floor: int) -> Header:
     """Joins the rows of a header that has several."""
     figures = _figure_columns(rows[at + 1 : at + 15])
     top = last = at
-    while last + 1 < len(rows) and last - at < 2 and _continues(_words(rows[last + 1]), figures):
+    while last + 1 < len(rows) and last - at < 2 and _continues(_words(rows[last + 1]), figures, rows[last]):
         last += 1
     for above in range(at - 1, max(floor, at - 9) - 1, -1):
         words = {column: text_of(cell) for column, cell in enumerate(rows[above]) if text_of(cell)}
@@ -174,8 +185,11 @@ def _header(rows: Sequence[Row], at: int, floor: int) -> Header:
     return Header(at if top < at - 1 else top, body, names, groups)
 
 
-def _continues(words: dict[int, str], figures: set[int]) -> bool:
+def _continues(words: dict[int, str], figures: set[int], above: Row) -> bool:
+    """Whether a row of words is the lower half of a header, rather than an unpriced line."""
     over = [text for column, text in words.items() if column in figures and column]
+    if len(over) == 1 and over[0].isdecimal() and 0 in words and text_of(above[0]):
+        return False
     return any(
         meaning(text).role or currencies_in(text) or "000" in text or isinstance(readings(text)[0], date)
         for text in over
@@ -197,7 +211,12 @@ def find_headers(rows: Sequence[Row]) -> Iterator[Header]:
     yield header
     money = _money_columns(header.names)
     key = max(money, default=0)
-    for at in [at for at, row in enumerate(rows) if len(row) <= key or not _DIGIT.search(str(row[key]))]:
+    ends = [row[key] if len(row) > key else "" for row in rows]
+    for at in [
+        at
+        for at, cell in enumerate(ends)
+        if type(cell) is str and not cell[-1:].isdigit() and not _DIGIT.search(cell)
+    ]:
         words = _words(rows[at]) if at >= header.body else {}
         if _is_sure(words):
             later = _header(rows, at, at - 1 if not any(map(_is_figure, rows[at - 1])) else at)

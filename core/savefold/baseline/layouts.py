@@ -11,7 +11,7 @@ from savefold.baseline.labels import is_total
 from savefold.baseline.numbers import figure
 from savefold.baseline.products import Figures, adds_up, find_products, sample_figures, tally
 from savefold.baseline.reading import Ambiguous, Option, listed
-from savefold.baseline.words import fold
+from savefold.baseline.words import fold, word_list
 
 _AMOUNTS = ("amount", "cost", "period")
 _ENGLISH = frozenset(("amount", "cost", "price", "description", "quantity", "item", "value", "expenses"))
@@ -28,6 +28,13 @@ class Layout:
     """Other columns of money, which a notice names."""
 
     @property
+    def money(self) -> Column:
+        """The amounts, or the prices where no amounts are stated."""
+        column = self.amount or self.price
+        assert column
+        return column
+
+    @property
     def roles(self) -> dict[str, Column]:
         columns = {"quantity": self.quantity, "unit_price": self.price, "amount": self.amount}
         return {role: column for role, column in columns.items() if column}
@@ -38,7 +45,7 @@ class Money:
 
     def __init__(self, grid: Grid, decimal: str | None) -> None:
         self.grid = grid
-        numeric = [column for column in grid.columns if column.numeric]
+        numeric = [column for column in grid.columns if column.numeric and not grid.is_spill(column)]
         proven = [column.marks - {"?"} for column in numeric if column.role not in ("code", "label", "date")]
         shared = set().union(*proven)
         self.marks: dict[Column, str] = {}
@@ -137,10 +144,13 @@ def find_layout(money: Money) -> Layout:
     amounts = [layout.amount for layout in layouts if layout.amount]
     years = all(any(char.isdigit() for char in column.title) for column in amounts)
     bidders = len({fold(column.name) for column in amounts}) < 2 and not years
-    if len(amounts) == len(layouts) and not years and not bidders:
+    versions = any(
+        set(fold(column.name).split()) & set(word_list("headers")["versions"]) for column in amounts
+    )
+    if len(amounts) == len(layouts) and not (years or bidders or versions):
         added = " + ".join(column.letter for column in amounts)
         options.append((f"The sum of columns {added}", {"columns": {"amount": added}}))
-    ask = "Whose prices are the baseline?" if bidders or not amounts else "Which is the baseline?"
+    ask = "Whose prices are the baseline?" if bidders and len(amounts) != 1 else "Which is the baseline?"
     if years and amounts:
         ask = "Which year or column is the baseline?"
     raise Ambiguous(f"{len(layouts)} sets of figures stand side by side. {ask}", options)
@@ -237,8 +247,7 @@ def _without_parts(money: Money, layouts: list[Layout]) -> list[Layout]:
 
 
 def _option(grid: Grid, layout: Layout) -> Option:
-    column = layout.amount or layout.price
-    assert column
+    column = layout.money
     label = column.group if column.group and column.role != "period" else column.title
     if sum(other.group == column.group and other.role == column.role for other in grid.columns) > 1:
         label = column.title
@@ -259,7 +268,8 @@ def _no_costs(money: Money) -> Ambiguous:
         return Ambiguous(message, weak=True)
     layouts = [Layout(column) for column in unknown or money.named("label", "quantity")]
     factors = [money.quantity] if money.quantity else unknown[:1] if len(unknown) == 2 else []
-    layouts += [Layout(None, one, other) for one in factors for other in unknown if other is not one]
+    products = [Layout(None, one, other) for one in factors for other in unknown if other is not one]
+    layouts = products + layouts if money.quantity else layouts + products
     message = (
         f"which column holds the amounts? No header or arithmetic shows it. {_samples(grid.columns, grid)}"
     )

@@ -25,6 +25,8 @@ _UNUSUAL = {
     )
     for mark, other in (".,", ",.")
 }
+_GARBLED = re.compile("â(?=£)|\ufffd|ï¿½|â(?= )")
+"""What a wrong code page leaves of a currency sign or a no-break space."""
 _LARGEST = 10**18
 
 
@@ -77,7 +79,7 @@ def _spelt(text: str, mark: str) -> Figure | None:
 def _affixes(before: str, after: str) -> tuple[int, str | None, bool] | None:
     """The factor, currency and per cent sign around a number, or None if other text stands there."""
     after = _NO_CENTS.sub("", after)
-    text = f"{before} {after}"
+    text = _GARBLED.sub("", f"{before} {after}".replace("â‚¬", "€"))
     if text.count("(") != text.count(")") or text.count("-") > 1:
         return None
     factor = -1 if "-" in text or ("(" in before and ")" in after) else 1

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from functools import lru_cache
 
 from savefold.baseline.answers import named_columns, stated_scale
 from savefold.baseline.assemble import account, build_lines
@@ -18,7 +17,7 @@ from savefold.baseline.reading import Ambiguous, Reading, exact, listed
 from savefold.baseline.roles import text_roles
 from savefold.baseline.rows import Rows, read_rows
 from savefold.baseline.selection import check_alternatives, check_one_currency, chosen_rows, row_currencies
-from savefold.baseline.statements import Statement, costs_further_down, set_income_aside
+from savefold.baseline.statements import Statement, costs_further_down, near, set_income_aside
 from savefold.baseline.totals import Outcome, Totals
 from savefold.baseline.words import fold, word_list
 from savefold.bundle.data import Costs
@@ -33,12 +32,18 @@ class Resolver:
 
     def __init__(self, grid: Grid, remembered: HeaderMemory, recurs: Per | None) -> None:
         self.grid, self.remembered, self.recurs = grid, remembered, recurs
-        self.money = lru_cache(maxsize=None)(lambda decimal: Money(grid, decimal))
+        self._money: dict[str | None, Money] = {}
 
     def read(self, costs: Costs) -> Reading:
-        grid, money = self.grid, self.money(costs.decimal)
+        if costs.decimal not in self._money:
+            self._money[costs.decimal] = Money(self.grid, costs.decimal)
+        grid, money = self.grid, self._money[costs.decimal]
         given, layout = self._layout(money, costs)
-        if unsettled := [column for column in layout.roles.values() if column in money.unsettled]:
+        if unsettled := [
+            column
+            for column in layout.roles.values()
+            if column in money.unsettled and (layout.price or column is layout.amount)
+        ]:
             raise _which_mark(grid, unsettled[-1])
         roles, words = text_roles(
             grid, layout, {role: column for role, column in given.items() if role not in _FIGURES}
@@ -47,11 +52,11 @@ class Resolver:
         chosen, settled = chosen_rows(grid, costs, by_row)
         if by_row:
             currencies = check_one_currency(by_row, chosen)
-        if all(len(values) == 1 for values in costs.where.values()):
-            check_alternatives(grid, layout, roles, words, chosen, settled)
+        check_alternatives(grid, layout, roles, words, chosen, settled)
         rows = Rows(grid, layout, roles, words, chosen)
         title_scale = next((scale for text in grid.titles[::-1] if (scale := scale_in(text, True)) > 1), 1)
-        read_rows(rows, money, stated_scale(costs), title_scale)
+        scale = stated_scale(costs) or Decimal(layout.money.scale if layout.money.scale > 1 else title_scale)
+        read_rows(rows, money, scale)
         kept = _apply(rows, costs)
         statement = set_income_aside(rows, kept)
         outcome, notices = _settle(rows, kept, statement)
@@ -62,11 +67,13 @@ class Resolver:
         lines, closed = build_lines(
             rows, outcome, costs.recurs or self.recurs or ("yearly" if yearly else "once"), costs.section
         )
-        main = layout.amount or layout.price
-        scale = stated_scale(costs) or (main.scale if main and main.scale > 1 else title_scale)
+        if lines and sum(line.amount < 0 for line in lines[:200]) > 0.8 * len(lines[:200]):
+            notices.append(
+                "its amounts are negative. If they are costs, give `scale: -1` in a `costs` concept."
+            )
         reading = Reading(
             lines,
-            [account(rows, outcome, Decimal(scale))],
+            [account(rows, outcome, scale)],
             {costs.currency} if costs.currency else currencies or _title_currency(grid),
             [f"{grid.place}: {notice}" for notice in (*_notices(grid, layout, scale, costs), *notices)],
             [rows.amounts[at] or Decimal(0) for at in (*outcome.sums.runs, *outcome.sums.unmatched)],
@@ -91,7 +98,9 @@ class Resolver:
             given, basis = named_columns(self.grid, costs.but(columns=known)), "memory"
         figures = {role: column for role in _FIGURES if (column := given.get(role))}
         layout = answered_layout(money, figures, basis) if figures else find_layout(money)
-        if ("quantity" in given and not given["quantity"]) or ("unit_price" in given and not given["unit_price"]):
+        if ("quantity" in given and not given["quantity"]) or (
+            "unit_price" in given and not given["unit_price"]
+        ):
             layout = replace(layout, price=None, quantity=None) if layout.amount else layout
         return given, layout
 
@@ -116,19 +125,35 @@ def _settle(rows: Rows, kept: set[int], statement: Statement | None) -> tuple[Ou
     if statement is None:
         return outcome, totals.notices
     notices = ["only its costs are lines; income and results are left out."]
-    for at, added in outcome.gaps.items():
-        if further := costs_further_down(rows, float(rows.amounts[at] or 0) - added):
-            for row in further:
-                del rows.left[row]
-            amounts = listed([f"{rows.cite(row)} {exact(rows.amounts[row] or 0)}" for row in further])
-            notices.append(
-                f"{rows.cite(at)} prints a total of {exact(rows.amounts[at] or 0)}, but the rows above it add up to "
-                f"{exact(added)}. The rest stands further down, and is counted: {amounts}."
-            )
-            totals = Totals(rows, kept | set(further))
-            outcome = totals.settle()
-            break
+    gaps = [
+        (at, rows.amounts[at] or Decimal(0), Decimal(f"{added:.15g}")) for at, added in outcome.gaps.items()
+    ]
+    result = None if statement.result is None else rows.amounts[statement.result] or Decimal(0)
+    missing = [printed - added for _, printed, added in gaps]
+    missing += [] if result is None else [statement.income - result - _counted(rows, outcome)]
+    if further := next(filter(None, (costs_further_down(rows, gap) for gap in missing if gap)), None):
+        for row in further:
+            del rows.left[row]
+        notices += [
+            f"{rows.cite(at)} prints a total of {exact(printed)}, but the rows above it add up to {exact(added)}."
+            for at, printed, added in gaps[:3]
+        ]
+        amounts = listed([f"{rows.cite(row)} {exact(rows.amounts[row] or 0)}" for row in further])
+        notices.append(f"some of its costs stand further down, and are counted: {amounts}.")
+        totals = Totals(rows, kept | set(further))
+        outcome = totals.settle()
+    spent = _counted(rows, outcome)
+    if result is not None and not any(near(statement.income + sign * result, spent) for sign in (1, -1)):
+        notices.append(
+            f"its income of {exact(statement.income)} less these costs of {exact(spent)} is not its printed "
+            f"result of {exact(result)}, so check which rows are costs."
+        )
     return outcome, notices + totals.notices
+
+
+def _counted(rows: Rows, outcome: Outcome) -> Decimal:
+    skipped = outcome.skipped(rows)
+    return sum((amount for at, amount in enumerate(rows.amounts) if amount and at not in skipped), Decimal(0))
 
 
 def _which_mark(grid: Grid, column: Column) -> Ambiguous:
@@ -155,7 +180,7 @@ def _title_currency(grid: Grid) -> set[str]:
     return found if len(found) == 1 else set()
 
 
-def _notices(grid: Grid, layout: Layout, scale: Decimal | int, costs: Costs) -> list[str]:
+def _notices(grid: Grid, layout: Layout, scale: Decimal, costs: Costs) -> list[str]:
     notices = []
     if layout.basis == "memory":
         columns = listed([f"{role} is `{grid.call(column)}`" for role, column in layout.roles.items()])

@@ -87,7 +87,11 @@ def _description(free: Sequence[Column], layout: Layout) -> list[Column]:
         # Two tables side by side each have their own descriptions.
         twins = [column for column in named if first and column.name == first.name]
         left = [column for column in twins if layout.amount and column.index < layout.amount.index]
-        return sorted(items[:1] + (left[-1:] or twins[:1]), key=lambda column: column.index)
+        second = [
+            column for column in named if column not in twins and first and fold(first.name) != "description"
+        ]
+        chosen = (items or second)[-1:] + (left[-1:] or twins[:1])
+        return sorted(chosen, key=lambda column: column.index)
     words = [column for column in words if column.role != "other"] or words
     words = [column for column in words if column.name] or words
     telling = [column for column in words if not column.holds_codes] or words

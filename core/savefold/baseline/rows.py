@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress, count
 from operator import mul, ne
 from typing import TypeVar
@@ -76,17 +76,17 @@ class Rows:
         name = self.name(at)
         return f"row {self.numbers[at]}" + (f" ({name[:60]})" if name else "")
 
+    def cited(self, positions: Sequence[int]) -> str:
+        more = f" and {len(positions) - 5:,} more" if len(positions) > 5 else ""
+        return ", ".join(map(self.cite, positions[:5])) + more
+
     def named(self, names: Sequence[str]) -> dict[str, list[int]]:
         """The rows that each name in an answer refers to: a description, a code, or `row 12`."""
-        found: dict[str, list[int]] = {}
-        for name in names:
-            wanted = plain(name)
-            found[name] = [
-                at
-                for at in range(len(self.chosen))
-                if wanted in (plain(self.name(at)), plain(self.codes[at]), f"row {self.numbers[at]}")
-            ] or [at for at, row in enumerate(self.numbers) if str(row) == wanted]
-        return found
+        index: dict[str, list[int]] = {}
+        for at in range(len(self.chosen)) if names else ():
+            for key in {plain(self.name(at)), plain(self.codes[at]), f"row {self.numbers[at]}"}:
+                index.setdefault(key, []).append(at)
+        return {name: index.get(plain(name)) or index.get(f"row {name}", []) for name in names}
 
     def call(self, at: int) -> str:
         """A name for an answer to use, which survives sorting where it can."""
@@ -94,8 +94,8 @@ class Rows:
         return name if name and self.descriptions.count(name) == 1 else f"row {self.numbers[at]}"
 
 
-def read_rows(rows: Rows, money: Money, scale: Decimal | None, title_scale: int) -> None:
-    """Fills in the figures. `scale` is a person's, and wins over headers and titles."""
+def read_rows(rows: Rows, money: Money, scale: Decimal) -> None:
+    """Fills in the figures."""
     layout = rows.layout
 
     def figures(column: Column | None, factor: Decimal | int) -> list[Decimal | None]:
@@ -104,11 +104,9 @@ def read_rows(rows: Rows, money: Money, scale: Decimal | None, title_scale: int)
         values = rows.pick(column.numbers(money.mark(column)))
         return list(values) if factor == 1 else [value and value * factor for value in values]
 
-    main = layout.amount or layout.price
-    assert main
-    factor = scale or (main.scale if main.scale > 1 else title_scale)
-    own = layout.price.scale if layout.price else 1
-    rows.amounts = figures(layout.amount, factor)
+    main = layout.money
+    own = Decimal(layout.price.scale if layout.price else 1)
+    rows.amounts = figures(layout.amount, scale)
     rows.quantities = figures(layout.quantity, 1)
     rows.units = list(rows.texts("unit"))
     for at in gaps(rows.quantities) if "unit" in rows.roles else ():
@@ -127,12 +125,8 @@ def read_rows(rows: Rows, money: Money, scale: Decimal | None, title_scale: int)
         odd = gaps(rows.amounts)
     else:
         # A scale on the whole table may or may not reach the unit prices.
-        options = [
-            figures(layout.price, each) for each in dict.fromkeys((factor * own / Decimal(main.scale), own))
-        ]
-        rows.prices = (
-            options[0] if len(options) == 1 else max(options, key=lambda prices: _agreeing(rows, prices))
-        )
+        options = [figures(layout.price, each) for each in dict.fromkeys((scale * own / main.scale, own))]
+        rows.prices = options[0] if len(options) == 1 else max(options, key=partial(_agreeing, rows))
         odd = _check_products(rows)
     for at in odd:
         _without_amount(rows, at, main)
@@ -153,14 +147,14 @@ def _agreeing(rows: Rows, prices: Sequence[Decimal | None]) -> int:
 
 
 def _check_products(rows: Rows) -> list[int]:
-    """Sorts out the rows that are not plainly quantity x price = amount. Returns those left with no amount."""
+    """Sorts out the rows that are not plainly quantity x price = amount. Returns those with no amount."""
     quantities, prices, amounts = rows.quantities, rows.prices, rows.amounts
     holes = {*gaps(quantities), *gaps(prices)}
     factors = [quantities.copy(), prices.copy()] if holes else [quantities, prices]
     for at in holes:
         factors[0][at] = factors[1][at] = _ZERO
     products = list(map(mul, *factors))
-    empty = []
+    empty: list[int] = []
     cent = Decimal("0.005")
     unsaved = bool(rows.layout.amount) and not any(amounts)
 

@@ -51,8 +51,7 @@ def chosen_rows(grid: Grid, costs: Costs, currencies: Sequence[str]) -> tuple[Se
 
 def row_currencies(layout: Layout, column: Column | None) -> tuple[set[str], Sequence[str]]:
     """The currencies of the amounts and, where there are several, each row's."""
-    money = layout.amount or layout.price
-    assert money
+    money = layout.money
     signs: Sequence[str] = ()
     if any(isinstance(cell, str) and cell for cell in money.sample):
         signs = "\n".join(money.texts).translate(_NOT_A_SIGN).split("\n")
@@ -103,8 +102,7 @@ def check_alternatives(
         *(roles.get(role) for role in ("code", "unit", "date", "reference")),
     }
     columns = [column for column in grid.columns if column not in skipped and column.sample]
-    money = layout.price or layout.amount
-    assert money
+    money = layout.price or layout.money
     for column in sorted(
         columns, key=lambda column: (column.numeric, column.role not in ("variant", "supplier"))
     ):
@@ -118,23 +116,27 @@ def check_alternatives(
         ]
         if not 2 <= len(values) <= _MOST_VALUES:
             continue
+        if any(_goes_with(column, other, rows) for other in settled):
+            continue
+        negative = False
+        dated = "date" in roles and len(set(roles["date"].cells)) > len(values)
         keys = [other for other in (*words, roles.get("code")) if other and other is not column][:3]
         versions = all(set(fold(value).split()) & set(word_list("headers")["versions"]) for value in values)
         years = all(value[:2] in ("19", "20") and len(value) == 4 for value in values)
-        if column not in words[:1] * (len(words) == 1) and _splits_income(values):
+        if list(words) != [column] and _splits_income(values):
             ask = f"the column `{column.title}` marks both income and spending"
-            if any(str(money.cells[at]).startswith("-") for at in rows if says(texts[at], "income")):
+            if _mostly_negative(money, texts, rows, "income"):
                 continue
+            negative = _mostly_negative(money, texts, rows, "spending")
             values.sort(key=lambda value: says(value, "income"))
-        elif (column.role == "variant" or versions or years) and "date" not in roles:
+        elif (column.role == "variant" or versions or years) and not dated:
             keys = [other for other in keys if other in words] or keys
             if not _repeats(column, keys, rows, None):
                 continue
             ask = f"the same items stand once for each `{column.title}`"
-        elif layout.quantity and keys and ("date" not in roles or column.role in ("variant", "supplier")):
+        elif layout.quantity and keys and not dated and ("date" not in roles or column.role == "supplier"):
             keys = [other for other in keys if other in words] or keys
-            dated = "reference" in roles or ("date" in roles and len(set(roles["date"].cells)) > len(values))
-            if dated or not _repeats(
+            if "reference" in roles or not _repeats(
                 column, [*keys, layout.quantity], rows, None if column.role == "supplier" else money
             ):
                 continue
@@ -145,10 +147,23 @@ def check_alternatives(
         options: list[Option] = [
             (f"{column.title}: {value}", {"where": {name: (value,)}}) for value in values
         ]
+        if negative:
+            options[0] = (f"{options[0][0]}, as positive amounts", {**options[0][1], "scale": "-1"})
         everything = tuple(dict.fromkeys(texts[at] for at in rows))
         if years or not layout.quantity or column.role not in ("variant", "supplier"):
             options.append(("All of the rows, added together", {"where": {name: everything}}))
         raise Ambiguous(f"{ask}. Which rows are the baseline?", options)
+
+
+def _goes_with(column: Column, other: Column, rows: Sequence[int]) -> bool:
+    """A bidder's rank says no more than the bidder's name."""
+    return len({(column.cells[at], other.cells[at]) for at in rows}) == len({other.cells[at] for at in rows})
+
+
+def _mostly_negative(money: Column, kinds: Sequence[str], rows: Sequence[int], kind: str) -> bool:
+    wanted = {text for text in set(kinds) if says(text, kind)}
+    amounts = [amount for at in rows[:5000] if kinds[at] in wanted and (amount := number(money.cells[at]))]
+    return sum(amount < 0 for amount in amounts) > len(amounts) / 2
 
 
 def _splits_income(values: Sequence[str]) -> bool:

@@ -1,6 +1,6 @@
 """One file's costs, where its sheets or tables may repeat, summarise or add to each other."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -135,9 +135,11 @@ def _together(results: Sequence[Result], notices: Sequence[str], parts: Sequence
                 ]
                 return replace(results[at], candidates=tuple(named))
             return result
-    return replace(
-        results[0], reading=joined([result.reading for result in results if result.reading], notices)
-    )
+    whole = joined([result.reading for result in results if result.reading], notices)
+    # A total of all the tables does not match the one that it happens to stand in.
+    matched = f"prints a total of {exact(whole.total)}, but" if len(results) > 1 else None
+    whole.notices = [notice for notice in whole.notices if not matched or matched not in notice]
+    return replace(results[0], reading=whole)
 
 
 def _live_parts(file: str, parts: Sequence[Part]) -> tuple[list[Part], list[str], bool]:
@@ -158,7 +160,7 @@ def _live_parts(file: str, parts: Sequence[Part]) -> tuple[list[Part], list[str]
     }
     add_up = False
     contents = {part: [content(reading) for reading in part.unaided.readings] for part in live}
-    for part in sorted(reversed(live), key=lambda part: max(map(len, contents[part]), default=0)):
+    for part in sorted(live[::-1], key=lambda part: max(map(len, contents[part]), default=0)):
         others = [other for other in live if other is not part]
         copied = next((other for other in others if _within(contents[part], contents[other])), None)
         if copied:
@@ -168,6 +170,10 @@ def _live_parts(file: str, parts: Sequence[Part]) -> tuple[list[Part], list[str]
         else:
             continue
         live.remove(part)
+    readings = [part.unaided.reading for part in live if part.unaided.reading]
+    if len(readings) == len(live) > 1:
+        whole = sum(reading.total for reading in readings)
+        add_up |= any(abs(printed - whole) < 1 for reading in readings for printed in reading.printed)
     by_reason: dict[str, list[str]] = {}
     for part, reason in why.items():
         by_reason.setdefault(reason, []).append(f"`{part.name}`")
@@ -197,11 +203,11 @@ def _summarises(part: Part, others: Sequence[Part]) -> str:
     readings = [reading for other in others for reading in other.unaided.readings]
     known = {round(total) for reading in readings for total in (reading.total, *reading.printed)}
     for reading in readings:
-        for group in (lambda line: line.category, lambda line: line.attributes.get("section")):
-            sums: Counter[object] = Counter()
-            for line in reading.lines:
-                sums[group(line)] += line.amount
-            known |= set(map(round, sums.values()))
+        sums: dict[object, Decimal] = defaultdict(Decimal)
+        for line in reading.lines:
+            sums["category", line.category] += line.amount
+            sums["section", line.attributes.get("section")] += line.amount
+        known |= {round(total) for total in sums.values()}
     whole = sum(reading.total for reading in readings)
     single = all(other.unaided.reading for other in others)
     for reading in part.unaided.readings:
@@ -218,18 +224,28 @@ def _summarises(part: Part, others: Sequence[Part]) -> str:
 def _which_sheets(file: str, costs: Costs, parts: Sequence[Part], results: Sequence[Result]) -> Result:
     candidates = []
     for part, result in zip(parts, results, strict=True):
-        own = result.candidates or (Candidate("", costs, result.reading),)
+        found = result.candidates or (Candidate("", costs, result.reading),)
         candidates += [
             Candidate(
                 f"Sheet {part.name}{': ' if label else ''}{label}", answer.but(sheet=part.name), reading
             )
-            for label, answer, reading in own
+            for label, answer, reading in found
         ]
     candidates = candidates[: MAX_CANDIDATES - 1]
     readings = [result.reading for result in results if result.reading]
     if len(readings) == len(results) and len(set().union(*(each.currencies for each in readings))) < 2:
-        every = costs.but(sheet=tuple(part.name for part in parts))
-        candidates.append(Candidate("All of these, added together", every, joined(readings)))
+        # A sheet that has another's total among its lines is a summary, and would count that money again.
+        own = {
+            part.name: reading
+            for part, reading in zip(parts, readings, strict=True)
+            if not {line.amount for line in reading.lines}
+            & {other.total for other in readings if len(other.lines) > 1 and other is not reading}
+        }
+        label = "All of these" if len(own) == len(parts) else f"Sheets {listed(list(own))}"
+        if len(own) > 1:
+            candidates.append(
+                Candidate(f"{label}, added together", costs.but(sheet=tuple(own)), joined(list(own.values())))
+            )
     totals = [
         f"`{part.name}`" + (f" ({exact(result.reading.total)})" if result.reading else "")
         for part, result in zip(parts, results, strict=True)

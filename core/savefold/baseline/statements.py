@@ -1,24 +1,33 @@
 """Income statements, and budgets that list income too. Only their costs are lines."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from decimal import Decimal
+from itertools import accumulate
+from typing import NamedTuple
 
 from savefold.baseline.labels import is_total, own_words, says, starts
 from savefold.baseline.rows import Rows
 
 _LONGEST = 2_000
-BELOW_RESULT = "stands below the operating result"
+_BELOW_RESULT = "stands below the operating result"
 
 
-@dataclass
-class Statement:
-    result: int | None = None
+class Statement(NamedTuple):
+    result: int | None
     """The row of the operating result."""
-    income: list[int] = field(default_factory=list)
+    income: Decimal
 
 
 def _is_income(label: str) -> bool:
     return says(label, "income") and not says(label, "spending") and not starts(label, "result")
+
+
+def _amount(rows: Rows, at: int) -> Decimal:
+    return rows.amounts[at] or Decimal(0)
+
+
+def near(one: Decimal, other: Decimal) -> bool:
+    return abs(one - other) <= abs(other) / 1000
 
 
 def set_income_aside(rows: Rows, kept: Collection[int]) -> Statement | None:
@@ -28,68 +37,107 @@ def set_income_aside(rows: Rows, kept: Collection[int]) -> Statement | None:
         return None
     loose = set(rows.loose)
     names = {at: rows.name(at) for at in range(count) if at in loose or at in rows.left}
-    above = [text for text in rows.grid.titles[-2:] if not own_words(text, "income", "spending")]
-    opens_with_income = bool(above) and _is_income(above[-1])
-    first = next((at for at, name in names.items() if _is_income(name)), None)
-    result = next((at for at, name in names.items() if at in loose and starts(name, "result") and at), None)
-    plain = [
-        at
+    titles = [text for text in rows.grid.titles[-1:] if not own_words(text, "income", "spending")]
+    plain = titles + [
+        name
         for at, name in names.items()
         if (at not in loose or is_total(name)) and not own_words(name, "income", "spending", "total")
     ]
-    both = (opens_with_income or any(_is_income(names[at]) for at in plain)) and (
-        any(says(names[at], "spending") for at in plain) or (bool(above) and says(above[-1], "spending"))
+    headed = any(map(_is_income, plain)) and any(says(name, "spending") for name in plain)
+    first = next((at for at, name in names.items() if _is_income(name)), count)
+    result = next(
+        (at for at, name in names.items() if at in loose and starts(name, "result") and at > first), None
     )
-    if not both and (first is None or result is None or first > result):
+    if not headed and result is None:
         return None
-    statement = Statement(result)
-    in_income = opens_with_income
+    for at in range(count):
+        if at not in rows.left and at not in kept:
+            if result is not None and at >= result:
+                rows.left[at] = _BELOW_RESULT if at > result else "operating result"
+            elif starts(names.get(at, ""), "gross_result"):
+                rows.left[at] = "gross result"
+    income = _by_arithmetic(rows, result) or _by_words(rows, names, any(map(_is_income, titles)), headed)
+    earned = _sum_of(rows, income)
+    rows.left.update(dict.fromkeys(set(income) - set(kept), "income"))
+    costs = [at for at in range(count) if at not in rows.left]
+    _leave_out_results(rows, costs, earned)
+    if sum(_amount(rows, at) for at in costs if at not in rows.left) < 0 < earned:
+        for at in costs:  # Some statements print every cost in brackets.
+            rows.amounts[at] = -_amount(rows, at)
+    return Statement(result, earned)
+
+
+def _lines(rows: Rows, positions: Sequence[int]) -> list[int]:
+    return [at for at in positions if rows.name(at) and not is_total(rows.name(at))]
+
+
+def _sum_of(rows: Rows, income: Sequence[int]) -> Decimal:
+    totals = set(income) - set(_lines(rows, income))
+    largest = max((_amount(rows, at) for at in totals), key=abs, default=None)
+    return largest if largest is not None else sum((_amount(rows, at) for at in income), Decimal(0))
+
+
+def _by_arithmetic(rows: Rows, result: int | None) -> list[int]:
+    """The first rows are income if they, less the rest, make the result."""
+    if result is None:
+        return []
+    above = [at for at in range(result) if at not in rows.left]
+    lines = [at for at in _lines(rows, above) if _amount(rows, at)]
+    running = list(accumulate(_amount(rows, at) for at in lines))
+    for cut, earned in zip(lines[1:], running, strict=False):
+        made, printed = 2 * earned - running[-1], _amount(rows, result)
+        if near(made, printed) or (not says(rows.name(result), "income") and near(-made, printed)):
+            income = [at for at in above if at < cut]
+            return income if any(_is_income(rows.name(at)) for at in range(cut)) else []
+    return []
+
+
+def _by_words(rows: Rows, names: Mapping[int, str], in_income: bool, headed: bool) -> list[int]:
+    income: list[int] = []
     block: list[int] = []
     seen_costs = False
-    for at in range(count):
+    for at in range(len(rows.amounts)):
         name, has_amount = names.get(at, ""), at not in rows.left
-        heading = not has_amount and rows.left[at] != "no amount"
-        if result is not None and at >= result:
-            if has_amount and at not in kept:
-                rows.left[at] = BELOW_RESULT if at > result else "operating result"
-            continue
-        if starts(name, "gross_result"):
-            in_income = False
-            rows.left.setdefault(at, "gross result")
-            continue
-        if says(name, "spending") and (heading or not in_income or not both or starts(name, "spending")):
+        heading = rows.left.get(at) in ("heading or remark", "repeated header")
+        if rows.left.get(at) == "gross result":
+            in_income, seen_costs = False, True
+        elif says(name, "spending") and (heading or not headed or starts(name, "spending") or not in_income):
             in_income, seen_costs = False, seen_costs or has_amount
         elif _is_income(name) and heading:
-            in_income, block = True, []
+            in_income = True
         closes = has_amount and _is_income(name) and is_total(name)
         if has_amount and (in_income or closes or (_is_income(name) and not seen_costs)):
             # Without a heading, only its total shows that the rows above were income.
-            statement.income += [at, *(block if closes and not in_income and not seen_costs else ())]
-            in_income = in_income and not closes and not (is_total(name) and not own_words(name, "total"))
+            income += [*(block if closes and not seen_costs else ()), at]
+            in_income = in_income and not (is_total(name) and not own_words(name, "total", "income"))
             block = []
         elif has_amount:
             block.append(at)
-        elif heading and name:
+        elif heading:
             block = []
-    for at in set(statement.income) - set(kept):
-        rows.left[at] = "income"
-    costs = [at for at in range(count) if at not in rows.left]
-    if sum(rows.amounts[at] or 0 for at in costs) < 0 < sum(rows.amounts[at] or 0 for at in statement.income):
-        for at in costs:  # Some statements print every cost in brackets.
-            rows.amounts[at] = -(rows.amounts[at] or 0) + 0  # type: ignore[assignment]
-    return statement
+    return income
 
 
-def costs_further_down(rows: Rows, missing: float) -> list[int]:
+def _leave_out_results(rows: Rows, costs: Sequence[int], earned: Decimal) -> None:
+    """Under any name, a row that equals the income less the costs so far is a result."""
+    spent = Decimal(0)
+    for at in _lines(rows, costs):
+        amount = _amount(rows, at)
+        if spent and amount and amount == earned - abs(spent) and not says(rows.name(at), "spending"):
+            rows.left[at] = "result so far"
+        else:
+            spent += amount
+
+
+def costs_further_down(rows: Rows, missing: Decimal) -> list[int]:
     """Filings list some costs by segment below the statement. They count where they fill a total's gap."""
-    below = [at for at, why in rows.left.items() if why == BELOW_RESULT and rows.amounts[at]]
-    costs = [at for at in below if says(rows.name(at), "spending") and not says(rows.name(at), "income")]
-    costs += [at for at in below if starts(rows.name(at), "spending") and at not in costs]
+    below = [at for at, why in rows.left.items() if why == _BELOW_RESULT and rows.amounts[at]]
+    starting = [at for at in below if starts(rows.name(at), "spending")]
     by_name: dict[str, list[int]] = {}
-    for at in costs:
-        by_name.setdefault(rows.name(at), []).append(at)
-    starting = [at for at in costs if starts(rows.name(at), "spending")]
-    for group in (*by_name.values(), starting, *([at] for at in costs)):
-        if group and abs(float(sum(rows.amounts[at] or 0 for at in group)) - missing) <= abs(missing) / 5000:
+    for at in below:
+        if says(rows.name(at), "spending"):
+            by_name.setdefault(rows.name(at), []).append(at)
+    for group in (*by_name.values(), starting, *([at] for group in by_name.values() for at in group)):
+        if group and near(sum((_amount(rows, at) for at in group), Decimal(0)), missing):
             return group
     return []

@@ -30,10 +30,14 @@ class Subtotals:
     def __init__(self, rows: Rows) -> None:
         self.rows = rows
         self.loose = {at for at in rows.loose if at not in rows.left}
-        self.priced = len(self.loose) < len(rows.amounts) - len(rows.left)
+        alone = sum(self._stands_alone[at] for at in self.loose)
+        self.priced = len(self.loose) < len(rows.amounts) - len(rows.left) or alone > len(self.loose) / 2
         self.labelled = self._labelled()
         self.suspects = {at for at in self.loose if not self._stands_alone[at]} - self.labelled
-        nameless = {at for at in self.suspects if not rows.descriptions[at] and not rows.codes[at]}
+        nameless = {
+            at for at in self.loose - self.labelled if not rows.descriptions[at] and not rows.codes[at]
+        }
+        nameless = {at for at in nameless if at in self.suspects or not rows.label(at)}
         self.nameless = nameless if len(nameless) < len(rows.amounts) - len(rows.left) else set()
 
     @cached_property
@@ -45,19 +49,19 @@ class Subtotals:
 
     def _labelled(self) -> set[int]:
         rows = self.rows
-        if len(self.loose) < 500:
-            looked_at = {*self.loose, *rows.wrong[:500], *range(len(rows.amounts))[-1:]}
+        if len(self.loose) + len(rows.wrong) < 500:
+            looked_at = {*self.loose, *rows.wrong, *range(len(rows.amounts))[-1:]}
         else:
             columns = [column for column in rows.grid.columns if not column.numeric or column.index == 0]
             looked_at = {at for column in columns for at in mentions(rows.pick(column.texts), "total")}
-        found = set()
+        found, wrong = set(), set(rows.wrong)
         for at in looked_at - set(rows.left):
             label = rows.label(at)
             if not is_total(label):
                 continue
             if at in self.loose and not self._stands_alone[at]:
                 found.add(at)
-            elif at in self.loose or at in rows.wrong[:500]:
+            elif at in self.loose or at in wrong:
                 # `Total Gas Ltd` has a date and an invoice number. A total may still carry a summed quantity.
                 dated = any(char.isdigit() for role in ("date", "reference") for char in self._text(role, at))
                 if is_plain_total(rows.name(at)) or not (dated or rows.units[at] or rows.prices[at]):
@@ -91,7 +95,10 @@ class Subtotals:
         for at in (*out, *self.rows.left):
             values[at] = None
         self._parents(values, totals, suspects, sums)
-        for upwards in (True, False):
+        if sums.runs and not self.priced:  # Now that codes are known to nest, one row may be a whole group.
+            self._parents(values, totals, suspects, sums)
+        heads_rows = suspects or any(values[min(totals, default=0) + 1 :])
+        for upwards in (True, False) if heads_rows else (False,):
             self._runs(values, totals, suspects, upwards, sums)
         sums.unmatched = sorted(
             {*sums.unmatched, *(at for at in totals if at not in sums.runs and values[at])}
@@ -118,7 +125,7 @@ class Subtotals:
             coded = [values[row] or 0 for row in range(at + 1, end) if codes[row] and row not in totals]
             value, certain = values[at] or 0, stems[0][-1] in ".-"
             if any(close(value, sum(each), len(each), self.step) for each in (below, coded)):
-                if not certain and len(below) < 2 and not self.priced:
+                if not certain and len(below) < 2 and not (self.priced or sums.runs):
                     continue
                 sums.runs[at] = Run(len(below), at + 1, end - 1)
             elif certain and below and (self.priced or abs(sum(below) - value) < abs(value) / 20):
@@ -138,10 +145,10 @@ class Subtotals:
             )
 
         def groups(found: dict[int, Run]) -> list[Run]:
-            return [run for at, run in found.items() if at in suspects and run.count > 1]
+            return [run for at, run in found.items() if at in suspects and run.size > 1]
 
         found = attempt(suspects, True)
-        if any(at in suspects and run.count == 1 for at, run in found.items()):
+        if any(at in suspects and run.size == 1 for at, run in found.items()):
             strict = attempt(suspects, False)
             if not groups(found) or _covered(groups(strict)) > _covered(groups(found)):
                 found = strict
@@ -154,14 +161,14 @@ class Subtotals:
             if at in suspects and not self._convinces(at, run, pattern, widespread)
         }
         for at in refused:
-            if found[at].count >= lines and not self._has_own_code(at, found[at]):
+            if found[at].size >= lines and not self._has_own_code(at, found[at]):
                 sums.doubtful.append(at)
-            elif found[at].count > 1:
+            elif found[at].size > 1:
                 sums.by_chance.append(at)
         if refused:
             found = attempt(found.keys() - totals - refused, True)
         for at, run in found.items():
-            if at not in sums.runs or run.count >= sums.runs[at].count:
+            if at not in sums.runs or run.size >= sums.runs[at].size:
                 sums.runs[at] = run
             if at in suspects:
                 values[at] = None
@@ -170,11 +177,11 @@ class Subtotals:
     def _convinces(self, at: int, run: Run, pattern: bool, widespread: bool) -> bool:
         """Whether a row without the word `total` is one, rather than a line that equals a sum by chance."""
         coded = self._has_own_code(at, run)
-        if run.count == 1:
+        if run.size == 1:
             return pattern and not coded
         if pattern or (self.priced and not coded) or self._looks_apart(at, run):
             return True
-        return (widespread or self.priced) and (run.count >= 4 or is_sharp(self.values[at] or 0))
+        return (widespread or self.priced) and (run.size >= 4 or is_sharp(self.values[at] or 0))
 
     def _neighbour(self, at: int, run: Run) -> int:
         rows = range(run.first, run.last + 1) if run.first > at else range(run.last, run.first - 1, -1)
@@ -205,7 +212,7 @@ class Subtotals:
             [column.cells[self.rows.chosen[row]] == "" for column in columns] for row in (at, other)
         )
         return any(blank and not filled for blank, filled in zip(mine, theirs, strict=True)) and (
-            run.count > 2
+            run.size > 2
             or is_sharp(self.values[at] or 0)
             or bool(self.rows.codes[other] and not self.rows.codes[at])
         )
@@ -224,14 +231,14 @@ class Subtotals:
             lines = [self.values[at] or 0 for at in range(start, end) if at not in skipped]
             sections[round(sum(lines), 2)].append((Run(len(lines), start, end - 1), start))
         found = set()
-        for at in self.suspects - skipped if sections else ():
+        for at in self.suspects - skipped if len(sections) > 1 else ():
             value = self.values[at] or 0
             for run, row in sections.get(round(value, 2), ())[:20] if value else ():
                 if run.first <= at <= run.last:
                     continue
                 labels = f"{rows.label(row)} {rows.label(run.first)} {rows.label(max(run.first - 1, 0))}"
                 alike = own_words(rows.label(at), "total") & own_words(labels, "total")
-                if alike or (run.count > 1 and row in sums.runs and (is_sharp(value) or self.priced)):
+                if alike or (run.size > 1 and row in sums.runs and (is_sharp(value) or self.priced)):
                     found.add(at)
         return found if len(found) > 1 else set()
 

@@ -7,14 +7,14 @@ from typing import NamedTuple
 class Run(NamedTuple):
     """The lines that a row adds up."""
 
-    count: int
+    size: int
     first: int
     last: int
 
 
 class _Edge(NamedTuple):
     total: float
-    count: int
+    size: int
     at: int
 
 
@@ -52,7 +52,7 @@ def sweep(
     edges = [_Edge(0.0, 0, order[0])]
     every = edges.copy()
     found: dict[int, Run] = {}
-    largest = max((abs(value) for value in values if value), default=0)
+    largest = max(map(abs, filter(None, values)), default=0) if suspects else 0
     for at in order:
         value = values[at]
         if value and (at in totals or at in suspects):
@@ -67,13 +67,13 @@ def sweep(
             for edge in near:
                 if abs(running - edge.total - value) > abs(value) / 2000 + 0.0051:
                     continue
-                lines = 1 if latest == value and count > edge.count else count - edge.count
+                lines = 1 if latest == value and count > edge.size else count - edge.size
                 slack = step if is_total or lines > 3 or is_sharp(value) else 0
                 if lines >= (1 if is_total or singles else 2) and close(
                     value, running - edge.total, lines, slack
                 ):
                     found[at] = Run(lines, *sorted((edge.at, at - ahead)))
-                    while edges[-1].count > edge.count:
+                    while edges[-1].size > edge.size:
                         edges.pop()
                     break
             if is_total or at in found:
@@ -84,6 +84,6 @@ def sweep(
         if value is None or after_line:
             edge = _Edge(running, count, at + ahead)
             for known in (edges, every):
-                if known[-1].count != count:
+                if known[-1].size != count:
                     known.append(edge)
     return found

@@ -1,25 +1,15 @@
 """Settles which rows are lines, and checks them against the totals that the table prints."""
 
 from bisect import bisect_left
-from dataclasses import dataclass, field
+from decimal import Decimal
 from itertools import accumulate
 
 from savefold.baseline.labels import add_on, is_plain_total, is_total, own_words, says, starts
-from savefold.baseline.reading import Ambiguous, exact, listed
+from savefold.baseline.outcome import Outcome, notices_on_totals
+from savefold.baseline.reading import Ambiguous
 from savefold.baseline.rows import Rows
 from savefold.baseline.subtotals import Subtotals, Sums
 from savefold.baseline.sums import close
-
-
-@dataclass
-class Outcome:
-    sums: Sums
-    out: dict[int, str]
-    """Rows that are left out for another reason than being a total."""
-    gaps: dict[int, float] = field(default_factory=dict)
-    """Each printed total that does not match, with the sum that it should be."""
-    confirmed: bool = False
-    """Some printed total equals all the lines."""
 
 
 class Totals:
@@ -33,7 +23,7 @@ class Totals:
 
     def settle(self) -> Outcome:
         finder, rows = self.finder, self.rows
-        if not finder.labelled and not finder.suspects:
+        if not (finder.labelled or finder.suspects or finder.nameless):
             return Outcome(Sums(), {})
         if len(finder.suspects) < 5000:
             parts = [at for at in finder.suspects - self.kept if starts(rows.name(at), "of_which")]
@@ -46,7 +36,7 @@ class Totals:
         outcome = self._credits(outcome)
         outcome = self._uncounted_products(outcome)
         outcome = self._doubts(outcome)
-        self._report(outcome)
+        self.notices += notices_on_totals(self.finder, outcome)
         return outcome
 
     def _value(self, at: int) -> float:
@@ -58,13 +48,18 @@ class Totals:
         """The rows as they read with some more of them left out or kept."""
         left = self.out | dict.fromkeys(out or (), "total")
         sums = sums or self.finder.solve(set(left), self.kept | (kept or set()))
-        skipped = {*left, *self.rows.left, *sums.runs, *sums.unmatched}
+        outcome = Outcome(sums, left)
+        skipped = outcome.skipped(self.rows)
         counted = [0 if at in skipped else value or 0 for at, value in enumerate(self.finder.values)]
         before = [0.0, *accumulate(counted)]
         printed = sorted({*sums.runs, *sums.unmatched, *(out or ())})
+        aside = (
+            [0.0, *accumulate(self._value(at) if at in left else 0 for at in range(len(counted)))]
+            if sums.unmatched or out
+            else []
+        )
         extras = sorted(at for at, why in left.items() if why.endswith("on top of the lines"))
         edges = sorted({0, *printed, *self.rows.left})
-        outcome = Outcome(sums, left)
         count = sum(map(bool, counted))
 
         def fits(at: int, added: float) -> bool:
@@ -77,11 +72,11 @@ class Totals:
             previous = printed[place - 1] if place else 0
             since = before[at] - before[previous]
             added = [self._value(row) for row in extras if row < at]
-            recent = sum(self._value(row) for row in left if previous < row < at)
+            recent = aside[at] - aside[min(previous + 1, at)]
             ways = [before[-1], before[at] + sum(added), before[-1] + sum(map(self._value, extras))]
             if place and (recent or since):
                 ways += [self._value(previous) + since + sign * recent for sign in (1, -1)]
-                ways.append(self._value(previous) + since + sum(self._value(row) for row in left if row < at))
+                ways.append(self._value(previous) + since + aside[at])
             repeats = place and not since and fits(at, self._value(previous))
             if (
                 not repeats
@@ -106,15 +101,15 @@ class Totals:
             if at in rows.left or at in outcome.out:
                 continue
             label = rows.label(at)
-            printed = at in outcome.sums.runs or at in outcome.sums.unmatched
+            printed = at in outcome.sums.runs or at in outcome.sums.unmatched[-70:]
             special = (
                 add_on(label, True)
                 or says(label, "derived")
                 or says(label, "credit")
                 or says(label, "charge")
             )
-            unpriced = at in finder.suspects and (finder.priced or special) and len(footer) < 60
-            if not (printed or unpriced or (add_on(label) and not rows.codes[at])):
+            unpriced = at in finder.suspects and (finder.priced or special)
+            if len(footer) > 60 or not (printed or unpriced or (add_on(label) and not rows.codes[at])):
                 break
             footer.insert(0, at)
         closing, changed = None, False
@@ -140,7 +135,7 @@ class Totals:
         run = outcome.sums.runs.get(at)
         if run is None:
             return True
-        skipped = {*outcome.out, *self.rows.left, *outcome.sums.runs, *outcome.sums.unmatched}
+        skipped = outcome.skipped(self.rows)
         return run.last < at and not any(self._value(row) for row in range(run.first) if row not in skipped)
 
     def _is_aside(self, at: int, closing: int, footer: list[int], outcome: Outcome) -> bool:
@@ -153,11 +148,10 @@ class Totals:
         if says(label, "credit") or says(label, "charge"):
             return False
         return (
-            (bool(later)
+            bool(later)
             and later[0] in outcome.sums.unmatched
-            and abs(self._value(later[0])) <= abs(self._value(closing)))
-            or not (later or says(self.rows.label(closing), "partial"))
-        )
+            and abs(self._value(later[0])) <= abs(self._value(closing))
+        ) or not (later or says(self.rows.label(closing), "partial"))
 
     def _credits(self, outcome: Outcome) -> Outcome:
         """A discount is often printed without its minus sign."""
@@ -176,7 +170,7 @@ class Totals:
             not other.gaps and credits[0] > last_total and outcome.sums.runs[last_total].last < last_total
         ):
             for at in credits:
-                rows.amounts[at] = -(rows.amounts[at] or 0)
+                rows.amounts[at] = -(rows.amounts[at] or Decimal(0))
                 self.notices.append(f"{rows.cite(at)} has no minus sign, but is read as a credit.")
             return other
         for at in credits:
@@ -197,7 +191,7 @@ class Totals:
     def _doubts(self, outcome: Outcome) -> Outcome:
         """Rows that could be either: a printed total decides, or else a person."""
         rows = self.rows
-        unsure = {at for at in outcome.gaps if not self._is_surely_total(at, outcome)}
+        unsure = self._unsure(outcome)
         if unsure:
             other = self._outcome(kept=unsure)
             others_gaps = len(outcome.gaps) - len(unsure)
@@ -225,65 +219,31 @@ class Totals:
             raise self._ask(sorted(doubtful), "could be a line, or the total of the rows beside it")
         return outcome
 
-    def _is_surely_total(self, at: int, outcome: Outcome) -> bool:
-        label, value, nearest = self.rows.label(at), self._value(at), outcome.gaps[at]
-        if (
-            at not in self.finder.labelled | self.finder.nameless
-            or is_plain_total(label)
-            or says(label, "partial")
-        ):
-            return True
-        if at in self.finder.nameless:
-            last = all(
-                row in self.rows.left or row in outcome.sums.unmatched or row in outcome.out
-                for row in range(at + 1, len(self.rows.amounts))
-            )
-            largest = max(abs(self._value(row)) for row in range(len(self.rows.amounts)))
-            return (last and abs(value) >= largest) or (
-                self.finder.priced and abs(nearest - value) < abs(value) / 10
-            )
-        headings = (self.rows.label(row) for row in range(max(at - 300, 0), at) if row in self.rows.left)
-        names_heading = any(own_words(label, "total") & own_words(heading) for heading in headings)
-        others = len(self.finder.labelled & set(outcome.sums.runs)) > 1
-        return names_heading or others or abs(nearest - value) < abs(value) / 4
+    def _unsure(self, outcome: Outcome) -> set[int]:
+        """The unmatched totals that may be lines after all, such as `Total cleaning service`."""
+        rows, finder = self.rows, self.finder
+        if not outcome.gaps:
+            return set()
+        skipped = outcome.skipped(rows)
+        last = next((at for at in range(len(rows.amounts) - 1, -1, -1) if at not in skipped), -1)
+        largest = max(map(abs, filter(None, finder.values)), default=0)
+        usual = len(finder.labelled & outcome.sums.runs.keys()) > 1
+        headings = set().union(*(own_words(rows.label(at)) for at in list(rows.left)[:2000]))
+        unsure = set()
+        for at, nearest in outcome.gaps.items():
+            label, value = rows.label(at), abs(self._value(at))
+            off = abs(abs(nearest) - value)
+            if at in finder.nameless:
+                sure = (at > last and value >= largest) or (finder.priced and off < value / 10)
+            else:
+                plain = at not in finder.labelled or is_plain_total(label) or says(label, "partial")
+                sure = plain or usual or off < value / 4 or bool(own_words(label, "total") & headings)
+            if not sure:
+                unsure.add(at)
+        return unsure
 
     def _ask(self, doubtful: list[int], problem: str) -> Ambiguous:
         names = tuple(self.rows.call(at) for at in doubtful[:200])
-        cited = listed([self.rows.cite(at) for at in doubtful], 4)
+        cited = self.rows.cited(doubtful)
         options = [("It is a total", {"leave_out": names}), ("It is a line", {"keep": names})]
         return Ambiguous(f"{cited} {problem}. Which is it?", options)
-
-    def _report(self, outcome: Outcome) -> None:
-        rows = self.rows
-        for at, added in sorted(outcome.gaps.items(), key=lambda gap: -abs(self._value(gap[0])))[:5]:
-            printed = self._value(at)
-            self.notices.append(
-                f"{rows.cite(at)} prints a total of {exact(printed)}, but its rows add up to {exact(added)}. "
-                f"The printed total is {exact(abs(added - printed))} too {'low' if printed < added else 'high'}; the rows are used."
-            )
-        if len(outcome.gaps) > 5:
-            self.notices.append(f"{len(outcome.gaps) - 5:,} more printed totals do not match their rows.")
-        if aside := [
-            at for at, why in sorted(outcome.out.items()) if why not in ("total", "part of the row above")
-        ]:
-            cited = [f"{rows.cite(at)} {exact(self._value(at))}, {outcome.out[at]}" for at in aside]
-            self.notices.append(
-                f"not counted: {'; '.join(cited[:8])}. To count a row, name it under `keep` in a `costs` concept."
-            )
-        if chance := [
-            at
-            for at in outcome.sums.by_chance
-            if at not in outcome.sums.runs and at not in outcome.out and not outcome.confirmed
-        ]:
-            cited_rows = listed([rows.cite(at) for at in sorted(set(chance))], 4)
-            self.notices.append(
-                f"{cited_rows} equals the sum of its neighbours, but looks like a line and is counted."
-            )
-        if guessed := sorted(
-            at
-            for at in outcome.sums.runs
-            if at in self.finder.suspects - self.finder.nameless and not outcome.confirmed
-        ):
-            self.notices.append(
-                f"read as subtotals, since they equal the sum of their neighbours: {listed([rows.cite(at) for at in guessed], 4)}."
-            )

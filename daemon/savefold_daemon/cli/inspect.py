@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 
+from savefold.baseline.answers import concept_text
 from savefold.baseline.lines import Account, Baseline, HeaderMemory, Line
 from savefold.baseline.read import read_baseline
 from savefold.baseline.reading import exact
@@ -46,21 +47,18 @@ def _remembered(root: Path) -> HeaderMemory:
 
 
 def _bundle(path: Path) -> Bundle:
-    if path.is_dir():
-        folder = folders.read_bundle_folder(path)
-        return read_bundle(path.resolve().name, folder.files, folder.refused)
     if not path.exists():
         raise InputError(
             "there is no such file or folder", "Give a bundle's folder or a cost file.", file=str(path)
         )
-    try:
-        files = {path.name: folders.read_file(path, folders.MAX_FILE_BYTES)[0]}
-    except InputError as error:
-        return read_bundle(path.stem, {}, [str(error.within(path.name))])
+    folder = folders.read_bundle_or_file(path)
+    files = folder.files
+    if path.is_dir() or folder.refused:
+        return read_bundle(path.resolve().name, files, folder.refused)
     answers = _answers_beside(path)
     if not answers and path.suffix.lower() == ".md":
         # Asking for a note by name is naming it.
-        return read_bundle(path.stem, {f"{path.stem}.markdown": files[path.name]})
+        answers = {f"{path.name}.md": concept_text(Costs(file=path.name)).encode()}
     return read_bundle(path.stem, files | answers)
 
 

@@ -38,7 +38,10 @@ def holds_figures(line: Sequence[Span]) -> bool:
 def align(lines: Sequence[Sequence[Span]], file: str) -> list[list[str]]:
     """The fullest rows of figures set the columns, and every other piece joins the column that it touches."""
     columns: list[Span] = []
-    for line in sorted(filter(holds_figures, lines), key=len, reverse=True):
+    figures = sorted(filter(holds_figures, lines), key=len, reverse=True)
+    # A header may name a column that is empty below it.
+    headers = [line for line in lines if figures and len(line) > max(len(figures[0]), 2)]
+    for line in figures + headers:
         for span in line:
             touched = _touched(span, columns)
             if not touched:

@@ -62,6 +62,7 @@ def _chunks(text: str) -> Iterator[str]:
 
 def _rows(file: str, text: str, separator: str) -> Iterator[Row]:
     line, width = 0, 3
+    row: list[str] = []
     try:
         reader = _reader(text, separator)
         for row in reader:
@@ -73,6 +74,8 @@ def _rows(file: str, text: str, separator: str) -> Iterator[Row]:
             elif line < 50:
                 width = max(width, len(row))
             yield row
+        if 0 < len(row) < width and row[-1] and text.endswith(f'"{row[-1]}'):
+            raise csv.Error
     except (csv.Error, ValueError):
         cause = 'a quotation mark (") is opened and not closed, or a cell is over 131,072 characters long'
         raise InputError(cause, "Close or remove it.", file=file, place=f"line {max(line, 1)}") from None

@@ -23,7 +23,8 @@ def fixed_width_tables(file: str, text: str) -> list[Table]:
 
 
 def _spans(line: str) -> list[Span]:
-    line = _LEADERS.sub(lambda found: " " * len(found[0]), line.expandtabs()[:2000])
+    line = _LEADERS.sub(lambda found: " " * len(found[0]), line[:2000].expandtabs())
+    line = line.replace("\xa0", " ").replace("\u202f", " ")
     if _RULE.fullmatch(line):
         return []
     return whole_figures([Span(piece.start(), piece.end(), piece[0]) for piece in _PIECE.finditer(line)])
@@ -31,7 +32,7 @@ def _spans(line: str) -> list[Span]:
 
 def pdf_lines(file: str, data: bytes) -> list[list[Span]]:
     import pdfplumber
-    from pdfplumber.utils import cluster_objects
+    from pdfplumber.utils.clustering import cluster_objects
 
     lines: list[list[Span]] = []
     try:

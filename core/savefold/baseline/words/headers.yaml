@@ -7,7 +7,7 @@ roles:
     kode, nr, post, postnr, post nr, postnummer, prosess, prosesskode, varenr, pos nr, oz, ordnungszahl, artikelnummer, art nr,
     n, poste, article, no de prix, codigo, cod, partida, clave, num]
   description: [description, item description, description of work, description of item, work description, desc, particulars,
-    details, name, item name, title, text, activity, task, work item, line item, product, material, service, component, narrative,
+    details, name, item name, title, text, activity, task, work item, line item, product, material, service, component, narrative, bez,
     purpose, expense, items, beskrivelse, tekst, navn, betegnelse, aktivitet, vare, produkt, hva, beschreibung, bezeichnung,
     kurztext, leistung, leistungsbeschreibung, artikel, benennung, designation, libelle, intitule, produit, prestation, objet,
     descripcion, concepto, detalle, nombre, resumen, denominacion, descricao, discriminacao, especificacao, servico, servicos, nome]
@@ -65,7 +65,7 @@ with_or_without: [incl, including, inc, inclusive, excl, excluding, ex, exc, exc
 vague: [value, total, sum, net, gross, actual, forecast, estimate, plan, ist, soll, wert, valor, totalt, gesamt, summe, ergebnis]
 # Values in a column that mark rows as alternatives.
 versions: [budget, actual, actuals, plan, forecast, adopted, proposed, revised, budsjett, regnskap, ist, soll, ansatz, ergebnis,
-  prevu, realise, previsto, ejecutado, realizado]
+  rechnung, prevu, realise, previsto, ejecutado, realizado]
 categories:
   labour: [labour, labor, arbeid, lohn, main d oeuvre, mano de obra, mao de obra]
   materials: [material, materials, materialer, materiell, materialien, materiaux, materiales, materiais]

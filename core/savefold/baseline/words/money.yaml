@@ -5,7 +5,7 @@ codes: >-
 signs:
   USD: [us$, u$s, u$]
   EUR: [€, euro, euros]
-  GBP: [£, sterling]
+  GBP: [£, sterling, ł]  # The last is a pound sign that has been through another code page.
   BRL: [r$, reais]
   CAD: [c$, ca$, cdn$]
   AUD: [a$, au$]
@@ -37,7 +37,7 @@ shared:
   Rs: [INR, NPR, PKR, LKR]
   ¥: [JPY, CNY]
 scales:
-  1000: [thousand, thousands, tusen, tusener, tausend, tsd, mille, milliers, mil, miles, milhares]
+  1000: [thousand, thousands, tusen, tusener, tausend, tsd, mille, milliers, mil, milhares]
   100000: [lakh, lakhs, lacs]
   1000000: [million, millions, mill, millioner, mio, millionen, mn, mln, millón, millon, millones, milhão, milhao, milhões, milhoes]
   10000000: [crore, crores]

@@ -1,0 +1,102 @@
+"""Reading a cost table, against only parsing it and converting its numbers."""
+
+import csv
+import io
+import random
+import tracemalloc
+from collections.abc import Callable, Iterator
+
+import xlsxwriter
+from python_calamine import CalamineWorkbook
+
+from benchmarks import Figure, best_of
+from savefold.baseline.read import read_baseline
+from savefold.bundle.read import read_bundle
+
+HEADER = ["code", "description", "quantity", "unit", "unit_price", "amount"]
+WORDS = ["Asphalt", "Kerb", "Pipe", "Excavation", "Concrete", "Steel", "Sign", "Cable", "Topsoil", "Culvert"]
+
+
+def estimate(count: int) -> list[list[object]]:
+    """Priced lines with a printed total below them."""
+    chance = random.Random(count)
+    rows: list[list[object]] = []
+    total = 0.0
+    for at in range(count):
+        quantity, price = chance.randint(1, 9000) / 10, chance.randint(100, 90_000) / 100
+        amount = round(quantity * price, 2)
+        total += amount
+        description = f"{chance.choice(WORDS)}, type {chance.randint(1, 5000)}"
+        rows.append([f"A{at:06}", description, quantity, chance.choice(["m", "m2", "kg"]), price, amount])
+    return [list(HEADER), *rows, ["", "Total", "", "", "", round(total, 2)]]
+
+
+def as_csv(rows: list[list[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode()
+
+
+def as_xlsx(rows: list[list[object]]) -> bytes:
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate(rows):
+            sheet.write_row(at, 0, row)
+    return data.getvalue()
+
+
+def _only_parse(name: str, data: bytes) -> object:
+    if name.endswith(".csv"):
+        rows: list = list(csv.reader(io.StringIO(data.decode())))
+    else:
+        rows = (
+            CalamineWorkbook.from_filelike(io.BytesIO(data))
+            .get_sheet_by_index(0, load_merged_cells=False)
+            .to_python()
+        )
+    return rows, [(float(row[2]), float(row[4]), float(row[5])) for row in rows[1:-1]]
+
+
+def _reader(name: str, data: bytes, count: int) -> Callable[[], object]:
+    def read() -> object:
+        baseline = read_baseline(read_bundle("bench", {name: data}))
+        assert len(baseline.lines) == count and not baseline.questions
+        return baseline.total
+
+    return read
+
+
+def _peak(work: Callable[[], object]) -> int:
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def _compared(name: str, save: Callable[[list[list[object]]], bytes]) -> Iterator[Figure]:
+    data = save(estimate(100_000))
+    small, large = _reader(name, save(estimate(10_000)), 10_000), _reader(name, data, 100_000)
+    # In turns, so that a busy moment slows all three alike.
+    turns = [
+        (
+            best_of(1, lambda: _only_parse(name, data)),
+            best_of(1, large),
+            best_of(1, lambda: [small() for _ in range(10)]) / 10,
+        )
+        for _ in range(4)
+    ]
+    parse, read, tenth = map(min, zip(*turns, strict=True))
+    kind = name.rpartition(".")[2].upper()
+    measured = f"{read:.2f} s, {read / parse:.1f} times the {parse:.2f} s of parsing alone"
+    yield Figure(f"100,000-row {kind}", measured, "within 5 times", read <= 5 * parse)
+    time, memory = read / tenth, _peak(large) / _peak(small)
+    measured = f"{time:.1f} times the time, {memory:.1f} times the Python memory"
+    yield Figure(f"{kind}, ten times the rows", measured, "within 12 times", max(time, memory) <= 12)
+
+
+def run() -> Iterator[Figure]:
+    yield Figure("200-row CSV", f"{best_of(50, _reader('a.csv', as_csv(estimate(200)), 200)) * 1000:.1f} ms")
+    yield from _compared("a.csv", as_csv)
+    yield from _compared("a.xlsx", as_xlsx)

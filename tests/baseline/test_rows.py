@@ -1,0 +1,154 @@
+"""Which rows and columns of one table are its lines."""
+
+from decimal import Decimal
+
+import pytest
+
+from tests.baseline.styles import read
+
+CLEAN = "code,description,quantity,unit,unit_price,amount\n"
+TWO = CLEAN + "1,Rock,10,m3,10,100\n2,Sand,4,m3,50,200\n"
+
+# Each is read without a question, to these amounts.
+READABLE = {
+    "a priced line that equals the two above": (TWO + "3,Fill,1,ls,300,300", [100, 200, 300]),
+    "a lump sum with its own code that equals the two above": (TWO + "3,Rig,,,,300", [100, 200, 300]),
+    "subtotals without the word": (TWO + ",Earthworks,,,,300\n4,Pipe,2,m,4,8\n5,Bend,3,m,4,12\n,Pipes,,,,20\n,,,,,320", [100, 200, 8, 12]),
+    "a total with a summed quantity": (TWO + ",Total,14,,60,300", [100, 200]),
+    "a bare total with a summed quantity": (TWO + ",,14,,,300", [100, 200]),
+    "a total above its lines": ("Item,Amount\nTotal,650\nRent,100\nPower,250\nFees,300", [100, 250, 300]),
+    "a line named like a total": ("Item,Cost\nRock,100\nTotal cleaning service,700\nSand,250\nTotal,1050", [100, 700, 250]),
+    "a total station": (TWO + "3,Total station hire,,,,700", [100, 200, 700]),
+    "an amount that equals a sum by chance": ("Item,Amount\nRent,100\nPower,200\nFees,300\nPhone,50", [100, 200, 300, 50]),
+    "a printed total that settles a doubt": ("Item,Amount\nRent,100\nPower,200\nFees,300\nTotal,600", [100, 200, 300]),
+    "headings that carry their sums": ("Item,Amount\nStaff,3500\nAnn,2000\nBo,1500\nTravel,700\nAir,450\nHotel,250", [2000, 1500, 450, 250]),
+    "nested account numbers": ("KG;Bezeichnung;Kosten\n300;Bau;1.500,00\n310;Grube;500,00\n320;Grund;1.000,00\n400;Technik;700,00\n410;Wasser;700,00", [500, 1000, 700]),
+    "a pivot table": ("Category,Item,Amount\nStaff,Ann,2000\n,Bo,1500\nStaff Total,,3500\nTravel,Air,450\nTravel Total,,450\nGrand Total,,3950", [2000, 1500, 450]),
+    "sums carried between pages": (TWO + ",Carried forward,,,,300\n" + CLEAN + ",Brought forward,,,,300\n3,Pipe,2,m,4,8\n,Total,,,,308", [100, 200, 8]),
+    "a summary above the details": (CLEAN + ",Earth,,,,300\n,Pipes,,,,20\n,Total,,,,320\n,Earth\n1,Rock,10,m3,10,100\n2,Sand,4,m3,50,200\n,Pipes\n4,Pipe,2,m,4,8\n5,Bend,3,m,4,12", [100, 200, 8, 12]),
+    "tax on top": (TWO + ",Subtotal,,,,300\n,VAT 25%,,,,75\n,Total,,,,375", [100, 200]),
+    "a discount without its sign": (TWO + ",Subtotal,,,,300\n,Discount 10%,,,,30\n,Shipping,,,,12\n,Total,,,,282", [100, 200, -30, 12]),
+    "a deposit below the total": (TWO + ",Total,,,,300\n,Deposit paid,,,,50\n,Balance,,,,250", [100, 200]),
+    "a credit in brackets": (TWO + '3,Returns,,,,"(1,200)"', [100, 200, -1200]),
+    "an option outside the printed total": (TWO + "3,Option,2,m,50,\n,Total,,,,300", [100, 200]),
+    "a signature below the table": (TWO + "\nPrepared by A,,,,,Page 1 of 1", [100, 200]),
+    "figures in the title": ("Project,12345\nBudget,5000\n\n" + TWO, [100, 200]),
+    "no header": ("Rock,10,m3,5.5,55\nSand,4,m3,25,100\nFill,7,m2,3,21", [55, 100, 21]),
+    "a header in two rows": (",,,Unit,Total\nNo,Description,Qty,Price,Price\n1,A,2,10,20\n2,B,3,5,15", [20, 15]),
+    "a month above the only figures": ('Card spending,\n\n,Oct-12\nPaper,"1,194.32"\nRail,"2,420.15"', [1194.32, 2420.15]),
+    "a total that is really the unit price": ("Work,Qty,Mat,Lab,TOTAL,AMOUNT\nA,10,5,2,7,70\nB,4,25,3,28,112", [70, 112]),
+    "dimensions before the quantity": ("Item,Length,Width,Area,Rate,Cost\nA,2,3,6,10,60\nB,4,5,20,7,140", [60, 140]),
+    "material and labour": ("Work,Qty,Mat rate,Mat amount,Lab rate,Lab amount,Total\nA,10,5,50,2,20,70\nB,4,25,100,3,12,112", [70, 112]),
+    "months and their total": ("Item,Jan,Feb,Mar,Total\nRent,100,100,100,300\nPower,20,30,45,95", [300, 95]),
+    "net, tax and gross": ("Date,Supplier,Net,VAT,Gross\n2024-01-02,A,100,20,120\n2024-01-03,Total Gas Ltd,100,20,120", [100, 100]),
+    "prices without amounts": ("description,quantity,unit_price\nA,2,10\nB,3,5", [20, 15]),
+    "prices that the total shows to be amounts": ("Item,Qty,Price\nA,2,10\nB,3,5\nTotal,,15", [10, 5]),
+    "millions in the header": ("Tiltak;Kostnad (MNOK)\nBru;12,5\nVeg;3,25\nSum;15,75", [12_500_000, 3_250_000]),
+    "thousands in the title": ("Beløp i 1000 kr\n\nPost;Beløp\nLønn;1 200\nLeie;350", [1_200_000, 350_000]),
+    "an amount in the title": ("Spend over £1 million\n\nSupplier,Amount\nA,1200000\nB,3500000", [1_200_000, 3_500_000]),
+    "a garbled pound sign": ('Supplier,Amount\nA," Ł45,972.00 "\nB,"Â£1,577.00"\nC,\ufffd12.50', [45972, 1577, 12.5]),
+    "a decimal mark that arithmetic proves": ("description;quantity;unit_price;amount\nA;1,500;10.5;15.75\nB;2,250;4.0;9.00", [15.75, 9]),
+    "income above the spending": ("Post;Beløp\nInntekter;\nGaver;5000\nSum inntekter;5000\nUtgifter;\nLeie;3000\nMat;1500\nSum utgifter;4500\nResultat;500", [3000, 1500]),
+    "a department called sales": ("Department,Budget\nSales,100\nMarketing,250\nAdmin costs,75", [100, 250, 75]),
+    "the same items in two buildings": ("Building,Description,Qty,Rate,Amount\nA,Door,2,10,20\nA,Lock,3,5,15\nB,Door,2,10,20\nB,Lock,3,5,15", [20, 15, 20, 15]),
+    "a separator line from Excel": ("sep=;\r\ndescription;amount\r\nA;1\xa0500,50\r\n", [1500.5]),
+}  # fmt: skip
+
+# Each is a question with these words.
+DOUBTFUL = {
+    "unknown columns": ("foo,bar,baz\nRock,10,55\nSand,4,100", "C2 (baz) is '55'"),
+    "an unpriced form": (CLEAN + "1,Rock,10,m3,,\n2,Sand,4,m3,,", "unpriced form"),
+    "a form priced at zero": (CLEAN + "1,Rock,10,m3,0,0\n2,Sand,4,m3,0,0", "unpriced form"),
+    "a form with one price": (CLEAN + "1,Rock,10,m3,,\n2,Sand,4,m3,,\n3,Rig,1,ls,5,5", "only 1 of its 3"),
+    "two currency signs": ("description,amount\nRock,$100\nSand,€250", "never added"),
+    "two currency codes": ("description,amount,currency\nRock,100,USD\nSand,250,EUR", "never added"),
+    "words for an amount": (TWO + "3,Rig,,,,TBD", "F4 is 'TBD'"),
+    "an unquoted comma in text": (TWO + "3,Sand, fine,4,m3,50,200", "more cells than the header"),
+    "an unquoted comma in a number": ("Item,Amount\nRent,1,200\nPower,300", "more cells than the header"),
+    "a stray quote": (CLEAN + '1,"Rock,10,m3,10,100\n2,Sand,4,m3,50,200\n', "quotation mark"),
+    "a stray quote on the last row": (TWO + '3,"Pipe,2,m,4,8', "quotation mark"),
+    "a row for each year": ("Year,Area,Amount\n2023,Parks,100\n2023,Roads,250\n2024,Parks,120\n2024,Roads,270", "each `Year`"),
+    "budget beside actual": ("Item,Budget,Actual,Variance\nA,100,90,10\nB,250,270,-20", "side by side"),
+    "income and spending by row": ("Art;Bezeichnung;Betrag\nErtrag;Miete;90\nAufwand;Strom;-40\nAufwand;Lohn;-70", "income and spending"),
+    "a mark that reads either way": ("Item\tAmount\nRent\t1.200\nPower\t3.500", "decimal mark"),
+    "a cost that may be for one or for all": ("Item,Qty,Cost\nA,2,10\nB,3,5", "Which is the baseline"),
+    "a last row that may be a total": ("Item,Amount\nRent,100\nPower,200\nEverything,300", "could be a line"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("text", "amounts"), READABLE.values(), ids=READABLE)
+def test_an_untidy_table_needs_no_question(text, amounts):
+    baseline = read({"costs.csv": text})
+    assert baseline.questions == ()
+    assert [float(line.amount) for line in baseline.lines] == amounts
+    assert not any("prints a total" in notice.message for notice in baseline.notices)
+
+
+@pytest.mark.parametrize(("text", "words"), DOUBTFUL.values(), ids=DOUBTFUL)
+def test_a_doubtful_table_is_a_question_and_each_candidate_gives_the_total_it_shows(text, words):
+    baseline = read({"costs.csv": text})
+    (question,) = baseline.questions
+    assert words in question.message and baseline.lines == ()
+    for choice in question.candidates:
+        answered = read({"costs.csv": text, "answer.md": choice.concept})
+        assert answered.questions == ()
+        assert (float(answered.total), len(answered.lines)) == (choice.total, choice.line_count)
+
+
+def test_a_clean_table_gives_no_notice_and_keeps_its_codes_as_text():
+    baseline = read({"costs.csv": CLEAN + "03.10,Rock,10,m3,5,50\n3.1,Sand,4,m3,25,100"})
+    assert list(baseline.by_id) == ["03.10", "3.1"] and baseline.notices == ()
+
+
+def test_a_wrong_product_keeps_its_stated_amount_with_a_notice():
+    baseline = read({"costs.csv": TWO + "3,Pipe,10,m,10,1000"})
+    assert (baseline.lines[2].amount, baseline.lines[2].unit_price) == (1000, 10)
+    assert "row 4 (Pipe) states 1,000" in baseline.notices[0].message
+
+
+def test_a_discount_column_is_not_taken_for_wrong_arithmetic():
+    baseline = read(
+        {"costs.csv": "Product,Qty,Unit price,Discount %,Amount\nA,10,5,10,45\nB,4,25,0,100\nC,3,70,20,168"}
+    )
+    assert [line.unit_price for line in baseline.lines] == [Decimal("4.5"), 25, 56]
+
+
+def test_a_wrong_printed_total_gives_a_notice_with_the_difference():
+    baseline = read({"costs.csv": TWO + ",Total,,,,280"})
+    assert baseline.total == 300 and "20 too low" in baseline.notices[0].message
+
+
+def test_add_ons_that_are_lines_get_their_category():
+    baseline = read(
+        {
+            "costs.csv": TWO
+            + "3,Contingency,,,,45\n4,Overhead and profit,10,%,300,30\n5,Overhead sign,1,ea,9,9\n6,VAT,,,,7"
+        }
+    )
+    assert [line.category for line in baseline.lines[2:]] == ["contingency", "markup", "", "tax"]
+
+
+def test_sorting_and_inserting_rows_changes_no_id_and_duplicates_all_count():
+    header, rows = (
+        "Date,Supplier,Invoice,Amount",
+        ["13/01/2024,A,7,100", "13/01/2024,A,7,100", "02/01/2024,B,8,200"],
+    )
+    before = read({"spend.csv": "\n".join([header, *rows])})
+    after = read({"spend.csv": "\n".join([header, "14/01/2024,A,9,100", *reversed(rows)])})
+    assert len(before.by_id) == 3 and set(before.by_id) < set(after.by_id)
+    assert before.lines[2].attributes == {"supplier": "B", "reference": "8", "date": "2024-01-02"}
+
+
+def test_every_row_with_content_is_a_line_or_has_a_reason():
+    baseline = read(
+        {"costs.csv": "Harbour\n" + CLEAN + ",Earth\n1,Rock,10,m3,10,100\n\n2,Sand,4,m3,,\n,Total,,,,100"}
+    )
+    reasons = {row.row: row.reason for row in baseline.accounts[0].left_out}
+    assert [(line.source.row, line.attributes["section"]) for line in baseline.lines] == [(4, "Earth")]
+    assert reasons == {
+        1: "title",
+        2: "header",
+        3: "heading or remark",
+        6: "no price",
+        7: "total of rows 3 to 6",
+    }
