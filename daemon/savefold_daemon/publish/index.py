@@ -1,19 +1,41 @@
 """The portfolio's page."""
 
-from savefold.portfolio.overview import Portfolio
+from collections.abc import Mapping
+from typing import Any
+
+from savefold.portfolio.overview import Portfolio, ProjectRow
 from savefold_daemon.config import Settings
+from savefold_daemon.publish.pages import html
+from savefold_daemon.publish.pages.projects import STATUSES, project_rows
+from savefold_daemon.store import report
 from savefold_daemon.store.files import directory
-from savefold_daemon.store.ledger import Db
+from savefold_daemon.store.ledger import Db, now
 from savefold_daemon.workspace import Workspace
 
-_PAGE = """<!doctype html>
-<html lang="en"><meta charset="utf-8"><title>Portfolio</title>
-<h1>Portfolio</h1>
-<p><a href="portfolio.xlsx">portfolio.xlsx</a>, <a href="portfolio.json">portfolio.json</a></p>
-</html>
-"""
+_URGENCY = {status: place for place, status in enumerate(STATUSES)}
 
 
 def write_index(db: Db, workspace: Workspace, settings: Settings, portfolio: Portfolio) -> None:
+    page = index_page(portfolio, report.status(db, workspace))
     with directory(workspace.outbox) as folder:
-        folder.write("index.html", _PAGE)
+        folder.write("index.html", page)
+
+
+def index_page(portfolio: Portfolio, state: Mapping[str, Any]) -> str:
+    places = {totals.currency: place for place, totals in enumerate(portfolio.currencies)}
+
+    def first(row: ProjectRow) -> tuple[int, int, float]:
+        largest = max((band.p50 for band in row.proposed.values()), default=0)
+        return _URGENCY[row.status], places.get(row.currency, len(places)), -largest
+
+    rows = sorted(portfolio.projects, key=first)
+    return html.render(
+        "index.html",
+        portfolio=portfolio,
+        rows=rows,
+        project_rows=project_rows,
+        titles={row.project: row.title for row in rows},
+        statuses=list(dict.fromkeys(STATUSES[row.status][0] for row in rows)),
+        state=state,
+        at=now(),
+    )

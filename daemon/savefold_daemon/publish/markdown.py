@@ -1,26 +1,51 @@
 """Markdown from templates, with users' text kept as text."""
 
 import re
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from savefold.common.words import counted, money, percent
+from savefold_daemon.publish.pages.amounts import amounts
+from savefold_daemon.publish.reading import period
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#+=]|^-(?!\d)")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+_SUSPECT = re.compile(r"[\\`*\[\]<>|~_&#+=\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_NAME_IN_TICKS = re.compile(r"(?<!`)(`[\w./:-][\w./: -]*`)(?!`)")
+_WIDEST_PADDING = 60
 
 
 class _Verbatim(str):
-    """One line of an indented code block, where Markdown reads nothing."""
+    """What needs no escaping: it has had it, or it is one line of an indented code block."""
 
 
 def escaped(value: object) -> str:
     """On one line, and with nothing that Markdown would read as a link, a tag or a table cell."""
     if isinstance(value, _Verbatim):
         return value
-    return _MARKUP.sub(r"\\\g<0>", _CONTROLS.sub(" ", "" if value is None else str(value)))
+    text = "" if value is None else str(value)
+    if not _SUSPECT.search(text) and not text.startswith("-"):
+        return text
+    return _MARKUP.sub(r"\\\g<0>", _CONTROLS.sub(" ", text))
+
+
+def _prose(message: str) -> _Verbatim:
+    """The product's messages put the names of keys in backticks. Those stay, and all else is escaped."""
+    parts = _NAME_IN_TICKS.split(message)
+    return _Verbatim("".join(part if at % 2 else escaped(part) for at, part in enumerate(parts)))
+
+
+def _table(rows: Iterable[Sequence[object]], *headers: str) -> _Verbatim:
+    """With its columns lined up, for those who read the plain text. A header after `>` is set right."""
+    cells = [[header.lstrip(">") for header in headers], *([escaped(cell) for cell in row] for row in rows)]
+    widths = [min(max(2, *map(len, column)), _WIDEST_PADDING) for column in zip(*cells, strict=True)]
+    rights = [header.startswith(">") for header in headers]
+    layout = "".join(f"| {{:{'<>'[right]}{width}}} " for right, width in zip(rights, widths, strict=True))
+    rule = ["-" * (width - 1) + "-:"[right] for right, width in zip(rights, widths, strict=True)]
+    return _Verbatim("\n".join(f"{layout.format(*row)}|" for row in (cells[0], rule, *cells[1:])))
 
 
 @cache
@@ -29,12 +54,15 @@ def _templates() -> Environment:
         loader=PackageLoader(__package__),
         finalize=escaped,
         undefined=StrictUndefined,
+        extensions=["jinja2.ext.do"],
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    templates.filters.update(money=money, percent=percent, counted=counted, verbatim=_Verbatim)
+    templates.filters.update(money=money, percent=percent, counted=counted, period=period)
+    templates.filters.update(verbatim=_Verbatim, prose=_prose, table=_table)
+    templates.filters.update(exact=amounts(None).exact)
     return templates
 
 

@@ -1,6 +1,7 @@
 """A project's folder in the outbox."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic_core import to_json
@@ -9,7 +10,10 @@ from savefold.propose.model.consultation import Consultation
 from savefold.run.outcome import Outcome
 from savefold.run.packet import Packet
 from savefold.validate.draws import DRAWS
-from savefold_daemon.publish.markdown import render
+from savefold_daemon.publish import markdown
+from savefold_daemon.publish.pages import html
+from savefold_daemon.publish.pages.history import PastRun, run_history
+from savefold_daemon.publish.reading import Reading
 from savefold_daemon.store import runs, shared
 from savefold_daemon.store.files import Directory, directory
 from savefold_daemon.store.ledger import Db, blob
@@ -21,20 +25,27 @@ def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome) -> No
     with directory(outbox, packet.project) as folder:
         with folder.below("runs") as history:
             present = set(history.names())
-            for run in runs.of_project(db, packet.project):
+            kept = runs.of_project(db, packet.project)
+            for run in kept:
                 if not run.published or run.id not in present:
                     with history.below(run.id) as records:
                         _write_records(
                             db, records, run, outcome if run.id == latest.id else run.load_outcome(db)
                         )
+            past = run_history(history, kept)
         with folder.below("verdict-templates") as templates:
             _write_templates(templates, packet)
-        for name, content in views(packet).items():
+        for name, content in views(packet, past).items():
             folder.write(name, content)
 
 
-def views(packet: Packet) -> dict[str, bytes | str]:
-    return {"packet.md": render("packet.md", packet=packet), "packet.json": _json(packet)}
+def views(packet: Packet, history: Sequence[PastRun] = ()) -> dict[str, bytes | str]:
+    reading = Reading(packet)
+    return {
+        "packet.html": html.render("packet.html", packet=packet, reading=reading, history=history),
+        "packet.md": markdown.render("packet.md", packet=packet, reading=reading),
+        "packet.json": _json(packet),
+    }
 
 
 def _json(value: object) -> bytes:

@@ -1,0 +1,76 @@
+"""Amounts as a locale writes them."""
+
+import re
+from contextlib import suppress
+from functools import lru_cache
+
+from babel import Locale, UnknownLocaleError, numbers
+
+_ENGLISH = "en_US"
+_SEPARATORS = re.compile(r"\d[\d,.]*\d")
+
+
+class Amounts:
+    """Babel is asked once for the locale's marks, as a call per amount would triple the time of a page."""
+
+    def __init__(self, currency: str | None, locale: Locale) -> None:
+        self.currency, self.tag, self._locale = currency, str(locale).replace("_", "-"), locale
+        self._group, self.decimal = numbers.get_group_symbol(locale), numbers.get_decimal_symbol(locale)
+        self._marks = str.maketrans({",": self._group, ".": self.decimal})
+        self._in_threes = locale.decimal_formats[None].grouping == (3, 3)
+        self._cents = not currency or numbers.get_currency_precision(currency) > 0
+        self._plus, self._minus = (self._around(one) for one in (1, -1))
+
+    def _around(self, one: int) -> tuple[str, str]:
+        if not self.currency:
+            return ("−" if one < 0 else ""), ""
+        before, after = re.split(
+            r"1(?:\D0+)?", numbers.format_currency(one, self.currency, None, self._locale)
+        )
+        # A symbol that is only letters, such as CHF, is kept apart from the digits.
+        return (before + "\xa0" if before[-3:].isalpha() and len(before) > 2 else before).replace(
+            "-", "−"
+        ), after
+
+    def money(self, amount: float) -> str:
+        """With the currency's symbol. Cents show only where they matter."""
+        before, after = self._minus if amount <= -(0.005 if self._cents else 0.5) else self._plus
+        return f"{before}{self._digits(abs(amount))}{after}"
+
+    def plain(self, amount: float) -> str:
+        """Without the symbol, for a column or a chart that names it once."""
+        digits = self._digits(abs(amount))
+        return f"−{digits}" if amount < 0 and digits != "0" else digits
+
+    def exact(self, number: float, least: int = 0) -> str:
+        """A quantity, a unit price or a ratio, which may be far below a cent."""
+        whole, _, fraction = f"{number:,.6f}".partition(".")
+        return f"{whole}.{fraction.rstrip('0').ljust(least, '0')}".rstrip(".").translate(self._marks)
+
+    def percent(self, share: float) -> str:
+        return f"{self.exact(round(share * 100, 1) + 0.0)}%".replace("-", "−")
+
+    def within(self, text: str) -> str:
+        """Rewrites the numbers in a text that the product made, and that holds none of a user's words."""
+        return _SEPARATORS.sub(lambda found: found[0].translate(self._marks), text)
+
+    def _digits(self, size: float) -> str:
+        if size < 1000 and self._cents and round(size, 2) != round(size):
+            return f"{size:,.2f}".translate(self._marks)
+        if self._in_threes:
+            return f"{size:,.0f}".replace(",", self._group)
+        return numbers.format_decimal(round(size), locale=self._locale)
+
+
+@lru_cache(maxsize=256)
+def amounts(currency: str | None, locale: str | None = None) -> Amounts:
+    """A locale that is missing or unknown gives way to the one where the currency is at home."""
+    # A currency's code begins with its country's.
+    home = "en_IE" if currency == "EUR" else f"und_{currency[:2]}" if currency else _ENGLISH
+    for name in filter(None, (locale, home)):
+        with suppress(ValueError, UnknownLocaleError, OSError):
+            found = Locale.parse(name.strip().replace("-", "_"))
+            # The page's own words run from left to right.
+            if name is locale or found.text_direction == "ltr":
+                return Amounts(currency, found)
+    return Amounts(currency, Locale.parse(_ENGLISH))

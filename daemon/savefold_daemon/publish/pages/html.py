@@ -1,0 +1,74 @@
+"""HTML from templates, with users' text kept as text."""
+
+import base64
+import hashlib
+import re
+from datetime import UTC, datetime
+from functools import cache
+from importlib.resources import files
+from typing import Any
+from urllib.parse import quote
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+from markupsafe import Markup
+
+from savefold.common.words import counted
+from savefold_daemon.publish.pages import charts
+from savefold_daemon.publish.pages.amounts import amounts
+
+AT_ONCE = 200
+"""A page lays out this many rows or proposals when it opens, and the others when they are asked for."""
+
+_PADDING = re.compile(r"^[ \t]*(?://.*\n|/\*.*\*/\n|\n)|^[ \t]+", re.MULTILINE)
+
+
+@cache
+def _source(name: str) -> str:
+    """Without indentation or comment lines, which every packet would repeat."""
+    return _PADDING.sub("", (files("savefold_daemon.publish") / "templates/pages" / name).read_text("utf-8"))
+
+
+@cache
+def asset(*names: str) -> tuple[Markup, Markup]:
+    """The product's own styles or scripts, and the hash by which a page's policy lets them in."""
+    text = "".join(map(_source, names))
+    digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+    return Markup(text), Markup(f"'sha256-{digest}'")
+
+
+def _moment(at: str) -> str:
+    moment = datetime.fromisoformat(at)
+    # The first and last days of the calendar cannot be moved to another time zone.
+    moment = moment.astimezone(UTC) if 1 < moment.year < 9999 else moment
+    return f"{moment.day} {moment:%b %Y, %H:%M} UTC"
+
+
+def segment(name: str) -> str:
+    """One part of a relative address. With `:` and `/` encoded, no name can lead anywhere else."""
+    return quote(name, safe="", errors="surrogateescape")
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=FunctionLoader(_source),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters.update(counted=counted, moment=_moment, segment=segment)
+    templates.globals.update(asset=asset, amounts=amounts, charts=charts, AT_ONCE=AT_ONCE)
+    return templates
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(values)
+
+
+def live(page: bytes, stamp: str, top: str) -> bytes:
+    """A page as `serve` sends it: it may ask its server for news. `top` leads from it to the overview."""
+    script, digest = asset("live.js")
+    tag = Markup('<script data-stamp="{}" data-top="{}">{}</script>').format(stamp, top, script)
+    allowed = page.replace(b"script-src ", f"connect-src 'self'; script-src {digest} ".encode(), 1)
+    return allowed.replace(b"</body>", f"{tag}</body>".encode(), 1)

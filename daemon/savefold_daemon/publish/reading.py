@@ -1,0 +1,157 @@
+"""A packet in the order in which an expert reads it. `packet.html` and `packet.md` both tell this."""
+
+import heapq
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from itertools import groupby
+from typing import NamedTuple
+
+from savefold.common.text import plain
+from savefold.common.values import Per
+from savefold.learn.proposal import PROMOTED, UNDECIDED, Proposal, TurnedAway
+from savefold.review.findings import Finding
+from savefold.run.packet import Packet
+from savefold.validate.measure import Citation
+from savefold.validate.result import Impact
+
+LISTED = 30
+"""The most lines, prices or alternatives told for one proposal. `packet.json` has them all."""
+
+_PROPOSAL_ID = re.compile(r"[a-z0-9-]+-[0-9a-f]{16}")
+_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
+_ORIGINS = {"rule": "a rule", "model": "the model", "person": "a person"}
+_GATES = {"allow": ("Ready", "good"), "human_review": ("Needs review", "warn"), "block": ("Blocked", "bad")}
+_STATES = {
+    "held": ("Held", "warn"),
+    "revise": ("Sent back", "warn"),
+    "approved": ("Approved", "done"),
+    "realised": ("Realised", "done"),
+    "deferred": ("Deferred", "idle"),
+    "rejected": ("Rejected", "idle"),
+}
+_RECEIPTS = {"open": "", "held": "held", "approved": "promoted"}
+_SEVERITIES = ("critical", "high", "medium", "low")
+
+
+class Line(NamedTuple):
+    impact: Impact
+    cited: Citation | None
+
+
+class Card:
+    """One proposal, with each thing said once."""
+
+    def __init__(self, number: int, proposal: Proposal, packet: Packet) -> None:
+        self.number, self.proposal = number, proposal
+        self.waiting, self.promoted = proposal.state in UNDECIDED, proposal.state in PROMOTED
+        self.label, self.tone = _STATES.get(proposal.state) or _GATES[proposal.gate]
+        self.receipt = _RECEIPTS.get(proposal.state, "recorded")
+        self.origin = _ORIGINS[proposal.origin]
+        self.period = period(proposal.saving.per)
+        self.alternatives: Sequence[Card] = ()
+        self.turned_away: list[TurnedAway] = []
+        self.counted = True
+
+        above = packet.two_experts_above
+        self.two_experts = above is not None and proposal.saving.p50 > above
+        self.roles = proposal.roles if packet.experts_listed else ()
+
+        # The gate gives most of its reasons by quoting a finding, and the finding also has the evidence.
+        reasons = () if proposal.gate == "allow" else proposal.gate_reasons
+        quoted = {reason.partition(": ")[2] for reason in reasons}
+        messages = {finding.message for finding in proposal.findings}
+        self.gating = [finding for finding in proposal.findings if finding.message in quoted]
+        self.remarks = [finding for finding in proposal.findings if finding.message not in quoted]
+        self.reasons = [reason for reason in reasons if reason.partition(": ")[2] not in messages]
+
+        rows = {cited.line: cited for cited in proposal.evidence if cited.kind == "line"}
+        largest = heapq.nlargest(LISTED, proposal.impacts, lambda i: abs(i.cost * i.reduction.likely))
+        self.lines = [Line(impact, rows.get(impact.line)) for impact in largest]
+        self.more_lines = len(proposal.impacts) - len(largest)
+        self.cost = sum({impact.line: impact.cost for impact in proposal.impacts}.values())
+        self.prices = [cited for cited in proposal.evidence if cited.kind == "price"][:LISTED]
+        self.quotes = [cited for cited in proposal.evidence if cited.kind not in ("line", "price")]
+        workings = proposal.workings
+        steps = workings.splitlines() if "\n" in workings else _SENTENCE_END.split(workings)
+        self.steps = [step for step in steps if step]
+
+    @property
+    def needs(self) -> str:
+        """What stands between the proposal and its promotion."""
+        gate = self.proposal.gate
+        if gate == "block":
+            return "It cannot be approved until the bundle shows that this is resolved."
+        needs = "The approval of two different experts" if self.two_experts else "One approval"
+        if gate == "allow":
+            return f"{needs} promotes it."
+        if self.roles:
+            signed = "An approval with a rationale is needed from each of these roles: "
+            return f"{signed}{', '.join(self.roles)}.{' Two different experts must sign.' * self.two_experts}"
+        return f"{needs}, with a rationale, promotes it."
+
+    @property
+    def payback(self) -> str:
+        years = self.proposal.economics.payback_years
+        if years is None:
+            return "never"
+        if years < 1.5:
+            months = round(years * 12)
+            return f"{months} months" if months > 1 else "1 month" if years else "at once"
+        return f"{round(years, 1):g} years"
+
+
+class Reading:
+    def __init__(self, packet: Packet) -> None:
+        self.withdrawn = [proposal for proposal in packet.proposals if proposal.state == "withdrawn"]
+        shown = (proposal for proposal in packet.proposals if proposal.state != "withdrawn")
+        self.cards = [Card(number, proposal, packet) for number, proposal in enumerate(shown, 1)]
+        self.waiting = [card for card in self.cards if card.waiting]
+        self.decided = [card for card in self.cards if not card.waiting]
+        self.titles = {proposal.id: proposal.title for proposal in packet.proposals}
+        self._link(packet)
+
+        self.widest: dict[tuple[str | None, Per], float] = defaultdict(float)
+        for card in self.cards:
+            scale = card.proposal.currency, card.proposal.saving.per
+            self.widest[scale] = max(self.widest[scale], card.proposal.saving.p90)
+        self.baseline: Mapping[Per, float] = packet.baseline.totals
+        if packet.baseline.yearly_cost is not None and "yearly" in self.baseline:
+            self.baseline = {**self.baseline, "yearly": packet.baseline.yearly_cost}
+        self.scaled = abs(self.baseline.get("yearly", 0) - packet.baseline.totals.get("yearly", 0)) > 0.005
+        self.findings: list[Finding] = sorted(
+            (finding for finding in packet.findings if not _PROPOSAL_ID.fullmatch(finding.subject)),
+            key=lambda finding: _SEVERITIES.index(finding.severity),
+        )
+        self.options = [list(ways) for _, ways in groupby(packet.options, lambda option: option.initiative)]
+        self.asking = [miss for miss in packet.near_misses if miss.needs]
+        self.missed = [miss for miss in packet.near_misses if not miss.needs]
+
+    def _link(self, packet: Packet) -> None:
+        by_id = {card.proposal.id: card for card in self.cards}
+        uncounted = set(packet.totals.uncounted)
+        for id, card in by_id.items():
+            card.alternatives = [
+                by_id[other] for other in card.proposal.alternatives[:LISTED] if other in by_id
+            ]
+            card.counted = id not in uncounted
+        self.turned_away = [
+            receipt for receipt in packet.receipts if not _made_good(receipt, by_id.get(receipt.proposal))
+        ]
+        for receipt in self.turned_away:
+            if receipt.proposal in by_id:
+                by_id[receipt.proposal].turned_away.append(receipt)
+
+
+def _made_good(receipt: TurnedAway, card: Card | None) -> bool:
+    """Whether a later verdict from the same expert stands."""
+    return any(
+        plain(said.expert) == plain(receipt.expert)
+        and datetime.fromisoformat(said.at) > datetime.fromisoformat(receipt.at)
+        for said in (card.proposal.verdicts if card else ())
+    )
+
+
+def period(per: Per) -> str:
+    return "a year" if per == "yearly" else "once"

@@ -1,0 +1,26 @@
+// Added by `savefold serve`. Reloads the page when its file changes, but never under a half-filled form.
+(() => {
+  "use strict";
+  const { stamp, top } = document.currentScript.dataset, health = document.getElementById("health");
+  const news = Object.assign(document.createElement("p"), { className: "note warn news", role: "status", hidden: true });
+  document.querySelector("main").append(news);
+  const say = (words) => { if (news.textContent !== words) Object.assign(news, { textContent: words, hidden: !words }); };
+  let told = "";
+
+  async function look() {
+    const answer = await fetch(location.pathname, { method: "HEAD" });
+    if (!answer.ok) throw new Error(answer.statusText);
+    if (answer.headers.get("ETag") === stamp) say("");
+    else if (document.querySelector("form[data-dirty]")) say("A newer run has finished. This page updates once you have saved your verdict, or when you reload it.");
+    else return location.reload();
+    if (!health) return;
+    const now = await (await fetch(top + "live/health.html")).text();
+    if (now !== told) health.innerHTML = told = now;
+  }
+
+  async function watch() {
+    if (!document.hidden) await look().catch(() => say("savefold serve does not answer, so this page may be out of date."));
+    setTimeout(watch, 1500);
+  }
+  watch();
+})();
