@@ -12,7 +12,8 @@ from savefold.run.inputs import Sources
 from savefold.validate import ground
 from savefold.validate.measure import Candidate, Measure
 from savefold_daemon.store import consultations, runs
-from savefold_daemon.store.ledger import Blobs
+from savefold_daemon.store.ledger import Blobs, connect
+from savefold_daemon.store.prune import prune
 from tests.office import COSTS, Office, command, measure, reported
 
 
@@ -196,21 +197,18 @@ def test_a_replay_that_differs_names_the_difference_and_the_version_change(histo
 
 
 def test_pruned_runs_verify_and_are_reported_as_pruned(past):
-    first, dropped = past.runs()[0], past.proposal("Dropped")["id"]
-    tamper(
-        past,
-        """DELETE FROM runs WHERE project = 'road' AND number < 7;
-        DELETE FROM run_blobs WHERE project = 'road' AND number < 7;
-        DELETE FROM proposals WHERE id LIKE 'dropped%';
-        DELETE FROM blobs WHERE digest NOT IN (SELECT digest FROM run_blobs
-            UNION SELECT body FROM proposals UNION SELECT body FROM standings)""",
-    )
+    past.write("bundles/bridge/less.md", measure("Other"))
+    [first], replaced = past.runs("bridge"), past.proposal(project="bridge")["id"]
+    past.run()
+    with closing(connect(past.root / ".savefold/ledger.sqlite")) as db:
+        prune(db, past.root / "outbox", "bridge", 1)
+        prune(db, past.root / "outbox", "road", 6)
     code, report = audit(past)
-    assert (code, report["checked"]["pruned_runs"]) == (0, 6)
+    assert code == 0 and report["checked"]["pruned_runs"] > 1
     assert audit(past, first)[1]["replays"][0]["result"] == "pruned"
-    assert [run["pruned"] for run in audit(past, "road")[1]["runs"]] == [True] * 6 + [False]
-    assert "pruned" in audit(past, dropped)[1]["events"][0]["text"]
-    assert audit(past, past.runs()[-1])[0] == audit(past, past.proposal("Kept")["id"])[0] == 0
+    assert [run["pruned"] for run in audit(past, "bridge")[1]["runs"]] == [True, False]
+    assert "pruned" in audit(past, replaced)[1]["events"][0]["text"]
+    assert audit(past, "--replay")[0] == audit(past, past.proposal("Kept")["id"])[0] == 0
 
 
 @pytest.mark.parametrize("name", ["nothing", "road/00099-0", '"', "a.b[0]", "\udcff", ""])

@@ -109,7 +109,7 @@ def test_bands_across_projects_come_from_joint_draws(office):
         office.project(name, less=measure(reduction=SPREAD))
     office.run()
     proposals = [Proposal(**office.proposal(project=name)) for name in names]
-    joint = band(sum(stacked([p], chance(Simulation(), p.project))[0] for p in proposals))
+    joint = band(sum(sum(stacked([p], chance(Simulation(), p.project))) for p in proposals))
     found = portfolio(office)["currencies"][0]["proposed"]["once"]
     assert found == pytest.approx(joint.model_dump(), rel=0.02)
     widths = [p.saving.p90 - p.saving.p10 for p in proposals]
