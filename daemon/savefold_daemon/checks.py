@@ -9,6 +9,7 @@ from savefold.common.errors import InputError
 from savefold.common.words import counted
 from savefold.validate.solver import SolverError, new_problem, solve, weighted
 from savefold_daemon.config import Settings
+from savefold_daemon.model.access import Access, persona
 from savefold_daemon.store import shared
 from savefold_daemon.store.inbox import OPEN_TO_ALL, open_to_all
 from savefold_daemon.store.ledger import MIGRATIONS, connect
@@ -64,6 +65,17 @@ def experts(workspace: Workspace, settings: Settings) -> str:
     return f"{len(settings.experts)} listed"
 
 
+def model(workspace: Workspace, settings: Settings) -> str:
+    """Sends nothing, so it cannot tell whether the provider accepts the key."""
+    if (access := Access.of(settings)) is None:
+        return "none is set, so nothing leaves this machine"
+    persona(workspace)
+    return (
+        f"{access.model.proposer} proposes and {access.model.checker} checks, at {access.model.base_url}, "
+        f"for {access.budget.usd_per_day:g} USD a day at most. A key is set, and was not tried"
+    )
+
+
 def ledger(workspace: Workspace, settings: Settings) -> str:
     if not workspace.ledger.exists():
         return "not made yet"
@@ -75,4 +87,11 @@ def ledger(workspace: Workspace, settings: Settings) -> str:
     return f"sound, at schema version {len(MIGRATIONS)}"
 
 
-CHECKS: tuple[Callable[[Workspace, Settings], str], ...] = (shared_data, solver, permissions, experts, ledger)
+CHECKS: tuple[Callable[[Workspace, Settings], str], ...] = (
+    shared_data,
+    solver,
+    permissions,
+    experts,
+    model,
+    ledger,
+)

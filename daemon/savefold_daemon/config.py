@@ -1,8 +1,9 @@
 """`savefold.yaml`."""
 
 from pathlib import Path
+from typing import Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from savefold import __version__
 from savefold.common.documents import load_yaml
@@ -10,9 +11,11 @@ from savefold.common.problems import typed
 from savefold.common.text import decode
 from savefold.common.values import Many, Value, digest
 from savefold.learn.experts import Expert
+from savefold.propose.model.budget import Budget
 from savefold.review.findings import Policy
 from savefold.run.method import Method
 from savefold.validate.ground import Simulation
+from savefold_daemon.model.settings import ModelSettings
 from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR, Workspace
 
 
@@ -23,6 +26,8 @@ class Settings(Value):
     simulation: Simulation = Field(default_factory=Simulation)
     policy: Policy = Field(default_factory=Policy)
     learning: bool = True
+    model: ModelSettings | None = Field(None, description="Absent: rules only, and no network use.")
+    budget: Budget | None = Field(None, description="Required with `model`.")
     experts: Many[Expert] | None = None
     inbox_guarded_by_share: bool = False
     state_dir: str = STATE_DIR
@@ -32,6 +37,14 @@ class Settings(Value):
     scan_seconds: float = Field(15, ge=0.05, le=3600, description="How often to look without being told.")
     run_seconds: float = Field(900, gt=0, description="A run that takes longer than this fails.")
     workers: int | None = Field(None, ge=1, le=64, description="Default: one per core, up to 4.")
+
+    @model_validator(mode="after")
+    def _bounded(self) -> Self:
+        if self.model and not self.budget:
+            raise ValueError(
+                "`model` needs a `budget` with `rounds`, `tokens`, `usd_per_run` and `usd_per_day`"
+            )
+        return self
 
     @property
     def method(self) -> Method:

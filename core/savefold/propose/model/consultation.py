@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from savefold.common.problems import Notice
 from savefold.common.values import Value
 from savefold.review.findings import Finding
+from savefold.validate.ground import Ground
 from savefold.validate.measure import Candidate
 from savefold.validate.result import Rejection
 
@@ -13,7 +14,11 @@ class Usage(Value):
     requests: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_tokens: int = 0
+    """Those of the input tokens that came from the provider's prompt cache."""
     usd: float = 0
+    unanswered: int = 0
+    """Requests whose cost the provider never stated. Each is counted at its worst case."""
 
 
 class Stop(Value):
@@ -23,11 +28,26 @@ class Stop(Value):
     message: str
 
 
+class Passed(Value):
+    """A measure that passed the validator and the checker."""
+
+    id: str
+    idea: str
+    lines_digest: str
+    candidate: Candidate
+    findings: tuple[Finding, ...] = ()
+    read: tuple[str, ...] = ()
+    """The notes that the model had seen. Its wording is not sent again once one of them is confidential."""
+
+    def holds(self, ground: Ground) -> bool:
+        """Whether its lines are as the checker saw them."""
+        return ground.digest_of(effect.line for effect in self.candidate.measure.effects) == self.lines_digest
+
+
 class Consultation(Value):
-    candidates: tuple[Candidate, ...] = ()
-    """Those that passed the validator and the checker, in this consultation or an earlier one."""
-    findings: Mapping[str, tuple[Finding, ...]] = {}
-    """The checker's, by proposal id."""
+    at: str = ""
+    passed: tuple[Passed, ...] = ()
+    """In this consultation or an earlier one."""
     rejections: tuple[Rejection, ...] = ()
     notices: tuple[Notice, ...] = ()
     stop: Stop | None = None
@@ -35,3 +55,20 @@ class Consultation(Value):
     trace: tuple[str, ...] = ()
     sent: tuple[str, ...] = ()
     """The body of each request, exactly as it was sent."""
+
+    @property
+    def candidates(self) -> tuple[Candidate, ...]:
+        return tuple(one.candidate for one in self.passed)
+
+    def candidates_on(self, ground: Ground) -> tuple[Candidate, ...]:
+        """Without those whose lines have changed since the check."""
+        return tuple(one.candidate for one in self.passed if one.holds(ground))
+
+    @property
+    def findings(self) -> Mapping[str, tuple[Finding, ...]]:
+        """The checker's, by proposal id."""
+        return {one.id: one.findings for one in self.passed}
+
+    def carried(self) -> "Consultation":
+        """What outlasts it."""
+        return Consultation(passed=self.passed)

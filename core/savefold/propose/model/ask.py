@@ -1,0 +1,105 @@
+"""Which lines a question is about: by its words, or by the model's choice. Code adds them up."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from savefold.baseline.lines import Baseline, Line
+from savefold.baseline.words import fold
+from savefold.common.documents import load_yaml
+from savefold.propose.model.disclosure import Disclosure
+from savefold.propose.model.interface import Request
+from savefold.propose.model.prompts import as_data, prompt, schema
+from savefold.propose.model.talk import Answer, Rounds, Talk
+from savefold.propose.model.tools import Tools, clip, line_table
+
+LINES_SHOWN = 80
+_INSIDE_FROM = 5
+"""A word this long is also found inside a compound, as `asfalt` in `slitelagsasfalt`."""
+_ENDING = re.compile(r"(?<=\w{4})(?:ing|ies|es|ed|y)$|(?<=\w{2}[^s])s$")
+
+
+class Chosen(NamedTuple):
+    lines: tuple[Line, ...]
+    notices: tuple[str, ...] = ()
+
+
+class _Choice(Answer):
+    lines: tuple[str, ...]
+    matching: tuple[str, ...] | None = None
+
+
+def by_words(question: str, baseline: Baseline) -> Chosen:
+    """A line must hold all the words of one part of the question. `and`, `or` and commas part it."""
+    texts = [(line, _text(line)) for line in baseline.lines]
+    tokens = [token.strip("?!.,;:\"'") for token in question.split()]
+    ids = {token for token in tokens if token in baseline.by_id and not token.isalpha()}
+    rest = " ".join(raw for raw, token in zip(question.split(), tokens, strict=True) if token not in ids)
+    parts = [words for part in _parts(rest) if (words := [w for w in part if w not in _listed("ignored")])]
+    if not parts and not ids:
+        return Chosen(baseline.lines, ("The question names nothing in particular, so every line counts.",))
+    notices = []
+    for words in parts:
+        holding = {word: {line.id for line, text in texts if _holds(text, word)} for word in words}
+        known = [found for found in holding.values() if found]
+        notices += [f'No line mentions "{word}".' for word, found in holding.items() if not found]
+        if known and not set.intersection(*known):
+            notices.append(
+                f'No line holds all of "{" ".join(words)}". Join the words by "or" to add them up.'
+            )
+        ids |= set.intersection(*known) if known else set()
+    return Chosen(tuple(line for line in baseline.lines if line.id in ids), tuple(notices))
+
+
+def by_model(question: str, disclosure: Disclosure, rounds: Rounds) -> Chosen:
+    """Raises `StoppedError`."""
+    baseline = disclosure.baseline
+    many = len(baseline.lines) > LINES_SHOWN
+    likely = {line.id for line in by_words(question, baseline).lines} if many else set()
+    shown = sorted(baseline.lines, key=lambda line: (line.id not in likely, -line.cost))[:LINES_SHOWN]
+    facts = {"question": question, "version": disclosure.version, "line_count": len(baseline.lines)}
+    request = Request("proposer", prompt("ask"), (), schema("ask_among_many" if many else "ask"))
+    talk = Talk(rounds, request, Tools(disclosure, "find_lines") if many else None)
+    choice = talk.answer(_Choice, as_data({**facts, "lines": line_table(shown, disclosure)}))
+    ids = set(choice.lines)
+    phrases = [words for text in (choice.matching or ())[:20] if many and (words := fold(text).split())]
+    notices = [
+        f"The model named `{clip(id)}`, which is no line." for id in sorted(ids - baseline.by_id.keys())
+    ]
+    lines = tuple(line for line in baseline.lines if line.id in ids or _fits(line, phrases))
+    return Chosen(lines, tuple(notices[:5]))
+
+
+@cache
+def _listed(name: str) -> frozenset[str]:
+    words = load_yaml(files(__package__).joinpath("question_words.yaml").read_text(encoding="utf-8"))
+    return frozenset(fold(words[name]).split())
+
+
+def _parts(question: str) -> Iterable[list[str]]:
+    for clause in re.split("[,;&+]", question):
+        part: list[str] = []
+        for word in fold(clause).split():
+            if word in _listed("parting"):
+                yield part
+                part = []
+            else:
+                part.append(word)
+        yield part
+
+
+def _text(line: Line) -> str:
+    return f" {fold(' '.join((line.description, line.category, line.code, *line.attributes.values())))} "
+
+
+def _holds(text: str, word: str) -> bool:
+    stem = _ENDING.sub("", word)
+    if len(stem) >= _INSIDE_FROM and stem.isalpha():
+        return stem in text
+    return any(f" {stem}{ending} " in text for ending in ("", "s", "e", "es", "ed", "ing", "y", "ies"))
+
+
+def _fits(line: Line, phrases: Sequence[Sequence[str]]) -> bool:
+    return any(all(_holds(_text(line), word) for word in words) for words in phrases)

@@ -1,0 +1,155 @@
+"""What the proposer starts from. Its size hardly depends on the project's."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from heapq import nlargest
+from typing import Any
+
+from savefold.catalogue.prices.reference import KIND as PRICE_KIND
+from savefold.common.problems import Notice
+from savefold.common.values import Value
+from savefold.learn.fold import Lesson
+from savefold.learn.proposal import PROMOTED, Proposal
+from savefold.propose.admit import minimum_saving
+from savefold.propose.model.consultation import Passed
+from savefold.propose.model.disclosure import Disclosure
+from savefold.propose.model.interface import Json
+from savefold.propose.model.prompts import as_data
+from savefold.propose.model.tools import Tools, clip, line_table
+from savefold.validate.result import Rejection
+from savefold.validate.validator import validate
+
+_INDEX_CHARACTERS = 1500
+_LINES, _CATEGORIES, _KINDS, _FOUND, _IDS = 15, 8, 8, 15, 6
+_LESSON_CHARACTERS = 400
+
+
+class Revision(Value):
+    id: str
+    idea: str
+    lines: tuple[str, ...]
+
+
+class Briefing(Value):
+    """Kept while its consultation is unfinished, so that taking it up again asks the very same questions."""
+
+    text: str
+    """Empty if there is nothing to ask."""
+    minimum: float = 0
+    dropped: tuple[str, ...] = ()
+    """The ids of the model's earlier proposals whose lines, quotes or ceiling no longer hold."""
+    taken: tuple[str, ...] = ()
+    """Ideas that are on offer or decided, alone or followed by the digest of the lines that it holds for."""
+    revising: tuple[Revision, ...] = ()
+    notices: tuple[Notice, ...] = ()
+
+
+def brief(
+    disclosure: Disclosure,
+    *,
+    earlier: Sequence[Passed],
+    offered: Sequence[Proposal],
+    decided: Sequence[Proposal],
+    lessons: Sequence[Lesson],
+    minimum: float | None,
+    revise: Collection[str] = (),
+    only_revise: bool = False,
+) -> Briefing:
+    """`lessons` come from `Fold.for_model`. `revise` holds the ids of the proposals that were sent back."""
+    whole, read = disclosure.whole, {one.id: one.read for one in earlier}
+    kept = [
+        one.id
+        for one in earlier
+        if one.holds(whole) and not isinstance(validate(one.candidate, whole), Rejection)
+    ]
+    offered = [p for p in offered if p.origin != "model" or p.id in kept]
+    unfit = {p.id for p in (*offered, *decided) if not disclosure.shows(p, read.get(p.id, ()))}
+    lessons = [lesson for lesson in lessons if unfit.isdisjoint(s.proposal for s in lesson.sources)]
+    rationales = _rationales(lessons, disclosure)
+    sent_back = [p for p in decided if p.id in revise and whole.digest_of(p.lines) == p.lines_digest]
+    revising = [p for p in sent_back if p.id in rationales]
+    ids = {p.id for p in revising}
+    settled = [p for p in (*offered, *(p for p in decided if p.state != "revise")) if p.id not in ids]
+    facts = {
+        **_project(disclosure, minimum),
+        "already_found": _found([p for p in offered if p.id not in unfit and p.id not in ids]),
+        "lessons": [
+            text
+            for lesson in lessons
+            if lesson.sources[0].proposal not in ids
+            and (text := clip(disclosure.scrub(lesson.text), _LESSON_CHARACTERS))
+        ],
+        "revise": [{"measure": _sent_back(p), "rationale": rationales[p.id]} for p in revising],
+        "only_revise": only_revise,
+    }
+    idle = not disclosure.baseline.lines or (only_revise and not revising)
+    return Briefing(
+        text="" if idle else as_data({name: value for name, value in facts.items() if value}),
+        minimum=minimum_saving(minimum, whole.baseline),
+        dropped=tuple(one.id for one in earlier if one.id not in kept),
+        taken=tuple(sorted({p.idea + ("" if p.state in PROMOTED else p.lines_digest) for p in settled})),
+        revising=tuple(Revision(id=p.id, idea=p.idea, lines=p.lines) for p in revising),
+        notices=tuple(
+            Notice(
+                message=f'The model was not asked to revise "{p.title}": it rests on something confidential, '
+                "or the fold does not hold its rationale. Revise it in the bundle."
+            )
+            for p in sent_back
+            if p.id not in ids
+        ),
+    )
+
+
+def _rationales(lessons: Sequence[Lesson], disclosure: Disclosure) -> Mapping[str, Sequence[str]]:
+    found: dict[str, dict[int, str]] = {}
+    for source in (source for lesson in lessons for source in lesson.sources):
+        if source.decision == "revise" and source.project == disclosure.bundle.name:
+            found.setdefault(source.proposal, {})[source.verdict] = disclosure.scrub(source.rationale)
+    return {id: list(said.values()) for id, said in found.items()}
+
+
+def _project(disclosure: Disclosure, minimum: float | None) -> dict[str, Any]:
+    project, baseline = disclosure.bundle.project, disclosure.baseline
+    categories: Counter[str] = Counter()
+    totals: Counter[str] = Counter()
+    for line in baseline.lines:
+        totals[line.per] += round(line.cost)
+        if line.category:
+            categories[clip(line.category, 40) + (", yearly" * (line.per == "yearly"))] += round(line.cost)
+    return {
+        "project": {"title": clip(project.title), "stage": project.stage, "currency": baseline.currency},
+        "version": disclosure.version,
+        "index": Tools(disclosure).open_concept("index.md", size=_INDEX_CHARACTERS),
+        "notes": len(disclosure.bundle.concepts),
+        "baseline": {
+            "totals": totals,
+            "line_count": len(baseline.lines),
+            "categories": dict(categories.most_common(_CATEGORIES)),
+            "largest_lines": line_table(nlargest(_LINES, baseline.lines, key=lambda x: x.cost), disclosure),
+        },
+        "minimum_saving": round(minimum_saving(minimum, baseline)),
+        "kinds": list(_kinds(disclosure)),
+    }
+
+
+def _kinds(disclosure: Disclosure) -> Iterator[Json]:
+    matching = disclosure.catalogue.matching(disclosure.bundle, disclosure.baseline.lines)
+    for name in nlargest(_KINDS, matching, key=lambda name: sum(line.cost for line in matching[name])):
+        kind, ids = disclosure.catalogue.kinds[name].kind, [line.id for line in matching[name][:_IDS]]
+        yield {"kind": name, "lever": kind.lever, "limit": kind.limit, "lines": list(map(clip, ids))}
+
+
+def _found(proposals: Sequence[Proposal]) -> list[tuple[str, list[str]]]:
+    """Titles and lines alone. Figures can rest on other projects' prices, and states are verdicts."""
+    largest = nlargest(_FOUND, proposals, key=lambda p: (sum(impact.cost for impact in p.impacts), p.id))
+    return [(clip(p.title), list(map(clip, p.lines[:_IDS]))) for p in largest]
+
+
+def _sent_back(proposal: Proposal) -> Json:
+    measure = proposal.measure.but(
+        effects=proposal.measure.effects[:_LINES], description=clip(proposal.measure.description, 600)
+    )
+    if proposal.kind == PRICE_KIND:
+        return {"title": measure.title, "effects": [{"line": id, "lever": "price"} for id in proposal.lines]}
+    fields = {"title", "kind", "description", "effects", "implementation_cost", "evidence"}
+    return measure.model_dump(mode="json", include=fields, exclude_none=True)

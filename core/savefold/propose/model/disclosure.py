@@ -1,0 +1,126 @@
+"""The part of a project that may leave the machine. The prompts and the tools see nothing else."""
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property, partial
+from urllib.parse import unquote
+
+from savefold.baseline.lines import Baseline
+from savefold.bundle.concept import Concept
+from savefold.bundle.read import VERDICTS_FOLDER, Bundle
+from savefold.catalogue.kinds import Catalogue
+from savefold.common.text import plain
+from savefold.common.values import digest
+from savefold.review.review import option_limit
+from savefold.validate.ground import Ground
+from savefold.validate.result import ValidatedProposal
+
+_BLOCK = re.compile(r"(?<=\n)(?=[ \t]*(?:\r?\n|[-*+] |\d+[.)] |[#|]|---|\[[^\]\n]+\]:)|[\w-]+:\s)")
+"""Where a paragraph, a list item, a table row, a heading or a frontmatter key starts."""
+_DEFINITION = re.compile(r"^[ \t]*(\[[^\]\n]+\]):\s*(.*)$", re.MULTILINE)
+_TARGET = re.compile(r"(?:\]\(\s*<?|\]:\s*<?|\[\[)([^)>\]#|\"]+)")
+
+
+def is_closed(bundle: Bundle) -> bool:
+    """A bundle with a file that cannot be read may be confidential in just that file."""
+    return bundle.project.confidential or bool(bundle.questions)
+
+
+class Disclosure:
+    def __init__(self, whole: Ground, catalogue: Catalogue) -> None:
+        if is_closed(whole.bundle):
+            raise ValueError(f"{whole.bundle.name} is confidential")
+        self.whole, self.catalogue = whole, catalogue
+        self.hidden = frozenset(_hidden_files(whole.bundle))
+        self.bundle = replace(
+            whole.bundle,
+            concepts={id: note for id, note in whole.bundle.concepts.items() if note.file not in self.hidden},
+            indexes={file: note for file, note in whole.bundle.indexes.items() if file not in self.hidden},
+            assets={file: data for file, data in whole.bundle.assets.items() if file not in self.hidden},
+            data=tuple(item for item in whole.bundle.data if item.concept_file not in self.hidden),
+        )
+        lines = tuple(line for line in whole.baseline.lines if line.source.file not in self.hidden)
+        self.baseline = Baseline(lines, whole.baseline.currency)
+        # The price rule's limit is left out: it comes from other projects' prices.
+        limits = (
+            partial(option_limit, self.bundle),
+            partial(catalogue.limit, self.bundle, baseline=self.baseline),
+        )
+        self.ground = Ground(self.bundle, self.baseline, limits, whole.simulation)
+
+    @cached_property
+    def version(self) -> str:
+        """Stands in every request, so that no stored answer outlives the content that it was about."""
+        notes = (*self.bundle.concepts.values(), *self.bundle.indexes.values())
+        texts = (part for note in notes for part in (note.file, note.text))
+        return digest(self.bundle.name, *texts, *(line.digest for line in self.baseline.lines))[:12]
+
+    def shows(self, proposal: ValidatedProposal, read: Iterable[str] = ()) -> bool:
+        files = (f"{proposal.source}.md", *read, *(_path(cited.file) for cited in proposal.evidence))
+        return all(line in self.baseline.by_id for line in proposal.lines) and self.hidden.isdisjoint(
+            name for file in files for name in (file, f"{file}.md")
+        )
+
+    def scrub(self, text: str) -> str:
+        """Without the paragraphs, items and rows that name or link to a hidden file or the verdicts."""
+        labels = [plain(label) for label, target in _DEFINITION.findall(text) if self._names(f"]({target})")]
+        return "".join(
+            block
+            for block in _BLOCK.split(text)
+            if not self._names(block) and not any(label in plain(block) for label in labels)
+        )
+
+    def _names(self, text: str) -> bool:
+        spelt = plain(unquote(text))
+        return bool(self._mention.search(spelt)) or any(
+            posixpath.basename(target.strip().rstrip("/")) in self._stems for target in _TARGET.findall(spelt)
+        )
+
+    @cached_property
+    def _stems(self) -> frozenset[str]:
+        """A link may leave out `.md`, or lead to a folder."""
+        names = (file.removesuffix("/index.md").removesuffix(".md") for file in self.hidden)
+        return frozenset((VERDICTS_FOLDER, *(plain(posixpath.basename(name)) for name in names)))
+
+    @cached_property
+    def _mention(self) -> re.Pattern[str]:
+        notes = [note for note in self.whole.bundle.concepts.values() if note.file in self.hidden]
+        names = {*self.hidden, *(note.title for note in notes), *(n.id for n in notes if "/" in n.id)}
+        names |= {posixpath.basename(file) for file in self.hidden} - {"index.md"}
+        names |= {"/".join(file.split("/")[-2:]) for file in self.hidden}
+        words = (rf"{re.escape(name)}(?!\w)" for name in sorted(set(map(plain, names)) - {""}))
+        return re.compile(rf"(?<![^\W_])(?:{'|'.join((f'{VERDICTS_FOLDER}/', *words))})")
+
+
+def _path(file: str) -> str:
+    return posixpath.normpath(unicodedata.normalize("NFC", file).removeprefix("/"))
+
+
+def _hidden_files(bundle: Bundle) -> Iterator[str]:
+    """Confidential notes, everything under a confidential index, and the cost files that those name."""
+    folders = tuple(
+        f"{posixpath.dirname(file)}/" for file, note in bundle.indexes.items() if note.confidential
+    )
+    files = (*bundle.assets, *bundle.indexes, *(note.file for note in bundle.concepts.values()))
+    notes = [note for note in bundle.concepts.values() if note.confidential or note.file.startswith(folders)]
+    hidden = {*(note.file for note in notes), *(file for file in files if file.startswith(folders))}
+    for name in (name for note in notes if note.type == "costs" for name in _cost_files(note)):
+        # By its last name alone: hiding a namesake costs less than missing another spelling of the path.
+        named = {file for file in files if _leaf(name) in (_leaf(file), _leaf(file).rpartition(".")[0])}
+        hidden |= named or bundle.assets.keys()  # A misspelt name may mean any of them.
+    secrets = {data for file, data in bundle.assets.items() if file in hidden}
+    yield from hidden
+    yield from (file for file, data in bundle.assets.items() if secrets and data in secrets)
+
+
+def _cost_files(note: Concept) -> Iterator[str]:
+    for key in ("file", "alongside", "instead_of"):
+        value = note.meta.get(key, [])
+        yield from map(str, value if isinstance(value, list) else [value])
+
+
+def _leaf(path: str) -> str:
+    return plain(posixpath.basename(path.replace("\\", "/")))

@@ -1,0 +1,197 @@
+"""Propose, validate, check and refine, until nothing is left to mend or a limit is met."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from savefold.common.problems import Notice
+from savefold.common.words import counted, money
+from savefold.propose.model.briefing import Briefing
+from savefold.propose.model.candidates import candidate_from
+from savefold.propose.model.checker import LONGEST_REASON, check
+from savefold.propose.model.consultation import Consultation, Passed, Stop
+from savefold.propose.model.disclosure import Disclosure
+from savefold.propose.model.interface import Json, Request, StoppedError
+from savefold.propose.model.prompts import as_data, phrase, prompt, schema
+from savefold.propose.model.talk import Answer, Rounds, Talk
+from savefold.propose.model.tools import Tools, clip
+from savefold.validate.result import Rejection, ValidatedProposal
+from savefold.validate.validator import validate
+
+MOST_MEASURES = 20
+"""Of one answer. The prompt asks for far fewer."""
+_MOST_CATEGORIES = 5
+
+
+class _Category(Answer):
+    line: str = ""
+    category: str = ""
+
+
+class _Proposed(Answer):
+    measures: tuple[Any, ...]
+    categories: tuple[_Category, ...] | None = None
+
+
+def consult(
+    disclosure: Disclosure,
+    briefing: Briefing,
+    earlier: Sequence[Passed],
+    rounds: Rounds,
+    persona: Callable[[], str],
+) -> Consultation:
+    """`earlier` holds what has passed so far, also in an interrupted attempt at this consultation."""
+    loop = _Loop(disclosure, briefing, earlier, rounds, persona)
+    try:
+        if briefing.text:
+            loop.run()
+    except StoppedError as error:
+        loop.stop = error.stop
+    return loop.result()
+
+
+class _Loop:
+    def __init__(
+        self,
+        disclosure: Disclosure,
+        briefing: Briefing,
+        earlier: Sequence[Passed],
+        rounds: Rounds,
+        persona: Callable[[], str],
+    ) -> None:
+        self._disclosure, self._briefing, self._rounds, self._persona = disclosure, briefing, rounds, persona
+        self._tools = Tools(disclosure, "open_concept", "search_notes", "find_lines")
+        self._passed = {one.id: one for one in earlier}
+        self._taken = set(briefing.taken)
+        self._seen: set[str] = set()
+        self._objections: dict[str, str] = {}
+        self._rejections: list[Rejection] = []
+        self._unchecked: list[ValidatedProposal] = []
+        self._notices = dict.fromkeys(briefing.notices)
+        self.stop: Stop | None = None
+
+    def run(self) -> None:
+        talk = Talk(
+            self._rounds, Request("proposer", prompt("proposer"), (), schema("proposer")), self._tools
+        )
+        text = self._briefing.text
+        while text:
+            answer = talk.answer(_Proposed, text)
+            self._notices |= dict.fromkeys(self._categories(answer.categories or ()))
+            fresh = {as_data(data): data for data in answer.measures[:MOST_MEASURES]}
+            fresh = {words: data for words, data in fresh.items() if words not in self._seen}
+            self._seen |= fresh.keys()
+            self._trace(f"The model proposed {counted(len(answer.measures), 'measure')}, {len(fresh)} new.")
+            feedback = [told for data in fresh.values() if (told := self._validate(data))]
+            feedback += self._check_all()
+            again = any(told["may_correct"] for told in feedback)
+            text = as_data({"feedback": feedback}) if again else ""
+
+    def result(self) -> Consultation:
+        for proposal in self._unchecked:
+            self._reject(proposal, "It passed the validator, but the model's work stopped before its check.")
+        return Consultation(
+            passed=tuple(self._passed.values()),
+            rejections=tuple(dict.fromkeys(self._rejections)),
+            notices=tuple(self._notices),
+            stop=self.stop,
+            trace=tuple(self._rounds.trace),
+        )
+
+    def _validate(self, data: object) -> Json | None:
+        """Queues a measure for its check, or returns what the proposer is told."""
+        candidate = candidate_from(data, self._disclosure.ground, self._briefing.revising)
+        seen = candidate if isinstance(candidate, Rejection) else validate(candidate, self._disclosure.ground)
+        if isinstance(seen, Rejection):
+            return self._note(seen, may_correct=True)
+        # The proposer hears only reasons that rest on what it may see.
+        if self._disclosure.hidden:
+            true = validate(seen.candidate(), self._disclosure.whole)
+            if isinstance(true, Rejection):
+                return {**self._note(true, may_correct=True), "reason": phrase("hidden_limit")}
+        if seen.saving.p50 < max(self._briefing.minimum, 1e-9):
+            reason = f"Its saving of {money(seen.saving.p50, seen.currency)} is below the minimum."
+            return self._reject(seen, reason, "claim")
+        unrevised = any(seen.id == asked.id for asked in self._briefing.revising)
+        if unrevised or not self._taken.isdisjoint((seen.idea, seen.idea + seen.lines_digest)):
+            self._trace(f'"{seen.title}" is an idea that is on offer or decided already.')
+        elif all(seen.id != other.id for other in self._unchecked):
+            self._unchecked.append(seen)
+        return None
+
+    def _check_all(self) -> list[Json]:
+        """The most valuable first, since a limit may end the checks."""
+        self._unchecked.sort(key=lambda proposal: -proposal.net_value.p50)
+        feedback, closed = [], set()
+        while self._unchecked:
+            proposal = self._unchecked[0]
+            told = self._check(proposal)
+            del self._unchecked[0]
+            feedback += [told] if told else []
+            if not told or not told["may_correct"]:
+                closed.add(proposal.idea)
+        self._taken |= closed
+        return feedback
+
+    def _check(self, proposal: ValidatedProposal) -> Json | None:
+        if proposal.id in self._passed:
+            self._rounds.take()
+            self._accept(proposal, self._passed[proposal.id])
+            return None
+        objection = self._objections.get(proposal.idea, "")
+        said = check(proposal, self._disclosure, self._persona(), objection, self._rounds)
+        if said is None:
+            self.stop = Stop(cause="unreadable", message="The checker's answer was missing or unreadable.")
+            return self._reject(proposal, self.stop.message)
+        reason = clip(said.reason, LONGEST_REASON)
+        if said.decision == "reject":
+            return self._reject(proposal, f"The checker rejected it: {reason}")
+        if said.decision == "object":
+            self._objections[proposal.idea] = reason
+            return self._reject(proposal, f"The checker objected: {reason}", may_correct=True)
+        passed = Passed(
+            id=proposal.id,
+            idea=proposal.idea,
+            lines_digest=proposal.lines_digest,
+            candidate=proposal.candidate(),
+            findings=said.findings_on(proposal),
+            read=tuple(sorted(self._tools.read)),
+        )
+        self._accept(proposal, passed)
+        return None
+
+    def _accept(self, proposal: ValidatedProposal, passed: Passed) -> None:
+        self._passed[passed.id] = passed
+        for asked in self._briefing.revising:
+            if asked.idea == passed.idea:
+                self._passed.pop(asked.id, None)
+        mended = " It was then corrected."
+        self._rejections = [
+            one.but(reason=one.reason.removesuffix(mended) + mended) if one.title == proposal.title else one
+            for one in self._rejections
+        ]
+        self._trace(f'The checker approved "{proposal.title}".')
+
+    def _reject(
+        self, proposal: ValidatedProposal, reason: str, step: str = "check", may_correct: bool = False
+    ) -> Json:
+        about = {"title": proposal.title, "kind": proposal.kind, "origin": "model"}
+        return self._note(Rejection.model_validate({**about, "reason": reason, "step": step}), may_correct)
+
+    def _note(self, rejection: Rejection, may_correct: bool) -> Json:
+        rejection = rejection.but(reason=clip(rejection.reason, 2 * LONGEST_REASON))
+        self._rejections.append(rejection)
+        self._trace(f'"{rejection.title}" did not pass. {rejection.reason}')
+        return {"title": rejection.title, "reason": rejection.reason, "may_correct": may_correct}
+
+    def _categories(self, suggested: Sequence[_Category]) -> Iterator[Notice]:
+        for one in suggested[:_MOST_CATEGORIES]:
+            line = self._disclosure.baseline.by_id.get(one.line)
+            if line and one.category.strip() and not line.category:
+                yield Notice(
+                    message=f'The model suggests the category "{clip(one.category, 60)}" for line {line.id} '
+                    f'({line.source}: "{clip(line.description)}"). It is used once it stands in the file.',
+                    file=line.source.file,
+                )
+
+    def _trace(self, sentence: str) -> None:
+        self._rounds.trace.append(sentence)

@@ -1,0 +1,140 @@
+"""`ask`."""
+
+import uuid
+from contextlib import closing
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from savefold.baseline.lines import Baseline, Line
+from savefold.baseline.read import read_baseline
+from savefold.bundle.read import Bundle, read_bundle
+from savefold.common.errors import InputError, nearest
+from savefold.common.words import counted, money
+from savefold.propose.model.ask import Chosen, by_model, by_words
+from savefold_daemon import config
+from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, printable, say
+from savefold_daemon.model.access import Access
+from savefold_daemon.store import folders, headers, requests
+from savefold_daemon.store.ledger import connect
+from savefold_daemon.workspace import Workspace
+
+LONGEST_QUESTION = 1000
+_ROWS = 40
+
+
+def ask(
+    project: str,
+    question: str,
+    *,
+    root: Root = HERE,
+    json: Json = False,
+    model: Annotated[bool, Parameter(help="Let the model choose the lines, where one is set.")] = True,
+) -> int:
+    """Answer a question from a project's cost lines. Exits 1 if no line fits."""
+    if not 0 < len(question.strip()) <= LONGEST_QUESTION:
+        raise InputError(f"a question has 1 to {LONGEST_QUESTION:,} characters", "Ask it again.")
+    workspace, settings = config.load(root)
+    bundle = _bundle(workspace, project)
+    baseline, question = read_baseline(bundle, headers.of(workspace)), printable(question)
+    access = Access.of(settings) if model else None
+    questions = [one.message for one in bundle.questions + baseline.questions]
+    by, chosen = ("text", Chosen(())) if questions else _choose(workspace, access, bundle, baseline, question)
+    part = Baseline(chosen.lines)
+    lines = sorted(chosen.lines, key=lambda line: -abs(line.amount))
+    if json:
+        print_json(
+            {
+                "project": bundle.name,
+                "question": question,
+                "chosen_by": by,
+                "total": None if questions or part.total is None else float(part.total),
+                "totals": {per: float(total) for per, total in part.totals.items()},
+                "currency": baseline.currency,
+                "lines": list(map(_cited, lines)),
+                "notices": chosen.notices,
+                "questions": questions,
+            }
+        )
+    elif questions:
+        say("\n".join(("The cost lines cannot be used until this is answered:", *questions)))
+    else:
+        _print(lines, part, baseline.currency, by, chosen.notices)
+    return 0 if lines else 1
+
+
+def _bundle(workspace: Workspace, project: str) -> Bundle:
+    name = project.rstrip("/").removeprefix("bundles/")
+    names = [path.name for path in workspace.bundles.glob("*") if path.is_dir() and not path.is_symlink()]
+    if name not in names:
+        meant = nearest(name, names, 0.6)
+        raise InputError(
+            f"there is no project `{name}` in bundles/", f"Did you mean `{meant}`?" if meant else ""
+        )
+    folder = folders.read_bundle_folder(workspace.bundles / name)
+    return read_bundle(name, folder.files, folder.refused)
+
+
+def _choose(
+    workspace: Workspace, access: Access | None, bundle: Bundle, baseline: Baseline, question: str
+) -> tuple[str, Chosen]:
+    from savefold.propose.model.interface import StoppedError
+
+    excuses: tuple[str, ...] = ()
+    if access:
+        try:
+            return "model", _by_model(workspace, access, bundle, baseline, question)
+        except StoppedError as error:
+            excuses = (f"The model did not choose. {error}",)
+    chosen = by_words(question, baseline)
+    return "text", chosen._replace(notices=excuses + chosen.notices)
+
+
+def _by_model(
+    workspace: Workspace, access: Access, bundle: Bundle, baseline: Baseline, question: str
+) -> Chosen:
+    from savefold.catalogue.kinds import Catalogue
+    from savefold.propose.model.disclosure import Disclosure, is_closed
+    from savefold.propose.model.interface import StoppedError
+    from savefold.propose.model.talk import Rounds
+    from savefold.validate.ground import Ground
+    from savefold_daemon.model.meter import Connection, Meter
+
+    disclosure = None if is_closed(bundle) else Disclosure(Ground(bundle, baseline), Catalogue())
+    if disclosure is None or len(disclosure.baseline.lines) < len(baseline.lines):
+        raise StoppedError("confidential", "The project, or some of its lines, are confidential.")
+    workspace.state.mkdir(0o750, parents=True, exist_ok=True)
+    connection, account = (
+        Connection(access),
+        requests.Account(bundle.name, requests.ASKING + uuid.uuid4().hex),
+    )
+    with closing(connect(workspace.ledger, create=True)) as db, closing(connection.claude):
+        return by_model(question, disclosure, Rounds(Meter(db, connection, account), access.budget))
+
+
+def _cited(line: Line) -> dict[str, Any]:
+    return {
+        "id": line.id,
+        "description": line.description,
+        "amount": float(line.amount),
+        "per": line.per,
+        "source": {name: value for name, value in line.source._asdict().items() if value is not None},
+    }
+
+
+def _print(
+    lines: list[Line], part: Baseline, currency: str | None, by: str, notices: tuple[str, ...]
+) -> None:
+    if lines:
+        rows = ((line.id, line.description, money(float(line.amount)), line.source) for line in lines[:_ROWS])
+        print_table(("Line", "Description", ">Amount", "Source"), rows)
+    if lines[_ROWS:]:
+        say(f"{counted(len(lines) - _ROWS, 'smaller line')} more: see `--json`.")
+    for per, total in part.totals.items():
+        some = [line for line in lines if line.per == per]
+        period = " a year" if per == "yearly" else ""
+        if any(line.to_year != 1 for line in some):
+            period = f" as billed, or {money(sum(line.cost for line in some), currency)} a year"
+        say(f"Total: {money(float(total), currency)}{period}, in {counted(len(some), 'line')}.")
+    how = "The model chose the lines" if by == "model" else "The lines were chosen by the question's words"
+    say("\n".join((f"{how}, and code added them up." if lines else "No line fits the question.", *notices)))

@@ -1,0 +1,36 @@
+"""A last look at the folders before anything is sent: an edit that no run has seen may say `confidential`."""
+
+from savefold.bundle.read import read_bundle
+from savefold.propose.model.disclosure import is_closed
+from savefold_daemon.store.folders import read_bundle_folder
+from savefold_daemon.store.ledger import sha256
+from savefold_daemon.store.projects import Mark
+from savefold_daemon.watch.jobs import Look
+from savefold_daemon.watch.scanner import project_stamp
+from savefold_daemon.workspace import Workspace
+
+
+def is_current(workspace: Workspace, mark: Mark) -> bool:
+    """Whether the project's files are still those of its last run."""
+    path = workspace.bundles / mark.name
+    try:
+        if mark.stamp and project_stamp(path) == mark.stamp:
+            return True
+        folder = read_bundle_folder(path)
+    except OSError:
+        return False
+    digests = {file: sha256(data) for file, data in folder.files.items()}
+    return Look(folder, digests, gone=False).digest == mark.bundle
+
+
+def may_lend(workspace: Workspace, mark: Mark) -> bool:
+    """Whether the fold's view of another project holds, or its files hold nothing confidential anyway."""
+    if is_current(workspace, mark):
+        return True
+    try:
+        folder = read_bundle_folder(workspace.bundles / mark.name)
+    except OSError:
+        return False
+    bundle = read_bundle(mark.name, folder.files, folder.refused)
+    notes = (*bundle.concepts.values(), *bundle.indexes.values())
+    return not is_closed(bundle) and not any(note.confidential for note in notes)
