@@ -6,7 +6,11 @@ from heapq import nlargest
 
 from savefold.common.values import Value
 from savefold.learn import scopes
+from savefold.learn.acceptance import Experience, Predictor
 from savefold.learn.lessons import Lesson, chosen
+from savefold.learn.movers import moved_by
+from savefold.learn.outcomes import Correction
+from savefold.learn.tallies import Traits
 from savefold.learn.verdict import Verdict
 from savefold.validate.ground import Ground
 from savefold.validate.measure import Candidate
@@ -37,6 +41,8 @@ class Query(Value):
     project: str
     confidential: bool = True
     confidential_files: tuple[str, ...] = ()
+    currency: str = ""
+    uncertainty: float = 0
     kinds: tuple[str, ...] = ()
     measures: Mapping[str, str] = {}
     """The candidates' scopes: their words, by key."""
@@ -59,6 +65,8 @@ class Query(Value):
             project=bundle.name,
             confidential=bundle.project.confidential,
             confidential_files=tuple(note.file for note in bundle.concepts.values() if note.confidential),
+            currency=baseline.currency or "",
+            uncertainty=bundle.project.uncertainty,
             kinds=tuple(sorted({scope.name for scope in asked if scope.level == "kind"})),
             measures={scope.key: scope.words for scope in asked},
             lines={scope.key: scope.words for scope in scopes.of_lines(baseline.lines, _LINES_ASKED)},
@@ -76,12 +84,22 @@ class Fold(Value):
 
     project: str = ""
     lessons: tuple[Lesson, ...] = ()
+    experience: Experience | None = None
+    corrections: Mapping[str, Correction] = {}
+    """By kind."""
+    uncertainty: float = 0
 
     def adjustment(self, candidate: Candidate) -> Adjustment | None:
-        return None
+        found = self.corrections.get(scopes.kind_name(candidate.measure.kind))
+        return found.adjustment(0 if candidate.fitted else self.uncertainty) if found else None
 
     def assess(self, proposal: ValidatedProposal) -> Assessment:
-        return Assessment()
+        """With learning switched off, every chance is even."""
+        if self.experience is None:
+            return Assessment()
+        terms = Predictor(self.experience, proposal.currency or "").terms(Traits.of_proposal(proposal))
+        reasons = moved_by(terms, proposal, self.experience, self.lessons)
+        return Assessment(acceptance=round(terms.chance, 4), moved_by=tuple(reasons))
 
     def lessons_for(self, proposals: Sequence[ValidatedProposal]) -> tuple[Lesson, ...]:
         """The project's own lessons, and those that share a scope with one of these proposals."""

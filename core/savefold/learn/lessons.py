@@ -26,7 +26,7 @@ _CONTRADICTS: Mapping[Stance, tuple[Stance, ...]] = {
     "against": ("for",),
 }
 _STANCES: Mapping[Decision, Stance] = {"rejected": "against", "revise": "revise", "deferred": "wait"}
-_HEADINGS: Mapping[Stance, str] = {
+HEADINGS: Mapping[Stance, str] = {
     "for": "In favour",
     "against": "Against",
     "revise": "To revise",
@@ -67,12 +67,15 @@ class Source(Value):
             **verdict.model_dump(include={"expert", "decision", "reason"}),
         )
 
-    def told(self, home: str = "") -> str:
-        """`home` is the reader's own project, which needs no naming."""
+    def act(self, home: str = "") -> str:
+        """Who did what. `home` is the reader's own project, which needs no naming."""
         where = "" if self.project == home else f" in {self.project}"
         remark = self.figure or (self.reason or "").replace("_", " ")
         did = f'{self.expert} {_VERBS.get(self.decision, self.decision)} "{self.title}"{where}'
-        return did + (f" ({remark})" if remark else "") + (f": {self.rationale}" if self.rationale else ".")
+        return f"{did} ({remark})" if remark else did
+
+    def told(self, home: str = "") -> str:
+        return f"{self.act(home)}: {self.rationale}" if self.rationale else f"{self.act(home)}."
 
 
 class Lesson(Value):
@@ -89,11 +92,16 @@ class Lesson(Value):
     sources: tuple[Source, ...]
     """A few of those, the newest first."""
 
+    @property
+    def voice(self) -> Source:
+        """The newest source that gave a rationale."""
+        return next((source for source in self.sources if source.rationale), self.sources[0])
+
     def quoting(self, source: Source, home: str = "") -> "Lesson":
         about = (
             f"{'in' if self.level == 'project' else 'on'} {self.scope}, {counted(self.verdicts, 'verdict')}"
         )
-        return self.but(text=f"{_HEADINGS[self.stance]} ({about}): {source.told(home)}")
+        return self.but(text=f"{HEADINGS[self.stance]} ({about}): {source.told(home)}")
 
 
 class Vote(NamedTuple):
@@ -153,9 +161,7 @@ def chosen(lessons: Sequence[Lesson], home: str, most: int) -> tuple[Lesson, ...
         taken[lesson.level] += 1
     quoted: dict[int, Lesson] = {}
     for *_, lesson in sorted(turns, key=lambda turn: turn[:2]):
-        source = next((source for source in lesson.sources if source.rationale), lesson.sources[0])
-        if source.verdict not in quoted:
-            quoted[source.verdict] = lesson.quoting(source, home)
-        elif lesson.counter > quoted[source.verdict].counter:
+        source = lesson.voice
+        if source.verdict not in quoted or lesson.counter > quoted[source.verdict].counter:
             quoted[source.verdict] = lesson.quoting(source, home)
     return tuple(sorted(list(quoted.values())[:most], key=lambda lesson: LEVELS.index(lesson.level)))

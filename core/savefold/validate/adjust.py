@@ -1,19 +1,67 @@
 """Applies what has been learnt about a kind to one measure's reductions."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 
 from savefold.common.values import Range
+from savefold.validate.draws import Z90
 from savefold.validate.result import Adjustment, Impact
+
+_MARGIN = 0.99
+"""A lifted forecast stops short of the ceiling, since a simulated median is not exact."""
+_SKEW = math.sqrt(2 / math.pi) / (2 * Z90)
+"""How far a lopsided range moves the mean of its draws."""
+_CUT_TAIL = 0.04
+"""At most how far the mean rises, as a share of the lower half-range, where draws stop at zero."""
+_HALVINGS = 20
 
 
 def adjusted(impacts: Sequence[Impact], by: Adjustment, headroom: float) -> tuple[Impact, ...]:
     """`headroom` is the ceiling over the likely saving: learning never lifts a forecast past it."""
-    centre = min(by.centre, max(headroom, 1.0))
+    allowed = max(_MARGIN * headroom * _saved(impacts, _likely), _reach(impacts))
 
-    def moved(spread: Range) -> Range:
-        likely, least = spread.likely * centre, by.least_spread * abs(spread.likely) * centre
-        below = max((spread.likely - spread.low) * centre * by.width, least)
-        above = max((spread.high - spread.likely) * centre * by.width, least)
-        return Range(low=min(likely - below, 1), likely=min(likely, 1), high=min(likely + above, 1))
+    def at(centre: float) -> tuple[Impact, ...]:
+        return tuple(impact.but(reduction=_moved(impact, centre, by)) for impact in impacts)
 
-    return tuple(impact.but(reduction=moved(impact.reduction)) for impact in impacts)
+    if _reach(moved := at(by.centre)) <= allowed:
+        return moved
+    fits, too_much = 0.0, by.centre
+    for _ in range(_HALVINGS):
+        middle = (fits + too_much) / 2
+        fits, too_much = (middle, too_much) if _reach(at(middle)) <= allowed else (fits, middle)
+    return at(fits)
+
+
+def _moved(impact: Impact, centre: float, by: Adjustment) -> Range:
+    spread = impact.reduction
+    low, likely, high = spread.low * centre, spread.likely * centre, spread.high * centre
+    # An effect that is not likely to save keeps its shape, so that the review still sees what it may cut.
+    if likely > 0:
+        added = by.least_spread * likely
+        low = likely - math.hypot((likely - low) * by.width, added)
+        high = likely + math.hypot((high - likely) * by.width, added)
+        if spread.low >= 0 and not impact.may_cost:
+            low = max(low, 0)
+    return Range(low=min(low, 1), likely=min(likely, 1), high=min(high, 1))
+
+
+def _reach(impacts: Sequence[Impact]) -> float:
+    """A bound on the median saving, which lies between the likely saving and the mean one."""
+    return _saved(impacts, lambda spread: min(max(spread.likely, _mean(spread)), 1))
+
+
+def _likely(spread: Range) -> float:
+    return spread.likely
+
+
+def _mean(spread: Range) -> float:
+    below, above = spread.likely - spread.low, spread.high - spread.likely
+    return spread.likely + _SKEW * (above - below) + _CUT_TAIL * below
+
+
+def _saved(impacts: Sequence[Impact], share: Callable[[Range], float]) -> float:
+    left = {impact.line: impact.cost for impact in impacts}
+    total = math.fsum(left.values())
+    for impact in impacts:
+        left[impact.line] *= 1 - share(impact.reduction)
+    return total - math.fsum(left.values())
