@@ -40,7 +40,8 @@ def test_other_text_is_not_a_number(text):
     [
         ("Amount (£000)", 1000), ("£'000", 1000), ("TEUR", 1000), ("k€", 1000), ("Betrag in 1.000 €", 1000), ("Mio. €", 10**6),
         ("$ in Millions", 10**6), ("mill. kr", 10**6), ("(en miles de euros)", 1000), ("Spend over £25,000", 1), ("Spend over £1,000", 1),
-        ("Road works, 12 miles", 1), ("Old Mill Road", 1), ("Length in miles", 1), ("Contract for 1000 homes", 1), ("Price per 1000", 1),
+        ("Road works, 12 miles", 1), ("Old Mill Road", 1),
+        ("shares in Thousands, $ in Millions", 10**6), ("(Dollars and shares in thousands)", 1000), ("Length in miles", 1), ("Contract for 1000 homes", 1), ("Price per 1000", 1),
     ],
 )  # fmt: skip
 def test_a_title_declares_a_scale_only_where_it_means_one(text, scale):

@@ -51,6 +51,15 @@ READABLE = {
     "income above the spending": ("Post;Beløp\nInntekter;\nGaver;5000\nSum inntekter;5000\nUtgifter;\nLeie;3000\nMat;1500\nSum utgifter;4500\nResultat;500", [3000, 1500]),
     "a department called sales": ("Department,Budget\nSales,100\nMarketing,250\nAdmin costs,75", [100, 250, 75]),
     "the same items in two buildings": ("Building,Description,Qty,Rate,Amount\nA,Door,2,10,20\nA,Lock,3,5,15\nB,Door,2,10,20\nB,Lock,3,5,15", [20, 15, 20, 15]),
+    "chapters printed as one of themselves": ("Código;Ud;Resumen;Cantidad;Precio;Importe\n01;;Tierras;1;300,00;300,00\n01.01;m3;Roca;10;10,00;100,00\n01.02;m3;Arena;4;50,00;200,00\n;;Total 01;1;300,00;300,00", [100, 200]),
+    "mark-up and tax between totals without the word": ("Partida;Cantidad;Precio;Importe\nRoca;10;10;100\nArena;4;50;200\nEjecución material;;;300\n19% Gastos generales;;;57\nSuma;;;357\n21% IVA;;;74,97\nLicitación;;;431,97", [100, 200]),
+    "a quote on a template": ("ACME,,,Quote No:,1042\n\nQTY,DESCRIPTION,,UNIT PRICE,LINE TOTAL\n2,Widget,,$10.00,$20.00\n3,Gadget,,$5.00,$15.00\n,,,,$0.00\n,,,SUBTOTAL,$35.00\n,,,TAX RATE,8.00%\n,,,SALES TAX,$2.80\n,,,SHIPPING,$5.00\n,,,TOTAL,$42.80", [20, 15, 5]),
+    "subtotals in a column of their own": ("Description,Amount,Total\nRock,100,\nSand,200,\nEarth,,300\nPipe,8,\nBend,12,\nPipes,,20", [100, 200, 8, 12]),
+    "a running total": ("Description,Qty,Rate,Amount,Running total\nRock,10,10,100,100\nSand,4,50,200,300", [100, 200]),
+    "costs that sound like a statement": ("description,amount\nSales tools,100\nNet income report licence,250\nRent,50", [100, 250, 50]),
+    "one item from two shops": ("Part,Supplier,Qty,Unit cost,Total\nMotor,A,4,12.5,50\nFrame,B,1,30,30\nFrame,C,1,28,28\nFan,A,4,8,32", [50, 30, 28, 32]),
+    "three decimals throughout": ("description;quantity;unit_price;amount\nA;1,125;8,000;9,000\nB;2,000;5,000;10,000", [9, 10]),
+    "tabs between grouped numbers": ("Spend over £25,000\t\t\nSupplier\tAmount\tNote\nA\t189,979.74\nB\t58,335.77\nC\t26,000.00", [189979.74, 58335.77, 26000]),
     "a separator line from Excel": ("sep=;\r\ndescription;amount\r\nA;1\xa0500,50\r\n", [1500.5]),
 }  # fmt: skip
 
@@ -72,6 +81,10 @@ DOUBTFUL = {
     "income and spending by row": ("Art;Bezeichnung;Betrag\nErtrag;Miete;90\nAufwand;Strom;-40\nAufwand;Lohn;-70", "income and spending"),
     "a mark that reads either way": ("Item\tAmount\nRent\t1.200\nPower\t3.500", "decimal mark"),
     "a cost that may be for one or for all": ("Item,Qty,Cost\nA,2,10\nB,3,5", "Which is the baseline"),
+    "quotes for the same items": ("Description,Supplier,Amount\nRoof,Acme,100\nRoof,Bolt,120\nWalls,Acme,300\nWalls,Bolt,280", "each `Supplier`"),
+    "rows that add up to twice the total": (TWO + "3,Earthworks,1,ls,300,300\n,Total,,,,300", "2 times the total"),
+    "a slightly wrong subtotal without the word": (TWO + ",Earth,,,,310\n3,A,2,m,4,8\n4,B,3,m,4,12\n,Pipes,,,,20\n5,C,2,m,4,8\n6,D,3,m,5,15\n,Signs,,,,23", "row 4 (Earth) could be"),
+    "a missing cell": (TWO + "3,Pipe,4,50,200", "fewer cells than the header"),
     "a last row that may be a total": ("Item,Amount\nRent,100\nPower,200\nEverything,300", "could be a line"),
 }  # fmt: skip
 

@@ -7,6 +7,7 @@ from itertools import compress, repeat
 from typing import Any
 
 from savefold.baseline.dates import dates_of
+from savefold.baseline.extract.table import text_of
 from savefold.baseline.labels import ADD_ONS, add_on, mentions
 from savefold.baseline.lines import NO_ATTRIBUTES, Account, ColumnUse, LeftOut, Line, Source
 from savefold.baseline.reading import Ambiguous, listed
@@ -146,7 +147,7 @@ def account(rows: Rows, outcome: Outcome, scale: Decimal) -> Account:
             grid.header.top - len(grid.above) if grid.header.top == len(grid.above) else grid.header.top,
             grid.header.body,
         )
-        if (text := " | ".join(str(cell) for cell in grid.table.rows[at] if cell != ""))
+        if (text := " | ".join(filter(None, map(text_of, grid.table.rows[at]))))
     ]
     return Account(
         grid.table.file,

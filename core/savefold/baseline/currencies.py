@@ -11,6 +11,7 @@ _THOUSANDS = re.compile(
     r"|(?:[(\[]|\b(?:in|i|en|em|hele|x) )(?:[a-z$€£]{1,3} ?)?1[ .,]?000s?(?![\d.,]\d| ?(?:m\d|[a-z]{7}))"
     r"|(?:^|[^\d\s] )1[ .]?000 ?(?:kr|nok|eur|€)\w*\W*$|['’]000|\ben miles\b|\bmiles de (?:euros|pesos|d.lares|€|\$)"
 )
+_ABOUT_SHARES = re.compile(r"(?<!and )\b(?:shares?|units)(?: data| amounts)? in \w+|\bexcept\b[^$|]*")
 _BEFORE_SCALE = frozenset(("in", "i", "en", "em", "hele"))
 
 
@@ -52,8 +53,8 @@ def currencies_in(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def scale_in(text: str, title: bool = False) -> int:
-    """The scale that a header or title declares. `Spend over £1 million` states an amount, and declares none."""
-    text = " ".join(text.lower().split())
+    """The scale that a header or title declares. `Spend over £1 million` declares none."""
+    text = _ABOUT_SHARES.sub("", " ".join(text.lower().split()))
     if _THOUSANDS.search(text):
         return 1000
     words = list(_WORD.finditer(text))
@@ -71,7 +72,7 @@ def scale_in(text: str, title: bool = False) -> int:
 
 
 def one_currency(found: set[str], stated: str | None = None) -> set[str]:
-    """The distinct currencies among signs and codes. A shared sign such as `kr` yields to a code that uses it."""
+    """The distinct currencies. A shared sign such as `kr` yields to a code that uses it."""
     shared = word_list("money")["shared"]
     codes = {code for code in found | {stated or ""} if code and code not in shared}
     return codes | {sign for sign in found if sign in shared and not codes & set(shared[sign])}

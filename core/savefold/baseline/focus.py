@@ -101,7 +101,9 @@ class Billing:
 
     def _figure(self, cell: Cell, row: int) -> Decimal:
         try:
-            value = Decimal(cell) if type(cell) is str else None
+            value = (
+                Decimal(cell) if type(cell) is str and (self.mark == "." or "." not in cell[-4:-3]) else None
+            )
         except InvalidOperation:
             value = None
         if value is None or not value.is_finite() or value.adjusted() > 17:
@@ -123,7 +125,7 @@ class Billing:
         amount = self._named(chosen[0], costs) if chosen else self._find(*_COSTS)
         other = self._find(*(name for name in _COSTS if self.places.get(name) != amount))
         groups, periods, passed = self._group(costs, amount, other)
-        currencies = {key[len(_KEYS) - 1].upper() for key in groups} - {""}
+        currencies = {fold(key[len(_KEYS) - 1]).upper() for key in groups} - {""}
         if len(currencies) > 1:
             options = [
                 (f"The rows in {each}", {"where": {"BillingCurrency": (each,)}})

@@ -144,8 +144,11 @@ class Grid:
         """The text around the header that may give a scale or a currency."""
         above = [" | ".join(filter(None, map(text_of, row))) for row in self.above[-15:]]
         corner = [column.title for column in self.columns[:1] if not column.numeric]
-        first = [row for row in self.rows[:2] if not any(map(figure, row))]
-        below = [text for row in first if (text := " ".join(map(text_of, row)).strip()).startswith("(")]
+        corner += [column.title for column in self.columns if column.role == "period" and column.scale > 1][
+            :1
+        ]
+        first = [row for row in self.rows[:3] if not any(map(figure, row))]
+        below = [text for row in first if scale_in(text := " ".join(map(text_of, row)).strip(), True) > 1]
         return [text[:400] for text in (self.table.caption[-400:], *above, *corner, *below) if text]
 
     @cached_property

@@ -169,7 +169,11 @@ def _header(rows: Sequence[Row], at: int, floor: int) -> Header:
     for stack in zip(*layers, strict=True):
         filled = [text for text in stack if text]
         joined = " ".join(filled)
-        if len(filled) < 2 or meaning(joined).exact or not meaning(filled[-1]).role:
+        if (
+            len(filled) < 2
+            or meaning(joined).exact
+            or (len(names) in figures and not meaning(filled[-1]).role)
+        ):
             spans = len(filled) == 1 and stack[-1] and not stack[0] and len(names) > min(figures, default=0)
             names.append(joined)
             if not spans:

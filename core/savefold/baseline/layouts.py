@@ -84,7 +84,7 @@ class Money:
         either = [column for column in self.marks if column.marks == {"?"}][:4]
         most = max((product.hits for product in self.products), default=0)
         start = self.marks
-        for flipped in (group for size in (1, 2) for group in combinations(either, size)):
+        for flipped in (group for size in range(len(either), 0, -1) for group in combinations(either, size)):
             marks = start | {column: "," if start[column] == "." else "." for column in flipped}
             figures = sample_figures(self.grid, marks)
             products = find_products(figures)
@@ -137,7 +137,8 @@ def find_layout(money: Money) -> Layout:
     for layout in layouts:
         key = tuple(layout.amount.cells) if layout.amount and len(layouts) > 1 else layout
         distinct.setdefault(key, layout)
-    layouts = _without_parts(money, list(distinct.values()))
+    layouts = list(distinct.values())
+    layouts = _without_parts(money, [each for each in layouts if not _holds_subtotals(money, each, layouts)])
     if len(layouts) == 1:
         return layouts[0]
     options = [_option(money.grid, layout) for layout in layouts]
@@ -227,6 +228,17 @@ def _each_or_in_all(money: Money, quantity: Column, column: Column) -> list[Layo
     return [each] if sum(count * value for count, value in rows) in printed else [each, in_all]
 
 
+def _holds_subtotals(money: Money, layout: Layout, layouts: Sequence[Layout]) -> bool:
+    """Accountants set subtotals in a column of their own, which has few figures and the same sum."""
+    if len(layouts) != 2 or layout.price or not all(each.amount for each in layouts):
+        return False
+    (other,) = (each.money for each in layouts if each is not layout)
+    outer, inner = (
+        list(filter(None, column.numbers(money.mark(column)))) for column in (layout.money, other)
+    )
+    return len(outer) < len(inner) and any(abs(sum(outer) - times * sum(inner)) < 1 for times in (1, 2, 3))
+
+
 def _without_parts(money: Money, layouts: list[Layout]) -> list[Layout]:
     """Of net, tax and gross the net counts. Of parts and their sum, the sum."""
     amounts = [layout.amount for layout in layouts if layout.amount]
@@ -260,6 +272,8 @@ def _option(grid: Grid, layout: Layout) -> Option:
 def _no_costs(money: Money) -> Ambiguous:
     grid = money.grid
     roles = {column.role for column in grid.columns if column.exact}
+    if not grid.rows:
+        return Ambiguous("it has a header but no rows. Fill it in, or remove it.", weak=True)
     unknown = money.named("", "unit_price", "price", "other")
     if (roles & {"quantity", "unit"} and not unknown) or (roles & MONEY and not money.named(*MONEY, "")):
         message = (

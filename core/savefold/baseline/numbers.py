@@ -13,7 +13,9 @@ from savefold.baseline.currencies import money_word, words_in
 from savefold.baseline.extract.table import Cell
 from savefold.baseline.words import word_list
 
-_SAME = str.maketrans(dict.fromkeys("−–—‐‑", "-") | dict.fromkeys("\xa0\u202f\u2009'’\t\r\n", " "))
+_SAME = str.maketrans(
+    "−–—‐‑\xa0\u202f\u2009'’\t\r\n０１２３４５６７８９．，", "-" * 5 + " " * 8 + "0123456789.,"
+)
 _PARTS = re.compile(r"(\D*?)((?:(?<![a-z])[.,])?\d(?:[\d., ]*\d)?)(e[-+]?\d\d?)?(\D*)", re.ASCII)
 _GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(?:([., ])\d{3})(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")

@@ -74,6 +74,10 @@ def find_products(figures: Figures) -> list[Product]:
         rank = (hits, named, amount.index > price.index, -abs(amount.index - price.index), quantity.index)
         if sound and (amount not in best or rank > best[amount][0]):
             best[amount] = rank, Product(quantity, price, amount, hits)
+    for amount, (_, product) in list(best.items()):
+        # A running total equals the product on its first row only.
+        if any(other[:2] == product[:2] and other.hits > product.hits for _, other in best.values()):
+            del best[amount]
     return _final(best, figures)
 
 

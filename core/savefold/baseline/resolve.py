@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
+from savefold.baseline.alternatives import check_alternatives
 from savefold.baseline.answers import named_columns, stated_scale
 from savefold.baseline.assemble import account, build_lines
 from savefold.baseline.checks import check_cells, check_priced, notices_on_rows
@@ -16,7 +17,7 @@ from savefold.baseline.lines import HeaderMemory
 from savefold.baseline.reading import Ambiguous, Reading, exact, listed
 from savefold.baseline.roles import text_roles
 from savefold.baseline.rows import Rows, read_rows
-from savefold.baseline.selection import check_alternatives, check_one_currency, chosen_rows, row_currencies
+from savefold.baseline.selection import check_one_currency, chosen_rows, row_currencies
 from savefold.baseline.statements import Statement, costs_further_down, near, set_income_aside
 from savefold.baseline.totals import Outcome, Totals
 from savefold.baseline.words import fold, word_list

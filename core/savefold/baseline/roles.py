@@ -6,7 +6,7 @@ from savefold.baseline.extract.table import text_of
 from savefold.baseline.grid import Column, Grid, spread
 from savefold.baseline.layouts import Layout
 from savefold.baseline.units import is_unit
-from savefold.baseline.words import fold
+from savefold.baseline.words import fold, word_list
 
 ATTRIBUTES = ("supplier", "reference", "date", "section")
 ROLES = (
@@ -57,9 +57,10 @@ def _holds_units(column: Column) -> bool:
 
 def _code(grid: Grid, free: Sequence[Column]) -> Column | None:
     named = [column for column in free if column.role == "code" and column.exact]
-    for column in named:
+    usual = word_list("headers")["roles"]["code"]
+    for column in sorted(named, key=lambda column: [*usual, fold(column.name)].index(fold(column.name))):
         if fold(column.name) == "code" or column.holds_codes:
-            return next((other for other in named if fold(other.name) == "code"), column)
+            return column
     # Under a header that is not known, a first column of distinct codes is the code.
     for column in free[:1]:
         texts = [text for at in spread(len(column.cells)) if (text := text_of(column.cells[at]))]

@@ -130,6 +130,12 @@ def read_rows(rows: Rows, money: Money, scale: Decimal) -> None:
         odd = _check_products(rows)
     for at in odd:
         _without_amount(rows, at, main)
+    cells = rows.pick(main.cells)
+    for at in rows.loose:
+        if not rows.amounts[at] and not rows.quantities[at] and not rows.label(at) and not rows.codes[at]:
+            rows.left[at] = "empty"  # A form's spare rows show their formulas' zeros.
+        elif isinstance(cell := cells[at], str) and cell.endswith("%"):
+            rows.left[at] = "a rate, not an amount"
 
 
 def _quantities_with_units(rows: Rows, column: Column, mark: str) -> None:

@@ -48,7 +48,11 @@ def set_income_aside(rows: Rows, kept: Collection[int]) -> Statement | None:
     result = next(
         (at for at, name in names.items() if at in loose and starts(name, "result") and at > first), None
     )
-    if not headed and result is None:
+    # `Sales tools` above `Net income report` is a list of costs.
+    surely_income = rows.layout.money.role == "period" or any(
+        _is_income(name) and (is_total(name) or not own_words(name, "income")) for name in names.values()
+    )
+    if not headed and (result is None or not (surely_income or _by_arithmetic(rows, result))):
         return None
     for at in range(count):
         if at not in rows.left and at not in kept:
@@ -68,7 +72,11 @@ def set_income_aside(rows: Rows, kept: Collection[int]) -> Statement | None:
 
 
 def _lines(rows: Rows, positions: Sequence[int]) -> list[int]:
-    return [at for at in positions if rows.name(at) and not is_total(rows.name(at))]
+    return [
+        at
+        for at in positions
+        if (name := rows.name(at)) and not is_total(name) and not starts(name, "gross_result")
+    ]
 
 
 def _sum_of(rows: Rows, income: Sequence[int]) -> Decimal:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from savefold.baseline.labels import is_plain_total, is_total, mentions, own_words
+from savefold.baseline.labels import is_plain_total, is_total, mentions, own_words, says
 from savefold.baseline.rows import Rows
 from savefold.baseline.sums import Run, close, is_sharp, sweep
 
@@ -32,12 +32,17 @@ class Subtotals:
         self.loose = {at for at in rows.loose if at not in rows.left}
         alone = sum(self._stands_alone[at] for at in self.loose)
         self.priced = len(self.loose) < len(rows.amounts) - len(rows.left) or alone > len(self.loose) / 2
+        self.ones = {at for at, quantity in enumerate(rows.quantities) if quantity == 1} - rows.left.keys()
+        """Estimating programs print a chapter as one of itself, at the price of its total."""
         self.labelled = self._labelled()
         self.suspects = {at for at in self.loose if not self._stands_alone[at]} - self.labelled
         nameless = {
             at for at in self.loose - self.labelled if not rows.descriptions[at] and not rows.codes[at]
         }
         nameless = {at for at in nameless if at in self.suspects or not rows.label(at)}
+        nameless -= {
+            at for at in nameless if says(rows.label(at), "charge") or says(rows.label(at), "credit")
+        }
         self.nameless = nameless if len(nameless) < len(rows.amounts) - len(rows.left) else set()
 
     @cached_property
@@ -55,6 +60,8 @@ class Subtotals:
             columns = [column for column in rows.grid.columns if not column.numeric or column.index == 0]
             looked_at = {at for column in columns for at in mentions(rows.pick(column.texts), "total")}
         found, wrong = set(), set(rows.wrong)
+        ones = sorted(at for at in self.ones if not rows.units[at] and not rows.codes[at])
+        looked_at.update(ones[at] for at in mentions([rows.descriptions[at] for at in ones], "total"))
         for at in looked_at - set(rows.left):
             label = rows.label(at)
             if not is_total(label):
@@ -66,13 +73,22 @@ class Subtotals:
                 dated = any(char.isdigit() for role in ("date", "reference") for char in self._text(role, at))
                 if is_plain_total(rows.name(at)) or not (dated or rows.units[at] or rows.prices[at]):
                     found.add(at)
-            elif is_plain_total(rows.descriptions[at]) and rows.quantities[at] == 1 and not rows.codes[at]:
+            elif at in self.ones and not rows.codes[at] and (not rows.units[at] or is_plain_total(label)):
                 found.add(at)
         return found
 
     def _text(self, role: str, at: int) -> str:
         column = self.rows.roles.get(role)
         return column.texts[self.rows.chosen[at]] if column else ""
+
+    @cached_property
+    def chapters(self) -> set[int]:
+        codes = self.rows.codes
+        return {
+            at
+            for at in self.ones
+            if codes[at] and "".join(codes[at + 1 : at + 2]).startswith(f"{codes[at].rstrip('.')}.")
+        }
 
     @cached_property
     def values(self) -> list[float | None]:
@@ -89,27 +105,32 @@ class Subtotals:
         sums = Sums()
         totals = (self.labelled | self.nameless) - kept - out
         suspects = self.suspects - kept - out - totals
-        if not totals and not suspects:
+        if not (totals or suspects or self.chapters):
             return sums
         values = self.values.copy()
         for at in (*out, *self.rows.left):
             values[at] = None
-        self._parents(values, totals, suspects, sums)
+        self._parents(values, totals, suspects, sums, self.chapters - kept - out)
         if sums.runs and not self.priced:  # Now that codes are known to nest, one row may be a whole group.
-            self._parents(values, totals, suspects, sums)
+            self._parents(values, totals, suspects, sums, set())
         heads_rows = suspects or any(values[min(totals, default=0) + 1 :])
         for upwards in (True, False) if heads_rows else (False,):
             self._runs(values, totals, suspects, upwards, sums)
+        self._near_misses(values, totals, suspects, sums)
         sums.unmatched = sorted(
             {*sums.unmatched, *(at for at in totals if at not in sums.runs and values[at])}
         )
         sums.runs.update({at: Run(0, at, at) for at in totals & self.labelled if not self.values[at]})
         return sums
 
-    def _parents(self, values: list[float | None], totals: set[int], suspects: set[int], sums: Sums) -> None:
+    def _parents(
+        self, values: list[float | None], totals: set[int], suspects: set[int], sums: Sums, chapters: set[int]
+    ) -> None:
         """Row `2` heads the rows `2.1` and `2.2`, and row `300` those of `310` and `320`."""
         codes = self.rows.codes
-        for at in sorted((at for at in suspects if codes[at] and at + 1 < len(codes)), reverse=True):
+        for at in sorted(
+            (at for at in suspects | chapters if codes[at] and at + 1 < len(codes)), reverse=True
+        ):
             code = codes[at].rstrip(".")
             dotted = re.sub(r"(\.0+)+$", "", code)
             following = next(filter(None, codes[at + 1 : at + 4]), "")
@@ -128,6 +149,8 @@ class Subtotals:
                 if not certain and len(below) < 2 and not (self.priced or sums.runs):
                     continue
                 sums.runs[at] = Run(len(below), at + 1, end - 1)
+            elif at in chapters:
+                continue
             elif certain and below and (self.priced or abs(sum(below) - value) < abs(value) / 20):
                 sums.unmatched.append(at)
             else:
@@ -141,7 +164,13 @@ class Subtotals:
     ) -> None:
         def attempt(suspects: set[int], singles: bool) -> dict[int, Run]:
             return sweep(
-                values, totals, suspects, upwards=upwards, step=self.step, singles=singles, sparse=self.priced
+                values,
+                totals,
+                suspects,
+                upwards=upwards,
+                step=self.step,
+                singles=singles,
+                breaks=self.suspects if self.priced else (),
             )
 
         def groups(found: dict[int, Run]) -> list[Run]:
@@ -173,6 +202,29 @@ class Subtotals:
             if at in suspects:
                 values[at] = None
                 suspects.discard(at)
+
+    def _near_misses(
+        self, values: list[float | None], totals: set[int], suspects: set[int], sums: Sums
+    ) -> None:
+        """Among subtotals that have no label, one that is slightly wrong would pass for a lump sum."""
+        found = [
+            (at, run) for at, run in sums.runs.items() if at in self.suspects and not self.rows.codes[at]
+        ]
+        if not self.priced or len(found) < 2:
+            return
+        step = 1 if found[0][1].first > found[0][0] else -1
+        for at in (at for at in suspects if not self.rows.codes[at]):
+            run, row = [], at + step
+            while (
+                0 <= row < len(values)
+                and values[row] is not None
+                and row not in totals
+                and row not in suspects
+            ):
+                run.append(values[row] or 0)
+                row += step
+            if len(run) > 1 and abs(sum(run) - (values[at] or 0)) < abs(sum(run)) / 10:
+                sums.doubtful.append(at)
 
     def _convinces(self, at: int, run: Run, pattern: bool, widespread: bool) -> bool:
         """Whether a row without the word `total` is one, rather than a line that equals a sum by chance."""

@@ -39,12 +39,12 @@ def sweep(
     upwards: bool,
     step: float,
     singles: bool,
-    sparse: bool,
+    breaks: Collection[int],
 ) -> dict[int, Run]:
     """Walks the rows, and matches `totals` and `suspects` against the lines walked since some edge.
 
     An edge is the start, a row without a value, or a match. A total is never counted, and a suspect is counted
-    unless it matches. `singles` lets a suspect match one line. `sparse` makes an edge beside every suspect.
+    unless it matches. `singles` lets a suspect match one line. Each row in `breaks` makes an edge too.
     """
     order = range(len(values) - 1, -1, -1) if upwards else range(len(values))
     ahead = -1 if upwards else 1
@@ -80,7 +80,7 @@ def sweep(
                 value = None
         if value:
             running, count, latest = running + value, count + 1, value
-        after_line = value and at in suspects and (sparse or (count == 1 and abs(value) == largest))
+        after_line = value and (at in breaks or (count == 1 and at in suspects and abs(value) == largest))
         if value is None or after_line:
             edge = _Edge(running, count, at + ahead)
             for known in (edges, every):

@@ -23,12 +23,20 @@ class Totals:
 
     def settle(self) -> Outcome:
         finder, rows = self.finder, self.rows
-        if not (finder.labelled or finder.suspects or finder.nameless):
+        if not (finder.labelled or finder.suspects or finder.nameless or finder.chapters):
             return Outcome(Sums(), {})
         if len(finder.suspects) < 5000:
             parts = [at for at in finder.suspects - self.kept if starts(rows.name(at), "of_which")]
             self.out |= dict.fromkeys(parts, "part of the row above")
         sums = finder.solve(set(self.out), self.kept)
+        # A row with a quantity and a price is a total only where the arithmetic agrees.
+        if priced := {
+            at
+            for at in sums.unmatched
+            if at in finder.ones and rows.prices[at] and not is_plain_total(rows.name(at))
+        }:
+            self.kept |= priced
+            sums = finder.solve(set(self.out), self.kept)
         summaries = finder.summaries(sums) - self.kept
         self.out |= dict.fromkeys(summaries, "restates a section")
         outcome = self._outcome(None if summaries else sums)
@@ -36,6 +44,7 @@ class Totals:
         outcome = self._credits(outcome)
         outcome = self._uncounted_products(outcome)
         outcome = self._doubts(outcome)
+        self._check_multiple(outcome)
         self.notices += notices_on_totals(self.finder, outcome)
         return outcome
 
@@ -123,6 +132,8 @@ class Totals:
                 and not kind
                 and (is_total(label) or not label or closing is None)
             ):
+                if changed and at not in finder.labelled:
+                    self.out[at] = "total"  # It includes what is now left out, so it would match no more.
                 if self._covers_all(at, outcome):
                     closing = at
             elif kind and (closing is not None or is_total(label) or (kind == "tax" and not rows.codes[at])):
@@ -143,15 +154,16 @@ class Totals:
         later = [row for row in footer if row > at and row in self.finder.labelled]
         if any(row not in outcome.gaps and self._value(row) > self._value(closing) for row in later[:1]):
             return False
-        if says(label, "derived"):
+        since = sum(self._value(row) for row in range(closing, at) if row == closing or row in self.out)
+        if says(label, "derived") or (
+            at > closing + 1 and close(self._value(at), since, 3, self.finder.step)
+        ):
             return True
         if says(label, "credit") or says(label, "charge"):
             return False
-        return (
-            bool(later)
-            and later[0] in outcome.sums.unmatched
-            and abs(self._value(later[0])) <= abs(self._value(closing))
-        ) or not (later or says(self.rows.label(closing), "partial"))
+        if later:
+            return later[0] in outcome.sums.unmatched and self._value(later[0]) <= self._value(closing)
+        return not says(self.rows.label(closing), "partial")
 
     def _credits(self, outcome: Outcome) -> Outcome:
         """A discount is often printed without its minus sign."""
@@ -241,6 +253,20 @@ class Totals:
             if not sure:
                 unsure.add(at)
         return unsure
+
+    def _check_multiple(self, outcome: Outcome) -> None:
+        """Rows that add up to just twice the printed total hold subtotals that were not found."""
+        last = max(outcome.gaps, default=None)
+        if last is None or outcome.confirmed:
+            return
+        printed, added = self._value(last), outcome.gaps[last]
+        for times in (2, 3, 4):
+            if close(printed * times, added, 10, self.finder.step):
+                raise Ambiguous(
+                    f"its rows add up to {times} times the total in {self.rows.cite(last)}, so some of them seem "
+                    "to repeat others. Name those under `leave_out` in a `costs` concept, or confirm the rows.",
+                    [("The rows are right, and the total is wrong", {"leave_out": (self.rows.call(last),)})],
+                )
 
     def _ask(self, doubtful: list[int], problem: str) -> Ambiguous:
         names = tuple(self.rows.call(at) for at in doubtful[:200])

@@ -16,6 +16,7 @@ from savefold.common.problems import Question
 from savefold.common.words import counted
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 from savefold_daemon.store import folders
+from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR
 
 _MOST_ROWS = 2_000
 
@@ -40,6 +41,8 @@ def inspect(path: Path, *, root: Root = HERE, json: Json = False) -> int:
 
 
 def _remembered(root: Path) -> HeaderMemory:
+    if not any((root / name).exists() for name in (SETTINGS_FILE, STATE_DIR)):
+        return {}
     from savefold_daemon import config
     from savefold_daemon.store import headers
 

@@ -3,7 +3,7 @@
 import re
 
 from savefold.baseline.extract.delimited import delimited_table
-from savefold.baseline.extract.layout import fixed_width_tables, pdf_lines, pdf_tables
+from savefold.baseline.extract.layout import fixed_width_tables, laid_out_tables, pdf_lines
 from savefold.baseline.extract.markup import html_tables, html_text, markdown_tables
 from savefold.baseline.extract.table import Table
 from savefold.baseline.extract.workbook import workbook_tables
@@ -38,7 +38,7 @@ def read_document(file: str, data: bytes) -> tuple[list[Table], str]:
         raise InputError(cause, "Save its cost table as CSV.", file=file)
     if kind == "pdf" or data.startswith(b"%PDF-"):
         lines = pdf_lines(file, data)
-        return pdf_tables(file, lines), "\n".join(" ".join(span.text for span in line) for line in lines)
+        return laid_out_tables(file, lines), "\n".join(" ".join(span.text for span in line) for line in lines)
     text = decode(data, file).lstrip("\ufeff") if data else ""
     if "\0" in text:
         raise InputError("it is not text, or it is still being written", "Save it again.", file=file)

@@ -41,8 +41,16 @@ def _fit(head: str, separator: str) -> tuple[bool, float]:
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return False, 0
-    width, count = widths.most_common(1)[0]
+    width = widths.most_common(1)[0][0]
+    # Some programs drop empty cells from the end of a row.
+    count = sum(size for each, size in widths.items() if each >= width)
     headed = any(len(row) >= width and not any(map(_MONEY.search, row)) for row in rows)
+    # A comma inside `1,200.50` is no separator, however regularly it stands.
+    headed = (
+        headed
+        and sum(any(other in cell for cell in row for other in "\t;" if other != separator) for row in rows)
+        < len(rows) * 0.6
+    )
     return headed and count > len(rows) / 5, count / len(rows)
 
 

@@ -19,7 +19,7 @@ _LONGEST_GAP = 12
 
 
 def fixed_width_tables(file: str, text: str) -> list[Table]:
-    return _tables(file, [_spans(line) for line in text.splitlines()])
+    return laid_out_tables(file, [_spans(line) for line in text.splitlines()])
 
 
 def _spans(line: str) -> list[Span]:
@@ -50,6 +50,9 @@ def pdf_lines(file: str, data: bytes) -> list[list[Span]]:
                         elif text:
                             line.append(Span(word["x0"], word["x1"], text))
                     lines.append(whole_figures(line))
+                # A page number beside a running title would read as an amount.
+                if lines and 1 < len(lines[-1]) <= 3 and lines[-1][-1].text == str(page.page_number):
+                    lines.pop()
                 lines.append([])
                 page.close()
     except InputError:
@@ -62,11 +65,7 @@ def pdf_lines(file: str, data: bytes) -> list[list[Span]]:
     return lines
 
 
-def pdf_tables(file: str, lines: Sequence[list[Span]]) -> list[Table]:
-    return _tables(file, lines)
-
-
-def _tables(file: str, lines: Sequence[list[Span]]) -> list[Table]:
+def laid_out_tables(file: str, lines: Sequence[list[Span]]) -> list[Table]:
     tables: list[Table] = []
     done = 0
     for first, last in _runs(lines):

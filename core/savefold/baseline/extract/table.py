@@ -1,5 +1,6 @@
 """A grid of raw cells, whatever format it came from."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -58,7 +59,7 @@ def check_size(rows: int, columns: int, file: str) -> None:
 def text_of(cell: Cell) -> str:
     """A cell as text, spelt the same whether a workbook or a CSV file held it."""
     if isinstance(cell, str):
-        return " ".join(cell.split())
+        return " ".join(unicodedata.normalize("NFC", cell).split())
     if isinstance(cell, float):
         return f"{cell:.15g}"
     if isinstance(cell, datetime) and cell.time() == time():
@@ -72,7 +73,8 @@ def texts_of(cells: Sequence[Cell]) -> Sequence[str]:
         joined = "|".join(cells)  # type: ignore[arg-type]
     except TypeError:
         return list(map(text_of, cells))
-    if joined.isprintable() and not any(gap in f"|{joined}|" for gap in ("  ", " |", "| ")):
+    tidy = joined.isprintable() and unicodedata.is_normalized("NFC", joined)
+    if tidy and not any(gap in f"|{joined}|" for gap in ("  ", " |", "| ")):
         return cells  # type: ignore[return-value]
     return list(map(text_of, cells))
 

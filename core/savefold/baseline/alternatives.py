@@ -1,0 +1,125 @@
+"""Finds tables whose rows are alternatives: one for each bidder, year or version."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from savefold.baseline.extract.table import Cell
+from savefold.baseline.grid import Column, Grid
+from savefold.baseline.labels import own_words, says
+from savefold.baseline.layouts import Layout
+from savefold.baseline.numbers import number
+from savefold.baseline.reading import Ambiguous, Option
+from savefold.baseline.words import fold, word_list
+
+_MOST_VALUES = 60
+_CHOOSERS = ("variant", "supplier")
+
+
+def check_alternatives(
+    grid: Grid,
+    layout: Layout,
+    roles: Mapping[str, Column],
+    words: Sequence[Column],
+    rows: Sequence[int],
+    settled: set[Column],
+) -> None:
+    """Asks where the rows hold the same items more than once, or hold income as well as spending."""
+    skipped = {*layout.roles.values(), *settled, *map(roles.get, ("code", "unit", "date", "reference"))}
+    columns = [
+        column
+        for column in grid.columns
+        if column not in skipped
+        and list(words) != [column]
+        and (not column.numeric or column.role in ("variant", "label", ""))
+        and len(set(column.cells[:5000])) <= _MOST_VALUES
+        and not column.holds_dates
+    ]
+    # A bidder's name makes a better question than the bidder's rank.
+    for column in sorted(columns, key=lambda column: (column.numeric, column.role not in _CHOOSERS)):
+        texts = column.texts
+        present = tuple(dict.fromkeys(map(texts.__getitem__, rows)))
+        values = [value for value in present if value and value != column.name]
+        if not 2 <= len(values) <= _MOST_VALUES or any(_goes_with(column, other, rows) for other in settled):
+            continue
+        name, negative = grid.call(column), False
+        if _splits_income(values) and not _mostly_negative(layout.money, texts, rows, "income"):
+            problem = f"the column `{column.title}` marks both income and spending"
+            negative = _mostly_negative(layout.money, texts, rows, "spending")
+            values.sort(key=lambda value: says(value, "income"))
+        elif _holds_alternatives(column, values, layout, roles, words, rows):
+            problem = f"the same items stand once for each `{column.title}`"
+        else:
+            continue
+        options: list[Option] = [
+            (f"{column.title}: {value}", {"where": {name: (value,)}}) for value in values
+        ]
+        if negative:
+            options[0] = (f"{options[0][0]}, as positive amounts", {**options[0][1], "scale": "-1"})
+        if column.numeric or not layout.quantity or column.role not in _CHOOSERS:
+            options.append(("All of the rows, added together", {"where": {name: present}}))
+        raise Ambiguous(f"{problem}. Which rows are the baseline?", options)
+
+
+def _holds_alternatives(
+    column: Column,
+    values: Sequence[str],
+    layout: Layout,
+    roles: Mapping[str, Column],
+    words: Sequence[Column],
+    rows: Sequence[int],
+) -> bool:
+    code = roles.get("code")
+    keys = [other for other in words if other is not column] or ([code] if code else [])
+    if "date" in roles and len(set(roles["date"].cells)) > len(values):
+        return False  # Payments on many dates add up.
+    versions = all(set(fold(value).split()) & set(word_list("headers")["versions"]) for value in values)
+    years = all(value[:2] in ("19", "20") and len(value) == 4 for value in values)
+    if column.role == "variant" or versions or years:
+        return bool(_twins(column, keys, rows, 0.5))
+    if not keys or "reference" in roles or column.role in ("category", "section"):
+        return False
+    if column.role != "supplier" and (
+        not layout.quantity or "date" in roles or (code and len(set(code.cells)) == len(code.cells))
+    ):
+        return False
+    twins = _twins(column, [*keys, layout.quantity] if layout.quantity else keys, rows, 0.6)
+    count = sum(map(len, twins))
+    # Bids give most items once each, at other prices. A column that merely varies does not.
+    once = sum(len({column.cells[at] for at in group}) for group in twins) >= 0.8 * count
+    repriced = sum(len({(layout.price or layout.money).cells[at] for at in group}) > 1 for group in twins)
+    return once and count >= 0.6 * len(twins) * len(values) and repriced >= len(twins) / 2 >= 1
+
+
+def _twins(column: Column, keys: Sequence[Column], rows: Sequence[int], share: float) -> list[list[int]]:
+    """The groups of rows that give one item under several values of the column, if they are that share of all."""
+    groups = defaultdict(list)
+    for row in zip(rows, _of(column, rows), *(_of(key, rows) for key in keys), strict=True):
+        if row[1] != "":
+            groups[row[2:]].append(row[0])
+    shared = [group for group in groups.values() if len(group) > 1 and len(set(_of(column, group))) > 1]
+    return shared if sum(map(len, shared)) >= share * sum(map(len, groups.values())) else []
+
+
+def _of(column: Column, rows: Sequence[int]) -> Iterator[Cell]:
+    return map(column.cells.__getitem__, rows)
+
+
+def _goes_with(column: Column, other: Column, rows: Sequence[int]) -> bool:
+    """A bidder's rank says no more than the bidder's name."""
+    return len({(column.cells[at], other.cells[at]) for at in rows}) == len({other.cells[at] for at in rows})
+
+
+def _mostly_negative(money: Column, kinds: Sequence[str], rows: Sequence[int], kind: str) -> bool:
+    wanted = {text for text in set(kinds) if says(text, kind)}
+    amounts = [amount for at in rows[:5000] if kinds[at] in wanted and (amount := number(money.cells[at]))]
+    return sum(amount < 0 for amount in amounts) > len(amounts) / 2
+
+
+def _splits_income(values: Sequence[str]) -> bool:
+    kinds = [
+        kind
+        for value in values
+        for kind in ("income", "spending")
+        if says(value, kind) and not own_words(value, kind)
+    ]
+    return len(set(kinds)) == 2 and len(kinds) >= len(values) - 2
