@@ -10,6 +10,8 @@ from savefold.learn.tallies import ALL, kind_key
 from savefold.validate.result import ValidatedProposal
 
 _NAMED = 2
+_ENOUGH = 20
+"""With fewer verdicts, the starting belief about payback says more than they do."""
 
 
 def moved_by(
@@ -25,9 +27,9 @@ def moved_by(
         sources = (source for lesson in lessons if lesson.level == "project" for source in lesson.sources)
         said = _verdicts(len(experience.own), sum(judgement.approved for judgement in experience.own))
         yield f"{change} by {said} in this project{_latest(sources, terms.project > 0, home)}."
-    if ALL in experience.tallies and (change := _change(terms, terms._replace(economics=0))):
-        basis = counted(experience.tallies[ALL][0], "verdict")
-        yield f"{change} by its payback and size, after {basis} in all projects."
+    count = experience.tallies.get(ALL, (0,))[0]
+    if count >= _ENOUGH and (change := _change(terms, terms._replace(economics=0))):
+        yield f"{change} by its payback and size, after {counted(count, 'verdict')} in all projects."
 
 
 def _change(terms: Terms, without: Terms) -> str:

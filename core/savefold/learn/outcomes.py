@@ -16,7 +16,7 @@ from savefold.validate.result import Adjustment, ValidatedProposal
 FIGURES_KEPT = 100
 """How many of a kind's latest outcomes count, and as many experts' figures."""
 
-_CENTRE_WEIGHT, _WIDTH_WEIGHT = 2.0, 3.0
+_CENTRE_WEIGHT, _WIDTH_WEIGHT = 1.5, 3.0
 """In outcomes: how many it takes to count as much as the forecast as it was proposed."""
 _USUAL_BIAS = 0.3
 """How far a kind's forecasts are expected to be off, before any outcome is known."""
