@@ -7,6 +7,7 @@ from savefold.portfolio.overview import Portfolio, ProjectRow
 from savefold_daemon.config import Settings
 from savefold_daemon.publish.pages import html
 from savefold_daemon.publish.pages.projects import STATUSES, project_rows
+from savefold_daemon.publish.reading import extent
 from savefold_daemon.store import report
 from savefold_daemon.store.files import directory
 from savefold_daemon.store.ledger import Db, now
@@ -33,6 +34,7 @@ def index_page(portfolio: Portfolio, state: Mapping[str, Any]) -> str:
         "index.html",
         portfolio=portfolio,
         rows=rows,
+        extent=extent,
         project_rows=project_rows,
         titles={row.project: row.title for row in rows},
         statuses=list(dict.fromkeys(STATUSES[row.status][0] for row in rows)),

@@ -9,12 +9,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from savefold.common.words import counted, money, percent
 from savefold_daemon.publish.pages.amounts import amounts
-from savefold_daemon.publish.reading import period
+from savefold_daemon.publish.reading import NAME_IN_TICKS, period
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#+=]|^-(?!\d)")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _SUSPECT = re.compile(r"[\\`*\[\]<>|~_&#+=\x00-\x1f\x7f-\x9f\u2028\u2029]")
-_NAME_IN_TICKS = re.compile(r"(?<!`)(`[\w./:-][\w./: -]*`)(?!`)")
 _WIDEST_PADDING = 60
 
 
@@ -33,8 +32,8 @@ def escaped(value: object) -> str:
 
 
 def _prose(message: str) -> _Verbatim:
-    """The product's messages put the names of keys in backticks. Those stay, and all else is escaped."""
-    parts = _NAME_IN_TICKS.split(message)
+    """Names in backticks stay so, and all else is escaped."""
+    parts = NAME_IN_TICKS.split(message)
     return _Verbatim("".join(part if at % 2 else escaped(part) for at, part in enumerate(parts)))
 
 

@@ -2,14 +2,13 @@
 
 import heapq
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from itertools import groupby
 from typing import NamedTuple
 
 from savefold.common.text import plain
-from savefold.common.values import Per
+from savefold.common.values import Band, Per
 from savefold.learn.proposal import PROMOTED, UNDECIDED, Proposal, TurnedAway
 from savefold.review.findings import Finding
 from savefold.run.packet import Packet
@@ -18,6 +17,9 @@ from savefold.validate.result import Impact
 
 LISTED = 30
 """The most lines, prices or alternatives told for one proposal. `packet.json` has them all."""
+
+NAME_IN_TICKS = re.compile(r"(?<!`)(`[\w./:-][\w./: -]*`)(?!`)")
+"""How the product's messages mark the name of a key or a command."""
 
 _PROPOSAL_ID = re.compile(r"[a-z0-9-]+-[0-9a-f]{16}")
 _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
@@ -53,6 +55,8 @@ class Card:
         self.alternatives: Sequence[Card] = ()
         self.turned_away: list[TurnedAway] = []
         self.counted = True
+        self.rival: Card | None = None
+        """An alternative that is approved already."""
 
         above = packet.two_experts_above
         self.two_experts = above is not None and proposal.saving.p50 > above
@@ -65,6 +69,9 @@ class Card:
         self.gating = [finding for finding in proposal.findings if finding.message in quoted]
         self.remarks = [finding for finding in proposal.findings if finding.message not in quoted]
         self.reasons = [reason for reason in reasons if reason.partition(": ")[2] not in messages]
+        self.hold = ""
+        if proposal.state == "held":
+            self.hold = proposal.state_reason.removesuffix(" ".join(proposal.gate_reasons)).strip()
 
         rows = {cited.line: cited for cited in proposal.evidence if cited.kind == "line"}
         largest = heapq.nlargest(LISTED, proposal.impacts, lambda i: abs(i.cost * i.reduction.likely))
@@ -112,10 +119,7 @@ class Reading:
         self.titles = {proposal.id: proposal.title for proposal in packet.proposals}
         self._link(packet)
 
-        self.widest: dict[tuple[str | None, Per], float] = defaultdict(float)
-        for card in self.cards:
-            scale = card.proposal.currency, card.proposal.saving.per
-            self.widest[scale] = max(self.widest[scale], card.proposal.saving.p90)
+        self.extent = extent(card.proposal.saving for card in self.cards)
         self.baseline: Mapping[Per, float] = packet.baseline.totals
         if packet.baseline.yearly_cost is not None and "yearly" in self.baseline:
             self.baseline = {**self.baseline, "yearly": packet.baseline.yearly_cost}
@@ -125,17 +129,25 @@ class Reading:
             key=lambda finding: _SEVERITIES.index(finding.severity),
         )
         self.options = [list(ways) for _, ways in groupby(packet.options, lambda option: option.initiative)]
+        self.initiatives = {option.initiative: option.title or option.initiative for option in packet.options}
         self.asking = [miss for miss in packet.near_misses if miss.needs]
         self.missed = [miss for miss in packet.near_misses if not miss.needs]
 
     def _link(self, packet: Packet) -> None:
         by_id = {card.proposal.id: card for card in self.cards}
+        promoted = {id for id, card in by_id.items() if card.promoted}
         uncounted = set(packet.totals.uncounted)
         for id, card in by_id.items():
             card.alternatives = [
                 by_id[other] for other in card.proposal.alternatives[:LISTED] if other in by_id
             ]
             card.counted = id not in uncounted
+            if card.waiting:
+                card.rival = next(
+                    (by_id[other] for other in card.proposal.alternatives if other in promoted), None
+                )
+            if card.rival and card.label in ("Ready", "Needs review"):
+                card.label, card.tone = "Not chosen", "idle"
         self.turned_away = [
             receipt for receipt in packet.receipts if not _made_good(receipt, by_id.get(receipt.proposal))
         ]
@@ -151,6 +163,12 @@ def _made_good(receipt: TurnedAway, card: Card | None) -> bool:
         and datetime.fromisoformat(said.at) > datetime.fromisoformat(receipt.at)
         for said in (card.proposal.verdicts if card else ())
     )
+
+
+def extent(bands: Iterable[Band]) -> tuple[float, float]:
+    """The scale on which ranges are drawn side by side."""
+    ends = [end for band in bands for end in (band.p10, band.p90)]
+    return min(ends, default=0), max(ends, default=0)
 
 
 def period(per: Per) -> str:

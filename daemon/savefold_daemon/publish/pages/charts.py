@@ -1,4 +1,4 @@
-"""Charts as inline SVG. Their colours come from the page's style sheet, so they follow dark mode and print."""
+"""Charts as inline SVG. The page's style sheet colours them, so they follow dark mode and print."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -30,7 +30,7 @@ def s_curve(curve: Sequence[float], write: Amounts) -> Markup:
     band = f"M{x(curve[1])} {_BOTTOM}L{' '.join(points[1:18])}V{_BOTTOM}Z"
     marks, told = [], []
     for at in (1, 9, 17):
-        across, y, words = x(curve[at]), _CURVE_Y[at], f"P{(at + 1) * 5} {write.plain(curve[at])}"
+        across, y, words = x(curve[at]), _CURVE_Y[at], f"P{(at + 1) * 5}: {write.plain(curve[at])}"
         # The curve rises, so there is room above and to its left, and below and to its right.
         left = across > _LEFT + 6.5 * len(words)
         place = (
@@ -64,20 +64,19 @@ def tornado(drivers: Sequence[Driver], centre: float, write: Amounts) -> Markup:
         )
         told.append(f"{driver.name}: {worse} to {better}")
     bottom = len(drivers) * 40 + 8
-    likely = (
-        f'<text x="{min(max(middle, 60), 300)}" y="{bottom}" class="m b">Likely {write.plain(centre)}</text>'
-    )
+    place = f'x="{min(max(middle, 90), 270)}" y="{bottom}"'
+    likely = f'<text {place} class="m b">At likely values: {write.plain(centre)}</text>'
     return _svg(bottom + 6, f"Tornado of the net value. {'; '.join(told)}", *parts, likely)
 
 
-def span(band: Band, most: float, outcome: float | None = None) -> Markup:
-    """A range in a table's row, on a scale from zero to `most`. The row has the figures in words."""
-    x = _scale(0, most, 4, 116)
+def span(band: Band, scale: tuple[float, float], outcome: float | None = None) -> Markup:
+    """A range in a table's row, on a scale that takes in zero. The row has the figures in words."""
+    x = _scale(min(0, scale[0]), max(0, scale[1]), 4, 116)
     mark = "" if outcome is None else f'<path class="outcome" d="M{x(outcome)} 0v12"/>'
     return Markup(
         f'<svg class="span" viewBox="0 0 120 12" aria-hidden="true"><path class="grid" d="M4 6H116"/>'
         f'<path class="range" d="M{x(band.p10)} 6H{x(band.p90)}"/><circle cx="{x(band.p50)}" cy="6" r="3.5"/>'
-        f"{mark}</svg>"
+        f'<path class="axis" d="M{x(0)} 1v10"/>{mark}</svg>'
     )
 
 
@@ -85,14 +84,14 @@ def ladder(rungs: Sequence[Rung], write: Amounts) -> Markup:
     """Net value against the money spent on implementation."""
     x, axis = _axis(0, rungs[-1].cost, write)
     y = _scale(0, rungs[-1].net_value, _BOTTOM, _TOP + 14)
-    points = " ".join(f"{x(rung.cost)} {y(rung.net_value)}" for rung in rungs)
+    steps = "".join(f"H{x(rung.cost)}V{y(rung.net_value)}" for rung in rungs)
     dots = "".join(f'<circle cx="{x(rung.cost)}" cy="{y(rung.net_value)}" r="3"/>' for rung in rungs)
     end, best = x(rungs[-1].cost), write.plain(rungs[-1].net_value)
     return _svg(
         148,
         f"Net value rises to {best} for an implementation cost of {write.plain(rungs[-1].cost)}",
-        f'<path class="area" d="M{x(rungs[0].cost)} {_BOTTOM}L{points}V{_BOTTOM}Z"/>',
-        f'<path class="line" d="M{points}"/>{axis}{dots}',
+        f'<path class="area" d="M{_LEFT} {_BOTTOM}{steps}V{_BOTTOM}Z"/>',
+        f'<path class="line" d="M{_LEFT} {_BOTTOM}{steps}"/>{axis}{dots}',
         f'<text x="{end + 3}" y="{_TOP + 6}" class="e b">{best}</text>',
     )
 

@@ -10,11 +10,12 @@ from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from savefold.common.words import counted
 from savefold_daemon.publish.pages import charts
 from savefold_daemon.publish.pages.amounts import amounts
+from savefold_daemon.publish.reading import NAME_IN_TICKS
 
 AT_ONCE = 200
 """A page lays out this many rows or proposals when it opens, and the others when they are asked for."""
@@ -43,6 +44,12 @@ def _moment(at: str) -> str:
     return f"{moment.day} {moment:%b %Y, %H:%M} UTC"
 
 
+def _prose(message: str) -> str:
+    if "`" not in message:
+        return message
+    return Markup(NAME_IN_TICKS.sub(lambda name: f"<code>{name[0][1:-1]}</code>", str(escape(message))))
+
+
 def segment(name: str) -> str:
     """One part of a relative address. With `:` and `/` encoded, no name can lead anywhere else."""
     return quote(name, safe="", errors="surrogateescape")
@@ -57,7 +64,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         auto_reload=False,
     )
-    templates.filters.update(counted=counted, moment=_moment, segment=segment)
+    templates.filters.update(counted=counted, moment=_moment, prose=_prose, segment=segment)
     templates.globals.update(asset=asset, amounts=amounts, charts=charts, AT_ONCE=AT_ONCE)
     return templates
 

@@ -23,20 +23,23 @@ STATUSES = {
 _ATTENTION_LENGTH = 160
 
 
-def project_rows(rows: Iterable[ProjectRow]) -> Markup:
-    return Markup("".join(map(_row, rows)))
+def project_rows(rows: Iterable[ProjectRow], several_currencies: bool) -> Markup:
+    return Markup("".join(_row(row, several_currencies) for row in rows))
 
 
-def _row(row: ProjectRow) -> str:
+def _row(row: ProjectRow, name_currency: bool) -> str:
     write, (status, tone) = amounts(row.currency), STATUSES[row.status]
     packet, (seconds, day) = f"{segment(row.project)}/packet.html", _when(row.at)
     waiting = "\n".join([*row.waiting_for, *(["authors"] if row.questions else ())])
     undecided = sum(row.proposals.get(state, 0) for state in UNDECIDED)
-    remarks = [row.project] if row.project != row.title else []
+    # `kr` and `$` each stand for several currencies.
+    names = [row.project if row.project != row.title else "", row.currency if name_currency else ""]
+    remarks = [" · ".join(filter(None, names))] if any(names) else []
     if row.attention:
         remarks.append(row.attention[:_ATTENTION_LENGTH] + "…" * (len(row.attention) > _ATTENTION_LENGTH))
     return (
-        f'<tr data-status="{status}" data-waiting="{escape(waiting)}" data-currency="{escape(row.currency or "")}">'
+        f'<tr data-status="{status}" data-waiting="{escape(waiting)}"'
+        f' data-currency="{escape(row.currency or "")}">'
         f'<td class="name"><a href="{packet}">{escape(row.title)}</a> '
         f"""{'<span class="tag">confidential</span>' if row.confidential else ""}"""
         f"{''.join(f'<small>{escape(remark)}</small> ' for remark in remarks)}"

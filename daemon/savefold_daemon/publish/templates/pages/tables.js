@@ -9,7 +9,7 @@ document.querySelectorAll("[data-table]").forEach((box, number) => {
 
   function load() {
     const parsed = Object.assign(document.createElement("template"), { innerHTML: rest?.textContent ?? "" });
-    return [...body.rows, ...parsed.content.querySelectorAll("tbody tr")].map((node) => ({ node, text: node.textContent.toLowerCase() }));
+    return [...body.rows, ...parsed.content.querySelectorAll("tbody tr")].map((node) => ({ node, text: node.querySelector(".name").textContent.toLowerCase() }));
   }
 
   const fits = ({ node, text }) => Object.entries(view.filters).every(([name, value]) => !value || (name === "find"

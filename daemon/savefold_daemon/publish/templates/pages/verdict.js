@@ -71,25 +71,35 @@
     const form = card.querySelector("form"), saved = recall(card.id);
     form.elements.expert.value ||= recall("expert") || "";
     if (!saved) return;
-    const judged = [...card.querySelectorAll("[data-judged]")].some((said) => {
+    const judged = [...card.querySelectorAll("[data-judged]")].find((said) => {
       // A receipt's time is cut to whole seconds.
       const at = said.querySelector("time").dateTime, slack = at.includes(".") ? 0 : 999;
       return said.dataset.judged.toLowerCase() === saved.expert.toLowerCase() && Date.parse(at) + slack >= Date.parse(saved.at);
     });
-    if (judged) return remember(card.id, null);
+    if (judged) {
+      const receipt = judged.closest(".note");
+      const link = Object.assign(make("a", "", card.querySelector("h3").lastChild.data.trim()), { href: "#" + card.id });
+      document.querySelector("main").prepend(make("p", receipt.className, receipt.querySelector("b").cloneNode(true), " Your verdict on ", link, " has been judged."));
+      return remember(card.id, null);
+    }
     tell(form, saved, true);
     form.closest("details")?.setAttribute("open", "");
     document.querySelector(`#proposals a[href="#${card.id}"]`)?.after(" ", make("span", "pill warn", "Saved, not yet received"));
   }
 
-  // In a long packet, the later proposals wait as unparsed text until they are opened.
-  function open() {
-    const waiting = document.querySelector(`[data-card="${CSS.escape(location.hash.slice(1))}"]`);
-    if (!waiting) return;
+  // In a very long packet, the later proposals wait as unparsed text until they are needed.
+  function unpack(waiting) {
     const id = waiting.dataset.card;
     waiting.outerHTML = waiting.textContent;
     prepare(document.getElementById(id));
-    document.getElementById(id).scrollIntoView();
+  }
+
+  function open() {
+    const id = location.hash.slice(1), waiting = document.querySelector(`[data-card="${CSS.escape(id)}"]`);
+    if (waiting) unpack(waiting);
+    const card = document.getElementById(id);
+    if (card?.matches(".card")) card.querySelector(".case > details")?.setAttribute("open", "");
+    if (waiting) card.scrollIntoView();
   }
 
   addEventListener("input", ({ target: { form } }) => {
@@ -113,5 +123,6 @@
     for (const chosen of document.querySelectorAll("[name=decision]:checked")) arrange(chosen.form);
   });
   document.querySelectorAll(".card").forEach(prepare);
+  for (const waiting of document.querySelectorAll("[data-card]")) if (recall(waiting.dataset.card)) unpack(waiting);
   open();
 })();

@@ -1,0 +1,129 @@
+"""What is served: the outbox's files, the JSON API and the metrics."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import PurePosixPath
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from savefold.common.errors import InputError
+from savefold_daemon import metrics
+from savefold_daemon.publish.pages import html
+from savefold_daemon.store import report, runs
+from savefold_daemon.store.files import directory
+from savefold_daemon.store.ledger import Db, connect, empty
+from savefold_daemon.workspace import Workspace
+
+_TO_THE_END = -1
+_TYPES = {
+    ".html": "text/html",
+    ".json": "application/json",
+    ".md": "text/plain",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+_API = {
+    "/api/status": "Health, spend, what waits for whom, and each project's last run.",
+    "/api/portfolio": "portfolio.json",
+    "/api/projects": "Each project's last run, in short.",
+    "/api/projects/{project}": "Its packet.json",
+    "/api/projects/{project}/runs": "Its runs, the newest first.",
+    "/api/projects/{project}/runs/{run}/{record}": "result, proposals, provenance or usage.",
+}
+_NO_OVERVIEW = "The overview has not been written yet. Start `savefold watch` or `savefold run`, and reload."
+
+
+class Site:
+    """Its methods block, so Starlette runs them in threads. Each opens the ledger for itself."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def app(self) -> Starlette:
+        routes = {
+            "/api": lambda request: JSONResponse(_API),
+            "/api/status": lambda request: JSONResponse(self._status()),
+            "/api/portfolio": lambda request: self._file(request, "portfolio.json"),
+            "/api/projects": self._projects,
+            "/api/projects/{project}": lambda request: self._in_project(request, "packet.json"),
+            "/api/projects/{project}/runs": self._runs,
+            "/api/projects/{project}/runs/{run}/{record}": self._record,
+            "/metrics": self._metrics,
+            "/live/health.html": self._health,
+            "/{path:path}": lambda request: self._file(request, request.path_params["path"] or "index.html"),
+        }
+        return Starlette(
+            routes=[Route(path, answer) for path, answer in routes.items()],
+            exception_handlers={HTTPException: _failure, InputError: _failure},
+        )
+
+    @contextmanager
+    def _ledger(self) -> Iterator[Db]:
+        ledger = self._workspace.ledger
+        with closing(connect(ledger) if ledger.exists() else empty()) as db:
+            yield db
+
+    def _status(self) -> dict[str, object]:
+        with self._ledger() as db:
+            return report.status(db, self._workspace)
+
+    def _projects(self, request: Request) -> Response:
+        with self._ledger() as db:
+            return JSONResponse(report.summaries(db))
+
+    def _runs(self, request: Request) -> Response:
+        with self._ledger() as db:
+            found = runs.of_project(db, request.path_params["project"])
+        if not found:
+            raise HTTPException(404, "No project of that name has been run.")
+        return JSONResponse([{"run": run.id, "at": run.at, "status": run.status} for run in reversed(found)])
+
+    def _record(self, request: Request) -> Response:
+        return self._in_project(request, "runs/{run}/{record}.json".format_map(request.path_params))
+
+    def _in_project(self, request: Request, path: str) -> Response:
+        return self._file(request, f"{request.path_params['project']}/{path}")
+
+    def _metrics(self, request: Request) -> Response:
+        with self._ledger() as db:
+            return Response(metrics.exposition(db, self._workspace), media_type="text/plain; version=0.0.4")
+
+    def _health(self, request: Request) -> Response:
+        return HTMLResponse(html.render("health.html", state=self._status(), live=True))
+
+    def _file(self, request: Request, path: str) -> Response:
+        *folders, name = parts = path.split("/")
+        page = name == ("packet.html" if len(folders) == 1 else "index.html") and len(folders) < 2
+        kind = _TYPES.get(PurePosixPath(name).suffix)
+        missing = HTTPException(404, _NO_OVERVIEW if path == "index.html" else "The outbox has no such file.")
+        # Any other HTML in the outbox is not the daemon's, and would run with the reader's token.
+        if not kind or (kind == "text/html" and not page) or any(part[:1] in ("", ".") for part in parts):
+            raise missing
+        try:
+            # `directory` follows no link. The stamp is taken first, so that it is never newer than the bytes.
+            with directory(self._workspace.outbox, *folders, create=False) as folder:
+                found = os.lstat(self._workspace.outbox / path)
+                if not stat.S_ISREG(found.st_mode):
+                    raise missing
+                stamp = f'"{found.st_ino:x}-{found.st_mtime_ns:x}"'
+                content = b"" if request.method == "HEAD" else folder.read(name, _TO_THE_END)
+        except (OSError, ValueError):
+            raise missing from None
+        if page and content:
+            content = html.live(content, stamp, "../" * len(folders))
+        response = Response(content, media_type=kind, headers={"ETag": stamp})
+        if request.method == "HEAD":
+            del response.headers["Content-Length"]
+        return response
+
+
+def _failure(request: Request, error: Exception) -> Response:
+    code, words = (error.status_code, error.detail) if isinstance(error, HTTPException) else (503, str(error))
+    if "/api/" in request.url.path:
+        return JSONResponse({"error": words}, code)
+    return PlainTextResponse(f"{words}\n", code)

@@ -1,0 +1,106 @@
+"""How the pages behave in a real browser: on a phone, in the dark, on paper, and when they are long."""
+
+import io
+
+import pdfplumber
+import pytest
+
+from benchmarks.pages import overview_with, packet_with
+from savefold_daemon.publish.index import index_page
+from savefold_daemon.publish.packets import views
+from savefold_daemon.publish.pages.html import AT_ONCE
+
+PAGES = ["index.html", *(f"{name}/packet.html" for name in ("fv42-road", "portal-programme", "two-quotes"))]
+PHONE = {"width": 360, "height": 740}
+
+
+@pytest.mark.parametrize("path", PAGES)
+@pytest.mark.parametrize("options", [{}, {"color_scheme": "dark", "viewport": PHONE}], ids=["desk", "phone"])
+def test_a_page_fits_its_window_and_has_no_serious_accessibility_fault(examples, visit, path, options):
+    from axe_playwright_python.sync_playwright import Axe
+
+    page = visit(examples.root / "outbox" / path, **options)
+    page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+    page.evaluate("document.querySelector('[name=decision]')?.click()")
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+    found = Axe().run(page).response["violations"]
+    assert [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")] == []
+    red = int(page.evaluate("getComputedStyle(document.body).backgroundColor")[4:].split(",")[0])
+    assert (red < 100) == ("color_scheme" in options)
+
+
+def test_a_packet_loads_nothing_and_reads_without_scripts(examples, visit):
+    page, asked = visit("about:blank", java_script_enabled=False), []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto((examples.root / "outbox/portal-programme/packet.html").as_uri())
+    assert asked == [page.url]
+    assert page.get_by_role("img", name="S-curve").first.is_visible()
+    assert page.get_by_role("img", name="Tornado").first.is_visible()
+    assert "verdict-templates/" in page.locator("main").inner_text()
+    assert not page.locator("form").first.is_visible()
+
+
+def test_a_printed_packet_has_the_folded_evidence_and_no_forms(examples, visit):
+    page = visit(examples.root / "outbox/fv42-road/packet.html", color_scheme="dark")
+    with pdfplumber.open(io.BytesIO(page.pdf())) as paper:
+        text = "".join(sheet.extract_text_simple() for sheet in paper.pages)
+    assert text.count("S-curve") == len(examples.packet("fv42-road")["proposals"])
+    assert "Save verdict file" not in text
+
+
+def test_the_overview_leads_to_a_past_run_and_its_trace(examples, visit):
+    page = visit(examples.root / "outbox/index.html")
+    page.locator("#projects tr", has_text="fv42-road").get_by_role("link").last.click()
+    first = examples.runs("fv42-road")[0]
+    run = page.locator("#runs details", has_text=first)
+    run.locator("summary").click()
+    assert "18 cost lines" in run.inner_text()
+    run.get_by_role("link", name="result.json").click()
+    page.wait_for_url(f"**/runs/{first}/result.json")
+
+
+def test_thousands_of_projects_are_sorted_and_filtered_though_few_are_laid_out(visit, tmp_path):
+    (tmp_path / "index.html").write_text(index_page(*overview_with(3000)))
+    page = visit(tmp_path / "index.html")
+    names = page.locator("#projects .name a")
+    assert names.count() == AT_ONCE
+    page.get_by_role("button", name="Baseline").click()
+    assert names.first.inner_text() == "Road number 2999"
+    page.get_by_role("button", name="Baseline").click()
+    assert names.all_inner_texts()[:3] == ["Road number 0", "Road number 1", "Road number 2"]
+    page.get_by_role("button", name="Show more").click()
+    assert names.count() == 2 * AT_ONCE
+    page.get_by_label("Status").select_option("Has questions")
+    page.get_by_label("Find").fill("ROAD-29")
+    assert names.all_inner_texts() == ["Road number 2900", "Road number 2950"]
+    page.reload()
+    assert names.all_inner_texts() == ["Road number 2900", "Road number 2950"]
+
+
+def test_the_last_of_very_many_proposals_opens_from_the_list_and_can_be_judged(visit, tmp_path):
+    packet = packet_with(AT_ONCE + 20)
+    (tmp_path / "packet.html").write_text(views(packet)["packet.html"])
+    page, last = visit(tmp_path / "packet.html"), packet.proposals[-1]
+    assert page.locator("form").count() == AT_ONCE
+    page.locator("[data-filter=find]").fill(last.title)
+    page.locator(f"#proposals a[href='#{last.id}']").click()
+    card = page.locator(f"[id='{last.id}']")
+    card.locator("svg").first.wait_for()
+    card.locator("[value=approved]").check()
+    card.locator("[name=expert]").fill("lead")
+    with page.expect_download() as download:
+        card.locator("button").click()
+    assert last.id in download.value.path().read_text()
+
+
+def test_an_old_overview_warns_that_the_daemon_may_have_stopped(visit, tmp_path):
+    portfolio, state = overview_with(1)
+    state["health"]["running"] = True
+    (tmp_path / "index.html").write_text(index_page(portfolio, state))
+    page = visit("about:blank")
+    page.clock.install()
+    page.goto((tmp_path / "index.html").as_uri())
+    warning = page.get_by_text("has not been written for a while")
+    assert not warning.is_visible()
+    page.clock.fast_forward("01:00:00")
+    assert warning.is_visible()
