@@ -72,7 +72,10 @@ def as_ods(rows):
     def cell(value):
         if isinstance(value, Decimal):
             return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
-        return f'<table:table-cell office:value-type="string"><text:p>{escape(value)}</text:p></table:table-cell>'
+        return (
+            "<table:table-cell "
+            f'office:value-type="string"><text:p>{escape(value)}</text:p></table:table-cell>'
+        )
 
     spaces = " ".join(
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'

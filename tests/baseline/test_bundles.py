@@ -10,7 +10,10 @@ from tests.baseline.styles import as_xlsx, read
 ROADS = "code,description,quantity,unit_price,amount\n1,Rock,10,10,100\n2,Sand,4,60,240\n"
 PIPES = "code,description,quantity,unit_price,amount\n1,Pipe,2,4,8\n5,Bend,3,4,12\n"
 YEARS = "Konto;Bezeichnung;Ist 2016;Plan 2017\n1;Strom;10,50;20,25\n2;Miete;7,00;30,00\n"
-BIDS = "Item,Qty,Bidder,Price,Amount,Rank\nRock,2,Acme,10,20,1\nRock,2,Bolt,12,24,2\nSand,3,Acme,5,15,1\nSand,3,Bolt,6,18,2\n"
+BIDS = (
+    "Item,Qty,Bidder,Price,Amount,Rank\nRock,2,Acme,10,20,1\nRock,2,Bolt,12,24,2\nSand,3,Acme,5,15,1\n"
+    "Sand,3,Bolt,6,18,2\n"
+)
 
 
 def costs(keys):
@@ -139,7 +142,10 @@ def test_a_summary_with_money_of_its_own_is_a_question_with_a_candidate_that_cou
 
 
 def test_tables_on_one_sheet_add_up_where_a_total_says_so():
-    text = "Item,Qty,Rate,Amount\nA,2,10,20\nB,3,5,15\n\nRole,Description,Hours,Rate,Cost\nX,Dig,4,10,40\nY,Fill,5,6,30\n"
+    text = (
+        "Item,Qty,Rate,Amount\nA,2,10,20\nB,3,5,15\n\nRole,Description,Hours,Rate,Cost\nX,Dig,4,10,40\n"
+        "Y,Fill,5,6,30\n"
+    )
     assert read({"a.csv": text}).questions
     assert read({"a.csv": text + "Grand total,,,,105"}).total == 105
 
@@ -196,13 +202,19 @@ def test_a_damaged_workbook_is_a_question_even_beside_a_good_table():
 
 
 def test_a_table_in_a_note_is_context_until_a_concept_names_it():
-    note = "# Quote\n\n| Item | Amount |\n|---|--:|\n| Crane | 1,200 |\n| Fence | 300 |\n| **Total** | **1,500** |\n"
+    note = (
+        "# Quote\n\n| Item | Amount |\n|---|--:|\n| Crane | 1,200 |\n| Fence | 300 |\n"
+        "| **Total** | **1,500** |\n"
+    )
     assert read({"costs.csv": ROADS, "quote.md": note}).total == 340
     assert answers({"quote.md": note}) == [1500]
 
 
 def test_amounts_in_prose_are_cited_and_never_added():
-    note = "# Site\n\nIn 2023 the crane cost NOK 1.2 million. A fence is €4,500 for 300 m, or 12 000 kr a year.\n"
+    note = (
+        "# Site\n\n"
+        "In 2023 the crane cost NOK 1.2 million. A fence is €4,500 for 300 m, or 12 000 kr a year.\n"
+    )
     baseline = read({"costs.csv": ROADS, "site.md": note})
     assert baseline.total == 340
     assert [(fact.amount, fact.currency, fact.line) for fact in baseline.facts] == [

@@ -19,11 +19,24 @@ from savefold.common.errors import InputError
 @pytest.mark.parametrize(
     ("text", "value"),
     [
-        ("1 482 500,50", "1482500.5"), ("R$ 3.002,77", "3002.77"), ("(1,200)", "-1200"), ("kr 12,-", "12"), ("kr 1.200,-", "1200"),
-        ("0,125", "0.125"), ("12,34,567.50", "1234567.5"), ("1'200.50", "1200.5"), ("−5", "-5"), ("120-", "-120"), ("$ (.62)", "-0.62"),
-        ("1.2 MNOK", "1200000"), ("£1.5m", "1500000"), ("1.5E+3", "1500"), ("Rs.12", "12"), ("50 CR", "-50"),
+        ("1 482 500,50", "1482500.5"),
+        ("R$ 3.002,77", "3002.77"),
+        ("(1,200)", "-1200"),
+        ("kr 12,-", "12"),
+        ("kr 1.200,-", "1200"),
+        ("0,125", "0.125"),
+        ("12,34,567.50", "1234567.5"),
+        ("1'200.50", "1200.5"),
+        ("−5", "-5"),
+        ("120-", "-120"),
+        ("$ (.62)", "-0.62"),
+        ("1.2 MNOK", "1200000"),
+        ("£1.5m", "1500000"),
+        ("1.5E+3", "1500"),
+        ("Rs.12", "12"),
+        ("50 CR", "-50"),
     ],
-)  # fmt: skip
+)
 def test_numbers_are_read_as_people_write_them(text, value):
     assert number(text) == Decimal(value)
 
@@ -38,12 +51,26 @@ def test_other_text_is_not_a_number(text):
 @pytest.mark.parametrize(
     ("text", "scale"),
     [
-        ("Amount (£000)", 1000), ("£'000", 1000), ("TEUR", 1000), ("k€", 1000), ("Betrag in 1.000 €", 1000), ("Mio. €", 10**6),
-        ("$ in Millions", 10**6), ("mill. kr", 10**6), ("(en miles de euros)", 1000), ("Spend over £25,000", 1), ("Spend over £1,000", 1),
-        ("Road works, 12 miles", 1), ("Old Mill Road", 1),
-        ("shares in Thousands, $ in Millions", 10**6), ("(Dollars and shares in thousands)", 1000), ("Length in miles", 1), ("Contract for 1000 homes", 1), ("Price per 1000", 1),
+        ("Amount (£000)", 1000),
+        ("£'000", 1000),
+        ("TEUR", 1000),
+        ("k€", 1000),
+        ("Betrag in 1.000 €", 1000),
+        ("Mio. €", 10**6),
+        ("$ in Millions", 10**6),
+        ("mill. kr", 10**6),
+        ("(en miles de euros)", 1000),
+        ("Spend over £25,000", 1),
+        ("Spend over £1,000", 1),
+        ("Road works, 12 miles", 1),
+        ("Old Mill Road", 1),
+        ("shares in Thousands, $ in Millions", 10**6),
+        ("(Dollars and shares in thousands)", 1000),
+        ("Length in miles", 1),
+        ("Contract for 1000 homes", 1),
+        ("Price per 1000", 1),
     ],
-)  # fmt: skip
+)
 def test_a_title_declares_a_scale_only_where_it_means_one(text, scale):
     assert scale_in(text, True) == scale
 
@@ -105,6 +132,16 @@ def test_a_sheet_with_a_cell_in_its_far_corner_is_refused():
         sheet.write(1_048_575, 1500, 1)
     with pytest.raises(InputError, match="60,000,000 cells"):
         read_tables("a.xlsx", data.getvalue())
+
+
+def test_an_ods_sheet_that_repeats_a_cell_without_end_is_refused():
+    data = io.BytesIO()
+    cell = '<table:table-cell table:number-columns-repeated="50" office:value-type="string"/>'
+    with zipfile.ZipFile(data, "w") as archive:
+        row = f'<table:table-row table:number-rows-repeated="1000000">{cell}</table:table-row>'
+        archive.writestr("content.xml", f"<table:table >{row}</table:table>")
+    with pytest.raises(InputError, match="too large"):
+        read_tables("a.ods", data.getvalue())
 
 
 def test_too_many_rows_are_refused():

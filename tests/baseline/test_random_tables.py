@@ -125,9 +125,9 @@ def test_arbitrary_bytes_give_tables_or_a_clear_error(start, data, suffix):
 
 
 CELLS = [
-    *HEADERS[0], "", "", "", "", "0", "1", "2", "3", "6", "-3", "1,200", "1.200", "2023", "2024", "1.1", "1e99", "10%", "Total",
-    "Subtotal", "VAT", "Discount", "Income", "Expenses", "Net income", "$5", "€5", "Rock", "m", "Year", "Cost", "date",
-    "BilledCost", "ChargePeriodStart", "2024-01-01", "#REF!", "MNOK",
+    *HEADERS[0], "", "", "", "", "0", "1", "2", "3", "6", "-3", "1,200", "1.200", "2023", "2024", "1.1",
+    "1e99", "10%", "Total", "Subtotal", "VAT", "Discount", "Income", "Expenses", "Net income", "$5", "€5",
+    "Rock", "m", "Year", "Cost", "date", "BilledCost", "ChargePeriodStart", "2024-01-01", "#REF!", "MNOK",
 ]  # fmt: skip
 
 

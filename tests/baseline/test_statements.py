@@ -52,7 +52,10 @@ def typed(rows):
         return "" if value is None else f"({-value:,})" if value < 0 else f"{value:,} " if value else "-- "
 
     body = "\n".join(f"{name:.<40}{cell(new):>12}{cell(old):>12}" for name, new, old in rows)
-    return f"STATEMENTS OF INCOME\n(Dollars in millions)\n\n{'Year ended June 30,':>62}\n{'2023':>51}{'2022':>12}\n{'-----':>52}{'-----':>12}\n{body}\n\n     17\n"
+    return (
+        f"STATEMENTS OF INCOME\n(Dollars in millions)\n\n{'Year ended June 30,':>62}\n"
+        f"{'2023':>51}{'2022':>12}\n{'-----':>52}{'-----':>12}\n{body}\n\n     17\n"
+    )
 
 
 def for_2023(name, text):
@@ -71,14 +74,68 @@ def test_a_statement_asks_for_its_year_and_gives_only_operating_costs(name, rend
 @pytest.mark.parametrize(
     ("rows", "costs"),
     [
-        ([("Revenue", 1000), ("Cost of revenue", -610), ("Gross profit", 390), ("Administration", -95), ("Operating profit", 295)], [610, 95]),
-        ([("Product", 700), ("Licence", 300), ("Total revenues", 1000), ("Fuel", 610), ("Rent", 95), ("Loss from operations", 295)], [610, 95]),
-        ([("Revenues:", None), ("Freight", 700), ("Other", 300), ("", 1000), ("Costs and expenses:", None), ("Fuel", 610), ("Rent", 95), ("", 705), ("Earnings before taxes", 295)], [610, 95]),
-        ([("Net sales", 900), ("Membership fees", 100), ("Cost of sales", 610), ("Rent", 95), ("Operating (loss) income", 295)], [610, 95]),
-        ([("Revenues", None), ("Revenues", 1000), ("Fuel", 610), ("Rent", 95), ("Operating income", 295)], [610, 95]),
-        ([("Sales", 1000), ("Fuel", 610), ("Rent", 95), ("Segment contribution", 295), ("Interest", 20), ("Net income", 275)], [610, 95, 20]),
+        (
+            [
+                ("Revenue", 1000),
+                ("Cost of revenue", -610),
+                ("Gross profit", 390),
+                ("Administration", -95),
+                ("Operating profit", 295),
+            ],
+            [610, 95],
+        ),
+        (
+            [
+                ("Product", 700),
+                ("Licence", 300),
+                ("Total revenues", 1000),
+                ("Fuel", 610),
+                ("Rent", 95),
+                ("Loss from operations", 295),
+            ],
+            [610, 95],
+        ),
+        (
+            [
+                ("Revenues:", None),
+                ("Freight", 700),
+                ("Other", 300),
+                ("", 1000),
+                ("Costs and expenses:", None),
+                ("Fuel", 610),
+                ("Rent", 95),
+                ("", 705),
+                ("Earnings before taxes", 295),
+            ],
+            [610, 95],
+        ),
+        (
+            [
+                ("Net sales", 900),
+                ("Membership fees", 100),
+                ("Cost of sales", 610),
+                ("Rent", 95),
+                ("Operating (loss) income", 295),
+            ],
+            [610, 95],
+        ),
+        (
+            [("Revenues", None), ("Revenues", 1000), ("Fuel", 610), ("Rent", 95), ("Operating income", 295)],
+            [610, 95],
+        ),
+        (
+            [
+                ("Sales", 1000),
+                ("Fuel", 610),
+                ("Rent", 95),
+                ("Segment contribution", 295),
+                ("Interest", 20),
+                ("Net income", 275),
+            ],
+            [610, 95, 20],
+        ),
     ],
-)  # fmt: skip
+)
 def test_income_and_results_are_never_costs(rows, costs):
     baseline = for_2023(
         "a.txt", typed([(name, value, value) for name, value in rows]).replace("." * 40, " " * 40)
@@ -86,17 +143,44 @@ def test_income_and_results_are_never_costs(rows, costs):
     assert [line.amount / 10**6 for line in baseline.lines] == costs
 
 
-FOCUS = ["BilledCost", "EffectiveCost", "BillingCurrency", "ChargePeriodStart", "ChargePeriodEnd", "ChargeCategory", "ChargeFrequency",
-         "ChargeDescription", "ServiceName", "PricingQuantity", "Tags"]  # fmt: skip
+def test_of_a_report_with_several_statements_only_the_income_statement_counts():
+    assets = typeset([("Cash", 50, 40), ("Stock", 75, 60), ("Total assets", 125, 100)])
+    assert for_2023("a.html", assets + typeset(STATEMENT)).total == 850 * 10**6
+
+
+FOCUS = [
+    "BilledCost",
+    "EffectiveCost",
+    "BillingCurrency",
+    "ChargePeriodStart",
+    "ChargePeriodEnd",
+    "ChargeCategory",
+    "ChargeFrequency",
+    "ChargeDescription",
+    "ServiceName",
+    "PricingQuantity",
+    "Tags",
+]
 
 
 def export(month, days, currency="USD", more=()):
     rows = [
-        ["0.50", "0.40", currency, f"2024-{month}-{day:02}T00:00:00Z", f"2024-{month}-{day:02}T23:00:00Z", "Usage", "Usage-Based",
-         "gp2 storage", "Disks", "5", f'{{"Environment": "{environment}"}}']
+        [
+            "0.50",
+            "0.40",
+            currency,
+            f"2024-{month}-{day:02}T00:00:00Z",
+            f"2024-{month}-{day:02}T23:00:00Z",
+            "Usage",
+            "Usage-Based",
+            "gp2 storage",
+            "Disks",
+            "5",
+            f'{{"Environment": "{environment}"}}',
+        ]
         for day in range(1, days + 1)
         for environment in ("dev", "prod")
-    ]  # fmt: skip
+    ]
     return as_csv([FOCUS, *rows, *more])
 
 

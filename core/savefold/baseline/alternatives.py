@@ -91,7 +91,7 @@ def _holds_alternatives(
 
 
 def _twins(column: Column, keys: Sequence[Column], rows: Sequence[int], share: float) -> list[list[int]]:
-    """The groups of rows that give one item under several values of the column, if they are that share of all."""
+    """Groups of rows that give one item under several values of the column, if they are that share."""
     groups = defaultdict(list)
     for row in zip(rows, _of(column, rows), *(_of(key, rows) for key in keys), strict=True):
         if row[1] != "":

@@ -92,9 +92,10 @@ def stated_scale(costs: Costs) -> Decimal | None:
     scale = short or (
         named if named > 1 else number(re.sub(r"[._,](?=000)", "", word) if word[:1] != "0" else word)
     )
-    if not scale or abs(scale) > 10**12:
+    if not scale or abs(Decimal(scale)) > 10**12:
         raise Ambiguous(
-            f"`scale: {costs.scale}` in {costs.concept_file} is not a scale. Write 1000, thousands or millions."
+            f"`scale: {costs.scale}` in {costs.concept_file} is not a scale. Write 1000, thousands or "
+            "millions."
         )
     return Decimal(scale)
 

@@ -10,10 +10,10 @@ from savefold.baseline.dates import dates_of
 from savefold.baseline.extract.table import text_of
 from savefold.baseline.labels import ADD_ONS, add_on, mentions
 from savefold.baseline.lines import NO_ATTRIBUTES, Account, ColumnUse, LeftOut, Line, Source
+from savefold.baseline.outcome import Outcome
 from savefold.baseline.reading import Ambiguous, listed
 from savefold.baseline.roles import ATTRIBUTES
 from savefold.baseline.rows import Rows
-from savefold.baseline.totals import Outcome
 from savefold.baseline.words import fold, word_list
 from savefold.common.values import Per
 

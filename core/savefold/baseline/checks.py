@@ -4,12 +4,12 @@ from collections.abc import Collection
 from decimal import Decimal
 
 from savefold.baseline.extract.table import text_of
-from savefold.baseline.layouts import Money
+from savefold.baseline.money import Money
 from savefold.baseline.numbers import figure, number
+from savefold.baseline.outcome import Outcome
 from savefold.baseline.products import is_adjusted
 from savefold.baseline.reading import Ambiguous, exact, listed
 from savefold.baseline.rows import Rows
-from savefold.baseline.totals import Outcome
 from savefold.common.words import counted
 
 _MOST_CITED = 10
@@ -37,7 +37,8 @@ def check_cells(rows: Rows, outcome: Outcome, kept: Collection[int]) -> None:
             for at in broken[:200]
         ]
         raise Ambiguous(
-            f"the amount in {rows.cite(broken[0])} is not a number: cell {listed(cited, 5)}. Correct it, or leave the row out.",
+            f"the amount in {rows.cite(broken[0])} is not a number: cell {listed(cited, 5)}. Correct "
+            "it, or leave the row out.",
             [(f"Leave out {counted(len(broken), 'row')}", {"leave_out": tuple(map(rows.call, broken))})]
             if len(broken) <= 200
             else [],
@@ -49,7 +50,8 @@ def _check_spills(rows: Rows, kept: Collection[int]) -> None:
     for at in rows.computed:
         if figure(rows.units[at]) and len(grid.rows[rows.chosen[at]]) <= column.index and at not in rows.left:
             raise Ambiguous(
-                f"{rows.cite(at)} has fewer cells than the header, so its figures have shifted. Add the missing one."
+                f"{rows.cite(at)} has fewer cells than the header, so its figures have shifted. Add "
+                "the missing one."
             )
     if not grid.table.separator or not 0 < (width := len(grid.header.names)) <= grid.columns[-1].index:
         return
@@ -84,7 +86,8 @@ def check_priced(rows: Rows, outcome: Outcome, answered: bool) -> None:
     if unpriced > priced and not answered and not outcome.confirmed:
         columns = {role: rows.grid.call(column) for role, column in rows.layout.roles.items()}
         raise Ambiguous(
-            f"only {priced:,} of its {priced + unpriced:,} items have a price, so it looks like an unpriced form. "
+            f"only {priced:,} of its {priced + unpriced:,} items have a price, so it looks like an "
+            "unpriced form. "
             "Fill in the rest, or confirm that these are all the costs.",
             [("The priced rows alone", {"columns": columns})],
         )

@@ -4,7 +4,7 @@ from savefold.baseline.answers import named_columns
 from savefold.baseline.extract import read_tables
 from savefold.baseline.files import find_file
 from savefold.baseline.grid import grids_of
-from savefold.baseline.layouts import Money
+from savefold.baseline.money import Money
 from savefold.baseline.reading import Ambiguous
 from savefold.bundle.data import Costs
 from savefold.bundle.read import Bundle

@@ -9,7 +9,8 @@ _WORD = re.compile(r"[^\W\d_]{0,3}\$[a-z]{0,2}\b|[^\W\d_]{0,3}\$|[kmt]?[€£¥�
 _THOUSANDS = re.compile(
     r"(?:^|[(\[]|\b(?:in|i|en|em|hele) |[$€£] ?|\b(?:nok|usd|eur|gbp|kr)\.? ?)(?:['’]?000['’]?s?)(?![\d.,])"
     r"|(?:[(\[]|\b(?:in|i|en|em|hele|x) )(?:[a-z$€£]{1,3} ?)?1[ .,]?000s?(?![\d.,]\d| ?(?:m\d|[a-z]{7}))"
-    r"|(?:^|[^\d\s] )1[ .]?000 ?(?:kr|nok|eur|€)\w*\W*$|['’]000|\ben miles\b|\bmiles de (?:euros|pesos|d.lares|€|\$)"
+    r"|(?:^|[^\d\s] )1[ .]?000 ?(?:kr|nok|eur|€)\w*\W*$|['’]000"
+    r"|\ben miles\b|\bmiles de (?:euros|pesos|d.lares|€|\$)"
 )
 _ABOUT_SHARES = re.compile(r"(?<!and )\b(?:shares?|units)(?: data| amounts)? in \w+|\bexcept\b[^$|]*")
 _BEFORE_SCALE = frozenset(("in", "i", "en", "em", "hele"))

@@ -42,7 +42,7 @@ class Files:
 
 
 def find_file(name: str, concept: Costs, files: Sequence[str]) -> str | None:
-    """A path from the bundle's root or from the concept, in any case, or a bare name that only one file has."""
+    """A path from the root or from the concept, in any case, or a bare name that only one file has."""
     name = unicodedata.normalize("NFC", name.strip()).replace("\\", "/")
     paths = [posixpath.normpath(name.lstrip("/"))]
     if not name.startswith("/"):

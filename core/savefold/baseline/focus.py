@@ -95,7 +95,8 @@ class Billing:
         at = self._find(_key(name), *_KEYS.get(_key(name), ()))
         if at < 0 and name.upper() not in places:
             raise Ambiguous(
-                f"`{name}` in {costs.concept_file} is not a column here. The columns are: {listed(self.names, 80)}."
+                f"`{name}` in {costs.concept_file} is not a column here. The columns are: "
+                f"{listed(self.names, 80)}."
             )
         return at if at >= 0 else places[name.upper()]
 
@@ -144,9 +145,15 @@ class Billing:
             raise Ambiguous("the period that it covers cannot be read. Write its dates as 2024-01-31.")
         lines = [self._line(key, group, costs, days) for key, group in groups.items()]
         count = sum(group.count for group in groups.values())
-        notice = f"{self.table.file}: {count:,} billing rows are grouped into {len(lines):,} lines, by `{self.names[amount]}`."
+        notice = (
+            f"{self.table.file}: {count:,} billing rows are grouped into {len(lines):,} lines, by "
+            f"`{self.names[amount]}`."
+        )
         if other >= 0:
-            notice += f" By `{self.names[other]}` the total would be {exact(sum(group.other for group in groups.values()))}."
+            notice += (
+                f" By `{self.names[other]}` the total would be "
+                f"{exact(sum(group.other for group in groups.values()))}."
+            )
         if costs.recurs != "once":
             notice += f" They cover {len(days)} days from {min(days)}, by which savings are scaled to a year."
         use = ColumnUse("amount", letter(amount), self.names[amount], "answer" if chosen else "format", 1.0)
@@ -184,7 +191,8 @@ class Billing:
                     continue
                 if any(cells[width:]) or len(cells) <= amount:
                     raise Ambiguous(
-                        f"row {at} has {len(cells)} cells, where the header has {width}. Export the file again."
+                        f"row {at} has {len(cells)} cells, where the header has {width}. Export the "
+                        "file again."
                     )
                 row += [""] * (width - len(cells))
             period = period_of(row)

@@ -41,6 +41,13 @@ def notices_on_totals(finder: Subtotals, outcome: Outcome) -> list[str]:
         notices.append(f"not counted: {cited}. To count a row, name it under `keep` in a `costs` concept.")
     if outcome.confirmed:
         return notices
+    if len(outcome.sums.runs) == 1 and not outcome.gaps and not outcome.out:
+        ((at, run),) = outcome.sums.runs.items()
+        span = f"rows {rows.numbers[run.first]} to {rows.numbers[run.last]}"
+        if run.size:
+            notices.append(
+                f"its only total, in {rows.cite(at)}, covers just {span}. The other rows count too."
+            )
     if chance := sorted(set(outcome.sums.by_chance) - outcome.skipped(rows)):
         notices.append(
             f"counted as a line, although it equals the sum of its neighbours: {rows.cited(chance)}. "

@@ -91,7 +91,8 @@ def _currency(
             if file not in files.answers
         ]
         message = (
-            f"Currencies are never added together, but {listed(uses)}. Convert the amounts to one currency, leave a "
+            f"Currencies are never added together, but {listed(uses)}. Convert the amounts to one "
+            "currency, leave a "
             "file out, or correct `currency` in the project or in a `costs` concept."
         )
         files.questions.append(
@@ -138,7 +139,13 @@ def _no_costs(files: Files) -> Question:
         for file, result in files.notes.items()
         for candidate in result.candidates or (Candidate("", result.costs, result.reading),)
     ]
-    message = "This bundle has no cost table. Add one, such as a CSV or XLSX file with a description and an amount on each row."
+    message = (
+        "This bundle has no cost table. Add one, such as a CSV or XLSX file with a description and an "
+        "amount on each row."
+    )
     if candidates:
-        message += " A table in a note counts once a `costs` concept names it: save a candidate's concept as a .md file."
+        message += (
+            " A table in a note counts once a `costs` concept names it: save a candidate's concept as a "
+            ".md file."
+        )
     return Question(message=message, candidates=tuple(candidates[:40]))

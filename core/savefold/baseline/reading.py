@@ -20,6 +20,8 @@ class Reading:
     """The totals and subtotals that the table prints."""
     vague: bool = False
     """Nothing but a header such as `Value` suggests that the figures are costs."""
+    statement: bool = False
+    """It is an income statement."""
     sections: Sequence[str] = ()
     """The parts of a financial statement that could be a baseline by themselves."""
     learnt: dict[str, Mapping[str, str]] = field(default_factory=dict)

@@ -12,14 +12,16 @@ from savefold.baseline.checks import check_cells, check_priced, notices_on_rows
 from savefold.baseline.currencies import currencies_in, one_currency, scale_in
 from savefold.baseline.grid import Column, Grid
 from savefold.baseline.headers import MONEY
-from savefold.baseline.layouts import Layout, Money, answered_layout, find_layout
+from savefold.baseline.layouts import Layout, answered_layout, find_layout
 from savefold.baseline.lines import HeaderMemory
+from savefold.baseline.money import Money
+from savefold.baseline.outcome import Outcome
 from savefold.baseline.reading import Ambiguous, Reading, exact, listed
 from savefold.baseline.roles import text_roles
 from savefold.baseline.rows import Rows, read_rows
 from savefold.baseline.selection import check_one_currency, chosen_rows, row_currencies
 from savefold.baseline.statements import Statement, costs_further_down, near, set_income_aside
-from savefold.baseline.totals import Outcome, Totals
+from savefold.baseline.totals import Totals
 from savefold.baseline.words import fold, word_list
 from savefold.bundle.data import Costs
 from savefold.common.text import plain
@@ -55,7 +57,9 @@ class Resolver:
             currencies = check_one_currency(by_row, chosen)
         check_alternatives(grid, layout, roles, words, chosen, settled)
         rows = Rows(grid, layout, roles, words, chosen)
-        title_scale = next((scale for text in grid.titles[::-1] if (scale := scale_in(text, True)) > 1), 1)
+        title_scale = next(
+            (found for text in reversed(grid.titles) if (found := scale_in(text, True)) > 1), 1
+        )
         scale = stated_scale(costs) or Decimal(layout.money.scale if layout.money.scale > 1 else title_scale)
         read_rows(rows, money, scale)
         kept = _apply(rows, costs)
@@ -78,7 +82,8 @@ class Resolver:
             {costs.currency} if costs.currency else currencies or _title_currency(grid),
             [f"{grid.place}: {notice}" for notice in (*_notices(grid, layout, scale, costs), *notices)],
             [rows.amounts[at] or Decimal(0) for at in (*outcome.sums.runs, *outcome.sums.unmatched)],
-            vague=_is_vague(layout, roles, words) and not currencies and not outcome.confirmed,
+            vague=_is_vague(layout, roles, words) and not (currencies or outcome.confirmed or statement),
+            statement=yearly,
             sections=closed if yearly and not costs.section else (),
         )
         if layout.basis == "answer" and grid.signature:
@@ -112,7 +117,8 @@ def _apply(rows: Rows, costs: Costs) -> set[int]:
     for name, found in (dropped | kept).items():
         if not found:
             raise Ambiguous(
-                f"{costs.concept_file} names the row `{name}`, which is not there. Give a description, a code, or `row 12`."
+                f"{costs.concept_file} names the row `{name}`, which is not there. Give a "
+                "description, a code, or `row 12`."
             )
     for found in dropped.values():
         rows.left.update(dict.fromkeys(found, "left out by an answer"))
@@ -136,7 +142,8 @@ def _settle(rows: Rows, kept: set[int], statement: Statement | None) -> tuple[Ou
         for row in further:
             del rows.left[row]
         notices += [
-            f"{rows.cite(at)} prints a total of {exact(printed)}, but the rows above it add up to {exact(added)}."
+            f"{rows.cite(at)} prints a total of {exact(printed)}, but the rows above it add up to "
+            f"{exact(added)}."
             for at, printed, added in gaps[:3]
         ]
         amounts = listed([f"{rows.cite(row)} {exact(rows.amounts[row] or 0)}" for row in further])
@@ -160,7 +167,8 @@ def _counted(rows: Rows, outcome: Outcome) -> Decimal:
 def _which_mark(grid: Grid, column: Column) -> Ambiguous:
     at = next(at for at, text in enumerate(column.texts) if re.search(r"\d[.,]\d{3}(?![\d.,]\d)", text))
     return Ambiguous(
-        f"{column.texts[at]!r} in cell {column.letter}{grid.numbers[at]} could have either a decimal mark or a "
+        f"{column.texts[at]!r} in cell {column.letter}{grid.numbers[at]} could have either a decimal "
+        "mark or a "
         "thousands separator. Which is the decimal mark?",
         [
             ("The decimal mark is a comma", {"decimal": ","}),

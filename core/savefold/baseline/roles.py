@@ -31,7 +31,9 @@ def text_roles(
     found: dict[str, Column | None] = {}
     for role in ("unit", "category", "currency", *ATTRIBUTES):
         named = [
-            column for column in free if column.role == role and (role in ATTRIBUTES or not column.numeric)
+            column
+            for column in free
+            if column.role == role and (role in (*ATTRIBUTES, "unit") or not column.numeric)
         ]
         named = [
             column

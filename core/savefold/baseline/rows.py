@@ -12,7 +12,8 @@ from typing import TypeVar
 from savefold.baseline.extract.table import text_of
 from savefold.baseline.grid import Column, Grid
 from savefold.baseline.headers import MONEY, meaning
-from savefold.baseline.layouts import Layout, Money
+from savefold.baseline.layouts import Layout
+from savefold.baseline.money import Money
 from savefold.baseline.numbers import figure, gaps, is_blank, number
 from savefold.baseline.products import agrees
 from savefold.baseline.units import is_unit, normal_unit

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from savefold.baseline.answers import keys_of
 from savefold.baseline.choices import MAX_CANDIDATES, Candidate, Result, explore
-from savefold.baseline.extract import Table
+from savefold.baseline.extract import DOCUMENTS, Table, suffix
 from savefold.baseline.focus import Billing, focus_header
 from savefold.baseline.grid import grids_of
 from savefold.baseline.lines import HeaderMemory
@@ -143,9 +143,13 @@ def _together(results: Sequence[Result], notices: Sequence[str], parts: Sequence
 
 
 def _live_parts(file: str, parts: Sequence[Part]) -> tuple[list[Part], list[str], bool]:
-    """The parts whose money is their own, why others are left out, and whether the rest are known to add up."""
+    """The parts whose money is their own, why others are left out, and whether they are known to add up."""
     live = [part for part in parts if part.holds_costs]
     live = [part for part in live if not part.table.hidden] or live
+    if (
+        suffix(file) in DOCUMENTS
+    ):  # A report's balance sheet and notes hold no costs beyond its income statement.
+        live = [part for part in live if any(each.statement for each in part.unaided.readings)] or live
     if not live:
         possible = [part for part in parts if part.unaided.readings]
         live = (
@@ -153,14 +157,11 @@ def _live_parts(file: str, parts: Sequence[Part]) -> tuple[list[Part], list[str]
             or possible
             or [max(parts, key=lambda part: part.size)]
         )
-    why = {
-        part: "it is hidden" if part.holds_costs else "no priced costs were found in it"
-        for part in parts
-        if part not in live
-    }
+    why = {part: _why_not(part) for part in parts if part not in live}
     add_up = False
     contents = {part: [content(reading) for reading in part.unaided.readings] for part in live}
-    for part in sorted(live[::-1], key=lambda part: max(map(len, contents[part]), default=0)):
+    # The smallest first, and of two equal sheets the later.
+    for part in sorted(live, key=lambda part: (max(map(len, contents[part]), default=0), -parts.index(part))):
         others = [other for other in live if other is not part]
         copied = next((other for other in others if _within(contents[part], contents[other])), None)
         if copied:
@@ -181,6 +182,12 @@ def _live_parts(file: str, parts: Sequence[Part]) -> tuple[list[Part], list[str]
         f"{file}: not counted, since {reason}: {listed(names)}." for reason, names in by_reason.items()
     ]
     return live, notices, add_up
+
+
+def _why_not(part: Part) -> str:
+    if not part.holds_costs:
+        return "no priced costs were found in it"
+    return "it is hidden" if part.table.hidden else "the income statement holds the costs"
 
 
 def _within(
@@ -250,7 +257,10 @@ def _which_sheets(file: str, costs: Costs, parts: Sequence[Part], results: Seque
         f"`{part.name}`" + (f" ({exact(result.reading.total)})" if result.reading else "")
         for part, result in zip(parts, results, strict=True)
     ]
-    message = f"it holds several tables of costs: {listed(totals)}. Are they parts that add up, or is one the baseline?"
+    message = (
+        f"it holds several tables of costs: {listed(totals)}. Are they parts that add up, or is one the "
+        "baseline?"
+    )
     return Result(
         file, costs, None, message, tuple(candidates), weak=not any(part.holds_costs for part in parts)
     )

@@ -145,7 +145,7 @@ def costs_further_down(rows: Rows, missing: Decimal) -> list[int]:
     for at in below:
         if says(rows.name(at), "spending"):
             by_name.setdefault(rows.name(at), []).append(at)
-    for group in (*by_name.values(), starting, *([at] for group in by_name.values() for at in group)):
+    for group in (*by_name.values(), starting, *([at] for named in by_name.values() for at in named)):
         if group and near(sum((_amount(rows, at) for at in group), Decimal(0)), missing):
             return group
     return []

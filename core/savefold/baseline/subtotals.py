@@ -1,11 +1,10 @@
-"""Tells lines from the rows that only repeat their money: subtotals, totals and summaries."""
+"""Tells lines from the rows that only repeat their money: subtotals and totals."""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from savefold.baseline.labels import is_plain_total, is_total, mentions, own_words, says
+from savefold.baseline.labels import is_plain_total, is_total, mentions, says
 from savefold.baseline.rows import Rows
 from savefold.baseline.sums import Run, close, is_sharp, sweep
 
@@ -268,31 +267,6 @@ class Subtotals:
             or is_sharp(self.values[at] or 0)
             or bool(self.rows.codes[other] and not self.rows.codes[at])
         )
-
-    def summaries(self, sums: Sums) -> set[int]:
-        """Rows that restate a section from elsewhere in the table, as a summary page does."""
-        rows = self.rows
-        headings = sorted(
-            at for at, why in rows.left.items() if why in ("heading or remark", "repeated header")
-        )
-        sections: dict[float, list[tuple[Run, int]]] = defaultdict(list)
-        for at, run in sums.runs.items():
-            sections[round(self.values[at] or 0, 2)].append((run, at))
-        skipped = {*sums.runs, *sums.unmatched, *rows.left}
-        for start, end in zip(headings, [*headings[1:], len(rows.amounts)], strict=False):
-            lines = [self.values[at] or 0 for at in range(start, end) if at not in skipped]
-            sections[round(sum(lines), 2)].append((Run(len(lines), start, end - 1), start))
-        found = set()
-        for at in self.suspects - skipped if len(sections) > 1 else ():
-            value = self.values[at] or 0
-            for run, row in sections.get(round(value, 2), ())[:20] if value else ():
-                if run.first <= at <= run.last:
-                    continue
-                labels = f"{rows.label(row)} {rows.label(run.first)} {rows.label(max(run.first - 1, 0))}"
-                alike = own_words(rows.label(at), "total") & own_words(labels, "total")
-                if alike or (run.size > 1 and row in sums.runs and (is_sharp(value) or self.priced)):
-                    found.add(at)
-        return found if len(found) > 1 else set()
 
 
 def _covered(runs: list[Run], values: list[float | None] | None = None) -> int:

@@ -43,8 +43,8 @@ def sweep(
 ) -> dict[int, Run]:
     """Walks the rows, and matches `totals` and `suspects` against the lines walked since some edge.
 
-    An edge is the start, a row without a value, or a match. A total is never counted, and a suspect is counted
-    unless it matches. `singles` lets a suspect match one line. Each row in `breaks` makes an edge too.
+    An edge is the start, a row without a value, a match, or a row in `breaks`. A total is never counted,
+    and a suspect is counted unless it matches. `singles` lets a suspect match one line.
     """
     order = range(len(values) - 1, -1, -1) if upwards else range(len(values))
     ahead = -1 if upwards else 1

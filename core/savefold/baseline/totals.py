@@ -9,6 +9,7 @@ from savefold.baseline.outcome import Outcome, notices_on_totals
 from savefold.baseline.reading import Ambiguous
 from savefold.baseline.rows import Rows
 from savefold.baseline.subtotals import Subtotals, Sums
+from savefold.baseline.summaries import summary_rows
 from savefold.baseline.sums import close
 
 
@@ -37,7 +38,7 @@ class Totals:
         }:
             self.kept |= priced
             sums = finder.solve(set(self.out), self.kept)
-        summaries = finder.summaries(sums) - self.kept
+        summaries = summary_rows(finder, sums) - self.kept
         self.out |= dict.fromkeys(summaries, "restates a section")
         outcome = self._outcome(None if summaries else sums)
         outcome = self._footer(outcome)
@@ -263,8 +264,10 @@ class Totals:
         for times in (2, 3, 4):
             if close(printed * times, added, 10, self.finder.step):
                 raise Ambiguous(
-                    f"its rows add up to {times} times the total in {self.rows.cite(last)}, so some of them seem "
-                    "to repeat others. Name those under `leave_out` in a `costs` concept, or confirm the rows.",
+                    f"its rows add up to {times} times the total in {self.rows.cite(last)}, so some "
+                    "of them seem "
+                    "to repeat others. Name those under `leave_out` in a `costs` concept, or confirm "
+                    "the rows.",
                     [("The rows are right, and the total is wrong", {"leave_out": (self.rows.call(last),)})],
                 )
 

@@ -115,7 +115,10 @@ def _which_files(results: Mapping[str, Result], settled: set[str]) -> Question:
         Candidate("All of them, added together", answer(first, alongside=rest), together(names))
     )
     totals = [file + (f" ({exact(readings[file].total)})" if file in readings else "") for file in names]
-    message = f"Several files hold costs: {listed(totals, 12)}. Are they parts that add up, or versions and quotes of which one counts?"
+    message = (
+        f"Several files hold costs: {listed(totals, 12)}. Are they parts that add up, or versions and "
+        "quotes of which one counts?"
+    )
     if shared := shared_codes(list(readings.values())):
         message += f" These codes stand in more than one: {listed(shared, 5)}."
     message += " Save one candidate's concept as a .md file in the bundle."

@@ -1,10 +1,10 @@
 """`savefold inspect`: how a bundle or one file is read."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
-from savefold.baseline.answers import concept_text
 from savefold.baseline.lines import Account, Baseline, HeaderMemory, Line
 from savefold.baseline.read import read_baseline
 from savefold.baseline.reading import exact
@@ -61,7 +61,7 @@ def _bundle(path: Path) -> Bundle:
     answers = _answers_beside(path)
     if not answers and path.suffix.lower() == ".md":
         # Asking for a note by name is naming it.
-        answers = {f"{path.name}.md": concept_text(Costs(file=path.name)).encode()}
+        return replace(read_bundle(path.stem, files), data=(Costs(file=path.name),))
     return read_bundle(path.stem, files | answers)
 
 

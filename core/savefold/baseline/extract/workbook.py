@@ -13,6 +13,7 @@ MAX_PACKING_RATIO = 200
 """Real sheets pack 5 to 30 times. It applies above `_SMALL` only."""
 _SMALL = 64 * 1024**2
 
+_REPEATED = re.compile(rb"""-repeated=["'](\d{1,18})""")
 # Only cells beyond column Z or row 99,999 can make a sheet too large.
 _FAR_CELL = re.compile(rb"""r=["']([A-Z]{2,3}|[A-Z](?=\d{6}))(\d+)["'](?![^<>]*/>)""")
 
@@ -61,8 +62,9 @@ def _check_archive(file: str, data: bytes) -> None:
         size = sum(member.file_size for member in archive.infolist())
         limit = min(MAX_UNPACKED_BYTES, max(_SMALL, MAX_PACKING_RATIO * len(data)))
         if size > limit:
-            cause = f"it is too large when unpacked: {size:,} bytes, where the limit is {limit:,}"
-            raise InputError(cause, "Save the cost table alone, or as CSV.", file=file)
+            raise _too_large(file, size, limit)
+        if "content.xml" in archive.namelist():
+            _check_repeats(file, archive.read("content.xml"), limit)
         for member in archive.infolist():
             if "worksheets/" in member.filename and member.filename.endswith(".xml"):
                 rows = columns = 1
@@ -72,6 +74,34 @@ def _check_archive(file: str, data: bytes) -> None:
                         columns = max([columns, *map(_column_number, {name for name, _ in far})])
                         rows = max([rows, *(int(row) for _, row in far[-1:])])
                         check_size(rows, columns, file)
+
+
+def _check_repeats(file: str, content: bytes, limit: int) -> None:
+    """ODS writes a repeated row or cell once, and the reader spells each repeat out."""
+    size = 0
+    for sheet in re.split(rb"<table:table\s", content) if re.search(rb"-repeated=.\d\d", content) else ():
+        rows = 0
+        for row in re.split(rb"<table:table-row\b", sheet)[1:]:
+            opening, *cells = re.split(rb"<table:(?:covered-)?table-cell\b", row)
+            rows += _repeats(opening)
+            columns = 0
+            for cell in cells:
+                columns += _repeats(cell)
+                if b"office:value" in cell:
+                    check_size(rows, columns, file)
+                    size += _repeats(opening) * _repeats(cell) * len(cell)
+    if size > limit:
+        raise _too_large(file, size, limit)
+
+
+def _repeats(element: bytes) -> int:
+    found = _REPEATED.search(element)
+    return int(found[1]) if found else 1
+
+
+def _too_large(file: str, size: int, limit: int) -> InputError:
+    cause = f"it is too large when unpacked: {size:,} bytes, where the limit is {limit:,}"
+    return InputError(cause, "Save the cost table alone, or as CSV.", file=file)
 
 
 def _column_number(name: bytes) -> int:
