@@ -18,9 +18,7 @@ from savefold.propose.model.loop import consult
 from savefold.propose.model.talk import Rounds
 from savefold.run.inputs import Sources
 from savefold.run.outcome import Outcome
-from savefold_daemon.model import clock
 from savefold_daemon.model.access import persona
-from savefold_daemon.model.breaker import back_off
 from savefold_daemon.model.due import Due, Turn
 from savefold_daemon.model.folders import is_current, may_lend
 from savefold_daemon.model.meter import INTERRUPTED, Connection, Meter
@@ -63,8 +61,7 @@ class Attempt:
             raise
         except Exception as error:
             result = self._earlier.carried().but(stop=Stop(cause="fault", message=own_fault(error)))
-            self._meter.retry_at = clock.now() + back_off(self._meter.strikes)
-            self._meter.strikes += 1
+            self._meter.try_later()
         if result is None or self._connection.closed.is_set():
             return Turn(None)
         return self._store(result)
@@ -85,7 +82,7 @@ class Attempt:
         try:
             return persona(self._workspace)
         except InputError as error:
-            self._meter.retry_at = clock.now() + back_off(0)
+            self._meter.try_later()
             raise StoppedError("persona", str(error)) from None
 
     def _still_current(self) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from savefold.propose.model.budget import most_tokens
 from savefold.propose.model.consultation import Usage
@@ -31,6 +31,8 @@ class Connection:
         self.closed = threading.Event()
         self.under_way: set[int] = set()
         self.failed_at = -math.inf
+        self.one_probe = threading.Lock()
+        """After the breaker has opened, requests go one at a time until one succeeds."""
 
 
 class Meter:
@@ -64,7 +66,17 @@ class Meter:
         sent, received = most_tokens(text) + thought, body["max_tokens"]
         usd = self._access.worst_price(body["model"], sent, received)
         worst = Usage(input_tokens=sent, output_tokens=received, usd=usd)
-        pauses = iter(() if self.strikes else PAUSES)
+        if Breaker.load(self._db, self._access.provider).strikes:
+            with self._connection.one_probe:
+                return self._persist(body, text, worst, ())
+        return self._persist(body, text, worst, () if self.strikes else PAUSES)
+
+    def try_later(self, wait: float = 0) -> None:
+        self.retry_at = clock.now() + max(back_off(self.strikes), min(wait, LONGEST_SECONDS))
+        self.strikes += 1
+
+    def _persist(self, body: dict[str, object], text: str, worst: Usage, waits: Iterable[float]) -> Reply:
+        pauses = iter(waits)
         while True:
             try:
                 return self._attempt(body, text, worst)
@@ -118,7 +130,7 @@ class Meter:
         if stop.cause == "usd_per_day":
             self.retry_at = (now // DAY_SECONDS + 1) * DAY_SECONDS
         elif stop.cause == "rounds" and self._refused:
-            self.retry_at = now + back_off(0)
+            self.try_later()
         raise StoppedError(stop.cause, stop.message)
 
     def _check_way(self) -> None:
@@ -161,8 +173,7 @@ class Meter:
             )
             breaker.save(self._db)
         self._connection.failed_at = now
-        self.retry_at = now + max(back_off(self.strikes), min(fault.wait, LONGEST_SECONDS))
-        self.strikes += 1
+        self.try_later(fault.wait)
         return StoppedError(fault.cause, message)
 
     def _out_of_time(self) -> StoppedError:

@@ -61,10 +61,10 @@ def publish(db: Db, progress: Progress, consultation: "Consultation") -> None:
 def lift_stop(db: Db, progress: Progress) -> None:
     """Inside a transaction, where the model is no longer asked. The work goes on if it is asked again."""
     consultation = load(db, progress)
-    # What no run has taken in yet still has to be recorded.
-    lifted = (
-        consultation.but(stop=None) if projects.mark(db, progress.project).due else consultation.carried()
-    )
+    query = "SELECT 1 FROM run_blobs WHERE project = ? AND digest = ?"
+    recorded = db.execute(query, (progress.project, progress.result)).fetchone()
+    # Its requests belong in the records of exactly one run.
+    lifted = consultation.carried() if recorded else consultation.but(stop=None)
     publish(db, progress._replace(terms=""), lifted)
 
 

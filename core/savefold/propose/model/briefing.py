@@ -27,6 +27,7 @@ _LESSON_CHARACTERS = 400
 class Revision(Value):
     id: str
     idea: str
+    title: str
     lines: tuple[str, ...]
 
 
@@ -63,7 +64,11 @@ def brief(
         if one.holds(whole) and not isinstance(validate(one.candidate, whole), Rejection)
     ]
     offered = [p for p in offered if p.origin != "model" or p.id in kept]
-    unfit = {p.id for p in (*offered, *decided) if not disclosure.shows(p, read.get(p.id, ()))}
+    unfit = {
+        p.id
+        for p in (*offered, *decided)
+        if not disclosure.shows(p, read.get(p.id, ())) or disclosure.scrub(p.title) != p.title
+    }
     lessons = [lesson for lesson in lessons if unfit.isdisjoint(s.proposal for s in lesson.sources)]
     rationales = _rationales(lessons, disclosure)
     sent_back = [p for p in decided if p.id in revise and whole.digest_of(p.lines) == p.lines_digest]
@@ -88,7 +93,7 @@ def brief(
         minimum=minimum_saving(minimum, whole.baseline),
         dropped=tuple(one.id for one in earlier if one.id not in kept),
         taken=tuple(sorted({p.idea + ("" if p.state in PROMOTED else p.lines_digest) for p in settled})),
-        revising=tuple(Revision(id=p.id, idea=p.idea, lines=p.lines) for p in revising),
+        revising=tuple(Revision(id=p.id, idea=p.idea, title=p.title, lines=p.lines) for p in revising),
         notices=tuple(
             Notice(
                 message=f'The model was not asked to revise "{p.title}": it rests on something confidential, '

@@ -15,8 +15,10 @@ FRAMING_TOKENS = 2000
 class Budget(Value):
     """A run is one consultation, however often it is interrupted and taken up again."""
 
-    rounds: int = Field(ge=1, le=200, description="Requests in a run: the checker's and retries count too.")
-    tokens: int = Field(ge=1, le=10**9, description="Sent and received in a run, cached or not.")
+    rounds: int = Field(
+        ge=1, le=100_000, description="Requests in a run: the checker's and retries count too."
+    )
+    tokens: int = Field(ge=1, description="Sent and received in a run, cached or not.")
     usd_per_run: float = Field(ge=0)
     usd_per_day: float = Field(ge=0, description="For the whole workspace. A day runs from midnight UTC.")
     seconds: float = Field(600, gt=0, le=86400, description="How long a run may go on at a stretch.")

@@ -60,7 +60,7 @@ def check(
         "project": about.get("text") or clip(project.title),
         "version": disclosure.version,
         "stage": project.stage,
-        "measure": measure.model_dump(mode="json", exclude_defaults=True),
+        "measure": {name: value for name, value in measure.model_dump(mode="json").items() if value},
         "lines": line_table(lines[:LINES_A_PAGE], disclosure),
         "saving": {"formula": proposal.formula, **proposal.saving.model_dump()},
         "net_value": proposal.net_value.p50,

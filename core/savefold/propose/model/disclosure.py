@@ -14,6 +14,7 @@ from savefold.bundle.read import VERDICTS_FOLDER, Bundle
 from savefold.catalogue.kinds import Catalogue
 from savefold.common.text import plain
 from savefold.common.values import digest
+from savefold.propose.people import propose_by_people
 from savefold.review.review import option_limit
 from savefold.validate.ground import Ground
 from savefold.validate.result import ValidatedProposal
@@ -34,7 +35,8 @@ class Disclosure:
         if is_closed(whole.bundle):
             raise ValueError(f"{whole.bundle.name} is confidential")
         self.whole, self.catalogue = whole, catalogue
-        self.hidden = frozenset(_hidden_files(whole.bundle))
+        hidden = frozenset(_hidden_files(whole.bundle))
+        self.hidden = hidden.union(_measures_resting_on(hidden, whole) if hidden else ())
         self.bundle = replace(
             whole.bundle,
             concepts={id: note for id, note in whole.bundle.concepts.items() if note.file not in self.hidden},
@@ -59,10 +61,8 @@ class Disclosure:
         return digest(self.bundle.name, *texts, *(line.digest for line in self.baseline.lines))[:12]
 
     def shows(self, proposal: ValidatedProposal, read: Iterable[str] = ()) -> bool:
-        files = (f"{proposal.source}.md", *read, *(_path(cited.file) for cited in proposal.evidence))
-        return all(line in self.baseline.by_id for line in proposal.lines) and self.hidden.isdisjoint(
-            name for file in files for name in (file, f"{file}.md")
-        )
+        files = (proposal.source, *read, *(cited.file for cited in proposal.evidence))
+        return all(line in self.baseline.by_id for line in proposal.lines) and not _among(files, self.hidden)
 
     def scrub(self, text: str) -> str:
         """Without the paragraphs, items and rows that name or link to a hidden file or the verdicts."""
@@ -88,15 +88,27 @@ class Disclosure:
     @cached_property
     def _mention(self) -> re.Pattern[str]:
         notes = [note for note in self.whole.bundle.concepts.values() if note.file in self.hidden]
-        names = {*self.hidden, *(note.title for note in notes), *(n.id for n in notes if "/" in n.id)}
+        titles = (note.title for note in notes if note.title != posixpath.basename(note.id))
+        names = {*self.hidden, *titles, *(note.id for note in notes if "/" in note.id)}
         names |= {posixpath.basename(file) for file in self.hidden} - {"index.md"}
         names |= {"/".join(file.split("/")[-2:]) for file in self.hidden}
         words = (rf"{re.escape(name)}(?!\w)" for name in sorted(set(map(plain, names)) - {""}))
         return re.compile(rf"(?<![^\W_])(?:{'|'.join((f'{VERDICTS_FOLDER}/', *words))})")
 
 
-def _path(file: str) -> str:
-    return posixpath.normpath(unicodedata.normalize("NFC", file).removeprefix("/"))
+def _among(files: Iterable[str], hidden: frozenset[str]) -> bool:
+    """In any of the spellings that evidence may use."""
+    paths = (posixpath.normpath(unicodedata.normalize("NFC", file).removeprefix("/")) for file in files)
+    return any(path in hidden or f"{path}.md" in hidden for path in paths)
+
+
+def _measures_resting_on(hidden: frozenset[str], whole: Ground) -> Iterator[str]:
+    """A person's measure repeats the quotes that it rests on, and describes its lines."""
+    lines = whole.baseline.by_id
+    for candidate in propose_by_people(whole.bundle).candidates:
+        sources = (lines[e.line].source.file for e in candidate.measure.effects if e.line in lines)
+        if _among((*sources, *(quote.file for quote in candidate.measure.evidence)), hidden):
+            yield f"{candidate.source}.md"
 
 
 def _hidden_files(bundle: Bundle) -> Iterator[str]:

@@ -67,6 +67,7 @@ class _Loop:
         self._rejections: list[Rejection] = []
         self._unchecked: list[ValidatedProposal] = []
         self._notices = dict.fromkeys(briefing.notices)
+        self._unrevised = {asked.id: asked.title for asked in briefing.revising}
         self.stop: Stop | None = None
 
     def run(self) -> None:
@@ -89,6 +90,8 @@ class _Loop:
     def result(self) -> Consultation:
         for proposal in self._unchecked:
             self._reject(proposal, "It passed the validator, but the model's work stopped before its check.")
+        for title in () if self.stop else self._unrevised.values():
+            self._notices[Notice(message=f'The model offered no revision of "{title}" that passed.')] = None
         return Consultation(
             passed=tuple(self._passed.values()),
             rejections=tuple(dict.fromkeys(self._rejections)),
@@ -164,6 +167,8 @@ class _Loop:
         for asked in self._briefing.revising:
             if asked.idea == passed.idea:
                 self._passed.pop(asked.id, None)
+            if asked.idea == passed.idea or asked.id in proposal.measure.excludes:
+                self._unrevised.pop(asked.id, None)
         mended = " It was then corrected."
         self._rejections = [
             one.but(reason=one.reason.removesuffix(mended) + mended) if one.title == proposal.title else one

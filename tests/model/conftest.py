@@ -1,0 +1,43 @@
+import time
+
+import pytest
+
+from savefold_daemon.model import clock
+from tests.model.desk import Desk
+from tests.model.provider import KEY, Provider
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    monkeypatch.delenv("CREDENTIALS_DIRECTORY", raising=False)
+    server = Provider()
+    yield server
+    server.close()
+    assert server.refusals == []
+
+
+class SimulatedTime:
+    """Starts at the last midnight UTC, and moves only when told to, or when the paid step pauses."""
+
+    def __init__(self):
+        self.now, self.pauses = time.time() // 86400 * 86400, []
+
+    def pause(self, seconds, unless):
+        self.pauses.append(seconds)
+        self.now += seconds
+
+
+@pytest.fixture
+def simulated(monkeypatch):
+    simulated = SimulatedTime()
+    monkeypatch.setattr(clock, "now", lambda: simulated.now)
+    monkeypatch.setattr(clock, "pause", simulated.pause)
+    return simulated
+
+
+@pytest.fixture
+def desk(tmp_path, provider, simulated):
+    desk = Desk(tmp_path / "workspace", provider)
+    desk.project()
+    return desk
