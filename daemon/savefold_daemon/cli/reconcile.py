@@ -96,7 +96,7 @@ def _reporting() -> Iterator[_Progress]:
 def watch(*, root: Root = HERE) -> int:
     """Run the daemon until it is stopped. SIGHUP reads the settings again."""
     with _reporting() as progress:
-        service.watch(*config.load(root), progress)
+        service.watch(root, progress)
     return 0
 
 

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import zlib
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 from savefold_daemon.store.files import directory
@@ -16,12 +16,21 @@ _UNFINISHED = (
     "Your verdict is safe in the ledger, but savefold could not finish acting on it. It keeps trying, "
     "and `savefold status` tells the admin why."
 )
+_BATCH = 200
 _DUE = """
     SELECT i.path, i.refusal, v.project, v.proposal, v.word, v.message,
            EXISTS (SELECT 1 FROM promoted_files f
                    WHERE f.project = v.project AND f.name = v.proposal || '.md'
-                   AND f.state = 'due') AS unwritten
-    FROM inbox i LEFT JOIN verdicts v ON v.number = i.verdict WHERE i.receipt_due
+                   AND f.state = 'due') AS unwritten,
+           p.due OR p.unpublished AS packet_behind
+    FROM inbox i INDEXED BY inbox_receipts_due LEFT JOIN verdicts v ON v.number = i.verdict
+    LEFT JOIN projects p ON p.name = v.project
+    WHERE i.receipt_due AND i.path >= ? ORDER BY i.path LIMIT ?
+"""
+# The file may have been taken in, or its verdict settled, anew since the receipt was made.
+_DONE = """
+    UPDATE inbox SET receipt_due = 0 WHERE path = ?1 AND (refusal = ?2 OR EXISTS (
+        SELECT 1 FROM verdicts WHERE number = inbox.verdict AND proposal = ?3 AND word = ?4 AND message = ?5))
 """
 
 
@@ -33,31 +42,36 @@ def receipt_name(name: str) -> str:
     return os.fsdecode(os.path.join(folder, leaf)) + SUFFIX
 
 
-def write_receipts(db: Db, inbox: Path, busy: Container[str]) -> OSError | None:
-    """Writes those that are due, except for projects that are being worked on. Returns the last failure."""
-    done, failure = [], None
-    for row in db.execute(_DUE).fetchall():
-        if row["project"] in busy:
-            continue
-        *folders, name = receipt_name(os.fsdecode(row["path"])).split("/")
-        finished = row["refusal"] or (row["word"] and not row["unwritten"])
-        try:
-            with directory(inbox, *folders, create=False) as folder:
-                folder.write(name, _text(row) if finished else f"held - {_UNFINISHED}\n")
-        except OSError as error:
-            failure = error
-            continue
-        if finished:
-            done.append((row["path"], row["word"], row["message"]))
-    if done:
-        with transaction(db):
-            # A worker may have settled the verdict anew since it was read above.
-            db.executemany(
-                "UPDATE inbox SET receipt_due = 0 WHERE path = ?1 AND (verdict IS NULL OR EXISTS"
-                " (SELECT 1 FROM verdicts WHERE number = inbox.verdict AND word = ?2 AND message = ?3))",
-                done,
-            )
-    return failure
+def write_receipts(db: Db, inbox: Path, busy: Container[str]) -> Iterator[OSError | None]:
+    """Writes those that are due, and yields each one's failure or None.
+
+    While a project is being worked on, its receipts wait until its files show the verdict.
+    """
+    after = b""
+    while rows := db.execute(_DUE, (after, _BATCH)).fetchall():
+        done, after = [], rows[-1]["path"] + b"\0"
+        for row in rows:
+            finished = row["refusal"] or (row["word"] and not row["unwritten"])
+            if (not finished or row["packet_behind"]) and _under_way(db, row, busy):
+                continue
+            *folders, name = receipt_name(os.fsdecode(row["path"])).split("/")
+            try:
+                with directory(inbox, *folders, create=False) as folder:
+                    folder.write(name, _text(row) if finished else f"held - {_UNFINISHED}\n")
+            except OSError as error:
+                yield None if isinstance(error, FileNotFoundError) else error  # A scan notes what has gone.
+                continue
+            if finished:
+                done.append([row[key] for key in ("path", "refusal", "proposal", "word", "message")])
+            yield None
+        if done:
+            with transaction(db):
+                db.executemany(_DONE, done)
+
+
+def _under_way(db: Db, row: sqlite3.Row, busy: Container[str]) -> bool:
+    """Work that has ended since the row was read counts too: its end asks for the receipts again."""
+    return row["project"] in busy or db.execute(_DUE, (row["path"], 1)).fetchone() != row
 
 
 def _text(row: sqlite3.Row) -> str:

@@ -1,13 +1,20 @@
 """Writes files that appear whole or not at all, and that the group can read."""
 
+import errno
 import os
 import stat
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY
+
+Pins = Mapping[Path, int]
+"""Folders, each with the inode that it must have."""
+
+_pins: ContextVar[Pins | None] = ContextVar("pins", default=None)
 
 
 class Directory:
@@ -49,11 +56,12 @@ class Directory:
 
     def write(self, name: str, content: bytes | str) -> None:
         data = content.encode("utf-8", "replace") if isinstance(content, str) else content
-        if self.read(name, len(data) + 1) == data:
-            return
         # The name is fixed, so that the next write of this file clears what a crash left.
         aside = f".savefold-{zlib.crc32(os.fsencode(name)):08x}.tmp"
-        self.remove(aside)
+        if os.access(aside, os.F_OK, dir_fd=self._descriptor, follow_symlinks=False):
+            self.remove(aside)
+        if self.read(name, len(data) + 1) == data:
+            return
         try:
             flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
             with open(os.open(aside, flags, 0o644, dir_fd=self._descriptor), "wb", buffering=0) as file:
@@ -64,7 +72,8 @@ class Directory:
                 os.fsync(file.fileno())
             os.rename(aside, name, src_dir_fd=self._descriptor, dst_dir_fd=self._descriptor)
         except OSError:
-            self.remove(aside)
+            with suppress(OSError):
+                self.remove(aside)
             raise
         self._changed = True
 
@@ -75,10 +84,23 @@ class Directory:
 
 
 @contextmanager
+def pinned(pins: Pins) -> Iterator[None]:
+    """Within it, `directory` refuses a folder that has taken a pinned one's place, as a mount point does."""
+    token = _pins.set(pins)
+    try:
+        yield
+    finally:
+        _pins.reset(token)
+
+
+@contextmanager
 def directory(base: Path, *names: str, create: bool = True) -> Iterator[Directory]:
     """`base` must exist, so that nothing is ever written under a bare mount point."""
     try:
         with _opened(os.open(base, _FOLDER)) as top:
+            inode = os.fstat(top._descriptor).st_ino
+            if (_pins.get() or {}).get(base, inode) != inode:
+                raise OSError(errno.ESTALE, "another folder has taken its place")
             if not names:
                 yield top
             else:

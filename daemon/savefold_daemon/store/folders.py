@@ -1,11 +1,13 @@
 """Reads other people's folders without blocking, and without leaving them."""
 
+import errno
 import os
 import re
 import stat
 import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,10 +17,13 @@ MAX_FILE_BYTES = 2 * 1024**3
 MAX_NOTE_BYTES = 16 * 1024**2
 MAX_BUNDLE_BYTES = 4 * 1024**3
 MAX_BUNDLE_FILES = 20_000
+MAX_DEPTH, MAX_PATH_BYTES = 50, 2000
 
-# Dot-files, and what editors, office suites and sync tools leave beside a file while they work on it.
+# Dot-files, what editors, office suites and sync tools leave beside a file while they work on it (the numbers
+# are vim's probes), and the folders that file servers keep for themselves.
 _TEMPORARY = re.compile(
-    r"^[.~#]|~$|^\d{4,5}$|___jb_\w+___$|^(thumbs\.db|desktop\.ini)$"
+    r"^[.~]|^#.*#$|~$|___jb_\w+___$|^(4913|5036|5159|5282|thumbs\.db|desktop\.ini)$"
+    r"|^(lost\+found|@eadir|\$recycle\.bin|#recycle|#snapshot|system volume information)$"
     r"|\.(sw[a-p]|tmp|temp|bak|part|partial|filepart|crdownload|crswap|kate-swp|lock|lck)$",
     re.IGNORECASE,
 )
@@ -26,40 +31,68 @@ _NEVER_READ = re.compile(
     r"\.(png|jpe?g|gif|bmp|tiff?|heic|webp|svg|ico|mp[34]|mov|avi|mkv|wav|dwg|dxf|ifc|rvt|la[sz])$",
     re.IGNORECASE,
 )
+_NO_PROJECT = ("index.html", "portfolio.json", "portfolio.xlsx", "lost+found", "@eaDir", "#recycle")
+
+
+def names_project(name: str) -> bool:
+    return name.isprintable() and name not in _NO_PROJECT and not name.startswith((".", "~"))
 
 
 def temporary(name: str) -> bool:
     return _TEMPORARY.search(name) is not None
 
 
+def marks(entries: Iterable[tuple[str, os.stat_result]]) -> list[str]:
+    return sorted(
+        f"{n} {s.st_size} {s.st_mtime_ns} {s.st_ctime_ns} {s.st_mode} {s.st_uid}" for n, s in entries
+    )
+
+
 def stamp(entries: Iterable[tuple[str, os.stat_result]]) -> str:
     """A cheap sign of change. Empty while a file is so new that another save might not move its times."""
-    marks, newest = [], 0
-    for name, status in entries:
-        changed = status.st_ctime_ns
-        marks.append(
-            f"{name} {status.st_size} {status.st_mtime_ns} {changed} {status.st_mode} {status.st_uid}"
-        )
-        tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
-        newest = max(newest, changed + tick)
-    if 0 < newest - time.time_ns() <= 2_000_000_000:
-        return ""
-    data = os.fsencode("\n".join(sorted(marks)))
-    return f"{len(marks)}-{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+    now, entries = time.time_ns(), list(entries)
+    for _, status in entries:
+        tick = 20_000_000 if status.st_ctime_ns % 1_000_000_000 else 2_000_000_000
+        if 0 < status.st_ctime_ns + tick - now <= 2_000_000_000:
+            return ""
+    data = os.fsencode("\n".join(marks(entries)))
+    return f"{len(entries)}-{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+
+
+def too_deep(folder: str) -> bool:
+    return folder.count("/") >= MAX_DEPTH or len(os.fsencode(folder)) > MAX_PATH_BYTES
 
 
 def walk(folder: str, skip: str = "", prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
-    """Each entry below `folder` that is not a folder, by relative path. No link is followed."""
-    with os.scandir(folder) as entries:
-        found = [entry for entry in entries if not temporary(entry.name)]
-    for entry in found:
-        try:
-            if not entry.is_dir(follow_symlinks=False):
-                yield prefix + entry.name, entry.stat(follow_symlinks=False)
+    """Each entry below `folder` that is not a folder, by relative path. No link is followed.
+
+    A subfolder that cannot be entered is itself an entry, and `refuse_folder` says why.
+    """
+    for entry in _listing(folder):
+        name = prefix + entry.name
+        # One that has gone since it was listed raises an event of its own.
+        with suppress(FileNotFoundError):
+            if not entry.is_dir(follow_symlinks=False) or too_deep(name):
+                yield name, entry.stat(follow_symlinks=False)
             elif entry.name != skip:
-                yield from walk(entry.path, prefix=f"{prefix}{entry.name}/")
-        except FileNotFoundError:
-            continue  # Gone since it was listed. Its going raises an event of its own.
+                try:
+                    yield from walk(f"{folder}/{entry.name}", prefix=f"{name}/")
+                except OSError:
+                    yield name, entry.stat(follow_symlinks=False)
+
+
+def _listing(folder: str) -> list[os.DirEntry[str]]:
+    # The dot fails where the names can be read, but not what they name.
+    with os.scandir(f"{folder}/.") as entries:
+        return [entry for entry in entries if not temporary(entry.name)]
+
+
+def refuse_folder(path: Path, name: str) -> None:
+    """Raises what keeps `walk` out of a subfolder, if anything still does."""
+    if too_deep(name):
+        limits = f"{MAX_DEPTH} levels and {MAX_PATH_BYTES:,} bytes of path"
+        raise InputError(f"the folder lies too deep to be read: the limits are {limits}", "Move it up.")
+    _listing(str(path))
 
 
 def read_file(path: Path, limit: int, within: Path | None = None) -> tuple[bytes, os.stat_result]:
@@ -75,13 +108,24 @@ def read_file(path: Path, limit: int, within: Path | None = None) -> tuple[bytes
     with open(os.open(real, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
         status = os.fstat(file.fileno())
         if not stat.S_ISREG(status.st_mode) or Path(os.path.realpath(path)) != real:
-            raise OSError(f"{path} was replaced while it was being opened")
+            raise OSError(errno.EAGAIN, "it was replaced while it was being opened", str(path))
         if status.st_size > limit:
             raise InputError(
                 f"it is too large: {status.st_size:,} bytes, where the limit is {limit:,}",
                 "Split or remove it.",
             )
+        if status.st_size > MAX_NOTE_BYTES and _has_holes(file.fileno(), status.st_size):
+            raise InputError("parts of it have not been written: it is a sparse file", "Copy it in again.")
         return file.read(status.st_size), status
+
+
+def _has_holes(descriptor: int, size: int) -> bool:
+    try:
+        return os.lseek(descriptor, 0, os.SEEK_HOLE) < size
+    except OSError:
+        return False  # The file system cannot tell.
+    finally:
+        os.lseek(descriptor, 0, os.SEEK_SET)
 
 
 @dataclass(frozen=True)
@@ -95,7 +139,8 @@ class Folder:
 
 def read_bundle_folder(folder: Path) -> Folder:
     root = folder.resolve()
-    entries = sorted(item for item in walk(str(root), skip="verdicts") if not _NEVER_READ.search(item[0]))
+    found = dict(walk(str(root), skip="verdicts"))
+    entries = sorted(item for item in found.items() if not _NEVER_READ.search(item[0]))
     size = sum(status.st_size for _, status in entries if status.st_size <= MAX_FILE_BYTES)
     if len(entries) > MAX_BUNDLE_FILES or size > MAX_BUNDLE_BYTES:
         limits = f"{MAX_BUNDLE_FILES:,} files and {MAX_BUNDLE_BYTES:,} bytes"
@@ -104,9 +149,13 @@ def read_bundle_folder(folder: Path) -> Folder:
     for raw, status in entries:
         name = os.fsencode(raw).decode(errors="backslashreplace")
         path = root / raw
-        if stat.S_ISLNK(status.st_mode) and Path(os.path.realpath(path)).is_relative_to(root):
-            continue  # What it points to is read under its own name, and must not count twice.
         try:
+            if stat.S_ISLNK(status.st_mode):
+                _check_link(path, root, found)
+                continue  # What it points to is read under its own name, and must not count twice.
+            if stat.S_ISDIR(status.st_mode):
+                refuse_folder(path, raw)
+                raise OSError(errno.EAGAIN, "it could not be listed a moment ago", str(path))
             limit = MAX_NOTE_BYTES if name.lower().endswith(".md") else MAX_FILE_BYTES
             files[name], _ = read_file(path, limit, root)
         except InputError as error:
@@ -114,6 +163,17 @@ def read_bundle_folder(folder: Path) -> Folder:
         except PermissionError:
             refused.append(f"{name}: savefold may not read it. Give savefold's account or group permission.")
     return Folder(files, tuple(refused))
+
+
+def _check_link(link: Path, root: Path, found: Mapping[str, os.stat_result]) -> None:
+    real = Path(os.path.realpath(link))
+    if not real.is_relative_to(root):
+        raise InputError("it is a link that leads out of the folder, so it is not read", "Copy the file in.")
+    parts = real.relative_to(root).parts
+    target = found.get("/".join(parts))
+    is_read = not stat.S_ISLNK(target.st_mode) if target else os.path.isdir(real)
+    if not is_read or any(map(temporary, parts)):
+        raise InputError("it is a link to nothing that is read", "Replace it with the file, or remove it.")
 
 
 def read_bundle_or_file(path: Path) -> Folder:

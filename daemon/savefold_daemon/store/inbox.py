@@ -14,6 +14,7 @@ from savefold.learn.experts import authorise
 from savefold.learn.verdict import MAX_VERDICT_BYTES, Verdict, read_verdict
 from savefold_daemon.config import Settings
 from savefold_daemon.store import chain, folders
+from savefold_daemon.store.files import directory
 from savefold_daemon.store.ledger import Db, now, sha256, transaction
 from savefold_daemon.store.permissions import others_can_write
 
@@ -25,14 +26,17 @@ OPEN_TO_ALL = InputError(
 
 _VERDICT_NAME = re.compile(r"\.json(\.txt)?$", re.IGNORECASE)
 _CONFLICT_COPY = re.compile(r"sync-conflict|conflicted copy|[(_]conflict", re.IGNORECASE)
+_LONGEST_REFUSAL = 3000
 
 
 @dataclass(frozen=True)
 class _Dropped:
     name: str
     status: os.stat_result
+    said: Verdict | str
+    """Or why the file is refused."""
+    content: str = sha256(b"")
     data: bytes = b""
-    unread: InputError | None = None
 
     @property
     def path(self) -> bytes:
@@ -70,19 +74,38 @@ def find_proposal(db: Db, proposal: str, figures: str | None = None) -> tuple[st
 class Intake:
     def __init__(self, db: Db, inbox: Path, settings: Settings) -> None:
         self._db, self._inbox, self._settings, self._guard = db, inbox, settings, settings.guard_digest
+        self._found: dict[str, _Dropped | OSError] = {}
+
+    def read(self, name: str) -> None:
+        """Reads a file for the next `take`. This is the slow part, and does not hold the ledger."""
+        try:
+            self._found[name] = self._read(name)
+        except OSError as error:
+            self._found[name] = error
 
     def take(self, names: Iterable[str]) -> tuple[set[str], dict[str, OSError]]:
         """Files that are taken together have no order of arrival.
 
         Returns the projects that have new verdicts, and the files to try again later.
         """
+        for name in names:
+            self.read(name)
         db, projects, failed = self._db, set[str](), {}
+        found, self._found = self._found, {}
+        try:
+            with directory(self._inbox):
+                pass
+        except OSError:
+            return projects, failed  # Its files have not gone, and are found again when it is back.
         with transaction(db):
             arrival = db.execute("SELECT coalesce(max(number), 0) FROM verdicts").fetchone()[0]
-            for name in sorted(names):
+            for name, dropped in sorted(found.items()):
                 try:
-                    projects.update(self._take(self._read(name), arrival))
-                except (FileNotFoundError, NotADirectoryError):
+                    if isinstance(dropped, OSError):
+                        raise dropped
+                    projects.update(self._take(dropped, arrival))
+                except (FileNotFoundError, NotADirectoryError, IsADirectoryError, PermissionError):
+                    # It has gone, or lies in a folder that is refused as a whole.
                     db.execute(
                         "UPDATE inbox SET present = 0, receipt_due = 0 WHERE path = ?", (os.fsencode(name),)
                     )
@@ -91,26 +114,35 @@ class Intake:
         return projects, failed
 
     def _read(self, name: str) -> _Dropped:
-        path = self._inbox / name
+        path, data = self._inbox / name, b""
+        if folders.too_deep(os.path.dirname(name)):
+            raise FileNotFoundError(name)
         status = path.lstat()
         try:
             if stat.S_ISLNK(status.st_mode):
                 raise InputError("it is a symbolic link, and those are not followed", "Copy the file in.")
+            if stat.S_ISDIR(status.st_mode):
+                folders.refuse_folder(path, name)
+                raise IsADirectoryError(name)
             if not _VERDICT_NAME.search(name):
                 raise InputError(
                     "its name does not end in .json", "Save the verdict as plain text, named *.json."
                 )
             data, status = folders.read_file(path, MAX_VERDICT_BYTES, self._inbox.resolve())
-            return _Dropped(name, status, data)
+            return _Dropped(name, status, read_verdict(data), sha256(data), data)
         except PermissionError:
-            return _Dropped(
-                name, status, unread=InputError("savefold may not read it", "Let its group read it.")
-            )
+            refusal = "savefold may not read it. Let its group read it."
         except InputError as error:
-            return _Dropped(name, status, unread=error)
+            refusal = str(error)
+        except OSError:
+            raise
+        except Exception as error:  # One file must never stop the others.
+            refusal = f"savefold could not make sense of it ({type(error).__name__}). Check its values."
+        storable = refusal[:_LONGEST_REFUSAL].encode(errors="backslashreplace").decode()
+        return _Dropped(name, status, storable, sha256(data))
 
     def _take(self, dropped: _Dropped, arrival: int) -> list[str]:
-        db, content, saved = self._db, sha256(dropped.data), dropped.status.st_mtime_ns
+        db, content, saved = self._db, dropped.content, dropped.status.st_mtime_ns
         query = (
             "SELECT i.*, v.word FROM inbox i LEFT JOIN verdicts v ON v.number = i.verdict WHERE i.path = ?"
         )
@@ -126,14 +158,15 @@ class Intake:
             number = known["verdict"]
         else:
             try:
-                number, projects = self._accept(dropped, arrival)
+                if isinstance(dropped.said, str):
+                    refusal = dropped.said
+                else:
+                    number, projects = self._accept(dropped, dropped.said, arrival)
             except InputError as error:
                 refusal = str(error)
-                if not same or known["refusal"] != refusal:
-                    facts = {"content": content, "owner": dropped.owner[0], "reason": refusal}
-                    chain.append(
-                        db, now(), "refusal", "", dropped.path.decode(errors="backslashreplace"), **facts
-                    )
+        if refusal and (not same or known["refusal"] != refusal):
+            facts = {"content": content, "owner": dropped.owner[0], "reason": refusal}
+            chain.append(db, now(), "refusal", "", dropped.path.decode(errors="backslashreplace"), **facts)
         stamp = folders.stamp([("", dropped.status)])
         db.execute(
             "INSERT OR REPLACE INTO inbox VALUES (?, ?, ?, ?, ?, ?, ?, 1, 1)",
@@ -141,12 +174,10 @@ class Intake:
         )
         return projects
 
-    def _accept(self, dropped: _Dropped, arrival: int) -> tuple[int, list[str]]:
-        if dropped.unread:
-            raise dropped.unread
+    def _accept(self, dropped: _Dropped, verdict: Verdict, arrival: int) -> tuple[int, list[str]]:
         if open_to_all(self._inbox, self._settings, dropped.name):
             raise OPEN_TO_ALL
-        db, verdict = self._db, read_verdict(dropped.data)
+        db = self._db
         project, idea, figures = find_proposal(db, verdict.proposal, verdict.figures)
         roles = None
         if self._settings.experts is not None:
@@ -165,7 +196,7 @@ class Intake:
         ).lastrowid or 0  # fmt: skip
         facts = {
             "number": number,
-            "content": sha256(dropped.data),
+            "content": dropped.content,
             "owner": dropped.owner[0],
             "figures": figures,
         }

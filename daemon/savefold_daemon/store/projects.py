@@ -8,6 +8,12 @@ from savefold_daemon.store.ledger import Db
 IF_CHANGED, ALWAYS = 1, 2
 """The values of `due`: keep the new run only if its result differs, or keep it in any case."""
 
+_AWAITING = """
+    SELECT project FROM verdicts WHERE word IS NULL
+    UNION ALL SELECT project FROM promoted_files JOIN projects ON projects.name = project
+    WHERE state != 'written' AND state = 'due' AND NOT gone
+"""
+
 
 class Mark(NamedTuple):
     name: str
@@ -61,9 +67,12 @@ def answer(db: Db, before: Mark, **columns: object) -> None:
 
 def awaiting(db: Db) -> set[str]:
     """The projects that have verdicts to settle or promoted files to write."""
-    query = """
-        SELECT project FROM verdicts WHERE word IS NULL
-        UNION SELECT project FROM promoted_files JOIN projects ON projects.name = project
-        WHERE state != 'written' AND state = 'due' AND NOT gone
-    """
-    return {row[0] for row in db.execute(query)}
+    return {row[0] for row in db.execute(f"SELECT DISTINCT project FROM ({_AWAITING})")}
+
+
+def awaits(db: Db, name: str) -> bool:
+    return db.execute(f"SELECT 1 FROM ({_AWAITING}) WHERE project = ?", (name,)).fetchone() is not None
+
+
+def has_promoted_files(db: Db, name: str) -> bool:
+    return db.execute("SELECT 1 FROM promoted_files WHERE project = ?", (name,)).fetchone() is not None

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from savefold.common.words import counted
+from savefold_daemon.store import shares
 from savefold_daemon.store.ledger import Db, note
 from savefold_daemon.store.spend import spend
 from savefold_daemon.workspace import Workspace
@@ -43,9 +44,10 @@ def status(db: Db, workspace: Workspace) -> dict[str, Any]:
 def health(db: Db, workspace: Workspace, projects: list[dict[str, Any]]) -> dict[str, Any]:
     """`degraded` means that the admin must act. A bundle's questions are for its authors, not the admin."""
     saved = note(db, "health", {})
-    troubles, remarks = list(saved.get("troubles", ())), list(saved.get("remarks", ()))
-    if not workspace.bundles.is_dir() and not any("bundles/" in trouble for trouble in troubles):
-        troubles.append("bundles/ is unavailable.")
+    # The folders are looked at now, since the daemon may be stopped, or stuck on the very share.
+    troubles = [*shares.survey(db, workspace).troubles.values()]
+    troubles += [text for subject, text in saved.get("troubles", ()) if subject not in shares.ALL]
+    remarks = list(saved.get("remarks", ()))
     for state in ("failed", "stopped"):
         found = [project for project in projects if project["status"] == state]
         troubles += [f"{p['project']} {state}: {p['stop']}" for p in found[:_NAMED_AT_MOST]]

@@ -6,7 +6,8 @@ broken file changes nothing, and a replay has the very bytes that the run had.
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+import stat
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -33,14 +34,21 @@ def _entries(root: Path | None) -> Iterator[tuple[str, Path, os.stat_result]]:
     if root:
         places |= {_CATALOGUE: root / _CATALOGUE, _PRICES: root / _PRICES}
     for prefix, folder in places.items():
-        for name, _ in folders.walk(str(folder)) if folder.is_dir() else ():
+        for name, status in folders.walk(str(folder)) if folder.is_dir() else ():
+            if stat.S_ISDIR(status.st_mode):
+                cure = "Give savefold's account permission, or move it away."
+                raise InputError("the folder cannot be read", cure, file=prefix + name)
             is_note = name.lower().endswith(".md")
             if not is_note and (prefix == _PRICES or name.lower().endswith((".yaml", ".yml"))):
                 yield prefix + name, folder / name, (folder / name).stat()
 
 
 def stamp(root: Path) -> str:
-    return folders.stamp((name, status) for name, _, status in _entries(root))
+    """Empty if something cannot be looked at. `adopt` then says what."""
+    try:
+        return folders.stamp((name, status) for name, _, status in _entries(root))
+    except (OSError, InputError):
+        return ""
 
 
 def read(root: Path | None) -> dict[str, bytes]:
@@ -76,9 +84,13 @@ def _parse_once(digest: str, files: Mapping[str, bytes]) -> None:
         _parsed[digest] = shared
 
 
-def adopt(db: Db, root: Path) -> None:
-    """Raises `InputError`, and leaves the earlier data in use, if a file cannot be read."""
+def adopt(db: Db, root: Path, confirm: Callable[[], None] = lambda: None) -> None:
+    """Raises `InputError`, and leaves the earlier data in use, if a file cannot be read.
+
+    `confirm` is called once the files are read, and raises if they cannot be believed.
+    """
     seen, files, blobs = stamp(root), read(root), Blobs(db)
+    confirm()
     listed = json.dumps({name: sha256(data) for name, data in files.items()}, sort_keys=True)
     digest = sha256(listed.encode())
     if digest != adopted(db).digest:

@@ -6,8 +6,8 @@ from itertools import chain
 
 URGENT_PLACES = 4
 """More edits at once than this are a bulk copy, and wait their turn."""
-LONGEST_SETTLE = 10
-"""A folder that never stops changing is still looked at after this many settling times, or five seconds."""
+LONGEST_SETTLE, LONGEST_UNSTEADY = 10, 5.0
+"""A folder that never stops changing is still read: after this many settling times, or seconds if longer."""
 LONGEST_RETRY = 15.0
 
 
@@ -34,7 +34,7 @@ class Agenda:
             self._backlog[name] = None
 
     def edited(self, name: str, now: float, settle: float) -> None:
-        _, latest = self._settling.get(name, (0, now + max(5.0, LONGEST_SETTLE * settle)))
+        _, latest = self._settling.get(name, (0, now + max(LONGEST_UNSTEADY, LONGEST_SETTLE * settle)))
         self._settling[name] = (min(now + settle, latest), latest)
 
     def failed(self, name: str, now: float) -> None:

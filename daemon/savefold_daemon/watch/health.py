@@ -3,13 +3,16 @@
 import logging
 import os
 import sqlite3
+import time
+from collections import deque
 from contextlib import suppress
 
 from savefold_daemon.store.ledger import Db, now, set_note
 
 log = logging.getLogger("savefold")
 
-_LOGGED_AT_MOST = 20
+_SAVED_AT_MOST = 20
+_LINES_A_MINUTE = 20
 
 
 class Health:
@@ -21,19 +24,23 @@ class Health:
         self.troubles: dict[str, str] = {}
         self.remarks: list[str] = []
         self._last_pass: str | None = None
+        self._logged_at: deque[float] = deque(maxlen=_LINES_A_MINUTE)
 
     def set(self, subject: str, trouble: str | None) -> None:
-        if self.troubles.get(subject) == (trouble or None):
+        trouble = trouble.encode(errors="backslashreplace").decode() if trouble else None
+        if self.troubles.get(subject) == trouble:
             return
-        loud = len(self.troubles) < _LOGGED_AT_MOST
         if trouble:
             self.troubles[subject] = trouble
         else:
             del self.troubles[subject]
-        if loud:
+        self.changed = True
+        # A full disk fails every project, and a bad link comes and goes. The next pass saves the rest.
+        moment = time.monotonic()
+        if len(self._logged_at) < _LINES_A_MINUTE or moment - self._logged_at[0] > 60:
+            self._logged_at.append(moment)
             log.log(logging.ERROR if trouble else logging.INFO, "%s", trouble or f"{subject}: working again")
             self.save()
-        self.changed = True
 
     @property
     def summary(self) -> str:
@@ -41,15 +48,17 @@ class Health:
 
     def passed(self, scan_seconds: float) -> None:
         self._last_pass, self._scan_seconds = now(), scan_seconds
+        self.set("the daemon", None)
         self.save()
 
     def save(self, stopping: bool = False) -> None:
+        gravest = sorted(self.troubles.items(), key=lambda item: item[0].startswith("project "))
         state = {
             "pid": os.getpid() if self._watching and not stopping else None,
             "last_pass": self._last_pass,
             "scan_seconds": self._scan_seconds,
-            "troubles": list(self.troubles.values())[:_LOGGED_AT_MOST],
-            "remarks": self.remarks[:_LOGGED_AT_MOST],
+            "troubles": gravest[:_SAVED_AT_MOST],
+            "remarks": self.remarks[:_SAVED_AT_MOST],
         }
         with suppress(sqlite3.Error):  # A full disk may be the very trouble, and the log has it.
             set_note(self._db, "health", state)

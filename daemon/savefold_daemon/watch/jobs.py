@@ -1,17 +1,22 @@
 """The pieces of work that the reconciler hands to workers. Heavy modules load only when a job needs them."""
 
+import errno
 import json
 import os
 import sqlite3
+import time
 import traceback
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
 
 from savefold.common.errors import InputError
 from savefold_daemon.config import Settings
-from savefold_daemon.store import folders, projects, shared
+from savefold_daemon.store import folders, projects, shared, shares
+from savefold_daemon.store.files import Pins, pinned
 from savefold_daemon.store.ledger import Db, set_note, sha256, transaction
-from savefold_daemon.watch.scanner import is_project, project_stamp
+from savefold_daemon.watch.scanner import GONE, is_project
 from savefold_daemon.workspace import Workspace
 
 
@@ -24,7 +29,11 @@ class Result:
     open_proposals: int = 0
     stirred: tuple[str, ...] = ()
     """Projects that must be looked at again."""
+    unsteady: bool = False
+    """The bundle was being changed, so nothing was done."""
     error: str = ""
+    lasting: bool = False
+    """The input is wrong, so trying again would not help."""
     crashed: bool = False
 
 
@@ -45,6 +54,7 @@ class Look:
 class Job:
     workspace: Workspace
     settings: Settings
+    pins: Pins
 
     def do(self, db: Db) -> Result:
         raise NotImplementedError
@@ -52,16 +62,24 @@ class Job:
     def attempt(self, db: Db) -> Result:
         """A job that meets a full disk or a lost share marks nothing as done, and is tried again."""
         try:
-            return self.do(db)
-        except OSError as error:
-            where = f"{error.filename}: " if error.filename else ""
-            return Result(error=f"{where}{error.strerror or error}")
-        except sqlite3.Error as error:
-            return Result(error=f"the ledger: {error}")
-        except InputError as error:
-            return Result(error=str(error))
+            with pinned(self.pins):
+                return self.do(db)
         except Exception as error:
-            return Result(error=own_fault(error))
+            return Result(error=describe(error), lasting=isinstance(error, InputError))
+
+    def require(self, db: Db, *names: str) -> None:
+        """What was read, or found missing, counts only if these folders are still there."""
+        troubles = shares.survey(db, self.workspace).troubles
+        for name in troubles.keys() & names:
+            raise OSError(errno.ESTALE, troubles[name])
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}"
+    if isinstance(error, sqlite3.Error):
+        return f"the ledger: {error}"
+    return str(error) if isinstance(error, InputError) else own_fault(error)
 
 
 def own_fault(error: Exception) -> str:
@@ -77,7 +95,7 @@ class SharedJob(Job):
     warm_up: bool = False
 
     def do(self, db: Db) -> Result:
-        shared.adopt(db, self.workspace.root)
+        shared.adopt(db, self.workspace.root, lambda: self.require(db, *shares.SHARED))
         if self.warm_up:
             from savefold_daemon.watch.warm import warm_up
 
@@ -104,36 +122,59 @@ class ProjectJob(Job):
     shared: str
     fail_because: str = ""
     """Set once a project has killed its worker twice. Its run is then recorded as failed, untried."""
+    calm: float | None = 0
+    """How long an edited bundle must have been left alone. None: read it, even if it changes meanwhile."""
 
     def packet_missing(self) -> bool:
         return not os.path.exists(self.workspace.outbox / self.project / "packet.json")
 
     def do(self, db: Db) -> Result:
-        name, mark, path = (
-            self.project,
-            projects.mark(db, self.project),
-            self.workspace.bundles / self.project,
-        )
-        identity, gone = self.workspace.bundles.stat().st_ino, not is_project(path)
-        if gone and not mark.run:
-            return Result(name)
-        stamp = "gone" if gone else project_stamp(path)
-        folder = folders.Folder({}) if gone else folders.read_bundle_folder(path)
-        moved = identity != self.workspace.bundles.stat().st_ino
-        if moved or (not gone and stamp and stamp != project_stamp(path)):
-            return Result(name, stirred=(name,))  # It changed while it was being read.
-        look = Look(folder, {file: sha256(data) for file, data in folder.files.items()}, gone)
-        result = Result(name)
-        if mark.bundle != look.digest or self._unfinished(db, mark) or mark.stamp not in ("", stamp):
+        name, mark = self.project, projects.mark(db, self.project)
+        if (found := self._look(db, mark)) is None:
+            return Result(name, unsteady=True)
+        (look, stamp), result = found, Result(name)
+        if look.gone and not mark.run:
+            return result
+        touched = (not stamp or stamp != mark.stamp) and projects.has_promoted_files(db, name)
+        if mark.bundle != look.digest or touched or self._unfinished(db, mark):
             from savefold_daemon.watch.project import Project
 
+            if any(path.stat().st_ino != inode for path, inode in self.pins.items() if path.name != "inbox"):
+                return Result(name, unsteady=True)
             result = Project(db, self, look).reconcile()
         if mark.stamp != stamp:
             projects.update(db, name, stamp=stamp)
         return result
 
+    def _look(self, db: Db, mark: projects.Mark) -> tuple[Look, str] | None:
+        """The bundle and its stamp. None if it was caught in the middle of a save."""
+        path = self.workspace.bundles / self.project
+        if not is_project(path):
+            self.require(db, shares.BUNDLES)
+            fresh = not mark.gone and mark.run and self._too_fresh([path.parent])
+            return None if fresh else (Look(folders.Folder({}), {}, gone=True), GONE)
+        try:
+            entries = list(folders.walk(str(path)))
+            stamp, folder = folders.stamp(entries), folders.read_bundle_folder(path)
+            look = Look(folder, {file: sha256(data) for file, data in folder.files.items()}, gone=False)
+            if self.calm is None or look.digest == mark.bundle:
+                return look, stamp
+            # An editor renames a file away before it writes the new one, and only the folder shows that.
+            files = [path / name for name, _ in entries if not name.startswith("verdicts/")]
+            fresh = self._too_fresh({path, *files, *(file.parent for file in files)})
+            steady = not fresh and folders.marks(entries) == folders.marks(folders.walk(str(path)))
+        except (FileNotFoundError, BlockingIOError):
+            if self.calm is None:
+                raise
+            return None
+        return (look, stamp) if steady else None
+
+    def _too_fresh(self, paths: Iterable[Path]) -> bool:
+        calm = self.calm or 0
+        return calm > 0 and any(abs(time.time() - path.lstat().st_ctime) < calm for path in paths)
+
     def _unfinished(self, db: Db, mark: projects.Mark) -> bool:
         today = date.today().isoformat()
         if mark.unpublished or mark.outdated(self.settings.method_digest, self.shared, today):
             return True
-        return self.project in projects.awaiting(db) or self.packet_missing()
+        return projects.awaits(db, self.project) or self.packet_missing()

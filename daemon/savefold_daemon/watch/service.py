@@ -5,14 +5,17 @@ import logging
 import os
 import select
 import signal
+import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 from savefold.common.errors import InputError
-from savefold_daemon.config import Settings, load_settings
+from savefold_daemon.config import Settings, load, load_settings
+from savefold_daemon.store import shares
 from savefold_daemon.store.ledger import Db, connect
-from savefold_daemon.watch.jobs import Result
+from savefold_daemon.watch.jobs import Result, describe
 from savefold_daemon.watch.notify import heartbeat_seconds, notify
 from savefold_daemon.watch.reconciler import Reconciler
 from savefold_daemon.watch.workers import ProcessWorker
@@ -23,6 +26,7 @@ log = logging.getLogger("savefold")
 WORTH_PROCESSES = 12
 """One pass over fewer projects than this is quicker without worker processes."""
 CHECK_WATCHES_SECONDS = 2.0
+RETURN_SECONDS = 1.0
 
 
 @contextmanager
@@ -43,7 +47,11 @@ def locked(workspace: Workspace) -> Iterator[None]:
 @contextmanager
 def _sole_owner(workspace: Workspace) -> Iterator[Db]:
     with locked(workspace), closing(connect(workspace.ledger, create=True)) as db:
-        yield db
+        try:
+            yield db
+        except sqlite3.Error as error:
+            cure = "Check the free space and try again. Nothing is lost."
+            raise InputError(f"it cannot be written ({error})", cure, file=str(workspace.ledger)) from None
 
 
 class Alarm:
@@ -57,8 +65,8 @@ class Alarm:
         with suppress(OSError):
             os.write(self._rung, b".")
 
-    def wait(self, reconciler: Reconciler, seconds: float) -> None:
-        busy = [worker for worker in reconciler.workers if worker.job]
+    def wait(self, reconciler: Reconciler | None, seconds: float) -> None:
+        busy = [worker for worker in reconciler.dispatcher.workers if worker.job] if reconciler else []
         pipes = [worker.results.fileno() for worker in busy if worker.results]
         # A worker without a process does its job in the next step, so there is nothing to wait for.
         if (
@@ -86,58 +94,109 @@ def one_pass(
 ) -> dict[str, str]:
     """Returns the troubles that it met, by subject. `report` hears of each project, and how many are left."""
     with _sole_owner(workspace) as db, closing(Alarm()) as alarm:
-        reconciler: Reconciler = Reconciler(
-            db,
-            workspace,
-            settings,
-            watching=False,
-            wake=alarm.ring,
-            report=lambda result: report(result, reconciler.left),
-            only=only,
-            inbox=inbox,
+        reconciler = Reconciler(
+            db, workspace, settings, watching=False, wake=alarm.ring, report=report, only=only, inbox=inbox
         )
+        dispatcher, cores = reconciler.dispatcher, _cores(settings)
         with closing(reconciler):
             while True:
                 reconciler.scan(time.monotonic())
-                crowded = len(reconciler.agenda) >= WORTH_PROCESSES and _cores(settings) > 1
-                if crowded and len(reconciler.workers) == 1 and not reconciler.workers[0].job:
-                    reconciler.workers = [
-                        ProcessWorker(db, workspace.ledger, False) for _ in range(_cores(settings))
-                    ]
+                crowded = len(dispatcher.agenda) >= WORTH_PROCESSES and cores > 1
+                if crowded and len(dispatcher.workers) == 1 and not dispatcher.workers[0].job:
+                    dispatcher.workers = [ProcessWorker(db, workspace.ledger, False) for _ in range(cores)]
                 seconds = reconciler.step()
                 if reconciler.idle:
                     return reconciler.health.troubles
                 alarm.wait(reconciler, min(seconds, 1.0))
 
 
-def watch(workspace: Workspace, settings: Settings, report: Callable[[Result, int], None]) -> None:
-    """Runs until SIGTERM or SIGINT. SIGHUP reads the settings again."""
-    from savefold_daemon.watch.watcher import Watcher
-
-    signals: set[int] = set()
-    with _sole_owner(workspace) as db, closing(Alarm()) as alarm:
-
-        def on_signal(number: int, frame: object) -> None:
-            signals.add(number)
+class _Signals(set[int]):
+    def __init__(self, alarm: Alarm) -> None:
+        def hear(number: int, frame: object) -> None:
+            self.add(number)
             alarm.ring()
 
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            signal.signal(number, on_signal)
-        reconciler: Reconciler = Reconciler(
-            db,
-            workspace,
-            settings,
-            watching=True,
-            wake=alarm.ring,
-            report=lambda result: report(result, reconciler.left),
-        )
+            signal.signal(number, hear)
+
+    @property
+    def stopping(self) -> bool:
+        return signal.SIGTERM in self or signal.SIGINT in self
+
+
+def watch(root: Path, report: Callable[[Result, int], None]) -> None:
+    """Runs until SIGTERM or SIGINT. SIGHUP reads the settings again.
+
+    The settings, and often the ledger, go when the root goes. So the daemon starts afresh when it is back.
+    """
+    with closing(Alarm()) as alarm:
+        signals, returning = _Signals(alarm), False
+        while found := _await_workspace(root.absolute(), alarm, signals, returning):
+            _serve(*found, report, alarm, signals)
+            returning = True
+        notify("STOPPING=1")
+    log.info("Stopped")
+
+
+def _await_workspace(
+    root: Path, alarm: Alarm, signals: _Signals, returning: bool
+) -> tuple[Workspace, Settings] | None:
+    """A bare root has no settings, and the defaults must not stand in for them."""
+    if not returning and (not _bare(root) or not (root.exists() or Workspace.at(root).ledger.exists())):
+        return load(root)
+    said, seen = "", False
+    while not signals.stopping:
+        trouble = f"{root} is unavailable. savefold waits for it, or for `savefold init` if it is new."
+        # It must be seen twice, since a workspace that is being copied back may lack its ledger at first.
+        was_seen, seen = seen, os.path.isdir(root / "bundles")
+        try:
+            if was_seen and seen:
+                return load(root)
+        except (InputError, OSError) as error:
+            trouble = describe(error)
+        if trouble != said and (was_seen or not seen):
+            log.error("%s", said := trouble)
+        notify("READY=1", "WATCHDOG=1", f"STATUS={' '.join(trouble.split())}")
+        alarm.wait(None, heartbeat_seconds(RETURN_SECONDS))
+    return None
+
+
+def _bare(root: Path) -> bool:
+    try:
+        return shares.is_empty(root)
+    except OSError as error:
+        return not isinstance(error, NotADirectoryError | PermissionError)
+
+
+def _identity(workspace: Workspace) -> tuple[int, int] | None:
+    try:
+        return workspace.root.stat().st_ino, workspace.ledger.stat().st_ino
+    except OSError:
+        return None
+
+
+def _serve(
+    workspace: Workspace,
+    settings: Settings,
+    report: Callable[[Result, int], None],
+    alarm: Alarm,
+    signals: _Signals,
+) -> None:
+    """Until it is told to stop, or the root or the ledger is no longer the one that it opened."""
+    from savefold_daemon.watch.watcher import Watcher
+
+    with _sole_owner(workspace) as db:
+        identity = _identity(workspace)
+        reconciler = Reconciler(db, workspace, settings, watching=True, wake=alarm.ring, report=report)
         # The first worker is kept for verdicts and single edits. The others yield the processor to it.
-        reconciler.workers = [ProcessWorker(db, workspace.ledger, n > 0) for n in range(_cores(settings) + 1)]
+        reconciler.dispatcher.workers = [
+            ProcessWorker(db, workspace.ledger, n > 0) for n in range(_cores(settings) + 1)
+        ]
         with closing(reconciler), closing(Watcher(workspace, alarm.ring)) as watcher:
             log.info("Watching %s", workspace.root)
             check_at, pause = 0.0, heartbeat_seconds(CHECK_WATCHES_SECONDS)
-            while not signals - {signal.SIGHUP}:
-                if signal.SIGHUP in signals:
+            while not signals.stopping and identity == _identity(workspace) and identity:
+                if signal.SIGHUP in signals and workspace.bundles.is_dir():
                     signals.discard(signal.SIGHUP)
                     _reload(workspace, reconciler)
                 if time.monotonic() >= check_at:
@@ -150,8 +209,6 @@ def watch(workspace: Workspace, settings: Settings, report: Callable[[Result, in
                 for top, path in set(watcher.changes()):
                     _tell(reconciler, top, path)
                 alarm.wait(reconciler, min(reconciler.step(), max(check_at - time.monotonic(), 0)))
-            notify("STOPPING=1")
-    log.info("Stopped")
 
 
 def _tell(reconciler: Reconciler, top: str, path: str) -> None:
@@ -175,7 +232,7 @@ def _reload(workspace: Workspace, reconciler: Reconciler) -> None:
         ):
             raise InputError("`state_dir` and `workers` change only with a restart")
         reconciler.reload(settings)
-    except (InputError, OSError) as error:
+    except (InputError, OSError, sqlite3.Error) as error:
         reconciler.health.set("the settings", f"The old settings stay in use. {error}")
     else:
         reconciler.health.set("the settings", None)

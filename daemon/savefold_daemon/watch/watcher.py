@@ -1,7 +1,9 @@
 """File events. They are only hints: a scan finds whatever they miss."""
 
 import logging
+import math
 import os
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -18,6 +20,7 @@ log = logging.getLogger("savefold")
 
 LOST = ("", "")
 _MOST_WAITING = 100_000
+_RETRY_SECONDS = 300
 
 # Reading a file raises events too, and an overflow is hidden unless it is asked for.
 _WANTED: list[type[events.FileSystemEvent]] = [
@@ -39,6 +42,8 @@ class Watcher(events.FileSystemEventHandler):
         self._changes: deque[tuple[str, str]] = deque()
         self._observer: BaseObserver | None = None
         self._watched: dict[Path, tuple[int, int]] | None = None
+        self._failed_at = -math.inf
+        self._lost = False
 
     def refresh(self) -> bool:
         """Watches anew if a folder was replaced or the observer died. Returns whether it did."""
@@ -48,7 +53,10 @@ class Watcher(events.FileSystemEventHandler):
             if os.path.isdir(folder)
         }
         observer = self._observer
-        alive = observer is None or all(thread.is_alive() for thread in (observer, *observer.emitters))
+        if observer:
+            alive = all(thread.is_alive() for thread in (observer, *observer.emitters))
+        else:
+            alive = time.monotonic() - self._failed_at < _RETRY_SECONDS
         if found == self._watched and alive:
             return False
         self.close()
@@ -57,24 +65,32 @@ class Watcher(events.FileSystemEventHandler):
             for folder in found:
                 self._observer.schedule(self, str(folder), recursive=True, event_filter=_WANTED)
             self._observer.start()
-        except OSError as error:
-            log.warning("File events are not available (%s), so changes are found by scanning.", error)
+            self._failed_at = -math.inf
+        except (OSError, RuntimeError) as error:  # No watch or thread is left, or a tree is too deep.
+            if self._failed_at < 0:
+                log.warning("File events are not available (%s), so changes are found by scanning.", error)
+            self._failed_at = time.monotonic()
             self.close()
         return True
 
     def changes(self) -> Iterator[tuple[str, str]]:
         """The top folder and the path below it for each event, or `LOST` where events were dropped."""
-        while self._changes:
+        if self._lost:
+            self._lost = False
+            yield LOST
+        for _ in range(len(self._changes)):
             yield self._changes.popleft()
 
     def dispatch(self, event: events.FileSystemEvent) -> None:
         if isinstance(event, events.EventsLostEvent) or len(self._changes) > _MOST_WAITING:
-            self._changes.clear()
-            self._changes.append(LOST)
+            self._lost = True
+            self._wake()
+            return
         for path in filter(None, (event.src_path, event.dest_path)):
             top, _, rest = os.fsdecode(path).removeprefix(self._root).partition("/")
             parts = rest.split("/")[top == "bundles" :]
-            if not any(map(temporary, parts)) and not rest.endswith(SUFFIX):
+            own = parts[:1] == ["verdicts"] if top == "bundles" else rest.endswith(SUFFIX)
+            if not own and not any(map(temporary, parts)):
                 self._changes.append((top, rest) if rest else LOST)
         if self._changes:
             self._wake()

@@ -5,16 +5,50 @@ import os
 import signal
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 from savefold.common.errors import InputError
 from savefold_daemon.store.ledger import Db, connect
-from savefold_daemon.watch.jobs import Job, Result
+from savefold_daemon.watch.jobs import Job, ProjectJob, Result
 
 IDLE_SECONDS = 60
+KILL_SECONDS = 2
 BACKGROUND_NICENESS = 10
+OWN_WORK_SECONDS = 900
+
+
+class _Overdue(BaseException):
+    """Not an `Exception`, so that no handler inside the job takes it for its own."""
+
+
+def _overdue(job: Job) -> Result:
+    return Result(error=f"It took longer than `run_seconds` ({job.settings.run_seconds:g}).", crashed=True)
+
+
+def time_allowed(job: Job) -> float:
+    """`run_seconds` limits a bundle's run, and must not stop the daemon from recording that it failed."""
+    limit = job.settings.run_seconds
+    return limit if isinstance(job, ProjectJob) and not job.fail_because else max(limit, OWN_WORK_SECONDS)
+
+
+@contextmanager
+def _time_limit(job: Job) -> Iterator[None]:
+    def interrupt(number: int, frame: object) -> None:
+        raise _Overdue
+
+    if threading.current_thread() is not threading.main_thread() or signal.getitimer(signal.ITIMER_REAL)[0]:
+        yield  # The one timer is not ours to set.
+        return
+    before = signal.signal(signal.SIGALRM, interrupt)
+    try:
+        signal.setitimer(signal.ITIMER_REAL, min(time_allowed(job), 1e8))
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
 
 
 class Worker:
@@ -33,7 +67,14 @@ class Worker:
     def result(self) -> Result | None:
         """The job's result once it is done."""
         job, self.job = self.job, None
-        return job.attempt(self._db) if job else None
+        if job is None:
+            return None
+        try:
+            with _time_limit(job):
+                return job.attempt(self._db)
+        except _Overdue:
+            self._db.rollback()
+            return _overdue(job)
 
     def stop(self) -> None:
         self.job = None
@@ -65,7 +106,7 @@ class ProcessWorker(Worker):
     def result(self) -> Result | None:
         if self.job is None or self.results is None:
             return None
-        limit = self.job.settings.run_seconds
+        job = self.job
         try:
             if self.results.poll():
                 result: Result = self.results.recv()
@@ -74,17 +115,17 @@ class ProcessWorker(Worker):
         except (EOFError, OSError):
             self.stop()
             return Result(error="The worker died, perhaps for lack of memory.", crashed=True)
-        if time.monotonic() - self.since < limit:
+        if time.monotonic() - self.since < time_allowed(job):
             return None
         self.stop()
-        return Result(error=f"It took longer than `run_seconds` ({limit:g}).", crashed=True)
+        return _overdue(job)
 
     def stop(self) -> None:
         """Killing is safe: a job changes the ledger in transactions, and files by renaming."""
         if self._running and self.results:
             process, jobs = self._running
             process.kill()
-            process.join()
+            process.join(KILL_SECONDS)  # One that is stuck on a dead share may not end, even now.
             jobs.close()
             self.results.close()
         self.job = self._running = self.results = None
@@ -97,10 +138,16 @@ def _serve(jobs: Connection, results: Connection, ledger: Path, niceness: int) -
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.nice(niceness)
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    with suppress(EOFError, BrokenPipeError, InputError):
-        db = connect(ledger)
+    db: Db | None = None
+    with suppress(EOFError, BrokenPipeError):
         while True:
-            results.send(jobs.recv().attempt(db))
+            job = jobs.recv()
+            try:
+                db = db or connect(ledger)
+            except InputError as error:
+                results.send(Result(error=str(error)))
+            else:
+                results.send(job.attempt(db))
 
 
 def _die_with_parent() -> None:

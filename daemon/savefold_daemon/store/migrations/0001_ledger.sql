@@ -97,7 +97,7 @@ CREATE TABLE inbox (
     receipt_due INTEGER NOT NULL DEFAULT 1
 ) WITHOUT ROWID;
 CREATE INDEX inbox_by_verdict ON inbox (verdict);
-CREATE INDEX inbox_receipts_due ON inbox (receipt_due) WHERE receipt_due;
+CREATE INDEX inbox_receipts_due ON inbox (path) WHERE receipt_due;
 CREATE INDEX inbox_refused ON inbox (present) WHERE present AND refusal IS NOT NULL;
 
 -- Where each judged idea stands, per version of its lines.

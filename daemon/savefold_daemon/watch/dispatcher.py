@@ -1,0 +1,189 @@
+"""Hands what is due to the workers, and acts on what comes back."""
+
+import math
+import time
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from savefold_daemon.config import Settings
+from savefold_daemon.store import folders, projects, shared
+from savefold_daemon.store.ledger import Db, note
+from savefold_daemon.watch.agenda import LONGEST_UNSTEADY, Agenda
+from savefold_daemon.watch.health import Health
+from savefold_daemon.watch.jobs import Job, OverviewJob, ProjectJob, Result, SharedJob
+from savefold_daemon.watch.presence import Presence
+from savefold_daemon.watch.scanner import project_stamp
+from savefold_daemon.watch.workers import IDLE_SECONDS, Worker, time_allowed
+from savefold_daemon.workspace import Workspace
+
+OVERVIEW_SECONDS = 900
+"""The overview tells when the last pass was, so an idle daemon still writes it this often."""
+CRASHES_BEFORE_FAILING = 2
+
+
+class _Crashes(NamedTuple):
+    """They count against the files that were there, so that a corrected bundle is tried afresh."""
+
+    stamp: str
+    times: int
+    cause: str
+
+
+class Dispatcher:
+    def __init__(
+        self,
+        db: Db,
+        workspace: Workspace,
+        settings: Settings,
+        health: Health,
+        presence: Presence,
+        *,
+        watching: bool,
+        only: Collection[str],
+        finished: Callable[[Result], None],
+    ) -> None:
+        self._db, self._workspace, self._health, self._presence = db, workspace, health, presence
+        self._watching, self._only, self._finished = watching, only, finished
+        self.settings, self.agenda = settings, Agenda()
+        self.workers: Sequence[Worker] = [Worker(db)]
+        self.shared_at = 0.0 if watching else math.inf
+        self.shared_tried: str | None = None
+        """The stamp of shared files that were found wrong. They are not read again until they change."""
+        self._shared_stamp = self._shared_before = ""
+        self._overview_made, self._overview_at = time.monotonic(), 0.0
+        self._crashes: dict[str, _Crashes] = {}
+        self._unsteady_since: dict[str, float] = {}
+
+    def __contains__(self, project: object) -> bool:
+        """Whether work on a project is queued or under way, and has not failed."""
+        waiting = project in self.agenda and f"project {project}" not in self._health.troubles
+        return waiting or project in self.running()
+
+    def running(self) -> set[str]:
+        return {worker.job.project for worker in self.workers if isinstance(worker.job, ProjectJob)}
+
+    @property
+    def busy(self) -> bool:
+        working = any(worker.job for worker in self.workers)
+        return working or (self._presence.workable and bool(self.agenda) and self._shared_usable())
+
+    def edited(self, name: str) -> None:
+        if folders.names_project(name):
+            self.agenda.edited(name, time.monotonic(), self.settings.settle_seconds)
+
+    def dispatch(self, now: float, more_to_come: bool) -> float:
+        """Returns when it must be called again, if no worker finishes before then."""
+        settled_at = self.agenda.ripen(now)
+        for position, worker in enumerate(self.workers):
+            if worker.job is None and self._presence.workable:
+                reserved = self._watching and position == 0 and len(self.workers) > 1
+                if job := self._next_job(now, reserved, more_to_come):
+                    worker.start(job)
+                elif position and now - worker.since > IDLE_SECONDS:
+                    worker.stop()
+        deadlines = (worker.since + time_allowed(worker.job) for worker in self.workers if worker.job)
+        timers = (self.shared_at, self._overview_at, *deadlines)
+        return min([settled_at, *(at for at in timers if at > now)])
+
+    def collect(self, now: float) -> None:
+        for worker in self.workers:
+            job, started = worker.job, worker.since
+            if (result := worker.result()) is None:
+                continue
+            if result.error or result.unsteady:
+                # A job that lost a share has not failed. The scan after its return finds the work again.
+                self._presence.look()
+                if not self._presence.workable:
+                    continue
+            if isinstance(job, ProjectJob):
+                self._project_done(job.project, result, now)
+            elif isinstance(job, OverviewJob):
+                self._overview_done(result, time.monotonic() - started)
+            else:
+                self._shared_done(result)
+
+    def _under_way(self, kind: type[Job]) -> bool:
+        return any(isinstance(worker.job, kind) for worker in self.workers)
+
+    def _shared_usable(self) -> bool:
+        """The daemon goes on with the last shared data that was readable. One pass stops instead."""
+        return bool(shared.adopted(self._db).digest) and (
+            self._watching or "shared/" not in self._health.troubles
+        )
+
+    def _next_job(self, now: float, reserved: bool, more_to_come: bool) -> Job | None:
+        common = self._workspace, self.settings, self._presence.pins
+        if self._under_way(SharedJob):
+            return None
+        if now >= self.shared_at and self._presence.has_shared:
+            self.shared_at, self._shared_stamp = math.inf, shared.stamp(self._workspace.root)
+            self._shared_before = shared.adopted(self._db).digest
+            return SharedJob(*common, warm_up=self._watching)
+        if not self._shared_usable():
+            return None
+        # On the daemon's timer while there is a backlog, so that a long pass shows its progress.
+        quiet = not self.agenda and not self.running() and not more_to_come
+        due = now >= self._overview_at and not reserved and (quiet or self._watching)
+        if due and not self._under_way(OverviewJob) and self._overview_outdated(now):
+            self._health.changed, self._overview_made = False, now
+            return OverviewJob(*common)
+        if (name := self.agenda.take(self.running(), reserved)) is None:
+            return None
+        crashes = self._crashes_of(name)
+        waited = now - self._unsteady_since.get(name, now)
+        return ProjectJob(
+            *common,
+            name,
+            shared.adopted(self._db).digest,
+            fail_because=crashes.cause if crashes and crashes.times >= CRASHES_BEFORE_FAILING else "",
+            calm=None if waited > LONGEST_UNSTEADY else self.settings.settle_seconds / 2 * self._watching,
+        )
+
+    def _overview_outdated(self, now: float) -> bool:
+        if self._health.changed or now - self._overview_made > OVERVIEW_SECONDS:
+            return True
+        page = self._workspace.outbox / "index.html"
+        return bool(note(self._db, "overview_due", True)) or not page.exists()
+
+    def _overview_done(self, result: Result, seconds: float) -> None:
+        self._health.set("the overview", result.error and f"The overview was not written: {result.error}")
+        pause = self.settings.scan_seconds if result.error else max(1.0, 5 * seconds)
+        self._overview_at = time.monotonic() + pause if self._watching else math.inf
+
+    def _shared_done(self, result: Result) -> None:
+        self._health.set("shared/", result.error if self._presence.has_shared else None)
+        self.shared_tried = (self._shared_stamp if result.lasting else "") if result.error else None
+        if shared.adopted(self._db).digest != self._shared_before:
+            for name, mark in projects.marks(self._db).items():
+                if not mark.gone and (not self._only or name in self._only):
+                    self.agenda.add(name)
+
+    def _crashes_of(self, name: str) -> _Crashes | None:
+        crashes = self._crashes.get(name)
+        return crashes if crashes and crashes.stamp in ("", self._stamp(name)) else None
+
+    def _stamp(self, name: str) -> str:
+        return project_stamp(self._workspace.bundles / name)
+
+    def _project_done(self, name: str, result: Result, now: float) -> None:
+        if result.unsteady:
+            self._unsteady_since.setdefault(name, now)
+            self.edited(name)
+            return
+        self._unsteady_since.pop(name, None)
+        if result.crashed:
+            times = before.times + 1 if (before := self._crashes_of(name)) else 1
+            self._crashes[name] = _Crashes(self._stamp(name), times, result.error)
+            if times <= CRASHES_BEFORE_FAILING:
+                self.agenda.add(name)
+                return
+        self._health.set(f"project {name}", result.error and f"{name} could not be finished: {result.error}")
+        if not result.error:
+            self._crashes.pop(name, None)
+            self.agenda.succeeded(name)
+        elif self._watching:
+            self.agenda.failed(name, now)
+        for other in result.stirred:
+            if not self._only or other in self._only:
+                self.agenda.add(other)
+        self._finished(result)
