@@ -13,6 +13,10 @@ TWO = CLEAN + "1,Rock,10,m3,10,100\n2,Sand,4,m3,50,200\n"
 READABLE = {
     "a priced line that equals the two above": (TWO + "3,Fill,1,ls,300,300", [100, 200, 300]),
     "a lump sum with its own code that equals the two above": (TWO + "3,Rig,,,,300", [100, 200, 300]),
+    "round figures that match twice by chance": (
+        "code,description,amount\nA0,Pipe,1000\nA1,Fill,1000\nA2,Steel,2000\nA3,Rock,2000\nA4,Sand,250",
+        [1000, 1000, 2000, 2000, 250],
+    ),
     "subtotals without the word": (
         TWO + ",Earthworks,,,,300\n4,Pipe,2,m,4,8\n5,Bend,3,m,4,12\n,Pipes,,,,20\n,,,,,320",
         [100, 200, 8, 12],

@@ -39,9 +39,9 @@ def notices_on_totals(finder: Subtotals, outcome: Outcome) -> list[str]:
     if aside := [(at, why) for at, why in sorted(outcome.out.items()) if why != "total"]:
         cited = listed([f"{rows.cite(at)} at {exact(values[at] or 0)} ({why})" for at, why in aside])
         notices.append(f"not counted: {cited}. To count a row, name it under `keep` in a `costs` concept.")
-    if outcome.confirmed:
+    if outcome.confirmed and (finder.labelled or finder.nameless):
         return notices
-    if len(outcome.sums.runs) == 1 and not outcome.gaps and not outcome.out:
+    if len(outcome.sums.runs) == 1 and not (outcome.gaps or outcome.out or outcome.confirmed):
         ((at, run),) = outcome.sums.runs.items()
         span = f"rows {rows.numbers[run.first]} to {rows.numbers[run.last]}"
         if run.size:

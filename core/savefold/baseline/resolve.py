@@ -131,7 +131,8 @@ def _settle(rows: Rows, kept: set[int], statement: Statement | None) -> tuple[Ou
     outcome = totals.settle()
     if statement is None:
         return outcome, totals.notices
-    notices = ["only its costs are lines; income and results are left out."]
+    below = "" if statement.result is None else f", as is everything from {rows.cite(statement.result)} down"
+    notices = [f"only its costs are lines. Income is left out{below}."]
     gaps = [
         (at, rows.amounts[at] or Decimal(0), Decimal(f"{added:.15g}")) for at, added in outcome.gaps.items()
     ]

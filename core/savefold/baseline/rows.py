@@ -21,6 +21,7 @@ from savefold.common.text import plain
 
 T = TypeVar("T")
 _WITH_UNIT = re.compile(r"(.*?\d) ?([^\W\d].*)")
+_NUMBER_CODE = re.compile(r"^(\d+),(\d+)$")
 _ZERO = Decimal(0)
 
 
@@ -58,7 +59,9 @@ class Rows:
 
     @cached_property
     def codes(self) -> Sequence[str]:
-        return self.texts("code")
+        codes = self.texts("code")
+        # A spreadsheet that holds the code 1.1 as a number saves it as `1,1` in many locales.
+        return [_NUMBER_CODE.sub(r"\1.\2", code) for code in codes] if "," in "".join(codes) else codes
 
     @cached_property
     def descriptions(self) -> Sequence[str]:

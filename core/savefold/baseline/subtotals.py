@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from savefold.baseline.labels import is_plain_total, is_total, mentions, says
+from savefold.baseline.likeness import has_own_code, looks_apart
 from savefold.baseline.rows import Rows
 from savefold.baseline.sums import Run, close, is_sharp, sweep
-
-_SHAPE = re.compile(r"(\d+)|[^\W\d]+")
 
 
 @dataclass
@@ -110,7 +109,7 @@ class Subtotals:
         for at in (*out, *self.rows.left):
             values[at] = None
         self._parents(values, totals, suspects, sums, self.chapters - kept - out)
-        if sums.runs and not self.priced:  # Now that codes are known to nest, one row may be a whole group.
+        if sums.runs:  # Now that codes are known to nest, one row may be a whole group.
             self._parents(values, totals, suspects, sums, set())
         heads_rows = suspects or any(values[min(totals, default=0) + 1 :])
         for upwards in (True, False) if heads_rows else (False,):
@@ -144,8 +143,13 @@ class Subtotals:
             below = [value for row in range(at + 1, end) if (value := values[row]) and row not in totals]
             coded = [values[row] or 0 for row in range(at + 1, end) if codes[row] and row not in totals]
             value, certain = values[at] or 0, stems[0][-1] in ".-"
+            counts_on = (
+                code.isdecimal()
+                and codes[at - 1].isdecimal()
+                and int(codes[at - 1][:18]) + 1 == int(code[:18])
+            )
             if any(close(value, sum(each), len(each), self.step) for each in (below, coded)):
-                if not certain and len(below) < 2 and not (self.priced or sums.runs):
+                if not certain and (counts_on or (len(below) < 2 and not sums.runs)):
                     continue
                 sums.runs[at] = Run(len(below), at + 1, end - 1)
             elif at in chapters:
@@ -180,16 +184,22 @@ class Subtotals:
             strict = attempt(suspects, False)
             if not groups(found) or _covered(groups(strict)) > _covered(groups(found)):
                 found = strict
-        lines = sum(map(bool, values)) - len(totals) - len(found.keys() - totals)
-        widespread = _covered(groups(found), values) >= lines / 2
-        pattern = widespread and len(found.keys() - totals) > 1
+        matched = {at: run for at, run in found.items() if at in suspects}
+        lines = (
+            [value if at not in totals and at not in found else None for at, value in enumerate(values)]
+            if matched
+            else []
+        )
+        count = sum(map(bool, lines))
+        share = _covered(list(matched.values()), lines) / max(count, 1)
+        distinct = len({values[at] for at in matched})
         refused = {
             at
-            for at, run in found.items()
-            if at in suspects and not self._convinces(at, run, pattern, widespread)
+            for at, run in matched.items()
+            if not self._convinces(at, run, distinct, len(groups(found)), share)
         }
         for at in refused:
-            if found[at].size >= lines and not self._has_own_code(at, found[at]):
+            if found[at].size >= count and not has_own_code(self.rows, at, found[at]):
                 sums.doubtful.append(at)
             elif found[at].size > 1:
                 sums.by_chance.append(at)
@@ -209,7 +219,7 @@ class Subtotals:
         found = [
             (at, run) for at, run in sums.runs.items() if at in self.suspects and not self.rows.codes[at]
         ]
-        if not self.priced or len(found) < 2:
+        if not self.priced or len(found) < 2 or _covered([run for _, run in found]) < len(values) / 3:
             return
         step = 1 if found[0][1].first > found[0][0] else -1
         for at in (at for at in suspects if not self.rows.codes[at]):
@@ -225,48 +235,24 @@ class Subtotals:
             if len(run) > 1 and abs(sum(run) - (values[at] or 0)) < abs(sum(run)) / 10:
                 sums.doubtful.append(at)
 
-    def _convinces(self, at: int, run: Run, pattern: bool, widespread: bool) -> bool:
-        """Whether a row without the word `total` is one, rather than a line that equals a sum by chance."""
-        coded = self._has_own_code(at, run)
+    def _convinces(self, at: int, run: Run, matches: int, groups: int, share: float) -> bool:
+        """Whether a row without the word `total` is one, rather than a line that equals a sum by chance.
+
+        The table has `matches` distinct sums, `groups` of several lines, and they cover `share` of it.
+        """
+        coded, sharp = has_own_code(self.rows, at, run), is_sharp(self.values[at] or 0)
+        pattern = (groups >= 2 + coded and share >= 0.5) or (matches > 1 and share == 1 and not coded)
         if run.size == 1:
             return pattern and not coded
-        if pattern or (self.priced and not coded) or self._looks_apart(at, run):
+        if pattern or looks_apart(self.rows, at, run) or (run.size >= 4 and share == 1):
             return True
-        return (widespread or self.priced) and (run.size >= 4 or is_sharp(self.values[at] or 0))
-
-    def _neighbour(self, at: int, run: Run) -> int:
-        rows = range(run.first, run.last + 1) if run.first > at else range(run.last, run.first - 1, -1)
-        return next((row for row in rows if self.values[row]), at)
-
-    def _has_own_code(self, at: int, run: Run) -> bool:
-        mine, other = (
-            _SHAPE.sub(lambda part: "9" if part[1] else "a", self.rows.codes[row])
-            for row in (at, self._neighbour(at, run))
+        beyond = run.first - 1 if run.first < at else run.last + 1
+        whole_section = (
+            not 0 <= beyond < len(self.values) or beyond in self.rows.left or beyond in self.labelled
         )
-        return bool(mine) and mine == other
-
-    def _looks_apart(self, at: int, run: Run) -> bool:
-        """A heading in capitals, or one that fills other columns than its lines do."""
-        other = self._neighbour(at, run)
-        if (
-            self.rows.name(at).isupper()
-            and not self.rows.name(other).isupper()
-            and len(self.rows.name(at)) > 4
-        ):
-            return True
-        columns = [
-            column
-            for column in self.rows.grid.columns
-            if not column.numeric or column is self.rows.roles.get("code")
-        ]
-        mine, theirs = (
-            [column.cells[self.rows.chosen[row]] == "" for column in columns] for row in (at, other)
-        )
-        return any(blank and not filled for blank, filled in zip(mine, theirs, strict=True)) and (
-            run.size > 2
-            or is_sharp(self.values[at] or 0)
-            or bool(self.rows.codes[other] and not self.rows.codes[at])
-        )
+        if self.priced:
+            return sharp or (not coded and (whole_section or share >= 0.5))
+        return sharp and share >= 0.5
 
 
 def _covered(runs: list[Run], values: list[float | None] | None = None) -> int:
