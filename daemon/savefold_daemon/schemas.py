@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from savefold.learn.verdict import Verdict
+from savefold.portfolio.overview import Portfolio
 from savefold.run.packet import Packet
 from savefold.validate.measure import Measure
 from savefold_daemon.config import Settings
@@ -16,6 +17,7 @@ def schemas() -> dict[str, str]:
         "verdict": Verdict.model_json_schema(),
         "measure": Measure.model_json_schema(),
         "packet": Packet.model_json_schema(mode="serialization"),
+        "portfolio": Portfolio.model_json_schema(mode="serialization"),
         "settings": Settings.model_json_schema(),
     }
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
