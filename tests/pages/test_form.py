@@ -105,7 +105,9 @@ def test_the_form_asks_for_what_the_gate_will_need(office, page):
     assert lacks(form) == ["saving", "rationale", "expert"]
     assert "each role has approved: security" in form.inner_text()
     assert "a second expert" in form.inner_text()
-    fill(form, "approved", rationale="Seen on site.", saving="30000", expert="lead")
+    fill(form, "approved", rationale="Seen on site.", saving="30.000", expert="lead")
+    assert lacks(form) == ["saving"]
+    fill(form, "approved", saving="30000")
     assert lacks(form) == []
     fill(form, "rejected", rationale="")
     assert lacks(form) == []

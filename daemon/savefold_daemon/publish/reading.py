@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import groupby
 from typing import NamedTuple
 
@@ -34,6 +34,7 @@ _STATES = {
     "rejected": ("Rejected", "idle"),
 }
 _RECEIPTS = {"open": "", "held": "held", "approved": "promoted"}
+_RECENT = timedelta(days=14)
 _SEVERITIES = ("critical", "high", "medium", "low")
 
 
@@ -148,20 +149,24 @@ class Reading:
                 )
             if card.rival and card.label in ("Ready", "Needs review"):
                 card.label, card.tone = "Not chosen", "idle"
-        self.turned_away = [
-            receipt for receipt in packet.receipts if not _made_good(receipt, by_id.get(receipt.proposal))
-        ]
-        for receipt in self.turned_away:
-            if receipt.proposal in by_id:
-                by_id[receipt.proposal].turned_away.append(receipt)
+        self.turned_away: list[TurnedAway] = []
+        """The recent ones. A proposal's card keeps its own for as long as they are its expert's last word."""
+        for receipt in packet.receipts:
+            judged = by_id.get(receipt.proposal)
+            if judged and _made_good(receipt, judged.proposal):
+                continue
+            if judged:
+                judged.turned_away.append(receipt)
+            if datetime.fromisoformat(packet.at) - datetime.fromisoformat(receipt.at) < _RECENT:
+                self.turned_away.append(receipt)
 
 
-def _made_good(receipt: TurnedAway, card: Card | None) -> bool:
+def _made_good(receipt: TurnedAway, proposal: Proposal) -> bool:
     """Whether a later verdict from the same expert stands."""
     return any(
         plain(said.expert) == plain(receipt.expert)
         and datetime.fromisoformat(said.at) > datetime.fromisoformat(receipt.at)
-        for said in (card.proposal.verdicts if card else ())
+        for said in proposal.verdicts
     )
 
 

@@ -30,14 +30,12 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, path = Request(scope), scope["path"]
-        browser, by_address = (
-            "sec-fetch-mode" in request.headers,
-            self._fits(request.query_params.get("token")),
-        )
+        mode = request.headers.get("sec-fetch-mode")  # Every current browser sends it.
+        by_address = self._fits(request.query_params.get("token"))
         inside = path.startswith(f"{self._room}/")
         app: ASGIApp | None = self._refusal(request, by_address)
         welcome = by_address and app is None
-        if welcome and request.headers.get("sec-fetch-mode") == "navigate" and not inside:
+        if welcome and mode == "navigate" and not inside:
             app = RedirectResponse(self._room + quote(path), 303)
 
         async def with_headers(message: Message) -> None:
@@ -45,10 +43,8 @@ class Guard:
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
                 if welcome:
-                    where = f"{self._room}/" if browser else "/"
-                    headers["Set-Cookie"] = (
-                        f"{self._cookie}={self._token}; Path={where}; HttpOnly; SameSite=Lax"
-                    )
+                    where = f"Path={self._room if mode else ''}/; HttpOnly; SameSite=Lax"
+                    headers["Set-Cookie"] = f"{self._cookie}={self._token}; {where}"
             await send(message)
 
         await (app or self._app)({**scope, "root_path": self._room if inside else ""}, receive, with_headers)

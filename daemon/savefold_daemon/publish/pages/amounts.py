@@ -55,7 +55,7 @@ class Amounts:
         return _SEPARATORS.sub(lambda found: found[0].translate(self._marks), text)
 
     def _digits(self, size: float) -> str:
-        if size < 1000 and self._cents and round(size, 2) != round(size):
+        if size < 100 and self._cents and round(size, 2) != round(size):
             return f"{size:,.2f}".translate(self._marks)
         if self._in_threes:
             return f"{size:,.0f}".replace(",", self._group)

@@ -5,11 +5,19 @@ document.querySelectorAll("[data-table]").forEach((box, number) => {
   const heads = [...box.querySelectorAll("th")], filters = [...box.querySelectorAll("[data-filter]")];
   const lot = body.rows.length, order = new Intl.Collator("en", { numeric: true });
   const view = { filters: {}, column: -1, sign: 1, shown: lot, ...history.state?.[number] };
-  let rows;
+  const listed = (node) => ({ node, text: node.querySelector(".name").textContent.toLowerCase() });
+  // The first two pieces are the table's opening and its head.
+  const rows = [...body.rows].map(listed), unparsed = rest?.textContent.split(/(?=<tr[ >])/).slice(2) ?? [];
 
-  function load() {
-    const parsed = Object.assign(document.createElement("template"), { innerHTML: rest?.textContent ?? "" });
-    return [...body.rows, ...parsed.content.querySelectorAll("tbody tr")].map((node) => ({ node, text: node.querySelector(".name").textContent.toLowerCase() }));
+  function load(count) {
+    const parsed = Object.assign(document.createElement("template"), { innerHTML: unparsed.splice(0, count).join("") });
+    for (let node = parsed.content.firstElementChild; node; node = node.nextElementSibling) rows.push(listed(node));
+  }
+
+  // In short turns, so that the page answers meanwhile and the first sort does not wait.
+  function loadAhead() {
+    load(250);
+    if (unparsed.length) setTimeout(loadAhead, 10);
   }
 
   const fits = ({ node, text }) => Object.entries(view.filters).every(([name, value]) => !value || (name === "find"
@@ -29,7 +37,7 @@ document.querySelectorAll("[data-table]").forEach((box, number) => {
   }
 
   function show() {
-    rows ??= load();
+    load(unparsed.length);
     const fitting = rows.filter(fits), found = view.column < 0 ? fitting : sorted(fitting);
     body.replaceChildren(...found.slice(0, view.shown).map(({ node }) => node));
     heads.forEach((head, column) => { head.ariaSort = column !== view.column ? null : view.sign > 0 ? "ascending" : "descending"; });
@@ -59,4 +67,5 @@ document.querySelectorAll("[data-table]").forEach((box, number) => {
   }
   more?.addEventListener("click", () => { view.shown += lot; show(); });
   if (history.state?.[number]) show();
+  setTimeout(loadAhead, 100);
 });

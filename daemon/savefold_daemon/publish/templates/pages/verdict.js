@@ -26,18 +26,20 @@
     const heading = earlier ? "Your verdict still has to reach the inbox." : "Saved. One step is left.";
     const note = make("div", "note warn",
       make("p", "", make("b", "", heading)),
-      make("p", "", "Move ", make("code", "", saved.file), ` (${what}) from your downloads into `, make("code", "", inbox())),
-      make("p", "", earlier ? "If it is there already, read the receipt beside it." : "A receipt appears beside it. Then reload this page."));
+      make("p", "", "Move the file from your downloads into ", make("code", "", inbox())),
+      make("p", "", earlier ? "If it is there already, read the receipt beside it." : "A receipt appears beside it. Then reload this page."),
+      make("p", "", make("small", "", `It says ${what}, and is named ${saved.file}`)));
     if (earlier) {
       const forget = Object.assign(make("button", "quiet", "Forget it"), { type: "button" });
       forget.onclick = () => { remember(form.elements.proposal.value, null); note.remove(); };
       note.append(forget);
     }
     form.querySelector("[role=status]").replaceChildren(note);
+    if (!earlier) note.scrollIntoView({ block: "nearest" });
   }
 
   function arrange(form) {
-    const { decision: { value: decision }, rationale, expert } = form.elements;
+    const { decision: { value: decision }, rationale, expert, saving } = form.elements;
     for (const part of form.querySelectorAll("[data-for]")) {
       part.hidden = part.dataset.for !== decision;
       for (const field of part.querySelectorAll("input, select")) field.disabled = part.hidden;
@@ -50,6 +52,8 @@
     for (const field of [rationale, expert]) {
       field.setCustomValidity(field.required && field.value && !field.value.trim() ? "Spaces alone do not count." : "");
     }
+    // Where a point groups thousands, 90.000 would be saved as 90.
+    saving?.setCustomValidity(/\.\d{3}$/.test(saving.value) ? "Type the amount without thousands separators, and with two decimals at most." : "");
   }
 
   function save(form) {
