@@ -3,6 +3,7 @@
 import csv
 import io
 import random
+import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 
@@ -67,6 +68,12 @@ def _reader(name: str, data: bytes, count: int) -> Callable[[], object]:
     return read
 
 
+def _cpu(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
 def _peak(work: Callable[[], object]) -> int:
     tracemalloc.start()
     work()
@@ -81,19 +88,19 @@ def _compared(name: str, save: Callable[[list[list[object]]], bytes]) -> Iterato
     # In turns, so that a busy moment slows all three alike.
     turns = [
         (
-            best_of(1, lambda: _only_parse(name, data)),
-            best_of(1, large),
-            best_of(1, lambda: [small() for _ in range(10)]) / 10,
+            _cpu(lambda: _only_parse(name, data)),
+            _cpu(large),
+            _cpu(lambda: [small() for _ in range(10)]) / 10,
         )
         for _ in range(4)
     ]
     parse, read, tenth = map(min, zip(*turns, strict=True))
     kind = name.rpartition(".")[2].upper()
-    measured = f"{read:.2f} s, {read / parse:.1f} times the {parse:.2f} s of parsing alone"
+    measured = f"{read:.2f} s of CPU, {read / parse:.1f} times the {parse:.2f} s of parsing alone"
     yield Figure(f"100,000-row {kind}", measured, "within 5 times", read <= 5 * parse)
-    time, memory = read / tenth, _peak(large) / _peak(small)
-    measured = f"{time:.1f} times the time, {memory:.1f} times the Python memory"
-    yield Figure(f"{kind}, ten times the rows", measured, "within 12 times", max(time, memory) <= 12)
+    growth, memory = read / tenth, _peak(large) / _peak(small)
+    measured = f"{growth:.1f} times the CPU time, {memory:.1f} times the Python memory"
+    yield Figure(f"{kind}, ten times the rows", measured, "within 12 times", max(growth, memory) <= 12)
 
 
 def run() -> Iterator[Figure]:

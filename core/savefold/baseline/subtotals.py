@@ -193,11 +193,8 @@ class Subtotals:
         count = sum(map(bool, lines))
         share = _covered(list(matched.values()), lines) / max(count, 1)
         distinct = len({values[at] for at in matched})
-        refused = {
-            at
-            for at, run in matched.items()
-            if not self._convinces(at, run, distinct, len(groups(found)), share)
-        }
+        spans = len({(run.size, run.last if upwards else run.first) for run in groups(found)})
+        refused = {at for at, run in matched.items() if not self._convinces(at, run, distinct, spans, share)}
         for at in refused:
             if found[at].size >= count and not has_own_code(self.rows, at, found[at]):
                 sums.doubtful.append(at)
