@@ -67,7 +67,7 @@ def recheck(seen: Proposal, today: Today) -> Proposal | Receipt:
             "refused", f"The policy gate blocks it. {reasons} Resolve that, then approve it again."
         )
     gate = {name: getattr(now, name) for name in ("gate", "gate_reasons", "roles", "findings")}
-    return seen.but(impacts=again.impacts, ceiling=min(seen.ceiling, again.ceiling), **gate)
+    return seen.but(impacts=again.impacts, ceiling=again.ceiling, **gate)
 
 
 def check_figure(verdict: Verdict, proposal: Proposal) -> Receipt | None:

@@ -113,9 +113,7 @@ class ValidatedProposal(Candidate):
     def figures(self) -> str:
         """Names the figures that an expert sees. Learning or a new discount rate changes it, but not `id`."""
         bands = (self.saving, self.net_value)
-        return digest(*(band.model_dump_json() for band in bands), str(self.ceiling), self.currency or "")[
-            :10
-        ]
+        return digest(*(band.model_dump_json() for band in bands), self.currency or "")[:10]
 
     def candidate(self) -> Candidate:
         """As it was before validation."""
