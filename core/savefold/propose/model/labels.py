@@ -119,7 +119,7 @@ def _told(said: _Suggestion, question: Question, cells: Cells, bundle: Bundle) -
         f'{about} suggests "{choice.label}"{total}{count}.',
         f'Its reason: "{clip(said.reason, 400)}". It cites {", ".join(cited)}.',
     ]
-    if offer.costs.columns:
+    if "unit_price" in offer.costs.columns or choice not in question.candidates:
         confirms = "confirms" if columns_confirmed(bundle, offer.costs) else "does not confirm"
         told.append(f"Quantity x unit price = amount {confirms} these columns.")
     told.append("Nothing is used until you save that answer in the bundle.")
