@@ -105,7 +105,7 @@ def test_a_model_gets_revisions_and_lessons_on_the_lines_before_any_measure_exis
 
 def test_the_fold_stops_growing_and_survives_being_stored(school):
     sites, sizes = [Site(f"p{at}") for at in range(4)], []
-    for rounds in (120, 600):
+    for rounds in (200, 600):
         for at in range(rounds):
             school.teach(sites[at % 4], ("rejected", "approved", "realised")[at % 3], WHY, saving=70_000)
         stored = school.fold(sites[0]).model_dump_json()

@@ -16,7 +16,7 @@ from savefold.learn.tallies import (
     Judgement,
     Tallies,
     Traits,
-    agreement,
+    Variety,
     kind_key,
     money_key,
 )
@@ -32,6 +32,7 @@ _PAYBACK_SLOPE = -0.1
 """The starting belief that a shorter payback is a little more welcome, in log-odds per log year."""
 _SLOPE_DOUBT = 0.15
 _AGREEMENT, _AGREEMENT_GROUPS = 0.15, 5
+_SKEW_GROUPS = 30
 _KIND_IN_PROJECT = 3
 """A kind within a project needs this many times the verdicts that the project needs."""
 _FADING = 0.95
@@ -75,6 +76,12 @@ def _surprise(count: float, approved: float, expected: float, weight: float) -> 
     return _logit((approved + weight * expected) / (count + weight)) - _logit(expected)
 
 
+def _weight(variety: Variety) -> float:
+    """The more that groups have been seen to differ, the fewer verdicts it takes to judge one."""
+    seen = variety.groups * variety.agreement
+    return 1 / min((seen + _AGREEMENT_GROUPS * _AGREEMENT) / (variety.groups + _AGREEMENT_GROUPS), 0.7) - 1
+
+
 def _slopes(sums: tuple[int, ...]) -> tuple[float, float, float]:
     """Log-odds per log year of payback and per log amount, by ridge regression; and the usual size."""
     if not sums:
@@ -104,10 +111,8 @@ class Predictor:
         self._base = _surprise(count, approved, 0.5, _EVEN_ODDS_WEIGHT)
         self._usual_payback = paybacks / (UNIT * (count + _EVEN_ODDS_WEIGHT))
         self._by_payback, self._by_size, self._usual_size = _slopes(tallies.get(money_key(currency), ()))
-        self._kind_weight, self._project_weight = (
-            1 / min(agreement(tallies.get(family, ()), _AGREEMENT, _AGREEMENT_GROUPS), 0.7) - 1
-            for family in (KINDS, PROJECTS)
-        )
+        kinds, projects = Variety.of(tallies.get(KINDS, ())), Variety.of(tallies.get(PROJECTS, ()))
+        self._kind_weight, self._project_weight = _weight(kinds), _weight(projects)
         self._kinds = {"": 0.0}
         self._overall, recent = self._base, experience.recent
         if count > RECENT_KEPT:
@@ -116,7 +121,7 @@ class Predictor:
             (j, _FADING**age, self._overall + self._economics(j.traits) + self._kind(j.traits.kind))
             for age, j in enumerate(experience.own)
         ]
-        self._project = self._among(self._own, 0, self._project_weight)
+        self._project = self._skewed(self._among(self._own, 0, self._project_weight), projects)
 
     def terms(self, traits: Traits) -> Terms:
         alike = [row for row in self._own if traits.kind and row[0].traits.kind == traits.kind]
@@ -134,6 +139,17 @@ class Predictor:
             expected = _chance(self._base + self._by_payback * usual)
             self._kinds[kind] = _surprise(count, approved, expected, self._kind_weight) if count else 0.0
         return self._kinds[kind]
+
+    def _skewed(self, term: float, projects: Variety) -> float:
+        """The first-order (Edgeworth) correction to a project's term for a lopsided spread of projects."""
+        if not self._own or not projects.skew:
+            return term
+        usual, chance, weight = _chance(self._overall), _chance(self._overall + term), self._project_weight
+        deviation = math.sqrt(usual * (1 - usual) / (weight + 1))
+        distance = min(abs(chance - usual) / deviation, 2)
+        doubt = weight / (weight + sum(share for _, share, _ in self._own))
+        skew = projects.skew * projects.groups / (projects.groups + _SKEW_GROUPS)
+        return term + deviation * skew * (distance**2 + doubt - 1) * doubt / (2 * usual * (1 - usual))
 
     @staticmethod
     def _among(rows: Sequence[tuple[Judgement, float, float]], shift: float, weight: float) -> float:

@@ -13,7 +13,7 @@ from savefold.learn.verdict import Verdict
 from savefold.validate.draws import Z90
 from savefold.validate.result import Adjustment, ValidatedProposal
 
-FIGURES_KEPT = 100
+FIGURES_KEPT = 300
 """How many of a kind's latest outcomes count, and as many experts' figures."""
 
 _CENTRE_WEIGHT, _WIDTH_WEIGHT = 1.5, 3.0
@@ -24,7 +24,7 @@ _SCATTER_WEIGHT = 1.5
 _EXPERT_WEIGHT, _EXPERTS_AT_MOST = 0.4, 6.0
 """An expert's figure is an opinion. However many there are, enough outcomes outweigh them."""
 _RATIO_RANGE = (-1.0, 3.0)
-"""Bounds what one slip of the keyboard can do."""
+"""Bounds what one slip of the keyboard can do to the centre."""
 _LEAST_CENTRE = 0.05
 _WIDTH_RANGE = (0.4, 10.0)
 _LEAST_SPREAD = 0.1
@@ -70,7 +70,7 @@ def figure_of(verdict: Verdict, proposal: ValidatedProposal) -> Figure | None:
     if verdict.saving is None or verdict.decision not in ("approved", "realised") or band.p50 + lost <= 0:
         return None
     gross = band.p50 + lost
-    ratio = min(max((verdict.saving + lost) / gross, _RATIO_RANGE[0]), _RATIO_RANGE[1])
+    ratio = (verdict.saving + lost) / gross
     return Figure(verdict.decision == "realised", ratio, (band.p90 - band.p10) / (2 * gross))
 
 
@@ -81,7 +81,7 @@ def correction(figures: Sequence[Figure]) -> Correction | None:
     outcomes, opinions = [f for f in figures if f.realised], [f for f in figures if not f.realised]
     groups = ((outcomes, len(outcomes)), (opinions, min(_EXPERT_WEIGHT * len(opinions), _EXPERTS_AT_MOST)))
     seen, doubt = sum(weight for _, weight in groups), _doubt(outcomes)
-    pulled = sum(weight * float(np.median([f.ratio for f in group])) for group, weight in groups if group)
+    pulled = sum(weight * float(np.median(_bounded(group))) for group, weight in groups if group)
     centre = max((pulled + doubt) / (seen + doubt), _LEAST_CENTRE)
     # Experts who agree prove nothing about the truth, so their figures can widen a band and never narrow it.
     needed = (_needed(outcomes, centre), max(_needed(opinions, centre), 1))
@@ -93,15 +93,19 @@ def correction(figures: Sequence[Figure]) -> Correction | None:
     )
 
 
+def _bounded(figures: Sequence[Figure]) -> list[float]:
+    return [min(max(figure.ratio, _RATIO_RANGE[0]), _RATIO_RANGE[1]) for figure in figures]
+
+
 def _doubt(outcomes: Sequence[Figure]) -> float:
     """The weight of the forecast as proposed: less where outcomes agree, and more where they scatter."""
     if len(outcomes) < 2:
         return _CENTRE_WEIGHT
-    scatter = float(np.var([figure.ratio for figure in outcomes])) * len(outcomes) / _USUAL_BIAS**2
+    scatter = float(np.var(_bounded(outcomes))) * len(outcomes) / _USUAL_BIAS**2
     return (_SCATTER_WEIGHT * _CENTRE_WEIGHT + scatter) / (_SCATTER_WEIGHT + len(outcomes) - 1)
 
 
 def _needed(figures: Sequence[Figure], centre: float) -> float:
     """How many times as wide the bands had to be to hold 80% of these figures."""
     misses = [abs(f.ratio - centre) / (centre * max(f.spread, _LEAST_SPREAD)) for f in figures]
-    return float(np.quantile(misses, 0.8)) if misses else 1.0
+    return float(np.quantile(np.minimum(misses, _WIDTH_RANGE[1]), 0.8)) if misses else 1.0

@@ -106,19 +106,32 @@ def changed(tallies: Tallies, judgement: Judgement, sign: int) -> dict[str, tupl
     return new
 
 
-def _likeness(count: int, approved: int) -> tuple[int, int, int]:
-    """One group's weight, its approval rate, and the share of its pairs that were both approved."""
-    if count < 2:
-        return 0, 0, 0
-    weight = _FINE * (count - 1) // (count + 9)
-    return weight, weight * approved // count, weight * approved * (approved - 1) // (count * (count - 1))
+def _likeness(count: int, approved: int) -> tuple[int, ...]:
+    """A group's weight, times 1 and the shares of its verdicts, pairs and triples that are all approvals."""
+    if count < 3:
+        return 0, 0, 0, 0
+    weight = _FINE * (count - 2) // (count + 8)
+    return tuple([weight * math.perm(approved, size) // math.perm(count, size) for size in range(4)])
 
 
-def agreement(family: tuple[int, ...], prior: float, prior_groups: float) -> float:
-    """The correlation between two verdicts of one group: how much kinds, or projects, really differ."""
-    weight, rates, pairs = family or (0, 0, 0)
-    if not 0 < rates < weight:
-        return prior
-    rate, groups = rates / weight, weight / _FINE
-    seen = (pairs / weight - rate * rate) / (rate * (1 - rate))
-    return (groups * max(seen, 0) + prior_groups * prior) / (groups + prior_groups)
+class Variety(NamedTuple):
+    """How the approval rates of kinds, or of projects, differ once luck is taken out."""
+
+    groups: float = 0
+    agreement: float = 0
+    """The correlation between two verdicts of one group."""
+    skew: float = 0
+    """Beyond that of a beta distribution. Below zero where more groups refuse all than accept all."""
+
+    @classmethod
+    def of(cls, family: tuple[int, ...]) -> "Variety":
+        weight, ones, pairs, triples = family or (0, 0, 0, 0)
+        if not 0 < ones < weight:
+            return cls()
+        rate, square, cube = ones / weight, pairs / weight, triples / weight
+        if (variance := square - rate**2) <= 0:
+            return cls(weight / _FINE)
+        agreement = variance / (rate * (1 - rate))
+        usual = 2 * (1 - 2 * rate) * variance * agreement / (1 + agreement)
+        skew = (cube - 3 * rate * square + 2 * rate**3 - usual) / variance**1.5
+        return cls(weight / _FINE, agreement, min(max(skew, -1), 1))

@@ -1,5 +1,6 @@
 """`evaluate verdicts`."""
 
+import math
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
@@ -46,6 +47,8 @@ def verdicts(
         print_json(result.model_dump(mode="json"))
     elif result.verdicts:
         _print(result)
+        if never := sum(math.isinf(past.payback) for past in history):
+            say(f"Counted as never paying back: {counted(never, 'row')} whose saving is blank, 0 or less.")
     else:
         say("There is no approval or rejection to score yet.")
     return 0 if result.verdicts else 1
