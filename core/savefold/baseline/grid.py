@@ -9,7 +9,7 @@ from itertools import islice, zip_longest
 
 from savefold.baseline.currencies import scale_in
 from savefold.baseline.dates import readings
-from savefold.baseline.extract.table import Cell, Row, Table, letter, text_of, texts_of
+from savefold.baseline.extract.table import Cell, Row, Table, columns_of, letter, text_of, texts_of
 from savefold.baseline.headers import Header, find_headers, meaning
 from savefold.baseline.numbers import figure, is_blank, marks_in, numbers_of
 from savefold.baseline.words import fold
@@ -131,8 +131,7 @@ class Grid:
     @cached_property
     def columns(self) -> list[Column]:
         names, groups = self.header.names, self.header.groups
-        cells: list[Sequence[Cell]] = list(zip_longest(*self.rows, fillvalue=""))
-        cells += [[""] * len(self.rows)] * (len(names) - len(cells))
+        cells = columns_of(self.rows, len(names))
         return [
             Column(at, name, group, column)
             for at, (name, group, column) in enumerate(zip_longest(names, groups, cells, fillvalue=""))

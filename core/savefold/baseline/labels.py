@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from savefold.baseline.currencies import money_word
+from savefold.baseline.extract.table import BLOCK
 from savefold.baseline.words import fold, word_list
 
 ADD_ONS = ("tax", "contingency", "markup")
@@ -70,12 +71,17 @@ def _keys(kinds: tuple[str, ...]) -> frozenset[bytes]:
 
 
 def mentions(texts: Sequence[str], *kinds: str) -> list[int]:
-    """The rows that may have words of these kinds. It looks at a whole column at once, for speed."""
+    """The rows that may have words of these kinds. It looks at many at once, for speed."""
+    blocks = range(0, len(texts), BLOCK)
+    return [start + at for start in blocks for at in _mentions(texts[start : start + BLOCK], _keys(kinds))]
+
+
+def _mentions(texts: Sequence[str], keys: frozenset[bytes]) -> list[int]:
     joined = "\n".join(texts).lower()
     if not joined.isascii():
         joined = unicodedata.normalize("NFKD", joined.replace("ø", "o").replace("æ", "ae"))
     words = joined.encode("ascii", "ignore").translate(_WORDS_ONLY)
-    found = _keys(kinds).intersection(words.split())
+    found = keys.intersection(words.split())
     if not found:
         return []
     return [at for at, line in enumerate(words.split(b"\n")) if not found.isdisjoint(line.split())]

@@ -10,7 +10,7 @@ from operator import is_
 from typing import NamedTuple
 
 from savefold.baseline.currencies import money_word, words_in
-from savefold.baseline.extract.table import Cell
+from savefold.baseline.extract.table import BLOCK, Cell, join_cells
 from savefold.baseline.words import word_list
 
 _SAME = str.maketrans(
@@ -130,8 +130,15 @@ def marks_in(cells: Iterable[Cell]) -> set[str]:
 
 def numbers_of(cells: Sequence[Cell], mark: str) -> list[Decimal | None]:
     """`number` for a whole column. The usual spellings are converted together, which is far quicker."""
+    values: list[Decimal | None] = []
+    for start in range(0, len(cells), BLOCK):
+        values += _block_of_numbers(cells[start : start + BLOCK], mark)
+    return values
+
+
+def _block_of_numbers(cells: Sequence[Cell], mark: str) -> list[Decimal | None]:
     try:
-        text = "\n".join(["", *cells, ""])  # type: ignore[list-item]
+        text = "\n" + join_cells("\n", cells) + "\n"
     except TypeError:
         return [
             Decimal(f"{cell:.15g}") if type(cell) is float and abs(cell) < _LARGEST else number(cell, mark)

@@ -3,12 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import zip_longest
 from typing import Any
 
 from savefold.baseline.dates import dates_of
 from savefold.baseline.extract import read_tables
-from savefold.baseline.extract.table import Cell, Row, Table, text_of, texts_of
+from savefold.baseline.extract.table import Cell, Row, Table, columns_of, text_of, texts_of
 from savefold.baseline.numbers import figure, gaps, is_blank, marks_in, numbers_of
 from savefold.baseline.words import fold
 from savefold.common.errors import InputError
@@ -39,13 +38,13 @@ def read_records(
     ]
     body = [table.rows[at] for at in kept]
     rows = list(map(table.number, kept))
-    cells = list(zip_longest(*body, fillvalue=""))
+    cells = columns_of(body, len(names))
     if table.separator and len(cells) > len(names):
         for at, row in zip(rows, body, strict=True):
             if any(map(text_of, row[len(names) :])):
                 cure = f"Put quotes around text that holds `{table.separator}`."
                 raise InputError("it has more cells than the header", cure, file=file, place=f"row {at}")
-    raw = {name: cells[at] if at < len(cells) else [""] * len(body) for name, at in places.items()}
+    raw = {name: cells[at] for name, at in places.items()}
     marks = {name: marks_in(raw[name]) for name in raw if name in numbers}
     read: dict[str, list[Any]] = {}
     for name, column in raw.items():

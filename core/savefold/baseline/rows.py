@@ -9,7 +9,7 @@ from itertools import compress, count
 from operator import mul, ne
 from typing import TypeVar
 
-from savefold.baseline.extract.table import text_of
+from savefold.baseline.extract.table import join_cells, text_of
 from savefold.baseline.grid import Column, Grid
 from savefold.baseline.headers import MONEY, meaning
 from savefold.baseline.layouts import Layout
@@ -61,7 +61,7 @@ class Rows:
     def codes(self) -> Sequence[str]:
         codes = self.texts("code")
         # A spreadsheet that holds the code 1.1 as a number saves it as `1,1` in many locales.
-        return [_NUMBER_CODE.sub(r"\1.\2", code) for code in codes] if "," in "".join(codes) else codes
+        return [_NUMBER_CODE.sub(r"\1.\2", code) for code in codes] if "," in join_cells("", codes) else codes
 
     @cached_property
     def descriptions(self) -> Sequence[str]:
@@ -163,7 +163,6 @@ def _check_products(rows: Rows) -> list[int]:
     factors = [quantities.copy(), prices.copy()] if holes else [quantities, prices]
     for at in holes:
         factors[0][at] = factors[1][at] = _ZERO
-    products = list(map(mul, *factors))
     empty: list[int] = []
     cent = Decimal("0.005")
     unsaved = bool(rows.layout.amount) and not any(amounts)
@@ -172,8 +171,8 @@ def _check_products(rows: Rows) -> list[int]:
         """Without an amount column, lump sums and totals stand among the prices."""
         return not rows.layout.amount or normal_unit(rows.units[at]) == "lump sum"
 
-    for at in sorted(holes.union(compress(count(), map(ne, products, amounts)))):
-        amount, product = amounts[at], products[at]
+    for at in sorted(holes.union(compress(count(), map(ne, map(mul, *factors), amounts)))):
+        amount, product = amounts[at], (quantities[at] or _ZERO) * (prices[at] or _ZERO)
         if at in holes:
             if amount is None and quantities[at] is None and prices[at] and is_lump(at):
                 amount = amounts[at] = prices[at]

@@ -5,13 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
-from itertools import islice
+from itertools import islice, zip_longest
+from typing import Any
 
 from savefold.common.errors import InputError
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 60_000_000
+BLOCK = 500
+"""Rows handled at a time. A block stays in the processor's cache, which keeps large tables linear."""
 
 Cell = str | int | float | bool | date | datetime | time | timedelta
 Row = Sequence[Cell]
@@ -67,10 +70,25 @@ def text_of(cell: Cell) -> str:
     return str(cell)
 
 
+def columns_of(rows: Sequence[Row], width: int = 0) -> list[list[Cell]]:
+    """At least `width` columns, with short rows filled out."""
+    columns: list[list[Cell]] = [[] for _ in range(max([width, *map(len, rows)]))]
+    for start in range(0, len(rows), BLOCK):
+        block = rows[start : start + BLOCK]
+        for column, cells in zip_longest(columns, zip_longest(*block, fillvalue="")):
+            column.extend(cells or [""] * len(block))
+    return columns
+
+
+def join_cells(separator: str, cells: Sequence[Any]) -> str:
+    """Raises TypeError unless every cell is text."""
+    return separator.join([separator.join(cells[at : at + BLOCK]) for at in range(0, len(cells), BLOCK)])
+
+
 def texts_of(cells: Sequence[Cell]) -> Sequence[str]:
     """`text_of` for a whole column, most of which need no change."""
     try:
-        joined = "|".join(cells)  # type: ignore[arg-type]
+        joined = join_cells("|", cells)
     except TypeError:
         return list(map(text_of, cells))
     tidy = joined.isprintable() and unicodedata.is_normalized("NFC", joined)
