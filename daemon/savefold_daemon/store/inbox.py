@@ -129,7 +129,9 @@ class Intake:
                     "its name does not end in .json", "Save the verdict as plain text, named *.json."
                 )
             data, status = folders.read_file(path, MAX_VERDICT_BYTES, self._inbox.resolve())
-            return _Dropped(name, status, read_verdict(data), sha256(data), data)
+            verdict = read_verdict(data)
+            verdict.model_dump_json()  # JSON can spell half a character, which nothing can store.
+            return _Dropped(name, status, verdict, sha256(data), data)
         except PermissionError:
             refusal = "savefold may not read it. Let its group read it."
         except InputError as error:

@@ -125,7 +125,8 @@ class Dispatcher:
         quiet = not self.agenda and not self.running() and not more_to_come
         due = now >= self._overview_at and not reserved and (quiet or self._watching)
         if due and not self._under_way(OverviewJob) and self._overview_outdated(now):
-            self._health.changed, self._overview_made = False, now
+            self._overview_made = now
+            self._health.save()
             return OverviewJob(*common)
         if (name := self.agenda.take(self.running(), reserved)) is None:
             return None
@@ -140,7 +141,10 @@ class Dispatcher:
         )
 
     def _overview_outdated(self, now: float) -> bool:
-        if self._health.changed or now - self._overview_made > OVERVIEW_SECONDS:
+        if (
+            now - self._overview_made > OVERVIEW_SECONDS
+            or note(self._db, "overview_showed") != self._health.shown
+        ):
             return True
         page = self._workspace.outbox / "index.html"
         return bool(note(self._db, "overview_due", True)) or not page.exists()

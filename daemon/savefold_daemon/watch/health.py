@@ -19,8 +19,6 @@ class Health:
     def __init__(self, db: Db, watching: bool) -> None:
         self._db, self._watching = db, watching
         self._scan_seconds = 0.0
-        self.changed = False
-        """Since the overview last showed it."""
         self.troubles: dict[str, str] = {}
         self.remarks: list[str] = []
         self._last_pass: str | None = None
@@ -34,7 +32,6 @@ class Health:
             self.troubles[subject] = trouble
         else:
             del self.troubles[subject]
-        self.changed = True
         # A full disk fails every project, and a bad link comes and goes. The next pass saves the rest.
         moment = time.monotonic()
         if len(self._logged_at) < _LINES_A_MINUTE or moment - self._logged_at[0] > 60:
@@ -46,19 +43,24 @@ class Health:
     def summary(self) -> str:
         return " ".join(next(iter(self.troubles.values()), "Watching").split())
 
+    @property
+    def shown(self) -> dict[str, object]:
+        """What `status` and the overview tell, as it comes back from the ledger."""
+        gravest = sorted(self.troubles.items(), key=lambda item: item[0].startswith("project "))
+        troubles = [list(item) for item in gravest[:_SAVED_AT_MOST]]
+        return {"troubles": troubles, "remarks": self.remarks[:_SAVED_AT_MOST]}
+
     def passed(self, scan_seconds: float) -> None:
         self._last_pass, self._scan_seconds = now(), scan_seconds
         self.set("the daemon", None)
         self.save()
 
     def save(self, stopping: bool = False) -> None:
-        gravest = sorted(self.troubles.items(), key=lambda item: item[0].startswith("project "))
         state = {
             "pid": os.getpid() if self._watching and not stopping else None,
             "last_pass": self._last_pass,
             "scan_seconds": self._scan_seconds,
-            "troubles": gravest[:_SAVED_AT_MOST],
-            "remarks": self.remarks[:_SAVED_AT_MOST],
+            **self.shown,
         }
         with suppress(sqlite3.Error):  # A full disk may be the very trouble, and the log has it.
             set_note(self._db, "health", state)

@@ -15,7 +15,7 @@ from savefold.common.errors import InputError
 from savefold_daemon.config import Settings
 from savefold_daemon.store import folders, projects, shared, shares
 from savefold_daemon.store.files import Pins, pinned
-from savefold_daemon.store.ledger import Db, set_note, sha256, transaction
+from savefold_daemon.store.ledger import Db, note, set_note, sha256, transaction
 from savefold_daemon.watch.scanner import GONE, is_project
 from savefold_daemon.workspace import Workspace
 
@@ -109,10 +109,12 @@ class OverviewJob(Job):
         from savefold_daemon.publish.overview import write_overview
 
         last = "SELECT max(number) FROM chain"
-        before = db.execute(last).fetchone()[0]
+        before, health = db.execute(last).fetchone()[0], note(db, "health", {})
+        set_note(db, "overview_due", True)
         write_overview(db, self.workspace, self.settings)
         with transaction(db):
             set_note(db, "overview_due", db.execute(last).fetchone()[0] != before)
+            set_note(db, "overview_showed", {key: health.get(key) for key in ("troubles", "remarks")})
         return Result()
 
 

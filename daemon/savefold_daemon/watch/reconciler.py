@@ -148,7 +148,7 @@ class Reconciler:
         dispatcher, adopted = self.dispatcher, shared.adopted(self._db)
         known = adopted.stamp if dispatcher.shared_tried is None else dispatcher.shared_tried
         if not known or known != shared.stamp(self._workspace.root) or self._turn_of("shared/"):
-            dispatcher.shared_at = min(dispatcher.shared_at, time.monotonic())
+            dispatcher.shared_at = 0.0
         yield from self._look_at_projects(adopted.digest)
         if self._inbox and self._presence.has_inbox:
             yield from self.postbox.scan(self.settings, self._turn_of)

@@ -134,6 +134,8 @@ def watch(root: Path, report: Callable[[Result, int], None]) -> None:
         while found := _await_workspace(root.absolute(), alarm, signals, returning):
             _serve(*found, report, alarm, signals)
             returning = True
+            if not signals.stopping:
+                log.warning("The workspace or its ledger has gone, or has been replaced.")
         notify("STOPPING=1")
     log.info("Stopped")
 
