@@ -6,6 +6,9 @@ import random
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from statistics import median
 
 import xlsxwriter
 from python_calamine import CalamineWorkbook
@@ -82,19 +85,20 @@ def _peak(work: Callable[[], object]) -> int:
     return peak
 
 
+def _once(name: str, warm_up: bytes, data: bytes, count: int | None) -> float:
+    """One read, or one bare parse where there is no count, once imports and word lists are loaded."""
+    _reader(name, warm_up, 200)()
+    return _cpu(_reader(name, data, count) if count else lambda: _only_parse(name, data))
+
+
 def _compared(name: str, save: Callable[[list[list[object]]], bytes]) -> Iterator[Figure]:
-    data = save(estimate(100_000))
-    small, large = _reader(name, save(estimate(10_000)), 10_000), _reader(name, data, 100_000)
-    # In turns, so that a busy moment slows all three alike.
-    turns = [
-        (
-            _cpu(lambda: _only_parse(name, data)),
-            _cpu(large),
-            _cpu(lambda: [small() for _ in range(10)]) / 10,
-        )
-        for _ in range(4)
-    ]
-    parse, read, tenth = map(min, zip(*turns, strict=True))
+    warm_up, few, data = (save(estimate(count)) for count in (200, 10_000, 100_000))
+    small, large = _reader(name, few, 10_000), _reader(name, data, 100_000)
+    # Each in a new process: repeated small reads would reuse memory that a large one must first get.
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        jobs = ((data, None), (data, 100_000), (few, 10_000))
+        turns = [[pool.submit(_once, name, warm_up, *job).result() for job in jobs] for _ in range(5)]
+    parse, read, tenth = map(median, zip(*turns, strict=True))
     kind = name.rpartition(".")[2].upper()
     measured = f"{read:.2f} s of CPU, {read / parse:.1f} times the {parse:.2f} s of parsing alone"
     yield Figure(f"100,000-row {kind}", measured, "within 5 times", read <= 5 * parse)
