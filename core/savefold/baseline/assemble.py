@@ -159,7 +159,7 @@ def account(rows: Rows, outcome: Outcome, scale: Decimal) -> Account:
                 column.title,
                 basis,
                 CONFIDENCE[basis],
-                () if column.parts else column.cells,
+                column.cells if role in layout.roles and not column.parts else (),
             )
             for role, column, basis in uses
         ),

@@ -77,7 +77,7 @@ class ColumnUse(NamedTuple):
     """What settled it: `answer`, `arithmetic`, `format`, `memory`, `header` or `content`."""
     confidence: float
     cells: Sequence[Any] = ()
-    """The raw values, one for each of the account's `rows`."""
+    """For a column of figures, the raw value in each of the account's `rows`."""
 
 
 class LeftOut(NamedTuple):

@@ -1,6 +1,7 @@
 """Tells lines from the rows that only repeat their money: subtotals and totals."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -28,12 +29,12 @@ class Subtotals:
     def __init__(self, rows: Rows) -> None:
         self.rows = rows
         self.loose = {at for at in rows.loose if at not in rows.left}
-        alone = sum(self._stands_alone[at] for at in self.loose)
+        alone = len(self._stands_alone)
         self.priced = len(self.loose) < len(rows.amounts) - len(rows.left) or alone > len(self.loose) / 2
         self.ones = {at for at, quantity in enumerate(rows.quantities) if quantity == 1} - rows.left.keys()
         """Estimating programs print a chapter as one of itself, at the price of its total."""
         self.labelled = self._labelled()
-        self.suspects = {at for at in self.loose if not self._stands_alone[at]} - self.labelled
+        self.suspects = self.loose - self._stands_alone - self.labelled
         nameless = {
             at for at in self.loose - self.labelled if not rows.descriptions[at] and not rows.codes[at]
         }
@@ -44,11 +45,12 @@ class Subtotals:
         self.nameless = nameless if len(nameless) < len(rows.amounts) - len(rows.left) else set()
 
     @cached_property
-    def _stands_alone(self) -> list[bool]:
+    def _stands_alone(self) -> set[int]:
         """A quantity, a unit, a date or an invoice number marks a row as a line of its own."""
         rows = self.rows
         marks = [rows.texts(role) for role in ("date", "reference") if role in rows.roles]
-        return list(map(any, zip(rows.quantities, rows.units, *marks, strict=True)))
+        columns: list[Sequence[object]] = [rows.quantities, rows.units, *marks]
+        return {at for column in columns for at in self.loose if column[at]}
 
     def _labelled(self) -> set[int]:
         rows = self.rows
@@ -64,7 +66,7 @@ class Subtotals:
             label = rows.label(at)
             if not is_total(label):
                 continue
-            if at in self.loose and not self._stands_alone[at]:
+            if at in self.loose and at not in self._stands_alone:
                 found.add(at)
             elif at in self.loose or at in wrong:
                 # `Total Gas Ltd` has a date and an invoice number. A total may still carry a summed quantity.
