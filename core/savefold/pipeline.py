@@ -36,7 +36,11 @@ def propose(work: Work) -> Done:
         + propose_by_price(ground, sources.prices, minimum)
         + propose_by_catalogue(ground, sources.catalogue, minimum)
         + Offers(tuple(option_candidates(ground, sources.method.policy)))
-        + (Offers(consultation.candidates, rejections=consultation.rejections) if consultation else Offers())
+        + (
+            Offers(consultation.candidates_on(ground), rejections=consultation.rejections)
+            if consultation
+            else Offers()
+        )
     )
     return Done(replace(work, offers=offers), counted(len(offers.candidates), "measure"), offers.questions)
 

@@ -13,14 +13,17 @@ from savefold_daemon.model.access import Access, persona
 from savefold_daemon.store import shared
 from savefold_daemon.store.inbox import OPEN_TO_ALL, open_to_all
 from savefold_daemon.store.ledger import MIGRATIONS, connect
+from savefold_daemon.tracing import provider
 from savefold_daemon.workspace import SETTINGS_FILE, Workspace
 
 
 def shared_data(workspace: Workspace, settings: Settings) -> str:
     files = shared.read(workspace.root)
     histories = sum(name.startswith("shared/prices/") for name in files)
-    kinds = len(shared.parse(files).catalogue.kinds)
-    return f"{counted(kinds, 'catalogue kind')}, {counted(histories, 'price history', 'price histories')}"
+    catalogue, prices = shared.parse(files)
+    kinds = counted(len(catalogue.kinds), "catalogue kind")
+    found = f"{kinds}, {counted(histories, 'price history', 'price histories')}."
+    return " ".join((found, *(notice.message for notice in prices.history.notices)))
 
 
 def solver(workspace: Workspace, settings: Settings) -> str:
@@ -76,6 +79,13 @@ def model(workspace: Workspace, settings: Settings) -> str:
     )
 
 
+def traces(workspace: Workspace, settings: Settings) -> str:
+    if settings.otlp_endpoint is None:
+        return "none are made"
+    provider(settings.otlp_endpoint)
+    return f"sent to {settings.otlp_endpoint}"
+
+
 def ledger(workspace: Workspace, settings: Settings) -> str:
     if not workspace.ledger.exists():
         return "not made yet"
@@ -93,5 +103,6 @@ CHECKS: tuple[Callable[[Workspace, Settings], str], ...] = (
     permissions,
     experts,
     model,
+    traces,
     ledger,
 )

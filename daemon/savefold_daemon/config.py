@@ -1,9 +1,9 @@
 """`savefold.yaml`."""
 
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from savefold import __version__
 from savefold.common.documents import load_yaml
@@ -15,6 +15,7 @@ from savefold.propose.model.budget import Budget
 from savefold.review.findings import Policy
 from savefold.run.method import Method
 from savefold.validate.ground import Simulation
+from savefold_daemon.addresses import collector_address
 from savefold_daemon.model.settings import ModelSettings
 from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR, Workspace
 
@@ -37,6 +38,8 @@ class Settings(Value):
     scan_seconds: float = Field(15, ge=0.05, le=3600, description="How often to look without being told.")
     run_seconds: float = Field(900, gt=0, description="A run that takes longer than this fails.")
     workers: int | None = Field(None, ge=1, le=64, description="Default: one per core, up to 4.")
+    keep_runs: int = Field(100, ge=1, description="Per project, beside those that a verdict refers to.")
+    otlp_endpoint: Annotated[str, AfterValidator(collector_address)] | None = None
 
     @model_validator(mode="after")
     def _bounded(self) -> Self:

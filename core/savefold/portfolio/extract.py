@@ -93,7 +93,7 @@ def _track_record(proposals: Sequence[Proposal]) -> dict[Per, TrackRecord]:
             p.saving.per: TrackRecord(
                 measures=1,
                 within_band=int(p.saving.p10 <= p.realised_saving <= p.saving.p90),
-                forecast=p.likely_saving,
+                forecast=p.saving.p50,
                 realised=p.realised_saving,
             )
         }

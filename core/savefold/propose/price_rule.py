@@ -85,8 +85,8 @@ def _candidate(forecast: Forecast, ground: Ground) -> Candidate:
     measure = Measure(
         title=_title(query.line),
         kind=KIND,
-        description="The estimate is above the prices agreed for this item elsewhere. Unless something about "
-        "this job explains that, lower the estimate and use those prices when buying.",
+        description="Prices agreed elsewhere point to a lower price for this item, at this quantity. Unless "
+        "this job is different, lower the estimate and use those prices when buying.",
         effects=(Effect(line=query.line.id, lever="price", reduction=reduction.times(part)),),
     )
     evidence = citations(forecast)

@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections.abc import Sequence
+from decimal import Decimal
 
 from savefold.baseline.lines import Line
 from savefold.common.words import counted, money, percent
@@ -13,16 +14,22 @@ from savefold.validate.result import Driver, Economics, Impact
 _TERMS_SHOWN = 6
 
 
+def _spelt(number: Decimal) -> str:
+    """The same however the file spelt it."""
+    return f"{number.normalize():,f}"
+
+
 def cite(line: Line) -> Citation:
-    priced = line.quantity is not None and line.unit_price is not None
-    sum_ = f"{line.quantity:,f} {line.unit} x {line.unit_price:,f} = ".replace("  ", " ") if priced else ""
+    sum_ = ""
+    if line.quantity is not None and line.unit_price is not None:
+        sum_ = f"{f'{_spelt(line.quantity)} {line.unit}'.strip()} x {_spelt(line.unit_price)} = "
     return Citation(
         kind="line",
         file=line.source.file,
         sheet=line.source.sheet,
         row=line.source.row,
         line=line.id,
-        quote=f"{line.description}: {sum_}{line.amount:,f}",
+        quote=f"{line.description}: {sum_}{_spelt(line.amount)}",
     )
 
 

@@ -16,7 +16,6 @@ from savefold.propose.model.interface import StoppedError
 from savefold.propose.model.labels import suggest
 from savefold.propose.model.loop import consult
 from savefold.propose.model.talk import Rounds
-from savefold.run.inputs import Sources
 from savefold.run.outcome import Outcome
 from savefold_daemon.model.access import persona
 from savefold_daemon.model.due import Due, Turn
@@ -24,7 +23,7 @@ from savefold_daemon.model.folders import is_current, may_lend
 from savefold_daemon.model.meter import INTERRUPTED, Connection, Meter
 from savefold_daemon.store import consultations, decisions, memory, projects, requests, runs, shared
 from savefold_daemon.store.consultations import Progress
-from savefold_daemon.store.ledger import Db, blob, now, transaction
+from savefold_daemon.store.ledger import Db, now, transaction
 from savefold_daemon.watch.jobs import own_fault
 from savefold_daemon.workspace import Workspace
 
@@ -103,19 +102,8 @@ class Attempt:
     @cached_property
     def _disclosure(self) -> Disclosure:
         db, inputs = self._db, self._inputs
-        data = shared.load(db, shared.adopted(db).digest)
-        files = {name: blob(db, content) for name, content in inputs.files.items()}
-        sources = Sources(
-            self._name,
-            files,
-            inputs.refused,
-            False,
-            data.catalogue,
-            data.prices,
-            inputs.headers,
-            inputs.method,
-        )
-        return Disclosure(sources.ground, data.catalogue)
+        sources = inputs.but(shared=shared.adopted(db).digest).sources(db, self._name)
+        return Disclosure(sources.ground, sources.catalogue)
 
     def _briefing(self) -> Briefing:
         db, lessons = self._db, self._lessons()

@@ -1,29 +1,15 @@
 """The `model` section of the settings. It imports nothing heavy."""
 
-import ipaddress
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Annotated, Literal
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, StringConstraints
 
 from savefold.common.values import Value
 from savefold.propose.model.budget import Price
+from savefold_daemon.addresses import model_address
 
 ModelName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
-
-
-def _safe_address(url: str) -> str:
-    parts = urlsplit(url)
-    if not parts.hostname or parts.port == 0 or parts.username or parts.password or parts.query:
-        raise ValueError("it should be an address such as https://api.anthropic.com, with no login or query")
-    local = parts.hostname == "localhost"
-    with suppress(ValueError):
-        local = ipaddress.ip_address(parts.hostname).is_loopback
-    if parts.scheme != "https" and not (parts.scheme == "http" and local):
-        raise ValueError("it must start with https://, since plain http is allowed only on loopback")
-    return url
 
 
 class ModelSettings(Value):
@@ -31,7 +17,7 @@ class ModelSettings(Value):
 
     proposer: ModelName
     checker: ModelName = "claude-haiku-5-5"
-    base_url: Annotated[str, AfterValidator(_safe_address)] = "https://api.anthropic.com"
+    base_url: Annotated[str, AfterValidator(model_address)] = "https://api.anthropic.com"
     quiet_seconds: float = Field(
         30, ge=0, le=86400, description="The daemon pays only after edits have paused this long."
     )

@@ -56,10 +56,6 @@ class Consultation(Value):
     sent: tuple[str, ...] = ()
     """The body of each request, exactly as it was sent."""
 
-    @property
-    def candidates(self) -> tuple[Candidate, ...]:
-        return tuple(one.candidate for one in self.passed)
-
     def candidates_on(self, ground: Ground) -> tuple[Candidate, ...]:
         """Without those whose lines have changed since the check."""
         return tuple(one.candidate for one in self.passed if one.holds(ground))
