@@ -77,7 +77,6 @@ def test_learning_keeps_a_review_that_the_measure_needs(office):
     assert learnt["gate"] == "human_review"
 
 
-@pytest.mark.xfail(strict=True, reason="`Case.share` reads the adjusted share of a bare claim")
 def test_learning_keeps_a_claim_beyond_one_lines_limit_under_review(office):
     overstate(office)
     deep = note("constraint", lines=["05.2"], max_reduction=0.6)
@@ -87,7 +86,6 @@ def test_learning_keeps_a_claim_beyond_one_lines_limit_under_review(office):
     assert learnt["gate"] == "human_review"
 
 
-@pytest.mark.xfail(strict=True, reason="`check_signatures` reads only the adjusted P50")
 def test_learning_does_not_spare_a_proposal_its_second_expert(office):
     overstate(office)
     office.settings(policy={"two_experts_above": 80_000})

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 
+from savefold.bundle.confidential import confidential_files
 from savefold.common.values import Value
 from savefold.learn import scopes
 from savefold.learn.acceptance import Experience, Predictor
@@ -64,7 +65,7 @@ class Query(Value):
         return cls(
             project=bundle.name,
             confidential=bundle.project.confidential,
-            confidential_files=tuple(note.file for note in bundle.concepts.values() if note.confidential),
+            confidential_files=confidential_files(bundle),
             currency=baseline.currency or "",
             uncertainty=bundle.project.uncertainty,
             kinds=tuple(sorted({scope.name for scope in asked if scope.level == "kind"})),

@@ -105,10 +105,9 @@ def check_signatures(proposal: Proposal, signatures: Sequence[Signature], policy
         signed = {plain(role) for signature in valid for role in signature.roles or ()}
         if missing := [role for role in proposal.roles if plain(role) not in signed]:
             return Receipt("held", f"It waits for an approval, with a rationale, from: {', '.join(missing)}.")
-    amount = max(proposal.saving.p50, proposal.approved_saving or 0)
     above = policy.two_experts_above
-    if above is not None and amount > above and len({signature.verdict.who for signature in valid}) < 2:
+    if proposal.needs_two_experts(above) and len({signature.verdict.who for signature in valid}) < 2:
         return Receipt(
-            "held", f"It saves more than {money(above)}, so it waits for a second expert's approval."
+            "held", f"It saves more than {money(above or 0)}, so it waits for a second expert's approval."
         )
     return None

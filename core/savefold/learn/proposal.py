@@ -54,6 +54,11 @@ class Proposal(ValidatedProposal):
     """The expert's own figure, where one was given."""
     realised_saving: float | None = None
 
+    def needs_two_experts(self, above: float | None) -> bool:
+        """Neither learning nor a low figure of the expert's own spares it the second one."""
+        amount = max(self.saving.p50, (self.unadjusted or self.saving).p50, self.approved_saving or 0)
+        return above is not None and amount > above
+
     def as_approved(self) -> "Proposal":
         """With the figures that count in a total."""
         return self if self.approved_saving is None else at_figure(self, self.approved_saving)

@@ -14,6 +14,7 @@ from savefold.review.programme import MOST_CITED, Programme
 from savefold.validate.ground import Ground
 from savefold.validate.measure import Citation
 from savefold.validate.result import Impact, ValidatedProposal
+from savefold.validate.validator import shared_reduction
 
 SLACK = 1e-6
 
@@ -88,4 +89,6 @@ class Case:
 
     @cached_property
     def _stated(self) -> Mapping[tuple[str, str], float]:
-        return {(e.line, e.lever): e.reduction.likely for e in self.proposal.measure.effects if e.reduction}
+        measure = self.proposal.measure
+        shared = shared_reduction(measure, self.ground.baseline.by_id)
+        return {(e.line, e.lever): (e.reduction or shared).likely for e in measure.effects}

@@ -7,6 +7,7 @@ from datetime import date
 from functools import partial
 
 from savefold.baseline.lines import Baseline
+from savefold.bundle.confidential import confidential_files
 from savefold.bundle.navigate import context
 from savefold.common.problems import Notice
 from savefold.common.words import counted, money
@@ -74,7 +75,7 @@ def conclude(work: Work) -> Outcome:
         fold=work.fold,
         learnt_headers=ground.baseline.learnt_headers if ground else {},
         wake_on=min((day for day in dates if day and inputs.today < day < date.max), default=None),
-        confidential_files=tuple(note.file for note in notes if note.confidential),
+        confidential_files=confidential_files(ground.bundle) if ground else (),
     )
 
 

@@ -111,7 +111,7 @@ def _impacts(measure: Measure, lines: Mapping[str, Line], ground: Ground, fitted
     if measure.claimed_saving and measure.claimed_saving > total:
         claim = money(measure.claimed_saving, currency)
         raise _Refusal("shape", f"It claims {claim}, but its lines cost {money(total, currency)} in all.")
-    shared = _shared_reduction(measure, lines)
+    shared = shared_reduction(measure, lines)
     impacts = []
     # Quantity comes before price on each line, whatever order the measure lists them in.
     for effect in sorted(measure.effects, key=lambda effect: (effect.line, effect.lever == "price")):
@@ -136,7 +136,7 @@ def _impacts(measure: Measure, lines: Mapping[str, Line], ground: Ground, fitted
     return tuple(impacts)
 
 
-def _shared_reduction(measure: Measure, lines: Mapping[str, Line]) -> Range:
+def shared_reduction(measure: Measure, lines: Mapping[str, Line]) -> Range:
     """The one share at which the effects without a reduction make up the rest of the claim."""
     open_cost = math.fsum(lines[effect.line].cost for effect in measure.effects if effect.reduction is None)
     stated = math.fsum(lines[e.line].cost * e.reduction.likely for e in measure.effects if e.reduction)

@@ -59,8 +59,7 @@ class Card:
         self.rival: Card | None = None
         """An alternative that is approved already."""
 
-        above = packet.two_experts_above
-        self.two_experts = above is not None and proposal.saving.p50 > above
+        self.two_experts = proposal.needs_two_experts(packet.two_experts_above)
         self.roles = proposal.roles if packet.experts_listed else ()
 
         # The gate gives most of its reasons by quoting a finding, and the finding also has the evidence.

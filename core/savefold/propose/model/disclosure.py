@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from urllib.parse import unquote
 
 from savefold.baseline.lines import Baseline
-from savefold.bundle.concept import Concept
+from savefold.bundle.confidential import confidential_files
 from savefold.bundle.read import VERDICTS_FOLDER, Bundle
 from savefold.catalogue.kinds import Catalogue
 from savefold.common.text import plain
@@ -35,7 +35,7 @@ class Disclosure:
         if is_closed(whole.bundle):
             raise ValueError(f"{whole.bundle.name} is confidential")
         self.whole, self.catalogue = whole, catalogue
-        hidden = frozenset(_hidden_files(whole.bundle))
+        hidden = frozenset(confidential_files(whole.bundle))
         self.hidden = hidden.union(_measures_resting_on(hidden, whole) if hidden else ())
         self.bundle = replace(
             whole.bundle,
@@ -109,30 +109,3 @@ def _measures_resting_on(hidden: frozenset[str], whole: Ground) -> Iterator[str]
         sources = (lines[e.line].source.file for e in candidate.measure.effects if e.line in lines)
         if _among((*sources, *(quote.file for quote in candidate.measure.evidence)), hidden):
             yield f"{candidate.source}.md"
-
-
-def _hidden_files(bundle: Bundle) -> Iterator[str]:
-    """Confidential notes, everything under a confidential index, and the cost files that those name."""
-    folders = tuple(
-        f"{posixpath.dirname(file)}/" for file, note in bundle.indexes.items() if note.confidential
-    )
-    files = (*bundle.assets, *bundle.indexes, *(note.file for note in bundle.concepts.values()))
-    notes = [note for note in bundle.concepts.values() if note.confidential or note.file.startswith(folders)]
-    hidden = {*(note.file for note in notes), *(file for file in files if file.startswith(folders))}
-    for name in (name for note in notes if note.type == "costs" for name in _cost_files(note)):
-        # By its last name alone: hiding a namesake costs less than missing another spelling of the path.
-        named = {file for file in files if _leaf(name) in (_leaf(file), _leaf(file).rpartition(".")[0])}
-        hidden |= named or bundle.assets.keys()  # A misspelt name may mean any of them.
-    secrets = {data for file, data in bundle.assets.items() if file in hidden}
-    yield from hidden
-    yield from (file for file, data in bundle.assets.items() if secrets and data in secrets)
-
-
-def _cost_files(note: Concept) -> Iterator[str]:
-    for key in ("file", "alongside", "instead_of"):
-        value = note.meta.get(key, [])
-        yield from map(str, value if isinstance(value, list) else [value])
-
-
-def _leaf(path: str) -> str:
-    return plain(posixpath.basename(path.replace("\\", "/")))
