@@ -1,4 +1,4 @@
-"""The daemon's reconciler in the test's own process, so that a test decides what happens between its steps."""
+"""The reconciler in the test's own process, so that a test decides what happens between its steps."""
 
 import contextlib
 import multiprocessing

@@ -221,7 +221,7 @@ def test_a_full_disk_marks_nothing_done_floods_no_log_and_is_outlived(office, st
         raise OSError(errno.ENOSPC, "No space left on device")
 
     names = [f"p{n}" for n in range(25)]
-    with stepped(office) as daemon:
+    with stepped(office, scan_seconds=1) as daemon:
         with monkeypatch.context() as patch:
             patch.setattr(os, "fsync", full)
             file = office.drop(stone)

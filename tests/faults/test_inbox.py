@@ -80,6 +80,24 @@ def test_a_file_that_could_not_be_read_stops_being_a_trouble_when_it_goes(office
         assert health(office) == (0, "")
 
 
+def test_a_full_ledger_is_logged_once_shows_in_status_and_loses_no_verdict(
+    office, stone, monkeypatch, caplog
+):
+    with stepped(office) as daemon:
+        [[pages]] = daemon.db.execute("PRAGMA page_count")
+        daemon.db.execute(f"PRAGMA max_page_count = {pages}")
+        file = office.drop(stone, rationale="Sound. " * 2500)
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "statvfs", lambda path: os.statvfs_result((4096, 4096, 1000, *[0] * 7)))
+            assert "is full" in health(office)[1]
+        for _ in range(3):
+            daemon.reconciler.rescan()
+            daemon.step_until(lambda: daemon.reconciler.idle and daemon.troubles)
+        assert (chained(office, "verdict"), caplog.text.count("disk is full")) == (0, 1)
+        daemon.db.execute(f"PRAGMA max_page_count = {pages * 100}")
+        daemon.step_until(lambda: office.word(file) == "promoted" and not daemon.troubles)
+
+
 def test_a_conflict_copy_that_says_the_same_changes_nothing(office, stone):
     office.judge(stone, file="v.json")
     for copy in ("v.sync-conflict-20270102-ABC.json", "v-LAPTOP.json"):

@@ -15,13 +15,13 @@ def sparse(path, size):
         file.truncate(size)
 
 
-def dig(path, levels=1200):
+def dig(path, levels=2100):
     """Deeper than Python recurses, and with a path longer than the system takes."""
     path.mkdir()
     folder = os.open(path, os.O_RDONLY)
     for _ in range(levels):
-        os.mkdir("down", dir_fd=folder)
-        above, folder = folder, os.open("down", os.O_RDONLY, dir_fd=folder)
+        os.mkdir("d", dir_fd=folder)
+        above, folder = folder, os.open("d", os.O_RDONLY, dir_fd=folder)
         os.close(above)
     os.close(folder)
 
@@ -53,7 +53,7 @@ def test_each_odd_thing_in_the_inbox_gets_a_receipt(office, stone, outside):
     for name, (_, cause) in ODD.items():
         assert office.word(f"{name}.json") == "refused"
         assert cause in office.receipt(f"{name}.json")
-    assert "too deep" in office.receipt("deep" + "/down" * 50)
+    assert "too deep" in office.receipt("deep" + "/d" * 50)
     assert (office.run(), chained(office, "refusal"), health(office)) == ([], len(ODD) + 1, (0, ""))
 
 

@@ -90,7 +90,7 @@ class Intake:
         """
         for name in names:
             self.read(name)
-        db, projects, failed = self._db, set[str](), {}
+        db, projects, failed = self._db, set[str](), dict[str, OSError]()
         found, self._found = self._found, {}
         try:
             with directory(self._inbox):

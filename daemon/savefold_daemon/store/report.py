@@ -14,6 +14,7 @@ from savefold_daemon.workspace import Workspace
 
 _NAMED_AT_MOST = 5
 _SILENT_SECONDS = 600
+_LEAST_FREE_BYTES = 1024**2
 
 
 def summaries(db: Db) -> list[dict[str, Any]]:
@@ -47,6 +48,10 @@ def health(db: Db, workspace: Workspace, projects: list[dict[str, Any]]) -> dict
     # The folders are looked at now, since the daemon may be stopped, or stuck on the very share.
     troubles = [*shares.survey(db, workspace).troubles.values()]
     troubles += [text for subject, text in saved.get("troubles", ()) if subject not in shares.ALL]
+    if _disk_full(workspace):
+        troubles.append(
+            f"The disk of {workspace.state} is full, so the ledger takes nothing. Free some space."
+        )
     remarks = list(saved.get("remarks", ()))
     for state in ("failed", "stopped"):
         found = [project for project in projects if project["status"] == state]
@@ -70,6 +75,15 @@ def health(db: Db, workspace: Workspace, projects: list[dict[str, Any]]) -> dict
         "troubles": troubles,
         "remarks": remarks,
     }
+
+
+def _disk_full(workspace: Workspace) -> bool:
+    """The daemon cannot record this trouble itself."""
+    try:
+        disk = os.statvfs(workspace.state)
+    except OSError:
+        return False
+    return disk.f_blocks > 0 and disk.f_bavail * disk.f_frsize < _LEAST_FREE_BYTES
 
 
 def _alive(pid: int | None) -> bool:

@@ -52,7 +52,6 @@ class Health:
 
     def passed(self, scan_seconds: float) -> None:
         self._last_pass, self._scan_seconds = now(), scan_seconds
-        self.set("the daemon", None)
         self.save()
 
     def save(self, stopping: bool = False) -> None:

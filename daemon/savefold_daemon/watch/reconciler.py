@@ -61,7 +61,7 @@ class Reconciler:
         self.postbox = Postbox(db, workspace, self.health)
         self._paid = Paid(db, workspace, settings, wake, watching)
         self._scan: Iterator[None] | None = None
-        self._scans, self._scan_at = 0, 0.0
+        self._scans, self._scan_at, self._retrying = 0, 0.0, False
 
     def reload(self, settings: Settings) -> None:
         """Raises `InputError`, and changes nothing, if the new settings cannot be used."""
@@ -89,8 +89,10 @@ class Reconciler:
             self.health.set("the daemon", f"A pass could not finish, and is tried again: {describe(error)}")
             if not self._watching:
                 raise
-            self._scan, self._scan_at = None, time.monotonic() + RETRY_SECONDS
+            self._scan, self._scan_at, self._retrying = None, time.monotonic() + RETRY_SECONDS, True
             return RETRY_SECONDS
+        if not self._retrying and next_at > 0:  # A whole scan has gone well, and so has taking in its finds.
+            self.health.set("the daemon", None)
         return 0.0 if self._scan else max(0.0, min(next_at, self._scan_at) - time.monotonic())
 
     def _step(self, now: float) -> float:
@@ -138,6 +140,7 @@ class Reconciler:
                 return
         if self._scan:
             self._scan, self._scans = None, self._scans + self._presence.workable
+            self._retrying = False
             if self._watching:
                 self._scan_at = min(self._scan_at, time.monotonic() + self.settings.scan_seconds)
             self.health.passed(self.settings.scan_seconds)

@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -44,6 +45,14 @@ class Watcher(events.FileSystemEventHandler):
         self._watched: dict[Path, tuple[int, int]] | None = None
         self._failed_at = -math.inf
         self._lost = False
+        threading.excepthook = self._thread_died
+
+    def _thread_died(self, death: threading.ExceptHookArgs) -> None:
+        """A very deep tree ends the thread that reads the kernel's events, which no observer shows."""
+        if type(death.thread).__module__.startswith("watchdog"):
+            self._watched = None
+        else:
+            threading.__excepthook__(death)
 
     def refresh(self) -> bool:
         """Watches anew if a folder was replaced or the observer died. Returns whether it did."""
