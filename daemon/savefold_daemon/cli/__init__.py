@@ -36,6 +36,7 @@ def _app() -> App:
         name="savefold",
         help="Finds cost savings in project folders, checks every number, and learns from verdicts.",
         version=__version__,
+        help_format="plaintext",
         result_action="return_value",
     )
     evaluate = App(name="evaluate", help="Replay history and score the forecasts.")

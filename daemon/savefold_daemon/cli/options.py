@@ -2,14 +2,13 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from cyclopts import Parameter
-
-if TYPE_CHECKING:
-    from rich.console import Console
 
 Root = Annotated[Path, Parameter(name="--root", help="The workspace.")]
 Json = Annotated[
@@ -17,6 +16,7 @@ Json = Annotated[
 ]
 HERE = Path()
 
+_WIDEST = 70
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -33,26 +33,30 @@ def print_json(document: object) -> None:
     print(json.dumps(document, allow_nan=False))
 
 
-def console() -> "Console":
-    from rich.console import Console
-
-    screen = Console(markup=False, highlight=False, emoji=False)
-    if not screen.is_terminal:
-        screen.width = 160
-    return screen
-
-
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
-    """A header that starts with `>` is aligned to the right."""
+    """A header that starts with `>` is aligned to the right. Off a terminal, each row is one plain line."""
+    cells = [["" if cell is None else printable(str(cell)) for cell in row] for row in rows]
+    names, right = [printable(h.lstrip(">")) for h in headers], [h.startswith(">") for h in headers]
+    if sys.stdout.isatty():
+        _print_rich(names, right, cells, printable(title))
+        return
+    lines = [names, *([" ".join(cell.split()) for cell in row] for row in cells)]
+    widths = [min(max(map(len, column)), _WIDEST) for column in zip_longest(*lines, fillvalue="")]
+    pads = [str.rjust if flush else str.ljust for flush in right]
+    table = (
+        "  ".join(pad(c, w) for c, pad, w in zip(row, pads, widths, strict=False)).rstrip() for row in lines
+    )
+    say("\n".join(["", *([title] if title else []), *table, ""]))
+
+
+def _print_rich(names: list[str], right: list[bool], cells: list[list[str]], title: str) -> None:
     from rich import box
+    from rich.console import Console
     from rich.table import Table
 
-    table = Table(title=printable(title) or None, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
-    for header in headers:
-        right = header.startswith(">")
-        table.add_column(
-            header.lstrip(">"), justify="right" if right else "left", overflow="fold", no_wrap=right
-        )
-    for row in rows:
-        table.add_row(*("" if cell is None else printable(str(cell)) for cell in row))
-    console().print(table)
+    table = Table(title=title or None, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
+    for name, flush in zip(names, right, strict=True):
+        table.add_column(name, justify="right" if flush else "left", overflow="fold", no_wrap=flush)
+    for row in cells:
+        table.add_row(*row)
+    Console(markup=False, highlight=False, emoji=False).print(table)

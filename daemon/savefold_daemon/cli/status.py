@@ -1,18 +1,21 @@
 """`status`."""
 
-from contextlib import closing
+import re
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from savefold import __version__
 from savefold.common.words import counted, money
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 from savefold_daemon.store import report
-from savefold_daemon.store.ledger import connect, empty
-from savefold_daemon.workspace import SETTINGS_FILE, Workspace
+from savefold_daemon.store.ledger import connect, empty, sha256
+from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR, Workspace
 
 _ROWS = 25
+_CHECKED = "settings-checked"
 _URGENCY = {"failed": 0, "needs_input": 1, "stopped": 2, "complete": 3}
 
 
@@ -35,11 +38,28 @@ def status(
 
 
 def _workspace(root: Path) -> Workspace:
-    if not (root / SETTINGS_FILE).exists():
+    """Checking the settings takes longer than all the rest, so the same bytes are checked only once."""
+    try:
+        data = (root / SETTINGS_FILE).read_bytes()
+    except FileNotFoundError:
+        data = b""
+    if not re.search(rb"^\s*[^#\s]", data, re.MULTILINE):
         return Workspace.at(root)
+    named = re.search(rb"^state_dir: *([\w./-]+)\s*$", data, re.MULTILINE)
+    likely, checked = (
+        Workspace.at(root, named[1].decode() if named else STATE_DIR),
+        sha256(__version__.encode() + data),
+    )
+    with suppress(OSError):
+        if (likely.state / _CHECKED).read_text() == checked:
+            return likely
     from savefold_daemon import config
+    from savefold_daemon.store.files import directory
 
-    return config.load(root)[0]
+    workspace, _ = config.load(root)
+    with suppress(OSError), directory(workspace.state) as state:
+        state.write(_CHECKED, checked)
+    return workspace
 
 
 def _print_projects(projects: list[dict[str, Any]], most: int | None) -> None:
