@@ -15,6 +15,7 @@ from savefold.propose.model.budget import Budget
 from savefold.review.findings import Policy
 from savefold.run.method import Method
 from savefold.validate.ground import Simulation
+from savefold_daemon import checked
 from savefold_daemon.addresses import collector_address
 from savefold_daemon.model.settings import ModelSettings
 from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR, Workspace
@@ -69,14 +70,11 @@ class Settings(Value):
         return digest(self.model_dump_json(include={"experts", "inbox_guarded_by_share"}))
 
 
-def load_settings(root: Path) -> Settings:
-    try:
-        data = (root / SETTINGS_FILE).read_bytes()
-    except FileNotFoundError:
-        return Settings()
-    return typed(Settings, load_yaml(decode(data, SETTINGS_FILE), SETTINGS_FILE) or {}, SETTINGS_FILE)
-
-
 def load(root: Path) -> tuple[Workspace, Settings]:
-    settings = load_settings(root)
-    return Workspace.at(root, settings.state_dir), settings
+    data = checked.settings_bytes(root)
+    if known := checked.recall(root, data):
+        return known.workspace, Settings.model_validate_json(known.json)
+    settings = typed(Settings, load_yaml(decode(data, SETTINGS_FILE), SETTINGS_FILE) or {}, SETTINGS_FILE)
+    workspace = Workspace.at(root, settings.state_dir)
+    checked.remember(workspace, data, settings.model_dump_json(exclude_unset=True))
+    return workspace, settings

@@ -5,7 +5,7 @@ import unicodedata
 from savefold.common.errors import InputError
 
 # Left to choose among all code pages, chardet reads short Western files as Big5 or Icelandic.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def decode(data: bytes, file: str = "") -> str:

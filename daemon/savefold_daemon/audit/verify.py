@@ -155,7 +155,9 @@ class _Audit:
                 raise _Fault(
                     f"{self.place} has been changed: its bytes are not those that {witness} records."
                 )
-            recorded = {name: facts[name] for name in ("owner", "figures")}
+            recorded = {
+                name: facts[name] for name in ("owner", "figures", "roles", "arrival", "conflict_copy")
+            }
             self._same(row, witness, proposal=entry.subject, received=entry.at, **recorded)
             dropped = read_verdict(row["raw"])
             if Verdict.model_validate_json(row["body"]) != dropped:

@@ -1,5 +1,6 @@
 """The `savefold` command. Each command's module is imported only when it runs."""
 
+import os
 import sys
 
 from cyclopts import App, CycloptsError
@@ -49,6 +50,8 @@ def _app() -> App:
 
 def main(arguments: list[str] | None = None) -> int:
     """Exit 0: done. 1: the answer is no, or a person must act. 2: wrong usage or configuration."""
+    # A plugin would see every value that is validated, and looking for plugins slows each start.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     try:
         return int(_app()(arguments, exit_on_error=False) or 0)
     except CycloptsError:

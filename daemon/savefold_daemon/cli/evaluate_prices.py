@@ -42,10 +42,10 @@ def prices(
     """
     from savefold.catalogue.prices.history import read_history
     from savefold.catalogue.prices.replay import replay
-    from savefold_daemon.config import load_settings
+    from savefold_daemon import config
 
     history = read_history(_files(file, root))
-    minimum = load_settings(root).minimum_saving if minimum is None else minimum
+    minimum = config.load(root)[1].minimum_saving if minimum is None else minimum
     result = replay(history, minimum)
     notices = [notice.message for notice in history.notices]
     if not result.estimates:

@@ -1,21 +1,19 @@
 """`status`."""
 
-import re
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from savefold import __version__
 from savefold.common.words import counted, money
+from savefold_daemon import checked
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 from savefold_daemon.store import report
-from savefold_daemon.store.ledger import connect, empty, sha256
-from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR, Workspace
+from savefold_daemon.store.ledger import connect, empty
+from savefold_daemon.workspace import Workspace
 
 _ROWS = 25
-_CHECKED = "settings-checked"
 _URGENCY = {"failed": 0, "needs_input": 1, "stopped": 2, "complete": 3}
 
 
@@ -38,28 +36,11 @@ def status(
 
 
 def _workspace(root: Path) -> Workspace:
-    """Checking the settings takes longer than all the rest, so the same bytes are checked only once."""
-    try:
-        data = (root / SETTINGS_FILE).read_bytes()
-    except FileNotFoundError:
-        data = b""
-    if not re.search(rb"^\s*[^#\s]", data, re.MULTILINE):
-        return Workspace.at(root)
-    named = re.search(rb"^state_dir: *([\w./-]+)\s*$", data, re.MULTILINE)
-    likely, checked = (
-        Workspace.at(root, named[1].decode() if named else STATE_DIR),
-        sha256(__version__.encode() + data),
-    )
-    with suppress(OSError):
-        if (likely.state / _CHECKED).read_text() == checked:
-            return likely
+    if known := checked.recall(root, checked.settings_bytes(root)):
+        return known.workspace
     from savefold_daemon import config
-    from savefold_daemon.store.files import directory
 
-    workspace, _ = config.load(root)
-    with suppress(OSError), directory(workspace.state) as state:
-        state.write(_CHECKED, checked)
-    return workspace
+    return config.load(root)[0]
 
 
 def _print_projects(projects: list[dict[str, Any]], most: int | None) -> None:

@@ -37,7 +37,8 @@ def standings(db: Db, project: str) -> list[str]:
 
 def turned_away(db: Db, project: str) -> tuple[TurnedAway, ...]:
     query = """
-        SELECT proposal, json_extract(body, '$.expert') AS expert, received AS at, word, message FROM verdicts
+        SELECT proposal, json_extract(body, '$.expert') AS expert, word, message,
+               coalesce(json_extract(body, '$.at'), received) AS at FROM verdicts
         WHERE project = ? AND word IN ('stale', 'refused') ORDER BY number DESC LIMIT 10
     """
     return tuple(TurnedAway(**row) for row in db.execute(query, (project,)))

@@ -14,9 +14,12 @@ from pathlib import Path
 from savefold.common.errors import InputError
 
 MAX_FILE_BYTES = 2 * 1024**3
+MAX_PACKED_BYTES = 900 * 1024**2
+"""For what may not compress, since the ledger keeps each file as one value of at most 1 GB."""
 MAX_NOTE_BYTES = 16 * 1024**2
 MAX_BUNDLE_BYTES = 4 * 1024**3
 MAX_BUNDLE_FILES = 20_000
+_LIMITS = {".md": MAX_NOTE_BYTES, ".csv": MAX_FILE_BYTES, ".tsv": MAX_FILE_BYTES}
 MAX_DEPTH, MAX_PATH_BYTES = 50, 2000
 
 # Dot-files, what editors, office suites and sync tools leave beside a file while they work on it (the numbers
@@ -156,7 +159,7 @@ def read_bundle_folder(folder: Path) -> Folder:
             if stat.S_ISDIR(status.st_mode):
                 refuse_folder(path, raw)
                 raise OSError(errno.EAGAIN, "it could not be listed a moment ago", str(path))
-            limit = MAX_NOTE_BYTES if name.lower().endswith(".md") else MAX_FILE_BYTES
+            limit = _LIMITS.get(os.path.splitext(name)[1].lower(), MAX_PACKED_BYTES)
             files[name], _ = read_file(path, limit, root)
         except InputError as error:
             refused.append(str(error.within(name)))

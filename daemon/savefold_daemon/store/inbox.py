@@ -196,22 +196,12 @@ class Intake:
             (verdict.digest, project, idea, verdict.proposal, figures, verdict.who, body, dropped.data,
              dropped.path, dropped.owner[0], at, arrival, bool(_CONFLICT_COPY.search(dropped.name)), roles),
         ).lastrowid or 0  # fmt: skip
-        facts = {
-            "number": number,
-            "content": dropped.content,
-            "owner": dropped.owner[0],
-            "figures": figures,
-        }
-        chain.append(
-            db,
-            at,
-            "verdict",
-            project,
-            verdict.proposal,
-            **facts,
-            expert=verdict.expert,
-            decision=verdict.decision,
+        recorded = (
+            "SELECT number, owner, figures, roles, arrival, conflict_copy FROM verdicts WHERE number = ?"
         )
+        facts = {**db.execute(recorded, (number,)).fetchone(), "content": dropped.content}
+        said = {"expert": verdict.expert, "decision": verdict.decision}
+        chain.append(db, at, "verdict", project, verdict.proposal, **facts, **said)
         return number, [project]
 
     def _original(self, verdict: Verdict, dropped: _Dropped) -> int | None:

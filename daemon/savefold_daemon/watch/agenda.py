@@ -53,10 +53,12 @@ class Agenda:
             self.add(name, urgent=len(self._urgent) < URGENT_PLACES)
         return min((due for due, _ in self._settling.values()), default=math.inf)
 
-    def take(self, busy: Container[str], reserved: bool) -> str | None:
-        """A reserved worker stays free for what is urgent, unless the backlog is short."""
-        backlog = self._backlog if not reserved or len(self._backlog) <= 2 * URGENT_PLACES else {}
-        for name in chain(self._urgent, backlog):
+    @property
+    def crowded(self) -> bool:
+        return len(self._urgent) + len(self._backlog) > 2 * URGENT_PLACES
+
+    def take(self, busy: Container[str], urgent: bool, backlog: bool) -> str | None:
+        for name in chain(self._urgent if urgent else (), self._backlog if backlog else ()):
             if name not in busy and name not in self._settling:
                 self._urgent.pop(name, None)
                 self._backlog.pop(name, None)

@@ -19,6 +19,8 @@ from savefold_daemon.workspace import Workspace
 OVERVIEW_SECONDS = 900
 """The overview tells when the last pass was, so an idle daemon still writes it this often."""
 CRASHES_BEFORE_FAILING = 2
+COLD_START_SECONDS = 1.0
+"""About what a new worker needs before its first run."""
 
 
 class _Crashes(NamedTuple):
@@ -76,13 +78,12 @@ class Dispatcher:
         settled_at = self.agenda.ripen(now)
         for position, worker in enumerate(self.workers):
             if worker.job is None and self._presence.workable:
-                reserved = self._watching and position == 0 and len(self.workers) > 1
-                if job := self._next_job(now, reserved, more_to_come):
+                if job := self._next_job(now, worker, more_to_come):
                     worker.start(job)
                 elif position and now - worker.since > IDLE_SECONDS:
                     worker.stop()
         deadlines = (worker.since + time_allowed(worker.job) for worker in self.workers if worker.job)
-        timers = (self.shared_at, self._overview_at, *deadlines)
+        timers = (self.shared_at, self._overview_at, self.workers[0].since + COLD_START_SECONDS, *deadlines)
         return min([settled_at, *(at for at in timers if at > now)])
 
     def collect(self, now: float) -> None:
@@ -90,6 +91,7 @@ class Dispatcher:
             job, started = worker.job, worker.since
             if (result := worker.result()) is None:
                 continue
+            worker.warm = worker.warm or not (result.crashed or isinstance(job, OverviewJob))
             if result.error or result.unsteady:
                 # A job that lost a share has not failed. The scan after its return finds the work again.
                 self._presence.look()
@@ -111,14 +113,16 @@ class Dispatcher:
             self._watching or "shared/" not in self._health.troubles
         )
 
-    def _next_job(self, now: float, reserved: bool, more_to_come: bool) -> Job | None:
-        common = self._workspace, self.settings, self._presence.pins
+    def _next_job(self, now: float, worker: Worker, more_to_come: bool) -> Job | None:
+        common, (first, *others) = (self._workspace, self.settings, self._presence.pins), self.workers
+        reserved = self._watching and worker is first and bool(others)
         if self._under_way(SharedJob):
-            return None
+            # Before a long pass the others load the data too, rather than wait for the first to finish.
+            return SharedJob(*common, warm_up=True) if self.agenda.crowded and not worker.warm else None
         if now >= self.shared_at and self._presence.has_shared:
             self.shared_at, self._shared_stamp = math.inf, shared.stamp(self._workspace.root)
             self._shared_before = shared.adopted(self._db).digest
-            return SharedJob(*common, warm_up=self._watching)
+            return SharedJob(*common, warm_up=self._watching or self.agenda.crowded)
         if not self._shared_usable():
             return None
         # On the daemon's timer while there is a backlog, so that a long pass shows its progress.
@@ -128,7 +132,13 @@ class Dispatcher:
             self._overview_made = now
             self._health.save()
             return OverviewJob(*common)
-        if (name := self.agenda.take(self.running(), reserved)) is None:
+        # The reserved worker stays free for what is urgent. It takes a short backlog only to save starting
+        # another, and a little work waits for it for the same reason.
+        backlog = not reserved or not (self.agenda.crowded or any(other.warm for other in others))
+        wanted = (
+            worker is first or worker.warm or self.agenda.crowded or now - first.since >= COLD_START_SECONDS
+        )
+        if (name := self.agenda.take(self.running(), wanted, wanted and backlog)) is None:
             return None
         crashes = self._crashes_of(name)
         waited = now - self._unsteady_since.get(name, now)

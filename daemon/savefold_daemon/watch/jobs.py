@@ -13,11 +13,14 @@ from pathlib import Path
 
 from savefold.common.errors import InputError
 from savefold_daemon.config import Settings
-from savefold_daemon.store import folders, projects, shared, shares
+from savefold_daemon.store import folders, projects, requests, shared, shares
 from savefold_daemon.store.files import Pins, pinned
 from savefold_daemon.store.ledger import Db, note, set_note, sha256, transaction
 from savefold_daemon.watch.scanner import GONE, is_project
 from savefold_daemon.workspace import Workspace
+
+ANSWERS_KEPT_SECONDS = 365 * 86400
+"""A model's answer that nothing has asked for again in this time is dropped. Runs keep their own copies."""
 
 
 @dataclass(frozen=True)
@@ -114,6 +117,7 @@ class OverviewJob(Job):
         write_overview(db, self.workspace, self.settings)
         with transaction(db):
             set_note(db, "overview_due", db.execute(last).fetchone()[0] != before)
+            requests.prune(db, time.time() - ANSWERS_KEPT_SECONDS)
             set_note(db, "overview_showed", {key: health.get(key) for key in ("troubles", "remarks")})
         return Result()
 

@@ -17,6 +17,8 @@ from savefold_daemon.publish.packets import write_packet
 from savefold_daemon.publish.promoted import write_promoted
 from savefold_daemon.store import consultations, decisions, headers, memory, projects, runs, shared
 from savefold_daemon.store.ledger import Blobs, Db, now, sha256, transaction
+from savefold_daemon.store.prune import prune
+from savefold_daemon.tracing import traced
 from savefold_daemon.watch.jobs import Look, ProjectJob, Result, own_fault
 
 
@@ -130,7 +132,8 @@ class Project:
         message = self._job.fail_because
         if not message:
             try:
-                return pipeline.run(inputs)
+                with traced(self._job.settings.otlp_endpoint, inputs.run) as observe:
+                    return pipeline.run(inputs, observe)
             except (OSError, sqlite3.Error):
                 raise
             except Exception as error:
@@ -141,6 +144,7 @@ class Project:
         db, outbox = self._db, self._job.workspace.outbox
         mark = projects.mark(db, self._name)
         if self._latest and self._outcome and (mark.unpublished or self._job.packet_missing()):
+            prune(db, outbox, self._name, mark.run - self._job.settings.keep_runs)
             write_packet(db, outbox, self._latest, self._outcome)
             with transaction(db):
                 db.execute("UPDATE runs SET published = 1 WHERE project = ? AND NOT published", (self._name,))

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Callable, Collection, Iterator
 from datetime import date
 
+from savefold_daemon import tracing
 from savefold_daemon.config import Settings
 from savefold_daemon.store import projects, shared
 from savefold_daemon.store.files import pinned
@@ -28,6 +29,15 @@ SLICE_SECONDS = 0.004
 REHASH_SECONDS = 3600
 """Each file's content is hashed this often, in case its times lie."""
 RETRY_SECONDS = 1.0
+
+
+def _prepared(
+    db: Db, workspace: Workspace, settings: Settings, wake: Callable[[], None], watching: bool
+) -> Paid:
+    """Raises `InputError` for settings that cannot be used, before any run fails on them."""
+    if settings.otlp_endpoint:
+        tracing.provider(settings.otlp_endpoint)
+    return Paid(db, workspace, settings, wake, watching)
 
 
 class Reconciler:
@@ -59,13 +69,13 @@ class Reconciler:
             finished=self._finished,
         )
         self.postbox = Postbox(db, workspace, self.health)
-        self._paid = Paid(db, workspace, settings, wake, watching)
+        self._paid = _prepared(db, workspace, settings, wake, watching)
         self._scan: Iterator[None] | None = None
         self._scans, self._scan_at, self._retrying = 0, 0.0, False
 
     def reload(self, settings: Settings) -> None:
         """Raises `InputError`, and changes nothing, if the new settings cannot be used."""
-        paid = Paid(self._db, self._workspace, settings, self._wake, self._watching)
+        paid = _prepared(self._db, self._workspace, settings, self._wake, self._watching)
         self._paid.close()
         self.settings = self.dispatcher.settings = settings
         self._paid = paid
@@ -102,7 +112,7 @@ class Reconciler:
         self.scan(now)
         consulted, paid_at = self._paid.step(now)
         for name in consulted:
-            dispatcher.agenda.add(name, urgent=True)
+            dispatcher.agenda.add(name)
         if presence.has_inbox:
             with pinned(presence.pins):
                 for name in self.postbox.take(self.settings, now):

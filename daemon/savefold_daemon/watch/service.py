@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from savefold.common.errors import InputError
-from savefold_daemon.config import Settings, load, load_settings
+from savefold_daemon.config import Settings, load
 from savefold_daemon.store import shares
 from savefold_daemon.store.ledger import Db, connect
 from savefold_daemon.watch.jobs import Result, describe
@@ -227,7 +227,7 @@ def _tell(reconciler: Reconciler, top: str, path: str) -> None:
 def _reload(workspace: Workspace, reconciler: Reconciler) -> None:
     notify("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
     try:
-        settings = load_settings(workspace.root)
+        _, settings = load(workspace.root)
         if (settings.state_dir, settings.workers) != (
             reconciler.settings.state_dir,
             reconciler.settings.workers,

@@ -16,7 +16,7 @@ from savefold_daemon.watch.jobs import Job, ProjectJob, Result
 
 IDLE_SECONDS = 60
 KILL_SECONDS = 2
-BACKGROUND_NICENESS = 10
+BACKGROUND_NICENESS = 5
 OWN_WORK_SECONDS = 900
 
 
@@ -58,6 +58,8 @@ class Worker:
         self._db = db
         self.job: Job | None = None
         self.since = time.monotonic()
+        self.warm = False
+        """It has loaded what a run needs."""
         self.results: Connection | None = None
         """What to wait on for a result."""
 
@@ -129,6 +131,7 @@ class ProcessWorker(Worker):
             jobs.close()
             self.results.close()
         self.job = self._running = self.results = None
+        self.warm = False
 
 
 def _serve(jobs: Connection, results: Connection, ledger: Path, niceness: int) -> None:
