@@ -79,6 +79,8 @@ class Reconciler:
         self._paid.close()
         self.settings = self.dispatcher.settings = settings
         self._paid = paid
+        for name in self.dispatcher.running():  # Their jobs have the old settings, and a scan passes them by.
+            self.dispatcher.agenda.add(name)
         self.rescan()
 
     def rescan(self) -> None:
