@@ -4,6 +4,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 from savefold.common.words import counted
+from savefold.learn.continuity import with_known_ideas
 from savefold.learn.fold import Fold, Query
 from savefold.propose.admit import LEEWAY, admit, minimum_saving
 from savefold.propose.offers import Offers
@@ -58,6 +59,8 @@ def fold(work: Work) -> Done:
 def validate(work: Work) -> Done:
     ground, before = work.inputs.sources.ground, work.inputs.shown_before
     admitted = admit(work.offers.candidates, ground, work.fold, work.minimum, before)
+    known = with_known_ideas(admitted.proposals, before, work.inputs.decided, ground.baseline)
+    admitted = admitted._replace(proposals=known)
     passed, rejected, small = map(len, admitted)
     return Done(
         replace(work, admitted=admitted), f"{passed} validated, {rejected} rejected, {small} too small"

@@ -56,6 +56,7 @@ class Settlement:
 
 
 _REPLACED = Receipt("recorded", "A later verdict from the same expert has replaced this one.")
+_DONE = {"rejected": "rejected", "revise": "sent back", "deferred": "deferred"}
 _EFFECTS = {
     "rejected": "It is not offered again until its cost lines change.",
     "revise": "It waits for a revision: by the model where one is set, else by whoever edits the bundle.",
@@ -154,9 +155,8 @@ class _Case:
         for entry in rest:
             until = entry.verdict.until if entry.verdict.decision == "deferred" else None
             effect = f"It comes back on {until}." if until else _EFFECTS[entry.verdict.decision]
-            self._tell(
-                [entry], Receipt("recorded", f"Your verdict is {entry.verdict.decision}. {effect}"), True
-            )
+            done = _DONE[entry.verdict.decision]
+            self._tell([entry], Receipt("recorded", f"You have {done} the proposal. {effect}"), True)
         if approvals:
             return self._promote(approvals)
         last = (_deciding(rest, "rejected") or rest)[-1]

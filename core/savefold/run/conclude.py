@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import partial
 
@@ -36,7 +36,10 @@ def conclude(work: Work) -> Outcome:
     )
     totals = project_totals(name, shown, method.simulation)
     about = _about(work)
+    listed = {p.id for p in shown}
+    unseen = {p.id: p for p in hidden if p.id not in listed}
     baseline = _baseline(work, consultation)
+    baseline = baseline.but(notices=(*baseline.notices, *_decided_already(unseen.values(), shown)))
     packet = Packet(
         project=name,
         title=about.title,
@@ -53,7 +56,7 @@ def conclude(work: Work) -> Outcome:
         totals=totals,
         rejections=work.offers.rejections + work.admitted.rejections,
         near_misses=(*work.offers.near_misses, *_too_small(work)),
-        findings=work.review.findings,
+        findings=tuple(finding for finding in work.review.findings if finding.subject not in unseen),
         options=work.review.options,
         programme=work.review.programme,
         receipts=inputs.turned_away,
@@ -132,6 +135,18 @@ def _baseline(work: Work, consultation: Consultation) -> BaselineSummary:
         questions=work.questions,
         notices=work.ground.bundle.notices + baseline.notices + work.offers.notices + consultation.notices,
     )
+
+
+def _decided_already(unseen: Iterable[Proposal], shown: Sequence[Proposal]) -> Iterator[Notice]:
+    """Whoever wrote a measure must be able to see why it is not on offer."""
+    decisions = {p.idea: p for p in shown if p.state not in ("open", "withdrawn")}
+    for offer in unseen:
+        if offer.origin == "person" and (decision := decisions[offer.idea]).measure != offer.measure:
+            yield Notice(
+                message=f"{offer.source}.md is not offered: it is the same idea as {decision.id}, "
+                f"which is {decision.state}.",
+                file=f"{offer.source}.md",
+            )
 
 
 def _yearly_cost(baseline: Baseline) -> float | None:

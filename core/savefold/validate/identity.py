@@ -12,13 +12,12 @@ def proposal_id(project: str, candidate: Candidate, lines_digest: str) -> str:
     """A few words of the title, then 64 bits over the project, the measure and its lines."""
     measure = candidate.measure
     ordered = measure.but(effects=tuple(sorted(measure.effects, key=lambda e: (e.line, e.lever))))
-    own = candidate.source if candidate.origin == "person" and not measure.kind else ""
     words = re.findall(
         "[a-z0-9]+", unicodedata.normalize("NFKD", measure.title).encode("ascii", "ignore").decode().lower()
     )
     slug = "-".join(words[:3])[:24].strip("-") or "measure"
     content = ordered.model_dump_json(exclude_defaults=True)
-    return f"{slug}-{digest(project, content, own, lines_digest)[:16]}"
+    return f"{slug}-{digest(project, content, lines_digest)[:16]}"
 
 
 def idea(project: str, candidate: Candidate) -> str:
