@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.office import COSTS, HEADER, Office, measure
+from tests.office import COSTS, HEADER, Office, measure, note
 
 PRICES = "date,project,description,unit,quantity,price\n" + "".join(
     f"2024-0{month}-01,job-{month},{item},m3,4000,{price + month}\n"
@@ -93,3 +93,14 @@ def test_a_reworded_measure_that_a_rejection_hides_is_named_with_the_reason(tmp_
     (notice,) = office.packet()["baseline"]["notices"]
     assert f"{rejected['id']}, which is rejected" in notice["message"]
     assert office.packet()["findings"] == []
+
+
+def test_an_approval_of_figures_in_one_currency_promotes_none_in_another(tmp_path):
+    office = Office(tmp_path)
+    office.project(project=note("project", currency="NOK"), less=measure())
+    office.run()
+    seen = office.proposal()
+    office.write("bundles/road/project.md", note("project", currency="EUR"))
+    office.run()
+    assert office.judge(seen) == "stale"
+    assert office.judge(office.proposals()[0]) == "promoted"

@@ -8,8 +8,8 @@ from savefold.common.values import digest
 from savefold.validate.measure import Candidate
 
 
-def proposal_id(project: str, candidate: Candidate, lines_digest: str) -> str:
-    """A few words of the title, then 64 bits over the project, the measure and its lines."""
+def proposal_id(project: str, candidate: Candidate, lines_digest: str, currency: str | None) -> str:
+    """A few words of the title, then 64 bits over the project, the measure, its lines and their currency."""
     measure = candidate.measure
     ordered = measure.but(effects=tuple(sorted(measure.effects, key=lambda e: (e.line, e.lever))))
     words = re.findall(
@@ -17,7 +17,7 @@ def proposal_id(project: str, candidate: Candidate, lines_digest: str) -> str:
     )
     slug = "-".join(words[:3])[:24].strip("-") or "measure"
     content = ordered.model_dump_json(exclude_defaults=True)
-    return f"{slug}-{digest(project, content, lines_digest)[:16]}"
+    return f"{slug}-{digest(project, content, lines_digest, currency or '')[:16]}"
 
 
 def idea(project: str, candidate: Candidate) -> str:

@@ -196,7 +196,7 @@ def _simulate(
     curve, worth = percentiles(saving, most_saved(impacts) - measure.value_lost), percentiles(net)
     return ValidatedProposal(
         **dict(candidate),
-        id=identity.proposal_id(project, candidate, digest),
+        id=identity.proposal_id(project, candidate, digest, currency),
         idea=idea,
         lines_digest=digest,
         project=project,

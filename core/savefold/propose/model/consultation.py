@@ -34,6 +34,7 @@ class Passed(Value):
     id: str
     idea: str
     lines_digest: str
+    currency: str | None = None
     candidate: Candidate
     findings: tuple[Finding, ...] = ()
     read: tuple[str, ...] = ()
@@ -41,7 +42,8 @@ class Passed(Value):
 
     def holds(self, ground: Ground) -> bool:
         """Whether its lines are as the checker saw them."""
-        return ground.digest_of(effect.line for effect in self.candidate.measure.effects) == self.lines_digest
+        lines = ground.digest_of(effect.line for effect in self.candidate.measure.effects)
+        return (lines, ground.baseline.currency) == (self.lines_digest, self.currency)
 
 
 class Consultation(Value):

@@ -155,6 +155,7 @@ class _Loop:
             id=proposal.id,
             idea=proposal.idea,
             lines_digest=proposal.lines_digest,
+            currency=proposal.currency,
             candidate=proposal.candidate(),
             findings=said.findings_on(proposal),
             read=tuple(sorted(self._tools.read)),
