@@ -105,9 +105,8 @@ def _idle(office: Office) -> Iterator[Figure]:
 
 def _waits(office: Office, label: str, alone: tuple[float, float]) -> Iterator[Figure]:
     with office.daemon():
-        office.write("bundles/p00000/wake.md", str(time.time()))
-        runs = office.runs("p00000") if (office.root / "outbox/p00000").exists() else []
-        until(lambda: office.runs("p00000") != runs and office.packet("p00000"))
+        office.write("bundles/p00000/wake.md", f"# {label}")
+        until(lambda: label in [note["title"] for note in office.packet("p00000")["context"]])
         waits = latencies(office, "p00000", ROUNDS)
     for what, wait, single in zip(("edit to packet", "verdict to receipt"), waits, alone, strict=True):
         measured = f"p95 {wait:.3f} s, {wait / single:.1f} times that with one project"
