@@ -248,3 +248,14 @@ def test_only_arithmetic_confirms_a_suggested_mapping():
         bundle, Costs(file="a.csv", columns={"quantity": "b", "unit_price": "c", "amount": "e"})
     )
     assert not columns_confirmed(bundle, Costs(file="a.csv", columns={"amount": "d"}))
+
+
+def test_an_answer_reaches_a_file_with_the_same_header_whatever_their_names():
+    files = {"a.csv": "Aa,Bb,Cc\nX,1,70\nY,4,5", "b.csv": "Aa,Bb,Cc\nRock,10,7\nSand,4,50"}
+    concepts = {"a.md": costs("file: a.csv"), "b.md": costs("file: b.csv\ncolumns: {amount: Cc}")}
+    assert read(files | concepts).total == 132
+
+
+def test_ignore_may_name_rows_and_columns():
+    keys = "file: a.csv\nignore: [Sand]\ncolumns: {Bb: ignore, Cc: amount}"
+    assert read({"a.csv": "Aa,Bb,Cc\nRock,10,7\nSand,4,50", "a.md": costs(keys)}).total == 7

@@ -147,3 +147,15 @@ def test_an_ods_sheet_that_repeats_a_cell_without_end_is_refused():
 def test_too_many_rows_are_refused():
     with pytest.raises(InputError, match="5,000,000 rows"):
         read_tables("a.csv", b"a,1\n" * 5_000_001)
+
+
+def test_a_long_text_that_very_many_cells_share_is_refused():
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data, {"in_memory": True}) as book:
+        book.add_worksheet().write_column(0, 0, ["x" * 30_000] * 3_000)
+    with pytest.raises(InputError, match="too large when unpacked"):
+        read_tables("a.xlsx", data.getvalue())
+
+
+def test_a_total_below_the_records_is_not_one_of_them():
+    assert prices("date,price\n2024-01-02,5\nTotal,5\n").rows == [2]

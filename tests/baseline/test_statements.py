@@ -222,3 +222,29 @@ def test_an_answer_can_choose_the_effective_cost():
 def test_an_export_in_two_currencies_is_a_question():
     text = export("01", 2) + export("01", 3, "EUR")
     assert [choice.total for choice in read({"bill.csv": text}).questions[0].candidates] == [3, 2]
+
+
+@pytest.mark.parametrize(
+    ("rows", "total"),
+    [
+        ("Research,310;Offices,95;Loss from operations,-405;Interest income,12;Net loss,-393", 405),
+        ("Total revenues,900;Total costs,-700;Gross profit,200;Research,-130;Operating income,70", 830),
+        (
+            "Revenue,;Interest income,500;Interest expense,320;Net interest income,180;Fees,45;"
+            "Net revenue,225;Salaries,110;Offices,35;Income before taxes,80",
+            145,
+        ),
+    ],
+    ids=["no income", "a total without its rows", "a bank"],
+)
+def test_a_statement_s_costs_are_its_income_less_its_result(rows, total):
+    assert read({"income.csv": "Item,2023\n" + rows.replace(";", "\n")}).total == total
+
+
+@pytest.mark.parametrize(("separator", "cells"), [(";", ("10.125", "5.500")), (",", ('"10,125"', '"5,5"'))])
+def test_a_bill_s_decimal_mark_comes_from_its_figures(separator, cells):
+    rows = [
+        ("BilledCost", "ChargePeriodStart", "ServiceName"),
+        *((cell, "2024-01-01", "S3") for cell in cells),
+    ]
+    assert read({"bill.csv": "\n".join(map(separator.join, rows))}).total == 15.625

@@ -1,5 +1,6 @@
 """Finds tables whose rows are alternatives: one for each bidder, year or version."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -8,10 +9,11 @@ from savefold.baseline.grid import Column, Grid
 from savefold.baseline.labels import own_words, says
 from savefold.baseline.layouts import Layout
 from savefold.baseline.numbers import number
-from savefold.baseline.reading import Ambiguous, Option
+from savefold.baseline.reading import Ambiguous, Option, listed
 from savefold.baseline.words import fold, word_list
 
 _MOST_VALUES = 60
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?:[-/](?:20)?\d\d$(?<!-0\d)(?<!-1[0-2]))?(?!\d)")
 _CHOOSERS = ("variant", "supplier")
 
 
@@ -24,7 +26,7 @@ def check_alternatives(
     settled: set[Column],
 ) -> None:
     """Asks where the rows hold the same items more than once, or hold income as well as spending."""
-    skipped = {*layout.roles.values(), *settled, *map(roles.get, ("code", "unit", "date", "reference"))}
+    skipped = {*layout.roles.values(), *settled, *map(roles.get, ("code", "unit", "reference"))}
     columns = [
         column
         for column in grid.columns
@@ -32,32 +34,40 @@ def check_alternatives(
         and list(words) != [column]
         and (not column.numeric or column.role in ("variant", "label", ""))
         and len(set(column.cells[:5000])) <= _MOST_VALUES
-        and not column.holds_dates
     ]
     # A bidder's name makes a better question than the bidder's rank.
     for column in sorted(columns, key=lambda column: (column.numeric, column.role not in _CHOOSERS)):
-        texts = column.texts
-        present = tuple(dict.fromkeys(map(texts.__getitem__, rows)))
+        present = tuple(dict.fromkeys(map(column.texts.__getitem__, rows)))
         values = [value for value in present if value and value != column.name]
         if not 2 <= len(values) <= _MOST_VALUES or any(_goes_with(column, other, rows) for other in settled):
             continue
-        name, negative = grid.call(column), False
-        if _splits_income(values) and not _mostly_negative(layout.money, texts, rows, "income"):
+        if (column.holds_dates or column is roles.get("date")) and not _are_years(values):
+            continue
+        name = grid.call(column)
+        income, spending = _sides(column, values)
+        options: list[Option]
+        if income and spending and not _mostly_negative(layout.money, column, rows, income):
             problem = f"the column `{column.title}` marks both income and spending"
-            negative = _mostly_negative(layout.money, texts, rows, "spending")
-            values.sort(key=lambda value: says(value, "income"))
+            label = f"{column.title}: {listed(spending, 3)}"
+            keys: dict[str, object] = {
+                "where": {name: tuple(value for value in values if value not in income)}
+            }
+            if _mostly_negative(layout.money, column, rows, spending):
+                label, keys["scale"] = f"{label}, as positive amounts", "-1"
+            options = [(label, keys)]
         elif _holds_alternatives(column, values, layout, roles, words, rows):
             problem = f"the same items stand once for each `{column.title}`"
+            options = [(f"{column.title}: {value}", {"where": {name: (value,)}}) for value in values]
         else:
             continue
-        options: list[Option] = [
-            (f"{column.title}: {value}", {"where": {name: (value,)}}) for value in values
-        ]
-        if negative:
-            options[0] = (f"{options[0][0]}, as positive amounts", {**options[0][1], "scale": "-1"})
         if column.numeric or not layout.quantity or column.role not in _CHOOSERS:
             options.append(("All of the rows, added together", {"where": {name: present}}))
         raise Ambiguous(f"{problem}. Which rows are the baseline?", options)
+
+
+def _are_years(values: Sequence[str]) -> bool:
+    """Whether they differ in nothing but a year, as `2024/25` and `2025/26` do, or two New Year's Days."""
+    return all(map(_YEAR.search, values)) and len({_YEAR.sub("", value) for value in values}) == 1
 
 
 def _holds_alternatives(
@@ -73,8 +83,7 @@ def _holds_alternatives(
     if "date" in roles and len(set(roles["date"].cells)) > len(values):
         return False  # Payments on many dates add up.
     versions = all(set(fold(value).split()) & set(word_list("headers")["versions"]) for value in values)
-    years = all(value[:2] in ("19", "20") and len(value) == 4 for value in values)
-    if column.role == "variant" or versions or years:
+    if column.role == "variant" or versions or _are_years(values):
         return bool(_twins(column, keys, rows, 0.5))
     if not keys or "reference" in roles or column.role in ("category", "section"):
         return False
@@ -109,17 +118,21 @@ def _goes_with(column: Column, other: Column, rows: Sequence[int]) -> bool:
     return len({(column.cells[at], other.cells[at]) for at in rows}) == len({other.cells[at] for at in rows})
 
 
-def _mostly_negative(money: Column, kinds: Sequence[str], rows: Sequence[int], kind: str) -> bool:
-    wanted = {text for text in set(kinds) if says(text, kind)}
-    amounts = [amount for at in rows[:5000] if kinds[at] in wanted and (amount := number(money.cells[at]))]
-    return sum(amount < 0 for amount in amounts) > len(amounts) / 2
+def _mostly_negative(money: Column, column: Column, rows: Sequence[int], values: Sequence[str]) -> bool:
+    amounts = [number(money.cells[at]) for at in rows[:5000] if column.texts[at] in values]
+    return sum(amount < 0 for amount in amounts if amount) > sum(map(bool, amounts)) / 2
 
 
-def _splits_income(values: Sequence[str]) -> bool:
-    kinds = [
-        kind
-        for value in values
-        for kind in ("income", "spending")
-        if says(value, kind) and not own_words(value, kind)
-    ]
-    return len(set(kinds)) == 2 and len(kinds) >= len(values) - 2
+def _sides(column: Column, values: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The values that mark income, and those that mark spending, if that is what the column is for."""
+    if fold(column.name) in word_list("headers")["sides"]:  # `E/A` over `E` and `A`
+        letters = fold(column.name).split()
+        income, spending = ([value for value in values if fold(value) == each] for each in letters)
+        return income, spending
+    # A code such as `AUSG.PERS` has its side first.
+    words = {value: value if " " in value else value.partition(".")[0] for value in values}
+    income, spending = (
+        [value for value, word in words.items() if says(word, side) and not own_words(word, side)]
+        for side in ("inflow", "outflow")
+    )
+    return (income, spending) if len(income) + len(spending) >= len(values) - 2 else ([], [])

@@ -16,6 +16,9 @@ from savefold.bundle.data import Costs
 from savefold.common.documents import dump_yaml
 from savefold.common.text import plain
 
+LISTS = ("keep", "leave_out", "alongside", "instead_of")
+"""The keys whose names add up when answers are combined."""
+
 
 class NoSuchColumn(Ambiguous):
     def __init__(self, grid: Grid, name: str, costs: Costs, matches: Sequence[Column] = ()) -> None:
@@ -55,13 +58,8 @@ def _added(parts: Sequence[Column]) -> Column:
 def _role(word: str) -> str | None:
     name = fold(word).replace(" ", "_")
     name = {"price": "unit_price", "rate": "unit_price", "cost": "amount", "id": "code"}.get(name, name)
-    return (
-        name
-        if name in ROLES
-        else meaning(word).role
-        if meaning(word) in [(role, True) for role in ROLES]
-        else None
-    )
+    role, exact = meaning(word)
+    return name if name in ROLES else role if exact and role in ROLES else None
 
 
 def named_columns(grid: Grid, costs: Costs) -> dict[str, Column | None]:
@@ -71,6 +69,8 @@ def named_columns(grid: Grid, costs: Costs) -> dict[str, Column | None]:
         ways = [(role, name) for word, name in ((key, value), (value, key)) if (role := _role(word))]
         if len(ways) == 2 and fold(key).replace(" ", "_") not in ROLES:
             ways.reverse()
+        if not ways and plain(value) in ("ignore", "none", "skip"):
+            continue
         if not ways:
             raise Ambiguous(
                 f"`{key}: {value}` in {costs.concept_file} names no meaning. Use one of {', '.join(ROLES)}."
@@ -107,7 +107,7 @@ def extended(costs: Costs, keys: Mapping[str, Any]) -> Costs:
         earlier = getattr(costs, key)
         if isinstance(value, dict):
             merged[key] = {**earlier, **value}
-        elif key in ("keep", "leave_out", "alongside", "instead_of"):
+        elif key in LISTS:
             merged[key] = tuple(dict.fromkeys((*earlier, *value)))
     return costs.but(**merged)
 

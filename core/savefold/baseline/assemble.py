@@ -143,10 +143,7 @@ def account(rows: Rows, outcome: Outcome, scale: Decimal) -> Account:
     ]
     top = [
         LeftOut(grid.table.number(at), "header" if at >= grid.header.top else "title", text[:200])
-        for at in range(
-            grid.header.top - len(grid.above) if grid.header.top == len(grid.above) else grid.header.top,
-            grid.header.body,
-        )
+        for at in range(0 if grid.header.top == len(grid.above) else grid.header.top, grid.header.body)
         if (text := " | ".join(filter(None, map(text_of, grid.table.rows[at]))))
     ]
     return Account(

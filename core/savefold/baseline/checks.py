@@ -93,6 +93,28 @@ def check_priced(rows: Rows, outcome: Outcome, answered: bool) -> None:
         )
 
 
+def check_repeated(rows: Rows, outcome: Outcome, kept: Collection[int]) -> None:
+    """Asks about a table that has been pasted below itself, with its headings and all."""
+    if outcome.confirmed or kept or len(rows.chosen) < 6:
+        return
+    table = rows.pick(rows.grid.rows)
+    start = next((at for at in range(len(table)) if rows.left.get(at) != "empty"), 0)
+    if table.count(table[start]) != 2 or "left out by an answer" in rows.left.values():
+        return
+    again = table.index(table[start], start + 1)
+    first, second = (
+        [at for at in half if rows.left.get(at) not in ("empty", "repeated header")]
+        for half in (range(again), range(again, len(table)))
+    )
+    if len(first) > 2 and [table[at] for at in first] == [table[at] for at in second]:
+        names = tuple(f"row {rows.numbers[at]}" for at in second)
+        line = next((at for at in second if at not in outcome.skipped(rows)), again)
+        raise Ambiguous(
+            f"from {rows.cite(again)} on, it repeats every row above. Is that a copy, or do both count?",
+            [("A copy", {"leave_out": names}), ("Both count", {"keep": (rows.call(line),)})],
+        )
+
+
 def notices_on_rows(rows: Rows, money: Money, outcome: Outcome) -> list[str]:
     skipped = outcome.skipped(rows)
     notices = _wrong_products(

@@ -8,10 +8,11 @@ from savefold.baseline.words import word_list
 _WORD = re.compile(r"[^\W\d_]{0,3}\$[a-z]{0,2}\b|[^\W\d_]{0,3}\$|[kmt]?[€£¥₹₨฿₩₱₦](?:[kmb]n?\b)?|[^\W\d_]+")
 _THOUSANDS = re.compile(
     r"(?:^|[(\[]|\b(?:in|i|en|em|hele) |[$€£] ?|\b(?:nok|usd|eur|gbp|kr)\.? ?)(?:['’]?000['’]?s?)(?![\d.,])"
-    r"|(?:[(\[]|\b(?:in|i|en|em|hele|x) )(?:[a-z$€£]{1,3} ?)?1[ .,]?000s?(?![\d.,]\d| ?(?:m\d|[a-z]{7}))"
+    r"|(?:[(\[]|\b(?:in|i|en|em|hele) |\bx ?)(?:[a-z$€£]{1,3} ?)?1[ .,]?000s?(?![\d.,]\d| ?(?:m\d|[a-z]{7}))"
     r"|(?:^|[^\d\s] )1[ .]?000 ?(?:kr|nok|eur|€)\w*\W*$|['’]000"
-    r"|\ben miles\b|\bmiles de (?:euros|pesos|d.lares|€|\$)"
+    r"|\(k\)|\ben miles\b|\bmiles de (?:euros|pesos|d.lares|€|\$)"
 )
+_CODE_AND_THOUSAND = re.compile(r"(?:^|^\w+,? )(?:nok|sek|dkk|usd|eur) ?1 ?000$")
 _ABOUT_SHARES = re.compile(r"(?<!and )\b(?:shares?|units)(?: data| amounts)? in \w+|\bexcept\b[^$|]*")
 _BEFORE_SCALE = frozenset(("in", "i", "en", "em", "hele"))
 
@@ -56,13 +57,14 @@ def currencies_in(text: str) -> frozenset[str]:
 def scale_in(text: str, title: bool = False) -> int:
     """The scale that a header or title declares. `Spend over £1 million` declares none."""
     text = _ABOUT_SHARES.sub("", " ".join(text.lower().split()))
-    if _THOUSANDS.search(text):
+    if _THOUSANDS.search(text) or (not title and _CODE_AND_THOUSAND.search(text)):
         return 1000
     words = list(_WORD.finditer(text))
     for at, word in enumerate(words):
         currency, scale = money_word(word[0]) or (None, 1)
         before = text[: word.start()].rstrip()
         after_figure = re.search(r"\d$", before) and not re.search(r"\b(19|20)\d\d$", before)
+        after_figure = after_figure or re.split(r"[ -]", before)[-1] in word_list("money")["counts"]
         if scale == 1 or after_figure or re.match(r" ?(?!(19|20)\d\d\b)\d", text[word.end() :]):
             continue
         beside = [other[0] for other in words[max(at - 1, 0) : at + 3]]

@@ -3,10 +3,10 @@
 import posixpath
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from savefold.baseline.answers import keys_of
+from savefold.baseline.answers import LISTS, extended, keys_of
 from savefold.baseline.choices import Result
 from savefold.baseline.extract import DOCUMENTS, SPREADSHEETS, read_document, suffix
 from savefold.baseline.extract.markup import markdown_tables
@@ -68,19 +68,18 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
     memory = dict(remembered)
     recurs = bundle.project.recurs if "recurs" in bundle.project.model_fields_set else None
     # Answered files come first, so that others with the same header learn from them.
-    for file in sorted([*bundle.assets, *notes], key=lambda file: (file not in files.answers, file)):
+    teaching = {file for file, answers in files.answers.items() if any(each.columns for each in answers)}
+    for file in sorted([*bundle.assets, *notes], key=lambda file: (file not in teaching, file)):
         answers, blank = files.answers.get(file, []), Costs(file=file)
         if any(costs.ignore and not costs.sheets for costs in answers):
-            files.notices.append(
-                Notice(message=f"{file} is not counted, as a `costs` concept asks.", file=file)
-            )
+            files.notice(file, f"{file} is not counted, as a `costs` concept asks.")
             continue
         if not answers and file not in notes and suffix(file) not in SPREADSHEETS | DOCUMENTS:
             if _UNREAD.fullmatch(suffix(file)):
                 message = (
                     f"{file} is in a format that is not read. If it holds costs, save them as CSV or XLSX."
                 )
-                files.notices.append(Notice(message=message, file=file))
+                files.notice(file, message)
             continue
         try:
             if file in notes and not answers:
@@ -125,7 +124,7 @@ def _collect_answers(bundle: Bundle, names: Sequence[str], files: Files) -> None
         if file is None:
             message = f"{costs.concept_file} names the file `{costs.file}`, which is not in the bundle."
             if costs.ignore:
-                files.notices.append(Notice(message=message, file=costs.concept_file))
+                files.notice(costs.concept_file, message)
             else:
                 message += (
                     f" The files are: {listed(list(bundle.assets), 20) or 'none'}. Correct or remove it."
@@ -162,20 +161,13 @@ def _merged(answers: Sequence[Costs]) -> list[Costs]:
 
 
 def _both(first: Costs, second: Costs) -> Costs:
-    keys = keys_of(first)
     clash = InputError(
         f"{first.concept_file} and {second.concept_file} say different things about it", "Keep one."
     )
     if first.ignore != second.ignore:
         raise clash
-    for key, value in keys_of(second).items():
-        earlier = keys.setdefault(key, value)
-        if isinstance(value, Mapping):
-            if any(earlier.get(name, item) != item for name, item in value.items()):
-                raise clash
-            keys[key] = {**earlier, **value}
-        elif key in ("keep", "leave_out", "alongside", "instead_of"):
-            keys[key] = tuple(dict.fromkeys((*earlier, *value)))
-        elif earlier != value:
-            raise clash
-    return first.but(**keys)
+    # They agree if it does not matter which is laid over the other.
+    one, other = extended(first, keys_of(second)), extended(second, keys_of(first))
+    if any(value != getattr(other, key) for key, value in keys_of(one).items() if key not in LISTS):
+        raise clash
+    return one

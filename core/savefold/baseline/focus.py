@@ -14,7 +14,7 @@ from savefold.baseline.answers import stated_scale
 from savefold.baseline.dates import dates_of
 from savefold.baseline.extract.table import MAX_ROWS, Cell, Table, check_size, letter, text_of
 from savefold.baseline.lines import Account, ColumnUse, Line, Source
-from savefold.baseline.numbers import is_blank, number
+from savefold.baseline.numbers import is_blank, marks_in, number
 from savefold.baseline.reading import Ambiguous, Reading, exact, listed
 from savefold.baseline.words import fold
 from savefold.bundle.data import Costs
@@ -82,7 +82,18 @@ class Billing:
         self.table, self.header = table, header
         self.names = [text_of(cell) for cell in next(islice(table.scan(), header, None))]
         self.places = {_key(name): at for at, name in enumerate(self.names)}
-        self.mark = "," if table.separator == ";" else "."
+        self.mark = self._decimal_mark()
+
+    def _decimal_mark(self) -> str:
+        """Exports have no thousands separators, so `1.125` and `1,125` each show theirs."""
+        places = [self.places[name] for name in _COSTS if name in self.places]
+        rows = islice(self.table.scan(), self.header + 1, self.header + 200)
+        cells = [row[at] for row in rows for at in places if at < len(row)]
+        marks = marks_in(cells)
+        if marks == {"?"} and self.table.separator != ",":
+            marks = {mark for mark in ".," if any(mark in cell for cell in cells if isinstance(cell, str))}
+        marks -= {"?"}
+        return min(marks) if len(marks) == 1 else "," if self.table.separator == ";" else "."
 
     def _find(self, *names: str) -> int:
         """An absent column reads from an empty cell that is added to each row."""
@@ -125,6 +136,7 @@ class Billing:
         ]
         amount = self._named(chosen[0], costs) if chosen else self._find(*_COSTS)
         other = self._find(*(name for name in _COSTS if self.places.get(name) != amount))
+        self.mark = costs.decimal or self.mark
         groups, periods, passed = self._group(costs, amount, other)
         currencies = {fold(key[len(_KEYS) - 1]).upper() for key in groups} - {""}
         if len(currencies) > 1:

@@ -11,6 +11,7 @@ from savefold.baseline.currencies import scale_in
 from savefold.baseline.dates import readings
 from savefold.baseline.extract.table import Cell, Row, Table, columns_of, letter, text_of, texts_of
 from savefold.baseline.headers import Header, find_headers, meaning
+from savefold.baseline.labels import says
 from savefold.baseline.numbers import figure, is_blank, marks_in, numbers_of
 from savefold.baseline.words import fold
 from savefold.common.values import digest
@@ -50,7 +51,7 @@ class Column:
     def exact(self) -> bool:
         return meaning(self.name).exact
 
-    @property
+    @cached_property
     def scale(self) -> int:
         return scale_in(self.title)
 
@@ -146,8 +147,9 @@ class Grid:
         corner += [column.title for column in self.columns if column.role == "period" and column.scale > 1][
             :1
         ]
-        first = [row for row in self.rows[:3] if not any(map(figure, row))]
-        below = [text for row in first if scale_in(text := " ".join(map(text_of, row)).strip(), True) > 1]
+        # A footnote must say what it scales, since the total in words stands there too.
+        notes = [text for text in _remarks(self.rows[-6:]) if says(text, "figures")]
+        below = [text for text in (*_remarks(self.rows[:3]), *notes) if scale_in(text, True) > 1]
         return [text[:400] for text in (self.table.caption[-400:], *above, *corner, *below) if text]
 
     @cached_property
@@ -179,6 +181,10 @@ class Grid:
     @property
     def place(self) -> str:
         return f"{self.table.file}, sheet {self.name}" if self.name else self.table.file
+
+
+def _remarks(rows: Sequence[Row]) -> list[str]:
+    return [" ".join(map(text_of, row)).strip() for row in rows if not any(map(figure, row))]
 
 
 def grids_of(table: Table) -> list[Grid]:

@@ -24,6 +24,9 @@ class Meaning(NamedTuple):
     exact: bool = False
 
 
+_ONLY_A_LABEL = ({Meaning("description", True)}, {Meaning("code", True)})
+
+
 @cache
 def _names() -> dict[str, str]:
     return {name: role for role, names in word_list("headers")["roles"].items() for name in names}
@@ -70,7 +73,7 @@ def meaning(header: str) -> Meaning:
         return Meaning("period")
     if currencies_in(header):
         return Meaning("price", not words)
-    return Meaning(max(found)[1] if found and roles - {"code", "tax"} else "")
+    return Meaning(max(found)[1] if found and roles - {"code", "tax", "status"} else "")
 
 
 class Header(NamedTuple):
@@ -91,9 +94,13 @@ def _is_figure(cell: Cell) -> bool:
 
 def _words(row: Row) -> dict[int, str]:
     """The filled cells of a row that could be a header."""
-    if any(map(_is_figure, row)):
+    figures = list(filter(_is_figure, row))
+    if any(not isinstance(cell, str) or cell[-3:] != "000" or scale_in(cell) == 1 for cell in figures):
         return {}
     words = {at: text for at, cell in enumerate(row) if (text := text_of(cell))}
+    # `Rent, NOK 1000` is a line, where `Item, NOK 1000` is a header.
+    if figures and {meaning(text) for text in words.values() if not figure(text)} not in _ONLY_A_LABEL:
+        return {}
     years = {
         int(text) for text in words.values() if len(text) == 4 and _YEAR.fullmatch(text) and text.isdecimal()
     }
@@ -184,8 +191,9 @@ def _header(rows: Sequence[Row], at: int, floor: int) -> Header:
             names.append(filled[-1])
             groups.append(group)
     body = last + 1
-    if body < len(rows) and _numbers_the_columns(rows[body]):
-        body += 1
+    below = next((row for row in range(body, min(body + 3, len(rows))) if any(rows[row])), None)
+    if below and _numbers_the_columns(rows[below]):
+        body = below + 1
     return Header(at if top < at - 1 else top, body, names, groups)
 
 

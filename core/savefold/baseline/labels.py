@@ -12,9 +12,8 @@ from savefold.baseline.words import fold, word_list
 
 ADD_ONS = ("tax", "contingency", "markup")
 
-_WORDS_ONLY = bytes.maketrans(
-    *(lambda marks: (marks, b" " * len(marks)))((string.punctuation + string.digits).encode())
-)
+_NOT_WORDS = (string.punctuation + string.digits).encode()
+_WORDS_ONLY = bytes.maketrans(_NOT_WORDS, b" " * len(_NOT_WORDS))
 _LOSS = re.compile(r"\b(income|earnings|profit) (?:loss|expense)\b|\bloss (?=income|earnings|profit)")
 
 

@@ -85,7 +85,10 @@ def find_layout(money: Money) -> Layout:
 
 def _by_arithmetic(money: Money) -> list[Layout]:
     used = {column for product in money.products for column in product[:3]}
-    others = [column for column in money.named(*_AMOUNTS) if column not in used]
+    # A bid's total may be repeated on each of its rows.
+    others = [
+        column for column in money.named(*_AMOUNTS) if column not in used and not _repeats(money, column)
+    ]
     layouts = [Layout(each.amount, each.quantity, each.price, "arithmetic") for each in money.products]
     if len(layouts) == 1 and layouts[0].amount:
         amount = layouts[0].amount
@@ -103,6 +106,11 @@ def _by_arithmetic(money: Money) -> list[Layout]:
         others = [column for column in others if fold(column.name) in names or is_total(column.name)]
         others = [column for column in others if not _is_unit_price(money, column)]
     return layouts and layouts + [Layout(column, layouts[0].quantity) for column in others]
+
+
+def _repeats(money: Money, column: Column) -> bool:
+    first, *others = money.figures[column]
+    return bool(first) and set(others) == {first}
 
 
 def _is_unit_price(money: Money, column: Column) -> bool:

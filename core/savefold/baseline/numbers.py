@@ -17,6 +17,7 @@ _SAME = str.maketrans(
     "−–—‐‑\xa0\u202f\u2009'’\t\r\n０１２３４５６７８９．，", "-" * 5 + " " * 8 + "0123456789.,"
 )
 _PARTS = re.compile(r"(\D*?)((?:(?<![a-z])[.,])?\d(?:[\d., ]*\d)?)(e[-+]?\d\d?)?(\D*)", re.ASCII)
+_PLAIN = re.compile(r"\d{1,15}(?:\.\d\d?)?", re.ASCII)
 _GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(?:([., ])\d{3})(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _NO_CENTS = re.compile(r"^[,.:]-+|^/-")
@@ -38,6 +39,8 @@ class Figure(NamedTuple):
     """The decimal mark that this spelling proves, or `?` where it reads either way, as `1,200` does."""
     currency: str | None = None
     percent: bool = False
+    scaled: bool = False
+    """Whether it has a scale of its own, as `15k` does."""
 
 
 def figure(cell: Cell, mark: str = ".") -> Figure | None:
@@ -57,6 +60,8 @@ def number(cell: Cell, mark: str = ".") -> Decimal | None:
 
 @lru_cache(maxsize=8192)
 def _spelt(text: str, mark: str) -> Figure | None:
+    if _PLAIN.fullmatch(text):
+        return Figure(Decimal(text), "." if "." in text else "")
     parts = _PARTS.fullmatch(text.translate(_SAME).strip().lower())
     affixes = parts and _affixes(parts[1], parts[4])
     if not parts or not affixes:
@@ -74,7 +79,7 @@ def _spelt(text: str, mark: str) -> Figure | None:
         return None
     factor, currency, percent = affixes
     value = Decimal(f"{re.sub('[., ]', '', whole) or 0}.{fraction}{parts[3] or ''}") * factor
-    return Figure(value + 0, proof, currency, percent) if abs(value) < _LARGEST else None
+    return Figure(value + 0, proof, currency, percent, abs(factor) > 1) if abs(value) < _LARGEST else None
 
 
 @lru_cache(maxsize=1024)

@@ -24,7 +24,7 @@ class Product(NamedTuple):
 
 
 def sample_figures(grid: Grid, marks: Mapping[Column, str]) -> Figures:
-    rows = spread(len(grid.rows), 40 if len(marks) <= 3 else 200)
+    rows = spread(len(grid.rows), 40 if sum(column.role != "code" for column in marks) <= 3 else 200)
     return {
         column: [
             float(value or 0) * column.scale for value in numbers_of([column.cells[at] for at in rows], mark)

@@ -8,6 +8,7 @@ from typing import Any
 from savefold.baseline.dates import dates_of
 from savefold.baseline.extract import read_tables
 from savefold.baseline.extract.table import Cell, Row, Table, columns_of, text_of, texts_of
+from savefold.baseline.labels import is_plain_total
 from savefold.baseline.numbers import figure, gaps, is_blank, marks_in, numbers_of
 from savefold.baseline.words import fold
 from savefold.common.errors import InputError
@@ -27,8 +28,12 @@ def read_records(
     required: Collection[str],
     numbers: Collection[str],
     dates: Collection[str] = (),
+    unreadable: float | None = None,
 ) -> Records:
-    """`columns` gives each column's other names. The first sheet that has the required ones is read."""
+    """`columns` gives each column's other names. The first sheet that has the required ones is read.
+
+    Text in place of a number is an error, unless `unreadable` gives it a value and other rows have numbers.
+    """
     table, header, places = _find_header(file, read_tables(file, data), columns, required)
     names = table.rows[header]
     kept = [
@@ -36,6 +41,8 @@ def read_records(
         for at, row in enumerate(table.rows[header + 1 :], header + 1)
         if row != names and any(cell.strip() if isinstance(cell, str) else True for cell in row)
     ]
+    while kept and _is_total_row(table.rows[kept[-1]]):
+        kept.pop()
     body = [table.rows[at] for at in kept]
     rows = list(map(table.number, kept))
     cells = columns_of(body, len(names))
@@ -50,10 +57,16 @@ def read_records(
     for name, column in raw.items():
         place = _Column(table, name, column, rows)
         if name in numbers:
-            read[name] = place.numbers(marks[name] - {"?"} or set().union(*marks.values()) - {"?"})
+            known = marks[name] - {"?"} or set().union(*marks.values()) - {"?"}
+            read[name] = place.numbers(known, unreadable, name in required)
         else:
             read[name] = place.dates() if name in dates else list(texts_of(column))
     return Records(read, rows)
+
+
+def _is_total_row(row: Row) -> bool:
+    """Its only words are those of a total."""
+    return is_plain_total(" ".join(text_of(cell) for cell in row if not figure(cell)))
 
 
 def _find_header(
@@ -100,7 +113,7 @@ class _Column:
         cause = f"`{self.name}` is {text_of(self.cells[at])[:60]!r}, which {problem}"
         return InputError(cause, cure, file=self.table.file, place=f"row {self.rows[at]}")
 
-    def numbers(self, marks: set[str]) -> list[float | None]:
+    def numbers(self, marks: set[str], unreadable: float | None, required: bool) -> list[float | None]:
         if len(marks) != 1:
             for at, cell in enumerate(self.cells):
                 found = figure(cell)
@@ -109,10 +122,14 @@ class _Column:
                     problem = "could have either a decimal mark or a thousands separator"
                     raise self._refuse(at, problem, "Write the numbers without thousands separators.")
         values = numbers_of(self.cells, min(marks) if len(marks) == 1 else ".")
+        floats = [None if value is None else float(value) for value in values]
+        strict = unreadable is None or (required and not any(values))
         for at in gaps(values):
             if not is_blank(self.cells[at]):
-                raise self._refuse(at, "is not a number", "Correct it, or leave the cell empty.")
-        return [None if value is None else float(value) for value in values]
+                if strict:
+                    raise self._refuse(at, "is not a number", "Correct it, or leave the cell empty.")
+                floats[at] = unreadable
+        return floats
 
     def dates(self) -> list[date | None]:
         known, unsettled = dates_of(self.cells)

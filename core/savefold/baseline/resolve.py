@@ -8,7 +8,7 @@ from decimal import Decimal
 from savefold.baseline.alternatives import check_alternatives
 from savefold.baseline.answers import named_columns, stated_scale
 from savefold.baseline.assemble import account, build_lines
-from savefold.baseline.checks import check_cells, check_priced, notices_on_rows
+from savefold.baseline.checks import check_cells, check_priced, check_repeated, notices_on_rows
 from savefold.baseline.currencies import currencies_in, one_currency, scale_in
 from savefold.baseline.grid import Column, Grid
 from savefold.baseline.headers import MONEY
@@ -64,9 +64,11 @@ class Resolver:
         read_rows(rows, money, scale)
         kept = _apply(rows, costs)
         statement = set_income_aside(rows, kept)
+        kept |= statement.costs if statement else set()
         outcome, notices = _settle(rows, kept, statement)
         check_cells(rows, outcome, kept)
         check_priced(rows, outcome, answered=bool(costs.columns))
+        check_repeated(rows, outcome, kept)
         notices += notices_on_rows(rows, money, outcome)
         yearly = statement is not None and statement.result is not None
         lines, closed = build_lines(

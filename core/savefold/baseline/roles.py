@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
+from savefold.baseline.currencies import money_word
 from savefold.baseline.extract.table import text_of
 from savefold.baseline.grid import Column, Grid, spread
 from savefold.baseline.layouts import Layout
 from savefold.baseline.units import is_unit
 from savefold.baseline.words import fold, word_list
 
-ATTRIBUTES = ("supplier", "reference", "date", "section")
+ATTRIBUTES = ("supplier", "reference", "date", "section", "status")
 ROLES = (
     "code",
     "description",
@@ -45,6 +46,8 @@ def text_roles(
     found["date"] = found["date"] or next((column for column in unnamed if column.holds_dates), None)
     if layout.quantity and not found["unit"]:
         found["unit"] = next((column for column in unnamed if _holds_units(column)), None)
+    if not found["currency"] and not layout.quantity:
+        found["currency"] = next((column for column in grid.columns if _holds_currencies(column)), None)
     found["code"] = _code(grid, [column for column in free if column not in found.values()])
     roles = {role: column for role, column in (found | dict(given)).items() if column}
     if "description" in roles:
@@ -55,6 +58,15 @@ def text_roles(
 
 def _holds_units(column: Column) -> bool:
     return 2 * sum(is_unit(text_of(cell)) for cell in column.sample) > len(column.sample)
+
+
+def _holds_currencies(column: Column) -> bool:
+    texts = [text_of(cell) for cell in column.cells[:16] if cell != ""]
+    return (
+        not column.sample
+        and bool(texts)
+        and all(money_word(text.lower()) and not is_unit(text) for text in texts)
+    )
 
 
 def _code(grid: Grid, free: Sequence[Column]) -> Column | None:
@@ -95,7 +107,7 @@ def _description(free: Sequence[Column], layout: Layout) -> list[Column]:
         ]
         chosen = (items or second)[-1:] + (left[-1:] or twins[:1])
         return sorted(chosen, key=lambda column: column.index)
-    words = [column for column in words if column.role != "other"] or words
+    words = [column for column in words if column.role not in ("other", "status")] or words
     words = [column for column in words if column.name] or words
     telling = [column for column in words if not column.holds_codes] or words
     for role in ("category", "supplier"):

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property, partial
-from itertools import compress, count
+from itertools import compress, count, repeat
 from operator import mul, ne
 from typing import TypeVar
 
-from savefold.baseline.extract.table import join_cells, text_of
+from savefold.baseline.currencies import money_word, scale_in
+from savefold.baseline.extract.table import Cell, join_cells, text_of
 from savefold.baseline.grid import Column, Grid
 from savefold.baseline.headers import MONEY, meaning
 from savefold.baseline.layouts import Layout
@@ -106,19 +107,23 @@ def read_rows(rows: Rows, money: Money, scale: Decimal) -> None:
         if column is None:
             return [None] * len(rows.chosen)
         values = rows.pick(column.numbers(money.mark(column)))
-        return list(values) if factor == 1 else [value and value * factor for value in values]
+        if factor == 1 and (column is not main or not scales):
+            return list(values)
+        factors = scales if column is main and scales else repeat(factor)
+        return list(map(_scaled, values, rows.pick(column.cells), factors))
 
-    main = layout.money
+    main, scales = layout.money, _row_scales(rows, scale)
     own = Decimal(layout.price.scale if layout.price else 1)
     rows.amounts = figures(layout.amount, scale)
     rows.quantities = figures(layout.quantity, 1)
     rows.units = list(rows.texts("unit"))
     for at in gaps(rows.quantities) if "unit" in rows.roles else ():
         # A total's label may stand in any column.
+        unit = rows.units[at]
         if (
-            rows.units[at]
-            and not is_unit(rows.units[at])
-            and (len(rows.units[at]) > 5 or not rows.descriptions[at])
+            unit
+            and not is_unit(unit)
+            and (len(unit) > 5 or not rows.descriptions[at] or money_word(unit.lower()))
         ):
             rows.units[at] = ""
     if layout.quantity:
@@ -140,6 +145,20 @@ def read_rows(rows: Rows, money: Money, scale: Decimal) -> None:
             rows.left[at] = "empty"  # A form's spare rows show their formulas' zeros.
         elif isinstance(cell := cells[at], str) and cell.endswith("%"):
             rows.left[at] = "a rate, not an amount"
+
+
+def _row_scales(rows: Rows, scale: Decimal) -> list[Decimal]:
+    """Each row's scale, where a currency column says `MNOK` or `kEUR`."""
+    texts = rows.texts("currency") if abs(scale) == 1 and "currency" in rows.roles else ()
+    scales = {text: scale * scale_in(text) for text in set(texts)}
+    return [scales[text] for text in texts] if set(scales.values()) - {scale} else []
+
+
+def _scaled(value: Decimal | None, cell: Cell, factor: Decimal | int) -> Decimal | None:
+    """`15k` under `in thousands` is scaled once."""
+    if value and isinstance(cell, str) and cell.lower().islower() and (own := figure(cell)) and own.scaled:
+        return -value if factor < 0 else value
+    return value and value * factor
 
 
 def _quantities_with_units(rows: Rows, column: Column, mark: str) -> None:

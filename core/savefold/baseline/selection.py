@@ -1,6 +1,7 @@
 """The rows that an answer selects, and their currency."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from savefold.baseline.answers import NoSuchColumn, matching_columns
 from savefold.baseline.currencies import currencies_in, one_currency
@@ -8,7 +9,7 @@ from savefold.baseline.grid import Column, Grid
 from savefold.baseline.layouts import Layout
 from savefold.baseline.numbers import number
 from savefold.baseline.reading import Ambiguous, listed
-from savefold.baseline.words import fold
+from savefold.baseline.words import fold, word_list
 from savefold.bundle.data import Costs
 from savefold.common.text import plain
 
@@ -48,25 +49,35 @@ def chosen_rows(grid: Grid, costs: Costs, currencies: Sequence[str]) -> tuple[Se
 
 def row_currencies(layout: Layout, column: Column | None) -> tuple[set[str], Sequence[str]]:
     """The currencies of the amounts and, where there are several, each row's."""
-    money = layout.money
-    signs: Sequence[str] = ()
-    if any(isinstance(cell, str) and cell for cell in money.sample):
-        signs = "\n".join(money.texts).translate(_NOT_A_SIGN).split("\n")
-    header = currencies_in(money.title) or (
-        currencies_in(layout.price.title) if layout.price else frozenset()
-    )
-    if column and not header and not any(map(_currency, set(signs))):
-        signs = column.texts
-    each = {sign: _currency(sign) for sign in set(signs)}
-    if signs and column and signs is column.texts:
-        each = {sign: found or (sign.upper() if len(sign) == 3 else "") for sign, found in each.items()}
-    found = one_currency(set(filter(None, each.values())))
+    price = layout.price
+    header = currencies_in(layout.money.title) or currencies_in(price.title if price else "")
+    by_row = _signs(layout.money)
+    if not header and column and not any(map(_is_certain, set(by_row))):
+        codes = {
+            text: _currency(text) or (text.upper() if len(text) == 3 else "") for text in set(column.texts)
+        }
+        by_row = [codes[text] or sign for text, sign in zip_longest(column.texts, by_row, fillvalue="")]
+    if not header and price and not any(by_row):
+        by_row = _signs(price)
+    found = one_currency(set(by_row) - {""})
     if len(found) > 1:
-        return found, [each[sign] for sign in signs]
-    if not found and layout.price and not header:
-        header = frozenset().union(*(currencies_in(str(cell)) for cell in layout.price.sample))
+        return found, by_row
     both = one_currency(found | header)
     return both if len(both) == 1 else found, ()
+
+
+def _signs(column: Column) -> Sequence[str]:
+    """The currency that each cell names."""
+    if not any(isinstance(cell, str) and cell for cell in column.sample):
+        return ()
+    signs = "\n".join(column.texts).translate(_NOT_A_SIGN).split("\n")
+    currencies = {sign: _currency(sign) for sign in set(signs)}
+    return list(map(currencies.__getitem__, signs)) if any(currencies.values()) else ()
+
+
+def _is_certain(currency: str) -> bool:
+    """`$` and `kr` leave it to a currency column to say which."""
+    return bool(currency) and currency not in word_list("money")["shared"]
 
 
 def _currency(sign: str) -> str:

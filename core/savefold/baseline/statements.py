@@ -1,6 +1,6 @@
 """Income statements, and budgets that list income too. Only their costs are lines."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
 from itertools import accumulate
 from typing import NamedTuple
@@ -16,6 +16,8 @@ class Statement(NamedTuple):
     result: int | None
     """The row of the operating result."""
     income: Decimal
+    costs: frozenset[int]
+    """Rows that are costs, although they have the words of a total."""
 
 
 def _is_income(label: str) -> bool:
@@ -45,12 +47,19 @@ def set_income_aside(rows: Rows, kept: Collection[int]) -> Statement | None:
     ]
     headed = any(map(_is_income, plain)) and any(says(name, "spending") for name in plain)
     first = next((at for at, name in names.items() if _is_income(name)), count)
-    result = next(
-        (at for at, name in names.items() if at in loose and starts(name, "result") and at > first), None
-    )
+    results = (at for at, name in names.items() if at in loose and starts(name, "result"))
+    result = next((at for at in results if at > first or _is_all_loss(rows, at)), None)
+    if result is None and not any(says(name, "inflow") for name in plain):
+        # `Sales` beside `Marketing` is a department, and beside `Expenses` it is income.
+        headings = [name for at, name in names.items() if at not in loose]
+        headed = headed and any(says(name, "outflow") for name in headings)
     # `Sales tools` above `Net income report` is a list of costs.
-    surely_income = rows.layout.money.role == "period" or any(
-        _is_income(name) and (is_total(name) or not own_words(name, "income")) for name in names.values()
+    surely_income = (
+        (result or 0) < first
+        or rows.layout.money.role == "period"
+        or any(
+            _is_income(name) and (is_total(name) or not own_words(name, "income")) for name in names.values()
+        )
     )
     if not headed and (result is None or not (surely_income or _by_arithmetic(rows, result))):
         return None
@@ -60,15 +69,49 @@ def set_income_aside(rows: Rows, kept: Collection[int]) -> Statement | None:
                 rows.left[at] = _BELOW_RESULT if at > result else "operating result"
             elif starts(names.get(at, ""), "gross_result"):
                 rows.left[at] = "gross result"
-    income = _by_arithmetic(rows, result) or _by_words(rows, names, any(map(_is_income, titles)), headed)
-    earned = _sum_of(rows, income)
+    income = _by_arithmetic(rows, result)
+    if not income and (net := _net_income(rows, result)) is not None:
+        income, earned = [at for at in range(net + 1) if at not in rows.left], _amount(rows, net)
+    else:
+        income = income or _by_words(rows, names, any(map(_is_income, titles)), headed)
+        earned = _sum_of(rows, income)
     rows.left.update(dict.fromkeys(set(income) - set(kept), "income"))
     costs = [at for at in range(count) if at not in rows.left]
     _leave_out_results(rows, costs, earned)
     if sum(_amount(rows, at) for at in costs if at not in rows.left) < 0 < earned:
         for at in costs:  # Some statements print every cost in brackets.
             rows.amounts[at] = -_amount(rows, at)
-    return Statement(result, earned)
+    return Statement(result, earned, _lone_totals(rows, costs, earned, result))
+
+
+def _spent(rows: Rows, positions: Iterable[int]) -> Decimal:
+    lines = _lines(rows, [at for at in positions if at not in rows.left])
+    return abs(sum((_amount(rows, at) for at in lines), Decimal(0)))
+
+
+def _is_all_loss(rows: Rows, result: int) -> bool:
+    """A company without income loses just what it spends."""
+    return near(-_spent(rows, range(result)), _amount(rows, result)) and _amount(rows, result) < 0
+
+
+def _net_income(rows: Rows, result: int | None) -> int | None:
+    """The income that the costs below it take to the result. A bank's is net of the interest that it pays."""
+    for at in reversed(range(result or 0)):
+        if result and rows.amounts[at] and says(rows.name(at), "inflow") and _is_income(rows.name(at)):
+            spent = _spent(rows, range(at + 1, result))
+            if spent and near(_amount(rows, at) - spent, _amount(rows, result)):
+                return at
+    return None
+
+
+def _lone_totals(rows: Rows, costs: Sequence[int], earned: Decimal, result: int | None) -> frozenset[int]:
+    """A total whose rows are not shown is a cost itself, where the result needs it."""
+    if result is None:
+        return frozenset()
+    missing = earned - _amount(rows, result) - _spent(rows, costs)
+    return frozenset(
+        [at for at in costs if is_total(rows.name(at)) and missing and near(_amount(rows, at), missing)][:1]
+    )
 
 
 def _lines(rows: Rows, positions: Sequence[int]) -> list[int]:

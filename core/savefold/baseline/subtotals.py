@@ -250,7 +250,7 @@ class Subtotals:
             not 0 <= beyond < len(self.values) or beyond in self.rows.left or beyond in self.labelled
         )
         if self.priced:
-            return sharp or (not coded and (whole_section or share >= 0.5))
+            return sharp or whole_section or share >= 0.5
         return sharp and share >= 0.5
 
 

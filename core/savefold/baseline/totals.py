@@ -228,6 +228,10 @@ class Totals:
                     other := self._outcome(out=out, kept=kept)
                 ).confirmed > outcome.confirmed:
                     return other
+            # A numbered row that equals all those above is a line after all, if the printed total counts it.
+            numbered = {at for at in unlabelled if rows.codes[at]}
+            if numbered and (other := self._outcome(kept=numbered)).confirmed and not other.gaps:
+                return other
         if doubtful and not outcome.confirmed:
             raise self._ask(sorted(doubtful), "could be a line, or the total of the rows beside it")
         return outcome
@@ -251,6 +255,9 @@ class Totals:
             else:
                 plain = at not in finder.labelled or is_plain_total(label) or says(label, "partial")
                 sure = plain or usual or off < value / 4 or bool(own_words(label, "total") & headings)
+                if rows.codes[at] and not plain:  # `Sub-base, total depth 300` has the word in passing.
+                    words = rows.name(at).split() or [""]
+                    sure = sure and (is_total(words[0]) or is_total(words[-1]))
             if not sure:
                 unsure.add(at)
         return unsure

@@ -1,9 +1,9 @@
 """The concept types that carry data."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from savefold.common.values import AnyCase, Many, Per, Value
 
@@ -57,6 +57,14 @@ class Costs(Data):
     """Other files that are parts of the same baseline."""
     instead_of: Many[str] = ()
     """Other files that are versions of this one, and do not count."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _rows_to_ignore(cls, keys: Any) -> Any:
+        """`ignore` with a list of names can only mean rows."""
+        if not isinstance(keys, dict) or not isinstance(keys.get("ignore"), list) or "leave_out" in keys:
+            return keys
+        return keys | {"ignore": False, "leave_out": keys["ignore"]}
 
     @property
     def sheets(self) -> tuple[str, ...]:

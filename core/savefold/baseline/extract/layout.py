@@ -3,6 +3,8 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any
 
 from savefold.baseline.extract.align import FIGURE, Span, align, holds_figures, whole_figures
 from savefold.baseline.extract.table import Table
@@ -32,7 +34,6 @@ def _spans(line: str) -> list[Span]:
 
 def pdf_lines(file: str, data: bytes) -> list[list[Span]]:
     import pdfplumber
-    from pdfplumber.utils.clustering import cluster_objects
 
     lines: list[list[Span]] = []
     try:
@@ -41,15 +42,7 @@ def pdf_lines(file: str, data: bytes) -> list[list[Span]]:
                 cause = f"it is too large: the limit is {MAX_PDF_PAGES:,} pages"
                 raise InputError(cause, "Save the pages that hold costs as a file of their own.", file=file)
             for page in document.pages:
-                for words in cluster_objects(page.extract_words(), "bottom", 3):
-                    line: list[Span] = []
-                    for word in sorted(words, key=lambda word: word["x0"]):
-                        text = _LEADERS.sub("", word["text"])
-                        if line and word["x0"] - line[-1].right < 0.65 * word["height"]:
-                            line[-1] = Span(line[-1].left, word["x1"], f"{line[-1].text} {text}".strip())
-                        elif text:
-                            line.append(Span(word["x0"], word["x1"], text))
-                    lines.append(whole_figures(line))
+                lines += _page_lines(page)
                 # A page number beside a running title would read as an amount.
                 if lines and 1 < len(lines[-1]) <= 3 and lines[-1][-1].text == str(page.page_number):
                     lines.pop()
@@ -63,6 +56,26 @@ def pdf_lines(file: str, data: bytes) -> list[list[Span]]:
     if not any(lines):
         raise InputError("it has no text, as with a scan", "Add its figures as a spreadsheet.", file=file)
     return lines
+
+
+def _page_lines(page: Any) -> Iterator[list[Span]]:
+    """Cells may stand as close as words do. Where the page spells its spaces out, only words have one."""
+    from pdfplumber.utils.clustering import cluster_objects
+
+    words = page.extract_words(return_chars=True, x_tolerance_ratio=0.12)
+    spaced = {id(char) for char, following in pairwise(page.chars) if following["text"].isspace()}
+    spells_spaces = len(spaced) > len(words) / 20
+    for cluster in cluster_objects(words, "bottom", 3):
+        line: list[Span] = []
+        runs_on = False
+        for word in sorted(cluster, key=lambda word: word["x0"]):
+            text = _LEADERS.sub("", word["text"])
+            if line and runs_on and word["x0"] - line[-1].right < 0.65 * word["height"]:
+                line[-1] = Span(line[-1].left, word["x1"], f"{line[-1].text} {text}".strip())
+            elif text:
+                line.append(Span(word["x0"], word["x1"], text))
+            runs_on = not spells_spaces or id(word["chars"][-1]) in spaced
+        yield whole_figures(line)
 
 
 def laid_out_tables(file: str, lines: Sequence[list[Span]]) -> list[Table]:

@@ -16,6 +16,9 @@ _SMALL = 64 * 1024**2
 _REPEATED = re.compile(rb"""-repeated=["'](\d{1,18})""")
 # Only cells beyond column Z or row 99,999 can make a sheet too large.
 _FAR_CELL = re.compile(rb"""r=["']([A-Z]{2,3}|[A-Z](?=\d{6}))(\d+)["'](?![^<>]*/>)""")
+_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si\b")
+_CITED_TEXT = re.compile(rb"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>\s*(\d{1,9})""")
+_LONG_TEXT = 500
 
 
 def workbook_tables(file: str, data: bytes) -> list[Table]:
@@ -44,11 +47,11 @@ def workbook_tables(file: str, data: bytes) -> list[Table]:
 
 
 def _table(file: str, sheet: Any, hidden: bool) -> Table:
+    from python_calamine import CellError
+
     last_row, last_column = sheet.end or (0, 0)
     check_size(last_row + 1, last_column + 1, file)
     rows: list[Row] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    from python_calamine import CellError
-
     for index, row in enumerate(rows):
         # `#REF!` must stay visible: read as an empty cell, its row would drop out of the total unseen.
         if CellError in map(type, row):
@@ -65,6 +68,7 @@ def _check_archive(file: str, data: bytes) -> None:
             raise _too_large(file, size, limit)
         if "content.xml" in archive.namelist():
             _check_repeats(file, archive.read("content.xml"), limit)
+        long_texts = _long_texts(archive)
         for member in archive.infolist():
             if "worksheets/" in member.filename and member.filename.endswith(".xml"):
                 rows = columns = 1
@@ -74,6 +78,21 @@ def _check_archive(file: str, data: bytes) -> None:
                         columns = max([columns, *map(_column_number, {name for name, _ in far})])
                         rows = max([rows, *(int(row) for _, row in far[-1:])])
                         check_size(rows, columns, file)
+                        if long_texts:
+                            size += sum(long_texts.get(int(at), 0) for at in _CITED_TEXT.findall(chunk))
+                            if size > limit:
+                                raise _too_large(file, size, limit)
+
+
+def _long_texts(archive: zipfile.ZipFile) -> dict[int, int]:
+    """Their sizes by number. XLSX stores a text once, and the reader copies it for each cell that has it."""
+    return {
+        at: len(text)
+        for name in archive.namelist()
+        if name.lower().endswith("sharedstrings.xml")
+        for at, text in enumerate(_SHARED_TEXT.split(archive.read(name))[1:])
+        if len(text) > _LONG_TEXT
+    }
 
 
 def _check_repeats(file: str, content: bytes, limit: int) -> None:

@@ -42,6 +42,7 @@ roles:
     payment reference, check number, fakturanr, fakturanummer, faktura, bilag, bilagsnr, rechnungsnummer, rechnungsnr, belegnummer,
     beleg, facture, numero de facture, factura, nota fiscal, fatura]
   date: [date, payment date, invoice date, date paid, date of payment, dato, fakturadato, datum, belegdatum, rechnungsdatum, fecha, data]
+  status: [status, stage, line status, contract status, procurement status, stadium, statut, estado, situacao]
   currency: [currency, currency code, ccy, valuta, wahrung, devise, monnaie, moneda, divisa, moeda]
   # Its values may be alternatives to each other.
   variant: [bidder, bidder name, contractor, tenderer, rank, year, fiscal year, financial year, budget year, fy, scenario, version,
@@ -52,12 +53,12 @@ roles:
   # Numbers that are not what something costs.
   other: ["%", percent, percentage, pct, share, weight, variance, difference, change, balance, remaining, cumulative, running total,
     discount, exchange rate, fx rate, income, revenue, credit, saving, savings, notes, note, remarks, comment, comments, link, url,
-    status, prosent, andel, avvik, rabatt, inntekt, inntekter, kommentar, merknad, prozent, anteil, abweichung, differenz,
+    prosent, andel, avvik, rabatt, inntekt, inntekter, kommentar, merknad, prozent, anteil, abweichung, differenz,
     einnahmen, ertrag, ertrage, haben, bemerkung, remise, ecart, taux, recettes, descuento, porcentaje, diferencia, ingresos,
     desconto, peso, saldo, receita, receitas]
 # A header with one of these words names or numbers something, so it is not money.
 labels: [number, num, "no", nr, nummer, numero, id, code, kode, codigo, ref, reference, type, centre, center, area, registration,
-  postcode, zip, phone, account, konto, line, item, page]
+  postcode, zip, phone, account, konto, line, item, page, element]
 # `Total excl. VAT` is an amount, not a tax.
 with_or_without: [incl, including, inc, inclusive, excl, excluding, ex, exc, exclusive, with, without, before, after, net, plus, inkl,
   eks, ekskl, exkl, med, uten, u, m, mit, ohne, zzgl, hors, avec, con, sin, com, sem, incluido]
@@ -66,6 +67,8 @@ vague: [value, total, sum, net, gross, actual, forecast, estimate, plan, ist, so
 # Values in a column that mark rows as alternatives.
 versions: [budget, actual, actuals, plan, forecast, adopted, proposed, revised, budsjett, regnskap, ist, soll, ansatz, ergebnis,
   rechnung, prevu, realise, previsto, ejecutado, realizado]
+# Headers that give the letter for income, then the letter for spending.
+sides: [e a, i e, r e, r d]
 categories:
   labour: [labour, labor, arbeid, lohn, main d oeuvre, mano de obra, mao de obra]
   materials: [material, materials, materialer, materiell, materialien, materiaux, materiales, materiais]

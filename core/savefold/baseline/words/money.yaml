@@ -42,6 +42,8 @@ scales:
   1000000: [million, millions, mill, millioner, mio, millionen, mn, mln, millón, millon, millones, milhão, milhao, milhões, milhoes]
   10000000: [crore, crores]
   1000000000: [billion, billions, bn, mrd, milliard, milliards, milliarder, milliarden, bilhão, bilhões, bilhoes]
+# Before a scale, these make it an amount: `five million dollars`.
+counts: [a, one, two, three, four, five, six, seven, eight, nine, ten, twenty, thirty, forty, fifty, hundred, multi]
 # Letters that are a scale only beside a currency, as in MNOK, k€, TEUR and £m.
 letters: {k: 1000, t: 1000, m: 1000000, mm: 1000000, b: 1000000000}
 # What stands in a cell in place of a number.

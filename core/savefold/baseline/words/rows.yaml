@@ -27,6 +27,8 @@ charge: [shipping, freight, delivery, postage, transport, handling, installation
 derived: [balance, deposit, paid, advance, retention, remaining, difference, variance, average, per, surplus, deficit, say, rounded,
   budget, available, rest, differanse, betalt, forskudd, gjennomsnitt, pr, saldo, anzahlung, differenz, pro, acompte, solde, reste,
   anticipo, diferencia, sinal, diferenca]
+# What a footnote that gives a scale speaks of.
+figures: [amounts, figures, numbers, values, tall, belop, betrage, angaben, werte, montants, chiffres, importes, cifras, valores]
 of_which: [of which, thereof, herav, hvorav, davon, darunter, dont, de los cuales, dos quais]
 # For statements and budgets that hold income as well as costs.
 income: [revenue, revenues, sales, income, turnover, receipts, funding, inntekt, inntekter, driftsinntekter, salgsinntekter,
@@ -36,6 +38,12 @@ spending: [cost, costs, expense, expenses, expenditure, expenditures, outgoings,
   selling, administrative, research, salaries, wages, utgift, utgifter, kostnad, kostnader, driftskostnader, driftsutgifter,
   varekostnad, lonnskostnad, ausgabe, ausgaben, aufwand, aufwendungen, auszahlungen, kosten, depense, depenses, charges, gasto,
   gastos, costes, costos, despesa, despesas, custos]
+# The two sides of a budget. `Sales` and `Marketing` may as well be departments.
+inflow: [revenue, revenues, income, receipts, funding, turnover, inntekt, inntekter, driftsinntekter, einnahme, einnahmen, einn, ertrag,
+  ertrage, einzahlung, einzahlungen, recette, recettes, produits, ingreso, ingresos, receita, receitas]
+outflow: [cost, costs, expense, expenses, expenditure, expenditures, outgoings, spending, utgift, utgifter, kostnad, kostnader,
+  driftskostnader, driftsutgifter, ausgabe, ausgaben, ausg, aufwand, aufwendungen, auszahlung, auszahlungen, kosten, depense, depenses,
+  charges, gasto, gastos, costes, costos, despesa, despesas, custos]
 gross_result: [gross profit, gross margin, bruttofortjeneste, dekningsbidrag, rohertrag, marge brute, margen bruto, lucro bruto]
 # Matched at the start of a label, from which `loss` after `income` and the like is dropped.
 result: [operating income, operating profit, operating loss, operating earnings, operating result, operating margin, income from operations,

@@ -3,14 +3,12 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from decimal import Decimal
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from savefold.baseline.currencies import currency_code, money_word
-from savefold.baseline.numbers import is_blank, marks_in, number
 from savefold.baseline.records import Records, read_records
 from savefold.baseline.units import normal_unit
 from savefold.catalogue.prices.items import Item, is_lump_sum, item_codes, may_share_code, wording, words
@@ -29,7 +27,8 @@ K = TypeVar("K", str, Item)
 
 _REQUIRED = ("date", "project", "description", "unit", "quantity", "price")
 _NUMBERS = ("quantity", "price", "estimate")
-_UNREADABLE = Decimal(-1)
+_UNREADABLE = -1.0
+"""A word in place of a number, such as `withdrawn`, costs its row and not the file."""
 _TEXTS = ("project", "description", "unit", "code", "currency")
 _ROW = np.dtype(
     [(name, np.intp) for name in ("item", "day", "project", "file", "row")]
@@ -91,35 +90,14 @@ def _read_all(files: Mapping[str, bytes]) -> Iterator[tuple[str, Records]]:
     size, count = sum(map(len, files.values())), 0
     for file, data in files.items():
         if size <= MAX_BYTES and count + data.count(b"\n") <= MAX_ROWS + 1:
-            records = _read(file, data)
+            records = read_records(
+                file, data, words()["columns"], _REQUIRED, _NUMBERS, ("date",), _UNREADABLE
+            )
             if (count := count + len(records.rows)) <= MAX_ROWS:
                 yield file, records
                 continue
         limits = f"the limits are {MAX_ROWS:,} rows and {MAX_BYTES:,} bytes in all"
         raise InputError(f"the price history is too large: {limits}", "Remove the oldest years.", file=file)
-
-
-def _read(file: str, data: bytes) -> Records:
-    """A word in place of a number, such as `withdrawn`, costs its row and not the file."""
-    try:
-        return read_records(file, data, words()["columns"], _REQUIRED, _NUMBERS, ("date",))
-    except InputError as error:
-        if not error.cause.endswith("is not a number"):
-            raise
-        records = read_records(file, data, words()["columns"], _REQUIRED, (), ("date",))
-        spelt = {
-            name: list(map(plain, records.columns[name])) for name in _NUMBERS if name in records.columns
-        }
-        marks = set().union(*map(marks_in, spelt.values()))
-        if marks == {"?"} or marks >= {".", ","}:
-            raise
-        read = {name: [number(cell, "," if "," in marks else ".") for cell in spelt[name]] for name in spelt}
-        if not any(read["price"]) or not any(read["quantity"]):
-            raise
-        if "estimate" in read:
-            pairs = zip(read["estimate"], spelt["estimate"], strict=True)
-            read["estimate"] = [value if value or is_blank(cell) else _UNREADABLE for value, cell in pairs]
-        return Records({**records.columns, **read}, records.rows)
 
 
 def _numbers(records: Records) -> NDArray[np.void]:
