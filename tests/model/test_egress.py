@@ -154,6 +154,21 @@ def test_confidential_lines_and_what_rests_on_them_are_not_sent(desk, provider):
     assert "not asked to revise" in desk.notices()
 
 
+def test_a_measure_that_quotes_a_secret_is_not_sent_even_if_it_is_no_proposal(desk, provider):
+    quoting = {"evidence": [{"quote": "offer is 7777", "file": "talks.md"}], "description": "It is 7777."}
+    notes = {
+        "sound": measure(**quoting),
+        "sound-copy": measure(**quoting),
+        "malformed": measure(reduction=12, **quoting),
+        "retired": measure(status="deprecated", **quoting),
+    }
+    desk.project(talks=secret(), **notes)
+    provider.proposer = [opens(*(f"{name}.md" for name in notes)), proposes()]
+    desk.run()
+    assert len(provider.bodies) == 2
+    assert_kept(provider, "7777")
+
+
 def test_a_confidential_constraint_binds_without_being_told(desk, provider):
     desk.project(zebra=secret("constraint", lines=["03.1"], max_reduction=0.0625))
     provider.proposer = [proposes(idea())]

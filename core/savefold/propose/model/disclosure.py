@@ -3,7 +3,7 @@
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 from urllib.parse import unquote
@@ -14,7 +14,6 @@ from savefold.bundle.read import VERDICTS_FOLDER, Bundle
 from savefold.catalogue.kinds import Catalogue
 from savefold.common.text import plain
 from savefold.common.values import digest
-from savefold.propose.people import propose_by_people
 from savefold.review.review import option_limit
 from savefold.validate.ground import Ground
 from savefold.validate.result import ValidatedProposal
@@ -103,9 +102,18 @@ def _among(files: Iterable[str], hidden: frozenset[str]) -> bool:
 
 
 def _measures_resting_on(hidden: frozenset[str], whole: Ground) -> Iterator[str]:
-    """A person's measure repeats the quotes that it rests on, and describes its lines."""
+    """A person's measure repeats its quotes and describes its lines, also where it is no valid proposal."""
     lines = whole.baseline.by_id
-    for candidate in propose_by_people(whole.bundle).candidates:
-        sources = (lines[e.line].source.file for e in candidate.measure.effects if e.line in lines)
-        if _among((*sources, *(quote.file for quote in candidate.measure.evidence)), hidden):
-            yield f"{candidate.source}.md"
+    for note in whole.bundle.concepts.values():
+        if note.type == "measure":
+            named = [text.strip() for text in _texts(note.meta)]
+            if _among((*named, *(lines[id].source.file for id in named if id in lines)), hidden):
+                yield note.file
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _texts(item)
