@@ -142,6 +142,16 @@ def test_the_figures_that_the_expert_saw_are_promoted_and_then_stand(office, sto
     assert promoted_file(office, stone).read_text() == text
 
 
+@pytest.mark.parametrize(
+    ("until", "said"),
+    [("31.12.2099", "2099-12-31"), ("1 March 2099", "2099-03-01"), ("01/02/2099", "the month first")],
+)
+def test_a_deferral_reads_a_date_as_people_type_it_or_says_why_not(office, stone, until, said):
+    file = office.drop(stone, "deferred", until=until)
+    office.run()
+    assert said in office.receipt(file)
+
+
 def test_a_rejected_idea_stays_gone_until_its_lines_change(office, stone):
     assert office.judge(stone, "rejected", reason="Too risky") == "recorded"
     office.write("bundles/road/less.md", measure("Other words", reduction=0.2))

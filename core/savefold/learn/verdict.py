@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
+from savefold.baseline.dates import dates_of
 from savefold.common.documents import load_json
 from savefold.common.errors import InputError
 from savefold.common.problems import typed
@@ -37,6 +38,16 @@ def _figure(value: object) -> object:
     return value
 
 
+def _day(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    dates, unsettled = dates_of([value])
+    if value not in dates:
+        cause = "could have the day or the month first" if unsettled else "is not a date"
+        raise ValueError(f"{value!r} {cause}; write it as YYYY-MM-DD")
+    return dates[value]
+
+
 def _in_utc(moment: datetime) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
@@ -54,7 +65,7 @@ class Verdict(Value):
     saving: Annotated[float, BeforeValidator(_figure), Field(ge=-1e15, le=1e15)] | None = None
     """With `approved`: the expert's own figure. With `realised`: the outcome."""
     reason: Annotated[Reason, AnyCase] | None = None
-    until: date | None = None
+    until: Annotated[date, BeforeValidator(_day)] | None = None
     at: Annotated[datetime, AfterValidator(_in_utc)] | None = None
     figures: Text | None = None
     """From the template: which figures the expert saw."""
