@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.office import COSTS, HEADER, Office, measure, note
+from tests.office import COSTS, HEADER, Office, measure, note, reported
 
 PRICES = "date,project,description,unit,quantity,price\n" + "".join(
     f"2024-0{month}-01,job-{month},{item},m3,4000,{price + month}\n"
@@ -104,3 +104,23 @@ def test_an_approval_of_figures_in_one_currency_promotes_none_in_another(tmp_pat
     office.run()
     assert office.judge(seen) == "stale"
     assert office.judge(office.proposals()[0]) == "promoted"
+
+
+def test_a_constraint_binds_an_approval_and_a_later_measure_jointly_after_renumbering(tmp_path):
+    office = Office(tmp_path)
+
+    def number(line):
+        notes = {title: measure(title, line, 0.15) for title in "ab"}
+        limit = note("constraint", lines=[line], max_reduction=0.2)
+        office.project(costs=COSTS.replace("05.2", line), limit=limit, **notes)
+        office.run()
+
+    number("05.2")
+    office.judge(office.proposal("a"))
+    for line in ("06.1", "07.1"):
+        number(line)
+        (other,) = office.proposals()
+        assert office.packet()["combined_saving"]["once"]["p90"] == 924_500 * 0.2
+        assert office.judge(other) == "refused"
+        assert len(reported("plan", "--budget", 0, "--root", tmp_path)[1]["selected"]) == 1
+    assert reported("audit", "--replay", "--root", tmp_path)[0] == 0

@@ -19,7 +19,11 @@ def with_known_ideas(
     earlier = (*shown_before, *decided)
     by_id = {p.id: p.idea for p in earlier}
     by_measure = {p.measure: p.idea for p in earlier if p.origin == "person" and not p.kind}
-    moved = dict(_moved(decided, shown_before, baseline))
+    moved = {
+        identity.idea(p.project, today): p.idea
+        for p in decided
+        if (today := on_todays_lines(p, baseline, shown_before)) is not p
+    }
     vacated = set(moved.values())
 
     def idea_of(offer: ValidatedProposal) -> str:
@@ -32,25 +36,44 @@ def with_known_ideas(
     return tuple(p if (idea := idea_of(p)) == p.idea else p.but(idea=idea) for p in offered)
 
 
-def _moved(
-    decided: Sequence[Proposal], shown_before: Sequence[Proposal], baseline: Baseline
-) -> Iterator[tuple[str, str]]:
-    """For each approval whose lines have other ids now: the idea on those ids, and the approved one."""
-    for proposal in decided:
-        if proposal.state not in PROMOTED or all(_stands(impact, baseline) for impact in proposal.impacts):
-            continue
-        others = {
-            impact.line
-            for other in shown_before
-            if other.state != "withdrawn" and (other.kind, other.source) == (proposal.kind, proposal.source)
-            for impact in other.impacts
-            if _stands(impact, baseline)
-        }
-        now = {impact.line: _id_today(impact, baseline, others) for impact in proposal.impacts}
-        if any(old != new for old, new in now.items()):
-            effects = tuple(effect.but(line=now[effect.line]) for effect in proposal.measure.effects)
-            today = proposal.but(measure=proposal.measure.but(effects=effects))
-            yield identity.idea(proposal.project, today), proposal.idea
+def on_todays_lines(
+    proposal: Proposal, baseline: Baseline, shown_before: Sequence[Proposal] = ()
+) -> Proposal:
+    """An approved proposal under the ids that its lines have now. The very same one if none has changed."""
+    if proposal.state not in PROMOTED or all(_stands(impact, baseline) for impact in proposal.impacts):
+        return proposal
+    others = {
+        impact.line
+        for other in shown_before
+        if other.id != proposal.id and other.state != "withdrawn"
+        if (other.kind, other.source) == (proposal.kind, proposal.source)
+        for impact in other.impacts
+        if _stands(impact, baseline)
+    }
+    now = {impact.line: _id_today(impact, baseline, others) for impact in proposal.impacts}
+    if all(old == new for old, new in now.items()):
+        return proposal
+    effects = tuple(effect.but(line=now[effect.line]) for effect in proposal.measure.effects)
+    return proposal.but(
+        measure=proposal.measure.but(effects=effects),
+        lines=tuple(now[line] for line in proposal.lines),
+        impacts=tuple(impact.but(line=now[impact.line]) for impact in proposal.impacts),
+        evidence=tuple(c.but(line=now[c.line]) if c.line in now else c for c in proposal.evidence),
+    )
+
+
+def following_lines(
+    decided: Sequence[Proposal],
+    offered: Sequence[Proposal],
+    shown_before: Sequence[Proposal],
+    baseline: Baseline,
+) -> Iterator[Proposal]:
+    """A line's id names its draws, so an approval takes new ids only where another idea shares a line."""
+    moved = [on_todays_lines(proposal, baseline, shown_before) for proposal in decided]
+    for old, new in zip(decided, moved, strict=True):
+        others = (p for p in (*offered, *moved) if p.idea != old.idea)
+        shared = new is not old and any(line in old.lines + new.lines for p in others for line in p.lines)
+        yield new if shared else old
 
 
 def _stands(impact: Impact, baseline: Baseline) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from savefold.common.words import money
+from savefold.learn.continuity import on_todays_lines
 from savefold.learn.promotion import (
     Receipt,
     Signature,
@@ -71,6 +72,8 @@ def settle(
     by_lines: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         by_lines[entry.seen.lines_digest].append(entry)
+    if today.ground:
+        others = [on_todays_lines(other, today.ground.baseline) for other in others]
     settlement = Settlement()
     # What is promoted goes first, so that the idea cannot be promoted a second time on other lines.
     for lines in sorted(

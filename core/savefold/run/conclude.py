@@ -11,6 +11,7 @@ from savefold.bundle.confidential import confidential_files
 from savefold.bundle.navigate import context
 from savefold.common.problems import Notice
 from savefold.common.words import counted, money
+from savefold.learn.continuity import following_lines
 from savefold.learn.proposal import Proposal
 from savefold.learn.standing import listing
 from savefold.portfolio.project import project_totals
@@ -31,9 +32,10 @@ def conclude(work: Work) -> Outcome:
     name, consultation = inputs.sources.project, inputs.consultation or Consultation()
     finished = not work.questions and not work.failure
     offered = [_reviewed(proposal, work) for proposal in work.admitted.proposals if finished]
-    shown, hidden = listing(
-        offered, inputs.decided, inputs.shown_before, partial(_why_gone, work), inputs.today
-    )
+    decided = inputs.decided
+    if ground and finished:
+        decided = tuple(following_lines(decided, offered, inputs.shown_before, ground.baseline))
+    shown, hidden = listing(offered, decided, inputs.shown_before, partial(_why_gone, work), inputs.today)
     totals = project_totals(name, shown, method.simulation)
     about = _about(work)
     listed = {p.id for p in shown}
