@@ -66,6 +66,8 @@ def test_frontmatter_is_read_as_it_was_typed(encoding):
     [
         (note("project", confidental=True), "looks like `confidential`"),
         (note("note", confidentail=True), "looks like `confidential`"),
+        (note("costs", file="a.csv", scael=1000), "looks like `scale`"),
+        (note("project", stgae="contracted"), "looks like `stage`"),
         (note("contraint", protected=True), "looks like `constraint`"),
         (note("project", discount_rate="3%"), "discount_rate"),
         ("---\ntype: project\na: " + "[" * 40 + "]" * 40 + "\n---\n", "nested deeper than 32"),
@@ -83,7 +85,7 @@ def test_doubtful_data_is_a_question_that_names_the_file(text, words):
 
 
 def test_a_broken_plain_note_blocks_nothing():
-    read = bundle({"x.md": "---\ntitle: a: b\n---\nText", "y.md": note("project", owner="Roads")})
+    read = bundle({"x.md": "---\ntitle: a: b\n---\nText", "y.md": note("project", state="Michigan")})
     assert (read.questions, [notice.file for notice in read.notices]) == ((), ["x.md"])
 
 

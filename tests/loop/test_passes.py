@@ -14,7 +14,7 @@ from savefold import __version__, pipeline
 from savefold.bundle.concept import parse_concept
 from savefold_daemon.schemas import schemas
 from savefold_daemon.workspace import BUILT_IN
-from tests.office import COSTS, HEADER, command, measure, note
+from tests.office import COSTS, HEADER, command, measure, note, reported
 
 
 def record(office, name, project="road"):
@@ -50,6 +50,23 @@ def test_run_takes_named_projects(office):
     code, printed = command("run", "c", "--root", office.root)
     assert code == 2
     assert "no project `c`" in printed
+
+
+def test_a_project_that_is_asked_for_learns_from_verdicts_elsewhere(office):
+    for name in ("road", "other"):
+        office.project(name, less=measure(kind="thinner-base"))
+    office.run()
+    office.judge(office.proposal(), "rejected")
+    assert (office.run(), office.packet("other")["lessons"]) == ([], [])
+    assert office.run("other") == ["other"]
+    assert office.packet("other")["lessons"]
+    assert office.run("other") == []
+
+
+def test_an_error_is_one_json_document_where_json_was_asked_for(office):
+    for words in (["inspect", office.root / "missing"], ["plan", "--root", office.root]):
+        code, report = reported(*words)
+        assert (code, list(report)) == (2, ["error"])
 
 
 def test_one_broken_bundle_never_stops_the_others(office, monkeypatch):
@@ -103,6 +120,12 @@ def test_a_constraint_on_an_unknown_line_is_a_question(office):
     office.project(less=measure(), keep=note("constraint", lines=["5.2"], protected=True))
     office.run()
     assert "keep.md: no cost line has the id `5.2`" in office.packet()["baseline"]["questions"][0]["message"]
+
+
+def test_inspect_asks_what_a_run_would(office):
+    office.project(keep=note("constraint", lines="5.2"), less=note("measure", efects=[]))
+    code, report = reported("inspect", office.root / "bundles/road")
+    assert (code, [question["file"] for question in report["questions"]]) == (1, ["keep.md", "less.md"])
 
 
 def test_a_rejected_measure_is_no_proposal(office):

@@ -294,6 +294,8 @@ def test_planted_files_and_edited_packets_decide_nothing(office, stone):
     office.write("bundles/road/note.md", "A change.")
     office.run()
     assert office.proposals() == [stone]
+    assert office.judge(stone, file="v.json") == "promoted"
+    assert "is kept" in office.receipt("v.json")
 
 
 def test_a_hand_edit_to_a_promoted_file_is_kept_and_reported(office, stone):

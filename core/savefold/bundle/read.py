@@ -92,7 +92,9 @@ def own_keys(concept: Concept, known: Collection[str]) -> dict[str, Any]:
     for key in concept.meta:
         if key not in known and key not in _OKF_KEYS and not key.startswith("x-"):
             unused = {*known, "confidential"} - {*concept.meta, "id"}
-            if meant := nearest(key, unused, 0.85):
+            swapped = next((name for name in unused if sorted(name) == sorted(key)), None)
+            # A project has keys of its author's own, such as `state`, more often than the other types do.
+            if meant := swapped or nearest(key, unused, 0.85 if concept.type == "project" else 0.8):
                 raise InputError(
                     f"the key `{key}` is not known, but looks like `{meant}`",
                     f"Rename it to `{meant}`, or to `x-{key}` if it is your own.",

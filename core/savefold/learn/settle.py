@@ -186,7 +186,7 @@ class _Case:
         saving = proposal.as_approved().saving
         amount = money(saving.p50, proposal.currency) + (" a year" if saving.per == "yearly" else "")
         where = f"bundles/{proposal.project}/verdicts/{proposal.id}.md"
-        message = f"Approved with a saving of {amount}, and written to {where}. There is nothing more to do."
+        message = f"Approved with a saving of {amount}, and written to {where}."
         self._tell(approvals, Receipt("promoted", message), True)
         return proposal.but(state="approved", state_reason=_because(approvals[-1]))
 

@@ -52,21 +52,29 @@ def main(arguments: list[str] | None = None) -> int:
     """Exit 0: done. 1: the answer is no, or a person must act. 2: wrong usage or configuration."""
     # A plugin would see every value that is validated, and looking for plugins slows each start.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    words = sys.argv[1:] if arguments is None else arguments
     try:
-        return int(_app()(arguments, exit_on_error=False) or 0)
-    except CycloptsError:
-        return 2
+        return int(_app()(words, exit_on_error=False) or 0)
+    except CycloptsError as error:
+        return _refused(str(error), words, said=True)
     except InputError as error:
-        print(f"savefold: {error}", file=sys.stderr)
-        return 2
+        return _refused(str(error), words)
     except BrokenPipeError:
         return 0
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        print(
-            f"savefold: {where}{error.strerror or error}. Check the path, permissions and free space.",
-            file=sys.stderr,
+        return _refused(
+            f"{where}{error.strerror or error}. Check the path, permissions and free space.", words
         )
-        return 2
     except KeyboardInterrupt:
         return 130
+
+
+def _refused(message: str, words: list[str], said: bool = False) -> int:
+    from savefold_daemon.cli.options import print_json, printable
+
+    if not said:
+        print(f"savefold: {printable(message)}", file=sys.stderr)
+    if "--json" in words:
+        print_json({"error": message})
+    return 2

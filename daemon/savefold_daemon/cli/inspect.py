@@ -33,11 +33,25 @@ def inspect(path: Path, *, root: Root = HERE, json: Json = False) -> int:
         next((each for each in (path, root / path, root / "bundles" / path) if each.exists()), path)
     )
     baseline = read_baseline(bundle, _remembered(root))
+    if bundle.concepts:
+        bundle = replace(bundle, questions=_asked_of_notes(bundle, baseline))
     if json:
         print_json(baseline_report(bundle, baseline))
     else:
         _show(bundle, baseline)
     return int(bool(bundle.questions or baseline.questions))
+
+
+def _asked_of_notes(bundle: Bundle, baseline: Baseline) -> tuple[Question, ...]:
+    """All that a run would ask, beside the baseline's own questions."""
+    from savefold.propose.people import propose_by_people
+    from savefold.review.review import programme_questions
+    from savefold.validate.ground import Ground
+
+    asked = (
+        Ground(bundle, baseline).questions + programme_questions(bundle) + propose_by_people(bundle).questions
+    )
+    return tuple(question for question in asked if question not in baseline.questions)
 
 
 def _remembered(root: Path) -> HeaderMemory:

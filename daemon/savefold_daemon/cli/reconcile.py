@@ -106,7 +106,7 @@ def run(*projects: str, root: Root = HERE, json: Json = False) -> int:
     Parameters
     ----------
     projects
-        Run only these. Verdicts in the inbox are taken for all.
+        Run only these, with what has been learnt since their last run. Verdicts are taken for all.
     """
     workspace, settings = config.load(root)
     only = {name.rstrip("/").removeprefix("bundles/") for name in projects}

@@ -16,15 +16,15 @@ _UNFINISHED = (
     "Your verdict is safe in the ledger, but savefold could not finish acting on it. It keeps trying, "
     "and `savefold status` tells the admin why."
 )
+_KEPT = "But someone's own text is in that file, and is kept. Delete the file to get savefold's."
 _BATCH = 200
 _DUE = """
     SELECT i.path, i.refusal, v.project, v.proposal, v.word, v.message,
-           EXISTS (SELECT 1 FROM promoted_files f
-                   WHERE f.project = v.project AND f.name = v.proposal || '.md'
-                   AND f.state = 'due') AS unwritten,
+           f.state IS 'due' AS unwritten, f.state IS 'edited' AS edited,
            p.due OR p.unpublished AS packet_behind
     FROM inbox i INDEXED BY inbox_receipts_due LEFT JOIN verdicts v ON v.number = i.verdict
     LEFT JOIN projects p ON p.name = v.project
+    LEFT JOIN promoted_files f ON f.project = v.project AND f.name = v.proposal || '.md'
     WHERE i.receipt_due AND i.path >= ? ORDER BY i.path LIMIT ?
 """
 # The file may have been taken in, or its verdict settled, anew since the receipt was made.
@@ -77,4 +77,7 @@ def _under_way(db: Db, row: sqlite3.Row, busy: Container[str]) -> bool:
 def _text(row: sqlite3.Row) -> str:
     if refusal := row["refusal"]:
         return f"refused - {refusal[0].upper()}{refusal[1:]}\n\nThe file is judged again when it changes.\n"
-    return f"{row['word']} - {row['message']}\n\nProject: {row['project']}\nProposal: {row['proposal']}\n"
+    kept = f" {_KEPT}" if row["edited"] and row["word"] == "promoted" else ""
+    return (
+        f"{row['word']} - {row['message']}{kept}\n\nProject: {row['project']}\nProposal: {row['proposal']}\n"
+    )

@@ -59,6 +59,15 @@ def make_due(db: Db, names: Iterable[str], due: int = ALWAYS) -> None:
     db.executemany(query, ((due, name) for name in names))
 
 
+def judged_since_run(db: Db, name: str) -> bool:
+    """Whether any verdict, in any project, came in after this one's last run."""
+    query = """
+        SELECT 1 FROM chain WHERE kind = 'verdict'
+        AND number > (SELECT max(number) FROM chain WHERE project = ? AND kind = 'run') LIMIT 1
+    """
+    return db.execute(query, (name,)).fetchone() is not None
+
+
 def answer(db: Db, before: Mark, **columns: object) -> None:
     """Records a run. The project stays due if it was made so again while the run was under way."""
     update(db, before.name, **columns)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from savefold.common.errors import InputError
 from savefold_daemon.config import Settings, load
-from savefold_daemon.store import shares
+from savefold_daemon.store import projects, shares
 from savefold_daemon.store.ledger import Db, connect
 from savefold_daemon.watch.jobs import Result, describe
 from savefold_daemon.watch.notify import heartbeat_seconds, notify
@@ -97,6 +97,8 @@ def one_pass(
         reconciler = Reconciler(
             db, workspace, settings, watching=False, wake=alarm.ring, report=report, only=only, inbox=inbox
         )
+        # Other projects' verdicts start no run by themselves, but one that is asked for learns from them.
+        projects.make_due(db, [name for name in only if projects.judged_since_run(db, name)])
         dispatcher, cores = reconciler.dispatcher, _cores(settings)
         with closing(reconciler):
             while True:

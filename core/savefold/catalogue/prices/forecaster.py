@@ -97,7 +97,8 @@ def _weightiest(compared: Comparison) -> Ints:
     line = np.repeat(np.arange(compared.count.size), compared.count)
     order = np.append(np.lexsort((-compared.weights, line)), 0)
     places = np.minimum(compared.starts[:, None] + np.arange(CITED), line.size)
-    return np.where(np.arange(CITED) < compared.count[:, None], compared.rows[order[places]], -1)
+    known = np.arange(CITED) < compared.count[:, None]
+    return np.where(known, compared.rows[order[places]], -1).astype(np.int64)
 
 
 def before_agreement(history: History, at: Ints) -> Asked:

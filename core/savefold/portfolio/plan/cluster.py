@@ -98,7 +98,7 @@ class Cluster(NamedTuple):
             yield terms.fixed * chance.taken + terms.factor * saved
 
     def values(self, sets: Sets) -> NDArray[np.float64]:
-        return np.asarray(sum(self.shares_of_value(sets))).round()
+        return np.asarray(sum(self.shares_of_value(sets)), dtype=np.float64).round()
 
     def allowed(self, sets: Sets) -> NDArray[np.bool_]:
         allowed = np.ones(sets.shape[1], bool)
