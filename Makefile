@@ -18,7 +18,7 @@ run: $(READY)
 	$(BIN)/savefold watch
 
 test: $(READY)
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --maxfail 10
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -171,3 +171,40 @@ def medians(group: Ints, values: Floats, groups: int) -> Floats:
     starts = np.cumsum(counts) - counts
     middle = (ordered[starts + (counts - 1) // 2] + ordered[starts + counts // 2]) / 2
     return np.where(counts > 0, middle, np.nan).astype(np.float64)
+
+
+def _ranks(group: Ints) -> Ints:
+    """How many earlier values are in the same group."""
+    order = np.argsort(group, kind="stable")
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(order.size) - np.searchsorted(group[order], group[order])
+    return ranks
+
+
+def _slopes(item: Ints, quantity: Floats, time: Floats, price: Floats, items: int) -> tuple[Floats, float]:
+    """Each item's elasticity of price to quantity, and the yearly trend of all prices, fitted within items.
+
+    An item departs from the common elasticity only as far as its own prices clearly show.
+    """
+    if not item.size:
+        return np.zeros(items), 0.0
+
+    def total(values: Floats) -> Floats:
+        return np.asarray(np.bincount(item, values, items), np.float64)
+
+    # Within a year, a trend cannot be told from the seasons. It counts in full from two years.
+    trusted = float(np.clip(np.ptp(np.percentile(time, (2, 98))) - 1, 0, 1))
+    weights = np.ones(item.size)
+    for _ in range(3):
+        mass = total(weights) + 1e-300
+        q, t, p = (x - (total(weights * x) / mass)[item] for x in (quantity, time * (trusted > 0), price))
+        inputs = np.stack((q, t))
+        common, trend = np.linalg.solve(
+            (inputs * weights) @ inputs.T + 0.25 * np.eye(2), inputs @ (weights * p)
+        )
+        rest = p - common * q - trend * t
+        weights = 0.3 / np.maximum(0.3, np.abs(rest))
+    spread, lean = total(weights * q * q), total(weights * q * rest)
+    noise = (total(weights * rest**2) - lean**2 / (spread + 1e-9) + 0.01) / np.maximum(mass - 2, 0.1)
+    own = common + lean / (spread + np.maximum(noise, 1e-6) / 0.03**2)
+    return np.clip(own, -0.6, 0), float(np.clip(trend, -0.3, 0.3)) * trusted
