@@ -1,11 +1,21 @@
 """Amounts and counts as they stand in sentences."""
 
+from collections.abc import Mapping
+from typing import Any
+
 
 def money(amount: float, currency: str | None = None) -> str:
     """`1,482,500 NOK`. Cents show only where they matter."""
     cents = abs(amount) < 1000 and round(amount, 2) != round(amount)
     number = f"{round(amount, 2 if cents else 0) + 0.0:,.{2 if cents else 0}f}"
     return f"{number} {currency}" if currency else number
+
+
+def amounts(by_period: Mapping[Any, float], currency: str | None = None) -> str:
+    """`1,200 NOK, 300 NOK a year`. One-off and yearly amounts are never added."""
+    return ", ".join(
+        money(x, currency) + (" a year" if per == "yearly" else "") for per, x in by_period.items()
+    )
 
 
 def percent(fraction: float) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from savefold.common.words import money
+from savefold.common.words import amounts, money
 from savefold.learn.continuity import on_todays_lines
 from savefold.learn.promotion import (
     Receipt,
@@ -184,7 +184,7 @@ class _Case:
         ):
             return self._hold(approvals, approvals[0], Receipt("held", lack.message))
         saving = proposal.as_approved().saving
-        amount = money(saving.p50, proposal.currency) + (" a year" if saving.per == "yearly" else "")
+        amount = amounts({saving.per: saving.p50}, proposal.currency)
         where = f"bundles/{proposal.project}/verdicts/{proposal.id}.md"
         message = f"Approved with a saving of {amount}, and written to {where}."
         self._tell(approvals, Receipt("promoted", message), True)

@@ -12,7 +12,7 @@ from savefold.catalogue.kinds import Catalogue
 from savefold.catalogue.rule import Rule
 from savefold.catalogue.survey import Match, Survey
 from savefold.common.values import Per, Range
-from savefold.common.words import counted, money, percent
+from savefold.common.words import amounts, counted, money, percent
 from savefold.propose.offers import NearMiss, Offers
 from savefold.propose.rule_measure import Draft, Unworkable, cite_source, draft, failed_test, measure_of
 from savefold.validate import explain
@@ -154,7 +154,7 @@ def _judged(drafted: Draft, ground: Ground, minimum: float) -> Candidate | NearM
         why = "that is under the minimum saving"
     elif not (why := _out_of_place(rule, per, ground)):
         return drafted.candidate
-    amount = money(saving, currency) + (" a year" if per == "yearly" else "")
+    amount = amounts({per: saving}, currency)
     return _miss(rule, lines, f"It would save about {amount}, but {why}.")
 
 

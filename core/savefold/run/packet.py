@@ -26,6 +26,11 @@ class BaselineSummary(Value):
     questions: tuple[Question, ...] = ()
     notices: tuple[Notice, ...] = ()
 
+    @property
+    def costs(self) -> Mapping[Per, float]:
+        """The totals to set beside the savings: a yearly one is for a full year."""
+        return {**self.totals, **({} if self.yearly_cost is None else {"yearly": self.yearly_cost})}
+
 
 class Note(Value):
     """A concept that the bundle's index leads to."""

@@ -13,7 +13,7 @@ from typing import Annotated, Any, TypeVar
 from cyclopts import Parameter
 
 from savefold.common.errors import InputError
-from savefold.common.words import money
+from savefold.common.words import amounts, money
 from savefold_daemon.cli.options import print_table, say
 from savefold_daemon.publish.receipts import receipt_name
 from savefold_daemon.scaffold import EXAMPLES, make_workspace
@@ -96,7 +96,7 @@ class _Demo:
         say(f"   Receipt: {self._judge(priced, 'rejected', why, reason='not_feasible')}")
 
         road = self._packet(_ROAD, lambda packet: why in json.dumps(packet["lessons"]))
-        say("\n5. The next run knows: the rejected proposal is gone, and the packet has a lesson.")
+        say("\n5. The next run knows: it offers the rejected proposal no more, and has lessons.")
         for lesson in road["lessons"]:
             say(f"   {lesson['text']}")
         print_table(
@@ -144,15 +144,11 @@ class _Demo:
         raise TimeoutError(f"{what} did not appear")
 
 
-def _amounts(by_per: dict[str, float], currency: str | None) -> str:
-    return ", ".join(
-        money(amount, currency) + (" a year" if per == "yearly" else "") for per, amount in by_per.items()
-    )
-
-
 def _baseline(packet: dict[str, Any]) -> str:
-    return money(sum(packet["baseline"]["totals"].values()), packet["currency"])
+    baseline = packet["baseline"]
+    yearly = {"yearly": baseline["yearly_cost"]} if baseline["yearly_cost"] else {}
+    return amounts(baseline["totals"] | yearly, packet["currency"])
 
 
 def _together(packet: dict[str, Any]) -> str:
-    return _amounts({per: band["p50"] for per, band in packet["combined_saving"].items()}, packet["currency"])
+    return amounts({per: band["p50"] for per, band in packet["combined_saving"].items()}, packet["currency"])

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from savefold.common.words import counted, money
+from savefold.common.words import amounts, counted
 from savefold_daemon import checked
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 from savefold_daemon.store import report
@@ -49,8 +49,7 @@ def _print_projects(projects: list[dict[str, Any]], most: int | None) -> None:
         return
 
     def saving(project: dict[str, Any]) -> str:
-        bands = project["combined_saving"].items()
-        return ", ".join(money(band["p50"]) + ("/year" if per == "yearly" else "") for per, band in bands)
+        return amounts({per: band["p50"] for per, band in project["combined_saving"].items()})
 
     def first(project: dict[str, Any]) -> tuple[int, float]:
         return _URGENCY[project["status"]], -max(
@@ -64,7 +63,7 @@ def _print_projects(projects: list[dict[str, Any]], most: int | None) -> None:
             (
                 p["project"],
                 p["status"].replace("_", " "),
-                "" if p["total"] is None else money(p["total"], p["currency"]),
+                amounts(p["costs"], p["currency"]),
                 saving(p),
                 p["proposals"].get("open", 0),
                 p["proposals"].get("approved", 0) + p["proposals"].get("realised", 0),

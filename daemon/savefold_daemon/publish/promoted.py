@@ -7,7 +7,7 @@ from pathlib import Path
 from savefold import __version__
 from savefold.bundle.read import VERDICTS_FOLDER
 from savefold.common.documents import dump_yaml
-from savefold.common.words import money
+from savefold.common.words import amounts
 from savefold.learn.proposal import Proposal
 from savefold_daemon.publish.markdown import render
 from savefold_daemon.store.files import directory
@@ -16,11 +16,11 @@ from savefold_daemon.store.ledger import Db, sha256, transaction
 
 
 def saving_words(proposal: Proposal) -> str:
-    period = " a year" if proposal.saving.per == "yearly" else ""
-    words = money(proposal.as_approved().saving.p50, proposal.currency) + period
+    per, currency = proposal.saving.per, proposal.currency
+    words = amounts({per: proposal.as_approved().saving.p50}, currency)
     if proposal.realised_saving is None:
         return words
-    return f"{words}, realised {money(proposal.realised_saving, proposal.currency)}{period}"
+    return f"{words}, realised {amounts({per: proposal.realised_saving}, currency)}"
 
 
 def stage(db: Db, proposal: Proposal, retired: str = "") -> None:

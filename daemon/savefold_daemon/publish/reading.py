@@ -2,7 +2,7 @@
 
 import heapq
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
 from typing import NamedTuple
@@ -120,9 +120,7 @@ class Reading:
         self._link(packet)
 
         self.extent = extent(card.proposal.saving for card in self.cards)
-        self.baseline: Mapping[Per, float] = packet.baseline.totals
-        if packet.baseline.yearly_cost is not None and "yearly" in self.baseline:
-            self.baseline = {**self.baseline, "yearly": packet.baseline.yearly_cost}
+        self.baseline = packet.baseline.costs
         self.scaled = abs(self.baseline.get("yearly", 0) - packet.baseline.totals.get("yearly", 0)) > 0.005
         self.findings: list[Finding] = sorted(
             (finding for finding in packet.findings if not _PROPOSAL_ID.fullmatch(finding.subject)),

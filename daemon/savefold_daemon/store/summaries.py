@@ -31,19 +31,17 @@ class Summary:
             **about,
             **packet.model_dump(mode="json", include={"combined_saving"}),
             "total": packet.baseline.total,
+            "costs": packet.baseline.costs,
             "line_count": packet.baseline.line_count,
             "proposals": Counter(proposal.state for proposal in packet.proposals),
             "questions": questions[:3],
             "waiting_for": waiting_for(packet.proposals),
             "stop": stop,
         }
-        baseline = dict(packet.baseline.totals)
-        if packet.baseline.yearly_cost is not None:
-            baseline["yearly"] = packet.baseline.yearly_cost
         row = ProjectRow(
             **about,
             confidential=packet.confidential,
-            baseline=baseline,
+            baseline=packet.baseline.costs,
             questions=len(questions),
             attention=stop or next(iter(questions), None),
         )
