@@ -186,6 +186,7 @@ def test_a_new_row_hardly_moves_other_items():
 
 def test_no_history_gives_no_words():
     assert propose_by_price(ground([line()]), load_prices({}), 0) == offers(agreed(), muted_kinds=[KIND])
+    assert offers(agreed(), muted_kinds=["Price_above reference"]) == offers(agreed(), muted_kinds=[KIND])
 
 
 AMOUNTS = st.floats(-4, 6).map(lambda power: round(10**power, 4))

@@ -53,8 +53,9 @@ def test_an_option_that_does_not_pay_is_shown_and_not_proposed(keys):
     assert result.proposals == result.rejections == []
 
 
-def test_a_muted_kind_is_not_proposed():
-    files = programme(a=initiative(**POOR), project=concept("project", muted_kinds="Stop-Low-Value-Work"))
+@pytest.mark.parametrize("spelt", ["Stop-Low-Value-Work", "stop_low_value_work", "stop low value work"])
+def test_a_muted_kind_is_not_proposed(spelt):
+    files = programme(a=initiative(**POOR), project=concept("project", muted_kinds=spelt))
     assert [proposal.kind for proposal in reviewed(files).proposals] == [BUY]
 
 

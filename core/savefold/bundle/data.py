@@ -1,10 +1,12 @@
 """The concept types that carry data."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
+from savefold.common.text import plain
 from savefold.common.values import AnyCase, Many, Per, Value
 
 Currency = Annotated[
@@ -36,6 +38,11 @@ class Project(Data):
     """What rules may ask for. Values stay text until a rule types them."""
     muted_kinds: Many[str] = ()
     locale: str | None = None
+
+    @property
+    def muted(self) -> set[str]:
+        """`muted_kinds`, spelt as kinds are."""
+        return {re.sub("[ _]", "-", plain(name)) for name in self.muted_kinds}
 
 
 class Costs(Data):

@@ -44,7 +44,7 @@ class Catalogue:
 
     def matching(self, bundle: Bundle, lines: Iterable[Line]) -> dict[str, list[Line]]:
         """The kinds with a formula that are valid for this project, and the lines that each could reduce."""
-        found, stated = self.matcher.sort(lines), stated_facts(bundle.project)
+        found, stated, muted = self.matcher.sort(lines), stated_facts(bundle.project), bundle.project.muted
         matches = {
             name: [
                 line
@@ -53,7 +53,7 @@ class Catalogue:
                 if rule.kind.per in (None, line.per) and UNTOUCHABLE not in self.matcher.groups_of(line)
             ]
             for name, rule in self.kinds.items()
-            if name not in muted(bundle) and bundle.project.stage in rule.kind.stages
+            if name not in muted and bundle.project.stage in rule.kind.stages
             if rule.awake(stated) and all(self.lines_of(group, found) for group in rule.groups)
         }
         return {name: lines for name, lines in matches.items() if lines}
@@ -92,10 +92,6 @@ class Catalogue:
                 frozenset(line.id for slip in slips for line in slip.lines),
             )
         return last[1]
-
-
-def muted(bundle: Bundle) -> set[str]:
-    return {re.sub("[ _]", "-", plain(name)) for name in bundle.project.muted_kinds}
 
 
 def load_catalogue(*layers: Mapping[str, bytes]) -> Catalogue:

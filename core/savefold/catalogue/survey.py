@@ -10,7 +10,7 @@ from savefold.baseline.units import normal_unit
 from savefold.bundle.read import Bundle
 from savefold.catalogue import facts
 from savefold.catalogue.case import Case
-from savefold.catalogue.kinds import UNTOUCHABLE, Catalogue, muted
+from savefold.catalogue.kinds import UNTOUCHABLE, Catalogue
 from savefold.catalogue.rule import Rule
 from savefold.catalogue.schema import Fact
 from savefold.common.errors import InputError, nearest
@@ -56,7 +56,7 @@ class Survey:
     ) -> None:
         self._catalogue, self._baseline, self._protected = catalogue, baseline, protected
         self.file = bundle.project.concept_file if bundle.project.id else "project.md"
-        self.stated, self.muted = facts.stated_facts(bundle.project), muted(bundle)
+        self.stated, self.muted = facts.stated_facts(bundle.project), bundle.project.muted
         self.notices: dict[str, Notice] = {}
         by_per: dict[Per, list[Line]] = defaultdict(list)
         for line in baseline.lines:

@@ -8,7 +8,6 @@ from savefold.baseline.lines import Line
 from savefold.catalogue.prices.forecaster import UNLIKE
 from savefold.catalogue.prices.reference import KIND, Forecast, PriceReference, Query, is_contracted
 from savefold.common.problems import Notice
-from savefold.common.text import plain
 from savefold.common.values import Range
 from savefold.common.words import counted, money, percent
 from savefold.propose.offers import NearMiss, Offers
@@ -24,7 +23,7 @@ _NOTABLE = 10
 
 def propose_by_price(ground: Ground, prices: PriceReference, minimum: float) -> Offers:
     bundle, currency = ground.bundle, ground.baseline.currency
-    if not prices.size or KIND in map(plain, bundle.project.muted_kinds):
+    if not prices.size or KIND in bundle.project.muted:
         return Offers(notices=() if prices.size else prices.history.notices)
     asked = (prices.query(line, currency) for line in ground.baseline.lines if line.cost >= minimum)
     queries = {query.line.id: query for query in asked if query}

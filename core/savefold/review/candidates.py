@@ -24,13 +24,12 @@ _LONGEST_TITLE = 400
 def option_candidates(ground: Ground, policy: Policy) -> list[Candidate]:
     """Those that earn back their switching or exit cost within the project's horizon."""
     project = ground.bundle.project
-    muted = {plain(kind) for kind in project.muted_kinds}
     return [
         candidate
         for item in ground.bundle.all(Initiative)
         if item.id in ground.baseline.by_id
         for candidate, saving in _savings(item, ground, policy)
-        if candidate.measure.kind not in muted
+        if candidate.measure.kind not in project.muted
         and economics(candidate.measure, saving, "yearly", project).net_present_value > 0
     ]
 

@@ -183,7 +183,7 @@ def _why_gone(work: Work, proposal: Proposal) -> str:
             return f"The validator now rejects it. {rejection.reason}"
     if any(small.idea == proposal.idea for small in work.admitted.too_small):
         return f"Its saving is now below the minimum of {money(work.minimum, proposal.currency)}."
-    if proposal.kind in work.ground.bundle.project.muted_kinds:
+    if proposal.kind in work.ground.bundle.project.muted:
         return "Its kind is muted in this project."
     return {
         "person": f"{proposal.source}.md was removed or deprecated, or names other lines now.",

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from savefold.catalogue.kinds import muted
 from savefold.common.text import plain
 from savefold.propose.model.briefing import Revision
 from savefold.propose.model.prompts import schema
@@ -29,7 +28,7 @@ def candidate_from(data: object, ground: Ground, revising: Sequence[Revision]) -
     if isinstance(candidate, Rejection):
         return candidate.but(title=candidate.title or _UNTITLED)
     measure, kind = candidate.measure, plain(candidate.measure.kind or "")
-    if kind in muted(ground.bundle):
+    if kind in ground.bundle.project.muted:
         reason = f"The kind `{kind}` is muted in this project."
         return Rejection(title=measure.title, reason=reason, step="claim", origin="model", kind=kind)
     candidate = candidate.but(
