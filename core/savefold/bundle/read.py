@@ -43,15 +43,29 @@ class Bundle:
     def all(self, kind: type[D]) -> list[D]:
         return [item for item in self.data if isinstance(item, kind)]
 
+    @property
+    def closed(self) -> bool:
+        """Confidential, or perhaps so: a file that cannot be read may be the one that says it."""
+        return self.project.confidential or bool(self.questions)
+
+    def note(self, path: str) -> Concept | None:
+        """The concept or index at a `normal_path`."""
+        return self.concepts.get(path.removesuffix(".md")) or self.indexes.get(path)
+
     def text(self, file: str) -> str | None:
         """The text of a note or asset that evidence may quote, or None if there is none."""
-        path = posixpath.normpath(unicodedata.normalize("NFC", file).removeprefix("/"))
-        if note := self.concepts.get(path.removesuffix(".md")) or self.indexes.get(path):
+        path = normal_path(file)
+        if note := self.note(path):
             return note.text
         try:
             return decode(self.assets[path])
         except (KeyError, InputError):
             return None
+
+
+def normal_path(file: str) -> str:
+    """A file's name as evidence may spell it, in the spelling that a `Bundle` uses."""
+    return posixpath.normpath(unicodedata.normalize("NFC", file).removeprefix("/"))
 
 
 def read_bundle(name: str, files: Mapping[str, bytes], refused: Collection[str] = ()) -> Bundle:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import partial
+from typing import NamedTuple
 
 from savefold.baseline.lines import Baseline
 from savefold.bundle.confidential import confidential_files
@@ -105,23 +106,23 @@ def _status(work: Work, consultation: Consultation) -> Status:
     return "stopped" if consultation.stop else "complete"
 
 
-def _about(work: Work) -> Packet:
-    """The project's name and flags. A bundle that cannot be read counts as confidential."""
-    inputs = work.inputs
-    if work.ground is None and inputs.previous:
-        return inputs.previous.packet.but(confidential=True)
-    blank = Packet(
-        project="", title=inputs.sources.project, run="", at="", status="failed", confidential=True
-    )
-    if work.ground is None:
-        return blank
-    project = work.ground.bundle.project
-    return blank.but(
-        title=project.title,
-        currency=work.ground.baseline.currency,
-        locale=project.locale,
-        confidential=project.confidential or bool(work.ground.bundle.questions),
-    )
+class _About(NamedTuple):
+    title: str
+    currency: str | None = None
+    locale: str | None = None
+    confidential: bool = True
+
+
+def _about(work: Work) -> _About:
+    """A bundle that was not read keeps the names that it had, and counts as confidential."""
+    if work.ground:
+        bundle = work.ground.bundle
+        return _About(
+            bundle.project.title, work.ground.baseline.currency, bundle.project.locale, bundle.closed
+        )
+    if previous := work.inputs.previous:
+        return _About(previous.packet.title, previous.packet.currency, previous.packet.locale)
+    return _About(work.inputs.sources.project)
 
 
 def _baseline(work: Work, consultation: Consultation) -> BaselineSummary:

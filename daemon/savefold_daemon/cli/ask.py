@@ -94,13 +94,13 @@ def _by_model(
     workspace: Workspace, access: Access, bundle: Bundle, baseline: Baseline, question: str
 ) -> Chosen:
     from savefold.catalogue.kinds import Catalogue
-    from savefold.propose.model.disclosure import Disclosure, is_closed
+    from savefold.propose.model.disclosure import Disclosure
     from savefold.propose.model.interface import StoppedError
     from savefold.propose.model.talk import Rounds
     from savefold.validate.ground import Ground
     from savefold_daemon.model.meter import Connection, Meter
 
-    disclosure = None if is_closed(bundle) else Disclosure(Ground(bundle, baseline), Catalogue())
+    disclosure = None if bundle.closed else Disclosure(Ground(bundle, baseline), Catalogue())
     if disclosure is None or len(disclosure.baseline.lines) < len(baseline.lines):
         raise StoppedError("confidential", "The project, or some of its lines, are confidential.")
     workspace.state.mkdir(0o750, parents=True, exist_ok=True)

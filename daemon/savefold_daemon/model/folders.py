@@ -1,7 +1,6 @@
 """A last look at the folders before anything is sent: an edit that no run has seen may say `confidential`."""
 
 from savefold.bundle.read import read_bundle
-from savefold.propose.model.disclosure import is_closed
 from savefold_daemon.store.folders import read_bundle_folder
 from savefold_daemon.store.ledger import sha256
 from savefold_daemon.store.projects import Mark
@@ -33,4 +32,4 @@ def may_lend(workspace: Workspace, mark: Mark) -> bool:
         return False
     bundle = read_bundle(mark.name, folder.files, folder.refused)
     notes = (*bundle.concepts.values(), *bundle.indexes.values())
-    return not is_closed(bundle) and not any(note.confidential for note in notes)
+    return not bundle.closed and not any(note.confidential for note in notes)

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
@@ -10,7 +9,7 @@ from urllib.parse import unquote
 
 from savefold.baseline.lines import Baseline
 from savefold.bundle.confidential import confidential_files
-from savefold.bundle.read import VERDICTS_FOLDER, Bundle
+from savefold.bundle.read import VERDICTS_FOLDER, normal_path
 from savefold.catalogue.kinds import Catalogue
 from savefold.common.text import plain
 from savefold.common.values import digest
@@ -24,14 +23,9 @@ _DEFINITION = re.compile(r"^[ \t]*(\[[^\]\n]+\]):\s*(.*)$", re.MULTILINE)
 _TARGET = re.compile(r"(?:\]\(\s*<?|\]:\s*<?|\[\[)([^)>\]#|\"]+)")
 
 
-def is_closed(bundle: Bundle) -> bool:
-    """A bundle with a file that cannot be read may be confidential in just that file."""
-    return bundle.project.confidential or bool(bundle.questions)
-
-
 class Disclosure:
     def __init__(self, whole: Ground, catalogue: Catalogue) -> None:
-        if is_closed(whole.bundle):
+        if whole.bundle.closed:
             raise ValueError(f"{whole.bundle.name} is confidential")
         self.whole, self.catalogue = whole, catalogue
         hidden = frozenset(confidential_files(whole.bundle))
@@ -97,8 +91,7 @@ class Disclosure:
 
 def _among(files: Iterable[str], hidden: frozenset[str]) -> bool:
     """In any of the spellings that evidence may use."""
-    paths = (posixpath.normpath(unicodedata.normalize("NFC", file).removeprefix("/")) for file in files)
-    return any(path in hidden or f"{path}.md" in hidden for path in paths)
+    return any(path in hidden or f"{path}.md" in hidden for path in map(normal_path, files))
 
 
 def _measures_resting_on(hidden: frozenset[str], whole: Ground) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """What the model may look at. Each tool only reads, and its result has a fixed largest size."""
 
 import math
-import posixpath
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -10,6 +9,7 @@ from urllib.parse import unquote
 from savefold.baseline.lines import Line
 from savefold.bundle.concept import Concept
 from savefold.bundle.navigate import index
+from savefold.bundle.read import normal_path
 from savefold.common.text import plain
 from savefold.propose.model.disclosure import Disclosure
 from savefold.propose.model.interface import Call, Json
@@ -106,8 +106,8 @@ class Tools:
 
     def _concept(self, file: str) -> Concept | None:
         bundle = self._disclosure.bundle
-        path = posixpath.normpath(unicodedata.normalize("NFC", file).lstrip("/"))
-        if note := bundle.concepts.get(path.removesuffix(".md")) or bundle.indexes.get(path):
+        path = normal_path(file.lstrip("/"))
+        if note := bundle.note(path):
             return note
         listing = index(bundle, path.removesuffix("index.md"))
         return listing if listing.text or listing.file == "index.md" else None

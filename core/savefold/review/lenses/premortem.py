@@ -1,9 +1,8 @@
 """If it has failed a year from now, why?"""
 
-import posixpath
-import unicodedata
 from collections.abc import Iterator
 
+from savefold.bundle.read import normal_path
 from savefold.common.words import percent
 from savefold.review.case import Case
 from savefold.review.findings import Finding, Policy, Severity
@@ -52,7 +51,7 @@ def _unsourced(case: Case) -> str:
 
 def _stale(case: Case) -> Iterator[Finding]:
     files = {cited.file for cited in case.proposal.evidence} | ({case.note.file} if case.note else set())
-    paths = {posixpath.normpath(unicodedata.normalize("NFC", file).removeprefix("/")) for file in files}
+    paths = set(map(normal_path, files))
     notes = (case.programme.concepts.get(path.removesuffix(".md")) for path in sorted(paths))
     if old := [note for note in notes if note and (note.deprecated or note.stale(case.today))]:
         states = [f"{note.file} ({'deprecated' if note.deprecated else 'stale'})" for note in old]
