@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 from savefold.common.values import Value
 from savefold.common.words import counted, money
-from savefold.learn import scopes
 from savefold.learn.scopes import LEVELS, Level
 from savefold.learn.verdict import Decision, Reason, Verdict
 from savefold.validate.result import ValidatedProposal
@@ -131,7 +130,7 @@ def is_local(decision: Decision, reason: Reason | None) -> bool:
 def stance_of(verdict: Verdict, proposal: ValidatedProposal) -> Stance:
     if (
         verdict.decision == "realised"
-        and (verdict.saving or 0) < _DISAPPOINTING * scopes.forecast(proposal).p50
+        and (verdict.saving or 0) < _DISAPPOINTING * proposal.unadjusted_saving.p50
     ):
         return "against"
     return _STANCES.get(verdict.decision, "for")

@@ -8,7 +8,6 @@ import numpy as np
 
 from savefold.common.values import Value
 from savefold.common.words import counted, percent
-from savefold.learn.scopes import forecast
 from savefold.learn.verdict import Verdict
 from savefold.validate.draws import Z90
 from savefold.validate.result import Adjustment, ValidatedProposal
@@ -66,7 +65,7 @@ class Correction(Value):
 def figure_of(verdict: Verdict, proposal: ValidatedProposal) -> Figure | None:
     """A plain approval shows an expert's taste, and says nothing about accuracy."""
     # Learning scales the reductions, which come before any value that is lost.
-    band, lost = forecast(proposal), proposal.measure.value_lost
+    band, lost = proposal.unadjusted_saving, proposal.measure.value_lost
     if verdict.saving is None or verdict.decision not in ("approved", "realised") or band.p50 + lost <= 0:
         return None
     gross = band.p50 + lost

@@ -54,9 +54,14 @@ class Proposal(ValidatedProposal):
     """The expert's own figure, where one was given."""
     realised_saving: float | None = None
 
+    @property
+    def expected_value(self) -> float:
+        """What proposals are ranked by."""
+        return self.acceptance * self.net_value.p50
+
     def needs_two_experts(self, above: float | None) -> bool:
         """Neither learning nor a low figure of the expert's own spares it the second one."""
-        amount = max(self.saving.p50, (self.unadjusted or self.saving).p50, self.approved_saving or 0)
+        amount = max(self.saving.p50, self.unadjusted_saving.p50, self.approved_saving or 0)
         return above is not None and amount > above
 
     def as_approved(self) -> "Proposal":

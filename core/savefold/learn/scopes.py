@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple, get_args
 from savefold.baseline.lines import Line
 from savefold.catalogue.prices.items import may_share_code, wording
 from savefold.common.text import plain
-from savefold.common.values import Band
 from savefold.common.words import money
 from savefold.validate.result import Impact, ValidatedProposal
 
@@ -32,11 +31,6 @@ class Scope(NamedTuple):
 
 def kind_name(kind: str | None) -> str:
     return plain(kind or "")
-
-
-def forecast(proposal: ValidatedProposal) -> Band:
-    """The saving before learning changed it."""
-    return proposal.unadjusted or proposal.saving
 
 
 def of_kind(kind: str, lines: Iterable[Line | Impact], currency: str | None) -> list[Scope]:

@@ -202,7 +202,7 @@ class _Case:
         state: State = standing.state if standing else "open"
         valid = []
         for entry in outcomes:
-            cost = sum({impact.line: impact.cost for impact in entry.seen.impacts}.values())
+            cost = entry.seen.lines_cost
             if standing is None or standing.id != entry.seen.id or state not in ("approved", "held"):
                 self._tell(
                     [entry],

@@ -62,4 +62,4 @@ def _with_alternatives(proposals: Sequence[Proposal]) -> list[Proposal]:
 
 
 def _rank(proposal: Proposal) -> tuple[int, float, str]:
-    return _ORDER.index(proposal.state), -proposal.acceptance * proposal.net_value.p50, proposal.id
+    return _ORDER.index(proposal.state), -proposal.expected_value, proposal.id

@@ -64,14 +64,14 @@ def waiting_for(proposals: Iterable[Proposal]) -> dict[str, int]:
 
 
 def _opportunities(proposals: Sequence[Proposal], uncounted: set[str]) -> list[tuple[float, Opportunity]]:
-    def rank(proposal: Proposal) -> float:
-        return proposal.acceptance * proposal.net_value.p50
-
     offered = [p for p in proposals if p.state == "open" and p.gate != "block" and p.net_value.p50 > 0]
     copied = Opportunity.model_fields.keys() - {"counted"}
     return [
-        (rank(p), Opportunity(**{name: getattr(p, name) for name in copied}, counted=p.id not in uncounted))
-        for p in sorted(offered, key=rank, reverse=True)[:LISTED]
+        (
+            p.expected_value,
+            Opportunity(**{name: getattr(p, name) for name in copied}, counted=p.id not in uncounted),
+        )
+        for p in sorted(offered, key=lambda p: p.expected_value, reverse=True)[:LISTED]
     ]
 
 

@@ -58,7 +58,7 @@ def admit(
                 break
         if isinstance(result, Rejection):
             rejections.append(result)
-        elif result.origin == "person" or (result.unadjusted or result.saving).p50 >= max(minimum, 1e-9):
+        elif result.origin == "person" or result.unadjusted_saving.p50 >= max(minimum, 1e-9):
             proposals.setdefault(result.id, result)
         else:
             small.append(result)

@@ -61,7 +61,7 @@ class Case:
     def share(self, impact: Impact) -> float:
         """The likely share as proposed, within the constraints. Learning moves forecasts, not intent."""
         stated = self._stated.get((impact.line, impact.lever), impact.reduction.likely)
-        return min(stated, impact.cap, impact.quantity_cap if impact.lever == "quantity" else 1)
+        return min(stated, impact.most)
 
     def cite_lines(self, lines: Collection[str] = ()) -> list[Citation]:
         """The rows behind these lines, or behind all of the proposal's."""

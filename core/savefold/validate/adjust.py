@@ -1,11 +1,12 @@
 """Applies what has been learnt about a kind to one measure's reductions."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from savefold.common.values import Range
 from savefold.validate.draws import Z90
 from savefold.validate.result import Adjustment, Impact
+from savefold.validate.stack import unconstrained
 
 _MARGIN = 0.99
 """A lifted forecast stops short of the ceiling, since a simulated median is not exact."""
@@ -18,7 +19,7 @@ _HALVINGS = 20
 
 def adjusted(impacts: Sequence[Impact], by: Adjustment, headroom: float) -> tuple[Impact, ...]:
     """`headroom` is the ceiling over the likely saving: learning never lifts a forecast past it."""
-    allowed = max(_MARGIN * headroom * _saved(impacts, _likely), _reach(impacts))
+    allowed = max(_MARGIN * headroom * unconstrained(impacts), _reach(impacts))
 
     def at(centre: float) -> tuple[Impact, ...]:
         return tuple(impact.but(reduction=_moved(impact, centre, by)) for impact in impacts)
@@ -47,21 +48,9 @@ def _moved(impact: Impact, centre: float, by: Adjustment) -> Range:
 
 def _reach(impacts: Sequence[Impact]) -> float:
     """A bound on the median saving, which lies between the likely saving and the mean one."""
-    return _saved(impacts, lambda spread: min(max(spread.likely, _mean(spread)), 1))
-
-
-def _likely(spread: Range) -> float:
-    return spread.likely
+    return unconstrained(impacts, lambda spread: min(max(spread.likely, _mean(spread)), 1))
 
 
 def _mean(spread: Range) -> float:
     below, above = spread.likely - spread.low, spread.high - spread.likely
     return spread.likely + _SKEW * (above - below) + _CUT_TAIL * below
-
-
-def _saved(impacts: Sequence[Impact], share: Callable[[Range], float]) -> float:
-    left = {impact.line: impact.cost for impact in impacts}
-    total = math.fsum(left.values())
-    for impact in impacts:
-        left[impact.line] *= 1 - share(impact.reduction)
-    return total - math.fsum(left.values())

@@ -53,8 +53,7 @@ def notes(impacts: Sequence[Impact], takes: Sequence[float]) -> tuple[str, ...]:
         f"Line {impact.line}: the bundle's constraints let {percent(take / impact.cost)} count, "
         f"not the {percent(impact.reduction.likely)} proposed."
         for impact, take in zip(impacts, takes, strict=True)
-        if (impact.cap < 1 or impact.quantity_cap < 1 or impact.units)
-        and take / impact.cost < impact.reduction.likely - 1e-4
+        if impact.constrained and take / impact.cost < impact.reduction.likely - 1e-4
     )
 
 
@@ -64,8 +63,7 @@ def drivers(
     """The inputs that move the net value most, widest first."""
     swings, factor = [], sums.saving_factor
     for impact, take in zip(impacts, takes, strict=True):
-        most = min(impact.cap, impact.quantity_cap if impact.lever == "quantity" else 1)
-        low, likely, high = (min(share, most) for share in _shares(impact))
+        low, likely, high = (min(share, impact.most) for share in _shares(impact))
         worth = (take / likely if likely else impact.cost) * factor
         name = f"{impact.lever.capitalize()} cut on {impact.line} {impact.description}"
         swings.append((name, (low - likely) * worth, (high - likely) * worth))

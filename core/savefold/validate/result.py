@@ -40,6 +40,15 @@ class Impact(Value):
     may_cost: bool = False
     """Its tail runs below zero even where its low value does not, as that of a fitted band does."""
 
+    @property
+    def constrained(self) -> bool:
+        return self.cap < 1 or self.quantity_cap < 1 or bool(self.units)
+
+    @property
+    def most(self) -> float:
+        """The largest share that the constraints allow its lever."""
+        return min(self.cap, self.quantity_cap if self.lever == "quantity" else 1)
+
 
 class Saving(Band):
     per: Per
@@ -114,6 +123,20 @@ class ValidatedProposal(Candidate):
         """Names the figures that an expert sees. Learning or a new discount rate changes it, but not `id`."""
         bands = (self.saving, self.net_value)
         return digest(*(band.model_dump_json() for band in bands), self.currency or "")[:10]
+
+    @property
+    def unadjusted_saving(self) -> Band:
+        """The saving before learning changed it."""
+        return self.unadjusted or self.saving
+
+    @property
+    def lines_cost(self) -> float:
+        return sum({impact.line: impact.cost for impact in self.impacts}.values())
+
+    @property
+    def files(self) -> set[str]:
+        """Those that it rests on. If one is confidential, so is the proposal."""
+        return {f"{self.source}.md", *(cited.file for cited in self.evidence)}
 
     def candidate(self) -> Candidate:
         """As it was before validation."""

@@ -2,11 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from savefold.common.values import Range
 from savefold.validate.draws import Chance, Draws
 from savefold.validate.result import Impact
 
@@ -76,6 +77,17 @@ class Stack:
             left = _at_most(line.left * line.cost / impact.cost, 1.0)
             line = self._lines[impact.line] = _Line(impact.cost, left, saved=1 - left)
         return line
+
+
+def unconstrained(
+    impacts: Sequence[Impact], share: Callable[[Range], float] = lambda spread: spread.likely
+) -> float:
+    """What one share of each reduction would save if no constraint held."""
+    left = {impact.line: impact.cost for impact in impacts}
+    total = math.fsum(left.values())
+    for impact in impacts:
+        left[impact.line] *= 1 - share(impact.reduction)
+    return total - math.fsum(left.values())
 
 
 def most_saved(impacts: Iterable[Impact]) -> float:

@@ -1,7 +1,7 @@
 """The five steps: shape, grounding, ceiling, claim and simulation."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
@@ -15,12 +15,13 @@ from savefold.common.words import money, percent
 from savefold.validate import explain, identity
 from savefold.validate.adjust import adjusted
 from savefold.validate.ceiling import ceiling
+from savefold.validate.combine import band
 from savefold.validate.draws import LIKELY, chance, percentiles, rounded
 from savefold.validate.economics import economics
 from savefold.validate.ground import Ground
 from savefold.validate.measure import Candidate, Citation, Measure, Origin, Quote
 from savefold.validate.result import Adjustment, Impact, Rejection, Saving, ValidatedProposal, lines_digest
-from savefold.validate.stack import Stack, most_saved
+from savefold.validate.stack import Stack, most_saved, unconstrained
 
 CLAIM_TOLERANCE = 0.01
 _SUGGEST_AMONG = 5000
@@ -55,16 +56,18 @@ def validate(
         quotes = [_grounded_quote(quote, ground) for quote in measure.evidence]
         impacts = _impacts(measure, lines, ground, candidate.fitted)
         most = ceiling(impacts)
-        likely = _likely_saving(impacts)
+        likely = unconstrained(impacts)
         _check_claim(measure, likely, most, lines, ground)
     except _Refusal as refusal:
-        about = {
-            "title": measure.title,
-            "kind": measure.kind,
-            "origin": candidate.origin,
-            "source": candidate.source,
-        }
-        return Rejection.model_validate({**about, **vars(refusal)})
+        return Rejection(
+            title=measure.title,
+            kind=measure.kind,
+            origin=candidate.origin,
+            source=candidate.source,
+            step=refusal.step,
+            reason=refusal.reason,
+            ceiling=refusal.ceiling,
+        )
     cited = candidate.but(evidence=(*map(explain.cite, lines.values()), *quotes, *candidate.evidence))
     proposal = _simulate(cited, impacts, lines, most, ground)
     if adjustment is None or likely <= 0:
@@ -144,15 +147,6 @@ def shared_reduction(measure: Measure, lines: Mapping[str, Line]) -> Range:
     return Range.exactly(max(0.0, min(rest / open_cost, 1.0)) if open_cost else 0)
 
 
-def _likely_saving(impacts: Sequence[Impact]) -> float:
-    """As the proposer states it, before any constraint."""
-    left = {impact.line: impact.cost for impact in impacts}
-    total = math.fsum(left.values())
-    for impact in impacts:
-        left[impact.line] *= 1 - impact.reduction.likely
-    return total - math.fsum(left.values())
-
-
 def _check_claim(
     measure: Measure, likely: float, most: float, lines: Mapping[str, Line], ground: Ground
 ) -> None:
@@ -193,7 +187,7 @@ def _simulate(
     saving = Stack(draws, impacts).add(impacts, uncertainty, measure.kind) - measure.value_lost
     cost = draws.cost(measure.implementation_cost, measure.kind or "")
     net = saving * sums.saving_factor - sums.other_costs - cost
-    curve, worth = percentiles(saving, most_saved(impacts) - measure.value_lost), percentiles(net)
+    curve = percentiles(saving, most_saved(impacts) - measure.value_lost)
     return ValidatedProposal(
         **dict(candidate),
         id=identity.proposal_id(project, candidate, digest, currency),
@@ -205,7 +199,7 @@ def _simulate(
         lines=tuple(lines),
         currency=currency,
         saving=Saving(p10=curve[1], p50=curve[9], p90=curve[17], per=per),
-        net_value=Band(p10=worth[1], p50=worth[9], p90=worth[17]),
+        net_value=band(net),
         likely_saving=rounded(likely),
         ceiling=rounded(most),
         implementation_cost=measure.implementation_cost.likely,

@@ -8,7 +8,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from savefold.common.text import plain
-from savefold.common.values import Band, Per
+from savefold.common.values import Band
+from savefold.common.words import period
 from savefold.learn.proposal import PROMOTED, UNDECIDED, Proposal, TurnedAway
 from savefold.review.findings import Finding
 from savefold.run.packet import Packet
@@ -77,7 +78,7 @@ class Card:
         largest = heapq.nlargest(LISTED, proposal.impacts, lambda i: abs(i.cost * i.reduction.likely))
         self.lines = [Line(impact, rows.get(impact.line)) for impact in largest]
         self.more_lines = len(proposal.impacts) - len(largest)
-        self.cost = sum({impact.line: impact.cost for impact in proposal.impacts}.values())
+        self.cost = proposal.lines_cost
         self.prices = [cited for cited in proposal.evidence if cited.kind == "price"][:LISTED]
         self.quotes = [cited for cited in proposal.evidence if cited.kind not in ("line", "price")]
         workings = proposal.workings
@@ -171,7 +172,3 @@ def extent(bands: Iterable[Band]) -> tuple[float, float]:
     """The scale on which ranges are drawn side by side."""
     ends = [end for band in bands for end in (band.p10, band.p90)]
     return min(ends, default=0), max(ends, default=0)
-
-
-def period(per: Per) -> str:
-    return "a year" if per == "yearly" else "once"

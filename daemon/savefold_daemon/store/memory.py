@@ -23,7 +23,7 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 def teach(db: Db, teaching: Teaching) -> None:
     """Called inside the transaction that settles the verdict."""
     number, verdict, proposal = teaching.number, teaching.verdict, teaching.proposal
-    files = sorted({f"{proposal.source}.md", *(cited.file for cited in proposal.evidence)})
+    files = sorted(proposal.files)
     source = Source.of(number, verdict, proposal).model_dump_json(exclude_defaults=True)
     db.execute(
         "INSERT INTO taught VALUES (?, ?, ?, ?, ?)",

@@ -154,8 +154,8 @@ class Record:
                 )
 
     def _secret(self, proposal: Proposal) -> bool:
-        files = {f"{proposal.source}.md", *(cited.file for cited in proposal.evidence)}
-        return self._outcome.packet.confidential or not files.isdisjoint(self._outcome.confidential_files)
+        outcome = self._outcome
+        return outcome.packet.confidential or not proposal.files.isdisjoint(outcome.confidential_files)
 
 
 def load_proposal(db: Db, body: str) -> Proposal:

@@ -4,11 +4,10 @@ import math
 from collections.abc import Iterator
 from itertools import groupby
 
-from savefold.common.words import money, percent
+from savefold.common.words import listed, money, percent
 from savefold.review.case import SLACK, Case
 from savefold.review.findings import Finding, Policy, Severity
 from savefold.review.programme import MOST_CITED, Programme
-from savefold.review.wording import listed
 
 
 def on_programme(programme: Programme, policy: Policy) -> Iterator[Finding]:
@@ -38,7 +37,7 @@ def on_proposal(case: Case) -> Iterator[Finding]:
     yield from _beyond_limit(case)
     yield from _value_ignored(case)
     if notes := case.proposal.notes:
-        bound = [i.line for i in case.proposal.impacts if i.cap < 1 or i.quantity_cap < 1 or i.units]
+        bound = [i.line for i in case.proposal.impacts if i.constrained]
         files = {f for line in bound for f in case.ground.bounds(case.ground.baseline.by_id[line]).files}
         keys = ("protected", "max_reduction", "min_quantity", "whole_units")
         rules = [c for file in sorted(files) for c in case.programme.cite(file.removesuffix(".md"), *keys)]
