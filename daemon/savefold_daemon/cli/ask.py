@@ -9,11 +9,21 @@ from cyclopts import Parameter
 from savefold.baseline.lines import Baseline, Line
 from savefold.baseline.read import read_baseline
 from savefold.bundle.read import Bundle, read_bundle
-from savefold.common.errors import InputError, nearest
+from savefold.common.errors import InputError
 from savefold.common.words import counted, money
 from savefold.propose.model.ask import Chosen, by_model, by_words
 from savefold_daemon import config
-from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, printable, say
+from savefold_daemon.cli.options import (
+    HERE,
+    Json,
+    Root,
+    print_json,
+    print_table,
+    printable,
+    project_name,
+    say,
+    unknown_project,
+)
 from savefold_daemon.model.access import Access
 from savefold_daemon.store import folders, headers, requests
 from savefold_daemon.store.ledger import connect
@@ -64,13 +74,10 @@ def ask(
 
 
 def _bundle(workspace: Workspace, project: str) -> Bundle:
-    name = project.rstrip("/").removeprefix("bundles/")
+    name = project_name(project)
     names = [path.name for path in workspace.bundles.glob("*") if path.is_dir() and not path.is_symlink()]
     if name not in names:
-        meant = nearest(name, names, 0.6)
-        raise InputError(
-            f"there is no project `{name}` in bundles/", f"Did you mean `{meant}`?" if meant else ""
-        )
+        raise unknown_project(name, names)
     folder = folders.read_bundle_folder(workspace.bundles / name)
     return read_bundle(name, folder.files, folder.refused)
 

@@ -72,10 +72,7 @@ def _files(file: Path | None, root: Path) -> dict[str, bytes]:
     from savefold_daemon.store import folders, shared
 
     if file:
-        try:
-            return {str(file): folders.read_file(file, MAX_BYTES)[0]}
-        except InputError as error:
-            raise error.within(str(file)) from None
+        return {str(file): folders.read_named(file, MAX_BYTES, str(file))}
     files = {name: data for name, data in shared.read(root).items() if name.startswith("shared/prices/")}
     if not files:
         cure = "Put one there, or name a file: `savefold evaluate prices FILE`."

@@ -34,7 +34,7 @@ def verdicts(
     if file:
         if predictions and predictions.exists() and predictions.samefile(file):
             raise InputError("the predictions would overwrite it", "Name another file.", file=str(file))
-        history = read_history(str(file), _read(file))
+        history = read_history(str(file), folders.read_named(file, _MAX_BYTES, str(file)))
     else:
         with closing(connect(config.load(root)[0].ledger)) as db:
             history = [Past(judgement, judgement.traits.payback) for judgement in memory.judgements(db)]
@@ -52,13 +52,6 @@ def verdicts(
     else:
         say("There is no approval or rejection to score yet.")
     return 0 if result.verdicts else 1
-
-
-def _read(file: Path) -> bytes:
-    try:
-        return folders.read_file(file, _MAX_BYTES)[0]
-    except InputError as error:
-        raise error.within(str(file)) from None
 
 
 def _print(result: Evaluation) -> None:

@@ -13,7 +13,7 @@ from savefold.learn.scopes import LEVELS
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 from savefold_daemon.store import memory, projects
-from savefold_daemon.store.ledger import Db, connect, empty
+from savefold_daemon.store.ledger import Db, connect_or_empty
 
 _NEWEST = 200
 
@@ -32,7 +32,7 @@ def lessons(
 ) -> int:
     """Show what has been learnt, and from which verdicts."""
     workspace, settings = config.load(root)
-    with closing(connect(workspace.ledger) if workspace.ledger.exists() else empty()) as db:
+    with closing(connect_or_empty(workspace.ledger)) as db:
         if project is not None and project not in (known := projects.marks(db)):
             meant = nearest(project, known)
             cure = f"Did you mean `{meant}`?" if meant else "`savefold status` lists the projects."

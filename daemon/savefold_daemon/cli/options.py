@@ -10,6 +10,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from savefold.common.errors import InputError, nearest
+
 Root = Annotated[Path, Parameter(name="--root", help="The workspace.")]
 Json = Annotated[
     bool, Parameter(name="--json", negative="", help="Print one JSON document and nothing else.")
@@ -18,6 +20,18 @@ HERE = Path()
 
 _WIDEST = 70
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def project_name(typed: str) -> str:
+    """A shell completes a project's name to `bundles/name/`."""
+    return typed.rstrip("/").removeprefix("bundles/")
+
+
+def unknown_project(name: str, known: Iterable[str]) -> InputError:
+    meant = nearest(name, known, 0.6)
+    return InputError(
+        f"there is no project `{name}` in bundles/", f"Did you mean `{meant}`?" if meant else ""
+    )
 
 
 def printable(text: str) -> str:

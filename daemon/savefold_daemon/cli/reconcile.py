@@ -9,10 +9,18 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-from savefold.common.errors import InputError, nearest
 from savefold.common.words import counted
 from savefold_daemon import config
-from savefold_daemon.cli.options import HERE, Json, Root, print_json, printable, say
+from savefold_daemon.cli.options import (
+    HERE,
+    Json,
+    Root,
+    print_json,
+    printable,
+    project_name,
+    say,
+    unknown_project,
+)
 from savefold_daemon.store import projects as marks
 from savefold_daemon.store.inbox import open_to_all
 from savefold_daemon.store.ledger import connect
@@ -109,13 +117,10 @@ def run(*projects: str, root: Root = HERE, json: Json = False) -> int:
         Run only these, with what has been learnt since their last run. Verdicts are taken for all.
     """
     workspace, settings = config.load(root)
-    only = {name.rstrip("/").removeprefix("bundles/") for name in projects}
+    only = set(map(project_name, projects))
     for name in only:
         if not (workspace.bundles / name).is_dir():
-            meant = nearest(name, (path.name for path in workspace.bundles.glob("*")), 0.6)
-            raise InputError(
-                f"there is no project `{name}` in bundles/", f"Did you mean `{meant}`?" if meant else ""
-            )
+            raise unknown_project(name, (path.name for path in workspace.bundles.glob("*")))
     with _reporting() as progress:
         troubles = service.one_pass(workspace, settings, only, progress)
     with closing(connect(workspace.ledger)) as db:

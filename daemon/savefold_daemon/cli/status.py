@@ -10,7 +10,7 @@ from savefold.common.words import amounts, counted
 from savefold_daemon import checked
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 from savefold_daemon.store import report
-from savefold_daemon.store.ledger import connect, empty
+from savefold_daemon.store.ledger import connect_or_empty
 from savefold_daemon.workspace import Workspace
 
 _ROWS = 25
@@ -25,7 +25,7 @@ def status(
 ) -> int:
     """Show the projects, what waits for whom, spend and health. Exits 1 when degraded."""
     workspace = _workspace(root)
-    with closing(connect(workspace.ledger) if workspace.ledger.exists() else empty()) as db:
+    with closing(connect_or_empty(workspace.ledger)) as db:
         state = report.status(db, workspace)
     if json:
         print_json(state)

@@ -42,7 +42,7 @@ class Attempt:
     def __init__(self, db: Db, workspace: Workspace, connection: Connection, due: Due) -> None:
         self._db, self._workspace, self._connection, self._due = db, workspace, connection, due
         self._name, self._progress = due.mark.name, due.progress
-        self._earlier = consultations.load(db, due.progress)
+        self._earlier = consultations.load(db, due.progress.result)
         self._account = requests.Account(self._name, str(due.progress.number))
         self._meter = Meter(
             db,

@@ -2,7 +2,6 @@
 
 from savefold.bundle.read import read_bundle
 from savefold_daemon.store.folders import read_bundle_folder
-from savefold_daemon.store.ledger import sha256
 from savefold_daemon.store.projects import Mark
 from savefold_daemon.watch.jobs import Look
 from savefold_daemon.watch.scanner import project_stamp
@@ -15,11 +14,9 @@ def is_current(workspace: Workspace, mark: Mark) -> bool:
     try:
         if mark.stamp and project_stamp(path) == mark.stamp:
             return True
-        folder = read_bundle_folder(path)
+        return Look.at(path).digest == mark.bundle
     except OSError:
         return False
-    digests = {file: sha256(data) for file, data in folder.files.items()}
-    return Look(folder, digests, gone=False).digest == mark.bundle
 
 
 def may_lend(workspace: Workspace, mark: Mark) -> bool:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from savefold.propose.model.consultation import Consultation
 from savefold.run.outcome import Outcome
 from savefold.run.packet import Packet
 from savefold.validate.draws import DRAWS
@@ -14,9 +13,9 @@ from savefold_daemon.publish import markdown
 from savefold_daemon.publish.pages import html
 from savefold_daemon.publish.pages.history import PastRun, run_history
 from savefold_daemon.publish.reading import Reading
-from savefold_daemon.store import runs, shared
+from savefold_daemon.store import consultations, runs, shared
 from savefold_daemon.store.files import Directory, directory
-from savefold_daemon.store.ledger import Db, blob
+from savefold_daemon.store.ledger import Db
 
 
 def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome) -> None:
@@ -65,11 +64,8 @@ def _write_templates(folder: Directory, packet: Packet) -> None:
 def _write_records(db: Db, folder: Directory, run: runs.Run, outcome: Outcome) -> None:
     packet, inputs = outcome.packet, run.load_inputs(db)
     about = {"format": 1, "project": run.project, "run": run.id, "at": run.at}
-    consultation = Consultation()
-    if inputs.consultation:
-        consultation = Consultation.model_validate_json(blob(db, inputs.consultation))
     # A consultation is carried over from run to run. Its cost belongs to the run that took it in.
-    paid = consultation if inputs.consultation_is_new else Consultation()
+    paid = consultations.load(db, inputs.consultation if inputs.consultation_is_new else None)
     provenance = {
         "inputs": inputs.files,
         "shared": shared.manifest(db, inputs.shared),

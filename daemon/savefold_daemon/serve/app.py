@@ -2,8 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import PurePosixPath
 
 from starlette.applications import Starlette
@@ -17,7 +16,7 @@ from savefold_daemon import metrics
 from savefold_daemon.publish.pages import html
 from savefold_daemon.store import report, runs
 from savefold_daemon.store.files import directory
-from savefold_daemon.store.ledger import Db, connect, empty
+from savefold_daemon.store.ledger import Db, connect_or_empty
 from savefold_daemon.workspace import Workspace
 
 _TO_THE_END = -1
@@ -62,11 +61,8 @@ class Site:
             exception_handlers={HTTPException: _failure, InputError: _failure},
         )
 
-    @contextmanager
-    def _ledger(self) -> Iterator[Db]:
-        ledger = self._workspace.ledger
-        with closing(connect(ledger) if ledger.exists() else empty()) as db:
-            yield db
+    def _ledger(self) -> closing[Db]:
+        return closing(connect_or_empty(self._workspace.ledger))
 
     def _status(self) -> dict[str, object]:
         with self._ledger() as db:

@@ -43,10 +43,10 @@ def save(db: Db, progress: Progress) -> None:
     db.execute(f"INSERT OR REPLACE INTO consultations VALUES ({', '.join('?' * len(progress))})", progress)
 
 
-def load(db: Db, progress: Progress) -> "Consultation":
+def load(db: Db, digest: str | None) -> "Consultation":
     from savefold.propose.model.consultation import Consultation
 
-    return Consultation.model_validate_json(blob(db, progress.result)) if progress.result else Consultation()
+    return Consultation.model_validate_json(blob(db, digest)) if digest else Consultation()
 
 
 def publish(db: Db, progress: Progress, consultation: "Consultation") -> None:
@@ -60,7 +60,7 @@ def publish(db: Db, progress: Progress, consultation: "Consultation") -> None:
 
 def lift_stop(db: Db, progress: Progress) -> None:
     """Inside a transaction, where the model is no longer asked. The work goes on if it is asked again."""
-    consultation = load(db, progress)
+    consultation = load(db, progress.result)
     query = "SELECT 1 FROM run_blobs WHERE project = ? AND digest = ?"
     recorded = db.execute(query, (progress.project, progress.result)).fetchone()
     # Its requests belong in the records of exactly one run.

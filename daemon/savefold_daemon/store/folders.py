@@ -104,8 +104,8 @@ def read_file(path: Path, limit: int, within: Path | None = None) -> tuple[bytes
     `within` is a resolved folder that the file must lie in, wherever links lead.
     """
     real = Path(os.path.realpath(path))
-    if within is not None and not real.is_relative_to(within):
-        raise InputError("it is a link that leads out of the folder, so it is not read", "Copy the file in.")
+    if within is not None:
+        _require_inside(real, within)
     if not stat.S_ISREG(os.lstat(real).st_mode):
         raise InputError("it is not a regular file, so it is not read", "Replace it with one, or remove it.")
     with open(os.open(real, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
@@ -120,6 +120,19 @@ def read_file(path: Path, limit: int, within: Path | None = None) -> tuple[bytes
         if status.st_size > MAX_NOTE_BYTES and _has_holes(file.fileno(), status.st_size):
             raise InputError("parts of it have not been written: it is a sparse file", "Copy it in again.")
         return file.read(status.st_size), status
+
+
+def read_named(path: Path, limit: int, name: str) -> bytes:
+    """As `read_file`, with `name` in its errors."""
+    try:
+        return read_file(path, limit)[0]
+    except InputError as error:
+        raise error.within(name) from None
+
+
+def _require_inside(real: Path, folder: Path) -> None:
+    if not real.is_relative_to(folder):
+        raise InputError("it is a link that leads out of the folder, so it is not read", "Copy the file in.")
 
 
 def _has_holes(descriptor: int, size: int) -> bool:
@@ -170,8 +183,7 @@ def read_bundle_folder(folder: Path) -> Folder:
 
 def _check_link(link: Path, root: Path, found: Mapping[str, os.stat_result]) -> None:
     real = Path(os.path.realpath(link))
-    if not real.is_relative_to(root):
-        raise InputError("it is a link that leads out of the folder, so it is not read", "Copy the file in.")
+    _require_inside(real, root)
     parts = real.relative_to(root).parts
     target = found.get("/".join(parts))
     is_read = not stat.S_ISLNK(target.st_mode) if target else os.path.isdir(real)

@@ -108,3 +108,7 @@ def empty() -> Db:
     db.row_factory = sqlite3.Row
     _migrate(db, Path())
     return db
+
+
+def connect_or_empty(path: Path) -> Db:
+    return connect(path) if path.exists() else empty()

@@ -12,11 +12,10 @@ from savefold.baseline.lines import HeaderMemory
 from savefold.common.values import Value
 from savefold.learn.fold import Fold, Query
 from savefold.learn.proposal import Proposal, TurnedAway
-from savefold.propose.model.consultation import Consultation
 from savefold.run.inputs import Inputs, Sources
 from savefold.run.method import Method
 from savefold.run.outcome import Outcome
-from savefold_daemon.store import chain, shared, summaries
+from savefold_daemon.store import chain, consultations, shared, summaries
 from savefold_daemon.store.ledger import Blobs, Db, blob
 
 
@@ -57,7 +56,7 @@ class StoredInputs(Value):
             recall,
             tuple(load_proposal(db, body) for body in self.decided),
             Outcome.model_validate_json(blob(db, self.previous)) if self.previous else None,
-            Consultation.model_validate_json(blob(db, self.consultation)) if self.consultation else None,
+            consultations.load(db, self.consultation) if self.consultation else None,
             self.turned_away,
         )
 

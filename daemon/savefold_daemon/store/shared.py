@@ -52,13 +52,7 @@ def stamp(root: Path) -> str:
 
 
 def read(root: Path | None) -> dict[str, bytes]:
-    files = {}
-    for name, path, _ in _entries(root):
-        try:
-            files[name], _ = folders.read_file(path, folders.MAX_FILE_BYTES)
-        except InputError as error:
-            raise error.within(name) from None
-    return files
+    return {name: folders.read_named(path, folders.MAX_FILE_BYTES, name) for name, path, _ in _entries(root)}
 
 
 def parse(files: Mapping[str, bytes]) -> Shared:

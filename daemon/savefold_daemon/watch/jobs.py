@@ -48,6 +48,11 @@ class Look:
     digests: dict[str, str]
     gone: bool
 
+    @classmethod
+    def at(cls, path: Path) -> "Look":
+        folder = folders.read_bundle_folder(path)
+        return cls(folder, {file: sha256(data) for file, data in folder.files.items()}, gone=False)
+
     @property
     def digest(self) -> str:
         return sha256(json.dumps([self.digests, self.folder.refused, self.gone], sort_keys=True).encode())
@@ -161,8 +166,7 @@ class ProjectJob(Job):
             return None if fresh else (Look(folders.Folder({}), {}, gone=True), GONE)
         try:
             entries = list(folders.walk(str(path)))
-            stamp, folder = folders.stamp(entries), folders.read_bundle_folder(path)
-            look = Look(folder, {file: sha256(data) for file, data in folder.files.items()}, gone=False)
+            stamp, look = folders.stamp(entries), Look.at(path)
             if self.calm is None or look.digest == mark.bundle:
                 return look, stamp
             # An editor renames a file away before it writes the new one, and only the folder shows that.
