@@ -139,7 +139,8 @@ class _Probe:
         said = {"decision": "rejected"} if at % 3 == 0 else {"saving": round(proposal.saving.p10)}
         file = self._office.drop(proposal.id, file=f"probe-{at}.json", **said)
         start = time.perf_counter()
-        self._intake.take([file])
+        self._intake.read(file)
+        self._intake.take()
         decisions.settle_project(self.db, "probe", self._today)
         taken = time.perf_counter()
         fold = memory.recall(self.db, Query.about(self._ground, self._proposals))

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from savefold.portfolio.overview import Portfolio, ProjectRow
-from savefold_daemon.config import Settings
 from savefold_daemon.publish.pages import html
 from savefold_daemon.publish.pages.projects import STATUSES, project_rows
 from savefold_daemon.publish.reading import extent
@@ -16,7 +15,7 @@ from savefold_daemon.workspace import Workspace
 _URGENCY = {status: place for place, status in enumerate(STATUSES)}
 
 
-def write_index(db: Db, workspace: Workspace, settings: Settings, portfolio: Portfolio) -> None:
+def write_index(db: Db, workspace: Workspace, portfolio: Portfolio) -> None:
     page = index_page(portfolio, report.status(db, workspace))
     with directory(workspace.outbox) as folder:
         folder.write("index.html", page)

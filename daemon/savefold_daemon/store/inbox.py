@@ -5,7 +5,6 @@ import os
 import pwd
 import re
 import stat
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -83,13 +82,11 @@ class Intake:
         except OSError as error:
             self._found[name] = error
 
-    def take(self, names: Iterable[str]) -> tuple[set[str], dict[str, OSError]]:
+    def take(self) -> tuple[set[str], dict[str, OSError]]:
         """Files that are taken together have no order of arrival.
 
         Returns the projects that have new verdicts, and the files to try again later.
         """
-        for name in names:
-            self.read(name)
         db, projects, failed = self._db, set[str](), dict[str, OSError]()
         found, self._found = self._found, {}
         try:

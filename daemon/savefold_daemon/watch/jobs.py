@@ -119,7 +119,7 @@ class OverviewJob(Job):
         last = "SELECT max(number) FROM chain"
         before, health = db.execute(last).fetchone()[0], note(db, "health", {})
         set_note(db, "overview_due", True)
-        write_overview(db, self.workspace, self.settings)
+        write_overview(db, self.workspace)
         with transaction(db):
             set_note(db, "overview_due", db.execute(last).fetchone()[0] != before)
             requests.prune(db, time.time() - ANSWERS_KEPT_SECONDS)

@@ -82,7 +82,7 @@ class Postbox:
             if names and time.monotonic() > until:
                 self._taking = taking
                 return set()
-        projects, failed = intake.take(())
+        projects, failed = intake.take()
         troubles = (f"inbox/{name!a} could not be read ({error.strerror})." for name, error in failed.items())
         self._health.set("reading the inbox", min(troubles, default=None))
         self._unread, self._receipts_due = set(failed), True
