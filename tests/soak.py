@@ -28,6 +28,11 @@ MEMORY_GROWTH = 1.1
 ENDINGS = {".html": b"</html>", ".txt": b"\n", ".md": b"\n"}
 
 
+def tracebacks(log):
+    """Without Python's own, from a worker whose daemon was killed before it could send the first byte."""
+    return log.count("Traceback") - log.count("= reduction.pickle.load(from_parent)")
+
+
 def costs(edit):
     """Only the last line changes, and no measure names it."""
     lines = [f"L{n},Item {n},100,t,{100 + n},{100 * (100 + n)}\n" for n in range(MEASURES)]
@@ -181,7 +186,7 @@ class Soak:
             "edits lost": self.edits_lost(),
             "torn files": len(self.torn),
             "leftover files": len(list(office.root.rglob(".savefold-*"))),
-            "tracebacks in the log": (office.root / "daemon.log").read_text().count("Traceback"),
+            "tracebacks in the log": tracebacks((office.root / "daemon.log").read_text()),
             "exit code of audit": command("audit", "--root", office.root)[0],
             **{
                 name: self.count.pop(name, 0)
