@@ -4,12 +4,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from savefold.bundle.data import Initiative
-from savefold.common.words import counted, money, percent
+from savefold.common.words import counted, listed, money, percent
 from savefold.review.findings import Finding, Option, Policy, Way
 from savefold.review.programme import Programme
 from savefold.review.quarters import quarter_name
 from savefold.review.redirect import Rooms
-from savefold.review.wording import listed
 from savefold.validate.ground import Ground
 from savefold.validate.measure import Lever
 

@@ -10,10 +10,10 @@ from savefold.bundle.concept import Concept
 from savefold.bundle.data import ApiChange, Initiative, Objective, Service, Team
 from savefold.bundle.read import Bundle
 from savefold.common.problems import Question
+from savefold.common.words import listed
 from savefold.review.findings import Finding, Lens, Load, ProgrammeSummary, Severity
 from savefold.review.quarters import quarter_name, read_quarters
 from savefold.review.references import References
-from savefold.review.wording import listed
 from savefold.validate.measure import Citation
 
 Slot = tuple[str, int | None]

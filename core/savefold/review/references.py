@@ -11,7 +11,7 @@ from savefold.bundle.read import Bundle
 from savefold.common.errors import nearest
 from savefold.common.problems import Question
 from savefold.common.text import plain
-from savefold.review.wording import listed
+from savefold.common.words import listed
 
 _HINTS = 20
 """Each hint searches every id, so only the first questions get one."""

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache
 from typing import Any
 
-from savefold.common.documents import load_yaml
+from savefold.common.packaged import packaged_yaml
 from savefold.common.text import plain
+from savefold.common.words import listed
 from savefold.review.case import Case
-from savefold.review.wording import listed
 from savefold.validate.measure import Citation, Lever
 
 WORD_MATCH = 0.8
@@ -145,6 +144,5 @@ def _vocabulary(lens: str, guarded: tuple[str, ...], harmless: tuple[str, ...]) 
     return _Vocabulary(lens, guarded, harmless)
 
 
-@cache
 def _lists() -> Any:
-    return load_yaml(files("savefold.review").joinpath("words.yaml").read_text("utf-8"))
+    return packaged_yaml(__package__, "words.yaml")

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
+from savefold.baseline.lines import Source
 from savefold.common.values import AnyCase, Estimate, Many, Range, Value
 
 Lever = Literal["quantity", "price"]
@@ -104,8 +105,7 @@ class Citation(Value):
 
     @property
     def place(self) -> str:
-        sheet = f", sheet {self.sheet}" if self.sheet else ""
-        return f"{self.file}{sheet}{f', row {self.row}' if self.row else ''}"
+        return str(Source(self.file, self.row, self.sheet))
 
 
 class Candidate(Value):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from savefold.common.text import decode
-from savefold.common.words import money
+from savefold.common.words import amounts, money
 from savefold.learn.proposal import Proposal
 from savefold_daemon.audit import entries
 from savefold_daemon.audit.entries import Entry
@@ -66,10 +66,11 @@ def _stored(db: Db, body: str) -> Proposal | None:
 def _issued(proposal: Proposal | None, run: str, word: str) -> Event:
     if proposal is None:
         return {"event": word, "text": f"In run {run}. Its figures have been pruned.", "run": run}
-    saving, currency = proposal.saving, proposal.currency
+    saving = proposal.saving
+    likely = amounts({saving.per: saving.p50}, proposal.currency)
     text = (
-        f"In run {run}, with figures {proposal.figures}: a saving of {money(saving.p50, currency)}"
-        f"{' a year' if saving.per == 'yearly' else ''} (P10 {money(saving.p10)}, P90 {money(saving.p90)}), "
+        f"In run {run}, with figures {proposal.figures}: a saving of {likely} "
+        f"(P10 {money(saving.p10)}, P90 {money(saving.p90)}), "
         f"a net value of {money(proposal.net_value.p50)} and a ceiling of {money(proposal.ceiling)}. "
         f"Origin: {proposal.origin}. Gate: {proposal.gate}."
     )

@@ -8,7 +8,7 @@ from savefold.bundle.concept import parse_concept
 from savefold.common.documents import load_json, load_yaml
 from savefold.common.errors import InputError
 from savefold.common.text import decode
-from savefold.common.words import money, percent
+from savefold.common.words import money, percent, period
 from savefold.propose.people import measure_in
 from savefold.run.inputs import Sources
 from savefold.validate.measure import Candidate
@@ -94,10 +94,7 @@ def _print(proposal: ValidatedProposal) -> None:
     print_table(
         (proposal.currency or "", ">P10", ">P50", ">P90"),
         (
-            (
-                f"Saving, {'once' if saving.per == 'once' else 'a year'}",
-                *map(money, (saving.p10, saving.p50, saving.p90)),
-            ),
+            (f"Saving, {period(saving.per)}", *map(money, (saving.p10, saving.p50, saving.p90))),
             ("Net value", *map(money, (net.p10, net.p50, net.p90))),
         ),
     )

@@ -7,9 +7,9 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from savefold.common.words import counted, money, percent
+from savefold.common.words import counted, money, percent, period
 from savefold_daemon.publish.pages.amounts import amounts
-from savefold_daemon.publish.reading import NAME_IN_TICKS, period
+from savefold_daemon.publish.reading import NAME_IN_TICKS
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#+=]|^-(?!\d)")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")

@@ -4,11 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 from savefold.baseline.units import normal_unit
-from savefold.common.documents import load_yaml
+from savefold.common.packaged import packaged_yaml
 from savefold.common.text import plain
 
 _NUMBER = r"\.?\d+(?:[./-]\d+)*"
@@ -20,7 +19,7 @@ _AGREEMENT = 0.7
 
 @cache
 def words() -> Any:
-    return load_yaml(files(__package__).joinpath("words.yaml").read_text(encoding="utf-8"))
+    return packaged_yaml(__package__, "words.yaml")
 
 
 class Item(NamedTuple):

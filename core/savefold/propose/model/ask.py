@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 from savefold.baseline.lines import Baseline, Line
 from savefold.baseline.words import fold
-from savefold.common.documents import load_yaml
+from savefold.common.packaged import packaged_yaml
 from savefold.propose.model.disclosure import Disclosure
 from savefold.propose.model.interface import Request
 from savefold.propose.model.prompts import as_data, prompt, schema
@@ -74,7 +73,7 @@ def by_model(question: str, disclosure: Disclosure, rounds: Rounds) -> Chosen:
 
 @cache
 def _listed(name: str) -> frozenset[str]:
-    words = load_yaml(files(__package__).joinpath("question_words.yaml").read_text(encoding="utf-8"))
+    words = packaged_yaml(__package__, "question_words.yaml")
     return frozenset(fold(words[name]).split())
 
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from savefold.common.words import percent
+from savefold.common.words import listed, percent
 from savefold.review.case import Case
 from savefold.review.findings import Finding, Policy, Severity
 from savefold.review.programme import MOST_CITED, Programme
 from savefold.review.quarters import quarter_name
-from savefold.review.wording import listed
 
 
 def on_programme(programme: Programme, policy: Policy) -> Iterator[Finding]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from savefold.common.words import listed
 from savefold.review.case import Case
 from savefold.review.findings import Finding, Policy
 from savefold.review.programme import Programme
 from savefold.review.subjects import WORD_MATCH, touched
-from savefold.review.wording import listed
 
 _CONTROLS = (
     ("encrypted", "unencrypted", "is not encrypted"),

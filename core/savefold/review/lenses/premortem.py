@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from savefold.bundle.read import normal_path
-from savefold.common.words import percent
+from savefold.common.words import listed, percent
 from savefold.review.case import Case
 from savefold.review.findings import Finding, Policy, Severity
 from savefold.review.programme import Programme, cite
-from savefold.review.wording import listed
 
 
 def on_programme(programme: Programme, policy: Policy) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from savefold.common.documents import load_yaml
+from savefold.common.packaged import packaged_yaml
 
 
 @cache
@@ -21,9 +21,8 @@ def schema(name: str) -> Any:
     return json.loads(_read("schemas.json"))[name]
 
 
-@cache
 def phrase(name: str) -> str:
-    return str(load_yaml(_read("phrases.yaml"))[name])
+    return str(packaged_yaml(__name__, "phrases.yaml")[name])
 
 
 def as_data(value: object) -> str:
