@@ -297,7 +297,7 @@ def test_a_checked_measure_does_not_carry_over_to_a_line_that_has_changed(desk, 
     provider.proposer = [proposes(idea(), STONE)]
     desk.run()
     with closing(connect(Workspace.at(desk.root).ledger)) as db:
-        consultation = consultations.load(db, consultations.progress(db, "road"))
+        consultation = consultations.load(db, consultations.current(db, "road"))
     changed = Sources("road", {"costs.csv": COSTS.replace("Stone", "Granite").encode()}).ground
     assert [one.measure.title for one in consultation.candidates_on(changed)] == ["Thinner gravel"]
 

@@ -1,7 +1,8 @@
 from savefold.run.inputs import Sources
-from savefold.validate.combine import combined, compatible
+from savefold.validate.combine import band, compatible, stacked
 from savefold.validate.draws import chance
 from savefold.validate.measure import Candidate
+from savefold.validate.stack import most_saved
 from savefold.validate.validator import shape, validate
 from tests.office import HEADER, note
 
@@ -9,9 +10,8 @@ from tests.office import HEADER, note
 def ground_of(lines, constraints=(), files=None, **project):
     rows = "".join(f"{code},Item {code},{q},pcs,{price},{q * price}\n" for code, q, price in lines)
     texts = {"costs.csv": HEADER + rows, "project.md": note("project", **{"uncertainty": 0, **project})}
-    texts |= {f"limit-{n}.md": note("constraint", **keys) for n, keys in enumerate(constraints)} | (
-        files or {}
-    )
+    texts |= {f"limit-{n}.md": note("constraint", **keys) for n, keys in enumerate(constraints)}
+    texts |= files or {}
     ground = Sources("case", {name: text.encode() for name, text in texts.items()}).ground
     assert ground.questions == ()
     return ground
@@ -23,5 +23,7 @@ def checked(ground, source="m", **measure):
 
 
 def together(ground, proposals):
-    [band] = combined(compatible(proposals), chance(ground.simulation, "case")).values()
-    return band
+    counted = compatible(proposals)
+    assert len({proposal.saving.per for proposal in counted}) == 1
+    most = most_saved(impact for proposal in counted for impact in proposal.impacts)
+    return band(sum(stacked(counted, chance(ground.simulation, "case"))), most)

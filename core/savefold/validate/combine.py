@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from savefold.common.values import Band, Per, Range
+from savefold.common.values import Band, Range
 from savefold.validate.draws import LIKELY, Chance, Draws, percentiles, rounded
 from savefold.validate.relations import Relations
 from savefold.validate.result import Saving, ValidatedProposal
 from savefold.validate.solver import SolverError, new_problem, solve, weighted
-from savefold.validate.stack import Stack, most_saved
+from savefold.validate.stack import Stack
 
 P = TypeVar("P", bound=ValidatedProposal)
 
@@ -44,17 +44,6 @@ def stacked(proposals: Sequence[ValidatedProposal], draws: Chance) -> Iterator[D
     """What each proposal adds to those before it."""
     stack = Stack(draws, (impact for proposal in proposals for impact in proposal.impacts))
     return (stack.add(p.impacts, p.uncertainty, p.kind) - p.measure.value_lost for p in proposals)
-
-
-def combined(proposals: Sequence[ValidatedProposal], draws: Chance) -> dict[Per, Band]:
-    """The joint saving of compatible proposals. One-off and yearly amounts stay apart."""
-    totals: dict[Per, Draws] = {}
-    for proposal, saving in zip(proposals, stacked(proposals, draws), strict=True):
-        totals[proposal.saving.per] = totals.get(proposal.saving.per, 0.0) + saving
-    return {
-        per: band(total, most_saved(i for p in proposals if p.saving.per == per for i in p.impacts))
-        for per, total in sorted(totals.items())
-    }
 
 
 def band(draws: Draws, most: float = math.inf) -> Band:
