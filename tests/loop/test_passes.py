@@ -244,3 +244,11 @@ def test_the_real_roads_all_get_a_packet_and_one_is_promoted(office, data):
     proposal = next(p for packet in packets for p in packet["proposals"] if p["gate"] == "allow")
     assert office.judge(proposal) == "promoted"
     assert office.promoted(proposal["project"]) == [proposal["id"]]
+
+
+def test_the_list_of_changes_quotes_a_title_as_it_was_written(office):
+    title = "We now revise the stone"
+    office.project(less=measure(title))
+    office.run()
+    office.judge(office.proposal(title), "revise")
+    assert office.packet()["changes"] == [f'"{title}" is up for revision.']

@@ -206,9 +206,9 @@ def _changes(before: Packet, baseline: BaselineSummary, shown: Sequence[Proposal
     for was, now in moved[:_CHANGES_SHOWN]:
         if was and was.state == now.state:
             yield f'"{now.title}" went from {money(was.saving.p50)} to {money(now.saving.p50)}.'
+        elif was:
+            yield f'"{now.title}" is {"up for revision" if now.state == "revise" else f"now {now.state}"}.'
         else:
-            yield f'"{now.title}" is {f"now {now.state}" if was else "new"}.'.replace(
-                "now revise", "up for revision"
-            )
+            yield f'"{now.title}" is new.'
     for state, count in Counter(now.state for _, now in moved[_CHANGES_SHOWN:]).items():
         yield f"{counted(count, 'more proposal')} changed, now {state}."
