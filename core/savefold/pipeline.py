@@ -22,9 +22,8 @@ from savefold.run.work import Done, Observer, Step, Work, walk
 def read(work: Work) -> Done:
     ground = work.inputs.sources.ground
     minimum = minimum_saving(work.inputs.sources.method.minimum_saving, ground.baseline)
-    summary = (
-        f"{counted(len(ground.bundle.concepts), 'note')}, {counted(len(ground.baseline.lines), 'cost line')}"
-    )
+    notes, lines = len(ground.bundle.concepts), len(ground.baseline.lines)
+    summary = f"{counted(notes, 'note')}, {counted(lines, 'cost line')}"
     questions = ground.questions + programme_questions(ground.bundle)
     return Done(replace(work, ground=ground, minimum=minimum), summary, questions)
 
@@ -37,12 +36,9 @@ def propose(work: Work) -> Done:
         + propose_by_price(ground, sources.prices, minimum)
         + propose_by_catalogue(ground, sources.catalogue, minimum)
         + Offers(tuple(option_candidates(ground, sources.method.policy)))
-        + (
-            Offers(consultation.candidates_on(ground), rejections=consultation.rejections)
-            if consultation
-            else Offers()
-        )
     )
+    if consultation:
+        offers += Offers(consultation.candidates_on(ground), rejections=consultation.rejections)
     return Done(replace(work, offers=offers), counted(len(offers.candidates), "measure"), offers.questions)
 
 
@@ -51,9 +47,8 @@ def fold(work: Work) -> Done:
     if not inputs.sources.method.learning:
         return Done(replace(work, fold=Fold()), "learning is switched off")
     recalled = inputs.recall(Query.about(inputs.sources.ground, work.offers.candidates))
-    return Done(
-        replace(work, fold=recalled), f"{counted(len(inputs.decided), 'idea')} judged in this project"
-    )
+    summary = f"{counted(len(inputs.decided), 'idea')} judged in this project"
+    return Done(replace(work, fold=recalled), summary)
 
 
 def validate(work: Work) -> Done:
@@ -62,9 +57,8 @@ def validate(work: Work) -> Done:
     known = with_known_ideas(admitted.proposals, before, work.inputs.decided, ground.baseline)
     admitted = admitted._replace(proposals=known)
     passed, rejected, small = map(len, admitted)
-    return Done(
-        replace(work, admitted=admitted), f"{passed} validated, {rejected} rejected, {small} too small"
-    )
+    summary = f"{passed} validated, {rejected} rejected, {small} too small"
+    return Done(replace(work, admitted=admitted), summary)
 
 
 def review(work: Work) -> Done:

@@ -135,9 +135,8 @@ class Claude:
 
         create = self.client.messages.with_streaming_response.create
         deadline, data = time.monotonic() + seconds, bytearray()
-        with create(
-            **body, timeout=httpx2.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
-        ) as response:
+        timeout = httpx2.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
+        with create(**body, timeout=timeout) as response:
             for chunk in response.iter_bytes():
                 data += chunk
                 if time.monotonic() > deadline:

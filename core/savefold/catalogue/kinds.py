@@ -87,10 +87,8 @@ class Catalogue:
         last = self._proven.get(finder)
         if last is None or last[0] is not baseline:
             slips = FINDERS[finder](baseline.lines)
-            last = self._proven[finder] = (
-                baseline,
-                frozenset(line.id for slip in slips for line in slip.lines),
-            )
+            proven = frozenset(line.id for slip in slips for line in slip.lines)
+            last = self._proven[finder] = baseline, proven
         return last[1]
 
 

@@ -92,10 +92,8 @@ def load_json(text: str, file: str = "") -> Any:
         if text.startswith("{\\rtf"):
             cause, cure = "it is rich text (RTF), not JSON", "In TextEdit, choose Format > Make Plain Text."
         elif _CURLY_DELIMITER.search(text):
-            cause, cure = (
-                "it has curly quotes, which JSON does not allow",
-                'Retype them as straight ones (").',
-            )
+            cause = "it has curly quotes, which JSON does not allow"
+            cure = 'Retype them as straight ones (").'
         raise InputError(cause, cure, file=file, place=f"line {error.lineno}, column {error.colno}") from None
     except (RecursionError, ValueError):
         raise InputError("the JSON is nested too deeply, or a number is too long", file=file) from None

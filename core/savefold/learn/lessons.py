@@ -97,9 +97,8 @@ class Lesson(Value):
         return next((source for source in self.sources if source.rationale), self.sources[0])
 
     def quoting(self, source: Source, home: str = "") -> "Lesson":
-        about = (
-            f"{'in' if self.level == 'project' else 'on'} {self.scope}, {counted(self.verdicts, 'verdict')}"
-        )
+        where = "in" if self.level == "project" else "on"
+        about = f"{where} {self.scope}, {counted(self.verdicts, 'verdict')}"
         return self.but(text=f"{HEADINGS[self.stance]} ({about}): {source.told(home)}")
 
 

@@ -76,9 +76,8 @@ def settle(
         others = [on_todays_lines(other, today.ground.baseline) for other in others]
     settlement = Settlement()
     # What is promoted goes first, so that the idea cannot be promoted a second time on other lines.
-    for lines in sorted(
-        by_lines, key=lambda lines: lines not in before or before[lines].state not in PROMOTED
-    ):
+    standing_promoted = {lines for lines, proposal in before.items() if proposal.state in PROMOTED}
+    for lines in sorted(by_lines, key=lambda lines: lines not in standing_promoted):
         promoted = [*others, *(p for p in settlement.standings.values() if p.state in PROMOTED)]
         case = _Case(before.get(lines), promoted, today, settlement)
         if standing := case.settle(by_lines[lines]):
@@ -147,9 +146,8 @@ class _Case:
     def _standing(self, current: Sequence[Entry]) -> Proposal:
         approvals, rest = _deciding(current, "approved"), _deciding(current, "rejected", "revise", "deferred")
         approvers = {entry.verdict.who for entry in approvals}
-        if approvals and (
-            against := [e for e in rest if e.verdict.decision == "rejected" or e.verdict.who in approvers]
-        ):
+        against = [e for e in rest if e.verdict.decision == "rejected" or e.verdict.who in approvers]
+        if approvals and against:
             sides = ", ".join(f"{e.verdict.expert}: {e.verdict.decision}" for e in (*approvals, *against))
             cause = (
                 f"The verdicts disagree ({sides}). Nothing stands promoted until a newer verdict settles it."

@@ -94,22 +94,24 @@ def _reduction(forecast: Forecast) -> str:
 def citations(forecast: Forecast) -> tuple[Citation, ...]:
     history, cited = forecast.forecaster.history, forecast.batch.cited[forecast.at]
     names = ["file", "row", "project_name", "day", "quantity", "price", "description", "unit"]
-    return tuple(
-        Citation(
-            kind="price",
-            file=history.files[file],
-            row=row,
-            project=project,
-            date=day,
-            quantity=quantity,
-            price=price,
-            quote=f"{text}: {_quantity(quantity)} {unit or 'units'} at {_price(price)}, {project}, {day}",
+    rows = history.rows[names][cited[cited >= 0]].tolist()
+    found = []
+    for file, row, project, ordinal, quantity, price, text, unit in rows:
+        day = date.fromordinal(ordinal).isoformat()
+        quote = f"{text}: {_quantity(quantity)} {unit or 'units'} at {_price(price)}, {project}, {day}"
+        found.append(
+            Citation(
+                kind="price",
+                file=history.files[file],
+                row=row,
+                project=project,
+                date=day,
+                quantity=quantity,
+                price=price,
+                quote=quote,
+            )
         )
-        for file, row, project, ordinal, quantity, price, text, unit in history.rows[names][
-            cited[cited >= 0]
-        ].tolist()
-        for day in [date.fromordinal(ordinal).isoformat()]
-    )
+    return tuple(found)
 
 
 def _signed(share: float) -> str:

@@ -143,10 +143,8 @@ def _judged(drafted: Draft, ground: Ground, minimum: float) -> Candidate | NearM
         return None
     sums = economics(measure, saving, per, project)
     if sums.net_present_value <= 0:
-        cost, loss = (
-            money(measure.implementation_cost.likely, currency),
-            money(-sums.net_present_value, currency),
-        )
+        cost = money(measure.implementation_cost.likely, currency)
+        loss = money(-sums.net_present_value, currency)
         upkeep = f" and {money(measure.upkeep, currency)} a year to keep up" if measure.upkeep else ""
         over = f" over {counted(sums.years, 'year')}" if per == "yearly" else ""
         why = f"costs {cost} to carry out{upkeep}, so it loses {loss}{over}"

@@ -139,9 +139,7 @@ def _spaced(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|\+", plain(text)))
 
 
-@lru_cache(maxsize=16)
-def _vocabulary(lens: str, guarded: tuple[str, ...], harmless: tuple[str, ...]) -> _Vocabulary:
-    return _Vocabulary(lens, guarded, harmless)
+_vocabulary = lru_cache(maxsize=16)(_Vocabulary)
 
 
 def _lists() -> Any:

@@ -27,9 +27,8 @@ _POOL = 1 << 19
 
 @lru_cache(maxsize=4)
 def _pool(seed: int, scale: float) -> NDArray[np.float32]:
-    half = np.random.default_rng(seed).standard_normal(_POOL + DRAWS // 2, dtype=np.float32) * np.float32(
-        scale
-    )
+    normals = np.random.default_rng(seed).standard_normal(_POOL + DRAWS // 2, dtype=np.float32)
+    half = normals * np.float32(scale)
     return np.stack((half, -half))
 
 

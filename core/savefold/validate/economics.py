@@ -9,10 +9,8 @@ from savefold.validate.result import Economics
 
 def economics(measure: Measure, saving: float, per: Per, project: Project) -> Economics:
     """Replacements and residual values count as investment, and upkeep against the savings."""
-    years, rate = (
-        min(project.horizon_years, measure.life_years or project.horizon_years),
-        project.discount_rate,
-    )
+    years = min(project.horizon_years, measure.life_years or project.horizon_years)
+    rate = project.discount_rate
     factor = 1.0 if per == "once" else _annuity(years, rate, measure.escalation)
     present = {"upkeep": measure.upkeep * _annuity(years, rate), "replacement": 0.0, "residual": 0.0}
     for flow in measure.flows:

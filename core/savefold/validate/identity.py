@@ -12,9 +12,8 @@ def proposal_id(project: str, candidate: Candidate, lines_digest: str, currency:
     """A few words of the title, then 64 bits over the project, the measure, its lines and their currency."""
     measure = candidate.measure
     ordered = measure.but(effects=tuple(sorted(measure.effects, key=lambda e: (e.line, e.lever))))
-    words = re.findall(
-        "[a-z0-9]+", unicodedata.normalize("NFKD", measure.title).encode("ascii", "ignore").decode().lower()
-    )
+    letters = unicodedata.normalize("NFKD", measure.title).encode("ascii", "ignore").decode()
+    words = re.findall("[a-z0-9]+", letters.lower())
     slug = "-".join(words[:3])[:24].strip("-") or "measure"
     content = ordered.model_dump_json(exclude_defaults=True)
     return f"{slug}-{digest(project, content, lines_digest, currency or '')[:16]}"

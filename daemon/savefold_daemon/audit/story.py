@@ -16,6 +16,9 @@ from savefold_daemon.store.ledger import Db
 Event = dict[str, Any]
 """It has `entry`, `at`, `event` and `text`, and then the facts of its kind."""
 
+_ABOUT = {"title", "origin", "source", "lines", "gate"}
+_FIGURES = {"currency", "saving", "net_value", "ceiling", "formula"}
+
 
 def project_of(db: Db, proposal: str) -> str | None:
     """A proposal that has been pruned is still named in the chain."""
@@ -74,19 +77,7 @@ def _issued(proposal: Proposal | None, run: str, word: str) -> Event:
         f"a net value of {money(proposal.net_value.p50)} and a ceiling of {money(proposal.ceiling)}. "
         f"Origin: {proposal.origin}. Gate: {proposal.gate}."
     )
-    shown = {
-        "title",
-        "origin",
-        "source",
-        "lines",
-        "currency",
-        "saving",
-        "net_value",
-        "ceiling",
-        "gate",
-        "formula",
-    }
-    facts = proposal.model_dump(mode="json", include=shown)
+    facts = proposal.model_dump(mode="json", include=_ABOUT | _FIGURES)
     return {"event": word, "text": text, "run": run, "figures": proposal.figures, **facts}
 
 

@@ -111,10 +111,8 @@ def _by_model(
     if disclosure is None or len(disclosure.baseline.lines) < len(baseline.lines):
         raise StoppedError("confidential", "The project, or some of its lines, are confidential.")
     workspace.state.mkdir(0o750, parents=True, exist_ok=True)
-    connection, account = (
-        Connection(access),
-        requests.Account(bundle.name, requests.ASKING + uuid.uuid4().hex),
-    )
+    connection = Connection(access)
+    account = requests.Account(bundle.name, requests.ASKING + uuid.uuid4().hex)
     with closing(connect(workspace.ledger, create=True)) as db, closing(connection.claude):
         return by_model(question, disclosure, Rounds(Meter(db, connection, account), access.budget))
 

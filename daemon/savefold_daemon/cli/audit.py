@@ -47,11 +47,9 @@ def audit(
             raise InputError(f"`{name}` is a proposal, and only runs are replayed", "Leave out --replay.")
         verified = verify(db, project, head and head.strip().lower())
         report: dict[str, Any] = {"ok": not verified.fault, **verified._asdict()}
-        if verified.fault:
-            pass
-        elif kind == "run" or replay:
+        if report["ok"] and (kind == "run" or replay):
             report |= _replays(db, [(project, name)] if project and name else _latest(db, project))
-        elif project:
+        elif report["ok"] and project:
             report |= story.story(db, project, name) if name else _history(db, project)
     if json:
         print_json(report)
@@ -67,9 +65,8 @@ def _find(db: Db, subject: str) -> tuple[str, str, str]:
         SELECT project FROM chain WHERE subject = ?1 AND kind = 'run' AND ?2 IN ('', project)
         UNION SELECT project FROM runs WHERE id = ?1 AND ?2 IN ('', project)
     """
-    if found := [
-        row[0] for row in db.execute(query, (run, named.removeprefix("outbox/").removesuffix("/runs")))
-    ]:
+    folder = named.removeprefix("outbox/").removesuffix("/runs")
+    if found := [row[0] for row in db.execute(query, (run, folder))]:
         if found[1:]:
             raise InputError(f"several projects have a run `{run}`", f"Name one, as {found[0]}/{run}.")
         return "run", found[0], run

@@ -141,7 +141,7 @@ def _show_rows(title: str, lines: Sequence[Line], accounts: Sequence[Account]) -
             say(f"  `where` passes over {counted(account.unselected, 'row')}.")
     rows = [
         (
-            line.source.row or 0,
+            line.source.row or "",
             line.id,
             line.description[:200],
             _figure(line.quantity),
@@ -151,10 +151,7 @@ def _show_rows(title: str, lines: Sequence[Line], accounts: Sequence[Account]) -
         )
         for line in lines[:_MOST_ROWS]
     ]
-    print_table(
-        (">Row", "Id", "Description", ">Quantity", "Unit", ">Unit price", ">Amount"),
-        [(row[0] or "", *row[1:]) for row in rows],
-    )
+    print_table((">Row", "Id", "Description", ">Quantity", "Unit", ">Unit price", ">Amount"), rows)
     left = [
         (row.row, row.reason, row.text, _amount(row.amount))
         for account in accounts

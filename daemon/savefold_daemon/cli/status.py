@@ -52,9 +52,8 @@ def _print_projects(projects: list[dict[str, Any]], most: int | None) -> None:
         return amounts({per: band["p50"] for per, band in project["combined_saving"].items()})
 
     def first(project: dict[str, Any]) -> tuple[int, float]:
-        return _URGENCY[project["status"]], -max(
-            (b["p50"] for b in project["combined_saving"].values()), default=0
-        )
+        largest = max((band["p50"] for band in project["combined_saving"].values()), default=0)
+        return _URGENCY[project["status"]], -largest
 
     shown = sorted(projects, key=first)[:most]
     print_table(

@@ -28,9 +28,8 @@ def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome) -> No
             for run in kept:
                 if not run.published or run.id not in present:
                     with history.below(run.id) as records:
-                        _write_records(
-                            db, records, run, outcome if run.id == latest.id else run.load_outcome(db)
-                        )
+                        own = outcome if run.id == latest.id else run.load_outcome(db)
+                        _write_records(db, records, run, own)
             past = run_history(history, kept)
         with folder.below("verdict-templates") as templates:
             _write_templates(templates, packet)

@@ -39,7 +39,8 @@ def _bands(title: str) -> list[_Column]:
 
 
 _CURRENCY, _PERIOD, _PROJECT = _text("Currency", 12), _text("Period", 10), _text("Project", 22)
-_PROPOSAL, _ID = _Column("Proposal", 52, "wrapped"), _text("Id", 44)
+_ABOUT = (_PROJECT, _Column("Proposal", 52, "wrapped"), _CURRENCY, _PERIOD)
+_ID = _text("Id", 44)
 
 
 def workbook(portfolio: Portfolio) -> bytes:
@@ -53,7 +54,8 @@ def workbook(portfolio: Portfolio) -> bytes:
         writer = _Writer(book, portfolio)
         _summary(writer, portfolio, f"As of {made:%Y-%m-%d %H:%M} UTC" if portfolio.as_of else "No runs yet")
         _projects(writer, portfolio)
-        _proposals(writer, portfolio.currencies)
+        _opportunities(writer, portfolio.currencies)
+        _outcomes(writer, portfolio.currencies)
         _funding(writer, portfolio.currencies)
     return file.getvalue()
 
@@ -184,63 +186,58 @@ def _projects(writer: _Writer, portfolio: Portfolio) -> None:
                 )
 
     columns = (
-        *(
-            _PROJECT,
-            _text("Title", 36),
-            _text("Status", 13),
-            _CURRENCY,
-            _PERIOD,
-            _Column("Baseline cost", 16),
-        ),
-        *(*_bands("Proposed"), _Column("On own evidence P50"), _Column("On generic values P50")),
-        *(*_bands("Approved"), _Column("Realised")),
+        _PROJECT,
+        _text("Title", 36),
+        _text("Status", 13),
+        _CURRENCY,
+        _PERIOD,
+        _Column("Baseline cost", 16),
+        *_bands("Proposed"),
+        _Column("On own evidence P50"),
+        _Column("On generic values P50"),
+        *_bands("Approved"),
+        _Column("Realised"),
     )
     note = "Net of overlap. Percentiles do not add up across projects: the totals are in the summary."
     writer.sheet("Projects", "Savings by project", note, columns, rows())
 
 
-def _proposals(writer: _Writer, currencies: Sequence[CurrencyTotals]) -> None:
-    about = (_PROJECT, _PROPOSAL, _CURRENCY, _PERIOD)
-    writer.sheet(
-        "Opportunities",
-        "The largest open proposals",
-        f"Up to {LISTED} per currency, by chance of acceptance x net value. They may overlap.",
-        (
-            *(*about, *_bands("Saving"), _Column("Cost to implement"), _Column("Net value P50")),
-            *(_Column("Chance of acceptance", 13, "percent"), _text("Rests on", 16), _text("Gate", 15)),
-            *(_text("In the totals", 10), _ID),
-        ),
-        (
-            (
-                *(p.project, p.title, _currency(totals.currency), _PERIODS[p.saving.per], *_band(p.saving)),
-                *(p.implementation_cost, p.net_value.p50, p.acceptance, _BASES[p.basis]),
-                *(p.gate.replace("_", " "), "yes" if p.counted else "no", p.id),
-            )
-            for totals in currencies
-            for p in totals.opportunities
-        ),
+def _opportunities(writer: _Writer, currencies: Sequence[CurrencyTotals]) -> None:
+    def rows() -> Iterator[Row]:
+        for totals in currencies:
+            for p in totals.opportunities:
+                about = p.project, p.title, _currency(totals.currency), _PERIODS[p.saving.per]
+                figures = *_band(p.saving), p.implementation_cost, p.net_value.p50, p.acceptance
+                standing = _BASES[p.basis], p.gate.replace("_", " "), "yes" if p.counted else "no"
+                yield *about, *figures, *standing, p.id
+
+    columns = (
+        *_ABOUT,
+        *_bands("Saving"),
+        _Column("Cost to implement"),
+        _Column("Net value P50"),
+        _Column("Chance of acceptance", 13, "percent"),
+        _text("Rests on", 16),
+        _text("Gate", 15),
+        _text("In the totals", 10),
+        _ID,
     )
+    note = f"Up to {LISTED} per currency, by chance of acceptance x net value. They may overlap."
+    writer.sheet("Opportunities", "The largest open proposals", note, columns, rows())
+
+
+def _outcomes(writer: _Writer, currencies: Sequence[CurrencyTotals]) -> None:
+    def rows() -> Iterator[Row]:
+        for totals in currencies:
+            for p in totals.outcomes:
+                about = p.project, p.title, _currency(totals.currency), _PERIODS[p.forecast.per]
+                miss = round(p.realised_saving - p.forecast.p50, 2)
+                yield *about, *_band(p.forecast), p.approved_saving, p.realised_saving, miss, p.id
+
     figures = (_Column("Expert's figure"), _Column("Realised"), _Column("Realised less P50"))
-    writer.sheet(
-        "Outcomes",
-        "Forecast against outcome",
-        f"The largest realised measures, up to {LISTED} per currency.",
-        (*about, *_bands("Forecast"), *figures, _ID),
-        (
-            (
-                *(
-                    p.project,
-                    p.title,
-                    _currency(totals.currency),
-                    _PERIODS[p.forecast.per],
-                    *_band(p.forecast),
-                ),
-                *(p.approved_saving, p.realised_saving, round(p.realised_saving - p.forecast.p50, 2), p.id),
-            )
-            for totals in currencies
-            for p in totals.outcomes
-        ),
-    )
+    columns = (*_ABOUT, *_bands("Forecast"), *figures, _ID)
+    note = f"The largest realised measures, up to {LISTED} per currency."
+    writer.sheet("Outcomes", "Forecast against outcome", note, columns, rows())
 
 
 def _funding(writer: _Writer, currencies: Sequence[CurrencyTotals]) -> None:
@@ -250,28 +247,17 @@ def _funding(writer: _Writer, currencies: Sequence[CurrencyTotals]) -> None:
             for rung in totals.ladder:
                 more, gain = round(rung.cost - cost, 2), round(rung.net_value - value, 2)
                 cost, value = rung.cost, rung.net_value
-                yield (
-                    _currency(totals.currency),
-                    cost,
-                    value,
-                    rung.proposals,
-                    more,
-                    gain,
-                    gain / more if more else None,
-                )
+                ratio = gain / more if more else None
+                yield _currency(totals.currency), cost, value, rung.proposals, more, gain, ratio
 
     columns = (
-        *(
-            _CURRENCY,
-            _Column("Cost to implement", 17),
-            _Column("Net value", 17),
-            _Column("Proposals", 12, "count"),
-        ),
-        *(
-            _Column("Added cost", 17),
-            _Column("Added net value", 17),
-            _Column("Net value per unit added", 17, "ratio"),
-        ),
+        _CURRENCY,
+        _Column("Cost to implement", 17),
+        _Column("Net value", 17),
+        _Column("Proposals", 12, "count"),
+        _Column("Added cost", 17),
+        _Column("Added net value", 17),
+        _Column("Net value per unit added", 17, "ratio"),
     )
     note = "At the likely values, discounted. `savefold plan --budget N` lists the proposals for any budget."
     writer.sheet("Funding", "What more implementation money buys", note, columns, rows())

@@ -41,10 +41,8 @@ class StoredInputs(Value):
         return {digest for digest in (*named, *self.files.values(), *self.decided) if digest}
 
     def sources(self, db: Db, project: str) -> Sources:
-        files, data = (
-            {name: blob(db, digest) for name, digest in self.files.items()},
-            shared.load(db, self.shared),
-        )
+        files = {name: blob(db, digest) for name, digest in self.files.items()}
+        data = shared.load(db, self.shared)
         return Sources(project, files, self.refused, self.gone, *data, self.headers, self.method)
 
     def inputs(self, db: Db, sources: Sources, run: str, at: str, recall: Callable[[Query], Fold]) -> Inputs:

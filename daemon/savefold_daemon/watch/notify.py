@@ -9,9 +9,8 @@ def notify(*assignments: str) -> None:
     if address := os.environ.get("NOTIFY_SOCKET"):
         with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
             channel.setblocking(False)
-            channel.sendto(
-                "\n".join(assignments).encode(), "\0" + address[1:] if address[0] == "@" else address
-            )
+            target = "\0" + address[1:] if address[0] == "@" else address
+            channel.sendto("\n".join(assignments).encode(), target)
 
 
 def heartbeat_seconds(at_most: float) -> float:

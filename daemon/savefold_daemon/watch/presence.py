@@ -49,9 +49,8 @@ class Presence:
         found = shares.survey(db, workspace)
         removed = set() if BUNDLES in found.troubles else found.removed
         self._removed_at = {name: self._removed_at.get(name, now) for name in removed}
-        if due := [
-            n for n in removed if n not in found.troubles or now - self._removed_at[n] >= self._patience
-        ]:
+        overdue = {name for name in removed if now - self._removed_at[name] >= self._patience}
+        if due := overdue | (removed - found.troubles.keys()):
             shares.remake(db, workspace, due)
             found = shares.survey(db, workspace)
         shares.remember(db, workspace, found.seen)

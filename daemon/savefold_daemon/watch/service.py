@@ -230,10 +230,8 @@ def _reload(workspace: Workspace, reconciler: Reconciler) -> None:
     notify("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
     try:
         _, settings = load(workspace.root)
-        if (settings.state_dir, settings.workers) != (
-            reconciler.settings.state_dir,
-            reconciler.settings.workers,
-        ):
+        old = reconciler.settings
+        if (settings.state_dir, settings.workers) != (old.state_dir, old.workers):
             raise InputError("`state_dir` and `workers` change only with a restart")
         reconciler.reload(settings)
     except (InputError, OSError, sqlite3.Error) as error:

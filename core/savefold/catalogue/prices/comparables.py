@@ -77,9 +77,8 @@ class Comparables:
         age = np.maximum(self.today - rows["day"], 0) / YEAR
         quantity = np.log(rows["quantity"])
         self.elasticity, self.trend = _slopes(item[real], quantity[real], -age[real], price[real], items)
-        few = real[
-            _ranks(item[real] * (len(history.projects) + 1) + rows["project"][real]) < MOST_FROM_ONE_PROJECT
-        ]
+        item_in_project = item[real] * (len(history.projects) + 1) + rows["project"][real]
+        few = real[_ranks(item_in_project) < MOST_FROM_ONE_PROJECT]
         self.rows = kept = few[_ranks(item[few]) < MOST]
         self.counts = np.bincount(item[kept], minlength=items)
         self._starts = np.cumsum(self.counts) - self.counts
@@ -90,9 +89,8 @@ class Comparables:
     def compare(self, asked: Asked, fewest: int) -> tuple[Flags, Comparison]:
         """Which lines have enough comparables from other projects, and how those lines compare."""
         counts = self.counts[asked.item]
-        at = np.arange(counts.sum()) + np.repeat(
-            self._starts[asked.item] - np.cumsum(counts) + counts, counts
-        )
+        shifts = self._starts[asked.item] - np.cumsum(counts) + counts
+        at = np.arange(counts.sum()) + np.repeat(shifts, counts)
         line = np.repeat(np.arange(counts.size), counts)
         other = self._project[at] != asked.project[line]
         counts = np.bincount(line[other], minlength=counts.size)
@@ -157,11 +155,8 @@ class _Groups:
             centre = self.mean(values, weights / np.maximum(_NEAR, np.abs(values - self.spread(centre))))
         distance = self.mean(np.minimum(np.abs(values - self.spread(centre)), 1.5), weights)
         count = np.maximum(self.sum(weights) ** 2 / (self.sum(weights**2) + 1e-300), 1)
-        return (
-            centre,
-            (distance * count + _USUAL_SCATTER * _USUAL_WEIGHT) / (count + _USUAL_WEIGHT - 1),
-            count,
-        )
+        scatter = (distance * count + _USUAL_SCATTER * _USUAL_WEIGHT) / (count + _USUAL_WEIGHT - 1)
+        return centre, scatter, count
 
 
 def medians(group: Ints, values: Floats, groups: int) -> Floats:

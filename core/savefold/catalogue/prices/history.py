@@ -147,12 +147,8 @@ def _codes(texts: Mapping[str, list[str]], projects: Ints) -> Mapping[tuple[str,
 
 
 def _item(cells: tuple[str, str, str, str], codes: Mapping[tuple[str, str], str]) -> Item:
-    text, unit, code, currency = (
-        wording(cells[0]),
-        normal_unit(cells[1]),
-        plain(cells[2]),
-        plain(cells[3]).strip("."),
-    )
+    text, unit = wording(cells[0]), normal_unit(cells[1])
+    code, currency = plain(cells[2]), plain(cells[3]).strip(".")
     if (usual := codes.get((code, unit))) and may_share_code(code, usual, text):
         text = usual
     sign = (money_word(currency) or (None,))[0]

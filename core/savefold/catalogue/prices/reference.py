@@ -89,9 +89,8 @@ class PriceReference:
         quantity, price = priced
         text, unit, code = wording(line.description), normal_unit(line.unit), line.code and plain(line.code)
         item = self._item(text, unit, currency)
-        if (usual := self.history.codes.get((code, unit), text)) != text and may_share_code(
-            code, usual, text
-        ):
+        usual = self.history.codes.get((code, unit), text)
+        if usual != text and may_share_code(code, usual, text):
             coded = self._item(usual, unit, currency)
             if coded >= 0 and (item < 0 or self._rows_of_item[item] < FEWEST):
                 return Query(line, coded, quantity, price, by_code=True)

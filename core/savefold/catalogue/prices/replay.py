@@ -84,9 +84,8 @@ def replay(history: History, minimum: float | None = None) -> Replay:
     least = 0.001 * np.bincount(rows["project"], cost)[rows["project"]] if minimum is None else minimum
     savings, periods = _Savings(*np.zeros((4, len(rows)))), list(_periods(rows["day"][estimated]))
     for start, end in periods:
-        _forecast(
-            history, start, np.flatnonzero(estimated & (rows["day"] >= start) & (rows["day"] < end)), savings
-        )
+        places = np.flatnonzero(estimated & (rows["day"] >= start) & (rows["day"] < end))
+        _forecast(history, start, places, savings)
     currency = np.array([item.currency for item in history.items], object)[rows["item"]]
     results = []
     for name in sorted({item.currency for item in history.items}, key=lambda x: (-(currency == x).sum(), x)):

@@ -43,9 +43,8 @@ def _takes(proposal: Proposal) -> list[float]:
 
 def _net_value(proposal: Proposal, saved: float) -> float:
     sums, lost = proposal.economics, proposal.measure.value_lost
-    return ((saved - lost) * sums.saving_factor - sums.other_costs) * 100 - cents(
-        proposal.implementation_cost
-    )
+    worth = (saved - lost) * sums.saving_factor - sums.other_costs
+    return worth * 100 - cents(proposal.implementation_cost)
 
 
 def _item(proposal: Proposal) -> Item:

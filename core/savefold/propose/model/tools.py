@@ -81,19 +81,17 @@ class Tools:
     def _use(self, call: Call) -> Json:
         if call.name not in self._names:
             return {"error": f"There is no such tool. Use {' or '.join(self._names)}."}
-        given, page = (
-            call.input.get("file" if call.name == "open_concept" else "words"),
-            call.input.get("page"),
-        )
+        given = call.input.get("file" if call.name == "open_concept" else "words")
+        page = call.input.get("page")
         if not isinstance(given, str):
             return {"error": "The input does not follow the tool's schema."}
         page = max(1, page) if isinstance(page, int) else 1
         if call.name == "open_concept":
             return self.open_concept(given[:1000], page)
         words = plain(given[:200]).split()
-        return (
-            self.search_notes(words) if call.name == "search_notes" else self.find_lines(given, words, page)
-        )
+        if call.name == "search_notes":
+            return self.search_notes(words)
+        return self.find_lines(given, words, page)
 
     def open_concept(self, file: str, page: int = 1, size: int = PAGE_CHARACTERS) -> Json:
         """A hidden note gets the same answer as a missing one."""

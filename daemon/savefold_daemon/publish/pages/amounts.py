@@ -28,9 +28,9 @@ class Amounts:
             r"1(?:\D0+)?", numbers.format_currency(one, self.currency, None, self._locale)
         )
         # A symbol that is only letters, such as CHF, is kept apart from the digits.
-        return (before + "\xa0" if before[-3:].isalpha() and len(before) > 2 else before).replace(
-            "-", "−"
-        ), after
+        if before[-3:].isalpha() and len(before) > 2:
+            before += "\xa0"
+        return before.replace("-", "−"), after
 
     def money(self, amount: float) -> str:
         """With the currency's symbol. Cents show only where they matter."""

@@ -58,9 +58,7 @@ def _cell(figures: Mapping[Per, float], write: Amounts) -> str:
     if not figures:
         return '<td class="r" data-sort="0" data-money>–'
     lines = (
-        escape(write.money(amount)) + Markup(" <i>a year</i>")
-        if per == "yearly"
-        else escape(write.money(amount))
+        f"{escape(write.money(amount))}{' <i>a year</i>' if per == 'yearly' else ''}"
         for per, amount in figures.items()
     )
     return f'<td class="r" data-sort="{max(figures.values()):.2f}" data-money>{"<br>".join(lines)}'
