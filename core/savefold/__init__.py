@@ -1,3 +1,3 @@
-"""The method, as a library: bytes and values in, values out."""
+"""How savings are found, checked and learnt from. Nothing here does input or output."""
 
 __version__ = "0.1.0"

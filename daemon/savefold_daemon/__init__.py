@@ -1,1 +1,1 @@
-"""Everything that touches disk, clock, network or terminal."""
+"""The service and the commands, with all the input and output that the core leaves out."""

@@ -6,7 +6,7 @@ import signal
 from tests.office import COSTS, command, measure, until
 
 
-def test_the_loop_goes_from_edit_to_packet_to_verdict_to_promotion_to_the_next_run(office):
+def test_an_edit_is_proposed_approved_promoted_and_known_to_the_next_run(office):
     for name in ("road", "control"):
         office.project(name)
     with office.daemon() as daemon:

@@ -298,7 +298,7 @@ def test_planted_files_and_edited_packets_decide_nothing(office, stone):
     assert "is kept" in office.receipt("v.json")
 
 
-def test_a_hand_edit_to_a_promoted_file_is_kept_and_reported(office, stone):
+def test_a_promoted_file_that_someone_edited_is_kept_and_reported(office, stone):
     office.judge(stone)
     promoted_file(office, stone).write_text("Mine now.")
     assert office.judge(stone, "realised", saving=1) == "recorded"

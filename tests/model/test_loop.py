@@ -180,7 +180,7 @@ def test_the_checker_adds_findings_and_they_outlast_later_consultations(desk, pr
     assert [f["message"] for f in proposal["findings"] if f["origin"] == "model"] == [finding["message"]]
 
 
-def test_an_edit_elsewhere_leaves_the_id_and_a_pending_approval_intact(desk, provider):
+def test_a_proposal_keeps_its_id_and_its_pending_approval_through_an_edit_elsewhere(desk, provider):
     provider.proposer = [proposes(idea()), proposes(idea("The same in other words", likely=0.12))]
     desk.run()
     seen = desk.proposal("Thinner gravel")

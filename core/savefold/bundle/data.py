@@ -46,7 +46,7 @@ class Project(Data):
 
 
 class Costs(Data):
-    """How to read one file where it is ambiguous."""
+    """A person's answers about one cost file."""
 
     file: str
     sheet: str | tuple[str, ...] | None = None

@@ -22,7 +22,7 @@ class Choice(Value):
 
 
 class Question(Value):
-    """A person must choose before the figures can be used."""
+    """Something that only a person can settle. Until then there are no proposals."""
 
     message: str
     file: str = ""

@@ -32,7 +32,7 @@ class Work:
 
 
 class Done(NamedTuple):
-    """A step's result, its trace, and its questions for a person."""
+    """What a step hands back. Any question ends the run."""
 
     work: Work
     summary: str

@@ -87,7 +87,7 @@ def _window(pool: NDArray[np.float32], name: str) -> NDArray[np.float32]:
 
 
 def _shaped(spread: Range, normal: NDArray[np.float32], least: float, most: float) -> NDArray[np.float32]:
-    """A normal with its own width on each side, so that low, likely and high are P10, P50 and P90."""
+    """A normal with its own width on each side, which puts P10 at `low` and P90 at `high`."""
     skew = np.abs(normal)
     skew *= (spread.high + spread.low - 2 * spread.likely) / (2 * Z90)
     normal *= (spread.high - spread.low) / (2 * Z90)

@@ -20,7 +20,7 @@ def proposal_id(project: str, candidate: Candidate, lines_digest: str, currency:
 
 
 def idea(project: str, candidate: Candidate) -> str:
-    """Each of a person's measures without a kind is an idea of its own."""
+    """Where a person names no kind, the note itself stands in for one."""
     measure = candidate.measure
     own = candidate.source if candidate.origin == "person" else ""
     kind = f"kind {plain(measure.kind)}" if measure.kind else f"note {own}"

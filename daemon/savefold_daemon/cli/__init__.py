@@ -49,7 +49,7 @@ def _app() -> App:
 
 
 def main(arguments: list[str] | None = None) -> int:
-    """Exit 0: done. 1: the answer is no, or a person must act. 2: wrong usage or configuration."""
+    """Returns the exit code, which is 2 for any error that reaches this far."""
     # A plugin would see every value that is validated, and looking for plugins slows each start.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     words = sys.argv[1:] if arguments is None else arguments

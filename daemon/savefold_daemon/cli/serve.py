@@ -18,7 +18,7 @@ _PORT = 8437
 
 
 def serve(*, root: Root = HERE, port: Port | None = None) -> int:
-    """Serve the pages, a read-only JSON API and metrics on loopback, until interrupted.
+    """Show the outbox, its JSON API and metrics to this machine alone, until interrupted.
 
     Parameters
     ----------

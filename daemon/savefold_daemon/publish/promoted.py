@@ -1,4 +1,4 @@
-"""A bundle's `verdicts/` folder: the only place in a bundle where the daemon writes."""
+"""A bundle's `verdicts/` folder. The rest of a bundle is its authors', and is never written to."""
 
 import json
 from itertools import groupby

@@ -17,7 +17,7 @@ _BASES = {"project": "own evidence", "generic": "generic values"}
 _NOTES = (
     "Proposed, approved and realised are apart: each proposal is in one of them.",
     "All are net of overlap. Measures on one line compound, and of alternatives only the largest counts.",
-    "One-off amounts, yearly amounts and currencies are never added together.",
+    "Each currency has its own totals, and no total mixes one-off with yearly amounts.",
     "There is a 10% chance of less than P10, and of more than P90. P50 is the middle.",
     "Percentiles come from joint draws, so they do not add up across rows or projects.",
     "Generic starting values are the catalogue's typical figures. Check them before you count on them.",

@@ -1,4 +1,4 @@
-"""The SQLite file that is the authority for runs, proposals, verdicts and spend."""
+"""The SQLite file that has the last word on what was run, decided and spent."""
 
 import hashlib
 import json
