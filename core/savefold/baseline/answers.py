@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from savefold.baseline.currencies import money_word, scale_in
-from savefold.baseline.grid import Column, Grid
+from savefold.baseline.grid import Column, Grid, combined
 from savefold.baseline.headers import MONEY, meaning
 from savefold.baseline.numbers import number
 from savefold.baseline.reading import Ambiguous, listed
@@ -32,7 +32,9 @@ class NoSuchColumn(Ambiguous):
 def matching_columns(grid: Grid, name: str, role: str = "") -> list[Column]:
     """By header, letter or number, then by the heading above it, then by a part of its header."""
     columns, wanted = grid.columns, fold(name)
-    parts = [matching_columns(grid, part, role) for part in name.split("+")] if "+" in name else []
+    net = "+" not in name and name.count(" - ") == 1
+    terms = name.split(" - " if net else "+")
+    parts = [matching_columns(grid, term, role) for term in terms] if len(terms) > 1 else []
     kinds = {"amount": MONEY - {"unit_price", "price"}, "unit_price": {"unit_price", "price"}}.get(
         role, {role}
     )
@@ -41,7 +43,9 @@ def matching_columns(grid: Grid, name: str, role: str = "") -> list[Column]:
         [column for column in columns if plain(name) in (plain(column.title), plain(column.name))],
         [column for column in columns if wanted and wanted in (fold(column.title), fold(column.name))],
         [column for column in columns if name.strip().upper() in (column.letter, str(column.index + 1))],
-        [_added([part[0] for part in parts])] if parts and all(len(part) == 1 for part in parts) else [],
+        [combined([part[0] for part in parts], net)]
+        if parts and all(len(part) == 1 for part in parts)
+        else [],
         [column for column in within if column.role in kinds],
         [column for column in within if column.numeric],
         within,
@@ -49,10 +53,6 @@ def matching_columns(grid: Grid, name: str, role: str = "") -> list[Column]:
         if found:
             return found
     return []
-
-
-def _added(parts: Sequence[Column]) -> Column:
-    return Column(parts[0].index, parts[0].name, parts[0].group, parts[0].cells, tuple(parts))
 
 
 def _role(word: str) -> str | None:

@@ -31,7 +31,9 @@ def reasons(rows: Rows, outcome: Outcome) -> dict[int, str]:
     return found
 
 
-def build_lines(rows: Rows, outcome: Outcome, per: Per, section: str | None) -> tuple[list[Line], list[str]]:
+def build_lines(
+    rows: Rows, outcome: Outcome, per: Per, times: Mapping[int, int], section: str | None
+) -> tuple[list[Line], list[str]]:
     """The lines, each with its code as its id so far, and the sections that end in a total."""
     sections, closed = _sections(rows, outcome)
     if section:
@@ -51,7 +53,7 @@ def build_lines(rows: Rows, outcome: Outcome, per: Per, section: str | None) -> 
             text or (counted[at] and (rows.label(at) or rows.codes[at])) or ""
             for at, text in enumerate(descriptions)
         ]
-    table = rows.grid.table
+    table, every = rows.grid.table, range(len(counted))
     # Building the tuples directly takes a third of the time that calling the classes does.
     sources = map(partial(tuple.__new__, Source), zip(repeat(table.file), rows.numbers, repeat(table.sheet)))
     fields: Iterable[Any] = zip(
@@ -64,9 +66,12 @@ def build_lines(rows: Rows, outcome: Outcome, per: Per, section: str | None) -> 
         rows.prices,
         rows.codes,
         _categories(rows, descriptions),
-        repeat(per),
-        repeat(1.0),
+        ("yearly" if times.get(at) else "once" if at in times else per for at in every)
+        if times
+        else repeat(per),
+        (float(times.get(at) or 1) for at in every) if times else repeat(1.0),
         _attributes(rows, sections),
+        strict=False,
     )
     return list(map(partial(tuple.__new__, Line), compress(fields, counted))), closed
 

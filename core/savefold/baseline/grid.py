@@ -33,11 +33,13 @@ class Column:
     cells: Sequence[Cell]
     parts: tuple["Column", ...] = ()
     """The columns that this one adds up, where a person has asked for a sum."""
+    net: bool = False
+    """Its second part holds credits, which are taken off the first."""
     _numbers: dict[str, list[Decimal | None]] = field(default_factory=dict)
 
     @property
     def letter(self) -> str:
-        return " + ".join(part.letter for part in self.parts) or letter(self.index)
+        return (" - " if self.net else " + ").join(part.letter for part in self.parts) or letter(self.index)
 
     @property
     def title(self) -> str:
@@ -104,12 +106,22 @@ class Column:
         """As written, before any scale."""
         if mark not in self._numbers:
             if self.parts:
-                rows = zip(*(part.numbers(mark) for part in self.parts), strict=True)
+                parts = [part.numbers(mark) for part in self.parts]
+                if self.net and sum(filter(None, parts[1])) > 0:  # Some ledgers print the minus themselves.
+                    parts[1] = [value and -value for value in parts[1]]
+                rows = zip(*parts, strict=True)
                 filled = ([value for value in row if value is not None] for row in rows)
                 self._numbers[mark] = [sum(row, Decimal(0)) if row else None for row in filled]
             else:
                 self._numbers[mark] = numbers_of(self.cells, mark)
         return self._numbers[mark]
+
+
+def combined(parts: Sequence[Column], net: bool = False) -> Column:
+    first = parts[0]
+    rows = zip(*(part.cells for part in parts), strict=True)
+    cells = [next((cell for cell in row if not is_blank(cell)), row[0]) for row in rows]
+    return Column(first.index, first.name, first.group, cells, tuple(parts), net)
 
 
 @dataclass(eq=False)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from savefold.baseline.currencies import currencies_in, money_word, scale_in
 from savefold.baseline.dates import month_of, readings
 from savefold.baseline.extract.table import Cell, Row, text_of
+from savefold.baseline.frequency import times_a_year
 from savefold.baseline.numbers import figure, is_blank
 from savefold.baseline.words import fold, word_list
 
@@ -44,6 +45,8 @@ def meaning(header: str) -> Meaning:
     words = [word for word in fold(_REMARK.sub(" ", header) or header).split() if not money_word(word)]
     if role := "unit_price" if per else _names().get(" ".join(words)):
         return Meaning(role, True)
+    if times_a_year(" ".join(words), True) is not None and words != ["recurring"]:
+        return Meaning("cost")
     found = [
         (len(name), role)
         for size in (1, 2, 3)

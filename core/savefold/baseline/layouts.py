@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from savefold.baseline.extract.table import text_of
+from savefold.baseline.frequency import times_a_year
 from savefold.baseline.grid import Column, Grid
 from savefold.baseline.headers import MONEY
 from savefold.baseline.labels import is_total
@@ -133,6 +134,9 @@ def _is_taxed(money: Money, net: Column, gross: Column) -> bool:
 def _by_header(money: Money) -> list[Layout]:
     quantity, prices = money.quantity, money.named("unit_price", "price")
     amounts = money.named(*_AMOUNTS) or ([] if quantity else money.named("price"))
+    amounts = [column for column in amounts if column not in money.credits] or amounts
+    if not amounts and not quantity:
+        amounts = [column for column in prices if times_a_year(column.title)]
     if not amounts and not prices:
         amounts = [column for column in money.named("") if column.has_currency]
     if quantity and not prices and len(amounts) == 1 and amounts[0].role in ("cost", ""):
@@ -176,13 +180,15 @@ def _holds_subtotals(money: Money, layout: Layout, layouts: Sequence[Layout]) ->
 
 
 def _without_parts(money: Money, layouts: list[Layout]) -> list[Layout]:
-    """Of net, tax and gross the net counts. Of parts and their sum, the sum."""
+    """Of net, tax and gross the net counts. Of parts, or months, and their sum, the sum."""
     amounts = [layout.amount for layout in layouts if layout.amount]
     if len(layouts) < 2 or len(amounts) < len(layouts):
         return layouts
     for layout, amount in zip(layouts, amounts, strict=True):
         others = [column for column in amounts if column is not amount]
         if all(_is_taxed(money, amount, other) for other in others):
+            return [replace(layout, passed_over=tuple(others))]
+        if times_a_year(amount.title) == 1 and all(_makes_a_year(money, other, amount) for other in others):
             return [replace(layout, passed_over=tuple(others))]
         unnamed = money.named("")
         if (
@@ -192,6 +198,12 @@ def _without_parts(money: Money, layouts: list[Layout]) -> list[Layout]:
         ):
             return [layout]
     return layouts
+
+
+def _makes_a_year(money: Money, part: Column, year: Column) -> bool:
+    times = times_a_year(part.title) or 0
+    pairs = zip(money.figures[part], money.figures[year], strict=True)
+    return times > 1 and all(abs(one * times - whole) <= times for one, whole in pairs if one)
 
 
 def _option(grid: Grid, layout: Layout) -> Option:

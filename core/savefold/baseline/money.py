@@ -3,6 +3,7 @@
 from itertools import combinations
 
 from savefold.baseline.grid import Column, Grid
+from savefold.baseline.labels import own_words, says
 from savefold.baseline.numbers import figure
 from savefold.baseline.products import Figures, find_products, sample_figures, tally
 from savefold.baseline.words import fold
@@ -72,6 +73,16 @@ class Money:
             if column.role in roles
             and not column.percent
             and (any(self.figures[column]) or any(column.numbers(self.mark(column))))
+        ]
+
+    @property
+    def credits(self) -> list[Column]:
+        return [
+            column
+            for column in self.marks
+            if says(column.name, "credit_side")
+            and not own_words(column.name, "credit_side")
+            and any(column.numbers(self.mark(column)))
         ]
 
     @property

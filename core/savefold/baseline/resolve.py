@@ -17,8 +17,11 @@ from savefold.baseline.lines import HeaderMemory
 from savefold.baseline.money import Money
 from savefold.baseline.outcome import Outcome
 from savefold.baseline.reading import Ambiguous, Reading, exact, listed
+from savefold.baseline.recurrence import recurrence
+from savefold.baseline.refunds import with_refunds
 from savefold.baseline.roles import text_roles
 from savefold.baseline.rows import Rows, read_rows
+from savefold.baseline.scales import scale_of_totals
 from savefold.baseline.selection import check_one_currency, chosen_rows, row_currencies
 from savefold.baseline.statements import Statement, costs_further_down, near, set_income_aside
 from savefold.baseline.totals import Totals
@@ -43,9 +46,10 @@ class Resolver:
         grid, money = self.grid, self._money[costs.decimal]
         given, layout = self._layout(money, costs)
         if unsettled := [
-            column
+            part
             for column in layout.roles.values()
-            if column in money.unsettled and (layout.price or column is layout.amount)
+            for part in column.parts or (column,)
+            if part in money.unsettled and (layout.price or column is layout.amount)
         ]:
             raise _which_mark(grid, unsettled[-1])
         roles, words = text_roles(
@@ -56,23 +60,30 @@ class Resolver:
         if by_row:
             currencies = check_one_currency(by_row, chosen)
         check_alternatives(grid, layout, roles, words, chosen, settled)
-        rows = Rows(grid, layout, roles, words, chosen)
         title_scale = next(
             (found for text in reversed(grid.titles) if (found := scale_in(text, True)) > 1), 1
         )
         scale = stated_scale(costs) or Decimal(layout.money.scale if layout.money.scale > 1 else title_scale)
-        read_rows(rows, money, scale)
-        kept = _apply(rows, costs)
-        statement = set_income_aside(rows, kept)
-        kept |= statement.costs if statement else set()
-        outcome, notices = _settle(rows, kept, statement)
+        rows = Rows(grid, layout, roles, words, chosen)
+        kept, statement, outcome, notices = _sorted_out(rows, money, scale, costs)
+        if scale == 1 and not costs.scale and (stated := scale_of_totals(rows, outcome))[0] > 1:
+            scale, currencies = Decimal(stated[0]), currencies or stated[1]
+            rows = Rows(grid, layout, roles, words, chosen)
+            kept, statement, outcome, notices = _sorted_out(rows, money, scale, costs)
         check_cells(rows, outcome, kept)
         check_priced(rows, outcome, answered=bool(costs.columns))
         check_repeated(rows, outcome, kept)
-        notices += notices_on_rows(rows, money, outcome)
+        times, remarks = ({}, []) if costs.recurs == "once" else recurrence(rows, money, outcome, given)
+        if costs.recurs:
+            times = {at: count for at, count in times.items() if count}
+        notices += notices_on_rows(rows, money, outcome) + remarks
         yearly = statement is not None and statement.result is not None
         lines, closed = build_lines(
-            rows, outcome, costs.recurs or self.recurs or ("yearly" if yearly else "once"), costs.section
+            rows,
+            outcome,
+            costs.recurs or self.recurs or ("yearly" if yearly else "once"),
+            times,
+            costs.section,
         )
         if lines and sum(line.amount < 0 for line in lines[:200]) > 0.8 * len(lines[:200]):
             notices.append(
@@ -105,12 +116,24 @@ class Resolver:
                 pass
             given, basis = named_columns(self.grid, costs.but(columns=known)), "memory"
         figures = {role: column for role in _FIGURES if (column := given.get(role))}
-        layout = answered_layout(money, figures, basis) if figures else find_layout(money)
+        layout = (
+            answered_layout(money, figures, basis) if figures else with_refunds(money, find_layout(money))
+        )
         if ("quantity" in given and not given["quantity"]) or (
             "unit_price" in given and not given["unit_price"]
         ):
             layout = replace(layout, price=None, quantity=None) if layout.amount else layout
         return given, layout
+
+
+def _sorted_out(
+    rows: Rows, money: Money, scale: Decimal, costs: Costs
+) -> tuple[set[int], Statement | None, Outcome, list[str]]:
+    read_rows(rows, money, scale)
+    kept = _apply(rows, costs)
+    statement = set_income_aside(rows, kept)
+    kept |= statement.costs if statement else set()
+    return kept, statement, *_settle(rows, kept, statement)
 
 
 def _apply(rows: Rows, costs: Costs) -> set[int]:
@@ -200,6 +223,8 @@ def _notices(grid: Grid, layout: Layout, scale: Decimal, costs: Costs) -> list[s
     if layout.passed_over and layout.amount:
         others = listed([f"`{column.title}`" for column in layout.passed_over])
         notices.append(f"the amounts are those of `{layout.amount.title}`, not of {others}.")
+    if layout.money.net and layout.basis == "header":
+        notices.append(f"the refunds in `{layout.money.parts[1].title}` are taken off its costs.")
     if scale != 1 and not costs.scale:
         notices.append(f"it states its amounts in units of {scale:,}, so they are multiplied by that.")
     return notices

@@ -19,6 +19,7 @@ ROLES = (
     "amount",
     "category",
     "currency",
+    "frequency",
     *ATTRIBUTES,
 )
 

@@ -22,12 +22,13 @@ roles:
     tarif, precio unitario, costo unitario, coste unitario, valor unitario, p unitario, p unit, preco unitario, preco unit,
     custo unitario, valor unit, custo unit, unitario]
   # A unit price beside a quantity, and an amount without one.
-  price: [price, pris, preis, prix, precio, preco]
+  price: [price, pris, preis, prix, precio, preco, manedspris, arspris, monatspreis]
   # The amount, unless a quantity stands beside it: then it may be either.
-  cost: [cost, costs, kostnad, kostnader, kosten, cout, couts, coste, costo, custo]
+  cost: [cost, costs, kostnad, kostnader, kosten, cout, couts, coste, costo, custo, arskostnad, manedskostnad, engangskostnad,
+    jahreskosten, monatskosten, einmalkosten]
   amount: [amount, total, total amount, total price, total cost, line total, subtotal, sub total, extension, extended, ext amount,
     ext price, ext cost, extended price, extended cost, net, net amount, gross, sum, value, spend, spent, expenditure, expenses,
-    budget, estimate, actual, actuals, forecast, paid, payment, debit, charge, fee, annual cost, adopted, proposed,
+    budget, estimate, actual, actuals, forecast, paid, payment, debit, debits, debet, debito, debe, charge, fee, annual cost, adopted, proposed,
     belop, totalt, totalpris, total pris, totalsum, budsjett, regnskap, utgift, utgifter, anslag, betrag, gesamt, gesamtpreis,
     gesamtbetrag, gesamtkosten, gp, g preis, summe, netto, brutto, ansatz, plan, ist, soll, ergebnis, ausgaben, aufwand, wert,
     montant, prix total, cout total, depenses, importe, monto, precio total, costo total, coste total, presupuesto, gasto, gastos,
