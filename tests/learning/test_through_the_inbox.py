@@ -110,6 +110,22 @@ def test_the_commands_show_what_was_learnt_and_keep_secrets_unless_asked(office)
     assert (code, result["verdicts"], result["approved"]) == (0, 2, 1)
 
 
+@pytest.mark.parametrize("spelt", ["deal.md", "./deal.md", "/deal.md", "deal"])
+@pytest.mark.parametrize("secret_at_first", [True, False])
+def test_a_verdict_on_a_confidential_note_stays_at_home_however_the_note_is_named(
+    office, spelt, secret_at_first
+):
+    quoting = measure(evidence=[{"file": spelt, "quote": "a rebate"}])
+    for secret in (secret_at_first, True):
+        office.project(less=quoting, deal=note("note", "We get a rebate.", confidential=secret))
+        office.run()
+        office.judge(office.proposal(), "rejected", rationale="Hush.")
+    office.project("bridge")
+    office.run()
+    assert "Hush." in str(office.packet()["lessons"])
+    assert "Hush." not in str(office.packet("bridge"))
+
+
 def test_in_a_simulation_rejections_and_forecast_error_halve(tmp_path):
     off, on = (simulate(tmp_path / str(learning), 2, learning) for learning in (False, True))
     assert off.error == pytest.approx(0.4, abs=0.05)

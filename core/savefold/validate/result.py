@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from savefold.baseline.lines import Line
+from savefold.bundle.read import normal_path
 from savefold.common.values import Band, Per, Range, Value, digest
 from savefold.validate.measure import Candidate, Lever, Origin
 
@@ -135,8 +136,9 @@ class ValidatedProposal(Candidate):
 
     @property
     def files(self) -> set[str]:
-        """Those that it rests on. If one is confidential, so is the proposal."""
-        return {f"{self.source}.md", *(cited.file for cited in self.evidence)}
+        """Those that it may rest on, as a name can lack its `.md`. A confidential one makes it so too."""
+        paths = map(normal_path, {self.source, *(cited.file for cited in self.evidence)})
+        return {file for path in paths for file in (path, f"{path}.md")}
 
     def candidate(self) -> Candidate:
         """As it was before validation."""

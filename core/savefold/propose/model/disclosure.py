@@ -54,8 +54,8 @@ class Disclosure:
         return digest(self.bundle.name, *texts, *(line.digest for line in self.baseline.lines))[:12]
 
     def shows(self, proposal: ValidatedProposal, read: Iterable[str] = ()) -> bool:
-        files = (proposal.source, *read, *(cited.file for cited in proposal.evidence))
-        return all(line in self.baseline.by_id for line in proposal.lines) and not _among(files, self.hidden)
+        secret = not self.hidden.isdisjoint(proposal.files) or _among(read, self.hidden)
+        return not secret and all(line in self.baseline.by_id for line in proposal.lines)
 
     def scrub(self, text: str) -> str:
         """Without the paragraphs, items and rows that name or link to a hidden file or the verdicts."""
