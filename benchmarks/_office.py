@@ -19,10 +19,8 @@ def _usual_price(item: int) -> float:
 def costs(seed: int) -> str:
     chance, rows = random.Random(seed), []
     for number, item in enumerate(chance.sample(range(ITEMS), LINES)):
-        quantity, price = (
-            round(chance.lognormvariate(5, 1.3)) + 1,
-            _usual_price(item) * chance.lognormvariate(0, 0.15),
-        )
+        quantity = round(chance.lognormvariate(5, 1.3)) + 1
+        price = _usual_price(item) * chance.lognormvariate(0, 0.15)
         rows.append(
             f"{number:03d},Work item {item},{quantity},m,{price:.2f},{quantity * round(price, 2):.2f}\n"
         )

@@ -52,9 +52,8 @@ def overview_with(projects: int) -> tuple[Portfolio, dict[str, object]]:
             waiting_for={"any expert": n % 20},
         )
 
-    return Portfolio(projects=tuple(map(row, range(projects)))), report.status(
-        empty(), Workspace.at(BUILT_IN)
-    )
+    state = report.status(empty(), Workspace.at(BUILT_IN))
+    return Portfolio(projects=tuple(map(row, range(projects)))), state
 
 
 def _both(packet: Packet) -> str:

@@ -23,9 +23,8 @@ def run() -> Iterator[Figure]:
         ]
 
         def ours(ground=ground, effects=effects) -> None:
-            assert (
-                validate(shape({"title": "Less", "effects": effects}, "person"), ground).status == "validated"
-            )
+            candidate = shape({"title": "Less", "effects": effects}, "person")
+            assert validate(candidate, ground).status == "validated"
 
         quick, plain = best_of(3 * repeats, ours), best_of(repeats, partial(plain_validate, lines))
         measured = f"{quick * 1e3:.2f} ms against {plain * 1e3:.0f} ms, {plain / quick:.0f} times faster"
