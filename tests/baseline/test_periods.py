@@ -38,6 +38,14 @@ PERIODS = {
         "Item,Qty,Monthly price,Months,Total\nCRM,5,30,6,900\nChat,7,8,3,168\nMail,4,9,18,648",
         [ONCE] * 3,
     ),
+    "one month of something monthly": (
+        "Item,Qty,Unit,Price,Amount,Frequency\nHost,1,month,80,80,monthly\nCRM,5,seat,30,150,monthly",
+        [MONTHLY] * 2,
+    ),
+    "frequencies that only look known": (
+        "Item,Amount,Period\nRent,100,month\nWater,35,bi-monthly\nRoof,900,5-yearly",
+        [MONTHLY, ONCE, ONCE],
+    ),
     "a row for each month": ("Month,Item,Monthly cost\nJan,Rent,100\nFeb,Power,35", [ONCE] * 2),
     "payments on their dates": (
         "Date,Item,Amount,Frequency\n2024-01-15,Rent,100,Monthly\n2024-02-15,Rent,100,Monthly",
@@ -86,6 +94,24 @@ def test_an_answer_wins_over_the_frequency_column(keys, expected):
 def test_twelve_at_a_monthly_price_is_a_question():
     both = answered("Item,Qty,Monthly price,Total\nCleaning,12,30,360\nGuard,24,8,192")
     assert list(map(periods, both)) == [[ONCE] * 2, [MONTHLY] * 2]
+
+
+def test_a_monthly_cost_beside_months_is_a_question():
+    ending, lasting = answered("Item,Monthly cost,Months\nCrane,300,5\nHut,40,8")
+    assert (ending.total, periods(ending)) == (1820, [ONCE] * 2)
+    assert (lasting.total, periods(lasting)) == (340, [MONTHLY] * 2)
+
+
+def test_a_column_that_is_a_year_of_another_is_not_scaled_again():
+    each, whole, _ = answered("Item,Frequency,Cost,Total\nCRM,Monthly,30,360\nChat,Yearly,400,400")
+    assert (periods(each), periods(whole)) == ([MONTHLY, YEARLY], [YEARLY] * 2)
+
+
+def test_raw_cells_are_kept_far_down_a_long_table():
+    text = "Item,Amount\n" + "".join(f"Part {at},{at * at}.50\n" for at in range(1, 1202))
+    (account,) = read({"costs.csv": text}).accounts
+    cells = next(use.cells for use in account.columns if use.role == "amount")
+    assert [cells[at] for at in (1200, 0, 500, 499)] == ["1442401.50", "1.50", "251001.50", "250000.50"]
 
 
 def test_a_sum_of_columns_keeps_the_period_of_each():

@@ -7,7 +7,7 @@ from itertools import compress, repeat
 from typing import Any
 
 from savefold.baseline.dates import dates_of
-from savefold.baseline.extract.table import text_of
+from savefold.baseline.extract.table import packed, text_of
 from savefold.baseline.labels import ADD_ONS, add_on, mentions
 from savefold.baseline.lines import NO_ATTRIBUTES, Account, ColumnUse, LeftOut, Line, Source
 from savefold.baseline.outcome import Outcome
@@ -161,7 +161,7 @@ def account(rows: Rows, outcome: Outcome, scale: Decimal) -> Account:
                 column.title,
                 basis,
                 CONFIDENCE[basis],
-                column.cells if role in layout.roles and not column.parts else (),
+                packed(column.cells) if role in layout.roles and not column.parts else (),
             )
             for role, column, basis in uses
         ),

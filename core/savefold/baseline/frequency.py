@@ -22,7 +22,10 @@ def times_a_year(text: str, alone: bool = False) -> int | None:
     words = fold(text[:200].replace("/", " per "))
     if alone:
         return times.get(words)
-    found = {times[phrase] for phrase in pattern.findall(words.replace("monthly recurring", "monthly"))}
+    if has_word(pattern.sub("", words), "irregular"):
+        return None
+    phrases = set(pattern.findall(words))
+    found = {times[phrase] for phrase in phrases - {"recurring"} or phrases}
     return found.pop() if len(found) == 1 else None
 
 

@@ -113,7 +113,7 @@ class Column:
                 filled = ([value for value in row if value is not None] for row in rows)
                 self._numbers[mark] = [sum(row, Decimal(0)) if row else None for row in filled]
             else:
-                self._numbers[mark] = numbers_of(self.cells, mark)
+                self._numbers[mark] = numbers_of(self.cells, mark, shared=self.role == "quantity")
         return self._numbers[mark]
 
 

@@ -226,7 +226,7 @@ def find_headers(rows: Sequence[Row]) -> Iterator[Header]:
     yield header
     money = _money_columns(header.names)
     key = max(money, default=0)
-    ends = [row[key] if len(row) > key else "" for row in rows]
+    ends = (row[key] if len(row) > key else "" for row in rows)
     for at in [
         at
         for at, cell in enumerate(ends)

@@ -10,10 +10,11 @@ from savefold.baseline.lines import Line
 
 def with_ids(lines: Sequence[Line], taken: Collection[str] = ()) -> Sequence[Line]:
     """Each line comes with its code as its id, and keeps it if no other line has that code."""
-    ids = list(map(attrgetter("id"), lines))
-    distinct = set(ids)
-    if len(distinct) == len(ids) and "" not in distinct and distinct.isdisjoint(taken):
+    # Unlike a set, a dict is freed in the order that its keys lie in memory.
+    distinct = dict.fromkeys(map(attrgetter("id"), lines))
+    if len(distinct) == len(lines) and distinct.keys().isdisjoint(("", *taken)):
         return lines
+    ids = list(map(attrgetter("id"), lines))
     counts = Counter([*ids, *taken, ""])
     ids = [name if counts[name] == 1 else _from_content(line) for name, line in zip(ids, lines, strict=True)]
     counts = Counter(ids)

@@ -2,15 +2,15 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import compress, count
 from operator import is_
 from typing import NamedTuple
 
 from savefold.baseline.currencies import money_word, words_in
-from savefold.baseline.extract.table import BLOCK, Cell, join_cells
+from savefold.baseline.extract.table import BLOCK, Cell, joined_blocks
 from savefold.baseline.words import word_list
 
 _SAME = str.maketrans(
@@ -133,33 +133,40 @@ def marks_in(cells: Iterable[Cell]) -> set[str]:
     return marks - {""}
 
 
-def numbers_of(cells: Sequence[Cell], mark: str) -> list[Decimal | None]:
-    """`number` for a whole column. The usual spellings are converted together, which is far quicker."""
+def numbers_of(cells: Sequence[Cell], mark: str, shared: bool = False) -> list[Decimal | None]:
+    """`number` for a whole column. The usual spellings are converted together, which is far quicker.
+
+    `shared` makes one value for each spelling, which saves time and memory where values repeat.
+    """
+    make = cache(Decimal) if shared else Decimal
     values: list[Decimal | None] = []
-    for start in range(0, len(cells), BLOCK):
-        values += _block_of_numbers(cells[start : start + BLOCK], mark)
+    for start, text in zip(count(0, BLOCK), joined_blocks(cells)):
+        if text is None:
+            values += [
+                make(f"{cell:.15g}") if type(cell) is float and abs(cell) < _LARGEST else number(cell, mark)
+                for cell in cells[start : start + BLOCK]
+            ]
+        else:
+            values += _block_of_numbers(
+                text, cells[(start + min(start + BLOCK, len(cells))) // 2], mark, make
+            )
     return values
 
 
-def _block_of_numbers(cells: Sequence[Cell], mark: str) -> list[Decimal | None]:
-    try:
-        text = "\n" + join_cells("\n", cells) + "\n"
-    except TypeError:
-        return [
-            Decimal(f"{cell:.15g}") if type(cell) is float and abs(cell) < _LARGEST else number(cell, mark)
-            for cell in cells
-        ]
-    if text.count("\n") != len(cells) + 1:
-        return [number(cell, mark) for cell in cells]
+def _block_of_numbers(
+    block: str, middle: Cell, mark: str, make: Callable[[str], Decimal]
+) -> list[Decimal | None]:
+    text = f"\n{block}\n"
     text = text.replace("\xa0", " ").replace("\u202f", " ")
-    usual = _PARTS.fullmatch(str(cells[len(cells) // 2]).translate(_SAME)) if cells else None
+    usual = _PARTS.fullmatch(str(middle).translate(_SAME))
     if usual and (_affixes(usual[1].lower(), usual[4].lower()) or (0,))[0] == 1 and "." not in usual[1]:
         text = text.replace(f"\n{usual[1]}", "\n").replace(f"{usual[4]}\n", "\n")
     text = _UNUSUAL[mark].sub("\n", text).replace(" ", "").replace("," if mark == "." else ".", "")
     spelt = text.replace(",", ".").split("\n")[1:-1]
     if "\n\n" not in text:
-        return list(map(Decimal, spelt))
-    values = [Decimal(each) if each else None for each in spelt]
+        return list(map(make, spelt))
+    values = [make(each) if each else None for each in spelt]
+    cells = block.split("\n")
     for at in gaps(values):
         values[at] = number(cells[at], mark)
     return values

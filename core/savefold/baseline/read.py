@@ -4,6 +4,7 @@ import gc
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from decimal import Decimal
+from itertools import chain
 
 from savefold.baseline.choices import Candidate
 from savefold.baseline.currencies import currency_code, one_currency
@@ -39,7 +40,7 @@ def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
                 f"{file} has a table of costs. It is context, until a `costs` concept names the note.",
             )
     return Baseline(
-        (*with_ids(lines, [line.id for line in initiatives]), *initiatives),
+        tuple(chain(with_ids(lines, [line.id for line in initiatives]), initiatives)),
         currency,
         tuple(files.questions),
         (
@@ -61,6 +62,13 @@ def _collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_on:
+            if (
+                gc.get_count()[0] > gc.get_threshold()[0] * gc.get_threshold()[1]
+                and not gc.get_freeze_count()
+            ):
+                # This moves the new objects, unwalked, to the oldest generation, where they would end anyway.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()
 
 
@@ -118,6 +126,8 @@ def _lines(readings: Mapping[str, Reading], files: Files) -> list[Line]:
             "",
             f"These codes stand in more than one file, so their lines get other ids: {listed(shared)}.",
         )
+    if len(readings) == 1:
+        return next(iter(readings.values())).lines
     days = frozenset().union(*(each.days for each in readings.values()))
     lines: list[Line] = []
     for each in readings.values():

@@ -6,10 +6,12 @@ from decimal import Decimal
 from savefold.baseline.extract.table import text_of
 from savefold.baseline.frequency import has_word, is_span, times_a_year
 from savefold.baseline.grid import Column
+from savefold.baseline.headers import MONEY
 from savefold.baseline.money import Money
 from savefold.baseline.outcome import Outcome
 from savefold.baseline.reading import Ambiguous, exact
 from savefold.baseline.rows import Rows
+from savefold.baseline.words import fold, word_list
 from savefold.common.words import counted
 
 
@@ -27,17 +29,22 @@ def recurrence(
     cells = rows.pick(column.texts) if column and not column.numeric else [""] * len(rows.amounts)
     of_amount = _by_header(rows, money, lines)
     of_price = times_a_year(layout.price.title) if layout.price else None
+    rivals = [each for each in money.named(*MONEY) if each not in layout.roles.values()]
+    others = [rows.pick(each.numbers(money.mark(each))) for each in rivals]
     times: dict[int, int] = {}
     for at in lines:
         own = _in_cell(cells[at])
         if own == 0 or at in of_amount:
             times[at] = 0 if own == 0 else of_amount[at]
-        elif (each := of_price or own or of_price) is not None and (found := _of_all(rows, at, each)) >= 0:
+        elif (each := of_price or own or of_price) is not None and (
+            found := _of_all(rows, at, each, own, others)
+        ) >= 0:
             times[at] = found
     scaled = [at for at, count in times.items() if count > 1]
     if scaled and not answered:
         if _lists_each_period(rows, scaled, column):
             return {}, ["it has a row for each period, so its amounts are not scaled to a year."]
+        _check_duration(rows)
         if (source := column or layout.price) and not of_amount:
             _check_counts(rows, {at: times[at] for at in scaled}, source)
     notices = []
@@ -92,14 +99,18 @@ def _by_header(rows: Rows, money: Money, lines: Sequence[int]) -> dict[int, int]
     return times
 
 
-def _of_all(rows: Rows, at: int, times: int) -> int:
+def _of_all(
+    rows: Rows, at: int, times: int, own: int | None, others: Sequence[Sequence[Decimal | None]]
+) -> int:
     """The frequency of an amount whose price has this one, or -1 where it covers some other time."""
     quantity, price, amount = rows.quantities[at], rows.prices[at], rows.amounts[at]
     header = rows.layout.quantity.title if rows.layout.quantity else ""
     if not times:
         return 0
-    if quantity and (is_span(header) or is_span(rows.units[at])):
+    if quantity and (is_span(header) or is_span(rows.units[at])) and not (own and quantity == 1):
         return -1
+    if amount and any((other[at] or 0) * times == amount for other in others):
+        return 1
     periods = amount / (price * (quantity or 1)) if price and amount else Decimal(1)
     return times if periods < Decimal("1.5") else 1 if abs(periods / times - 1) < Decimal("0.01") else -1
 
@@ -109,13 +120,32 @@ def _lists_each_period(rows: Rows, scaled: Sequence[int], frequency: Column | No
     for column in rows.grid.columns:
         if column is frequency or column in rows.layout.roles.values():
             continue
-        months = not column.numeric and times_a_year(f"per {column.name}", True)
+        # `Month` numbers the periods, where `Months` counts them.
+        months = (times_a_year(f"per {column.name}", True) or 0) > 1 and fold(column.name) not in word_list(
+            "periods"
+        )["counts"]
         if (months or column.holds_dates or column.role == "date") and len(set(column.cells) - {""}) > 1:
             texts = rows.pick(column.texts)
             dated = {(rows.descriptions[at], texts[at]) for at in scaled}
             if months or len(dated) >= 1.5 * len({name for name, _ in dated}):
                 return True
     return False
+
+
+def _check_duration(rows: Rows) -> None:
+    """`Monthly cost` beside `Months` may run for just that long."""
+    grid, cost = rows.grid, rows.layout.money
+    for column in () if rows.layout.price else grid.columns:
+        times = times_a_year(f"per {column.name}", True)
+        if column.numeric and times and times == times_a_year(cost.title):
+            product = {"quantity": grid.call(column), "unit_price": grid.call(cost), "frequency": "none"}
+            raise Ambiguous(
+                f"`{cost.title}` stands beside `{column.title}`. Do the costs end after that time?",
+                [
+                    (f"They end: {cost.title} x {column.title}", {"columns": product}),
+                    ("They go on", {"columns": {"frequency": grid.call(cost)}}),
+                ],
+            )
 
 
 def _check_counts(rows: Rows, times: Mapping[int, int], source: Column) -> None:

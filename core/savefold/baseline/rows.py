@@ -10,7 +10,7 @@ from operator import mul, ne
 from typing import TypeVar
 
 from savefold.baseline.currencies import money_word, scale_in
-from savefold.baseline.extract.table import Cell, join_cells, text_of
+from savefold.baseline.extract.table import Cell, joined_blocks, text_of
 from savefold.baseline.grid import Column, Grid
 from savefold.baseline.headers import MONEY, meaning
 from savefold.baseline.layouts import Layout
@@ -62,7 +62,8 @@ class Rows:
     def codes(self) -> Sequence[str]:
         codes = self.texts("code")
         # A spreadsheet that holds the code 1.1 as a number saves it as `1,1` in many locales.
-        return [_NUMBER_CODE.sub(r"\1.\2", code) for code in codes] if "," in join_cells("", codes) else codes
+        commas = any(block is None or "," in block for block in joined_blocks(codes))
+        return [_NUMBER_CODE.sub(r"\1.\2", code) for code in codes] if commas else codes
 
     @cached_property
     def descriptions(self) -> Sequence[str]:
@@ -116,7 +117,8 @@ def read_rows(rows: Rows, money: Money, scale: Decimal) -> None:
     own = Decimal(layout.price.scale if layout.price else 1)
     rows.amounts = figures(layout.amount, scale)
     rows.quantities = figures(layout.quantity, 1)
-    rows.units = list(rows.texts("unit"))
+    units = rows.texts("unit")
+    rows.units = list(map(dict[str, str]().setdefault, units, units))  # Few differ, so lines share them.
     for at in gaps(rows.quantities) if "unit" in rows.roles else ():
         # A total's label may stand in any column.
         unit = rows.units[at]

@@ -5,6 +5,7 @@ from itertools import zip_longest
 
 from savefold.baseline.answers import NoSuchColumn, matching_columns
 from savefold.baseline.currencies import currencies_in, one_currency
+from savefold.baseline.extract.table import joined_blocks
 from savefold.baseline.grid import Column, Grid
 from savefold.baseline.layouts import Layout
 from savefold.baseline.numbers import number
@@ -69,6 +70,11 @@ def row_currencies(layout: Layout, column: Column | None) -> tuple[set[str], Seq
 def _signs(column: Column) -> Sequence[str]:
     """The currency that each cell names."""
     if not any(isinstance(cell, str) and cell for cell in column.sample):
+        return ()
+    if all(
+        block is not None and not block.translate(_NOT_A_SIGN).strip()
+        for block in joined_blocks(column.cells)
+    ):
         return ()
     signs = "\n".join(column.texts).translate(_NOT_A_SIGN).split("\n")
     currencies = {sign: _currency(sign) for sign in set(signs)}

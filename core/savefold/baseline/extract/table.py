@@ -70,31 +70,72 @@ def text_of(cell: Cell) -> str:
     return str(cell)
 
 
-def columns_of(rows: Sequence[Row], width: int = 0) -> list[list[Cell]]:
+class Cells(list[Cell]):
+    """A column that also holds each block as one text, so that a search need not visit every cell."""
+
+    def __init__(self) -> None:
+        self.joined: list[str | None] = []
+
+
+def columns_of(rows: Sequence[Row], width: int = 0) -> list[Cells]:
     """At least `width` columns, with short rows filled out."""
-    columns: list[list[Cell]] = [[] for _ in range(max([width, *map(len, rows)]))]
+    columns = [Cells() for _ in range(max(width, max(map(len, rows), default=0)))]
     for start in range(0, len(rows), BLOCK):
         block = rows[start : start + BLOCK]
-        for column, cells in zip_longest(columns, zip_longest(*block, fillvalue="")):
-            column.extend(cells or [""] * len(block))
+        for column, found in zip_longest(columns, zip_longest(*block, fillvalue="")):
+            cells = found or [""] * len(block)
+            column.extend(cells)
+            column.joined.append(_joined(cells))
     return columns
 
 
-def join_cells(separator: str, cells: Sequence[Any]) -> str:
-    """Raises TypeError unless every cell is text."""
-    return separator.join([separator.join(cells[at : at + BLOCK]) for at in range(0, len(cells), BLOCK)])
+def joined_blocks(cells: Sequence[Cell]) -> Iterable[str | None]:
+    """Each block with a cell on each line, or None if some cell is not one line of text."""
+    if isinstance(cells, Cells):
+        return cells.joined
+    return (_joined(cells[at : at + BLOCK]) for at in range(0, len(cells), BLOCK))
+
+
+def _joined(cells: Sequence[Any]) -> str | None:
+    try:
+        text = "\n".join(cells)
+    except TypeError:
+        return None
+    return text if text.count("\n") == len(cells) - 1 else None
+
+
+class _Packed(Sequence[Cell]):
+    def __init__(self, blocks: Sequence[str], size: int) -> None:
+        self._blocks, self._size = blocks, size
+        self._open: tuple[int, list[str]] = -1, []
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, at: Any) -> Any:
+        block, place = divmod(range(self._size)[at], BLOCK)
+        if (opened := self._open)[0] != block:
+            opened = self._open = block, self._blocks[block].split("\n")
+        return opened[1][place]
+
+
+def packed(cells: Sequence[Cell]) -> Sequence[Cell]:
+    """The same cells, to look up one at a time, in far less memory where all are text."""
+    blocks = [block for block in joined_blocks(cells) if block is not None]
+    return _Packed(blocks, len(cells)) if len(blocks) * BLOCK >= len(cells) else cells
 
 
 def texts_of(cells: Sequence[Cell]) -> Sequence[str]:
     """`text_of` for a whole column, most of which need no change."""
-    try:
-        joined = join_cells("|", cells)
-    except TypeError:
-        return list(map(text_of, cells))
-    tidy = joined.isprintable() and unicodedata.is_normalized("NFC", joined)
-    if tidy and not any(gap in f"|{joined}|" for gap in ("  ", " |", "| ")):
+    if all(block is not None and _is_tidy(block) for block in joined_blocks(cells)):
         return cells  # type: ignore[return-value]
     return list(map(text_of, cells))
+
+
+def _is_tidy(block: str) -> bool:
+    text = f"|{block}|".replace("\n", "|")
+    spaced = " " in text and any(gap in text for gap in ("  ", " |", "| "))
+    return not spaced and text.isprintable() and unicodedata.is_normalized("NFC", text)
 
 
 def letter(column: int) -> str:

@@ -21,8 +21,8 @@ markup: [markup, mark up, overhead, overheads, profit, oh p, o p, margin, paslag
 contingency: [contingency, contingencies, risk allowance, risk reserve, management reserve, uforutsett, uforutsette,
   usikkerhetsavsetning, unvorhergesehenes, imprevus, aleas, imprevistos, contingencia, contingencias]
 credit: [discount, rebate, less, deduct, deduction, credit, rabatt, fradrag, nachlass, skonto, abzug, remise, rabais, descuento, desconto]
-refund: [refund, refunds, refunded, return, returned, returns, rebate, discount, reversal, reversed, credit note, credit memo, overpayment,
-  refusjon, kreditnota, retur, tilbakebetaling, rabatt, gutschrift, erstattung, ruckerstattung, storno, avoir, remboursement, reembolso,
+refund: [refund, refunds, refunded, return, returned, returns, rebate, discount, reversal, reversed, credit note, credit memo,
+  credit for, overpayment, refusjon, kreditnota, retur, tilbakebetaling, rabatt, gutschrift, erstattung, ruckerstattung, storno, avoir, remboursement, reembolso,
   devolucion, devolucao, estorno]
 # Headers of the column that stands against the debits.
 credit_side: [credit, credits, cr, kredit, haben, credito, haber, refund, refunds, refunded, refusjon, erstattung, reembolso, paid in, money in]
