@@ -13,6 +13,11 @@ PERIODS = {
     "a header with a slash": ("Tekst;Kr/mnd\nLeie;100\nStrøm;35", [MONTHLY] * 2),
     "a header that is only a period": ("Item,Monthly\nRent,100\nPower,35", [MONTHLY] * 2),
     "a month beside its year": ("Item,Monthly cost,Annual cost\nRent,100,1200\nPower,35,420", [YEARLY] * 2),
+    "sections whose totals give their periods": (
+        "Item,Amount\nRent,100\nPower,35\nTotal per month,135\nDesks,450\nSign,20\nTotal one-off costs,470",
+        [MONTHLY, MONTHLY, ONCE, ONCE],
+    ),
+    "a period in a remark": ("Item,Amount,Notes\nRent,100,\nPower,35,monthly", [ONCE] * 2),
     "a frequency column": (MIXED, [MONTHLY, YEARLY, ONCE]),
     "frequencies under any header": (
         "Bezeichnung;Betrag;Art\nMiete;100;monatlich\nWartung;70;vierteljährlich\nTische;450;einmalig",

@@ -32,6 +32,11 @@ def test_a_clean_table_gives_no_notice_and_keeps_its_codes_as_text():
     assert list(baseline.by_id) == ["03.10", "3.1"] and baseline.notices == ()
 
 
+def test_unmarked_income_among_the_costs_gets_a_notice():
+    (notice,) = read({"costs.csv": "Item,Amount\nRent,100\nIncome from hire,35\nIncome tax,12"}).notices
+    assert "like income: row 3 (Income from hire)." in notice.message
+
+
 def test_a_status_column_stays_with_its_line():
     baseline = read({"costs.csv": "Item,Amount,Stage\nRock,100,Contracted\nSand,250,"})
     assert [line.attributes for line in baseline.lines] == [{"status": "Contracted"}, {}]

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from decimal import Decimal
 
 from savefold.baseline.extract.table import text_of
+from savefold.baseline.labels import mentions, says, starts
 from savefold.baseline.money import Money
 from savefold.baseline.numbers import figure, number
 from savefold.baseline.outcome import Outcome
@@ -127,6 +128,11 @@ def notices_on_rows(rows: Rows, money: Money, outcome: Outcome) -> list[str]:
             notices.append(f"not counted, having {why} and no amount: {rows.cited(missing)}.")
     if rows.unreadable:
         notices.append(f"not counted, since the amount is not a number: {rows.cited(rows.unreadable)}.")
+    if not (rows.layout.quantity or "supplier" in rows.roles) and (income := _like_income(rows, skipped)):
+        notices.append(
+            f"counted as costs, although they read like income: {rows.cited(income)}. "
+            "If they are, name them under `leave_out` in a `costs` concept."
+        )
     column = rows.layout.amount
     last = len(rows.amounts) - 1
     if (
@@ -145,6 +151,18 @@ def notices_on_rows(rows: Rows, money: Money, outcome: Outcome) -> list[str]:
     if len(above) > 1 and not outcome.confirmed:
         notices.append(f"{counted(len(above), 'row')} with figures above the header are not counted.")
     return notices
+
+
+def _like_income(rows: Rows, skipped: Collection[int]) -> list[int]:
+    names = rows.descriptions
+    return [
+        at
+        for at in mentions(names, "inflow")
+        if at not in skipped
+        and (rows.amounts[at] or 0) > 0
+        and starts(names[at], "inflow")
+        and not (says(names[at], "outflow") or says(names[at], "tax") or "taxes" in names[at].lower())
+    ]
 
 
 def _without_amounts(rows: Rows) -> list[int]:

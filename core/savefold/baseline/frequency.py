@@ -29,6 +29,10 @@ def times_a_year(text: str, alone: bool = False) -> int | None:
     return found.pop() if len(found) == 1 else None
 
 
+def without_period(text: str) -> str:
+    return _phrases()[1].sub("", fold(text.replace("/", " per ")))
+
+
 def has_word(text: str, kind: str) -> bool:
     return not set(fold(text).split()).isdisjoint(word_list("periods")[kind])
 

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
 from savefold.baseline.extract.table import text_of
-from savefold.baseline.frequency import has_word, is_span, times_a_year
+from savefold.baseline.frequency import has_word, is_span, times_a_year, without_period
 from savefold.baseline.grid import Column
 from savefold.baseline.headers import MONEY
+from savefold.baseline.labels import is_plain_total
 from savefold.baseline.money import Money
 from savefold.baseline.outcome import Outcome
 from savefold.baseline.reading import Ambiguous, exact
@@ -22,12 +23,13 @@ def recurrence(
     layout, answered = rows.layout, "frequency" in given
     column = given["frequency"] if answered else next(filter(_holds_frequencies, rows.grid.columns), None)
     headers = [part.title for part in layout.money.parts] or [each.title for each in layout.roles.values()]
-    if not column and (answered or all(times_a_year(text) is None for text in headers)):
+    of_total = {} if answered or column else _by_total(rows, outcome)
+    if not (column or of_total) and (answered or all(times_a_year(text) is None for text in headers)):
         return {}, []
     skipped = outcome.skipped(rows)
     lines = [at for at in range(len(rows.amounts)) if at not in skipped]
     cells = rows.pick(column.texts) if column and not column.numeric else [""] * len(rows.amounts)
-    of_amount = _by_header(rows, money, lines)
+    of_amount = of_total | _by_header(rows, money, lines)
     of_price = times_a_year(layout.price.title) if layout.price else None
     rivals = [each for each in money.named(*MONEY) if each not in layout.roles.values()]
     others = [rows.pick(each.numbers(money.mark(each))) for each in rivals]
@@ -70,12 +72,22 @@ def _in_cell(text: str) -> int | None:
 
 
 def _holds_frequencies(column: Column) -> bool:
-    if column.numeric or not column.sample:
+    if column.numeric or not column.sample or column.role in ("other", "description"):
         return False
     texts = list(map(text_of, column.sample))
     if has_word(column.name, "headers"):
         return any(_in_cell(text) is not None for text in texts)
     return sum(times_a_year(text, True) is not None for text in texts) >= 0.7 * len(texts)
+
+
+def _by_total(rows: Rows, outcome: Outcome) -> dict[int, int]:
+    """`Total per month` speaks for the rows that add up to it."""
+    times: dict[int, int] = {}
+    for at, run in outcome.sums.runs.items():
+        count = times_a_year(label := rows.label(at))
+        if run.size and count is not None and is_plain_total(without_period(label)):
+            times |= {row: count for row in range(run.first, run.last + 1) if row not in times}
+    return times
 
 
 def _by_header(rows: Rows, money: Money, lines: Sequence[int]) -> dict[int, int]:
