@@ -200,6 +200,7 @@ READABLE = {
 
 # Each is a question with these words.
 DOUBTFUL = {
+    "a rough amount on the first row": ("Item,Amount\nRent,about 1000\nAudit,900\nDesks,450", "not a number"),
     "unknown columns": ("foo,bar,baz\nRock,10,55\nSand,4,100", "C2 (baz) is '55'"),
     "an unpriced form": (CLEAN + "1,Rock,10,m3,,\n2,Sand,4,m3,,", "unpriced form"),
     "a form priced at zero": (CLEAN + "1,Rock,10,m3,0,0\n2,Sand,4,m3,0,0", "unpriced form"),

@@ -203,12 +203,18 @@ def _header(rows: Sequence[Row], at: int, floor: int) -> Header:
 def _continues(words: dict[int, str], figures: set[int], above: Row) -> bool:
     """Whether a row of words is the lower half of a header, rather than an unpriced line."""
     over = [text for column, text in words.items() if column in figures and column]
-    if len(over) == 1 and over[0].isdecimal() and 0 in words and text_of(above[0]):
+    if len(over) == 1 and 0 in words and text_of(above[0]) and _is_loose_amount(over[0]):
         return False
     return any(
         meaning(text).role or currencies_in(text) or "000" in text or isinstance(readings(text)[0], date)
         for text in over
     ) or (len(over) > 1 and not any(map(is_blank, over)) and 0 not in words)
+
+
+def _is_loose_amount(text: str) -> bool:
+    """`2000` or `about $1,000`, as against `NOK 1000` or `Plan 2027`."""
+    named = scale_in(text) > 1 or _YEAR.search(fold(text)) or any(readings(text))
+    return text.isdecimal() or bool(re.search(r"[1-9][\d., ]\d", text) and not named)
 
 
 def _numbers_the_columns(row: Row) -> bool:

@@ -8,6 +8,7 @@ from savefold.baseline.labels import is_plain_total, says
 from savefold.baseline.layouts import Layout
 from savefold.baseline.money import Money
 from savefold.baseline.reading import Ambiguous
+from savefold.baseline.words import fold
 
 
 def with_refunds(money: Money, layout: Layout) -> Layout:
@@ -20,10 +21,10 @@ def with_refunds(money: Money, layout: Layout) -> Layout:
     out, back = (column.numbers(money.mark(column)) for column in (debit, credit))
     credited = [at for at, value in enumerate(back) if value and not is_plain_total(grid.label(at))]
     names = [column for column in grid.columns if column.role in ("supplier", "description")]
-    paid = {column: set(compress(column.texts, out)) - {""} for column in names}
+    paid = {column: set(map(fold, compress(column.texts, out))) - {""} for column in names}
 
     def is_refund(at: int) -> bool:
-        known = any(column.texts[at] in texts for column, texts in paid.items())
+        known = any(fold(column.texts[at]) in texts for column, texts in paid.items())
         return not out[at] and (known or says(f"{credit.name} {grid.label(at)}", "refund"))
 
     # In double entry, the two sides cancel.
