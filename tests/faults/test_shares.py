@@ -162,7 +162,8 @@ def test_the_daemon_outlives_its_whole_root(office, scratch, ledger, monkeypatch
         shutil.rmtree(office.root.rename(scratch / "deleted"))
         (scratch / "copy").rename(office.root)
         file = office.drop(stone)
-        assert until(lambda: office.word(file)) == "promoted"
+        # A step that was under way during the swap may first say `held`, until the daemon starts afresh.
+        until(lambda: office.word(file) == "promoted")
         until(lambda: health(office) == (0, ""))
     assert (daemon.wait(), office.word(stranger), len(office.runs())) == (0, "refused", 2)
     assert (chained(office, "promotion"), chained(office, "withdrawal")) == (1, 0)

@@ -127,5 +127,5 @@ class Baseline:
 
     @property
     def total(self) -> Decimal | None:
-        """None where one-off and yearly lines are mixed."""
+        """None if some lines recur and others do not."""
         return None if len(self.totals) > 1 else sum(self.totals.values(), Decimal(0))

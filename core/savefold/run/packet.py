@@ -20,7 +20,7 @@ class BaselineSummary(Value):
     total: float | None = None
     totals: Mapping[Per, float] = {}
     yearly_cost: float | None = None
-    """The yearly lines scaled to a full year, where a billing export covers another period."""
+    """The yearly lines scaled to a full year, where a file states them for another period."""
     line_count: int = 0
     files: tuple[str, ...] = ()
     questions: tuple[Question, ...] = ()

@@ -139,7 +139,7 @@ def _print(
         some = [line for line in lines if line.per == per]
         period = " a year" if per == "yearly" else ""
         if any(line.to_year != 1 for line in some):
-            period = f" as billed, or {money(sum(line.cost for line in some), currency)} a year"
+            period = f" as stated, or {money(sum(line.cost for line in some), currency)} a year"
         say(f"Total: {money(float(total), currency)}{period}, in {counted(len(some), 'line')}.")
     how = "The model chose the lines" if by == "model" else "The lines were chosen by the question's words"
     say("\n".join((f"{how}, and code added them up." if lines else "No line fits the question.", *notices)))

@@ -6,16 +6,15 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
-from savefold.common.documents import load_yaml
+from savefold.common.packaged import packaged_yaml
 
 _LETTERS = str.maketrans({"ø": "o", "æ": "ae", "_": " ", "º": "o", "°": "o"})
 _TOKEN = re.compile(r"[^\W\d]+|\d+|[%#]")
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
-@cache
 def word_list(name: str) -> Any:
-    return load_yaml(files(__name__).joinpath(f"{name}.yaml").read_text(encoding="utf-8"))
+    return packaged_yaml(__name__, f"{name}.yaml")
 
 
 @lru_cache(maxsize=8192)
