@@ -165,7 +165,7 @@ def medians(group: Ints, values: Floats, groups: int) -> Floats:
     counts = np.bincount(group, minlength=groups)
     starts = np.cumsum(counts) - counts
     middle = (ordered[starts + (counts - 1) // 2] + ordered[starts + counts // 2]) / 2
-    return np.where(counts > 0, middle, np.nan).astype(np.float64)
+    return np.asarray(np.where(counts > 0, middle, np.nan), dtype=np.float64)
 
 
 def _ranks(group: Ints) -> Ints:

@@ -98,7 +98,7 @@ def _weightiest(compared: Comparison) -> Ints:
     order = np.append(np.lexsort((-compared.weights, line)), 0)
     places = np.minimum(compared.starts[:, None] + np.arange(CITED), line.size)
     known = np.arange(CITED) < compared.count[:, None]
-    return np.where(known, compared.rows[order[places]], -1).astype(np.int64)
+    return np.asarray(np.where(known, compared.rows[order[places]], -1), dtype=np.int64)
 
 
 def before_agreement(history: History, at: Ints) -> Asked:
