@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from savefold.catalogue.prices.reference import KIND, load_prices
@@ -192,6 +192,7 @@ def test_no_history_gives_no_words():
 AMOUNTS = st.floats(-4, 6).map(lambda power: round(10**power, 4))
 
 
+@example([(1.0, 1.0, None)] * 5 + [(1.0, 1e5, None)] + [(1.0, 1.0, None)] * 2, 1e6)
 @given(st.lists(st.tuples(AMOUNTS, AMOUNTS, st.none() | AMOUNTS), min_size=1, max_size=12), AMOUNTS)
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_whatever_the_history_each_proposal_passes_the_validator(numbers, price):

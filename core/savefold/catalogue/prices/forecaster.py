@@ -62,9 +62,11 @@ class Forecaster:
         if not calibrated.all():
             both = zip(shares, Model().shares(lines), strict=True)
             shares = Shares(*(np.where(calibrated, fitted.T, start.T).T for fitted, start in both))
-        shares = Shares(
-            np.round(shares.low, 3), np.round(shares.likely, 3), np.round(shares.high, 3), shares.causes
+        # Rounding must not turn a very low price into none at all.
+        low, likely, high = (
+            np.minimum(np.round(x, 3), 0.999) for x in (shares.low, shares.likely, shares.high)
         )
+        shares = Shares(low, likely, high, shares.causes)
         agreed = self.history.rows["price"][compared.rows]
         unlike = lines.price > UNLIKE * np.maximum.reduceat(agreed, compared.starts)
         cited = _weightiest(compared)
