@@ -3,10 +3,6 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
-
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-"""Public reference data beside the checkout. What needs it is skipped where it is absent."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import statistics
 import time
 from pathlib import Path
 
-from tests.office import HEADER, Office, measure, until
+from harness.office import HEADER, Office, measure, until
 
 ITEMS = 600
 LINES = 200

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks import Figure
 from benchmarks._office import latencies, portfolio
-from tests.office import until
+from harness.office import until
 
 
 def run() -> Iterator[Figure]:

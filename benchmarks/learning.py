@@ -9,17 +9,18 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks import DATA, Figure
-from benchmarks._reviewers import OUTCOMES, VERDICTS, add_project, simulate
+from benchmarks import Figure
+from harness import DATA
+from harness.office import Office
+from harness.reviewers import OUTCOMES, VERDICTS, add_project, simulate
+from savefold.decide.promotion import CurrentProject
 from savefold.learn.evaluation import evaluate, replay
-from savefold.learn.fold import Query
+from savefold.learn.fold import FoldQuery
 from savefold.learn.history import read_history
-from savefold.learn.promotion import Today
 from savefold_daemon import config
-from savefold_daemon.store import decisions, memory, runs
-from savefold_daemon.store.inbox import Intake
-from savefold_daemon.store.ledger import Db, connect, transaction
-from tests.office import Office
+from savefold_daemon.ledger import decisions, learning, runs
+from savefold_daemon.ledger.database import Db, connect, transaction
+from savefold_daemon.work.intake import Intake
 
 SEEDS = range(1, 6)
 SMALL, LARGE, PER_PROJECT = 1000, 100_000, 40
@@ -130,8 +131,11 @@ class _Probe:
         self.db, self._office = connect(workspace.ledger), office
         latest = runs.latest(self.db, "probe")
         offered = latest.load_outcome(self.db).offered
-        self._ground = latest.load_inputs(self.db).sources(self.db, "probe").ground
-        self._today, self._proposals = Today(self._ground, offered, settings.policy), list(offered.values())
+        self._ground = latest.load_inputs(self.db).sources(self.db, "probe").evidence
+        self._today, self._proposals = (
+            CurrentProject(self._ground, offered, settings.policy),
+            list(offered.values()),
+        )
         self._intake = Intake(self.db, workspace.inbox, settings)
 
     def time(self, at: int) -> tuple[float, float]:
@@ -143,7 +147,7 @@ class _Probe:
         self._intake.take()
         decisions.settle_project(self.db, "probe", self._today)
         taken = time.perf_counter()
-        fold = memory.recall(self.db, Query.about(self._ground, self._proposals))
+        fold = learning.recall(self.db, FoldQuery.about(self._ground, self._proposals))
         folded = time.perf_counter()
         assert len(fold.experience.own) == at + 1
         return taken - start, folded - taken

@@ -11,10 +11,10 @@ from pathlib import Path
 from unittest import mock
 
 from benchmarks import Figure
+from harness.desk import Desk
+from harness.office import COSTS, note
+from harness.provider import KEY, Provider, idea, opens, proposes
 from savefold_daemon.workspace import BUILT_IN
-from tests.model.desk import Desk
-from tests.model.provider import KEY, Provider, idea, opens, proposes
-from tests.office import COSTS, note
 
 PROJECTS = 200
 

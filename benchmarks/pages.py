@@ -9,12 +9,12 @@ from savefold.common.values import Band
 from savefold.portfolio.overview import Portfolio, ProjectRow
 from savefold.run.inputs import Inputs, Sources
 from savefold.run.packet import Packet
+from savefold_daemon.ledger import report
+from savefold_daemon.ledger.database import empty, now
 from savefold_daemon.publish import markdown
 from savefold_daemon.publish.index import index_page
 from savefold_daemon.publish.pages import html
-from savefold_daemon.publish.reading import Reading
-from savefold_daemon.store import report
-from savefold_daemon.store.ledger import empty, now
+from savefold_daemon.publish.reading import PacketView
 from savefold_daemon.workspace import BUILT_IN, Workspace
 
 _MEASURE = """---
@@ -57,7 +57,7 @@ def overview_with(projects: int) -> tuple[Portfolio, dict[str, object]]:
 
 
 def _both(packet: Packet) -> str:
-    reading = Reading(packet)
+    reading = PacketView(packet)
     markdown.render("packet.md", packet=packet, reading=reading)
     return html.render("packet.html", packet=packet, reading=reading, history=())
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks import DATA, Figure, best_of
+from benchmarks import Figure, best_of
+from harness import DATA
 from savefold.portfolio.plan.choose import Plan, choose
-from savefold.portfolio.plan.cluster import Item
+from savefold.portfolio.plan.cluster import PlanItem
 from savefold.portfolio.plan.menu import Menu, alone
 from savefold.validate.solver import new_problem, solve, weighted
 
@@ -25,7 +26,7 @@ def instance(path: Path) -> tuple[Items, int, int]:
 
 def planned(items: Items, budget: int, seconds: float = 60) -> Plan:
     clusters = (
-        alone(Item(str(n), "", "open", cost * 100, value * 100)) for n, (value, cost) in enumerate(items)
+        alone(PlanItem(str(n), "", "open", cost * 100, value * 100)) for n, (value, cost) in enumerate(items)
     )
     deadline = time.monotonic() + seconds
     return choose([Menu("", tuple(clusters))], budget * 100, None, lambda: deadline - time.monotonic())

@@ -11,11 +11,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks import DATA, Figure, best_of
-from savefold.catalogue.prices.forecaster import Forecaster
-from savefold.catalogue.prices.history import read_history
-from savefold.catalogue.prices.reference import KIND
-from savefold.catalogue.prices.replay import MEDIAN_FEWEST, Score, score
+from benchmarks import Figure, best_of
+from harness import DATA
+from savefold.prices.forecaster import Forecaster
+from savefold.prices.history import read_history
+from savefold.prices.reference import KIND
+from savefold.prices.replay import MEDIAN_FEWEST, PriceScore, score
 
 ROADS = DATA / "roads"
 MINIMUM = 5000
@@ -92,7 +93,7 @@ def _cites_real_rows(proposal: dict, history: list[Row]) -> bool:
     )
 
 
-def _median_rule(history: list[Row], lines: dict[tuple[str, str], Row], saved: dict) -> Score:
+def _median_rule(history: list[Row], lines: dict[tuple[str, str], Row], saved: dict) -> PriceScore:
     """Written apart from the product: down to the median of earlier prices with the very same wording."""
     earlier: dict[tuple[str, str], list[float]] = {}
     for row in history:

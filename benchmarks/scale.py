@@ -15,10 +15,11 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import DATA, Figure, best_of
+from benchmarks import Figure, best_of
 from benchmarks._office import costs, latencies, portfolio
 from benchmarks._plain import plain_validate
-from tests.office import Office, until
+from harness import DATA
+from harness.office import Office, until
 
 SAVEFOLD = str(Path(sys.executable).with_name("savefold"))
 LARGEST = int(os.environ.get("SAVEFOLD_BENCH_PROJECTS", 10_000))

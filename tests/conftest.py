@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from benchmarks import DATA
-from tests.office import Office
+from harness import DATA
+from harness.office import Office
 
 settings.register_profile(
     "seeded",

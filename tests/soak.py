@@ -19,7 +19,7 @@ from collections import Counter
 
 import psutil
 
-from tests.office import HEADER, Office, command, measure, until
+from harness.office import HEADER, Office, command, measure, until
 
 MEASURES, EXPERTS = 10, 5
 CALM_SHARE = 0.25

@@ -6,9 +6,9 @@ import shlex
 import pytest
 import yaml
 
+from harness.office import command
 from savefold_daemon.config import Settings
 from savefold_daemon.workspace import BUILT_IN
-from tests.office import command
 
 DOCS = BUILT_IN / "docs"
 BLOCK = re.compile(r"(?:Save this as `(\S+)`:\s*)?^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)

@@ -4,8 +4,8 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 from savefold.common.words import counted
-from savefold.learn.continuity import with_known_ideas
-from savefold.learn.fold import Fold, Query
+from savefold.decide.continuity import with_known_ideas
+from savefold.learn.fold import Fold, FoldQuery
 from savefold.propose.admit import LEEWAY, admit, minimum_saving
 from savefold.propose.offers import Offers
 from savefold.propose.people import propose_by_people
@@ -20,25 +20,25 @@ from savefold.run.work import Done, Observer, Step, Work, walk
 
 
 def read(work: Work) -> Done:
-    ground = work.inputs.sources.ground
-    minimum = minimum_saving(work.inputs.sources.method.minimum_saving, ground.baseline)
-    notes, lines = len(ground.bundle.concepts), len(ground.baseline.lines)
+    evidence = work.inputs.sources.evidence
+    minimum = minimum_saving(work.inputs.sources.method.minimum_saving, evidence.baseline)
+    notes, lines = len(evidence.bundle.concepts), len(evidence.baseline.lines)
     summary = f"{counted(notes, 'note')}, {counted(lines, 'cost line')}"
-    questions = ground.questions + programme_questions(ground.bundle)
-    return Done(replace(work, ground=ground, minimum=minimum), summary, questions)
+    questions = evidence.questions + programme_questions(evidence.bundle)
+    return Done(replace(work, evidence=evidence, minimum=minimum), summary, questions)
 
 
 def propose(work: Work) -> Done:
     sources, consultation = work.inputs.sources, work.inputs.consultation
-    ground, minimum = sources.ground, work.minimum * LEEWAY
+    evidence, minimum = sources.evidence, work.minimum * LEEWAY
     offers = (
-        propose_by_people(ground.bundle)
-        + propose_by_price(ground, sources.prices, minimum)
-        + propose_by_catalogue(ground, sources.catalogue, minimum)
-        + Offers(tuple(option_candidates(ground, sources.method.policy)))
+        propose_by_people(evidence.bundle)
+        + propose_by_price(evidence, sources.prices, minimum)
+        + propose_by_catalogue(evidence, sources.catalogue, minimum)
+        + Offers(tuple(option_candidates(evidence, sources.method.policy)))
     )
     if consultation:
-        offers += Offers(consultation.candidates_on(ground), rejections=consultation.rejections)
+        offers += Offers(consultation.candidates_on(evidence), rejections=consultation.rejections)
     return Done(replace(work, offers=offers), counted(len(offers.candidates), "measure"), offers.questions)
 
 
@@ -46,15 +46,15 @@ def fold(work: Work) -> Done:
     inputs = work.inputs
     if not inputs.sources.method.learning:
         return Done(replace(work, fold=Fold()), "learning is switched off")
-    recalled = inputs.recall(Query.about(inputs.sources.ground, work.offers.candidates))
+    recalled = inputs.recall(FoldQuery.about(inputs.sources.evidence, work.offers.candidates))
     summary = f"{counted(len(inputs.decided), 'idea')} judged in this project"
     return Done(replace(work, fold=recalled), summary)
 
 
 def validate(work: Work) -> Done:
-    ground, before = work.inputs.sources.ground, work.inputs.shown_before
-    admitted = admit(work.offers.candidates, ground, work.fold, work.minimum, before)
-    known = with_known_ideas(admitted.proposals, before, work.inputs.decided, ground.baseline)
+    evidence, before = work.inputs.sources.evidence, work.inputs.shown_before
+    admitted = admit(work.offers.candidates, evidence, work.fold, work.minimum, before)
+    known = with_known_ideas(admitted.proposals, before, work.inputs.decided, evidence.baseline)
     admitted = admitted._replace(proposals=known)
     passed, rejected, small = map(len, admitted)
     summary = f"{passed} validated, {rejected} rejected, {small} too small"
@@ -64,7 +64,7 @@ def validate(work: Work) -> Done:
 def review(work: Work) -> Done:
     inputs, sources = work.inputs, work.inputs.sources
     added = inputs.consultation.findings if inputs.consultation else {}
-    result = review_all(sources.ground, work.admitted.proposals, added, sources.method.policy, inputs.today)
+    result = review_all(sources.evidence, work.admitted.proposals, added, sources.method.policy, inputs.today)
     return Done(replace(work, review=result), counted(len(result.findings), "finding"))
 
 

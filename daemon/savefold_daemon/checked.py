@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from savefold import __version__
-from savefold_daemon.store.files import directory
-from savefold_daemon.store.ledger import sha256
+from savefold_daemon.fs.files import directory
+from savefold_daemon.ledger.database import sha256
 from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR, Workspace
 
 _FILE = "checked-settings"

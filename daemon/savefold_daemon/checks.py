@@ -9,18 +9,18 @@ from savefold.common.errors import InputError
 from savefold.common.words import counted
 from savefold.validate.solver import SolverError, new_problem, solve, weighted
 from savefold_daemon.config import Settings
+from savefold_daemon.ledger import reference_data
+from savefold_daemon.ledger.database import MIGRATIONS, connect
 from savefold_daemon.model.access import Access, persona
-from savefold_daemon.store import shared
-from savefold_daemon.store.inbox import OPEN_TO_ALL, open_to_all
-from savefold_daemon.store.ledger import MIGRATIONS, connect
 from savefold_daemon.tracing import provider
+from savefold_daemon.work.intake import OPEN_TO_ALL, open_to_all
 from savefold_daemon.workspace import SETTINGS_FILE, Workspace
 
 
 def shared_data(workspace: Workspace, settings: Settings) -> str:
-    files = shared.read(workspace.root)
+    files = reference_data.read(workspace.root)
     histories = sum(name.startswith("shared/prices/") for name in files)
-    catalogue, prices = shared.parse(files)
+    catalogue, prices = reference_data.parse(files)
     kinds = counted(len(catalogue.kinds), "catalogue kind")
     found = f"{kinds}, {counted(histories, 'price history', 'price histories')}."
     return " ".join((found, *(notice.message for notice in prices.history.notices)))

@@ -10,11 +10,11 @@ from savefold.common.documents import load_yaml
 from savefold.common.problems import typed
 from savefold.common.text import decode
 from savefold.common.values import Many, Value, digest
-from savefold.learn.experts import Expert
+from savefold.decide.experts import Expert
 from savefold.propose.model.budget import Budget
 from savefold.review.findings import Policy
 from savefold.run.method import Method
-from savefold.validate.ground import Simulation
+from savefold.validate.evidence import Simulation
 from savefold_daemon import checked
 from savefold_daemon.addresses import collector_address
 from savefold_daemon.model.settings import ModelSettings

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from savefold.common.errors import InputError
-from savefold_daemon.store.files import directory
+from savefold_daemon.fs.files import directory
 from savefold_daemon.workspace import BUILT_IN, Workspace
 
 _SYSTEM = {

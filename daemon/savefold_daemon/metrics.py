@@ -8,8 +8,8 @@ from prometheus_client import CollectorRegistry, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from savefold_daemon.store import report
-from savefold_daemon.store.ledger import Db
+from savefold_daemon.ledger import report
+from savefold_daemon.ledger.database import Db
 from savefold_daemon.workspace import Workspace
 
 

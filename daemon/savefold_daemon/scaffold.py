@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from savefold_daemon.store.files import directory
-from savefold_daemon.store.folders import walk
+from savefold_daemon.fs.files import directory
+from savefold_daemon.fs.folders import walk
 from savefold_daemon.workspace import BUILT_IN, SETTINGS_FILE
 
 EXAMPLES = ("fv42-road", "harbour-office", "webshop-cloud", "portal-programme")

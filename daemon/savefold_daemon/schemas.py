@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from savefold.learn.verdict import Verdict
+from savefold.decide.verdict import Verdict
 from savefold.portfolio.overview import Portfolio
 from savefold.run.packet import Packet
 from savefold.validate.measure import Measure

@@ -7,14 +7,14 @@ from contextlib import closing
 
 import pytest
 
+from harness.office import COSTS, Office, command, measure, reported
 from savefold.propose.model.consultation import Consultation, Passed
 from savefold.run.inputs import Sources
-from savefold.validate import ground
+from savefold.validate import evidence
 from savefold.validate.measure import Candidate, Measure
-from savefold_daemon.store import consultations, runs
-from savefold_daemon.store.ledger import Blobs, connect
-from savefold_daemon.store.prune import prune
-from tests.office import COSTS, Office, command, measure, reported
+from savefold_daemon.ledger import consultations, runs
+from savefold_daemon.ledger.database import Blobs, connect
+from savefold_daemon.ledger.prune import prune
 
 
 @pytest.fixture(scope="module")
@@ -172,7 +172,7 @@ def test_every_run_replays_to_the_same_result_after_its_bundle_and_settings_are_
 
 def test_a_replay_uses_the_models_stored_answers(office, monkeypatch):
     idea = Measure(title="From the model", effects=[{"line": "03.1", "reduction": 0.1}])
-    digest = Sources("road", {"costs.csv": COSTS.encode()}).ground.digest_of(["03.1"])
+    digest = Sources("road", {"costs.csv": COSTS.encode()}).evidence.digest_of(["03.1"])
     passed = Passed(id="", idea="", lines_digest=digest, candidate=Candidate(measure=idea, origin="model"))
     answers = Consultation(passed=(passed,))
 
@@ -190,7 +190,7 @@ def test_a_replay_uses_the_models_stored_answers(office, monkeypatch):
 
 
 def test_a_replay_that_differs_names_the_difference_and_the_version_change(history, monkeypatch):
-    monkeypatch.setattr(ground, "DEFAULT_LIMIT", 0.25)
+    monkeypatch.setattr(evidence, "DEFAULT_LIMIT", 0.25)
     monkeypatch.setattr(runs, "versions", lambda then=runs.versions(): {**then, "savefold": "9"})  # noqa: B008
     code, printed = command("audit", history.runs("bridge")[0], "--root", history.root)
     assert code == 1 and "ceiling was 277350.0, and is now 231125.0" in printed and "is now 9" in printed

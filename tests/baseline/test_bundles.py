@@ -3,7 +3,7 @@
 import pytest
 
 from savefold.baseline.confirm import columns_confirmed
-from savefold.bundle.data import Costs
+from savefold.bundle.data import ReadingInstructions
 from savefold.bundle.read import read_bundle
 from tests.baseline.styles import as_xlsx, read
 
@@ -242,12 +242,12 @@ def test_an_initiative_is_a_yearly_line_and_an_empty_bundle_asks_for_costs():
 def test_only_arithmetic_confirms_a_suggested_mapping():
     bundle = read_bundle("x", {"a.csv": b"a,b,c,d,e\nRock,10,5,50,7\nSand,4,25,100,9"})
     assert columns_confirmed(
-        bundle, Costs(file="a.csv", columns={"quantity": "b", "unit_price": "c", "amount": "d"})
+        bundle, ReadingInstructions(file="a.csv", columns={"quantity": "b", "unit_price": "c", "amount": "d"})
     )
     assert not columns_confirmed(
-        bundle, Costs(file="a.csv", columns={"quantity": "b", "unit_price": "c", "amount": "e"})
+        bundle, ReadingInstructions(file="a.csv", columns={"quantity": "b", "unit_price": "c", "amount": "e"})
     )
-    assert not columns_confirmed(bundle, Costs(file="a.csv", columns={"amount": "d"}))
+    assert not columns_confirmed(bundle, ReadingInstructions(file="a.csv", columns={"amount": "d"}))
 
 
 def test_an_answer_reaches_a_file_with_the_same_header_whatever_their_names():

@@ -8,12 +8,12 @@ from decimal import Decimal
 import pytest
 import xlsxwriter
 
-from savefold.baseline.currencies import scale_in
-from savefold.baseline.extract import read_tables
-from savefold.baseline.numbers import number
 from savefold.baseline.records import read_records
-from savefold.baseline.units import normal_unit
 from savefold.common.errors import InputError
+from savefold.tables.currencies import scale_in
+from savefold.tables.formats import read_tables
+from savefold.tables.numbers import number
+from savefold.tables.units import normal_unit
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from savefold.baseline.extract import read_tables
-from savefold.baseline.numbers import number, numbers_of
 from savefold.common.errors import InputError
+from savefold.tables.formats import read_tables
+from savefold.tables.numbers import number, numbers_of
 from tests.baseline import styles
 from tests.baseline.styles import HEADERS, LOCALES, Money, read, spelt
 

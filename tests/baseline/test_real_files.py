@@ -2,7 +2,7 @@
 
 import pytest
 
-from savefold_daemon.store.folders import read_bundle_folder
+from savefold_daemon.fs.folders import read_bundle_folder
 from tests.baseline.styles import read
 
 

@@ -3,11 +3,11 @@ from datetime import date
 
 import pytest
 
+from harness.office import note
 from savefold.bundle.data import Constraint
 from savefold.bundle.navigate import context
 from savefold.bundle.read import read_bundle
-from savefold_daemon.store.folders import read_bundle_folder
-from tests.office import note
+from savefold_daemon.fs.folders import read_bundle_folder
 
 
 def bundle(files):

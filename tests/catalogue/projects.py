@@ -11,7 +11,7 @@ from savefold.bundle.read import read_bundle
 from savefold.catalogue.kinds import load_catalogue
 from savefold.propose.offers import Offers
 from savefold.propose.rules import propose_by_catalogue
-from savefold.validate.ground import Ground
+from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.result import ValidatedProposal
 from savefold.validate.validator import validate
 
@@ -39,11 +39,13 @@ def line(description, quantity=1, unit="", price=100_000, *, amount=None, catego
 
 @dataclass
 class Run:
-    ground: Ground
+    evidence: ProjectEvidence
     offers: Offers
 
     def proposals(self, kind=None):
-        results = [validate(c, self.ground) for c in self.offers.candidates if kind in (None, c.measure.kind)]
+        results = [
+            validate(c, self.evidence) for c in self.offers.candidates if kind in (None, c.measure.kind)
+        ]
         assert all(isinstance(result, ValidatedProposal) for result in results), results
         return results
 
@@ -78,5 +80,5 @@ def run_files(files, minimum=0):
 
 def _run(bundle, baseline, catalogue, minimum):
     catalogue = catalogue or built_in()
-    ground = Ground(bundle, baseline, (partial(catalogue.limit, bundle, baseline=baseline),))
-    return Run(ground, propose_by_catalogue(ground, catalogue, minimum))
+    evidence = ProjectEvidence(bundle, baseline, (partial(catalogue.limit, bundle, baseline=baseline),))
+    return Run(evidence, propose_by_catalogue(evidence, catalogue, minimum))

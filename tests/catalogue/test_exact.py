@@ -55,18 +55,20 @@ def test_a_repeat_with_an_innocent_reading_is_only_mentioned(lines, reading):
 
 
 def test_the_limit_of_an_exact_kind_holds_only_on_the_faulty_line():
-    ground = run([charge(), charge(), charge(reference="7"), line("Kerb", 10, "m", 50, amount=5000)]).ground
-    assert [ground.limit(DUPLICATE, x, "quantity") for x in ground.baseline.lines] == [0.3, 1, 0.3, 0.3]
-    assert [ground.limit(ABOVE, x, "price") for x in ground.baseline.lines] == [0.3, 0.3, 0.3, 1]
+    evidence = run(
+        [charge(), charge(), charge(reference="7"), line("Kerb", 10, "m", 50, amount=5000)]
+    ).evidence
+    assert [evidence.limit(DUPLICATE, x, "quantity") for x in evidence.baseline.lines] == [0.3, 1, 0.3, 0.3]
+    assert [evidence.limit(ABOVE, x, "price") for x in evidence.baseline.lines] == [0.3, 0.3, 0.3, 1]
 
 
 def test_a_duplicate_is_found_in_a_file_and_may_be_taken_whole():
     table = "supplier,invoice,description,amount\nAcme,A1,Pumps,900\nAcme,A2,Pipes,400\nAcme,A1,Pumps,900\n"
     result = run_files({"spend.csv": table.encode()})
     proposal = result.proposal(DUPLICATE)
-    repeat = result.ground.baseline.by_id[proposal.lines[0]]
+    repeat = result.evidence.baseline.by_id[proposal.lines[0]]
     assert proposal.likely_saving == 900
-    assert result.ground.limit(DUPLICATE, repeat, "quantity") == 1
+    assert result.evidence.limit(DUPLICATE, repeat, "quantity") == 1
 
 
 def test_a_real_invoice_split_between_two_teams_is_not_a_duplicate(data):

@@ -5,7 +5,7 @@ from tests.catalogue.projects import ROOT, files_in, run_files
 
 def example(name):
     result = run_files(files_in(ROOT / "bundles" / name), minimum=300)
-    assert not (result.ground.questions or result.notices)
+    assert not (result.evidence.questions or result.notices)
     return result
 
 
@@ -15,8 +15,8 @@ def test_the_office_has_energy_savings_a_request_and_a_persons_measure():
         proposal.kind for proposal in result.proposals()
     }
     assert result.miss("variable-speed-fans").needs == ("drive_cost_per_kw",)
-    (own,) = propose_by_people(result.ground.bundle).candidates
-    assert validate(own, result.ground).likely_saving == 179_400 * 0.15
+    (own,) = propose_by_people(result.evidence.bundle).candidates
+    assert validate(own, result.evidence).likely_saving == 179_400 * 0.15
 
 
 def test_the_webshop_has_cloud_savings_and_its_committed_use_is_left_alone():

@@ -163,17 +163,17 @@ def test_the_id_survives_edits_to_other_lines_notes_and_facts():
 
 
 def test_a_limit_holds_only_on_the_lines_and_the_lever_that_its_trigger_matches():
-    ground = run([line("Subgrade undercutting"), line("Culvert")]).ground
-    undercut, culvert = ground.baseline.lines
-    assert ground.limit("stabilise-soil", undercut, "price") == 0.6
-    assert ground.limit("stabilise-soil", undercut, "quantity") == 0.3
-    assert ground.limit("stabilise-soil", culvert, "price") == 0.3
+    evidence = run([line("Subgrade undercutting"), line("Culvert")]).evidence
+    undercut, culvert = evidence.baseline.lines
+    assert evidence.limit("stabilise-soil", undercut, "price") == 0.6
+    assert evidence.limit("stabilise-soil", undercut, "quantity") == 0.3
+    assert evidence.limit("stabilise-soil", culvert, "price") == 0.3
 
 
 def test_a_kind_that_rests_on_named_lines_raises_the_limit_on_no_others():
     lines = [line("Linux m5.large instance"), line("Linux c5.large instance")]
-    ground = run(lines, "cpu_p95: {L1: 1%}, network_p95: {L1: 0}", recurs="yearly").ground
-    assert [ground.limit("idle-compute", x, "quantity") for x in ground.baseline.lines] == [1, 0.3]
+    evidence = run(lines, "cpu_p95: {L1: 1%}, network_p95: {L1: 0}", recurs="yearly").evidence
+    assert [evidence.limit("idle-compute", x, "quantity") for x in evidence.baseline.lines] == [1, 0.3]
 
 
 def test_a_saving_above_the_limit_is_held_to_it():

@@ -79,8 +79,8 @@ def test_a_suppliers_name_is_not_taken_for_the_item():
 
 
 def test_matching_lists_the_kinds_that_the_lines_point_to():
-    ground = run([line("HMA, 4EML", unit="Ton"), line("Guardrail")]).ground
-    matching = built_in().matching(ground.bundle, ground.baseline.lines)
+    evidence = run([line("HMA, 4EML", unit="Ton"), line("Guardrail")]).evidence
+    matching = built_in().matching(evidence.bundle, evidence.baseline.lines)
     assert {kind: [x.id for x in lines] for kind, lines in matching.items()} == {
         "more-recycled-asphalt": ["L1"]
     }

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.office import Office
+from harness.office import Office
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ import pwd
 import time
 from pathlib import Path
 
+from harness.office import Office, reported, until
 from savefold_daemon import config
-from savefold_daemon.store.ledger import connect
+from savefold_daemon.ledger.database import connect
 from savefold_daemon.watch import service
 from savefold_daemon.watch.reconciler import Reconciler
-from tests.office import Office, reported, until
 
 
 class Stepped:

@@ -8,11 +8,12 @@ import unicodedata
 
 import pytest
 
+from harness.office import COSTS, HEADER, measure, note
 from savefold import pipeline
-from savefold_daemon.store import folders, projects
+from savefold_daemon.fs import folders
+from savefold_daemon.ledger import projects
 from savefold_daemon.watch import dispatcher, reconciler, scanner
 from tests.faults.rig import age, chained, health, questions, stepped
-from tests.office import COSTS, HEADER, measure, note
 
 DEARER = COSTS.replace("180,558000", "190,589000")
 

@@ -10,8 +10,8 @@ import time
 import psutil
 import pytest
 
+from harness.office import COSTS, until
 from tests.faults.rig import ask, chained, stepped
-from tests.office import COSTS, until
 
 DEAF = "watcher.Watcher.dispatch = lambda self, event: None"
 NO_WATCHES = """

@@ -7,8 +7,9 @@ import shutil
 
 import pytest
 
-from savefold_daemon.store import folders, inbox
-from savefold_daemon.watch import postbox
+from savefold_daemon.fs import folders
+from savefold_daemon.watch import inbox_poller
+from savefold_daemon.work import intake
 from tests.faults.rig import chained, health, stepped
 
 
@@ -72,7 +73,7 @@ def test_a_file_that_could_not_be_read_stops_being_a_trouble_when_it_goes(office
     with stepped(office) as daemon:
         path = office.write("inbox/v.json", said(stone))
         with monkeypatch.context() as patch:
-            patch.setattr(inbox.Intake, "_read", busy)
+            patch.setattr(intake.Intake, "_read", busy)
             daemon.scan()
         assert "v.json" in health(office)[1]
         path.unlink()
@@ -106,7 +107,7 @@ def test_a_conflict_copy_that_says_the_same_changes_nothing(office, stone):
 
 
 def test_a_copy_named_after_a_computer_that_disagrees_is_held_for_a_person(office, stone, monkeypatch):
-    monkeypatch.setattr(postbox, "SLICE_SECONDS", 0)  # Being read in turn must not give them an order.
+    monkeypatch.setattr(inbox_poller, "SLICE_SECONDS", 0)  # Being read in turn must not give them an order.
     office.drop(stone, file="v.json")
     assert office.judge(stone, "rejected", file="v-LAPTOP.json") == "held"
     assert (office.word("v.json"), chained(office, "promotion")) == ("held", 0)

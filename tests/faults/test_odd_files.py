@@ -4,8 +4,8 @@ import os
 
 import pytest
 
+from harness.office import COSTS, command, until
 from tests.faults.rig import chained, health, questions, tree
-from tests.office import COSTS, command, until
 
 ODD_NAMES = ["new\nline", os.fsdecode(b"\xff\xfe"), "ø" * 125, "--help", "100% ?*", " ", "\x1b[2J"]
 

@@ -9,11 +9,11 @@ from contextlib import contextmanager
 
 import pytest
 
+from harness.office import HEADER, command, measure, until
 from savefold import pipeline
-from savefold_daemon.store import shared
-from savefold_daemon.watch import presence
+from savefold_daemon.ledger import reference_data
+from savefold_daemon.watch import folder_monitor
 from tests.faults.rig import ask, chained, health, stepped, tree
-from tests.office import HEADER, command, measure, until
 
 WATCH = [sys.executable, "-m", "savefold_daemon", "watch", "--root"]
 PRICES = "date,project,description,unit,quantity,price\n" + "".join(
@@ -92,7 +92,7 @@ def test_one_pass_stops_at_a_swapped_outbox_until_a_file_is_put_in_it(office, st
 
 
 def test_the_daemon_makes_a_removed_outbox_again_in_the_end(office, stone, monkeypatch):
-    monkeypatch.setattr(presence, "REMAKE_SECONDS", 0.1)
+    monkeypatch.setattr(folder_monitor, "REMAKE_SECONDS", 0.1)
     with stepped(office) as daemon:
         shutil.rmtree(office.root / "outbox")
         assert daemon.step_until(office.proposal) == stone
@@ -121,8 +121,8 @@ def test_an_outbox_that_vanishes_during_a_run_gets_nothing_written_in_its_place(
 
 def test_prices_that_vanish_just_before_they_are_read_withdraw_nothing(office, monkeypatch):
     priced(office)
-    outage, real = vanished(office.root / "shared", "empty"), shared.read
-    monkeypatch.setattr(shared, "read", lambda root: outage.__enter__() or real(root))
+    outage, real = vanished(office.root / "shared", "empty"), reference_data.read
+    monkeypatch.setattr(reference_data, "read", lambda root: outage.__enter__() or real(root))
     with stepped(office) as daemon:
         assert "shared/prices/ is unavailable" in daemon.troubles
     assert (len(office.proposals()), len(office.runs())) == (2, 1)

@@ -8,9 +8,9 @@ import threading
 
 import psutil
 
+from harness.office import command, until
 from savefold import pipeline
 from tests.faults.rig import health
-from tests.office import command, until
 from tests.soak import is_alive
 
 # Workers import the main module again, so they get the patch too.

@@ -1,15 +1,15 @@
 """Teaches and recalls on a real ledger with the real validator, without the files in between."""
 
+from harness.office import HEADER, measure, note
 from savefold.baseline.read import read_baseline
 from savefold.bundle.read import read_bundle
-from savefold.learn.fold import Query, Teaching
-from savefold.learn.verdict import Verdict
+from savefold.decide.verdict import Verdict
+from savefold.learn.fold import FoldQuery, Teaching
 from savefold.propose.people import propose_by_people
-from savefold.validate.ground import Ground
+from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.validator import validate
-from savefold_daemon.store import memory, projects
-from savefold_daemon.store.ledger import empty
-from tests.office import HEADER, measure, note
+from savefold_daemon.ledger import learning, projects
+from savefold_daemon.ledger.database import empty
 
 RANGE = {"low": 0.08, "likely": 0.1, "high": 0.13}
 
@@ -35,9 +35,9 @@ class Site:
             ),
         }
         bundle = read_bundle(name, {file: text.encode() for file, text in files.items()})
-        self.name, self.ground = name, Ground(bundle, read_baseline(bundle))
+        self.name, self.evidence = name, ProjectEvidence(bundle, read_baseline(bundle))
         (self.candidate,) = propose_by_people(bundle).candidates
-        self.proposal = validate(self.candidate, self.ground)
+        self.proposal = validate(self.candidate, self.evidence)
 
 
 class School:
@@ -46,13 +46,13 @@ class School:
 
     def teach(self, site, decision="rejected", rationale="", proposal=None, number=None, **keys):
         self.taught += 1
-        secret = site.ground.bundle.project.confidential
+        secret = site.evidence.bundle.project.confidential
         projects.update(self.db, site.name, confidential=secret)
         said = Verdict(
             proposal=site.proposal.id, decision=decision, expert="lead", rationale=rationale, **keys
         )
         teaching = Teaching(number or self.taught, said, proposal or site.proposal, secret)
-        memory.teach(self.db, teaching)
+        learning.teach(self.db, teaching)
         return teaching
 
     def outcomes(self, *ratios, decision="realised", **site):
@@ -61,7 +61,7 @@ class School:
             self.teach(past, decision, proposal=self.forecast(past), saving=ratio * past.proposal.saving.p50)
 
     def fold(self, site):
-        return memory.recall(self.db, Query.about(site.ground, [site.candidate]))
+        return learning.recall(self.db, FoldQuery.about(site.evidence, [site.candidate]))
 
     def lessons(self, site):
         return self.fold(site).lessons_for([site.proposal])
@@ -73,4 +73,4 @@ class School:
         return self.fold(site).assess(site.proposal).acceptance
 
     def forecast(self, site):
-        return validate(site.candidate, site.ground, self.fold(site).adjustment(site.candidate))
+        return validate(site.candidate, site.evidence, self.fold(site).adjustment(site.candidate))

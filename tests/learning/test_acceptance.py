@@ -5,11 +5,11 @@ import random
 import numpy as np
 import pytest
 
+from harness.office import command, reported
 from savefold.learn.evaluation import Past, auc, evaluate, replay
 from savefold.learn.history import read_history
-from savefold_daemon.store import memory
+from savefold_daemon.ledger import learning
 from tests.learning.school import Site
-from tests.office import command, reported
 
 HEADER = "project,expert,kind,saving,implementation_cost,decision\n"
 NEW, OTHER = Site("new"), Site("new", kind="other")
@@ -59,7 +59,7 @@ def test_the_replay_predicts_what_the_daemon_did(school):
         school.teach(
             site, chance.choice(["approved", "rejected"]), reason=chance.choice([None, None, "wrong_data"])
         )
-    replayed = list(replay(Past(judgement, 0) for judgement in memory.judgements(school.db)))
+    replayed = list(replay(Past(judgement, 0) for judgement in learning.judgements(school.db)))
     assert replayed == pytest.approx(predicted, abs=1e-4)
 
 

@@ -81,7 +81,7 @@ def test_learning_never_lifts_a_forecast_past_its_ceiling(likely, below, above, 
     site = Site(
         "new", effects=[{"line": "05.2", "lever": lever, "reduction": {**reduction}} for lever in levers]
     )
-    learnt = validate(site.candidate, site.ground, adjustment)
+    learnt = validate(site.candidate, site.evidence, adjustment)
     assert learnt.ceiling == site.proposal.ceiling
     assert learnt.likely_saving <= learnt.ceiling
     assert learnt.saving.p50 <= max(learnt.ceiling, learnt.unadjusted.p50)

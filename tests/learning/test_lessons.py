@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from savefold.learn.fold import Fold, Query
-from savefold_daemon.store import memory, projects
+from savefold.learn.fold import Fold, FoldQuery
+from savefold_daemon.ledger import learning, projects
 from tests.learning.school import School, Site
 
 WHY = "The frost goes too deep here."
@@ -98,7 +98,9 @@ def test_a_model_gets_revisions_and_lessons_on_the_lines_before_any_measure_exis
     site = Site("new", kind=None)
     school.teach(Site("old"), rationale=WHY)
     school.teach(site, "revise", "Use the new survey.")
-    texts = [lesson.text for lesson in memory.recall(school.db, Query.about(site.ground, [])).for_model()]
+    texts = [
+        lesson.text for lesson in learning.recall(school.db, FoldQuery.about(site.evidence, [])).for_model()
+    ]
     assert "Use the new survey." in texts[0]
     assert any(WHY in text for text in texts)
 
@@ -143,7 +145,7 @@ def test_taking_verdicts_back_leaves_a_ledger_that_never_saw_them(history):
             if stays:
                 never.teach(**said, number=teaching.number)
             else:
-                memory.unteach(saw.db, teaching)
+                learning.unteach(saw.db, teaching)
         rows = [
             [line for line in each.db.iterdump() if 'INTO "projects"' not in line] for each in (saw, never)
         ]

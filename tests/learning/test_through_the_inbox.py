@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from benchmarks._reviewers import simulate
-from tests.office import command, measure, note, reported
+from harness.office import command, measure, note, reported
+from harness.reviewers import simulate
 
 WHY = "The frost goes too deep here."
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from tests.office import HEADER, Office, measure
+from harness.office import HEADER, Office, measure
 
 LINE = {"A": "x", "B": "x", "C": "y"}
 GROUP = {"A": "AB", "B": "AB", "C": "C"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.office import COSTS, HEADER, Office, measure, note, reported
+from harness.office import COSTS, HEADER, Office, measure, note, reported
 
 PRICES = "date,project,description,unit,quantity,price\n" + "".join(
     f"2024-0{month}-01,job-{month},{item},m3,4000,{price + month}\n"

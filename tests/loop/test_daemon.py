@@ -3,7 +3,7 @@
 import json
 import signal
 
-from tests.office import COSTS, command, measure, until
+from harness.office import COSTS, command, measure, until
 
 
 def test_an_edit_is_proposed_approved_promoted_and_known_to_the_next_run(office):

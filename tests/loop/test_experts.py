@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.office import HEADER, command, measure
+from harness.office import HEADER, command, measure
 
 ME = str(os.getuid())
 

@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from savefold.common.errors import InputError
-from savefold_daemon.store import ledger
-from savefold_daemon.store.ledger import MIGRATIONS, connect, note, set_note
+from savefold_daemon.ledger import database
+from savefold_daemon.ledger.database import MIGRATIONS, connect, note, set_note
 
 
 def schema(db):
@@ -14,7 +14,7 @@ def schema(db):
 
 def made_with(migrations, path, monkeypatch):
     with monkeypatch.context() as older:
-        older.setattr(ledger, "MIGRATIONS", migrations)
+        older.setattr(database, "MIGRATIONS", migrations)
         with closing(connect(path, create=True)) as db:
             set_note(db, "kept", 1)
             return schema(db)

@@ -10,11 +10,11 @@ import jsonschema
 import pytest
 from markdown_it import MarkdownIt
 
+from harness.office import COSTS, HEADER, command, measure, note, reported
 from savefold import __version__, pipeline
 from savefold.bundle.concept import parse_concept
 from savefold_daemon.schemas import schemas
 from savefold_daemon.workspace import BUILT_IN
-from tests.office import COSTS, HEADER, command, measure, note, reported
 
 
 def record(office, name, project="road"):

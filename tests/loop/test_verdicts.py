@@ -6,9 +6,10 @@ from datetime import date, timedelta
 
 import pytest
 
+from harness.office import COSTS, HEADER, command, measure, note
 from savefold.bundle.concept import parse_concept
-from savefold_daemon.watch import jobs, project, reconciler
-from tests.office import COSTS, HEADER, command, measure, note
+from savefold_daemon.watch import reconciler
+from savefold_daemon.work import jobs, project
 
 DEARER = HEADER + "03.1,Gravel,3100,m3,180,558000\n05.2,Stone,4300,m3,220,946000\n"
 

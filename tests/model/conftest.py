@@ -2,9 +2,9 @@ import time
 
 import pytest
 
+from harness.desk import Desk
+from harness.provider import KEY, Provider
 from savefold_daemon.model import clock
-from tests.model.desk import Desk
-from tests.model.provider import KEY, Provider
 
 
 @pytest.fixture

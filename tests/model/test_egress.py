@@ -9,10 +9,10 @@ from contextlib import closing, suppress
 
 import pytest
 
+from harness.desk import last_told
+from harness.office import HEADER, command, measure, note
+from harness.provider import KEY, Provider, fault, idea, opens, proposes, says, uses
 from savefold_daemon.workspace import Workspace
-from tests.model.desk import last_told
-from tests.model.provider import KEY, Provider, fault, idea, opens, proposes, says, uses
-from tests.office import HEADER, command, measure, note
 
 SECRET = "zebra"
 
@@ -38,7 +38,7 @@ def test_without_a_model_no_socket_opens_though_a_key_is_set(desk, monkeypatch):
 
 def test_reading_the_settings_loads_nothing_heavy():
     heavy = {"anthropic", "numpy", "genai_prices"}
-    code = f"import sys, savefold_daemon.watch.paid; print({heavy} & {{*sys.modules}})"
+    code = f"import sys, savefold_daemon.model.scheduler; print({heavy} & {{*sys.modules}})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -4,13 +4,13 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from harness.office import measure, until
+from harness.provider import DROP, HANG, KEY, TRICKLE, Raw, fault, idea, proposes, says
 from savefold_daemon import config
-from savefold_daemon.store.ledger import connect
-from savefold_daemon.watch.paid import Paid
+from savefold_daemon.ledger.database import connect
+from savefold_daemon.model.scheduler import ModelScheduler
 from savefold_daemon.watch.reconciler import Reconciler
 from savefold_daemon.watch.service import Alarm
-from tests.model.provider import DROP, HANG, KEY, TRICKLE, Raw, fault, idea, proposes, says
-from tests.office import measure, until
 
 HOUR = 3600
 
@@ -167,7 +167,7 @@ def test_an_open_breaker_leaves_the_daemon_asleep(desk, provider, simulated):
     workspace, settings = config.load(desk.root)
     desk.run()
     with closing(connect(workspace.ledger, create=True)) as db, closing(Alarm()) as alarm:
-        paid = Paid(db, workspace, settings, alarm.ring, watching=True)
+        paid = ModelScheduler(db, workspace, settings, alarm.ring, watching=True)
         with closing(paid):
             paid.looked_at("road", ran=False)
             until(lambda: paid.step(0) and not paid.busy)

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from harness.desk import BUDGET
+from harness.office import command, measure, reported, until
+from harness.provider import HANG, KEY, PROPOSER, decides, idea, opens, proposes, says
 from savefold.propose.model.budget import most_tokens
-from savefold_daemon.store import requests
-from savefold_daemon.store.ledger import connect
+from savefold_daemon.ledger import requests
+from savefold_daemon.ledger.database import connect
 from savefold_daemon.workspace import Workspace
-from tests.model.desk import BUDGET
-from tests.model.provider import HANG, KEY, PROPOSER, decides, idea, opens, proposes, says
-from tests.office import command, measure, reported, until
 
 NOTHING = {"measures": []}
 

@@ -4,14 +4,14 @@ from contextlib import closing
 
 import pytest
 
+from harness.desk import last_told
+from harness.office import COSTS, HEADER, measure, note
+from harness.provider import decides, idea, opens, proposes, says, uses
 from savefold.run.inputs import Sources
-from savefold_daemon.store import consultations
-from savefold_daemon.store.ledger import connect
+from savefold_daemon.ledger import consultations
+from savefold_daemon.ledger.database import connect
 from savefold_daemon.workspace import BUILT_IN, Workspace
 from tests import live
-from tests.model.desk import last_told
-from tests.model.provider import decides, idea, opens, proposes, says, uses
-from tests.office import COSTS, HEADER, measure, note
 
 PERSONA = "shared/skills/expert-reviewer/SKILL.md"
 STONE = idea("Less stone", "05.2")
@@ -298,7 +298,7 @@ def test_a_checked_measure_does_not_carry_over_to_a_line_that_has_changed(desk, 
     desk.run()
     with closing(connect(Workspace.at(desk.root).ledger)) as db:
         consultation = consultations.load(db, consultations.current(db, "road"))
-    changed = Sources("road", {"costs.csv": COSTS.replace("Stone", "Granite").encode()}).ground
+    changed = Sources("road", {"costs.csv": COSTS.replace("Stone", "Granite").encode()}).evidence
     assert [one.measure.title for one in consultation.candidates_on(changed)] == ["Thinner gravel"]
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.model.desk import last_told
-from tests.model.provider import fault, proposes, says, uses
-from tests.office import HEADER, command, note, reported
+from harness.desk import last_told
+from harness.office import HEADER, command, note, reported
+from harness.provider import fault, proposes, says, uses
 
 BIDS = (
     "Item,Quantity,Alfa unit price,Alfa amount,Beta unit price,Beta amount\n"

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.office import Office, command
+from harness.office import Office, command
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 

@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.pages import packet_with
+from harness.office import measure, note
 from savefold.common.values import Band
 from savefold.propose.model.consultation import Stop
 from savefold.run.packet import Packet
@@ -15,7 +16,6 @@ from savefold.validate.result import Adjustment, Driver
 from savefold_daemon.publish.packets import views
 from savefold_daemon.publish.pages import charts
 from savefold_daemon.publish.pages.amounts import amounts
-from tests.office import measure, note
 
 BOTH = pytest.mark.parametrize("view", ["packet.html", "packet.md"])
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from savefold.learn.verdict import read_verdict
-from tests.office import COSTS, HEADER, measure, note
+from harness.office import COSTS, HEADER, measure, note
+from savefold.decide.verdict import read_verdict
 
 GUARDED = HEADER + "1,Safety barriers,100,m,1000,100000\n"
 

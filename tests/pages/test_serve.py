@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.office import Office, command, measure
+from harness.office import Office, command, measure
 
 
 class Server:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import combinations, product
 
+from harness.office import HEADER, note
 from savefold import pipeline
 from savefold.portfolio.plan.choose import choose
 from savefold.portfolio.plan.menu import project_menu
 from savefold.run.inputs import Inputs, Sources
-from tests.office import HEADER, note
 
 
 @dataclass

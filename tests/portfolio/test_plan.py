@@ -4,12 +4,12 @@ from itertools import combinations, count
 import pytest
 
 from benchmarks.plan import instance, planned
+from harness.office import HEADER, measure, note, reported
 from savefold.portfolio.plan import options, search
 from savefold.portfolio.plan.choose import choose
-from savefold.portfolio.plan.cluster import Item
+from savefold.portfolio.plan.cluster import PlanItem
 from savefold.portfolio.plan.menu import Menu, alone
 from savefold.validate.combine import breaks_constraint
-from tests.office import HEADER, measure, note, reported
 from tests.portfolio.planning import Sketch, brute_force, cut, menus_of, plan_for, random_sketch
 
 
@@ -113,7 +113,7 @@ def test_a_plan_holds_exactly_the_sets_that_could_all_be_promoted():
 @pytest.mark.parametrize("cost", [3_33, 1_000_000_01, 400_000_000_000_07])
 def test_a_budget_holds_to_the_cent(cost, either_way):
     costs = [cost, cost + 2, cost + 5, cost + 11]
-    menu = Menu("p", tuple(alone(Item(str(n), "", "open", c, c + 3 * n)) for n, c in enumerate(costs)))
+    menu = Menu("p", tuple(alone(PlanItem(str(n), "", "open", c, c + 3 * n)) for n, c in enumerate(costs)))
     short, enough = (choose([menu], 3 * cost + extra, None, lambda: 60) for extra in (6, 7))
     assert (sorted(short.selected), short.optimal) == (["2", "3"], True)
     assert (sorted(enough.selected), enough.optimal) == (["0", "1", "2"], True)

@@ -7,14 +7,14 @@ import zipfile
 import pytest
 from python_calamine import CalamineWorkbook
 
-from savefold.learn.proposal import Proposal
+from harness.office import HEADER, command, measure, note, reported
+from savefold.decide.proposal import Proposal
 from savefold.portfolio.overview import Portfolio
 from savefold.portfolio.project import project_totals
 from savefold.validate.combine import band, stacked
 from savefold.validate.draws import chance
-from savefold.validate.ground import Simulation
+from savefold.validate.evidence import Simulation
 from savefold_daemon.publish.workbook import workbook
-from tests.office import HEADER, command, measure, note, reported
 
 STONE, GRAVEL = 924_500, 558_000
 SPREAD = {"low": 0.05, "likely": 0.1, "high": 0.2}

@@ -6,12 +6,12 @@ from datetime import date, timedelta
 
 import numpy as np
 
+from harness.office import note
 from savefold.baseline.read import read_baseline
 from savefold.bundle.read import read_bundle
-from savefold.catalogue.prices.reference import load_prices
+from savefold.prices.reference import load_prices
 from savefold.propose.price_rule import propose_by_price
-from savefold.validate.ground import Ground
-from tests.office import note
+from savefold.validate.evidence import ProjectEvidence
 
 PIPE = "Sewer, Cl A, 12 inch"
 FILE = "shared/prices/history.csv"
@@ -59,14 +59,14 @@ def reference(rows):
     return load_prices({FILE: table(rows)})
 
 
-def ground(lines, name="new", notes=None, **project):
+def evidence(lines, name="new", notes=None, **project):
     files = {"costs.csv": table(lines), "project.md": note("project", **project).encode()}
     bundle = read_bundle(name, files | {file: text.encode() for file, text in (notes or {}).items()})
-    return Ground(bundle, read_baseline(bundle))
+    return ProjectEvidence(bundle, read_baseline(bundle))
 
 
 def offers(rows, *lines, minimum=1000, **about):
-    return propose_by_price(ground(lines or [line()], **about), reference(rows), minimum)
+    return propose_by_price(evidence(lines or [line()], **about), reference(rows), minimum)
 
 
 def reduction(rows, *lines, **about):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from savefold.catalogue.prices.reference import KIND
-from tests.office import Office, command, reported
+from harness.office import Office, command, reported
+from savefold.prices.reference import KIND
 from tests.prices.histories import FILE, agreed, line, market, table
 
 

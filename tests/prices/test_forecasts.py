@@ -9,12 +9,12 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from savefold.catalogue.prices.reference import KIND, load_prices
+from harness.office import note
+from savefold.prices.reference import KIND, load_prices
 from savefold.propose.price_rule import propose_by_price
 from savefold.validate.result import ValidatedProposal
 from savefold.validate.validator import validate
-from tests.office import note
-from tests.prices.histories import FILE, PIPE, agreed, ground, line, market, offers, reduction, reference
+from tests.prices.histories import FILE, PIPE, agreed, evidence, line, market, offers, reduction, reference
 
 
 @pytest.mark.parametrize("count", [5, 10, 200])
@@ -143,7 +143,7 @@ def test_a_contracted_project_gets_a_reason_and_no_proposal():
 
 
 def test_a_contracted_line_gets_no_proposal():
-    site = ground([line()])
+    site = evidence([line()])
     let = site.baseline.lines[0]._replace(attributes={"status": "Awarded"})
     site = replace(site, baseline=replace(site.baseline, lines=(let,)))
     assert not propose_by_price(site, reference(agreed()), 0).candidates
@@ -162,7 +162,7 @@ def test_a_price_of_another_order_is_queried_and_not_proposed():
 def test_the_limit_follows_the_comparables_for_this_kind_and_lever_alone():
     prices, site = (
         reference(agreed(30)),
-        ground([line(200), line(100, code="L2"), line(9, "Kerb", code="L3")]),
+        evidence([line(200), line(100, code="L2"), line(9, "Kerb", code="L3")]),
     )
     limit = partial(prices.limit, site.bundle, site.baseline)
     dear, lean, unknown = site.baseline.lines
@@ -185,7 +185,7 @@ def test_a_new_row_hardly_moves_other_items():
 
 
 def test_no_history_gives_no_words():
-    assert propose_by_price(ground([line()]), load_prices({}), 0) == offers(agreed(), muted_kinds=[KIND])
+    assert propose_by_price(evidence([line()]), load_prices({}), 0) == offers(agreed(), muted_kinds=[KIND])
     assert offers(agreed(), muted_kinds=["Price_above reference"]) == offers(agreed(), muted_kinds=[KIND])
 
 
@@ -200,7 +200,7 @@ def test_whatever_the_history_each_proposal_passes_the_validator(numbers, price)
         row | dict(zip(("quantity", "price", "estimate"), each, strict=True))
         for row, each in zip(agreed(12), numbers, strict=False)
     ]
-    prices, site = reference(rows), ground([line(price, quantity=10_000)])
+    prices, site = reference(rows), evidence([line(price, quantity=10_000)])
     site = replace(site, kind_limits=(partial(prices.limit, site.bundle, site.baseline),))
     for candidate in propose_by_price(site, prices, 0).candidates:
         assert isinstance(validate(candidate, site), ValidatedProposal)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from savefold.catalogue.prices import history
-from savefold.catalogue.prices.history import read_history
 from savefold.common.errors import InputError
+from savefold.prices import history
+from savefold.prices.history import read_history
 from tests.prices.histories import FILE, agreed, offers, table
 
 NUMBERS = ["item", "day", "quantity", "price", "estimate"]

@@ -10,7 +10,7 @@ from savefold.common.documents import dump_yaml
 from savefold.propose.people import propose_by_people
 from savefold.review.findings import Policy, Review
 from savefold.review.review import option_candidates, option_limit, programme_questions, review
-from savefold.validate.ground import Ground
+from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.validator import validate
 
 TODAY = date(2027, 6, 1)
@@ -49,14 +49,14 @@ def questions(files):
 
 @dataclass
 class Reviewed:
-    ground: Ground
+    evidence: ProjectEvidence
     proposals: list
     rejections: list
     review: Review
 
     @property
     def on_programme(self):
-        return [f for f in self.review.findings if f.subject in self.ground.bundle.concepts]
+        return [f for f in self.review.findings if f.subject in self.evidence.bundle.concepts]
 
     @property
     def checks(self):
@@ -81,12 +81,12 @@ class Reviewed:
 
 def reviewed(files, candidates=(), **settings):
     bundle, policy = read_bundle("test", files), Policy(**settings)
-    ground = Ground(bundle, read_baseline(bundle), (partial(option_limit, bundle),))
+    evidence = ProjectEvidence(bundle, read_baseline(bundle), (partial(option_limit, bundle),))
     people = propose_by_people(bundle)
-    assert not ground.questions + programme_questions(bundle) + people.questions + people.rejections
+    assert not evidence.questions + programme_questions(bundle) + people.questions + people.rejections
     results = [
-        validate(c, ground) for c in (*people.candidates, *option_candidates(ground, policy), *candidates)
+        validate(c, evidence) for c in (*people.candidates, *option_candidates(evidence, policy), *candidates)
     ]
     proposals = [result for result in results if result.status == "validated"]
     rejections = [result for result in results if result.status == "rejected"]
-    return Reviewed(ground, proposals, rejections, review(ground, proposals, {}, policy, TODAY))
+    return Reviewed(evidence, proposals, rejections, review(evidence, proposals, {}, policy, TODAY))

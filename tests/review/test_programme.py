@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from savefold.bundle.read import read_bundle
+from savefold.programme.programme import Programme
 from savefold.review.findings import Finding
 from savefold.review.lenses.dependency import cycles
-from savefold.review.programme import Programme
 from tests.review.reviewing import concept, costs, initiative, programme, questions, reviewed
 
 

@@ -262,7 +262,7 @@ def test_an_initiative_with_low_confidence_escalates_without_any_finding():
 
 def checked(result, *findings):
     name = result.proposal().id
-    return review(result.ground, result.proposals, {name: findings}, Policy(), TODAY).gates[name]
+    return review(result.evidence, result.proposals, {name: findings}, Policy(), TODAY).gates[name]
 
 
 def models(lens="economics", severity="low", confidence=1, role=None):

@@ -87,7 +87,7 @@ def test_the_public_scenario_gives_its_thirteen_options_and_three_moves(public):
 def test_the_public_scenario_gives_its_cost_and_value(public):
     summary = public.review.programme
     assert (summary.annual_cost, summary.annual_value) == (4_600_000, 9_500_000)
-    assert public.ground.baseline.total == 4_600_000
+    assert public.evidence.baseline.total == 4_600_000
 
 
 def test_the_published_reduction_ignores_lost_value_and_buying_beats_stopping(public):

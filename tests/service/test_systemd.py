@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.office import command, until
+from harness.office import command, until
 
 needs_systemd = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
 

@@ -11,8 +11,8 @@ import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from prometheus_client.parser import text_string_to_metric_families
 
-from savefold_daemon.store.ledger import connect
-from tests.office import command, measure
+from harness.office import command, measure
+from savefold_daemon.ledger.database import connect
 
 
 def test_a_restored_ledger_keeps_its_decisions_and_catches_up(office, tmp_path):

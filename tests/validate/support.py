@@ -1,10 +1,10 @@
+from harness.office import HEADER, note
 from savefold.run.inputs import Sources
 from savefold.validate.combine import band, compatible, stacked
 from savefold.validate.draws import chance
 from savefold.validate.measure import Candidate
 from savefold.validate.stack import most_saved
 from savefold.validate.validator import shape, validate
-from tests.office import HEADER, note
 
 
 def ground_of(lines, constraints=(), files=None, **project):
@@ -12,18 +12,18 @@ def ground_of(lines, constraints=(), files=None, **project):
     texts = {"costs.csv": HEADER + rows, "project.md": note("project", **{"uncertainty": 0, **project})}
     texts |= {f"limit-{n}.md": note("constraint", **keys) for n, keys in enumerate(constraints)}
     texts |= files or {}
-    ground = Sources("case", {name: text.encode() for name, text in texts.items()}).ground
-    assert ground.questions == ()
-    return ground
+    evidence = Sources("case", {name: text.encode() for name, text in texts.items()}).evidence
+    assert evidence.questions == ()
+    return evidence
 
 
-def checked(ground, source="m", **measure):
+def checked(evidence, /, source="m", **measure):
     shaped = shape({"title": source, **measure}, "person", source)
-    return validate(shaped, ground) if isinstance(shaped, Candidate) else shaped
+    return validate(shaped, evidence) if isinstance(shaped, Candidate) else shaped
 
 
-def together(ground, proposals):
+def together(evidence, proposals):
     counted = compatible(proposals)
     assert len({proposal.saving.per for proposal in counted}) == 1
     most = most_saved(impact for proposal in counted for impact in proposal.impacts)
-    return band(sum(stacked(counted, chance(ground.simulation, "case"))), most)
+    return band(sum(stacked(counted, chance(evidence.simulation, "case"))), most)

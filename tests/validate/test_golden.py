@@ -16,23 +16,27 @@ def cases(key):
 
 @cases("measures")
 def test_the_validator_gives_the_golden_figures(case):
-    ground = ground_of(case["lines"], case.get("constraints", ()), **case.get("project", {}))
+    evidence = ground_of(case["lines"], case.get("constraints", ()), **case.get("project", {}))
     results = []
     for n, measure in enumerate(case["measures"]):
-        results.append(checked(ground, f"m{n}", **{k: v for k, v in measure.items() if k != "expect"}))
+        results.append(checked(evidence, f"m{n}", **{k: v for k, v in measure.items() if k != "expect"}))
         for path, expected in measure["expect"].items():
             near = (
                 expected if isinstance(expected, str) else pytest.approx(expected, case.get("within", 1e-9))
             )
             assert reduce(getattr, path.split("."), results[-1]) == near, (n, path)
     if "combined" in case:
-        assert together(ground, results).p50 == pytest.approx(case["combined"], rel=case.get("within", 1e-6))
+        assert together(evidence, results).p50 == pytest.approx(
+            case["combined"], rel=case.get("within", 1e-6)
+        )
 
 
 @cases("widening")
 def test_correlation_widens_a_sum(case):
     count, amount, reduction = case["equal_lines"].values()
-    ground = ground_of([(f"L{n}", 1, amount) for n in range(count)])
-    saving = checked(ground, effects=[{"line": f"L{n}", "reduction": reduction} for n in range(count)]).saving
+    evidence = ground_of([(f"L{n}", 1, amount) for n in range(count)])
+    saving = checked(
+        evidence, effects=[{"line": f"L{n}", "reduction": reduction} for n in range(count)]
+    ).saving
     independent = (reduction["high"] - reduction["low"]) * amount * math.sqrt(count)
     assert (saving.p90 - saving.p10) / independent == pytest.approx(case["widening"], rel=case["within"])

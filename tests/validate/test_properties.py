@@ -20,15 +20,15 @@ effects = st.lists(
 uncertainties = st.sampled_from([0, 0.17, 0.6])
 
 
-def validated(ground, measures):
-    results = [checked(ground, f"m{n}", effects=each) for n, each in enumerate(measures)]
+def validated(evidence, measures):
+    results = [checked(evidence, f"m{n}", effects=each) for n, each in enumerate(measures)]
     return [result for result in results if isinstance(result, ValidatedProposal)]
 
 
 @given(lines, effects, uncertainties)
 def test_percentiles_are_ordered(lines, effects, uncertainty):
-    ground = ground_of(lines, [{"max_reduction": 1}], uncertainty=uncertainty)
-    proposal = checked(ground, effects=effects, implementation_cost={"low": 0, "likely": 50, "high": 900})
+    evidence = ground_of(lines, [{"max_reduction": 1}], uncertainty=uncertainty)
+    proposal = checked(evidence, effects=effects, implementation_cost={"low": 0, "likely": 50, "high": 900})
     assert list(proposal.curve) == sorted(proposal.curve)
     for band in (proposal.saving, proposal.net_value):
         assert band.p10 <= band.p50 <= band.p90
@@ -36,20 +36,20 @@ def test_percentiles_are_ordered(lines, effects, uncertainty):
 
 @given(lines, st.lists(effects, min_size=1, max_size=6), uncertainties, st.sampled_from([1, 0.4]))
 def test_a_combined_saving_is_never_above_the_cost_or_the_constraint(lines, measures, uncertainty, cap):
-    ground = ground_of(lines, [{"max_reduction": cap}], uncertainty=uncertainty)
-    if proposals := validated(ground, measures):
+    evidence = ground_of(lines, [{"max_reduction": cap}], uncertainty=uncertainty)
+    if proposals := validated(evidence, measures):
         named = {line for proposal in proposals for line in proposal.lines}
         cost = sum(q * price for code, q, price in lines if code in named)
-        assert together(ground, proposals).p90 <= cap * cost + 0.01
+        assert together(evidence, proposals).p90 <= cap * cost + 0.01
 
 
 @given(lines, st.lists(effects, min_size=2, max_size=4), st.randoms(use_true_random=False))
 def test_the_order_of_rows_effects_and_measures_is_irrelevant(lines, measures, random):
     def results(lines, measures):
-        ground = ground_of(lines, [{"max_reduction": 1}], uncertainty=0.17)
-        proposals = validated(ground, measures)
+        evidence = ground_of(lines, [{"max_reduction": 1}], uncertainty=0.17)
+        proposals = validated(evidence, measures)
         figures = [(p.id, p.saving, p.net_value, p.ceiling) for p in proposals]
-        return figures, together(ground, random.sample(proposals, len(proposals)))
+        return figures, together(evidence, random.sample(proposals, len(proposals)))
 
     shuffled = [random.sample(each, len(each)) for each in measures]
     assert results(lines, measures) == results(random.sample(lines, len(lines)), shuffled)

@@ -3,8 +3,8 @@ import json
 import pulp
 import pytest
 
+from harness.office import command, measure, note, reported
 from savefold.validate.solver import SolverError
-from tests.office import command, measure, note, reported
 from tests.validate.support import checked, ground_of
 
 LINES = [("05.2", 4300, 215), ("credit", 1, -500)]
@@ -44,14 +44,14 @@ def test_a_rejection_names_its_cause_and_has_no_percentiles(keys, step, words):
 
 
 def test_a_quote_is_found_across_a_line_break():
-    ground = ground_of(LINES, files={"rock.md": "The rock meets\r\n  the class."})
-    result = checked(ground, effects=[EFFECT], evidence=[{"file": "/rock.md", "quote": "meets the class"}])
+    evidence = ground_of(LINES, files={"rock.md": "The rock meets\r\n  the class."})
+    result = checked(evidence, effects=[EFFECT], evidence=[{"file": "/rock.md", "quote": "meets the class"}])
     assert [(cited.kind, cited.row) for cited in result.evidence] == [("line", 2), ("quote", None)]
 
 
 def test_a_yearly_saving_is_discounted_and_the_cost_is_not():
-    ground = ground_of([("a", 1, 10_000)], recurs="yearly", horizon_years=2, discount_rate=0.1)
-    result = checked(ground, effects=[{"line": "a", "reduction": 0.121}], implementation_cost=500)
+    evidence = ground_of([("a", 1, 10_000)], recurs="yearly", horizon_years=2, discount_rate=0.1)
+    result = checked(evidence, effects=[{"line": "a", "reduction": 0.121}], implementation_cost=500)
     assert result.net_value.p50 == pytest.approx(1100 + 1000 - 500)
 
 

@@ -1,1 +1,1 @@
-"""Tables and documents to cost lines: extract, normalise, resolve."""
+"""Typed cells to cost lines."""

@@ -5,23 +5,25 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-from savefold.baseline.currencies import money_word, scale_in
-from savefold.baseline.grid import Column, Grid, combined
-from savefold.baseline.headers import MONEY, meaning
-from savefold.baseline.numbers import number
+from savefold.baseline.columns.grid import Column, Grid, combined
+from savefold.baseline.columns.headers import MONEY, meaning
+from savefold.baseline.columns.roles import ROLES
 from savefold.baseline.reading import Ambiguous, listed
-from savefold.baseline.roles import ROLES
-from savefold.baseline.words import fold
-from savefold.bundle.data import Costs
+from savefold.bundle.data import ReadingInstructions
 from savefold.common.documents import dump_yaml
 from savefold.common.text import plain
+from savefold.tables.currencies import money_word, scale_in
+from savefold.tables.numbers import number
+from savefold.tables.words import fold
 
 LISTS = ("keep", "leave_out", "alongside", "instead_of")
 """The keys whose names add up when answers are combined."""
 
 
 class NoSuchColumn(Ambiguous):
-    def __init__(self, grid: Grid, name: str, costs: Costs, matches: Sequence[Column] = ()) -> None:
+    def __init__(
+        self, grid: Grid, name: str, costs: ReadingInstructions, matches: Sequence[Column] = ()
+    ) -> None:
         columns = [f"{column.letter} `{column.title}`" for column in matches or grid.columns]
         problem = "fits several columns" if matches else "is not a column here. The columns are"
         super().__init__(
@@ -62,7 +64,7 @@ def _role(word: str) -> str | None:
     return name if name in ROLES else role if exact and role in ROLES else None
 
 
-def named_columns(grid: Grid, costs: Costs) -> dict[str, Column | None]:
+def named_columns(grid: Grid, costs: ReadingInstructions) -> dict[str, Column | None]:
     """The columns by role. `amount: Plan 2017` and `Plan 2017: amount` say the same; `none` drops a role."""
     found: dict[str, Column | None] = {}
     for key, value in costs.columns.items():
@@ -83,7 +85,7 @@ def named_columns(grid: Grid, costs: Costs) -> dict[str, Column | None]:
     return found
 
 
-def stated_scale(costs: Costs) -> Decimal | None:
+def stated_scale(costs: ReadingInstructions) -> Decimal | None:
     if costs.scale is None:
         return None
     word = plain(costs.scale)
@@ -100,7 +102,7 @@ def stated_scale(costs: Costs) -> Decimal | None:
     return Decimal(scale)
 
 
-def extended(costs: Costs, keys: Mapping[str, Any]) -> Costs:
+def extended(costs: ReadingInstructions, keys: Mapping[str, Any]) -> ReadingInstructions:
     """An answer with one more choice made."""
     merged = dict(keys)
     for key, value in keys.items():
@@ -112,11 +114,11 @@ def extended(costs: Costs, keys: Mapping[str, Any]) -> Costs:
     return costs.but(**merged)
 
 
-def keys_of(costs: Costs) -> dict[str, Any]:
+def keys_of(costs: ReadingInstructions) -> dict[str, Any]:
     return {key: value for key, value in costs if value and key not in ("id", "title")}
 
 
-def concept_text(costs: Costs) -> str:
+def concept_text(costs: ReadingInstructions) -> str:
     def simple(value: Any) -> Any:
         if isinstance(value, Mapping):
             return {key: simple(item) for key, item in value.items()}

@@ -1,18 +1,18 @@
 """Checks a suggested column mapping by arithmetic, so that no proposer's word alone sets the baseline."""
 
 from savefold.baseline.answers import named_columns
-from savefold.baseline.extract import read_tables
-from savefold.baseline.files import find_file
-from savefold.baseline.grid import grids_of
-from savefold.baseline.money import Money
+from savefold.baseline.columns.grid import grids_of
+from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.reading import Ambiguous
-from savefold.bundle.data import Costs
+from savefold.baseline.sources.files import find_file
+from savefold.bundle.data import ReadingInstructions
 from savefold.bundle.read import Bundle
 from savefold.common.errors import InputError
 from savefold.common.text import plain
+from savefold.tables.formats import read_tables
 
 
-def columns_confirmed(bundle: Bundle, costs: Costs) -> bool:
+def columns_confirmed(bundle: Bundle, costs: ReadingInstructions) -> bool:
     """Whether the concept's `quantity`, `unit_price` and `amount` columns multiply out in its file.
 
     It says nothing about which bidder or year is the right one, where several do.
@@ -31,7 +31,7 @@ def columns_confirmed(bundle: Bundle, costs: Costs) -> bool:
         except Ambiguous:
             continue
         factors = {named.get("quantity"), named.get("unit_price")}
-        for product in Money(grid, costs.decimal).products:
+        for product in NumericColumns(grid, costs.decimal).products:
             if product.amount is named.get("amount") and factors == {product.quantity, product.price}:
                 return True
     return False

@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from savefold.baseline.currencies import money_word
-from savefold.baseline.extract.table import BLOCK
-from savefold.baseline.words import fold, word_list
+from savefold.tables.currencies import money_word
+from savefold.tables.table import BLOCK
+from savefold.tables.words import fold, word_list
 
 ADD_ONS = ("tax", "contingency", "markup")
 

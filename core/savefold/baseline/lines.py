@@ -58,7 +58,7 @@ class Line(NamedTuple):
         return digest(self.id, self.description, self.unit, *spelt, self.per, f"{self.to_year:.6g}")
 
 
-class Fact(Value):
+class StatedAmount(Value):
     """An amount stated in prose. It can be cited, and is never added to the total."""
 
     text: str
@@ -111,7 +111,7 @@ class Baseline:
     notices: tuple[Notice, ...] = ()
     learnt_headers: HeaderMemory = field(default_factory=dict)
     """Answers about column meanings in this bundle, to remember for other files."""
-    facts: tuple[Fact, ...] = ()
+    facts: tuple[StatedAmount, ...] = ()
     accounts: tuple[Account, ...] = field(default=(), compare=False, repr=False)
 
     @cached_property

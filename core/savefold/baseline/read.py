@@ -6,17 +6,17 @@ from contextlib import contextmanager
 from decimal import Decimal
 from itertools import chain
 
-from savefold.baseline.choices import Candidate
-from savefold.baseline.currencies import currency_code, one_currency
-from savefold.baseline.files import Files, read_files
 from savefold.baseline.identity import with_ids
 from savefold.baseline.lines import Baseline, HeaderMemory, Line, Source
 from savefold.baseline.reading import Reading, listed
-from savefold.baseline.sheets import joined
-from savefold.baseline.versions import counted_files, shared_codes
-from savefold.bundle.data import Costs, Initiative
+from savefold.baseline.sources.choices import CandidateAnswer
+from savefold.baseline.sources.files import Files, read_files
+from savefold.baseline.sources.sheets import joined
+from savefold.baseline.sources.versions import counted_files, shared_codes
+from savefold.bundle.data import Initiative, ReadingInstructions
 from savefold.bundle.read import Bundle
 from savefold.common.problems import Notice, Question
+from savefold.tables.currencies import currency_code, one_currency
 
 
 def read_baseline(bundle: Bundle, remembered: HeaderMemory | None = None) -> Baseline:
@@ -90,9 +90,9 @@ def _currency(
         ]
         uses += [f"the project is in {stated}"] if stated else []
         candidates = [
-            Candidate(
+            CandidateAnswer(
                 f"Leave out {file}",
-                Costs(file=file, ignore=True),
+                ReadingInstructions(file=file, ignore=True),
                 joined([other for name, other in readings.items() if name != file]),
             )
             for file in (readings if len(readings) == 2 else ())
@@ -147,7 +147,7 @@ def _no_costs(files: Files) -> Question:
             label=f"The table in {file}{': ' if candidate.label else ''}{candidate.label}"
         ).choice
         for file, result in files.notes.items()
-        for candidate in result.candidates or (Candidate("", result.costs, result.reading),)
+        for candidate in result.candidates or (CandidateAnswer("", result.costs, result.reading),)
     ]
     message = (
         "This bundle has no cost table. Add one, such as a CSV or XLSX file with a description and an "

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from savefold.baseline.dates import dates_of
-from savefold.baseline.extract import read_tables
-from savefold.baseline.extract.table import Cell, Row, Table, columns_of, text_of, texts_of
 from savefold.baseline.labels import is_plain_total
-from savefold.baseline.numbers import figure, gaps, is_blank, marks_in, numbers_of
-from savefold.baseline.words import fold
 from savefold.common.errors import InputError
+from savefold.tables.dates import dates_of
+from savefold.tables.formats import read_tables
+from savefold.tables.numbers import figure, gaps, is_blank, marks_in, numbers_of
+from savefold.tables.table import Cell, Row, Table, columns_of, text_of, texts_of
+from savefold.tables.words import fold
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def read_records(
     marks = {name: marks_in(raw[name]) for name in raw if name in numbers}
     read: dict[str, list[Any]] = {}
     for name, column in raw.items():
-        place = _Column(table, name, column, rows)
+        place = _RecordColumn(table, name, column, rows)
         if name in numbers:
             known = marks[name] - {"?"} or set().union(*marks.values()) - {"?"}
             read[name] = place.numbers(known, unreadable, name in required)
@@ -103,7 +103,7 @@ def _key(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class _Column:
+class _RecordColumn:
     table: Table
     name: str
     cells: Sequence[Cell]

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
-from savefold.baseline.extract.table import text_of
 from savefold.baseline.lines import Account, Baseline, Line
 from savefold.bundle.read import Bundle
+from savefold.tables.table import text_of
 
 _FIGURES = ("quantity", "unit_price", "amount")
 

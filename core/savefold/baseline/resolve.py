@@ -5,30 +5,30 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from savefold.baseline.alternatives import check_alternatives
 from savefold.baseline.answers import named_columns, stated_scale
-from savefold.baseline.assemble import account, build_lines
-from savefold.baseline.checks import check_cells, check_priced, check_repeated, notices_on_rows
-from savefold.baseline.currencies import currencies_in, one_currency, scale_in
-from savefold.baseline.grid import Column, Grid
-from savefold.baseline.headers import MONEY
-from savefold.baseline.layouts import Layout, answered_layout, find_layout
+from savefold.baseline.columns.grid import Column, Grid
+from savefold.baseline.columns.headers import MONEY
+from savefold.baseline.columns.layouts import Layout, answered_layout, find_layout
+from savefold.baseline.columns.numeric import NumericColumns
+from savefold.baseline.columns.refunds import with_refunds
+from savefold.baseline.columns.roles import text_roles
 from savefold.baseline.lines import HeaderMemory
-from savefold.baseline.money import Money
-from savefold.baseline.outcome import Outcome
 from savefold.baseline.reading import Ambiguous, Reading, exact, listed
-from savefold.baseline.recurrence import recurrence
-from savefold.baseline.refunds import with_refunds
-from savefold.baseline.roles import text_roles
-from savefold.baseline.rows import Rows, read_rows
-from savefold.baseline.scales import scale_of_totals
-from savefold.baseline.selection import check_one_currency, chosen_rows, row_currencies
-from savefold.baseline.statements import Statement, costs_further_down, near, set_income_aside
-from savefold.baseline.totals import Totals
-from savefold.baseline.words import fold, word_list
-from savefold.bundle.data import Costs
+from savefold.baseline.rows.alternatives import check_alternatives
+from savefold.baseline.rows.assemble import account, build_lines
+from savefold.baseline.rows.checks import check_cells, check_priced, check_repeated, notices_on_rows
+from savefold.baseline.rows.figures import Rows, read_rows
+from savefold.baseline.rows.outcome import CheckedTotals
+from savefold.baseline.rows.recurrence import recurrence
+from savefold.baseline.rows.scales import scale_of_totals
+from savefold.baseline.rows.selection import check_one_currency, chosen_rows, row_currencies
+from savefold.baseline.rows.statements import Statement, costs_further_down, near, set_income_aside
+from savefold.baseline.rows.totals import TotalsCheck
+from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
 from savefold.common.values import Per
+from savefold.tables.currencies import currencies_in, one_currency, scale_in
+from savefold.tables.words import fold, word_list
 
 _FIGURES = ("quantity", "unit_price", "amount")
 
@@ -38,11 +38,11 @@ class Resolver:
 
     def __init__(self, grid: Grid, remembered: HeaderMemory, recurs: Per | None) -> None:
         self.grid, self.remembered, self.recurs = grid, remembered, recurs
-        self._money: dict[str | None, Money] = {}
+        self._money: dict[str | None, NumericColumns] = {}
 
-    def read(self, costs: Costs) -> Reading:
+    def read(self, costs: ReadingInstructions) -> Reading:
         if costs.decimal not in self._money:
-            self._money[costs.decimal] = Money(self.grid, costs.decimal)
+            self._money[costs.decimal] = NumericColumns(self.grid, costs.decimal)
         grid, money = self.grid, self._money[costs.decimal]
         given, layout = self._layout(money, costs)
         if unsettled := [
@@ -105,7 +105,9 @@ class Resolver:
             }
         return reading
 
-    def _layout(self, money: Money, costs: Costs) -> tuple[Mapping[str, Column | None], Layout]:
+    def _layout(
+        self, money: NumericColumns, costs: ReadingInstructions
+    ) -> tuple[Mapping[str, Column | None], Layout]:
         given = named_columns(self.grid, costs)
         basis = "answer"
         if not given and (known := self.remembered.get(self.grid.signature)):
@@ -127,8 +129,8 @@ class Resolver:
 
 
 def _sorted_out(
-    rows: Rows, money: Money, scale: Decimal, costs: Costs
-) -> tuple[set[int], Statement | None, Outcome, list[str]]:
+    rows: Rows, money: NumericColumns, scale: Decimal, costs: ReadingInstructions
+) -> tuple[set[int], Statement | None, CheckedTotals, list[str]]:
     read_rows(rows, money, scale)
     kept = _apply(rows, costs)
     statement = set_income_aside(rows, kept)
@@ -136,7 +138,7 @@ def _sorted_out(
     return kept, statement, *_settle(rows, kept, statement)
 
 
-def _apply(rows: Rows, costs: Costs) -> set[int]:
+def _apply(rows: Rows, costs: ReadingInstructions) -> set[int]:
     """Leaves out the rows that a person has named, and returns those that they keep."""
     dropped, kept = rows.named(costs.leave_out), rows.named(costs.keep)
     for name, found in (dropped | kept).items():
@@ -151,8 +153,8 @@ def _apply(rows: Rows, costs: Costs) -> set[int]:
     return {at for found in kept.values() for at in found}
 
 
-def _settle(rows: Rows, kept: set[int], statement: Statement | None) -> tuple[Outcome, list[str]]:
-    totals = Totals(rows, kept)
+def _settle(rows: Rows, kept: set[int], statement: Statement | None) -> tuple[CheckedTotals, list[str]]:
+    totals = TotalsCheck(rows, kept)
     outcome = totals.settle()
     if statement is None:
         return outcome, totals.notices
@@ -174,7 +176,7 @@ def _settle(rows: Rows, kept: set[int], statement: Statement | None) -> tuple[Ou
         ]
         amounts = listed([f"{rows.cite(row)} {exact(rows.amounts[row] or 0)}" for row in further])
         notices.append(f"some of its costs stand further down, and are counted: {amounts}.")
-        totals = Totals(rows, kept | set(further))
+        totals = TotalsCheck(rows, kept | set(further))
         outcome = totals.settle()
     spent = _counted(rows, outcome)
     if result is not None and not any(near(statement.income + sign * result, spent) for sign in (1, -1)):
@@ -185,7 +187,7 @@ def _settle(rows: Rows, kept: set[int], statement: Statement | None) -> tuple[Ou
     return outcome, notices + totals.notices
 
 
-def _counted(rows: Rows, outcome: Outcome) -> Decimal:
+def _counted(rows: Rows, outcome: CheckedTotals) -> Decimal:
     skipped = outcome.skipped(rows)
     return sum((amount for at, amount in enumerate(rows.amounts) if amount and at not in skipped), Decimal(0))
 
@@ -215,7 +217,7 @@ def _title_currency(grid: Grid) -> set[str]:
     return found if len(found) == 1 else set()
 
 
-def _notices(grid: Grid, layout: Layout, scale: Decimal, costs: Costs) -> list[str]:
+def _notices(grid: Grid, layout: Layout, scale: Decimal, costs: ReadingInstructions) -> list[str]:
     notices = []
     if layout.basis == "memory":
         columns = listed([f"{role} is `{grid.call(column)}`" for role, column in layout.roles.items()])

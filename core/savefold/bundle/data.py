@@ -45,7 +45,7 @@ class Project(Data):
         return {re.sub("[ _]", "-", plain(name)) for name in self.muted_kinds}
 
 
-class Costs(Data):
+class ReadingInstructions(Data):
     """A person's answers about one cost file."""
 
     file: str
@@ -125,7 +125,7 @@ class ApiChange(Data):
 
 DATA_TYPES: Mapping[str, type[Data]] = {
     "project": Project,
-    "costs": Costs,
+    "costs": ReadingInstructions,
     "constraint": Constraint,
     "objective": Objective,
     "team": Team,

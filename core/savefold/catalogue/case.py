@@ -18,7 +18,7 @@ _FACTOR = " factor"
 
 
 @dataclass(frozen=True)
-class Case:
+class WorkedKind:
     rule: Rule
     groups: Mapping[str, Sequence[Line]]
     stated: Mapping[str, Range]

@@ -18,7 +18,7 @@ _SLIVER = Decimal("0.005")
 
 
 @dataclass(frozen=True)
-class Slip:
+class BillingError:
     """An error, or something that looks like one and has an innocent reading."""
 
     lines: tuple[Line, ...]
@@ -29,7 +29,7 @@ class Slip:
     original: Line | None = None
 
 
-def duplicates(lines: Iterable[Line]) -> Iterator[Slip]:
+def duplicates(lines: Iterable[Line]) -> Iterator[BillingError]:
     charges: dict[tuple[str, str, Decimal], list[Line]] = defaultdict(list)
     credits: Counter[tuple[str, Decimal]] = Counter()
     for line in lines:
@@ -43,7 +43,7 @@ def duplicates(lines: Iterable[Line]) -> Iterator[Slip]:
     for (supplier, _, amount), alike in charges.items():
         if len(alike) > 1:
             first, *repeats = sorted(alike, key=lambda x: (x.attributes.get("date", ""), len(x.id), x.id))
-            yield Slip(
+            yield BillingError(
                 tuple(repeats),
                 1.0,
                 f"{first.attributes['supplier']} charged {money(float(amount))} under the reference "
@@ -67,7 +67,7 @@ def _innocent(alike: Sequence[Line], credits: int) -> str:
     return ""
 
 
-def overstated_amounts(lines: Iterable[Line]) -> Iterator[Slip]:
+def overstated_amounts(lines: Iterable[Line]) -> Iterator[BillingError]:
     priced = [(line, product) for line in lines if (product := _product(line))]
     above = [(line, product) for line, product in priced if is_overstated(line)]
     by_ratio: dict[Decimal, list[tuple[Line, Decimal]]] = defaultdict(list)
@@ -89,7 +89,7 @@ def overstated_amounts(lines: Iterable[Line]) -> Iterator[Slip]:
             for line, product in alike:
                 sum_ = f"{line.amount:,f} - {line.quantity:,f} x {line.unit_price:,f}"
                 excess = line.amount - product
-                yield Slip((line,), float(excess / line.amount), f"{sum_} = {money(float(excess))}.")
+                yield BillingError((line,), float(excess / line.amount), f"{sum_} = {money(float(excess))}.")
 
 
 def is_overstated(line: Line) -> bool:
@@ -121,10 +121,12 @@ def _exponent(number: Decimal) -> int:
     return int(number.as_tuple().exponent)
 
 
-def _practice(above: Sequence[tuple[Line, Decimal]], doubt: str) -> Slip:
+def _practice(above: Sequence[tuple[Line, Decimal]], doubt: str) -> BillingError:
     stated, product = sum(line.amount for line, _ in above), sum(product for _, product in above)
     workings = f"On {counted(len(above), 'line')} the amount is above quantity x price."
-    return Slip(tuple(line for line, _ in above), float(1 - product / Decimal(stated)), workings, doubt)
+    return BillingError(
+        tuple(line for line, _ in above), float(1 - product / Decimal(stated)), workings, doubt
+    )
 
 
 FINDERS = {"duplicates": duplicates, "overstated_amounts": overstated_amounts}

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from savefold.baseline.lines import Line
-from savefold.baseline.numbers import figure
 from savefold.bundle.data import Project
 from savefold.catalogue.schema import MAX_VALUE, Fact
 from savefold.catalogue.triggers import words_of
 from savefold.common.errors import InputError
 from savefold.common.text import plain
 from savefold.common.values import Range
+from savefold.tables.numbers import figure
 
 Stated = str | tuple[str, ...] | Mapping[str, str]
 

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from savefold.baseline.lines import Baseline, Line
-from savefold.baseline.units import normal_unit
 from savefold.bundle.read import Bundle
 from savefold.catalogue import facts
-from savefold.catalogue.case import Case
+from savefold.catalogue.case import WorkedKind
 from savefold.catalogue.kinds import UNTOUCHABLE, Catalogue
 from savefold.catalogue.rule import Rule
 from savefold.catalogue.schema import Fact
 from savefold.common.errors import InputError, nearest
 from savefold.common.problems import Notice
 from savefold.common.values import Per, Range
+from savefold.tables.units import normal_unit
 
 OWN_COSTS = "implementation_costs"
 """The fact in which a project puts its own implementation cost, by kind."""
@@ -28,19 +28,19 @@ _LOOKS_LIKE = 0.85
 class Match:
     """A kind's trigger has matched these lines."""
 
-    whole: Case
+    whole: WorkedKind
     by_line: dict[str, dict[str, Range]] = field(default_factory=dict)
     """By line id, the facts that are stated for it alone."""
     obstacle: str = ""
     """Why the kind cannot be worked out on them."""
 
-    def cases(self) -> list[Case]:
+    def cases(self) -> list[WorkedKind]:
         """One for each line where the facts are by line, else one for all."""
         whole, group = self.whole, next(iter(self.whole.rule.kind.reduces))
         if not self.by_line:
             return [whole]
         return [
-            Case(
+            WorkedKind(
                 whole.rule,
                 {**whole.groups, group: [x]},
                 {**whole.stated, **self.by_line[x.id]},
@@ -69,7 +69,7 @@ class Survey:
     def notice(self, message: str, file: str) -> None:
         self.notices[message] = Notice(message=f"{file}: {message}", file=file)
 
-    def missing(self, case: Case) -> list[str]:
+    def missing(self, case: WorkedKind) -> list[str]:
         return [name for name in case.rule.facts if name not in self.stated and name not in case.starts]
 
     def matches(self, rule: Rule) -> Iterator[Match]:
@@ -128,7 +128,7 @@ class Survey:
             if not all(any(map(_counted, groups[group])) for group in rule.measured):
                 return None
             obstacle = obstacle or "Its lines are in different units, so their quantities cannot be compared."
-        return Match(Case(rule, groups, stated, self._baseline.currency), dict(by_line), obstacle)
+        return Match(WorkedKind(rule, groups, stated, self._baseline.currency), dict(by_line), obstacle)
 
     def _by_line(self, name: str, fact: Fact) -> dict[str, float]:
         values: dict[str, float] = {}

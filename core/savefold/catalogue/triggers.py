@@ -10,9 +10,9 @@ from typing import Annotated
 from pydantic import PlainValidator
 
 from savefold.baseline.lines import Line
-from savefold.baseline.units import normal_unit
 from savefold.common.text import plain
 from savefold.common.values import Many, Value
+from savefold.tables.units import normal_unit
 
 _WORD = re.compile(r"[^\W_]+")
 _PATTERN = re.compile(r"\*?(?:[^\W_]|#)+\*?|\*")

@@ -1,1 +1,1 @@
-"""Verdicts, the promotion decision, and the fold that carries them into later runs."""
+"""What verdicts teach later runs: the fold."""

@@ -50,7 +50,7 @@ class Experience(NamedTuple):
     """Of the latest judgements in the portfolio, whether each one from another project was an approval."""
 
 
-class Terms(NamedTuple):
+class LogOdds(NamedTuple):
     """In log-odds."""
 
     overall: float
@@ -123,10 +123,10 @@ class Predictor:
         ]
         self._project = self._skewed(self._among(self._own, 0, self._project_weight), projects)
 
-    def terms(self, traits: Traits) -> Terms:
+    def terms(self, traits: Traits) -> LogOdds:
         alike = [row for row in self._own if traits.kind and row[0].traits.kind == traits.kind]
         project = self._project + self._among(alike, self._project, self._project_weight * _KIND_IN_PROJECT)
-        return Terms(self._overall, self._economics(traits), self._kind(traits.kind), project)
+        return LogOdds(self._overall, self._economics(traits), self._kind(traits.kind), project)
 
     def _economics(self, traits: Traits) -> float:
         size = min(max(traits.size / UNIT - self._usual_size, -_SIZE_RANGE), _SIZE_RANGE)

@@ -30,7 +30,7 @@ class Bin(Value):
     approved: float
 
 
-class Score(Value):
+class PredictorScore(Value):
     predictor: str
     auc: float | None
     """None unless there are both approvals and rejections."""
@@ -39,11 +39,11 @@ class Score(Value):
     """The gap between chance and approval rate in ten bins of equal width, weighted by their verdicts."""
 
 
-class Evaluation(Score):
+class Evaluation(PredictorScore):
     verdicts: int
     approved: int
     bins: tuple[Bin, ...]
-    baselines: tuple[Score, ...]
+    baselines: tuple[PredictorScore, ...]
 
 
 def replay(history: Iterable[Past]) -> Iterator[float]:
@@ -72,7 +72,7 @@ def evaluate(history: Sequence[Past], chances: Sequence[float]) -> Evaluation:
         bins=_bins(learnt, approved),
         baselines=(
             _score("no learning", np.full(len(approved), 0.5), approved),
-            Score(predictor="shortest payback first", auc=auc(-paybacks, approved)),
+            PredictorScore(predictor="shortest payback first", auc=auc(-paybacks, approved)),
         ),
     )
 
@@ -86,11 +86,11 @@ def auc(scores: NDArray[np.float64], approved: NDArray[np.bool_]) -> float | Non
     return round(float(beaten.mean()) / (2 * len(no)), 4)
 
 
-def _score(predictor: str, chances: NDArray[np.float64], approved: NDArray[np.bool_]) -> Score:
+def _score(predictor: str, chances: NDArray[np.float64], approved: NDArray[np.bool_]) -> PredictorScore:
     if not len(approved):
-        return Score(predictor=predictor, auc=None)
+        return PredictorScore(predictor=predictor, auc=None)
     gaps = sum(each.verdicts * abs(each.predicted - each.approved) for each in _bins(chances, approved))
-    return Score(
+    return PredictorScore(
         predictor=predictor,
         auc=auc(chances, approved),
         brier=round(float(np.mean((chances - approved) ** 2)), 4),

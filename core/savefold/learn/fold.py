@@ -6,18 +6,18 @@ from heapq import nlargest
 
 from savefold.bundle.confidential import confidential_files
 from savefold.common.values import Value
+from savefold.decide.verdict import Verdict
 from savefold.learn import scopes
 from savefold.learn.acceptance import Experience, Predictor
 from savefold.learn.lessons import Lesson, chosen
 from savefold.learn.movers import moved_by
 from savefold.learn.outcomes import Correction
 from savefold.learn.tallies import Traits
-from savefold.learn.verdict import Verdict
-from savefold.validate.ground import Ground
+from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Candidate
 from savefold.validate.result import Adjustment, ValidatedProposal
 
-__all__ = ["Assessment", "Fold", "Lesson", "Query", "Teaching"]
+__all__ = ["Assessment", "Fold", "FoldQuery", "Lesson", "Teaching"]
 
 LESSONS_SHOWN = 12
 _MEASURES_ASKED = 60
@@ -36,7 +36,7 @@ class Teaching:
     """The project, or a concept that the proposal rests on, is confidential."""
 
 
-class Query(Value):
+class FoldQuery(Value):
     """What a run wants to know about."""
 
     project: str
@@ -51,8 +51,8 @@ class Query(Value):
     """The scopes of the largest lines, for measures that are yet to be proposed."""
 
     @classmethod
-    def about(cls, ground: Ground, candidates: Sequence[Candidate]) -> "Query":
-        bundle, baseline, known = ground.bundle, ground.baseline, ground.baseline.by_id
+    def about(cls, evidence: ProjectEvidence, candidates: Sequence[Candidate]) -> "FoldQuery":
+        bundle, baseline, known = evidence.bundle, evidence.baseline, evidence.baseline.by_id
         measures = [
             (candidate.measure.kind, [known[e.line] for e in candidate.measure.effects if e.line in known])
             for candidate in candidates

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from savefold.common.values import Value
 from savefold.common.words import counted, money
+from savefold.decide.verdict import Decision, Reason, Verdict
 from savefold.learn.scopes import LEVELS, Level
-from savefold.learn.verdict import Decision, Reason, Verdict
 from savefold.validate.result import ValidatedProposal
 
 Stance = Literal["for", "against", "revise", "wait"]
@@ -34,7 +34,7 @@ HEADINGS: Mapping[Stance, str] = {
 _VERBS: Mapping[Decision, str] = {"revise": "sent back", "realised": "reported on"}
 
 
-class Source(Value):
+class LessonSource(Value):
     """A verdict that a lesson rests on."""
 
     verdict: int
@@ -51,7 +51,7 @@ class Source(Value):
     confidential: bool = False
 
     @classmethod
-    def of(cls, number: int, verdict: Verdict, proposal: ValidatedProposal) -> "Source":
+    def of(cls, number: int, verdict: Verdict, proposal: ValidatedProposal) -> "LessonSource":
         figure, cut = "", "…" if len(verdict.rationale) > LONGEST_RATIONALE else ""
         if verdict.saving is not None and verdict.decision in ("approved", "realised"):
             amount, expected = money(verdict.saving, proposal.currency), money(proposal.saving.p50)
@@ -88,15 +88,15 @@ class Lesson(Value):
     """Starts at 2, gains 1 when confirmed and loses 1 when contradicted. At 0 the lesson is dropped."""
     verdicts: int
     """How many verdicts have supported it."""
-    sources: tuple[Source, ...]
+    sources: tuple[LessonSource, ...]
     """A few of those, the newest first."""
 
     @property
-    def voice(self) -> Source:
+    def voice(self) -> LessonSource:
         """The newest source that gave a rationale."""
         return next((source for source in self.sources if source.rationale), self.sources[0])
 
-    def quoting(self, source: Source, home: str = "") -> "Lesson":
+    def quoting(self, source: LessonSource, home: str = "") -> "Lesson":
         where = "in" if self.level == "project" else "on"
         about = f"{where} {self.scope}, {counted(self.verdicts, 'verdict')}"
         return self.but(text=f"{HEADINGS[self.stance]} ({about}): {source.told(home)}")

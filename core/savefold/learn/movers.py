@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from savefold.common.words import counted
-from savefold.learn.acceptance import Experience, Terms
-from savefold.learn.lessons import Lesson, Source
+from savefold.learn.acceptance import Experience, LogOdds
+from savefold.learn.lessons import Lesson, LessonSource
 from savefold.learn.scopes import kind_name
 from savefold.learn.tallies import ALL, kind_key
 from savefold.validate.result import ValidatedProposal
@@ -15,7 +15,7 @@ _ENOUGH = 20
 
 
 def moved_by(
-    terms: Terms, proposal: ValidatedProposal, experience: Experience, lessons: Sequence[Lesson]
+    terms: LogOdds, proposal: ValidatedProposal, experience: Experience, lessons: Sequence[Lesson]
 ) -> Iterator[str]:
     """Each sentence compares the chance with what it would be without that one term."""
     key, home = kind_key(kind_name(proposal.kind)), proposal.project
@@ -32,7 +32,7 @@ def moved_by(
         yield f"{change} by its payback and size, after {counted(count, 'verdict')} in all projects."
 
 
-def _change(terms: Terms, without: Terms) -> str:
+def _change(terms: LogOdds, without: LogOdds) -> str:
     points = round(100 * (terms.chance - without.chance))
     return f"Chance {'raised' if points > 0 else 'lowered'} {counted(abs(points), 'point')}" if points else ""
 
@@ -42,7 +42,7 @@ def _verdicts(count: int, approved: int) -> str:
     return " and ".join(counted(*part) for part in parts if part[0])
 
 
-def _latest(sources: Iterable[Source], raised: bool, home: str) -> str:
+def _latest(sources: Iterable[LessonSource], raised: bool, home: str) -> str:
     pulling = {s.verdict: s for s in sources if s.decision == ("approved" if raised else "rejected")}
     named = [f"verdict {n}, {pulling[n].act(home)}" for n in sorted(pulling, reverse=True)[:_NAMED]]
     return f". Latest: {'; '.join(named)}" if named else ""

@@ -8,7 +8,7 @@ import numpy as np
 
 from savefold.common.values import Value
 from savefold.common.words import counted, percent
-from savefold.learn.verdict import Verdict
+from savefold.decide.verdict import Verdict
 from savefold.validate.draws import Z90
 from savefold.validate.result import Adjustment, ValidatedProposal
 
@@ -30,7 +30,7 @@ _LEAST_SPREAD = 0.1
 """A forecast without a range is measured as if its P10 and P90 lay this share away."""
 
 
-class Figure(NamedTuple):
+class ObservedRatio(NamedTuple):
     """Against the unadjusted forecast, so that learning does not feed on itself."""
 
     realised: bool
@@ -62,7 +62,7 @@ class Correction(Value):
         return Adjustment(centre=self.centre, width=self.width, least_spread=added, note=self.note)
 
 
-def figure_of(verdict: Verdict, proposal: ValidatedProposal) -> Figure | None:
+def figure_of(verdict: Verdict, proposal: ValidatedProposal) -> ObservedRatio | None:
     """A plain approval shows an expert's taste, and says nothing about accuracy."""
     # Learning scales the reductions, which come before any value that is lost.
     band, lost = proposal.unadjusted_saving, proposal.measure.value_lost
@@ -70,10 +70,10 @@ def figure_of(verdict: Verdict, proposal: ValidatedProposal) -> Figure | None:
         return None
     gross = band.p50 + lost
     ratio = (verdict.saving + lost) / gross
-    return Figure(verdict.decision == "realised", ratio, (band.p90 - band.p10) / (2 * gross))
+    return ObservedRatio(verdict.decision == "realised", ratio, (band.p90 - band.p10) / (2 * gross))
 
 
-def correction(figures: Sequence[Figure]) -> Correction | None:
+def correction(figures: Sequence[ObservedRatio]) -> Correction | None:
     """The centre follows medians, as a forecast is a P50. Thin data is pulled towards no change."""
     if not figures:
         return None
@@ -92,11 +92,11 @@ def correction(figures: Sequence[Figure]) -> Correction | None:
     )
 
 
-def _bounded(figures: Sequence[Figure]) -> list[float]:
+def _bounded(figures: Sequence[ObservedRatio]) -> list[float]:
     return [min(max(figure.ratio, _RATIO_RANGE[0]), _RATIO_RANGE[1]) for figure in figures]
 
 
-def _doubt(outcomes: Sequence[Figure]) -> float:
+def _doubt(outcomes: Sequence[ObservedRatio]) -> float:
     """The weight of the forecast as proposed: less where outcomes agree, and more where they scatter."""
     if len(outcomes) < 2:
         return _CENTRE_WEIGHT
@@ -104,7 +104,7 @@ def _doubt(outcomes: Sequence[Figure]) -> float:
     return (_SCATTER_WEIGHT * _CENTRE_WEIGHT + scatter) / (_SCATTER_WEIGHT + len(outcomes) - 1)
 
 
-def _needed(figures: Sequence[Figure], centre: float) -> float:
+def _needed(figures: Sequence[ObservedRatio], centre: float) -> float:
     """How many times as wide the bands had to be to hold 80% of these figures."""
     misses = [abs(f.ratio - centre) / (centre * max(f.spread, _LEAST_SPREAD)) for f in figures]
     return float(np.quantile(np.minimum(misses, _WIDTH_RANGE[1]), 0.8)) if misses else 1.0

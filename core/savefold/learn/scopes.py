@@ -6,9 +6,9 @@ from heapq import nlargest
 from typing import Literal, NamedTuple, get_args
 
 from savefold.baseline.lines import Line
-from savefold.catalogue.prices.items import may_share_code, wording
 from savefold.common.text import plain
 from savefold.common.words import money
+from savefold.prices.items import may_share_code, wording
 from savefold.validate.result import Impact, ValidatedProposal
 
 Level = Literal["project", "item", "code", "size", "kind", "category"]

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from savefold.common.values import Per
+from savefold.decide.verdict import Verdict
 from savefold.learn.lessons import is_local
 from savefold.learn.scopes import kind_name
-from savefold.learn.verdict import Verdict
 from savefold.validate.result import ValidatedProposal
 
 Tallies = Mapping[str, tuple[int, ...]]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from savefold.learn.proposal import State
+from savefold.decide.proposal import State
 from savefold.portfolio.extract import summed
 from savefold.portfolio.joint import JointTotal
 from savefold.portfolio.overview import (
@@ -26,7 +26,7 @@ Largest = Callable[[str | None], tuple[Sequence[Opportunity], Sequence[Realised]
 """The largest of each in a currency."""
 
 
-class _Group:
+class _CurrencyGroup:
     def __init__(self) -> None:
         self.rows: list[ProjectRow] = []
         self.total, self.steps = JointTotal(), bytearray()
@@ -34,7 +34,7 @@ class _Group:
 
 def assemble(extracts: Iterable[tuple[ProjectRow, bytes, bytes]], largest: Largest) -> Portfolio:
     """Takes each project's row, draws and steps, by name."""
-    groups, rows = defaultdict[str | None, _Group](_Group), []
+    groups, rows = defaultdict[str | None, _CurrencyGroup](_CurrencyGroup), []
     for row, draws, steps in extracts:
         group = groups[row.currency]
         rows.append(row)
@@ -55,7 +55,7 @@ def assemble(extracts: Iterable[tuple[ProjectRow, bytes, bytes]], largest: Large
     )
 
 
-def _totals(currency: str | None, group: _Group, largest: Largest) -> CurrencyTotals:
+def _totals(currency: str | None, group: _CurrencyGroup, largest: Largest) -> CurrencyTotals:
     rows, proposals = group.rows, Counter[State]()
     for row in rows:
         proposals.update(row.proposals)

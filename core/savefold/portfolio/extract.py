@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from savefold.common.values import Per
-from savefold.learn.proposal import Proposal, State
+from savefold.decide.proposal import Proposal, State
 from savefold.portfolio import joint
 from savefold.portfolio.overview import LISTED, Opportunity, ProjectRow, Realised, TrackRecord
 from savefold.portfolio.plan.ladder import step_table
 from savefold.portfolio.plan.menu import Menu, project_menu
 from savefold.portfolio.project import PERS, Savings, Totals, simulate, stated_in
 from savefold.validate.draws import rounded
-from savefold.validate.ground import Simulation
+from savefold.validate.evidence import Simulation
 
 
 class Extract(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from savefold.common.values import Band, Per, Value
-from savefold.learn.proposal import State
+from savefold.decide.proposal import State
 from savefold.portfolio.project import Savings
 from savefold.review.findings import GateDecision
 from savefold.validate.result import Saving

@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from savefold.common.values import Band, Per, Value
-from savefold.learn.proposal import UNDECIDED, Proposal
+from savefold.decide.proposal import UNDECIDED, Proposal
 from savefold.validate.combine import at_figure, band, compatible, stacked
 from savefold.validate.draws import Draws, chance, rounded
-from savefold.validate.ground import Simulation
+from savefold.validate.evidence import Simulation
 from savefold.validate.stack import most_saved
 
 Bands = Mapping[Per, Band]

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from savefold.baseline.lines import Baseline
-from savefold.catalogue.prices.reference import KIND as PRICE_KIND
 from savefold.common.values import Range
 from savefold.common.words import percent
 from savefold.learn.fold import Fold
-from savefold.validate.ground import Ground
+from savefold.prices.reference import KIND as PRICE_KIND
+from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Candidate, Effect
 from savefold.validate.result import Rejection, ValidatedProposal
 from savefold.validate.validator import validate
@@ -38,7 +38,7 @@ def minimum_saving(setting: float | None, baseline: Baseline) -> float:
 
 def admit(
     candidates: Sequence[Candidate],
-    ground: Ground,
+    evidence: ProjectEvidence,
     fold: Fold,
     minimum: float,
     previous: Sequence[ValidatedProposal],
@@ -49,11 +49,11 @@ def admit(
     rejections, small = [], []
     for candidate in candidates:
         if candidate.origin == "rule":
-            if (trimmed := _within_constraints(candidate, ground)) is None:
+            if (trimmed := _within_constraints(candidate, evidence)) is None:
                 continue
             candidate = trimmed
-        for attempt in (*_as_before(candidate, priced, ground), candidate):
-            result = validate(attempt, ground, fold.adjustment(attempt))
+        for attempt in (*_as_before(candidate, priced, evidence), candidate):
+            result = validate(attempt, evidence, fold.adjustment(attempt))
             if isinstance(result, ValidatedProposal):
                 break
         if isinstance(result, Rejection):
@@ -66,7 +66,7 @@ def admit(
 
 
 def _as_before(
-    candidate: Candidate, priced: dict[tuple[str, ...], ValidatedProposal], ground: Ground
+    candidate: Candidate, priced: dict[tuple[str, ...], ValidatedProposal], evidence: ProjectEvidence
 ) -> list[Candidate]:
     """The open proposal's own figures, where today's differ trivially. The comparables are today's."""
     measure = candidate.measure
@@ -74,7 +74,7 @@ def _as_before(
     if measure.kind != PRICE_KIND or candidate.origin != "rule" or not before or before.measure == measure:
         return []
     old, new = before.measure.effects[0].reduction, measure.effects[0].reduction
-    if not old or not new or ground.digest_of(before.lines) != before.lines_digest:
+    if not old or not new or evidence.digest_of(before.lines) != before.lines_digest:
         return []
     edges = max(abs(old.low - new.low), abs(old.high - new.high))
     if abs(old.likely - new.likely) > TRIVIAL_SHIFT or edges > 2 * TRIVIAL_SHIFT:
@@ -82,15 +82,15 @@ def _as_before(
     return [before.candidate().but(evidence=candidate.evidence)]
 
 
-def _within_constraints(candidate: Candidate, ground: Ground) -> Candidate | None:
+def _within_constraints(candidate: Candidate, evidence: ProjectEvidence) -> Candidate | None:
     """A rule asks for no more than the bundle allows, and leaves protected lines alone."""
     effects: list[Effect] = []
     notes = []
     for effect in candidate.measure.effects:
-        line = ground.baseline.by_id.get(effect.line)
-        if line and effect.reduction and (bounds := ground.bounds(line)).files:
+        line = evidence.baseline.by_id.get(effect.line)
+        if line and effect.reduction and (bounds := evidence.bounds(line)).files:
             spread = effect.reduction
-            most = min(ground.limit(candidate.measure.kind, line, effect.lever), bounds.most(effect.lever))
+            most = min(evidence.limit(candidate.measure.kind, line, effect.lever), bounds.most(effect.lever))
             if effect.lever == "quantity" and bounds.units:
                 most = int(most * bounds.units + 1e-9) / bounds.units
             if spread.likely > most:

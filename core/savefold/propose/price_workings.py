@@ -7,9 +7,9 @@ from statistics import median
 import numpy as np
 from numpy.typing import NDArray
 
-from savefold.catalogue.prices.model import FEWEST
-from savefold.catalogue.prices.reference import Forecast
 from savefold.common.words import counted, percent
+from savefold.prices.model import FEWEST
+from savefold.prices.reference import Forecast
 from savefold.validate.measure import Citation
 
 _FEW_OUTCOMES = 100

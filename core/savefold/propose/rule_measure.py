@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from savefold.baseline.lines import Line
-from savefold.catalogue.case import Case
+from savefold.catalogue.case import WorkedKind
 from savefold.catalogue.facts import as_written
 from savefold.catalogue.formula import Formula, FormulaError, shown
 from savefold.catalogue.rule import SAVING, Rule
@@ -46,7 +46,7 @@ def cite_source(rule: Rule) -> Citation:
     return Citation(kind="source", file=rule.file, quote=rule.kind.sources)
 
 
-def failed_test(case: Case) -> str:
+def failed_test(case: WorkedKind) -> str:
     if (unmet := case.unmet()) is None:
         return ""
     test, reason = unmet
@@ -73,7 +73,7 @@ def draft(match: Match, survey: Survey) -> Draft:
     whole = match.whole
     if match.by_line:
         chosen = {rule.groups[0]: [line for line, _ in effects.values()]}
-        whole = Case(rule, {**whole.groups, **chosen}, whole.stated, whole.currency)
+        whole = WorkedKind(rule, {**whole.groups, **chosen}, whole.stated, whole.currency)
     saving = math.fsum(line.cost * share.likely for line, share in effects.values())
     cost, upkeep, costings = _costs(whole, saving, survey.own_cost(rule))
     measure = measure_of(
@@ -98,7 +98,7 @@ def draft(match: Match, survey: Survey) -> Draft:
     return Draft(rule, candidate, saving)
 
 
-def _shares(case: Case, generic: bool) -> dict[str, Range]:
+def _shares(case: WorkedKind, generic: bool) -> dict[str, Range]:
     """By group. A generic share gets few digits; one from the project's own figures is right to the cent."""
     if reason := failed_test(case):
         raise Unworkable(reason)
@@ -122,7 +122,7 @@ def _shares(case: Case, generic: bool) -> dict[str, Range]:
     return shares
 
 
-def _costs(case: Case, saving: float, own: float | None) -> tuple[Range, float, list[str]]:
+def _costs(case: WorkedKind, saving: float, own: float | None) -> tuple[Range, float, list[str]]:
     kind, numbers, words = case.rule.kind, {**case.likely, SAVING: saving}, []
     cost = case.implementation_cost(saving) if own is None else Range.exactly(own)
     upkeep = kind.upkeep.value(numbers) if kind.upkeep else 0.0
@@ -143,7 +143,7 @@ def _costs(case: Case, saving: float, own: float | None) -> tuple[Range, float, 
     return Range(low=low, likely=likely, high=high), round(upkeep, 2), words
 
 
-def _arithmetic(case: Case, shares: dict[str, Range]) -> Iterator[str]:
+def _arithmetic(case: WorkedKind, shares: dict[str, Range]) -> Iterator[str]:
     kind = case.rule.kind
     for step, formula in kind.steps.items():
         yield f"{step} = {_sum(formula, case)}."
@@ -154,12 +154,12 @@ def _arithmetic(case: Case, shares: dict[str, Range]) -> Iterator[str]:
         yield f"Share saved{which} = {_sum(formula, case)}{limit}."
 
 
-def _sum(formula: Formula, case: Case) -> str:
+def _sum(formula: Formula, case: WorkedKind) -> str:
     sides = (formula.printed, formula.filled(case.likely), shown(formula.value(case.likely)))
     return " = ".join(dict.fromkeys(sides))
 
 
-def _starting_values(case: Case, file: str) -> Iterator[str]:
+def _starting_values(case: WorkedKind, file: str) -> Iterator[str]:
     if case.starts:
         values = "; ".join(f"{name} = {_range(value)}" for name, value in case.starts.items())
         yield f"Generic starting values, which facts in {file} can replace: {values}."
@@ -170,7 +170,7 @@ def _range(value: Range) -> str:
     return shown(value.likely) + spread
 
 
-def _said(case: Case, name: str) -> str:
+def _said(case: WorkedKind, name: str) -> str:
     number, fact = case.likely[name], case.rule.facts.get(name)
     if fact and fact.type == "yes_no":
         return "yes" if number else "no"

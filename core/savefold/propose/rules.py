@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 
 from savefold.baseline.lines import Line
-from savefold.catalogue.case import Case
-from savefold.catalogue.exact import FINDERS, Slip
+from savefold.catalogue.case import WorkedKind
+from savefold.catalogue.exact import FINDERS, BillingError
 from savefold.catalogue.facts import example
 from savefold.catalogue.formula import FormulaError
 from savefold.catalogue.kinds import Catalogue
@@ -17,7 +17,7 @@ from savefold.propose.offers import NearMiss, Offers
 from savefold.propose.rule_measure import Draft, Unworkable, cite_source, draft, failed_test, measure_of
 from savefold.validate import explain
 from savefold.validate.economics import economics
-from savefold.validate.ground import Ground
+from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Candidate, Effect
 
 MAX_NEAR_MISSES = 5
@@ -26,14 +26,16 @@ _NEAR = 0.5
 """A saving of this share of the minimum is still worth a word."""
 
 
-def propose_by_catalogue(ground: Ground, catalogue: Catalogue, minimum: float) -> Offers:
-    survey = Survey(catalogue, ground.bundle, ground.baseline, lambda line: ground.bounds(line).cap == 0)
+def propose_by_catalogue(evidence: ProjectEvidence, catalogue: Catalogue, minimum: float) -> Offers:
+    survey = Survey(
+        catalogue, evidence.bundle, evidence.baseline, lambda line: evidence.bounds(line).cap == 0
+    )
     found: list[Candidate | NearMiss] = []
     for rule in catalogue.kinds.values():
         if rule.name in survey.muted or not rule.awake(survey.stated):
             continue
         try:
-            found.extend(_apply(rule, survey, ground, minimum))
+            found.extend(_apply(rule, survey, evidence, minimum))
         except FormulaError as error:
             cure = f"Check the facts in {survey.file}, or guard the formula with a test under `when`."
             survey.notice(f"the kind `{rule.name}` was skipped, because {error}. {cure}", rule.file)
@@ -41,44 +43,49 @@ def propose_by_catalogue(ground: Ground, catalogue: Catalogue, minimum: float) -
     return Offers(
         candidates=tuple(x for x in found if isinstance(x, Candidate)),
         near_misses=(
-            *_largest([miss for miss in misses if miss.needs], ground),
-            *_largest([miss for miss in misses if not miss.needs], ground),
+            *_largest([miss for miss in misses if miss.needs], evidence),
+            *_largest([miss for miss in misses if not miss.needs], evidence),
         ),
         notices=tuple(survey.notices.values()),
     )
 
 
-def _largest(misses: list[NearMiss], ground: Ground) -> list[NearMiss]:
+def _largest(misses: list[NearMiss], evidence: ProjectEvidence) -> list[NearMiss]:
     """By what an answer could be worth over the horizon, or else by the cost of the lines."""
 
     def money_at_stake(miss: NearMiss) -> float:
-        cost = math.fsum(ground.baseline.by_id[line].cost for line in miss.lines)
-        return (miss.worth or cost) * (ground.bundle.project.horizon_years if miss.per == "yearly" else 1)
+        cost = math.fsum(evidence.baseline.by_id[line].cost for line in miss.lines)
+        return (miss.worth or cost) * (evidence.bundle.project.horizon_years if miss.per == "yearly" else 1)
 
     return sorted(misses, key=lambda miss: (-money_at_stake(miss), miss.kind, miss.lines))[:MAX_NEAR_MISSES]
 
 
-def _apply(rule: Rule, survey: Survey, ground: Ground, minimum: float) -> Iterator[Candidate | NearMiss]:
+def _apply(
+    rule: Rule, survey: Survey, evidence: ProjectEvidence, minimum: float
+) -> Iterator[Candidate | NearMiss]:
     if rule.kind.finder:
         outcomes = [
-            _exact(rule, slip, ground, minimum) for slip in FINDERS[rule.kind.finder](ground.baseline.lines)
+            _exact(rule, slip, evidence, minimum)
+            for slip in FINDERS[rule.kind.finder](evidence.baseline.lines)
         ]
     else:
-        outcomes = [_by_formula(match, survey, ground, minimum) for match in survey.matches(rule)]
+        outcomes = [_by_formula(match, survey, evidence, minimum) for match in survey.matches(rule)]
     return (outcome for outcome in outcomes if outcome)
 
 
-def _by_formula(match: Match, survey: Survey, ground: Ground, minimum: float) -> Candidate | NearMiss | None:
+def _by_formula(
+    match: Match, survey: Survey, evidence: ProjectEvidence, minimum: float
+) -> Candidate | NearMiss | None:
     rule, missing = match.whole.rule, survey.missing(match.whole)
     if match.obstacle:
         reason = match.obstacle
     elif not missing:
         try:
-            return _judged(draft(match, survey), ground, minimum)
+            return _judged(draft(match, survey), evidence, minimum)
         except Unworkable as why:
             reason = str(why)
     elif hopeful := [case for case in match.cases() if not case.unmet()]:
-        return _ask(hopeful, missing, survey, ground, minimum)
+        return _ask(hopeful, missing, survey, evidence, minimum)
     else:
         reason = failed_test(match.cases()[0])
     # Where the project has said nothing on the matter, its lines merely lack a sign of this kind.
@@ -91,29 +98,31 @@ def _miss(rule: Rule, lines: Sequence[Line], reason: str) -> NearMiss:
 
 
 def _ask(
-    cases: Sequence[Case], missing: list[str], survey: Survey, ground: Ground, minimum: float
+    cases: Sequence[WorkedKind], missing: list[str], survey: Survey, evidence: ProjectEvidence, minimum: float
 ) -> NearMiss | None:
     rule, lines = cases[0].rule, [line for case in cases for line in case.lines]
     cost, savings = math.fsum(line.cost for line in lines), [case.likely_saving() for case in cases]
     if None not in savings and not any(rule.facts[name].names_lines for name in missing):
         worth, basis = math.fsum(filter(None, savings)), "The saving is known, but not whether it pays."
     elif typical := rule.kind.typical:
-        total = money(cost, ground.baseline.currency)
+        total = money(cost, evidence.baseline.currency)
         worth, basis = cost * typical, f"A generic guess is {percent(typical)} of the lines' {total}."
     else:
         worth, basis = cost * rule.kind.limit, f"It can save {percent(rule.kind.limit)} of the lines at most."
     if worth <= 0 or (worth < minimum and not rule.begun(survey.stated)):
         return None
-    if _out_of_place(rule, lines[0].per, ground):
+    if _out_of_place(rule, lines[0].per, evidence):
         return None
     worth = float(f"{worth:.2g}")
     facts = "; ".join(f'"{name}: {example(rule.facts[name])}" ({rule.facts[name].means})' for name in missing)
-    where = survey.file if ground.bundle.project.id else f'a {survey.file} with "type: project"'
+    where = survey.file if evidence.bundle.project.id else f'a {survey.file} with "type: project"'
     reason = f"Add to the facts in {where}, with your own values: {facts}. {basis}"
     return _miss(rule, lines, reason).but(needs=tuple(missing), worth=worth)
 
 
-def _exact(rule: Rule, slip: Slip, ground: Ground, minimum: float) -> Candidate | NearMiss | None:
+def _exact(
+    rule: Rule, slip: BillingError, evidence: ProjectEvidence, minimum: float
+) -> Candidate | NearMiss | None:
     share = Range.exactly(min(round(slip.share, 12), rule.kind.limit))
     saving, first = math.fsum(line.cost for line in slip.lines) * share.likely, slip.lines[0]
     if slip.doubt:
@@ -130,14 +139,14 @@ def _exact(rule: Rule, slip: Slip, ground: Ground, minimum: float) -> Candidate 
         workings=slip.workings,
         evidence=(*([explain.cite(slip.original)] if slip.original else ()), cite_source(rule)),
     )
-    return _judged(Draft(rule, candidate, saving), ground, minimum)
+    return _judged(Draft(rule, candidate, saving), evidence, minimum)
 
 
-def _judged(drafted: Draft, ground: Ground, minimum: float) -> Candidate | NearMiss | None:
+def _judged(drafted: Draft, evidence: ProjectEvidence, minimum: float) -> Candidate | NearMiss | None:
     """The candidate, if it is in time, pays, and is large enough."""
     rule, measure, saving = drafted.rule, drafted.candidate.measure, drafted.saving
-    project, currency = ground.bundle.project, ground.baseline.currency
-    lines = [ground.baseline.by_id[effect.line] for effect in measure.effects]
+    project, currency = evidence.bundle.project, evidence.baseline.currency
+    lines = [evidence.baseline.by_id[effect.line] for effect in measure.effects]
     per = "once" if measure.one_off else lines[0].per
     if saving < minimum * _NEAR:
         return None
@@ -150,14 +159,14 @@ def _judged(drafted: Draft, ground: Ground, minimum: float) -> Candidate | NearM
         why = f"costs {cost} to carry out{upkeep}, so it loses {loss}{over}"
     elif saving < minimum:
         why = "that is under the minimum saving"
-    elif not (why := _out_of_place(rule, per, ground)):
+    elif not (why := _out_of_place(rule, per, evidence)):
         return drafted.candidate
     amount = amounts({per: saving}, currency)
     return _miss(rule, lines, f"It would save about {amount}, but {why}.")
 
 
-def _out_of_place(rule: Rule, per: Per, ground: Ground) -> str:
-    stage = ground.bundle.project.stage
+def _out_of_place(rule: Rule, per: Per, evidence: ProjectEvidence) -> str:
+    stage = evidence.bundle.project.stage
     if stage not in rule.kind.stages:
         return (
             f"the project's stage is {stage}, and this kind is for the {' or '.join(rule.kind.stages)} stage"

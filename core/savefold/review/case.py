@@ -8,10 +8,10 @@ from functools import cached_property
 from savefold.bundle.concept import Concept
 from savefold.bundle.data import Initiative
 from savefold.common.text import plain
-from savefold.review.candidates import STOP
+from savefold.programme.candidates import STOP
+from savefold.programme.programme import MOST_CITED, Programme
 from savefold.review.findings import Finding, Lens, Policy, Severity
-from savefold.review.programme import MOST_CITED, Programme
-from savefold.validate.ground import Ground
+from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Citation
 from savefold.validate.result import Impact, ValidatedProposal
 from savefold.validate.validator import shared_reduction
@@ -20,9 +20,9 @@ SLACK = 1e-6
 
 
 @dataclass(frozen=True)
-class Case:
+class ProposalUnderReview:
     proposal: ValidatedProposal
-    ground: Ground
+    evidence: ProjectEvidence
     programme: Programme
     policy: Policy
     today: date
@@ -90,5 +90,5 @@ class Case:
     @cached_property
     def _stated(self) -> Mapping[tuple[str, str], float]:
         measure = self.proposal.measure
-        shared = shared_reduction(measure, self.ground.baseline.by_id)
+        shared = shared_reduction(measure, self.evidence.baseline.by_id)
         return {(e.line, e.lever): (e.reduction or shared).likely for e in measure.effects}

@@ -6,15 +6,15 @@ from datetime import date
 
 from savefold.bundle.read import Bundle
 from savefold.common.problems import Question
-from savefold.review.candidates import option_candidates, option_limit
-from savefold.review.case import Case
+from savefold.programme.candidates import option_candidates, option_limit
+from savefold.programme.options import options
+from savefold.programme.programme import Programme
+from savefold.programme.references import duplicate_ids
+from savefold.review.case import ProposalUnderReview
 from savefold.review.findings import Finding, Policy, Review
 from savefold.review.gate import gate
 from savefold.review.lenses import LENSES
-from savefold.review.options import options
-from savefold.review.programme import Programme
-from savefold.review.references import duplicate_ids
-from savefold.validate.ground import Ground
+from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.relations import Relations
 from savefold.validate.result import ValidatedProposal
 
@@ -27,14 +27,14 @@ def programme_questions(bundle: Bundle) -> tuple[Question, ...]:
 
 
 def review(
-    ground: Ground,
+    evidence: ProjectEvidence,
     proposals: Sequence[ValidatedProposal],
     added: Mapping[str, Sequence[Finding]],
     policy: Policy,
     today: date,
 ) -> Review:
     """`added` holds the model checker's findings by proposal id."""
-    programme = Programme(ground.bundle, ground.baseline.currency)
+    programme = Programme(evidence.bundle, evidence.baseline.currency)
     findings = _signed((f for lens in LENSES for f in lens.on_programme(programme, policy)), policy)
     by_initiative: dict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
@@ -46,14 +46,14 @@ def review(
     for position, proposal in enumerate(proposals):
         needs = relations.prerequisites(position) if proposal.measure.requires else {}
         offers = {name: [proposals[other] for other in others] for name, others in needs.items()}
-        case = Case(proposal, ground, programme, policy, today, offers)
+        case = ProposalUnderReview(proposal, evidence, programme, policy, today, offers)
         own = _signed((f for lens in LENSES for f in lens.on_proposal(case)), policy)
         inherited = {id(f): f for item in case.continued for f in by_initiative[item.id]}
         models = _signed(added.get(proposal.id, ()), policy)
         by_proposal[proposal.id] = (*own, *inherited.values(), *models)
         gates[proposal.id] = gate(by_proposal[proposal.id], case.continued, policy)
         findings += own + models
-    ways = tuple(options(programme, ground, by_initiative, policy))
+    ways = tuple(options(programme, evidence, by_initiative, policy))
     return Review(tuple(findings), by_proposal, gates, ways, programme.summary())
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from savefold.common.packaged import packaged_yaml
 from savefold.common.text import plain
 from savefold.common.words import listed
-from savefold.review.case import Case
+from savefold.review.case import ProposalUnderReview
 from savefold.validate.measure import Citation, Lever
 
 WORD_MATCH = 0.8
@@ -73,14 +73,14 @@ class _Vocabulary:
         )
 
 
-def touched(case: Case, lens: str) -> Touch | None:
+def touched(case: ProposalUnderReview, lens: str) -> Touch | None:
     """By the lines that it cuts, else by what its proposer says that it does."""
     guarded = case.policy.guarded_words if lens == "governance" else ()
     words = _vocabulary(lens, guarded, case.policy.harmless_phrases)
     return _by_lines(case, words) or _by_own_words(case, words)
 
 
-def _by_lines(case: Case, words: _Vocabulary) -> Touch | None:
+def _by_lines(case: ProposalUnderReview, words: _Vocabulary) -> Touch | None:
     subjects: dict[str, None] = {}
     lines: dict[str, str] = {}
     same: dict[Lever, bool] = {}
@@ -100,7 +100,7 @@ def _by_lines(case: Case, words: _Vocabulary) -> Touch | None:
     return Touch(tuple(subjects), because, tuple(case.cite_lines(lines)))
 
 
-def _by_own_words(case: Case, words: _Vocabulary) -> Touch | None:
+def _by_own_words(case: ProposalUnderReview, words: _Vocabulary) -> Touch | None:
     """A rule's words describe its kind in general, so they say nothing of this project."""
     if case.proposal.origin == "rule" or not case.cuts:
         return None
@@ -117,7 +117,7 @@ def _by_own_words(case: Case, words: _Vocabulary) -> Touch | None:
     return None
 
 
-def _same_thing(case: Case, words: _Vocabulary, lever: Lever) -> bool:
+def _same_thing(case: ProposalUnderReview, words: _Vocabulary, lever: Lever) -> bool:
     """Whether the project pays less and still gets all that the line describes."""
     if case.proposal.origin == "rule":
         return case.proposal.kind in (*_lists()["same_thing_kinds"], *case.policy.same_thing_kinds)
@@ -129,7 +129,7 @@ def _same_thing(case: Case, words: _Vocabulary, lever: Lever) -> bool:
     return bargains and not any(words.changing.first(words.unspared(sentence)) for sentence in sentences)
 
 
-def _sentences(case: Case) -> list[str]:
+def _sentences(case: ProposalUnderReview) -> list[str]:
     """The title first."""
     text = f"{case.proposal.measure.description}\n\n{case.note.body if case.note else ''}"
     return [case.proposal.title, *filter(str.strip, _CLAUSE_END.split(text[:_LONGEST_TEXT]))]

@@ -12,9 +12,9 @@ from savefold.bundle.confidential import confidential_files
 from savefold.bundle.navigate import context
 from savefold.common.problems import Notice
 from savefold.common.words import counted, money
-from savefold.learn.continuity import following_lines
-from savefold.learn.proposal import Proposal
-from savefold.learn.standing import listing
+from savefold.decide.continuity import following_lines
+from savefold.decide.proposal import Proposal
+from savefold.decide.standing import listing
 from savefold.portfolio.project import project_totals
 from savefold.propose.model.consultation import Consultation
 from savefold.propose.offers import NearMiss
@@ -29,13 +29,13 @@ _SMALL_SHOWN = 3
 
 
 def conclude(work: Work) -> Outcome:
-    inputs, method, ground = work.inputs, work.inputs.sources.method, work.ground
+    inputs, method, evidence = work.inputs, work.inputs.sources.method, work.evidence
     name, consultation = inputs.sources.project, inputs.consultation or Consultation()
     finished = not work.questions and not work.failure
     offered = [_reviewed(proposal, work) for proposal in work.admitted.proposals if finished]
     decided = inputs.decided
-    if ground and finished:
-        decided = tuple(following_lines(decided, offered, inputs.shown_before, ground.baseline))
+    if evidence and finished:
+        decided = tuple(following_lines(decided, offered, inputs.shown_before, evidence.baseline))
     shown, hidden = listing(offered, decided, inputs.shown_before, partial(_why_gone, work), inputs.today)
     totals = project_totals(name, shown, method.simulation)
     about = _about(work)
@@ -67,21 +67,21 @@ def conclude(work: Work) -> Outcome:
         changes=tuple(_changes(inputs.previous.packet, baseline, shown)) if inputs.previous else (),
         context=tuple(
             Note(file=note.file, title=note.title, stale=note.stale(inputs.today))
-            for note in (context(ground.bundle) if ground and ground.bundle.concepts else ())
+            for note in (context(evidence.bundle) if evidence and evidence.bundle.concepts else ())
         ),
         two_experts_above=method.policy.two_experts_above,
         experts_listed=method.experts_listed,
     )
-    notes = ground.bundle.concepts.values() if ground else ()
+    notes = evidence.bundle.concepts.values() if evidence else ()
     dates = [*(p.until for p in shown if p.state == "deferred"), *(note.stale_from for note in notes)]
     return Outcome(
         packet=packet,
         hidden=hidden,
         trace=work.trace,
         fold=work.fold,
-        learnt_headers=ground.baseline.learnt_headers if ground else {},
+        learnt_headers=evidence.baseline.learnt_headers if evidence else {},
         wake_on=min((day for day in dates if day and inputs.today < day < date.max), default=None),
-        confidential_files=confidential_files(ground.bundle) if ground else (),
+        confidential_files=confidential_files(evidence.bundle) if evidence else (),
     )
 
 
@@ -115,10 +115,10 @@ class _About(NamedTuple):
 
 def _about(work: Work) -> _About:
     """A bundle that was not read keeps the names that it had, and counts as confidential."""
-    if work.ground:
-        bundle = work.ground.bundle
+    if work.evidence:
+        bundle = work.evidence.bundle
         return _About(
-            bundle.project.title, work.ground.baseline.currency, bundle.project.locale, bundle.closed
+            bundle.project.title, work.evidence.baseline.currency, bundle.project.locale, bundle.closed
         )
     if previous := work.inputs.previous:
         return _About(previous.packet.title, previous.packet.currency, previous.packet.locale)
@@ -126,9 +126,9 @@ def _about(work: Work) -> _About:
 
 
 def _baseline(work: Work, consultation: Consultation) -> BaselineSummary:
-    if work.ground is None:
+    if work.evidence is None:
         return BaselineSummary(notices=(Notice(message=_GONE),) if work.inputs.sources.gone else ())
-    baseline = work.ground.baseline
+    baseline = work.evidence.baseline
     return BaselineSummary(
         total=None if baseline.total is None or baseline.questions else float(baseline.total),
         totals={} if baseline.questions else {per: float(total) for per, total in baseline.totals.items()},
@@ -136,7 +136,7 @@ def _baseline(work: Work, consultation: Consultation) -> BaselineSummary:
         line_count=len(baseline.lines),
         files=tuple(sorted({line.source.file for line in baseline.lines})),
         questions=work.questions,
-        notices=work.ground.bundle.notices + baseline.notices + work.offers.notices + consultation.notices,
+        notices=work.evidence.bundle.notices + baseline.notices + work.offers.notices + consultation.notices,
     )
 
 
@@ -169,13 +169,13 @@ def _too_small(work: Work) -> Iterator[NearMiss]:
 def _why_gone(work: Work, proposal: Proposal) -> str:
     if work.inputs.sources.gone:
         return _GONE
-    if work.ground is None or work.failure:
+    if work.evidence is None or work.failure:
         return "The run failed. The proposal comes back once a run succeeds."
     if work.questions:
         return "The bundle has open questions. The proposal comes back once they are answered."
     successor = next((p.id for p in work.admitted.proposals if p.idea == proposal.idea), None)
     replaced = f" It is replaced by {successor}." if successor else ""
-    if work.ground.digest_of(proposal.lines) != proposal.lines_digest:
+    if work.evidence.digest_of(proposal.lines) != proposal.lines_digest:
         return f"Its cost lines changed.{replaced}"
     if successor:
         return f"Its wording or figures changed.{replaced}"
@@ -184,7 +184,7 @@ def _why_gone(work: Work, proposal: Proposal) -> str:
             return f"The validator now rejects it. {rejection.reason}"
     if any(small.idea == proposal.idea for small in work.admitted.too_small):
         return f"Its saving is now below the minimum of {money(work.minimum, proposal.currency)}."
-    if proposal.kind in work.ground.bundle.project.muted:
+    if proposal.kind in work.evidence.bundle.project.muted:
         return "Its kind is muted in this project."
     return {
         "person": f"{proposal.source}.md was removed or deprecated, or names other lines now.",

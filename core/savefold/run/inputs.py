@@ -9,14 +9,14 @@ from savefold.baseline.lines import HeaderMemory
 from savefold.baseline.read import read_baseline
 from savefold.bundle.read import Bundle, read_bundle
 from savefold.catalogue.kinds import Catalogue
-from savefold.catalogue.prices.reference import PriceReference
-from savefold.learn.fold import Fold, Query
-from savefold.learn.proposal import Proposal, TurnedAway
+from savefold.decide.proposal import Proposal, TurnedAway
+from savefold.learn.fold import Fold, FoldQuery
+from savefold.prices.reference import PriceReference
 from savefold.propose.model.consultation import Consultation
 from savefold.review.review import option_limit
 from savefold.run.method import Method
 from savefold.run.outcome import Outcome
-from savefold.validate.ground import Ground
+from savefold.validate.evidence import ProjectEvidence
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Sources:
         return read_bundle(self.project, self.files, self.refused)
 
     @cached_property
-    def ground(self) -> Ground:
+    def evidence(self) -> ProjectEvidence:
         bundle = self.bundle
         baseline = read_baseline(bundle, self.headers)
         limits = (
@@ -46,7 +46,7 @@ class Sources:
             partial(option_limit, bundle),
             partial(self.catalogue.limit, bundle, baseline=baseline),
         )
-        return Ground(bundle, baseline, limits, self.method.simulation)
+        return ProjectEvidence(bundle, baseline, limits, self.method.simulation)
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Inputs:
     today: date
     run: str = ""
     at: str = ""
-    recall: Callable[[Query], Fold] = lambda query: Fold()
+    recall: Callable[[FoldQuery], Fold] = lambda query: Fold()
     decided: tuple[Proposal, ...] = ()
     """Where each of this project's judged ideas stands."""
     previous: Outcome | None = None

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from savefold.common.values import Value
 from savefold.review.findings import Policy
-from savefold.validate.ground import Simulation
+from savefold.validate.evidence import Simulation
 
 
 class Method(Value):

@@ -6,10 +6,10 @@ from datetime import date
 from pydantic import Field
 
 from savefold.baseline.lines import HeaderMemory
-from savefold.catalogue.prices.reference import KIND as PRICE_KIND
 from savefold.common.values import Value, digest
+from savefold.decide.proposal import Proposal
 from savefold.learn.fold import Fold
-from savefold.learn.proposal import Proposal
+from savefold.prices.reference import KIND as PRICE_KIND
 from savefold.run.packet import Packet
 
 

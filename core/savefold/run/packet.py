@@ -5,8 +5,8 @@ from typing import Literal
 
 from savefold.common.problems import Notice, Question
 from savefold.common.values import Per, Value
+from savefold.decide.proposal import Proposal, TurnedAway
 from savefold.learn.fold import Lesson
-from savefold.learn.proposal import Proposal, TurnedAway
 from savefold.portfolio.project import Bands, Totals
 from savefold.propose.model.consultation import Stop
 from savefold.propose.offers import NearMiss

@@ -13,14 +13,14 @@ from savefold.propose.offers import Offers
 from savefold.review.findings import Review
 from savefold.run.inputs import Inputs
 from savefold.run.outcome import Traced
-from savefold.validate.ground import Ground
+from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.solver import SolverError
 
 
 @dataclass(frozen=True)
 class Work:
     inputs: Inputs
-    ground: Ground | None = None
+    evidence: ProjectEvidence | None = None
     minimum: float = 0
     offers: Offers = field(default_factory=Offers)
     fold: Fold = field(default_factory=Fold)

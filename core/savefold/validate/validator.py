@@ -18,7 +18,7 @@ from savefold.validate.ceiling import ceiling
 from savefold.validate.combine import band
 from savefold.validate.draws import LIKELY, chance, percentiles, rounded
 from savefold.validate.economics import economics
-from savefold.validate.ground import Ground
+from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Candidate, Citation, Measure, Origin, Quote
 from savefold.validate.result import Adjustment, Impact, Rejection, Saving, ValidatedProposal, lines_digest
 from savefold.validate.stack import Stack, most_saved, unconstrained
@@ -47,17 +47,17 @@ def shape(data: object, origin: Origin, source: str = "") -> Candidate | Rejecti
 
 
 def validate(
-    candidate: Candidate, ground: Ground, adjustment: Adjustment | None = None
+    candidate: Candidate, evidence: ProjectEvidence, adjustment: Adjustment | None = None
 ) -> ValidatedProposal | Rejection:
     """Raises `SolverError` rather than pass a measure whose ceiling is unknown."""
     measure = candidate.measure
     try:
-        lines = _grounded_lines(measure, ground)
-        quotes = [_grounded_quote(quote, ground) for quote in measure.evidence]
-        impacts = _impacts(measure, lines, ground, candidate.fitted)
+        lines = _grounded_lines(measure, evidence)
+        quotes = [_grounded_quote(quote, evidence) for quote in measure.evidence]
+        impacts = _impacts(measure, lines, evidence, candidate.fitted)
         most = ceiling(impacts)
         likely = unconstrained(impacts)
-        _check_claim(measure, likely, most, lines, ground)
+        _check_claim(measure, likely, most, lines, evidence)
     except _Refusal as refusal:
         return Rejection(
             title=measure.title,
@@ -69,15 +69,15 @@ def validate(
             ceiling=refusal.ceiling,
         )
     cited = candidate.but(evidence=(*map(explain.cite, lines.values()), *quotes, *candidate.evidence))
-    proposal = _simulate(cited, impacts, lines, most, ground)
+    proposal = _simulate(cited, impacts, lines, most, evidence)
     if adjustment is None or likely <= 0:
         return proposal
-    learnt = _simulate(cited, adjusted(impacts, adjustment, most / likely), lines, most, ground)
+    learnt = _simulate(cited, adjusted(impacts, adjustment, most / likely), lines, most, evidence)
     return learnt.but(adjustment=adjustment, unadjusted=Band(**proposal.saving.model_dump(exclude={"per"})))
 
 
-def _grounded_lines(measure: Measure, ground: Ground) -> dict[str, Line]:
-    known, lines = ground.baseline.by_id, {}
+def _grounded_lines(measure: Measure, evidence: ProjectEvidence) -> dict[str, Line]:
+    known, lines = evidence.baseline.by_id, {}
     for name in sorted({effect.line for effect in measure.effects}):
         if name not in known:
             meant = nearest(name, known, 0.6) if len(known) <= _SUGGEST_AMONG else None
@@ -98,9 +98,9 @@ def _grounded_lines(measure: Measure, ground: Ground) -> dict[str, Line]:
     return lines
 
 
-def _grounded_quote(quote: Quote, ground: Ground) -> Citation:
-    text = ground.bundle.text(quote.file)
-    if text is None and (quote.quote or quote.file not in ground.bundle.assets):
+def _grounded_quote(quote: Quote, evidence: ProjectEvidence) -> Citation:
+    text = evidence.bundle.text(quote.file)
+    if text is None and (quote.quote or quote.file not in evidence.bundle.assets):
         raise _Refusal(
             "grounding", f"The evidence names `{quote.file}`, which is no text file of this bundle."
         )
@@ -109,8 +109,10 @@ def _grounded_quote(quote: Quote, ground: Ground) -> Citation:
     return Citation(kind="quote", file=quote.file, quote=quote.quote)
 
 
-def _impacts(measure: Measure, lines: Mapping[str, Line], ground: Ground, fitted: bool) -> tuple[Impact, ...]:
-    total, currency = math.fsum(line.cost for line in lines.values()), ground.baseline.currency
+def _impacts(
+    measure: Measure, lines: Mapping[str, Line], evidence: ProjectEvidence, fitted: bool
+) -> tuple[Impact, ...]:
+    total, currency = math.fsum(line.cost for line in lines.values()), evidence.baseline.currency
     if measure.claimed_saving and measure.claimed_saving > total:
         claim = money(measure.claimed_saving, currency)
         raise _Refusal("shape", f"It claims {claim}, but its lines cost {money(total, currency)} in all.")
@@ -119,7 +121,7 @@ def _impacts(measure: Measure, lines: Mapping[str, Line], ground: Ground, fitted
     # Quantity comes before price on each line, whatever order the measure lists them in.
     for effect in sorted(measure.effects, key=lambda effect: (effect.line, effect.lever == "price")):
         line = lines[effect.line]
-        bounds = ground.bounds(line)
+        bounds = evidence.bounds(line)
         impacts.append(
             Impact(
                 line=line.id,
@@ -129,7 +131,7 @@ def _impacts(measure: Measure, lines: Mapping[str, Line], ground: Ground, fitted
                 cost=line.cost,
                 lever=effect.lever,
                 reduction=effect.reduction or shared,
-                limit=ground.limit(measure.kind, line, effect.lever),
+                limit=evidence.limit(measure.kind, line, effect.lever),
                 cap=bounds.cap,
                 quantity_cap=bounds.quantity_cap,
                 units=bounds.units,
@@ -148,12 +150,12 @@ def shared_reduction(measure: Measure, lines: Mapping[str, Line]) -> Range:
 
 
 def _check_claim(
-    measure: Measure, likely: float, most: float, lines: Mapping[str, Line], ground: Ground
+    measure: Measure, likely: float, most: float, lines: Mapping[str, Line], evidence: ProjectEvidence
 ) -> None:
-    currency, total = ground.baseline.currency, math.fsum(line.cost for line in lines.values())
+    currency, total = evidence.baseline.currency, math.fsum(line.cost for line in lines.values())
     slack = total * 1e-12
     if likely > most + slack:
-        files = sorted({file for line in lines.values() for file in ground.bounds(line).files})
+        files = sorted({file for line in lines.values() for file in evidence.bounds(line).files})
         why = f"under the constraints in {', '.join(files)}" if files else "at most, for one such measure"
         raise _Refusal(
             "claim",
@@ -172,18 +174,22 @@ def _check_claim(
 
 
 def _simulate(
-    candidate: Candidate, impacts: tuple[Impact, ...], lines: Mapping[str, Line], most: float, ground: Ground
+    candidate: Candidate,
+    impacts: tuple[Impact, ...],
+    lines: Mapping[str, Line],
+    most: float,
+    evidence: ProjectEvidence,
 ) -> ValidatedProposal:
-    measure, project, currency = candidate.measure, ground.bundle.name, ground.baseline.currency
+    measure, project, currency = candidate.measure, evidence.bundle.name, evidence.baseline.currency
     per = "once" if measure.one_off else lines[impacts[0].line].per
     idea, digest = identity.idea(project, candidate), lines_digest(lines.values())
-    uncertainty = 0.0 if candidate.fitted else ground.bundle.project.uncertainty
+    uncertainty = 0.0 if candidate.fitted else evidence.bundle.project.uncertainty
     point = Stack(LIKELY)
     takes = [float(point.take(impact)) for impact in impacts]
     likely = math.fsum(takes) - measure.value_lost
-    sums = economics(measure, likely, per, ground.bundle.project)
+    sums = economics(measure, likely, per, evidence.bundle.project)
 
-    draws = chance(ground.simulation, project)
+    draws = chance(evidence.simulation, project)
     saving = Stack(draws, impacts).add(impacts, uncertainty, measure.kind) - measure.value_lost
     cost = draws.cost(measure.implementation_cost, measure.kind or "")
     net = saving * sums.saving_factor - sums.other_costs - cost

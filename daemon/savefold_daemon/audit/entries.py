@@ -3,10 +3,10 @@
 import json
 from typing import Any, NamedTuple
 
-from savefold_daemon.store.ledger import Db
+from savefold_daemon.ledger.database import Db
 
 
-class Entry(NamedTuple):
+class ChainEntry(NamedTuple):
     number: int
     at: str
     kind: str
@@ -15,7 +15,7 @@ class Entry(NamedTuple):
     facts: dict[str, Any]
 
 
-def of_project(db: Db, project: str) -> list[Entry]:
+def of_project(db: Db, project: str) -> list[ChainEntry]:
     """Oldest first. Refused files belong to the project without a name."""
     query = "SELECT number, at, kind, project, subject, body FROM chain WHERE project = ? ORDER BY number"
-    return [Entry._make((*row[:5], json.loads(row[5]))) for row in db.execute(query, (project,))]
+    return [ChainEntry._make((*row[:5], json.loads(row[5]))) for row in db.execute(query, (project,))]

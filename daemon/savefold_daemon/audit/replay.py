@@ -5,8 +5,8 @@ from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from savefold import pipeline
-from savefold_daemon.store import runs
-from savefold_daemon.store.ledger import Db
+from savefold_daemon.ledger import runs
+from savefold_daemon.ledger.database import Db
 
 _DIFFERENCES_NAMED = 20
 

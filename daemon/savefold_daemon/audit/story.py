@@ -7,11 +7,11 @@ from typing import Any
 
 from savefold.common.text import decode
 from savefold.common.words import amounts, money
-from savefold.learn.proposal import Proposal
+from savefold.decide.proposal import Proposal
 from savefold_daemon.audit import entries
-from savefold_daemon.audit.entries import Entry
-from savefold_daemon.store import runs
-from savefold_daemon.store.ledger import Db
+from savefold_daemon.audit.entries import ChainEntry
+from savefold_daemon.ledger import runs
+from savefold_daemon.ledger.database import Db
 
 Event = dict[str, Any]
 """It has `entry`, `at`, `event` and `text`, and then the facts of its kind."""
@@ -46,7 +46,7 @@ def story(db: Db, project: str, proposal: str) -> dict[str, Any]:
     return {"proposal": proposal, "project": project, "title": title, "state": state, "events": events}
 
 
-def _events(db: Db, chained: Sequence[Entry], proposal: str) -> Iterator[Event]:
+def _events(db: Db, chained: Sequence[ChainEntry], proposal: str) -> Iterator[Event]:
     offered, ever = None, False
     for entry in chained:
         event = None
@@ -81,7 +81,7 @@ def _issued(proposal: Proposal | None, run: str, word: str) -> Event:
     return {"event": word, "text": text, "run": run, "figures": proposal.figures, **facts}
 
 
-def _verdict(db: Db, entry: Entry) -> Event:
+def _verdict(db: Db, entry: ChainEntry) -> Event:
     facts = entry.facts
     row = db.execute("SELECT * FROM verdicts WHERE number = ?", (facts["number"],)).fetchone()
     file, content = row["path"].decode(errors="backslashreplace"), decode(row["raw"])
@@ -104,13 +104,13 @@ def _verdict(db: Db, entry: Entry) -> Event:
     }
 
 
-def _promotion(db: Db, entry: Entry) -> Event:
+def _promotion(db: Db, entry: ChainEntry) -> Event:
     facts = entry.facts
     text = f"{'Amended' if facts['amended'] else 'Promoted'}: {facts['saving']}."
     return {"event": "promotion", "text": text, "saving": facts["saving"], "amended": facts["amended"]}
 
 
-def _withdrawal(db: Db, entry: Entry) -> Event:
+def _withdrawal(db: Db, entry: ChainEntry) -> Event:
     of, reason = entry.facts["of"], entry.facts["reason"]
     return {"event": "withdrawal", "text": f"The {of} is withdrawn. {reason}", "of": of, "reason": reason}
 

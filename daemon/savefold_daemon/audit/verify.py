@@ -8,13 +8,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from savefold.common.errors import InputError
-from savefold.learn.proposal import PROMOTED, Proposal
-from savefold.learn.verdict import Verdict, read_verdict
+from savefold.decide.proposal import PROMOTED, Proposal
+from savefold.decide.verdict import Verdict, read_verdict
 from savefold_daemon.audit import entries
-from savefold_daemon.audit.entries import Entry
-from savefold_daemon.store import projects, runs
-from savefold_daemon.store.chain import entry_hash
-from savefold_daemon.store.ledger import Db, blob, sha256
+from savefold_daemon.audit.entries import ChainEntry
+from savefold_daemon.ledger import projects, runs
+from savefold_daemon.ledger.chain import entry_hash
+from savefold_daemon.ledger.database import Db, blob, sha256
 
 _CUT = "It was added by hand, or the chain's end was cut off."
 _PROJECTS = """
@@ -110,7 +110,7 @@ class _Audit:
         if latest:
             self._withdrawals(latest, chained)
 
-    def _runs(self, project: str, made: Mapping[int, Entry]) -> runs.Run | None:
+    def _runs(self, project: str, made: Mapping[int, ChainEntry]) -> runs.Run | None:
         """A run whose row is gone has been pruned, unless it is the one that the project stands on."""
         rows, mark = self._rows("runs", project), projects.mark(self._db, project)
         for row in rows:
@@ -131,7 +131,7 @@ class _Audit:
         self.checked.update(runs=len(rows), pruned_runs=len(made) - len(rows))
         return latest
 
-    def _proposals(self, project: str, made: Mapping[int, Entry], latest: runs.Run | None) -> None:
+    def _proposals(self, project: str, made: Mapping[int, ChainEntry], latest: runs.Run | None) -> None:
         rows = self._rows("proposals", project)
         for row in rows:
             self.place = f"Proposal {row['id']}"
@@ -144,7 +144,7 @@ class _Audit:
         if latest and (lost := made[latest.number].facts["issued"].keys() - {row["id"] for row in rows}):
             raise _Fault(f"Proposal {min(lost)}, which is open, has been deleted.")
 
-    def _verdicts(self, project: str, chained: Sequence[Entry]) -> None:
+    def _verdicts(self, project: str, chained: Sequence[ChainEntry]) -> None:
         rows = {row["number"]: row for row in self._rows("verdicts", project)}
         for entry in chained:
             facts, witness = entry.facts, f"entry {entry.number}"
@@ -173,8 +173,8 @@ class _Audit:
             raise _Fault(f"Verdict {number} on {row['proposal']} has no entry in the chain. {_CUT}")
         self.checked.update(verdicts=len(chained))
 
-    def _standings(self, project: str, chained: Sequence[Entry], latest: runs.Run | None) -> None:
-        promotions: dict[str, Entry] = {}
+    def _standings(self, project: str, chained: Sequence[ChainEntry], latest: runs.Run | None) -> None:
+        promotions: dict[str, ChainEntry] = {}
         for entry in chained:
             if entry.kind == "promotion":
                 promotions[entry.subject] = entry
@@ -208,7 +208,7 @@ class _Audit:
                 changed = self._proposal(body).id
                 raise _Fault(f"The standing of {changed} is not the one that run {project}/{latest.id} saw.")
 
-    def _withdrawals(self, latest: runs.Run, chained: Sequence[Entry]) -> None:
+    def _withdrawals(self, latest: runs.Run, chained: Sequence[ChainEntry]) -> None:
         recorded = {entry.subject for entry in chained if entry.kind == "withdrawal"}
         outcome = blob(self._db, latest.outcome)
         for proposal in json.loads(outcome)["packet"]["proposals"] if b'"withdrawn"' in outcome else ():

@@ -11,7 +11,7 @@ from savefold.baseline.read import read_baseline
 from savefold.bundle.read import Bundle, read_bundle
 from savefold.common.errors import InputError
 from savefold.common.words import counted, money
-from savefold.propose.model.ask import Chosen, by_model, by_words
+from savefold.propose.model.ask import AskedLines, by_model, by_words
 from savefold_daemon import config
 from savefold_daemon.cli.options import (
     HERE,
@@ -24,9 +24,10 @@ from savefold_daemon.cli.options import (
     say,
     unknown_project,
 )
+from savefold_daemon.fs import folders
+from savefold_daemon.ledger import headers, requests
+from savefold_daemon.ledger.database import connect
 from savefold_daemon.model.access import Access
-from savefold_daemon.store import folders, headers, requests
-from savefold_daemon.store.ledger import connect
 from savefold_daemon.workspace import Workspace
 
 LONGEST_QUESTION = 1000
@@ -49,7 +50,9 @@ def ask(
     baseline, question = read_baseline(bundle, headers.of(workspace)), printable(question)
     access = Access.of(settings) if model else None
     questions = [one.message for one in bundle.questions + baseline.questions]
-    by, chosen = ("text", Chosen(())) if questions else _choose(workspace, access, bundle, baseline, question)
+    by, chosen = (
+        ("text", AskedLines(())) if questions else _choose(workspace, access, bundle, baseline, question)
+    )
     part = Baseline(chosen.lines)
     lines = sorted(chosen.lines, key=lambda line: -abs(line.amount))
     if json:
@@ -84,7 +87,7 @@ def _bundle(workspace: Workspace, project: str) -> Bundle:
 
 def _choose(
     workspace: Workspace, access: Access | None, bundle: Bundle, baseline: Baseline, question: str
-) -> tuple[str, Chosen]:
+) -> tuple[str, AskedLines]:
     from savefold.propose.model.interface import StoppedError
 
     excuses: tuple[str, ...] = ()
@@ -99,22 +102,22 @@ def _choose(
 
 def _by_model(
     workspace: Workspace, access: Access, bundle: Bundle, baseline: Baseline, question: str
-) -> Chosen:
+) -> AskedLines:
     from savefold.catalogue.kinds import Catalogue
     from savefold.propose.model.disclosure import Disclosure
     from savefold.propose.model.interface import StoppedError
     from savefold.propose.model.talk import Rounds
-    from savefold.validate.ground import Ground
-    from savefold_daemon.model.meter import Connection, Meter
+    from savefold.validate.evidence import ProjectEvidence
+    from savefold_daemon.model.meter import BudgetedModel, Connection
 
-    disclosure = None if bundle.closed else Disclosure(Ground(bundle, baseline), Catalogue())
+    disclosure = None if bundle.closed else Disclosure(ProjectEvidence(bundle, baseline), Catalogue())
     if disclosure is None or len(disclosure.baseline.lines) < len(baseline.lines):
         raise StoppedError("confidential", "The project, or some of its lines, are confidential.")
     workspace.state.mkdir(0o750, parents=True, exist_ok=True)
     connection = Connection(access)
-    account = requests.Account(bundle.name, requests.ASKING + uuid.uuid4().hex)
+    account = requests.RunAccount(bundle.name, requests.ASKING + uuid.uuid4().hex)
     with closing(connect(workspace.ledger, create=True)) as db, closing(connection.claude):
-        return by_model(question, disclosure, Rounds(Meter(db, connection, account), access.budget))
+        return by_model(question, disclosure, Rounds(BudgetedModel(db, connection, account), access.budget))
 
 
 def _cited(line: Line) -> dict[str, Any]:

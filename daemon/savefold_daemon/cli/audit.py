@@ -13,8 +13,8 @@ from savefold_daemon import config
 from savefold_daemon.audit import entries, story
 from savefold_daemon.audit.verify import Verified, verify
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, printable, say
-from savefold_daemon.store import runs
-from savefold_daemon.store.ledger import Db, connect
+from savefold_daemon.ledger import runs
+from savefold_daemon.ledger.database import Db, connect
 
 _RESULTS = {
     "same": "gives the same result when it is replayed.",

@@ -10,7 +10,7 @@ from savefold.common.words import counted, money, percent
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 
 if TYPE_CHECKING:
-    from savefold.catalogue.prices.replay import Replay, Score
+    from savefold.prices.replay import PriceScore, Replay
 
 _HEADERS = (
     "Forecast by",
@@ -40,8 +40,8 @@ def prices(
     minimum
         The smallest saving to propose. By default the workspace's minimum_saving, or 0.1% of each project.
     """
-    from savefold.catalogue.prices.history import read_history
-    from savefold.catalogue.prices.replay import replay
+    from savefold.prices.history import read_history
+    from savefold.prices.replay import replay
     from savefold_daemon import config
 
     history = read_history(_files(file, root))
@@ -68,12 +68,15 @@ def prices(
 
 
 def _files(file: Path | None, root: Path) -> dict[str, bytes]:
-    from savefold.catalogue.prices.history import MAX_BYTES
-    from savefold_daemon.store import folders, shared
+    from savefold.prices.history import MAX_BYTES
+    from savefold_daemon.fs import folders
+    from savefold_daemon.ledger import reference_data
 
     if file:
         return {str(file): folders.read_named(file, MAX_BYTES, str(file))}
-    files = {name: data for name, data in shared.read(root).items() if name.startswith("shared/prices/")}
+    files = {
+        name: data for name, data in reference_data.read(root).items() if name.startswith("shared/prices/")
+    }
     if not files:
         cure = "Put one there, or name a file: `savefold evaluate prices FILE`."
         raise InputError("there is no price history", cure, file=str(root / "shared" / "prices"))
@@ -93,7 +96,7 @@ def _show(result: "Replay", minimum: float | None) -> None:
         print_table(_HEADERS, rows, f"In {each.currency}" if each.currency else "")
 
 
-def _row(name: str, score: "Score") -> tuple[str, ...]:
+def _row(name: str, score: "PriceScore") -> tuple[str, ...]:
     cheaper, inside = ("-" if share is None else percent(share) for share in (score.hit_rate, score.coverage))
     ratio = "-" if score.forecast_to_outcome is None else f"{score.forecast_to_outcome:.2f}"
     return name, f"{score.proposals:,}", cheaper, money(score.forecast), money(score.came_true), ratio, inside

@@ -13,8 +13,9 @@ from savefold.learn.evaluation import Evaluation, Past, evaluate, replay
 from savefold.learn.history import read_history
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
-from savefold_daemon.store import folders, memory
-from savefold_daemon.store.ledger import connect
+from savefold_daemon.fs import folders
+from savefold_daemon.ledger import learning
+from savefold_daemon.ledger.database import connect
 
 _FEW = 200
 _MAX_BYTES = 200 * 1024**2
@@ -37,7 +38,7 @@ def verdicts(
         history = read_history(str(file), folders.read_named(file, _MAX_BYTES, str(file)))
     else:
         with closing(connect(config.load(root)[0].ledger)) as db:
-            history = [Past(judgement, judgement.traits.payback) for judgement in memory.judgements(db)]
+            history = [Past(judgement, judgement.traits.payback) for judgement in learning.judgements(db)]
     chances = list(replay(history))
     if predictions:
         rows = (f"{past.judgement.verdict},{p:.6f}\n" for past, p in zip(history, chances, strict=True))

@@ -9,13 +9,13 @@ from savefold.baseline.lines import Account, Baseline, HeaderMemory, Line
 from savefold.baseline.read import read_baseline
 from savefold.baseline.reading import exact
 from savefold.baseline.report import baseline_report
-from savefold.bundle.data import Costs
+from savefold.bundle.data import ReadingInstructions
 from savefold.bundle.read import Bundle, read_bundle
 from savefold.common.errors import InputError
 from savefold.common.problems import Question
 from savefold.common.words import counted
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
-from savefold_daemon.store import folders
+from savefold_daemon.fs import folders
 from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR
 
 _MOST_ROWS = 2_000
@@ -46,10 +46,12 @@ def _asked_of_notes(bundle: Bundle, baseline: Baseline) -> tuple[Question, ...]:
     """All that a run would ask, beside the baseline's own questions."""
     from savefold.propose.people import propose_by_people
     from savefold.review.review import programme_questions
-    from savefold.validate.ground import Ground
+    from savefold.validate.evidence import ProjectEvidence
 
     asked = (
-        Ground(bundle, baseline).questions + programme_questions(bundle) + propose_by_people(bundle).questions
+        ProjectEvidence(bundle, baseline).questions
+        + programme_questions(bundle)
+        + propose_by_people(bundle).questions
     )
     return tuple(question for question in asked if question not in baseline.questions)
 
@@ -58,7 +60,7 @@ def _remembered(root: Path) -> HeaderMemory:
     if not any((root / name).exists() for name in (SETTINGS_FILE, STATE_DIR)):
         return {}
     from savefold_daemon import config
-    from savefold_daemon.store import headers
+    from savefold_daemon.ledger import headers
 
     return headers.of(config.load(root)[0])
 
@@ -75,7 +77,7 @@ def _bundle(path: Path) -> Bundle:
     answers = _answers_beside(path)
     if not answers and path.suffix.lower() == ".md":
         # Asking for a note by name is naming it.
-        return replace(read_bundle(path.stem, files), data=(Costs(file=path.name),))
+        return replace(read_bundle(path.stem, files), data=(ReadingInstructions(file=path.name),))
     return read_bundle(path.stem, files | answers)
 
 
@@ -87,7 +89,7 @@ def _answers_beside(path: Path) -> dict[str, bytes]:
             data = folders.read_file(note, folders.MAX_NOTE_BYTES, path.parent.resolve())[0]
         except (InputError, OSError):
             continue
-        for costs in read_bundle("", {note.name: data}).all(Costs):
+        for costs in read_bundle("", {note.name: data}).all(ReadingInstructions):
             if Path(costs.file).name.casefold() == path.name.casefold():
                 answers[note.name] = data
     return answers

@@ -12,8 +12,8 @@ from savefold.learn.lessons import HEADINGS, Lesson
 from savefold.learn.scopes import LEVELS
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
-from savefold_daemon.store import memory, projects
-from savefold_daemon.store.ledger import Db, connect_or_empty
+from savefold_daemon.ledger import learning, projects
+from savefold_daemon.ledger.database import Db, connect_or_empty
 
 _NEWEST = 200
 
@@ -37,7 +37,7 @@ def lessons(
             meant = nearest(project, known)
             cure = f"Did you mean `{meant}`?" if meant else "`savefold status` lists the projects."
             raise InputError(f"no project `{project}` has been run", cure)
-        found, more = memory.all_lessons(db, project, None if all else _NEWEST)
+        found, more = learning.all_lessons(db, project, None if all else _NEWEST)
         kinds = _kinds(db)
     if json:
         listed = [lesson.quoting(lesson.voice).model_dump(mode="json") for lesson in found]
@@ -56,7 +56,7 @@ def lessons(
 
 
 def _kinds(db: Db) -> list[dict[str, Any]]:
-    judged, corrections = memory.kind_tallies(db), memory.corrections(db)
+    judged, corrections = learning.kind_tallies(db), learning.corrections(db)
     return [
         {
             "kind": kind,

@@ -11,12 +11,12 @@ from cyclopts import Parameter
 
 from savefold.common.errors import InputError
 from savefold.common.words import counted, money
-from savefold.portfolio.plan.choose import Chosen, LeftOut, Plan, choose
+from savefold.portfolio.plan.choose import Funded, Plan, Unfunded, choose
 from savefold.validate.solver import SolverError
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
-from savefold_daemon.store import summaries
-from savefold_daemon.store.ledger import connect
+from savefold_daemon.ledger import summaries
+from savefold_daemon.ledger.database import connect
 
 _ROWS = 25
 _UNSTATED = "none"
@@ -95,7 +95,7 @@ def _print(best: Plan, most: int | None) -> None:
         say("A larger budget would buy nothing more.")
 
 
-def _print_proposals(title: str, proposals: Sequence[Chosen | LeftOut], most: int | None) -> None:
+def _print_proposals(title: str, proposals: Sequence[Funded | Unfunded], most: int | None) -> None:
     if not proposals:
         return
     print_table(
@@ -104,7 +104,7 @@ def _print_proposals(title: str, proposals: Sequence[Chosen | LeftOut], most: in
             "Proposal",
             ">Cost",
             ">Net value",
-            "Why" if isinstance(proposals[0], LeftOut) else "State",
+            "Why" if isinstance(proposals[0], Unfunded) else "State",
         ),
         (
             (
@@ -112,7 +112,7 @@ def _print_proposals(title: str, proposals: Sequence[Chosen | LeftOut], most: in
                 f"{p.title}\n{p.id}",
                 money(p.cost),
                 money(p.net_value),
-                p.reason if isinstance(p, LeftOut) else p.state,
+                p.reason if isinstance(p, Unfunded) else p.state,
             )
             for p in proposals[:most]
         ),

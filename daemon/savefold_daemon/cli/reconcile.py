@@ -21,11 +21,11 @@ from savefold_daemon.cli.options import (
     say,
     unknown_project,
 )
-from savefold_daemon.store import projects as marks
-from savefold_daemon.store.inbox import open_to_all
-from savefold_daemon.store.ledger import connect
+from savefold_daemon.ledger import projects as marks
+from savefold_daemon.ledger.database import connect
 from savefold_daemon.watch import service
-from savefold_daemon.watch.jobs import Result
+from savefold_daemon.work.intake import open_to_all
+from savefold_daemon.work.jobs import JobResult
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -41,11 +41,11 @@ class _Progress:
     """A line per run, or for a long pass a bar on a terminal and a line every few seconds elsewhere."""
 
     def __init__(self) -> None:
-        self.runs: dict[str, Result] = {}
+        self.runs: dict[str, JobResult] = {}
         self._done, self._said_at = 0, 0.0
         self._bar: Progress | None = None
 
-    def __call__(self, result: Result, left: int) -> None:
+    def __call__(self, result: JobResult, left: int) -> None:
         if result.run:
             self.runs[result.project] = result
         if self._done or left >= _LONG_PASS:

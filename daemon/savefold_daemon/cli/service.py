@@ -9,7 +9,7 @@ from cyclopts import Parameter
 
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Root, say
-from savefold_daemon.store.ledger import connect
+from savefold_daemon.ledger.database import connect
 
 
 def install_service(
@@ -34,7 +34,7 @@ def install_service(
 
 def backup(file: Path, /, *, root: Root = HERE) -> int:
     """Copy the ledger to a new file. The daemon may be running."""
-    from savefold_daemon.store.backup import back_up
+    from savefold_daemon.ledger.backup import back_up
 
     back_up(config.load(root)[0], file)
     say(f"Wrote {file}. Back up bundles/, inbox/, shared/ and savefold.yaml with it.")
@@ -43,7 +43,7 @@ def backup(file: Path, /, *, root: Root = HERE) -> int:
 
 def restore(file: Path, /, *, root: Root = HERE) -> int:
     """Put a backup in the ledger's place, and catch up with the folders. Stop the daemon first."""
-    from savefold_daemon.store.backup import put_back
+    from savefold_daemon.ledger.backup import put_back
     from savefold_daemon.watch import service
 
     workspace, settings = config.load(root)

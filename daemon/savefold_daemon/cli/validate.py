@@ -18,7 +18,8 @@ from savefold.validate.validator import shape
 from savefold.validate.validator import validate as check
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
-from savefold_daemon.store import folders, headers, shared
+from savefold_daemon.fs import folders
+from savefold_daemon.ledger import headers, reference_data
 
 
 def validate(bundle: Path, measure: Path, /, *, root: Root = HERE, json: Json = False) -> int:
@@ -37,15 +38,15 @@ def validate(bundle: Path, measure: Path, /, *, root: Root = HERE, json: Json = 
     result: Candidate | Rejection | ValidatedProposal = _read_measure(measure, bundle)
     if isinstance(result, Candidate):
         in_workspace = root == HERE and bundle.parent.name == "bundles"
-        ground = _sources(bundle, bundle.parents[1] if in_workspace else root, result).ground
-        if ground.questions:
-            reason = " ".join(question.message for question in ground.questions)
+        evidence = _sources(bundle, bundle.parents[1] if in_workspace else root, result).evidence
+        if evidence.questions:
+            reason = " ".join(question.message for question in evidence.questions)
             result = _rejected(
                 result.measure.title, f"The bundle has questions to answer first. {reason}", "grounding"
             )
         else:
             try:
-                result = check(result, ground)
+                result = check(result, evidence)
             except SolverError as error:
                 raise InputError(str(error)) from None
     if json:
@@ -84,7 +85,7 @@ def _sources(bundle: Path, root: Path, candidate: Candidate) -> Sources:
     )
     if candidate.measure.kind is None:
         return sources
-    data = shared.parse(shared.read(workspace.root))
+    data = reference_data.parse(reference_data.read(workspace.root))
     return replace(sources, catalogue=data.catalogue, prices=data.prices)
 
 

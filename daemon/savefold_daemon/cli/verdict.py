@@ -9,13 +9,13 @@ from datetime import UTC, datetime
 
 from savefold.common.errors import InputError
 from savefold.common.problems import typed
-from savefold.learn.verdict import Verdict
+from savefold.decide.verdict import Verdict
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, printable, say
+from savefold_daemon.fs.files import directory
+from savefold_daemon.ledger.database import connect
 from savefold_daemon.publish.receipts import receipt_name
-from savefold_daemon.store.files import directory
-from savefold_daemon.store.inbox import find_proposal
-from savefold_daemon.store.ledger import connect
+from savefold_daemon.work.intake import find_proposal
 
 
 def verdict(

@@ -89,7 +89,7 @@ def _key() -> str:
 def persona(workspace: Workspace) -> str:
     """Read at each call. The workspace's own copy wins."""
     from savefold.bundle.concept import parse_concept
-    from savefold_daemon.store.folders import read_file
+    from savefold_daemon.fs.folders import read_file
 
     own = workspace.root / PERSONA
     try:

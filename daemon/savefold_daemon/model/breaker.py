@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from savefold_daemon.store.ledger import Db, note, set_note
+from savefold_daemon.ledger.database import Db, note, set_note
 
 FIRST_SECONDS, LONGEST_SECONDS = 60, 4 * 3600
 _ACCOUNT_STRIKES = 4

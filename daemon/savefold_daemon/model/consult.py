@@ -8,7 +8,7 @@ from functools import cached_property
 
 from savefold.common.errors import InputError
 from savefold.common.values import Value
-from savefold.learn.fold import Lesson, Query
+from savefold.learn.fold import FoldQuery, Lesson
 from savefold.propose.model.briefing import Briefing, brief
 from savefold.propose.model.consultation import Consultation, Stop
 from savefold.propose.model.disclosure import Disclosure
@@ -17,14 +17,22 @@ from savefold.propose.model.labels import suggest
 from savefold.propose.model.loop import consult
 from savefold.propose.model.talk import Rounds
 from savefold.run.outcome import Outcome
+from savefold_daemon.ledger import (
+    consultations,
+    decisions,
+    learning,
+    projects,
+    reference_data,
+    requests,
+    runs,
+)
+from savefold_daemon.ledger.consultations import Progress
+from savefold_daemon.ledger.database import Db, now, transaction
 from savefold_daemon.model.access import persona
 from savefold_daemon.model.due import Due, Turn
 from savefold_daemon.model.folders import is_current, may_lend
-from savefold_daemon.model.meter import INTERRUPTED, Connection, Meter
-from savefold_daemon.store import consultations, decisions, memory, projects, requests, runs, shared
-from savefold_daemon.store.consultations import Progress
-from savefold_daemon.store.ledger import Db, now, transaction
-from savefold_daemon.watch.jobs import own_fault
+from savefold_daemon.model.meter import INTERRUPTED, BudgetedModel, Connection
+from savefold_daemon.work.jobs import own_fault
 from savefold_daemon.workspace import Workspace
 
 _PREPARING = threading.Lock()
@@ -43,8 +51,8 @@ class Attempt:
         self._db, self._workspace, self._connection, self._due = db, workspace, connection, due
         self._name, self._progress = due.mark.name, due.progress
         self._earlier = consultations.load(db, due.progress.result)
-        self._account = requests.Account(self._name, str(due.progress.number))
-        self._meter = Meter(
+        self._account = requests.RunAccount(self._name, str(due.progress.number))
+        self._meter = BudgetedModel(
             db,
             connection,
             self._account,
@@ -102,8 +110,8 @@ class Attempt:
     @cached_property
     def _disclosure(self) -> Disclosure:
         db, inputs = self._db, self._inputs
-        sources = inputs.but(shared=shared.adopted(db).digest).sources(db, self._name)
-        return Disclosure(sources.ground, sources.catalogue)
+        sources = inputs.but(shared=reference_data.adopted(db).digest).sources(db, self._name)
+        return Disclosure(sources.evidence, sources.catalogue)
 
     def _briefing(self) -> Briefing:
         db, lessons = self._db, self._lessons()
@@ -112,7 +120,8 @@ class Attempt:
             kept = _Kept.model_validate_json(self._progress.briefing)
             # A lesson that left the fold as its project changed may have turned confidential.
             if all(
-                verdict in sources or is_current(self._workspace, projects.Mark(project, bundle=bundle))
+                verdict in sources
+                or is_current(self._workspace, projects.ProjectState(project, bundle=bundle))
                 for verdict, (project, bundle) in kept.lenders.items()
             ):
                 return kept.briefing
@@ -137,8 +146,8 @@ class Attempt:
         """With learning switched off, only the rationales of this attempt's revisions are left."""
         disclosure = self._disclosure
         offered = [proposal for proposal in self._outcome.offered.values() if disclosure.shows(proposal)]
-        query = Query.about(disclosure.ground, offered).but(confidential_files=tuple(disclosure.hidden))
-        lessons = memory.recall(self._db, query).for_model()
+        query = FoldQuery.about(disclosure.evidence, offered).but(confidential_files=tuple(disclosure.hidden))
+        lessons = learning.recall(self._db, query).for_model()
         lenders = {source.project for lesson in lessons for source in lesson.sources} - {self._name}
         closed = {name for name in lenders if not may_lend(self._workspace, projects.mark(self._db, name))}
         return [

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from savefold.common.values import digest
+from savefold_daemon.ledger import consultations, projects
+from savefold_daemon.ledger.consultations import Progress
+from savefold_daemon.ledger.database import Db, transaction
 from savefold_daemon.model import clock
 from savefold_daemon.model.access import Access
 from savefold_daemon.model.breaker import Breaker
-from savefold_daemon.store import consultations, projects
-from savefold_daemon.store.consultations import Progress
-from savefold_daemon.store.ledger import Db, transaction
 
 
 class Turn(NamedTuple):
@@ -23,7 +23,7 @@ class Turn(NamedTuple):
 
 
 class Due(NamedTuple):
-    mark: projects.Mark
+    mark: projects.ProjectState
     progress: Progress
     fresh: bool
     only_revise: bool
@@ -75,7 +75,7 @@ def _requests_to_revise(db: Db, project: str) -> Mapping[str, str]:
     ).fetchall()
     if not rows:
         return {}
-    from savefold_daemon.store.runs import load_proposal
+    from savefold_daemon.ledger.runs import load_proposal
 
     return {
         digest(proposal.id, said.model_dump_json())[:12]: proposal.id

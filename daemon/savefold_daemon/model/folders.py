@@ -1,25 +1,25 @@
 """A last look at the folders before anything is sent: an edit that no run has seen may say `confidential`."""
 
 from savefold.bundle.read import read_bundle
-from savefold_daemon.store.folders import read_bundle_folder
-from savefold_daemon.store.projects import Mark
-from savefold_daemon.watch.jobs import Look
+from savefold_daemon.fs.folders import read_bundle_folder
+from savefold_daemon.ledger.projects import ProjectState
 from savefold_daemon.watch.scanner import project_stamp
+from savefold_daemon.work.jobs import BundleSnapshot
 from savefold_daemon.workspace import Workspace
 
 
-def is_current(workspace: Workspace, mark: Mark) -> bool:
+def is_current(workspace: Workspace, mark: ProjectState) -> bool:
     """Whether the project's files are still those of its last run."""
     path = workspace.bundles / mark.name
     try:
         if mark.stamp and project_stamp(path) == mark.stamp:
             return True
-        return Look.at(path).digest == mark.bundle
+        return BundleSnapshot.at(path).digest == mark.bundle
     except OSError:
         return False
 
 
-def may_lend(workspace: Workspace, mark: Mark) -> bool:
+def may_lend(workspace: Workspace, mark: ProjectState) -> bool:
     """Whether the fold's view of another project holds, or its files hold nothing confidential anyway."""
     if is_current(workspace, mark):
         return True

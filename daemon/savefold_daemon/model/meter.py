@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable
 from savefold.propose.model.budget import most_tokens
 from savefold.propose.model.consultation import Usage
 from savefold.propose.model.interface import Reply, Request, StoppedError
-from savefold_daemon.claude import Claude, ProviderError
+from savefold_daemon.ledger import requests
+from savefold_daemon.ledger.database import Db, sha256, transaction
+from savefold_daemon.ledger.spend import day_of, usd_on
 from savefold_daemon.model import clock
 from savefold_daemon.model.access import Access
 from savefold_daemon.model.breaker import LONGEST_SECONDS, Breaker, back_off
-from savefold_daemon.store import requests
-from savefold_daemon.store.ledger import Db, sha256, transaction
-from savefold_daemon.store.spend import day_of, usd_on
+from savefold_daemon.model.client import Claude, ProviderError
 
 PAUSES = (0.5, 2.0)
 """Before each quick retry. Longer waits are left to the schedule."""
@@ -35,14 +35,14 @@ class Connection:
         """After the breaker has opened, requests go one at a time until one succeeds."""
 
 
-class Meter:
+class BudgetedModel:
     """After a stop, `retry_at` says when to go on. It is infinite if waiting cures nothing."""
 
     def __init__(
         self,
         db: Db,
         connection: Connection,
-        account: requests.Account,
+        account: requests.RunAccount,
         *,
         strikes: int = 0,
         fresh: bool = True,

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from savefold.portfolio.overview import Portfolio, ProjectRow
+from savefold_daemon.fs.files import directory
+from savefold_daemon.ledger import report
+from savefold_daemon.ledger.database import Db, now
 from savefold_daemon.publish.pages import html
 from savefold_daemon.publish.pages.projects import STATUSES, project_rows
 from savefold_daemon.publish.reading import extent
-from savefold_daemon.store import report
-from savefold_daemon.store.files import directory
-from savefold_daemon.store.ledger import Db, now
 from savefold_daemon.workspace import Workspace
 
 _URGENCY = {status: place for place, status in enumerate(STATUSES)}

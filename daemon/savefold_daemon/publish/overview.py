@@ -1,8 +1,8 @@
 """The files at the top of the outbox, which cover the whole portfolio."""
 
+from savefold_daemon.ledger.database import Db
 from savefold_daemon.publish.index import write_index
 from savefold_daemon.publish.portfolio import read_portfolio, write_portfolio
-from savefold_daemon.store.ledger import Db
 from savefold_daemon.workspace import Workspace
 
 

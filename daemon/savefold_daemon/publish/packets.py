@@ -9,13 +9,13 @@ from pydantic_core import to_json
 from savefold.run.outcome import Outcome
 from savefold.run.packet import Packet
 from savefold.validate.draws import DRAWS
+from savefold_daemon.fs.files import Directory, directory
+from savefold_daemon.ledger import consultations, reference_data, runs
+from savefold_daemon.ledger.database import Db
 from savefold_daemon.publish import markdown
 from savefold_daemon.publish.pages import html
 from savefold_daemon.publish.pages.history import PastRun, run_history
-from savefold_daemon.publish.reading import Reading
-from savefold_daemon.store import consultations, runs, shared
-from savefold_daemon.store.files import Directory, directory
-from savefold_daemon.store.ledger import Db
+from savefold_daemon.publish.reading import PacketView
 
 
 def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome) -> None:
@@ -38,7 +38,7 @@ def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome) -> No
 
 
 def views(packet: Packet, history: Sequence[PastRun] = ()) -> dict[str, bytes | str]:
-    reading = Reading(packet)
+    reading = PacketView(packet)
     return {
         "packet.html": html.render("packet.html", packet=packet, reading=reading, history=history),
         "packet.md": markdown.render("packet.md", packet=packet, reading=reading),
@@ -67,7 +67,7 @@ def _write_records(db: Db, folder: Directory, run: runs.Run, outcome: Outcome) -
     paid = consultations.load(db, inputs.consultation if inputs.consultation_is_new else None)
     provenance = {
         "inputs": inputs.files,
-        "shared": shared.manifest(db, inputs.shared),
+        "shared": reference_data.manifest(db, inputs.shared),
         "digest": "sha256",
         "settings": inputs.method,
         "seed": inputs.method.simulation.seed,

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from savefold.portfolio.assemble import assemble
 from savefold.portfolio.overview import Portfolio
+from savefold_daemon.fs.files import directory
+from savefold_daemon.ledger import summaries
+from savefold_daemon.ledger.database import Db
 from savefold_daemon.publish.workbook import workbook
-from savefold_daemon.store import summaries
-from savefold_daemon.store.files import directory
-from savefold_daemon.store.ledger import Db
 
 
 def read_portfolio(db: Db) -> Portfolio:

@@ -8,11 +8,11 @@ from savefold import __version__
 from savefold.bundle.read import VERDICTS_FOLDER
 from savefold.common.documents import dump_yaml
 from savefold.common.words import amounts
-from savefold.learn.proposal import Proposal
+from savefold.decide.proposal import Proposal
+from savefold_daemon.fs.files import directory
+from savefold_daemon.fs.folders import MAX_NOTE_BYTES
+from savefold_daemon.ledger.database import Db, sha256, transaction
 from savefold_daemon.publish.markdown import render
-from savefold_daemon.store.files import directory
-from savefold_daemon.store.folders import MAX_NOTE_BYTES
-from savefold_daemon.store.ledger import Db, sha256, transaction
 
 
 def saving_words(proposal: Proposal) -> str:

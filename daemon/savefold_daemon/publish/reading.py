@@ -10,7 +10,7 @@ from typing import NamedTuple
 from savefold.common.text import plain
 from savefold.common.values import Band
 from savefold.common.words import period
-from savefold.learn.proposal import PROMOTED, UNDECIDED, Proposal, TurnedAway
+from savefold.decide.proposal import PROMOTED, UNDECIDED, Proposal, TurnedAway
 from savefold.review.findings import Finding
 from savefold.run.packet import Packet
 from savefold.validate.measure import Citation
@@ -39,7 +39,7 @@ _RECENT = timedelta(days=14)
 _SEVERITIES = ("critical", "high", "medium", "low")
 
 
-class Line(NamedTuple):
+class CitedLine(NamedTuple):
     impact: Impact
     cited: Citation | None
 
@@ -76,7 +76,7 @@ class Card:
 
         rows = {cited.line: cited for cited in proposal.evidence if cited.kind == "line"}
         largest = heapq.nlargest(LISTED, proposal.impacts, lambda i: abs(i.cost * i.reduction.likely))
-        self.lines = [Line(impact, rows.get(impact.line)) for impact in largest]
+        self.lines = [CitedLine(impact, rows.get(impact.line)) for impact in largest]
         self.more_lines = len(proposal.impacts) - len(largest)
         self.cost = proposal.lines_cost
         self.prices = [cited for cited in proposal.evidence if cited.kind == "price"][:LISTED]
@@ -110,7 +110,7 @@ class Card:
         return f"{round(years, 1):g} years"
 
 
-class Reading:
+class PacketView:
     def __init__(self, packet: Packet) -> None:
         self.withdrawn = [proposal for proposal in packet.proposals if proposal.state == "withdrawn"]
         shown = (proposal for proposal in packet.proposals if proposal.state != "withdrawn")

@@ -6,8 +6,8 @@ import zlib
 from collections.abc import Container, Iterator
 from pathlib import Path
 
-from savefold_daemon.store.files import directory
-from savefold_daemon.store.ledger import Db, transaction
+from savefold_daemon.fs.files import directory
+from savefold_daemon.ledger.database import Db, transaction
 
 SUFFIX = ".receipt.txt"
 

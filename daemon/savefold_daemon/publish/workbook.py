@@ -24,22 +24,22 @@ _NOTES = (
 )
 
 
-class _Column(NamedTuple):
+class _SheetColumn(NamedTuple):
     title: str
     width: int = 14
     style: str = "money"
 
 
-def _text(title: str, width: int) -> _Column:
-    return _Column(title, width, "text")
+def _text(title: str, width: int) -> _SheetColumn:
+    return _SheetColumn(title, width, "text")
 
 
-def _bands(title: str) -> list[_Column]:
-    return [_Column(f"{title} {percentile}") for percentile in ("P10", "P50", "P90")]
+def _bands(title: str) -> list[_SheetColumn]:
+    return [_SheetColumn(f"{title} {percentile}") for percentile in ("P10", "P50", "P90")]
 
 
 _CURRENCY, _PERIOD, _PROJECT = _text("Currency", 12), _text("Period", 10), _text("Project", 22)
-_ABOUT = (_PROJECT, _Column("Proposal", 52, "wrapped"), _CURRENCY, _PERIOD)
+_ABOUT = (_PROJECT, _SheetColumn("Proposal", 52, "wrapped"), _CURRENCY, _PERIOD)
 _ID = _text("Id", 44)
 
 
@@ -90,7 +90,7 @@ class _Writer:
         name: str,
         title: str,
         note: str,
-        columns: Sequence[_Column],
+        columns: Sequence[_SheetColumn],
         rows: Iterable[Row],
         plain: bool = False,
     ) -> Any:
@@ -158,8 +158,14 @@ def _summary(writer: _Writer, portfolio: Portfolio, as_of: str) -> None:
         if per in totals.baseline or per in totals.combined
         for row in block(totals, per)
     ]
-    percentiles = (_Column(title, 17) for title in ("P10 (cautious)", "P50 (middle)", "P90 (hopeful)"))
-    columns = (_CURRENCY, _PERIOD, _text("Amount", 36), *percentiles, _Column("P50 of baseline", 11, "share"))
+    percentiles = (_SheetColumn(title, 17) for title in ("P10 (cautious)", "P50 (middle)", "P90 (hopeful)"))
+    columns = (
+        _CURRENCY,
+        _PERIOD,
+        _text("Amount", 36),
+        *percentiles,
+        _SheetColumn("P50 of baseline", 11, "share"),
+    )
     sheet = writer.sheet("Summary", "Savings across the portfolio", as_of, columns, rows, plain=True)
     total = {"type": "formula", "criteria": '=$C5="All savings together"', "format": writer.strong}
     sheet.conditional_format(4, 0, 4 + len(rows), len(columns) - 1, total)
@@ -191,12 +197,12 @@ def _projects(writer: _Writer, portfolio: Portfolio) -> None:
         _text("Status", 13),
         _CURRENCY,
         _PERIOD,
-        _Column("Baseline cost", 16),
+        _SheetColumn("Baseline cost", 16),
         *_bands("Proposed"),
-        _Column("On own evidence P50"),
-        _Column("On generic values P50"),
+        _SheetColumn("On own evidence P50"),
+        _SheetColumn("On generic values P50"),
         *_bands("Approved"),
-        _Column("Realised"),
+        _SheetColumn("Realised"),
     )
     note = "Net of overlap. Percentiles do not add up across projects: the totals are in the summary."
     writer.sheet("Projects", "Savings by project", note, columns, rows())
@@ -214,9 +220,9 @@ def _opportunities(writer: _Writer, currencies: Sequence[CurrencyTotals]) -> Non
     columns = (
         *_ABOUT,
         *_bands("Saving"),
-        _Column("Cost to implement"),
-        _Column("Net value P50"),
-        _Column("Chance of acceptance", 13, "percent"),
+        _SheetColumn("Cost to implement"),
+        _SheetColumn("Net value P50"),
+        _SheetColumn("Chance of acceptance", 13, "percent"),
         _text("Rests on", 16),
         _text("Gate", 15),
         _text("In the totals", 10),
@@ -234,7 +240,7 @@ def _outcomes(writer: _Writer, currencies: Sequence[CurrencyTotals]) -> None:
                 miss = round(p.realised_saving - p.forecast.p50, 2)
                 yield *about, *_band(p.forecast), p.approved_saving, p.realised_saving, miss, p.id
 
-    figures = (_Column("Expert's figure"), _Column("Realised"), _Column("Realised less P50"))
+    figures = (_SheetColumn("Expert's figure"), _SheetColumn("Realised"), _SheetColumn("Realised less P50"))
     columns = (*_ABOUT, *_bands("Forecast"), *figures, _ID)
     note = f"The largest realised measures, up to {LISTED} per currency."
     writer.sheet("Outcomes", "Forecast against outcome", note, columns, rows())
@@ -252,12 +258,12 @@ def _funding(writer: _Writer, currencies: Sequence[CurrencyTotals]) -> None:
 
     columns = (
         _CURRENCY,
-        _Column("Cost to implement", 17),
-        _Column("Net value", 17),
-        _Column("Proposals", 12, "count"),
-        _Column("Added cost", 17),
-        _Column("Added net value", 17),
-        _Column("Net value per unit added", 17, "ratio"),
+        _SheetColumn("Cost to implement", 17),
+        _SheetColumn("Net value", 17),
+        _SheetColumn("Proposals", 12, "count"),
+        _SheetColumn("Added cost", 17),
+        _SheetColumn("Added net value", 17),
+        _SheetColumn("Net value per unit added", 17, "ratio"),
     )
     note = "At the likely values, discounted. `savefold plan --budget N` lists the proposals for any budget."
     writer.sheet("Funding", "What more implementation money buys", note, columns, rows())

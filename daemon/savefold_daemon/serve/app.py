@@ -13,10 +13,10 @@ from starlette.routing import Route
 
 from savefold.common.errors import InputError
 from savefold_daemon import metrics
+from savefold_daemon.fs.files import directory
+from savefold_daemon.ledger import report, runs
+from savefold_daemon.ledger.database import Db, connect_or_empty
 from savefold_daemon.publish.pages import html
-from savefold_daemon.store import report, runs
-from savefold_daemon.store.files import directory
-from savefold_daemon.store.ledger import Db, connect_or_empty
 from savefold_daemon.workspace import Workspace
 
 _TO_THE_END = -1

@@ -6,14 +6,15 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from savefold_daemon.config import Settings
-from savefold_daemon.store import folders, projects, shared
-from savefold_daemon.store.ledger import Db, note
+from savefold_daemon.fs import folders
+from savefold_daemon.ledger import projects, reference_data
+from savefold_daemon.ledger.database import Db, note
 from savefold_daemon.watch.agenda import LONGEST_UNSTEADY, Agenda
+from savefold_daemon.watch.folder_monitor import FolderMonitor
 from savefold_daemon.watch.health import Health
-from savefold_daemon.watch.jobs import Job, OverviewJob, ProjectJob, Result, SharedJob
-from savefold_daemon.watch.presence import Presence
 from savefold_daemon.watch.scanner import project_stamp
 from savefold_daemon.watch.workers import IDLE_SECONDS, Worker, time_allowed
+from savefold_daemon.work.jobs import Job, JobResult, OverviewJob, ProjectJob, SharedJob
 from savefold_daemon.workspace import Workspace
 
 OVERVIEW_SECONDS = 900
@@ -38,11 +39,11 @@ class Dispatcher:
         workspace: Workspace,
         settings: Settings,
         health: Health,
-        presence: Presence,
+        presence: FolderMonitor,
         *,
         watching: bool,
         only: Collection[str],
-        finished: Callable[[Result], None],
+        finished: Callable[[JobResult], None],
     ) -> None:
         self._db, self._workspace, self._health, self._presence = db, workspace, health, presence
         self._watching, self._only, self._finished = watching, only, finished
@@ -109,7 +110,7 @@ class Dispatcher:
 
     def _shared_usable(self) -> bool:
         """The daemon goes on with the last shared data that was readable. One pass stops instead."""
-        return bool(shared.adopted(self._db).digest) and (
+        return bool(reference_data.adopted(self._db).digest) and (
             self._watching or "shared/" not in self._health.troubles
         )
 
@@ -120,8 +121,8 @@ class Dispatcher:
             # Before a long pass the others load the data too, rather than wait for the first to finish.
             return SharedJob(*common, warm_up=True) if self.agenda.crowded and not worker.warm else None
         if now >= self.shared_at and self._presence.has_shared:
-            self.shared_at, self._shared_stamp = math.inf, shared.stamp(self._workspace.root)
-            self._shared_before = shared.adopted(self._db).digest
+            self.shared_at, self._shared_stamp = math.inf, reference_data.stamp(self._workspace.root)
+            self._shared_before = reference_data.adopted(self._db).digest
             return SharedJob(*common, warm_up=self._watching or self.agenda.crowded)
         if not self._shared_usable():
             return None
@@ -145,7 +146,7 @@ class Dispatcher:
         return ProjectJob(
             *common,
             name,
-            shared.adopted(self._db).digest,
+            reference_data.adopted(self._db).digest,
             fail_because=crashes.cause if crashes and crashes.times >= CRASHES_BEFORE_FAILING else "",
             calm=None if waited > LONGEST_UNSTEADY else self.settings.settle_seconds / 2 * self._watching,
         )
@@ -159,15 +160,15 @@ class Dispatcher:
         page = self._workspace.outbox / "index.html"
         return bool(note(self._db, "overview_due", True)) or not page.exists()
 
-    def _overview_done(self, result: Result, seconds: float) -> None:
+    def _overview_done(self, result: JobResult, seconds: float) -> None:
         self._health.set("the overview", result.error and f"The overview was not written: {result.error}")
         pause = self.settings.scan_seconds if result.error else max(1.0, 5 * seconds)
         self._overview_at = time.monotonic() + pause if self._watching else math.inf
 
-    def _shared_done(self, result: Result) -> None:
+    def _shared_done(self, result: JobResult) -> None:
         self._health.set("shared/", result.error if self._presence.has_shared else None)
         self.shared_tried = (self._shared_stamp if result.lasting else "") if result.error else None
-        if shared.adopted(self._db).digest != self._shared_before:
+        if reference_data.adopted(self._db).digest != self._shared_before:
             for name, mark in projects.marks(self._db).items():
                 if not mark.gone and (not self._only or name in self._only):
                     self.agenda.add(name)
@@ -179,7 +180,7 @@ class Dispatcher:
     def _stamp(self, name: str) -> str:
         return project_stamp(self._workspace.bundles / name)
 
-    def _project_done(self, name: str, result: Result, now: float) -> None:
+    def _project_done(self, name: str, result: JobResult, now: float) -> None:
         if result.unsteady:
             self._unsteady_since.setdefault(name, now)
             self.edited(name)
@@ -197,7 +198,7 @@ class Dispatcher:
             self.agenda.succeeded(name)
         elif self._watching:
             self.agenda.failed(name, now)
-        for other in result.stirred:
+        for other in result.affected_projects:
             if not self._only or other in self._only:
                 self.agenda.add(other)
         self._finished(result)

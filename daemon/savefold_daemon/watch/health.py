@@ -7,7 +7,7 @@ import time
 from collections import deque
 from contextlib import suppress
 
-from savefold_daemon.store.ledger import Db, now, set_note
+from savefold_daemon.ledger.database import Db, now, set_note
 
 log = logging.getLogger("savefold")
 

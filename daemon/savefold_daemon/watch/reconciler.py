@@ -12,16 +12,16 @@ from datetime import date
 
 from savefold_daemon import tracing
 from savefold_daemon.config import Settings
-from savefold_daemon.store import projects, shared
-from savefold_daemon.store.files import pinned
-from savefold_daemon.store.ledger import Db
+from savefold_daemon.fs.files import pinned
+from savefold_daemon.ledger import projects, reference_data
+from savefold_daemon.ledger.database import Db
+from savefold_daemon.model.scheduler import ModelScheduler
 from savefold_daemon.watch import scanner
 from savefold_daemon.watch.dispatcher import Dispatcher
+from savefold_daemon.watch.folder_monitor import FolderMonitor
 from savefold_daemon.watch.health import Health
-from savefold_daemon.watch.jobs import Result, describe
-from savefold_daemon.watch.paid import Paid
-from savefold_daemon.watch.postbox import Postbox
-from savefold_daemon.watch.presence import Presence
+from savefold_daemon.watch.inbox_poller import InboxPoller
+from savefold_daemon.work.jobs import JobResult, describe
 from savefold_daemon.workspace import Workspace
 
 SLICE_SECONDS = 0.004
@@ -33,11 +33,11 @@ RETRY_SECONDS = 1.0
 
 def _prepared(
     db: Db, workspace: Workspace, settings: Settings, wake: Callable[[], None], watching: bool
-) -> Paid:
+) -> ModelScheduler:
     """Raises `InputError` for settings that cannot be used, before any run fails on them."""
     if settings.otlp_endpoint:
         tracing.provider(settings.otlp_endpoint)
-    return Paid(db, workspace, settings, wake, watching)
+    return ModelScheduler(db, workspace, settings, wake, watching)
 
 
 class Reconciler:
@@ -49,7 +49,7 @@ class Reconciler:
         *,
         watching: bool,
         wake: Callable[[], None] = lambda: None,
-        report: Callable[[Result, int], None] = lambda result, left: None,
+        report: Callable[[JobResult, int], None] = lambda result, left: None,
         only: Collection[str] = (),
         inbox: bool = True,
     ) -> None:
@@ -57,7 +57,7 @@ class Reconciler:
         self._db, self._workspace, self._watching = db, workspace, watching
         self._wake, self._report, self._only, self._inbox = wake, report, only, inbox
         self.settings, self.health = settings, Health(db, watching)
-        self._presence = Presence(db, workspace, self.health, watching, self.rescan)
+        self._presence = FolderMonitor(db, workspace, self.health, watching, self.rescan)
         self.dispatcher = Dispatcher(
             db,
             workspace,
@@ -68,7 +68,7 @@ class Reconciler:
             only=only,
             finished=self._finished,
         )
-        self.postbox = Postbox(db, workspace, self.health)
+        self.postbox = InboxPoller(db, workspace, self.health)
         self._paid = _prepared(db, workspace, settings, wake, watching)
         self._scan: Iterator[None] | None = None
         self._scans, self._scan_at, self._retrying = 0, 0.0, False
@@ -135,7 +135,7 @@ class Reconciler:
             worker.stop()
         self.health.save(stopping=True)
 
-    def _finished(self, result: Result) -> None:
+    def _finished(self, result: JobResult) -> None:
         self.postbox.receipts_may_be_due()
         if not result.error:
             self._paid.looked_at(result.project, ran=bool(result.run))
@@ -160,9 +160,9 @@ class Reconciler:
     def _look_at_everything(self) -> Iterator[None]:
         if not self._presence.workable:
             return
-        dispatcher, adopted = self.dispatcher, shared.adopted(self._db)
+        dispatcher, adopted = self.dispatcher, reference_data.adopted(self._db)
         known = adopted.stamp if dispatcher.shared_tried is None else dispatcher.shared_tried
-        if not known or known != shared.stamp(self._workspace.root) or self._turn_of("shared/"):
+        if not known or known != reference_data.stamp(self._workspace.root) or self._turn_of("shared/"):
             dispatcher.shared_at = 0.0
         yield from self._look_at_projects(adopted.digest)
         if self._inbox and self._presence.has_inbox:
@@ -185,7 +185,7 @@ class Reconciler:
             yield
             if name in dispatcher.agenda or name in running or (self._only and name not in self._only):
                 continue
-            mark = marks.get(name) or projects.Mark(name)
+            mark = marks.get(name) or projects.ProjectState(name)
             stamp = scanner.project_stamp(f"{workspace.bundles}/{name}") if name in present else scanner.GONE
             changed = not stamp or stamp != mark.stamp
             if changed and self._scans:

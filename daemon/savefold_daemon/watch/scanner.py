@@ -5,9 +5,9 @@ import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from savefold_daemon.fs import folders
+from savefold_daemon.ledger.database import Db
 from savefold_daemon.publish.receipts import SUFFIX, receipt_name
-from savefold_daemon.store import folders
-from savefold_daemon.store.ledger import Db
 
 GONE = "gone"
 """The stamp of a project whose folder is not there."""

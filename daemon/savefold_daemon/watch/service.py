@@ -13,12 +13,13 @@ from pathlib import Path
 
 from savefold.common.errors import InputError
 from savefold_daemon.config import Settings, load
-from savefold_daemon.store import projects, shares
-from savefold_daemon.store.ledger import Db, connect
-from savefold_daemon.watch.jobs import Result, describe
+from savefold_daemon.fs import mounts
+from savefold_daemon.ledger import projects
+from savefold_daemon.ledger.database import Db, connect
 from savefold_daemon.watch.notify import heartbeat_seconds, notify
 from savefold_daemon.watch.reconciler import Reconciler
 from savefold_daemon.watch.workers import ProcessWorker
+from savefold_daemon.work.jobs import JobResult, describe
 from savefold_daemon.workspace import Workspace
 
 log = logging.getLogger("savefold")
@@ -89,7 +90,7 @@ def one_pass(
     workspace: Workspace,
     settings: Settings,
     only: Collection[str] = (),
-    report: Callable[[Result, int], None] = lambda result, left: None,
+    report: Callable[[JobResult, int], None] = lambda result, left: None,
     inbox: bool = True,
 ) -> dict[str, str]:
     """Returns the troubles that it met, by subject. `report` hears of each project, and how many are left."""
@@ -126,7 +127,7 @@ class _Signals(set[int]):
         return signal.SIGTERM in self or signal.SIGINT in self
 
 
-def watch(root: Path, report: Callable[[Result, int], None]) -> None:
+def watch(root: Path, report: Callable[[JobResult, int], None]) -> None:
     """Runs until SIGTERM or SIGINT. SIGHUP reads the settings again.
 
     The settings, and often the ledger, go when the root goes. So the daemon starts afresh when it is back.
@@ -167,7 +168,7 @@ def _await_workspace(
 
 def _bare(root: Path) -> bool:
     try:
-        return shares.is_empty(root)
+        return mounts.is_empty(root)
     except OSError as error:
         return not isinstance(error, NotADirectoryError | PermissionError)
 
@@ -182,7 +183,7 @@ def _identity(workspace: Workspace) -> tuple[int, int] | None:
 def _serve(
     workspace: Workspace,
     settings: Settings,
-    report: Callable[[Result, int], None],
+    report: Callable[[JobResult, int], None],
     alarm: Alarm,
     signals: _Signals,
 ) -> None:

@@ -11,8 +11,8 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from savefold.common.errors import InputError
-from savefold_daemon.store.ledger import Db, connect
-from savefold_daemon.watch.jobs import Job, ProjectJob, Result
+from savefold_daemon.ledger.database import Db, connect
+from savefold_daemon.work.jobs import Job, JobResult, ProjectJob
 
 IDLE_SECONDS = 60
 KILL_SECONDS = 2
@@ -24,8 +24,8 @@ class _Overdue(BaseException):
     """Not an `Exception`, so that no handler inside the job takes it for its own."""
 
 
-def _overdue(job: Job) -> Result:
-    return Result(error=f"It took longer than `run_seconds` ({job.settings.run_seconds:g}).", crashed=True)
+def _overdue(job: Job) -> JobResult:
+    return JobResult(error=f"It took longer than `run_seconds` ({job.settings.run_seconds:g}).", crashed=True)
 
 
 def time_allowed(job: Job) -> float:
@@ -66,7 +66,7 @@ class Worker:
     def start(self, job: Job) -> None:
         self.job, self.since = job, time.monotonic()
 
-    def result(self) -> Result | None:
+    def result(self) -> JobResult | None:
         """The job's result once it is done."""
         job, self.job = self.job, None
         if job is None:
@@ -105,18 +105,18 @@ class ProcessWorker(Worker):
         with suppress(BrokenPipeError):  # `result` reports the crash.
             self._running[1].send(job)
 
-    def result(self) -> Result | None:
+    def result(self) -> JobResult | None:
         if self.job is None or self.results is None:
             return None
         job = self.job
         try:
             if self.results.poll():
-                result: Result = self.results.recv()
+                result: JobResult = self.results.recv()
                 self.job, self.since = None, time.monotonic()
                 return result
         except (EOFError, OSError):
             self.stop()
-            return Result(error="The worker died, perhaps for lack of memory.", crashed=True)
+            return JobResult(error="The worker died, perhaps for lack of memory.", crashed=True)
         if time.monotonic() - self.since < time_allowed(job):
             return None
         self.stop()
@@ -148,7 +148,7 @@ def _serve(jobs: Connection, results: Connection, ledger: Path, niceness: int) -
             try:
                 db = db or connect(ledger)
             except InputError as error:
-                results.send(Result(error=str(error)))
+                results.send(JobResult(error=str(error)))
             else:
                 results.send(job.attempt(db))
 

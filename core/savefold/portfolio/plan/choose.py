@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from savefold.common.words import money
-from savefold.portfolio.plan.cluster import Cluster, Item, Option, Rule
+from savefold.portfolio.plan.cluster import Cluster, ClusterOption, PlanItem, WeightLimit
 from savefold.portfolio.plan.ladder import steps
 from savefold.portfolio.plan.menu import Menu
 from savefold.portfolio.plan.model import Clock
@@ -25,7 +25,7 @@ _BARRED = {
 }
 
 
-class Chosen(NamedTuple):
+class Funded(NamedTuple):
     id: str
     project: str
     title: str
@@ -35,7 +35,7 @@ class Chosen(NamedTuple):
     """Its part of the plan's net value, after the chosen measures before it have taken their shares."""
 
 
-class LeftOut(NamedTuple):
+class Unfunded(NamedTuple):
     id: str
     project: str
     title: str
@@ -66,8 +66,8 @@ class Plan(NamedTuple):
     """How much more the best plan could be worth."""
     budget: float
     currency: str | None
-    chosen: tuple[Chosen, ...]
-    left_out: tuple[LeftOut, ...]
+    chosen: tuple[Funded, ...]
+    left_out: tuple[Unfunded, ...]
     larger_budgets: tuple[Larger, ...]
 
 
@@ -78,14 +78,14 @@ def choose(menus: Sequence[Menu], budget: int, currency: str | None, clock: Cloc
     picks, bound = search(clusters, budget, clock)
     cost, value = sum(pick.cost for pick in picks), sum(pick.value for pick in picks)
     why = _Why(budget, budget - cost, currency)
-    chosen, left_out = list[Chosen](), list[LeftOut]()
+    chosen, left_out = list[Funded](), list[Unfunded]()
     for project, cluster, pick in zip(projects, clusters, picks, strict=True):
         chosen += _chosen(project, cluster, pick)
-        left_out += (LeftOut(*_about(project, item), *cause) for item, cause in why.left_out(cluster, pick))
+        left_out += (Unfunded(*_about(project, item), *cause) for item, cause in why.left_out(cluster, pick))
     for menu in menus:
         for item in menu.barred:
             cause: Cause = "blocked" if item.state == "blocked" else "undecided"
-            left_out.append(LeftOut(*_about(menu.project, item), cause, _BARRED[item.state]))
+            left_out.append(Unfunded(*_about(menu.project, item), cause, _BARRED[item.state]))
     chosen.sort(key=lambda each: (-each.net_value, each.id))
     left_out.sort(key=lambda each: (-each.net_value, each.id))
     return Plan(
@@ -102,11 +102,11 @@ def choose(menus: Sequence[Menu], budget: int, currency: str | None, clock: Cloc
     )
 
 
-def _about(project: str, item: Item) -> tuple[str, str, str, str, float, float]:
+def _about(project: str, item: PlanItem) -> tuple[str, str, str, str, float, float]:
     return item.id, project, item.title, item.state, item.cost / 100, item.value / 100
 
 
-def _chosen(project: str, cluster: Cluster, pick: Option) -> Iterator[Chosen]:
+def _chosen(project: str, cluster: Cluster, pick: ClusterOption) -> Iterator[Funded]:
     values = dict.fromkeys(pick.items, pick.value)
     if len(pick.items) > 1:
         total = 0.0
@@ -115,7 +115,7 @@ def _chosen(project: str, cluster: Cluster, pick: Option) -> Iterator[Chosen]:
             before, total = total, total + float(share[0])
             values[item] = round(total) - round(before)
     for item in pick.items:
-        yield Chosen(*_about(project, cluster.items[item]._replace(value=values[item])))
+        yield Funded(*_about(project, cluster.items[item]._replace(value=values[item])))
 
 
 class _Why(NamedTuple):
@@ -126,7 +126,7 @@ class _Why(NamedTuple):
     def _money(self, cents: float) -> str:
         return money(cents / 100, self.currency)
 
-    def left_out(self, cluster: Cluster, pick: Option) -> Iterator[tuple[Item, tuple[Cause, str]]]:
+    def left_out(self, cluster: Cluster, pick: ClusterOption) -> Iterator[tuple[PlanItem, tuple[Cause, str]]]:
         if not cluster.terms:
             if not pick.items:
                 yield cluster.items[0], self._by_money(cluster.items[0], cluster.items[0].value)
@@ -147,7 +147,7 @@ class _Why(NamedTuple):
             else:
                 yield item, self._by_money(item, added.get(number, item.value))
 
-    def _by_money(self, item: Item, adds: float) -> tuple[Cause, str]:
+    def _by_money(self, item: PlanItem, adds: float) -> tuple[Cause, str]:
         if item.value <= 0:
             return "loss", "It saves no more than it costs."
         if adds <= 0:
@@ -160,8 +160,8 @@ class _Why(NamedTuple):
         return "time", f"It would add {self._money(adds)}, but the search ran out of time."
 
 
-def _broken_by_adding(cluster: Cluster, chosen: set[int]) -> dict[int, Rule]:
-    broken: dict[int, Rule] = {}
+def _broken_by_adding(cluster: Cluster, chosen: set[int]) -> dict[int, WeightLimit]:
+    broken: dict[int, WeightLimit] = {}
     for rule in cluster.rules:
         used = sum(weight for item, weight in zip(rule.items, rule.weights, strict=True) if item in chosen)
         for item, weight in zip(rule.items, rule.weights, strict=True):
@@ -170,7 +170,7 @@ def _broken_by_adding(cluster: Cluster, chosen: set[int]) -> dict[int, Rule]:
     return broken
 
 
-def _by_rule(rule: Rule, item: int, cluster: Cluster) -> tuple[Cause, str]:
+def _by_rule(rule: WeightLimit, item: int, cluster: Cluster) -> tuple[Cause, str]:
     others = [cluster.items[other] for other in rule.items if other != item]
     match rule.kind:
         case "alternative":
@@ -185,7 +185,9 @@ def _by_rule(rule: Rule, item: int, cluster: Cluster) -> tuple[Cause, str]:
             return "constraint", f"With the other measures on line {rule.about}, it would break a constraint."
 
 
-def _larger_budgets(clusters: Sequence[Cluster], picks: Sequence[Option], budget: int) -> Iterator[Larger]:
+def _larger_budgets(
+    clusters: Sequence[Cluster], picks: Sequence[ClusterOption], budget: int
+) -> Iterator[Larger]:
     """The next rung of the ladder, a few beyond it, and the top."""
     at, ladder = [cluster.options[0] for cluster in clusters], steps([c.options for c in clusters])
     cost, value, planned = 0, sum(option.value for option in at), sum(pick.value for pick in picks)
@@ -200,7 +202,7 @@ def _larger_budgets(clusters: Sequence[Cluster], picks: Sequence[Option], budget
 
 
 def _only_in(
-    clusters: Sequence[Cluster], these: Sequence[Option], those: Sequence[Option]
+    clusters: Sequence[Cluster], these: Sequence[ClusterOption], those: Sequence[ClusterOption]
 ) -> tuple[str, ...]:
     items = [
         cluster.items[item]

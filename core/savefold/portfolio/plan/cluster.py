@@ -18,7 +18,7 @@ Sets = NDArray[np.bool_]
 """A row for each item, and a column for each set of items."""
 
 
-class Item(NamedTuple):
+class PlanItem(NamedTuple):
     id: str
     title: str
     state: str
@@ -27,7 +27,7 @@ class Item(NamedTuple):
     """Its net value alone."""
 
 
-class Line(NamedTuple):
+class SharedLine(NamedTuple):
     cost: float
     units: float | None
 
@@ -40,7 +40,7 @@ class Cut(NamedTuple):
     share: float
 
 
-class Terms(NamedTuple):
+class ValueTerms(NamedTuple):
     """An item's net value is `fixed`, plus `factor` times what its cuts take."""
 
     fixed: float
@@ -48,7 +48,7 @@ class Terms(NamedTuple):
     cuts: tuple[Cut, ...] = ()
 
 
-class Rule(NamedTuple):
+class WeightLimit(NamedTuple):
     """The weights of the chosen items must not add up to more than `most`."""
 
     kind: Literal["alternative", "realised", "prerequisite", "constraint"]
@@ -61,25 +61,25 @@ class Rule(NamedTuple):
         return total <= self.most + SLACK
 
 
-class Option(NamedTuple):
+class ClusterOption(NamedTuple):
     cost: int
     value: int
     items: tuple[int, ...]
 
 
 class Cluster(NamedTuple):
-    items: tuple[Item, ...]
+    items: tuple[PlanItem, ...]
     """In the order in which they take their shares."""
-    options: tuple[Option, ...] = ()
+    options: tuple[ClusterOption, ...] = ()
     """Sets that keep the rules, by rising cost and value. The first costs nothing."""
     complete: bool = True
     """No other set is better than these for its cost. If not, the solver must look at the items."""
-    terms: tuple[Terms, ...] = ()
+    terms: tuple[ValueTerms, ...] = ()
     """Empty for an item that depends on nothing."""
-    lines: tuple[Line, ...] = ()
+    lines: tuple[SharedLine, ...] = ()
     done: tuple[Cut, ...] = ()
     """What realised measures have taken already."""
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[WeightLimit, ...] = ()
 
     def sets(self, chosen: Sequence[Iterable[int]]) -> Sets:
         sets = np.zeros((len(self.items), len(chosen)), bool)
@@ -106,12 +106,12 @@ class Cluster(NamedTuple):
             allowed &= rule.holds(sum(sets[i] * w for i, w in zip(rule.items, rule.weights, strict=True)))
         return allowed
 
-    def option(self, items: Iterable[int]) -> Option | None:
+    def option(self, items: Iterable[int]) -> ClusterOption | None:
         """None if the set breaks a rule."""
         chosen = tuple(sorted(items))
         sets = self.sets([chosen])
         cost = sum(self.items[item].cost for item in chosen)
-        return Option(cost, int(self.values(sets)[0]), chosen) if self.allowed(sets)[0] else None
+        return ClusterOption(cost, int(self.values(sets)[0]), chosen) if self.allowed(sets)[0] else None
 
     def _impact(self, cut: Cut) -> Impact:
         """Without its constraint, which is among the rules: a set that would break it is never chosen."""

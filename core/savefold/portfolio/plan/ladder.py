@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from savefold.portfolio.overview import Rung
-from savefold.portfolio.plan.cluster import Cluster, Option
+from savefold.portfolio.plan.cluster import Cluster, ClusterOption
 from savefold.portfolio.plan.options import best_returns
 
 _RUNGS = 8
@@ -19,13 +19,13 @@ _RUNGS = 8
 
 class Step(NamedTuple):
     cluster: int
-    start: Option
-    end: Option
+    start: ClusterOption
+    end: ClusterOption
     cost: int
     value: int
 
 
-def steps(options: Sequence[Sequence[Option]]) -> list[Step]:
+def steps(options: Sequence[Sequence[ClusterOption]]) -> list[Step]:
     found = [
         Step(cluster, start, end, end.cost - start.cost, end.value - start.value)
         for cluster, offered in enumerate(options)

@@ -5,8 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from savefold.learn.proposal import Proposal
-from savefold.portfolio.plan.cluster import Cluster, Cut, Item, Line, Option, Rule, Terms, cents
+from savefold.decide.proposal import Proposal
+from savefold.portfolio.plan.cluster import (
+    Cluster,
+    ClusterOption,
+    Cut,
+    PlanItem,
+    SharedLine,
+    ValueTerms,
+    WeightLimit,
+    cents,
+)
 from savefold.portfolio.plan.options import with_options
 from savefold.portfolio.project import as_it_counts
 from savefold.validate.draws import LIKELY
@@ -18,7 +27,7 @@ from savefold.validate.stack import Stack
 class Menu(NamedTuple):
     project: str
     clusters: tuple[Cluster, ...] = ()
-    barred: tuple[Item, ...] = ()
+    barred: tuple[PlanItem, ...] = ()
     """Those that are blocked, held, deferred or up for revision. The state says which."""
 
 
@@ -47,9 +56,9 @@ def _net_value(proposal: Proposal, saved: float) -> float:
     return worth * 100 - cents(proposal.implementation_cost)
 
 
-def _item(proposal: Proposal) -> Item:
+def _item(proposal: Proposal) -> PlanItem:
     value = round(_net_value(proposal, math.fsum(_takes(proposal))))
-    return Item(proposal.id, proposal.title, proposal.state, cents(proposal.implementation_cost), value)
+    return PlanItem(proposal.id, proposal.title, proposal.state, cents(proposal.implementation_cost), value)
 
 
 class _Ties:
@@ -69,17 +78,17 @@ class _Ties:
         """An approved measure keeps the line as its expert saw it. An open one has the current line."""
         return on[min(on, key=lambda position: (self._all[position].state != "open", on[position].cost))]
 
-    def _relations(self) -> Iterator[Rule]:
+    def _relations(self) -> Iterator[WeightLimit]:
         relations, count = Relations(self._all), self._count
         for one, other in sorted(relations.alternatives()):
             if other < count:
-                yield Rule("alternative", "", (one, other), (1, 1), 1)
+                yield WeightLimit("alternative", "", (one, other), (1, 1), 1)
             elif one < count:
-                yield Rule("realised", self._all[other].title, (one,), (1,), 0)
+                yield WeightLimit("realised", self._all[other].title, (one,), (1,), 0)
         for one in range(count):
             for name, others in relations.prerequisites(one).items():
                 if all(other < count for other in others):
-                    yield Rule("prerequisite", name, (one, *others), (1, *[-1] * len(others)), 0)
+                    yield WeightLimit("prerequisite", name, (one, *others), (1, *[-1] * len(others)), 0)
 
     def clusters(self) -> Iterator[Cluster]:
         links = [
@@ -87,7 +96,7 @@ class _Ties:
             *([position for position in on if position < self._count] for on in self._users.values()),
         ]
         groups = _connected(links)
-        rules: dict[int, list[Rule]] = defaultdict(list)
+        rules: dict[int, list[WeightLimit]] = defaultdict(list)
         for rule in self._rules:
             rules[groups[rule.items[0]][0]].append(rule)
         for position in range(self._count):
@@ -96,7 +105,7 @@ class _Ties:
             elif position == groups[position][0]:
                 yield with_options(self._cluster(sorted(groups[position]), rules[position]))
 
-    def _cluster(self, positions: Sequence[int], rules: Iterable[Rule]) -> Cluster:
+    def _cluster(self, positions: Sequence[int], rules: Iterable[WeightLimit]) -> Cluster:
         members = [self._all[position] for position in positions]
         names = sorted({line for member in members for line in member.lines if line in self._users})
         lines = {name: number for number, name in enumerate(names)}
@@ -107,7 +116,7 @@ class _Ties:
         return Cluster(
             items=tuple(map(_item, members)),
             terms=terms,
-            lines=tuple(Line(self._today[name].cost * 100, self._today[name].units) for name in names),
+            lines=tuple(SharedLine(self._today[name].cost * 100, self._today[name].units) for name in names),
             done=done,
             rules=(
                 *(rule._replace(items=tuple(own[position] for position in rule.items)) for rule in rules),
@@ -115,7 +124,7 @@ class _Ties:
             ),
         )
 
-    def _terms(self, proposal: Proposal, lines: Mapping[str, int]) -> Terms:
+    def _terms(self, proposal: Proposal, lines: Mapping[str, int]) -> ValueTerms:
         cuts, unshared = [], 0.0
         seen = {impact.line: impact.cost for impact in proposal.impacts}
         left = {line: self._today[line].cost for line in proposal.lines if line in lines}
@@ -129,15 +138,17 @@ class _Ties:
                 cuts.append(Cut(lines[line], impact.lever, min(shared / (left[line] or 1), 1.0)))
                 left[line] -= shared
             unshared += take - shared
-        return Terms(_net_value(proposal, unshared), proposal.economics.saving_factor, tuple(cuts))
+        return ValueTerms(_net_value(proposal, unshared), proposal.economics.saving_factor, tuple(cuts))
 
 
-def alone(item: Item) -> Cluster:
-    taken, nothing = Option(item.cost, item.value, (0,)), Option(0, 0, ())
+def alone(item: PlanItem) -> Cluster:
+    taken, nothing = ClusterOption(item.cost, item.value, (0,)), ClusterOption(0, 0, ())
     return Cluster((item,), (nothing,) if item.value <= 0 else (nothing, taken) if item.cost else (taken,))
 
 
-def _constraints(lines: Sequence[Impact], terms: Sequence[Terms], done: Iterable[Cut]) -> Iterator[Rule]:
+def _constraints(
+    lines: Sequence[Impact], terms: Sequence[ValueTerms], done: Iterable[Cut]
+) -> Iterator[WeightLimit]:
     """What is left of a line is a product, so a floor under it is a sum of logarithms."""
     cuts: dict[int, list[tuple[int | None, Cut]]] = defaultdict(list)
     for item, cut in [*((None, c) for c in done), *((i, c) for i, t in enumerate(terms) for c in t.cuts)]:
@@ -151,7 +162,7 @@ def _constraints(lines: Sequence[Impact], terms: Sequence[Terms], done: Iterable
                 room = max(_depth(cap) - weights.pop(None, 0.0), 0.0)
                 if sum(weight for weight in weights.values() if weight > 0) > room:
                     items = tuple(item for item in weights if item is not None)
-                    yield Rule("constraint", line.line, items, tuple(weights.values()), room)
+                    yield WeightLimit("constraint", line.line, items, tuple(weights.values()), room)
 
 
 def _depth(share: float) -> float:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from savefold.portfolio.plan.cluster import SLACK, Cluster, Option
+from savefold.portfolio.plan.cluster import SLACK, Cluster, ClusterOption
 from savefold.validate.solver import new_problem, solve, weighted
 
 Clock = Callable[[], float]
@@ -18,13 +18,13 @@ _TANGENTS = 12
 
 
 class Solved(NamedTuple):
-    picks: dict[int, Option] | None
+    picks: dict[int, ClusterOption] | None
     bound: float
     """No choice that is allowed is worth more."""
 
 
 def best_choice(
-    options: Mapping[int, Sequence[Option]], tangles: Mapping[int, Cluster], budget: int, clock: Clock
+    options: Mapping[int, Sequence[ClusterOption]], tangles: Mapping[int, Cluster], budget: int, clock: Clock
 ) -> Solved:
     """One of `options` for each cluster, and any set of items for each of the `tangles`."""
     model = _Model()
@@ -60,7 +60,7 @@ class _Model:
         self.least_cost = self._least_value = 0
         self._costs: list[tuple[Any, int]] = []
         self._values: list[tuple[Any, float]] = []
-        self._options: dict[int, tuple[Sequence[Option], list[Any]]] = {}
+        self._options: dict[int, tuple[Sequence[ClusterOption], list[Any]]] = {}
         self._tangles: dict[int, tuple[Cluster, list[Any]]] = {}
         self._scale, self._count = 1.0, 0
 
@@ -71,7 +71,7 @@ class _Model:
     def _at_most(self, terms: Sequence[tuple[Any, float]], most: float) -> None:
         self.problem += weighted(terms) <= most
 
-    def add_options(self, cluster: int, options: Sequence[Option]) -> None:
+    def add_options(self, cluster: int, options: Sequence[ClusterOption]) -> None:
         """The cheapest is taken unless another is."""
         cheapest, *dearer = options
         chosen = [self._variable() for _ in dearer]
@@ -140,7 +140,7 @@ class _Model:
 
         return bool(self.problem.solverModel.getModelStatus() == highspy.HighsModelStatus.kInfeasible)
 
-    def picks(self) -> dict[int, Option] | None:
+    def picks(self) -> dict[int, ClusterOption] | None:
         """None if the rounded answer breaks a rule."""
         picks = {}
         for cluster, (options, chosen) in self._options.items():

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from savefold.portfolio.plan.cluster import Cluster, Option, Rule, Sets
+from savefold.portfolio.plan.cluster import Cluster, ClusterOption, Sets, WeightLimit
 
 MOST_TRIED = 16
 """With up to this many items in doubt, every set of them is worked out."""
@@ -34,9 +34,9 @@ def with_options(cluster: Cluster) -> Cluster:
     return cluster._replace(options=tuple(options), complete=complete)
 
 
-def best_returns(options: Sequence[Option]) -> list[Option]:
+def best_returns(options: Sequence[ClusterOption]) -> list[ClusterOption]:
     """Those among which each further cent buys less than the one before: the upper convex hull."""
-    hull: list[Option] = []
+    hull: list[ClusterOption] = []
     for option in options:
         while len(hull) > 1:
             first, middle = hull[-2:]
@@ -64,7 +64,7 @@ def _sure(cluster: Cluster) -> set[int]:
 
 def _by_return(cluster: Cluster, doubtful: Sequence[int]) -> list[int]:
     """The best return on its cost first, each after its prerequisites. What breaks a rule is skipped."""
-    rules: dict[int, list[tuple[int, Rule, float]]] = defaultdict(list)
+    rules: dict[int, list[tuple[int, WeightLimit, float]]] = defaultdict(list)
     for number, rule in enumerate(cluster.rules):
         for item, weight in zip(rule.items, rule.weights, strict=True):
             rules[item].append((number, rule, weight))
@@ -92,7 +92,7 @@ def _by_return(cluster: Cluster, doubtful: Sequence[int]) -> list[int]:
     return list(order)[sure:]
 
 
-def _undominated(cluster: Cluster, sets: Sets) -> list[Option]:
+def _undominated(cluster: Cluster, sets: Sets) -> list[ClusterOption]:
     if cluster.rules:
         sets = sets[:, cluster.allowed(sets)]
     values = cluster.values(sets)
@@ -107,5 +107,7 @@ def _undominated(cluster: Cluster, sets: Sets) -> list[Option]:
     options = []
     for column in order[better].tolist():
         items = tuple(np.flatnonzero(sets[:, column]).tolist())
-        options.append(Option(sum(cluster.items[item].cost for item in items), int(values[column]), items))
+        options.append(
+            ClusterOption(sum(cluster.items[item].cost for item in items), int(values[column]), items)
+        )
     return options

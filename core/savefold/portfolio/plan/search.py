@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from savefold.portfolio.plan.cluster import Cluster, Option
+from savefold.portfolio.plan.cluster import Cluster, ClusterOption
 from savefold.portfolio.plan.ladder import steps
 from savefold.portfolio.plan.model import Clock, best_choice, keeps_by_line
 
@@ -19,7 +19,7 @@ _EXCHANGES = 1000
 
 
 class Found(NamedTuple):
-    picks: list[Option]
+    picks: list[ClusterOption]
     bound: int
     """No plan is worth more. The picks are proved best if they are worth as much."""
 
@@ -46,7 +46,7 @@ class _Swaps(NamedTuple):
     cost: int
     value: int
     short: int
-    picks: dict[int, Option]
+    picks: dict[int, ClusterOption]
 
 
 def _undominated(tried: list[_Swaps]) -> list[_Swaps]:
@@ -84,10 +84,10 @@ class _Search:
     def _rounded(self, bound: int) -> int:
         return bound - bound % self._unit
 
-    def _surplus(self, option: Option) -> int:
+    def _surplus(self, option: ClusterOption) -> int:
         return option.value * self._outlay - option.cost * self._gain
 
-    def _climb(self) -> list[Option]:
+    def _climb(self) -> list[ClusterOption]:
         """A plan without the solver. The first step that does not fit sets the price of money."""
         picks, room = [options[0] for options in self._options], self._budget
         self._settled = picks
@@ -142,12 +142,12 @@ class _Search:
         if exhaustive:
             self.bound = self.value
 
-    def _keep_if_better(self, swaps: dict[int, Option]) -> None:
+    def _keep_if_better(self, swaps: dict[int, ClusterOption]) -> None:
         picks = [swaps.get(cluster, option) for cluster, option in enumerate(self._settled)]
         if (value := sum(option.value for option in picks)) > self.value:
             self.picks, self.value = picks, value
 
-    def doubtful(self) -> dict[int, list[Option]]:
+    def doubtful(self) -> dict[int, list[ClusterOption]]:
         """The options that a better plan might hold, where there are several. The closest call is first."""
         slack = self._slack
         return {
@@ -155,12 +155,12 @@ class _Search:
             for _, cluster in takewhile(lambda call: call[0] <= slack, self._calls)
         }
 
-    def improve(self, core: dict[int, list[Option]], clock: Clock) -> None:
+    def improve(self, core: dict[int, list[ClusterOption]], clock: Clock) -> None:
         """Leaves half of the time for what follows."""
         kept = clock() / 2
         self._solve(core, {}, lambda: clock() - kept)
 
-    def finish(self, doubtful: dict[int, list[Option]], clock: Clock) -> None:
+    def finish(self, doubtful: dict[int, list[ClusterOption]], clock: Clock) -> None:
         if self._tangles and doubtful:
             self.improve(doubtful, clock)
             doubtful = {c: options for c, options in self.doubtful().items() if c not in self._tangles}
@@ -168,7 +168,9 @@ class _Search:
         if bound < self.bound:
             self.bound = self._rounded(math.floor(max(bound, self.value) + 0.5))
 
-    def _solve(self, core: dict[int, list[Option]], tangles: dict[int, Cluster], clock: Clock) -> float:
+    def _solve(
+        self, core: dict[int, list[ClusterOption]], tangles: dict[int, Cluster], clock: Clock
+    ) -> float:
         """Keeps the answer if it is better. Returns a bound on the plans that leave the rest as settled."""
         rest = [o for c, o in enumerate(self._settled) if c not in core and c not in tangles]
         room, worth = self._budget - sum(o.cost for o in rest), sum(o.value for o in rest)

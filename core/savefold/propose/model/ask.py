@@ -6,13 +6,13 @@ from functools import cache
 from typing import NamedTuple
 
 from savefold.baseline.lines import Baseline, Line
-from savefold.baseline.words import fold
 from savefold.common.packaged import packaged_yaml
 from savefold.propose.model.disclosure import Disclosure
 from savefold.propose.model.interface import Request
 from savefold.propose.model.prompts import as_data, prompt, schema
 from savefold.propose.model.talk import Answer, Rounds, Talk
 from savefold.propose.model.tools import Tools, clip, line_table
+from savefold.tables.words import fold
 
 LINES_SHOWN = 80
 _INSIDE_FROM = 5
@@ -20,7 +20,7 @@ _INSIDE_FROM = 5
 _ENDING = re.compile(r"(?<=\w{4})(?:ing|ies|es|ed|y)$|(?<=\w{2}[^s])s$")
 
 
-class Chosen(NamedTuple):
+class AskedLines(NamedTuple):
     lines: tuple[Line, ...]
     notices: tuple[str, ...] = ()
 
@@ -30,7 +30,7 @@ class _Choice(Answer):
     matching: tuple[str, ...] | None = None
 
 
-def by_words(question: str, baseline: Baseline) -> Chosen:
+def by_words(question: str, baseline: Baseline) -> AskedLines:
     """A line must hold all the words of one part of the question. `and`, `or` and commas part it."""
     texts = [(line, _text(line)) for line in baseline.lines]
     tokens = [token.strip("?!.,;:\"'") for token in question.split()]
@@ -38,7 +38,9 @@ def by_words(question: str, baseline: Baseline) -> Chosen:
     rest = " ".join(raw for raw, token in zip(question.split(), tokens, strict=True) if token not in ids)
     parts = [words for part in _parts(rest) if (words := [w for w in part if w not in _listed("ignored")])]
     if not parts and not ids:
-        return Chosen(baseline.lines, ("The question names nothing in particular, so every line counts.",))
+        return AskedLines(
+            baseline.lines, ("The question names nothing in particular, so every line counts.",)
+        )
     notices = []
     for words in parts:
         holding = {word: {line.id for line, text in texts if _holds(text, word)} for word in words}
@@ -49,10 +51,10 @@ def by_words(question: str, baseline: Baseline) -> Chosen:
                 f'No line holds all of "{" ".join(words)}". Join the words by "or" to add them up.'
             )
         ids |= set.intersection(*known) if known else set()
-    return Chosen(tuple(line for line in baseline.lines if line.id in ids), tuple(notices))
+    return AskedLines(tuple(line for line in baseline.lines if line.id in ids), tuple(notices))
 
 
-def by_model(question: str, disclosure: Disclosure, rounds: Rounds) -> Chosen:
+def by_model(question: str, disclosure: Disclosure, rounds: Rounds) -> AskedLines:
     """Raises `StoppedError`."""
     baseline = disclosure.baseline
     many = len(baseline.lines) > LINES_SHOWN
@@ -68,7 +70,7 @@ def by_model(question: str, disclosure: Disclosure, rounds: Rounds) -> Chosen:
         f"The model named `{clip(id)}`, which is no line." for id in sorted(ids - baseline.by_id.keys())
     ]
     lines = tuple(line for line in baseline.lines if line.id in ids or _fits(line, phrases))
-    return Chosen(lines, tuple(notices[:5]))
+    return AskedLines(lines, tuple(notices[:5]))
 
 
 @cache

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from heapq import nlargest
 from typing import Any
 
-from savefold.catalogue.prices.reference import KIND as PRICE_KIND
 from savefold.common.problems import Notice
 from savefold.common.values import Value
+from savefold.decide.proposal import PROMOTED, Proposal
 from savefold.learn.fold import Lesson
-from savefold.learn.proposal import PROMOTED, Proposal
+from savefold.prices.reference import KIND as PRICE_KIND
 from savefold.propose.admit import minimum_saving
 from savefold.propose.model.consultation import Passed
 from savefold.propose.model.disclosure import Disclosure

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from savefold.propose.model.disclosure import Disclosure
-from savefold.propose.model.interface import Request, Told
+from savefold.propose.model.interface import Request, UserTurn
 from savefold.propose.model.prompts import as_data, prompt, schema
 from savefold.propose.model.talk import Answer, Rounds, read
 from savefold.propose.model.tools import LINES_A_PAGE, Tools, clip, excerpt, line_table
@@ -72,4 +72,6 @@ def check(
         **({"earlier_objection": objection} if objection else {}),
     }
     system = f"{prompt('checker')}\n\n{persona}"
-    return read(rounds.reply(Request("checker", system, (Told(as_data(case)),), schema("checker"))), Check)
+    return read(
+        rounds.reply(Request("checker", system, (UserTurn(as_data(case)),), schema("checker"))), Check
+    )

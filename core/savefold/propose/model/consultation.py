@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from savefold.common.problems import Notice
 from savefold.common.values import Value
 from savefold.review.findings import Finding
-from savefold.validate.ground import Ground
+from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Candidate
 from savefold.validate.result import Rejection
 
@@ -40,10 +40,10 @@ class Passed(Value):
     read: tuple[str, ...] = ()
     """The notes that the model had seen. Its wording is not sent again once one of them is confidential."""
 
-    def holds(self, ground: Ground) -> bool:
+    def holds(self, evidence: ProjectEvidence) -> bool:
         """Whether its lines are as the checker saw them."""
-        lines = ground.digest_of(effect.line for effect in self.candidate.measure.effects)
-        return (lines, ground.baseline.currency) == (self.lines_digest, self.currency)
+        lines = evidence.digest_of(effect.line for effect in self.candidate.measure.effects)
+        return (lines, evidence.baseline.currency) == (self.lines_digest, self.currency)
 
 
 class Consultation(Value):
@@ -58,9 +58,9 @@ class Consultation(Value):
     sent: tuple[str, ...] = ()
     """The body of each request, exactly as it was sent."""
 
-    def candidates_on(self, ground: Ground) -> tuple[Candidate, ...]:
+    def candidates_on(self, evidence: ProjectEvidence) -> tuple[Candidate, ...]:
         """Without those whose lines have changed since the check."""
-        return tuple(one.candidate for one in self.passed if one.holds(ground))
+        return tuple(one.candidate for one in self.passed if one.holds(evidence))
 
     @property
     def findings(self) -> Mapping[str, tuple[Finding, ...]]:

@@ -14,7 +14,7 @@ from savefold.catalogue.kinds import Catalogue
 from savefold.common.text import plain
 from savefold.common.values import digest
 from savefold.review.review import option_limit
-from savefold.validate.ground import Ground
+from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.result import ValidatedProposal
 
 _BLOCK = re.compile(r"(?<=\n)(?=[ \t]*(?:\r?\n|[-*+] |\d+[.)] |[#|]|---|\[[^\]\n]+\]:)|[\w-]+:\s)")
@@ -24,7 +24,7 @@ _TARGET = re.compile(r"(?:\]\(\s*<?|\]:\s*<?|\[\[)([^)>\]#|\"]+)")
 
 
 class Disclosure:
-    def __init__(self, whole: Ground, catalogue: Catalogue) -> None:
+    def __init__(self, whole: ProjectEvidence, catalogue: Catalogue) -> None:
         if whole.bundle.closed:
             raise ValueError(f"{whole.bundle.name} is confidential")
         self.whole, self.catalogue = whole, catalogue
@@ -44,7 +44,7 @@ class Disclosure:
             partial(option_limit, self.bundle),
             partial(catalogue.limit, self.bundle, baseline=self.baseline),
         )
-        self.ground = Ground(self.bundle, self.baseline, limits, whole.simulation)
+        self.evidence = ProjectEvidence(self.bundle, self.baseline, limits, whole.simulation)
 
     @cached_property
     def version(self) -> str:
@@ -94,7 +94,7 @@ def _among(files: Iterable[str], hidden: frozenset[str]) -> bool:
     return any(path in hidden or f"{path}.md" in hidden for path in map(normal_path, files))
 
 
-def _measures_resting_on(hidden: frozenset[str], whole: Ground) -> Iterator[str]:
+def _measures_resting_on(hidden: frozenset[str], whole: ProjectEvidence) -> Iterator[str]:
     """A person's measure repeats its quotes and describes its lines, also where it is no valid proposal."""
     lines = whole.baseline.by_id
     for note in whole.bundle.concepts.values():

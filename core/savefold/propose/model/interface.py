@@ -29,7 +29,7 @@ class Reply(Value):
 
 
 @dataclass(frozen=True)
-class Told:
+class UserTurn:
     """Our turn: the tools' results by the id of their call, then text."""
 
     text: str = ""
@@ -40,7 +40,7 @@ class Told:
 class Request:
     role: Role
     system: str
-    turns: tuple[Told | Reply, ...]
+    turns: tuple[UserTurn | Reply, ...]
     schema: Json
     tools: tuple[Json, ...] = ()
     must_answer: bool = False

@@ -7,11 +7,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from savefold.baseline.confirm import columns_confirmed
-from savefold.baseline.extract import read_tables
-from savefold.baseline.extract.table import letter, text_of
 from savefold.baseline.read import read_baseline
 from savefold.bundle.concept import parse_concept
-from savefold.bundle.data import Costs
+from savefold.bundle.data import ReadingInstructions
 from savefold.bundle.read import Bundle, own_keys
 from savefold.common.errors import InputError
 from savefold.common.problems import Choice, Notice, Question, typed
@@ -23,6 +21,8 @@ from savefold.propose.model.interface import Request, StoppedError
 from savefold.propose.model.prompts import as_data, prompt, schema
 from savefold.propose.model.talk import Answer, Rounds, Talk
 from savefold.propose.model.tools import clip
+from savefold.tables.formats import read_tables
+from savefold.tables.table import letter, text_of
 
 _QUESTIONS, _CHOICES, _SHEETS, _ROWS, _CELLS, _CITED = 3, 20, 3, 15, 120, 6
 _MEANINGS = schema("labels")["properties"]["columns"]["items"]["properties"]["meaning"]["enum"]
@@ -31,7 +31,7 @@ Cells = Mapping[str, Mapping[str, str]]
 """Text by sheet and by cell."""
 
 
-class _Column(Answer):
+class _ColumnMeaning(Answer):
     column: str
     meaning: str
 
@@ -44,13 +44,13 @@ class _Cited(Answer):
 class _Suggestion(Answer):
     reason: str = ""
     choice: int = 0
-    columns: tuple[_Column, ...] = ()
+    columns: tuple[_ColumnMeaning, ...] = ()
     cells: tuple[_Cited, ...]
 
 
 class _Offer(NamedTuple):
     choice: Choice
-    costs: Costs
+    costs: ReadingInstructions
 
 
 def suggest(disclosure: Disclosure, rounds: Rounds) -> Consultation:
@@ -139,8 +139,8 @@ def _offer(said: _Suggestion, question: Question, bundle: Bundle) -> _Offer | No
     """One of the question's own candidates, or else a mapping of columns that the reader can follow."""
     if 1 <= said.choice <= len(question.candidates[:_CHOICES]):
         choice = question.candidates[said.choice - 1]
-        keys = own_keys(parse_concept("answer.md", choice.concept), Costs.model_fields)
-        return _Offer(choice, typed(Costs, {"file": question.file, **keys}))
+        keys = own_keys(parse_concept("answer.md", choice.concept), ReadingInstructions.model_fields)
+        return _Offer(choice, typed(ReadingInstructions, {"file": question.file, **keys}))
     columns = {
         one.meaning: one.column.upper()
         for one in said.columns
@@ -148,7 +148,7 @@ def _offer(said: _Suggestion, question: Question, bundle: Bundle) -> _Offer | No
     }
     if not columns:
         return None
-    costs = Costs(id="answer", file=question.file, columns=columns)
+    costs = ReadingInstructions(id="answer", file=question.file, columns=columns)
     alone = Bundle(bundle.name, bundle.project, assets={question.file: bundle.assets[question.file]})
     baseline = read_baseline(replace(alone, data=(costs,)))
     if baseline.questions or baseline.total is None:

@@ -102,8 +102,10 @@ class _Loop:
 
     def _validate(self, data: object) -> Json | None:
         """Queues a measure for its check, or returns what the proposer is told."""
-        candidate = candidate_from(data, self._disclosure.ground, self._briefing.revising)
-        seen = candidate if isinstance(candidate, Rejection) else validate(candidate, self._disclosure.ground)
+        candidate = candidate_from(data, self._disclosure.evidence, self._briefing.revising)
+        seen = (
+            candidate if isinstance(candidate, Rejection) else validate(candidate, self._disclosure.evidence)
+        )
         if isinstance(seen, Rejection):
             return self._note(seen, may_correct=True)
         # The proposer hears only reasons that rest on what it may see.

@@ -10,7 +10,7 @@ from savefold.common.documents import load_json
 from savefold.common.errors import InputError
 from savefold.common.problems import typed
 from savefold.propose.model.budget import Budget
-from savefold.propose.model.interface import Model, Reply, Request, StoppedError, Told
+from savefold.propose.model.interface import Model, Reply, Request, StoppedError, UserTurn
 from savefold.propose.model.prompts import as_data, phrase
 from savefold.propose.model.tools import Tools, clip
 
@@ -73,7 +73,7 @@ class Talk:
 
     def answer(self, form: type[A], text: str) -> A:
         """Says `text`, and serves tools until an answer comes. An unreadable one gets one more chance."""
-        told, unreadable, circling = Told(text), False, False
+        told, unreadable, circling = UserTurn(text), False, False
         while True:
             reply = self._say(told, must_answer=circling or self._rounds.running_out)
             if reply.ending in _ENDINGS:
@@ -85,9 +85,9 @@ class Talk:
                     raise StoppedError("repeated", "The model kept asking for the same thing.")
                 circling = circling or asked in self._looked
                 self._looked.add(asked)
-                told = Told(phrase("answer_now") if circling or self._rounds.running_out else "", results)
+                told = UserTurn(phrase("answer_now") if circling or self._rounds.running_out else "", results)
             elif reply.ending == "paused":
-                told = Told(phrase("go_on"), results)
+                told = UserTurn(phrase("go_on"), results)
             elif (answer := read(reply, form)) is not None:
                 return answer
             elif unreadable:
@@ -95,9 +95,9 @@ class Talk:
             else:
                 self._rounds.trace.append(str(_unreadable(reply)))
                 cut = reply.ending == "cut_off"
-                told, unreadable = Told(phrase("cut_off" if cut else "unreadable"), results), True
+                told, unreadable = UserTurn(phrase("cut_off" if cut else "unreadable"), results), True
 
-    def _say(self, told: Told, must_answer: bool) -> Reply:
+    def _say(self, told: UserTurn, must_answer: bool) -> Reply:
         request = replace(self._request, turns=(*self._request.turns, told), must_answer=must_answer)
         reply = self._rounds.reply(request)
         self._request = replace(request, turns=(*request.turns, reply))

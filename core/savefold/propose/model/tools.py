@@ -48,7 +48,7 @@ def line_table(lines: Iterable[Line], disclosure: Disclosure) -> Json:
             "cost": _number(line.cost),
             "per": line.per if len(disclosure.baseline.totals) > 1 else None,
             "category": clip(line.category, 40),
-            "max_reduction": disclosure.ground.bounds(line).max_reduction,
+            "max_reduction": disclosure.evidence.bounds(line).max_reduction,
         }
         for line in lines
     ]

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from savefold.review.case import Case
+from savefold.programme.programme import Programme
+from savefold.review.case import ProposalUnderReview
 from savefold.review.findings import Finding, Policy
 from savefold.review.lenses import architecture, dependency, economics, governance, premortem, strategy
-from savefold.review.programme import Programme
 
 
 class LensModule(Protocol):
     def on_programme(self, programme: Programme, policy: Policy) -> Iterator[Finding]: ...
 
-    def on_proposal(self, case: Case) -> Iterator[Finding]: ...
+    def on_proposal(self, case: ProposalUnderReview) -> Iterator[Finding]: ...
 
 
 LENSES: tuple[LensModule, ...] = (strategy, architecture, dependency, governance, economics, premortem)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from savefold.common.words import counted
-from savefold.review.case import Case
+from savefold.programme.programme import Programme
+from savefold.review.case import ProposalUnderReview
 from savefold.review.findings import Finding, Policy, Severity
-from savefold.review.programme import Programme
 from savefold.review.subjects import WORD_MATCH, touched
 
 
@@ -36,7 +36,7 @@ def on_programme(programme: Programme, policy: Policy) -> Iterator[Finding]:
             )
 
 
-def on_proposal(case: Case) -> Iterator[Finding]:
+def on_proposal(case: ProposalUnderReview) -> Iterator[Finding]:
     if touch := touched(case, "architecture"):
         message = f"It removes redundancy: {touch.because}."
         yield case.finding("architecture", "removes-redundancy", "high", message, touch.evidence, WORD_MATCH)

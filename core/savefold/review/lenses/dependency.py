@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from savefold.common.words import listed, percent
-from savefold.review.case import Case
+from savefold.programme.programme import MOST_CITED, Programme
+from savefold.programme.quarters import quarter_name
+from savefold.review.case import ProposalUnderReview
 from savefold.review.findings import Finding, Policy, Severity
-from savefold.review.programme import MOST_CITED, Programme
-from savefold.review.quarters import quarter_name
 
 
 def on_programme(programme: Programme, policy: Policy) -> Iterator[Finding]:
@@ -23,7 +23,7 @@ def on_programme(programme: Programme, policy: Policy) -> Iterator[Finding]:
     yield from _overloads(programme, policy)
 
 
-def on_proposal(case: Case) -> Iterator[Finding]:
+def on_proposal(case: ProposalUnderReview) -> Iterator[Finding]:
     programme = case.programme
     for name, offers in case.prerequisites.items():
         evidence = programme.cite(case.note.id, "requires") if case.note else []
@@ -38,7 +38,7 @@ def on_proposal(case: Case) -> Iterator[Finding]:
             message = f"It stops {item.title}, which is needed by {programme.titles(left)}."
             evidence = [cited for name in left[:MOST_CITED] for cited in programme.cite(name, "depends_on")]
             yield case.finding("dependency", "stops-dependency", "medium", message, evidence)
-    if (project := case.ground.bundle.project).stage == "contracted":
+    if (project := case.evidence.bundle.project).stage == "contracted":
         message = "The contract is already let, so a saving needs a change that the contractor agrees to."
         yield case.finding("dependency", "contract-let", "high", message, programme.cite(project.id, "stage"))
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from savefold.common.words import listed, money, percent
-from savefold.review.case import SLACK, Case
+from savefold.programme.programme import MOST_CITED, Programme
+from savefold.review.case import SLACK, ProposalUnderReview
 from savefold.review.findings import Finding, Policy, Severity
-from savefold.review.programme import MOST_CITED, Programme
 
 
 def on_programme(programme: Programme, policy: Policy) -> Iterator[Finding]:
@@ -32,13 +32,13 @@ def on_programme(programme: Programme, policy: Policy) -> Iterator[Finding]:
             yield programme.finding("economics", "cheaper-vendor", "medium", item.id, message, evidence)
 
 
-def on_proposal(case: Case) -> Iterator[Finding]:
+def on_proposal(case: ProposalUnderReview) -> Iterator[Finding]:
     yield from _returns(case)
     yield from _beyond_limit(case)
     yield from _value_ignored(case)
     if notes := case.proposal.notes:
         bound = [i.line for i in case.proposal.impacts if i.constrained]
-        files = {f for line in bound for f in case.ground.bounds(case.ground.baseline.by_id[line]).files}
+        files = {f for line in bound for f in case.evidence.bounds(case.evidence.baseline.by_id[line]).files}
         keys = ("protected", "max_reduction", "min_quantity", "whole_units")
         rules = [c for file in sorted(files) for c in case.programme.cite(file.removesuffix(".md"), *keys)]
         message = " ".join(notes[:MOST_CITED])
@@ -47,7 +47,7 @@ def on_proposal(case: Case) -> Iterator[Finding]:
         )
 
 
-def _returns(case: Case) -> Iterator[Finding]:
+def _returns(case: ProposalUnderReview) -> Iterator[Finding]:
     proposal, policy = case.proposal, case.policy
     years, chance = proposal.economics.payback_years, proposal.economics.chance_of_loss
     if proposal.implementation_cost > 0 and (years is None or years > policy.long_payback_years):
@@ -68,7 +68,7 @@ def _returns(case: Case) -> Iterator[Finding]:
         yield case.finding("economics", "chance-of-loss", "medium", message)
 
 
-def _beyond_limit(case: Case) -> Iterator[Finding]:
+def _beyond_limit(case: ProposalUnderReview) -> Iterator[Finding]:
     """The ceiling is pooled, so lines that are barely touched could carry a deep cut on another."""
     beyond: dict[str, str] = {}
     for line, group in groupby(case.cuts, key=lambda cut: cut.line):
@@ -86,7 +86,7 @@ def _beyond_limit(case: Case) -> Iterator[Finding]:
         yield case.finding("economics", "beyond-line-limit", "high", message, case.cite_lines(beyond))
 
 
-def _value_ignored(case: Case) -> Iterator[Finding]:
+def _value_ignored(case: ProposalUnderReview) -> Iterator[Finding]:
     known, counted = case.programme.initiatives, case.proposal.measure.value_lost
     lost = math.fsum((known[name].annual_value or 0) * share for name, share in case.wound_down.items())
     if lost > counted * (1 + SLACK):

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from savefold.common.words import listed
-from savefold.review.case import Case
+from savefold.programme.programme import Programme
+from savefold.review.case import ProposalUnderReview
 from savefold.review.findings import Finding, Policy
-from savefold.review.programme import Programme
 from savefold.review.subjects import WORD_MATCH, touched
 
 _CONTROLS = (
@@ -25,7 +25,7 @@ def on_programme(programme: Programme, policy: Policy) -> Iterator[Finding]:
                 yield programme.finding("governance", check, "critical", service.id, message, evidence)
 
 
-def on_proposal(case: Case) -> Iterator[Finding]:
+def on_proposal(case: ProposalUnderReview) -> Iterator[Finding]:
     if touch := touched(case, "governance"):
         message = f"It touches {listed(touch.subjects)}: {touch.because}."
         yield case.finding("governance", "guarded-subject", "high", message, touch.evidence, WORD_MATCH)

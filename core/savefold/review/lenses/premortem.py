@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from savefold.bundle.read import normal_path
 from savefold.common.words import listed, percent
-from savefold.review.case import Case
+from savefold.programme.programme import Programme, cite
+from savefold.review.case import ProposalUnderReview
 from savefold.review.findings import Finding, Policy, Severity
-from savefold.review.programme import Programme, cite
 
 
 def on_programme(programme: Programme, policy: Policy) -> Iterator[Finding]:
@@ -21,7 +21,7 @@ def on_programme(programme: Programme, policy: Policy) -> Iterator[Finding]:
             yield programme.finding("pre-mortem", "fragile-chain", severity, item.id, message, evidence)
 
 
-def on_proposal(case: Case) -> Iterator[Finding]:
+def on_proposal(case: ProposalUnderReview) -> Iterator[Finding]:
     # A proposer cannot make a stop reversible by leaving the key out.
     if case.wound_down:
         message = f"Stopping {case.programme.titles(case.wound_down)} is irreversible."
@@ -34,7 +34,7 @@ def on_proposal(case: Case) -> Iterator[Finding]:
     yield from _stale(case)
 
 
-def _unsourced(case: Case) -> str:
+def _unsourced(case: ProposalUnderReview) -> str:
     """A person's range is that person's judgement, and says how sure it is. One bare number does not."""
     proposal = case.proposal
     if proposal.basis == "generic":
@@ -48,7 +48,7 @@ def _unsourced(case: Case) -> str:
     return ""
 
 
-def _stale(case: Case) -> Iterator[Finding]:
+def _stale(case: ProposalUnderReview) -> Iterator[Finding]:
     files = {cited.file for cited in case.proposal.evidence} | ({case.note.file} if case.note else set())
     paths = set(map(normal_path, files))
     notes = (case.programme.concepts.get(path.removesuffix(".md")) for path in sorted(paths))

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from savefold.common.text import plain
-from savefold.review.case import Case
+from savefold.programme.programme import Programme
+from savefold.review.case import ProposalUnderReview
 from savefold.review.findings import Finding, Policy
-from savefold.review.programme import Programme
 from savefold.validate.measure import Citation
 from savefold.validate.result import Impact
 
@@ -24,7 +24,7 @@ def on_programme(programme: Programme, policy: Policy) -> Iterator[Finding]:
             yield programme.finding("strategy", "low-strategic-value", "medium", item.id, message, evidence)
 
 
-def on_proposal(case: Case) -> Iterator[Finding]:
+def on_proposal(case: ProposalUnderReview) -> Iterator[Finding]:
     programme = case.programme
     if not programme.objectives:
         return

@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from savefold_daemon.store.files import Directory
-from savefold_daemon.store.runs import Run
+from savefold_daemon.fs.files import Directory
+from savefold_daemon.ledger.runs import Run
 
 TRACED = 20
 """The newest runs have their trace in the page. The others link to it."""

@@ -7,7 +7,7 @@ from functools import lru_cache
 from markupsafe import Markup, escape
 
 from savefold.common.values import Per
-from savefold.learn.proposal import UNDECIDED
+from savefold.decide.proposal import UNDECIDED
 from savefold.portfolio.overview import ProjectRow
 from savefold_daemon.publish.pages.amounts import Amounts, amounts
 from savefold_daemon.publish.pages.html import segment

@@ -1,0 +1,209 @@
+"""One table under one header, as columns."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+from itertools import islice, zip_longest
+
+from savefold.baseline.columns.headers import Header, find_headers, meaning
+from savefold.baseline.labels import says
+from savefold.common.values import digest
+from savefold.tables.currencies import scale_in
+from savefold.tables.dates import readings
+from savefold.tables.numbers import figure, is_blank, marks_in, numbers_of
+from savefold.tables.table import Cell, Row, Table, columns_of, letter, text_of, texts_of
+from savefold.tables.words import fold
+
+_SAMPLE = 80
+_CODE = re.compile(r"(?=.*\d)\S{1,24}(?: \S{1,8})?|[A-Z]{1,4}\.?|[a-z]\)?")
+
+
+def spread(count: int, most: int = _SAMPLE) -> Sequence[int]:
+    """Up to about `most` positions from start to end. The step is odd, so that it misses no period."""
+    return range(0, count, count // most | 1)
+
+
+@dataclass(eq=False)
+class Column:
+    index: int
+    name: str
+    group: str
+    cells: Sequence[Cell]
+    parts: tuple["Column", ...] = ()
+    """The columns that this one adds up, where a person has asked for a sum."""
+    net: bool = False
+    """Its second part holds credits, which are taken off the first."""
+    _numbers: dict[str, list[Decimal | None]] = field(default_factory=dict)
+
+    @property
+    def letter(self) -> str:
+        return (" - " if self.net else " + ").join(part.letter for part in self.parts) or letter(self.index)
+
+    @property
+    def title(self) -> str:
+        return f"{self.group} {self.name}".strip()
+
+    @property
+    def role(self) -> str:
+        return meaning(self.name).role
+
+    @property
+    def exact(self) -> bool:
+        return meaning(self.name).exact
+
+    @cached_property
+    def scale(self) -> int:
+        return scale_in(self.title)
+
+    @cached_property
+    def sample(self) -> list[Cell]:
+        """A few of the filled cells."""
+        if self.role == "currency":
+            return list(islice(filter(None, self.cells), 16))
+        found = [cell for at in spread(len(self.cells), 12) if not is_blank(cell := self.cells[at])]
+        if len(found) < 8:
+            found = list(islice((cell for cell in self.cells if cell != "" and not is_blank(cell)), 16))
+        return [cell for cell in found if text_of(cell) != self.name] or found
+
+    @cached_property
+    def numeric(self) -> bool:
+        count = sum(figure(cell) is not None for cell in self.sample)
+        return count > 0 and count >= len(self.sample) * (0.3 if self.exact else 0.6)
+
+    @property
+    def percent(self) -> bool:
+        return 2 * sum(bool((found := figure(cell)) and found.percent) for cell in self.sample) > len(
+            self.sample
+        )
+
+    @property
+    def has_currency(self) -> bool:
+        return any((found := figure(cell)) and found.currency for cell in self.sample)
+
+    @cached_property
+    def holds_codes(self) -> bool:
+        return self._mostly([bool(_CODE.fullmatch(text_of(cell))) for cell in self.sample])
+
+    @cached_property
+    def holds_dates(self) -> bool:
+        return self._mostly([not figure(cell) and any(readings(cell)) for cell in self.sample])
+
+    @staticmethod
+    def _mostly(votes: list[bool]) -> bool:
+        return bool(votes) and sum(votes) >= 0.7 * len(votes)
+
+    @cached_property
+    def marks(self) -> set[str]:
+        return marks_in(self.cells) if self.numeric else set()
+
+    @cached_property
+    def texts(self) -> Sequence[str]:
+        return texts_of(self.cells)
+
+    def numbers(self, mark: str) -> list[Decimal | None]:
+        """As written, before any scale."""
+        if mark not in self._numbers:
+            if self.parts:
+                parts = [part.numbers(mark) for part in self.parts]
+                if self.net and sum(filter(None, parts[1])) > 0:  # Some ledgers print the minus themselves.
+                    parts[1] = [value and -value for value in parts[1]]
+                rows = zip(*parts, strict=True)
+                filled = ([value for value in row if value is not None] for row in rows)
+                self._numbers[mark] = [sum(row, Decimal(0)) if row else None for row in filled]
+            else:
+                self._numbers[mark] = numbers_of(self.cells, mark, shared=self.role == "quantity")
+        return self._numbers[mark]
+
+
+def combined(parts: Sequence[Column], net: bool = False) -> Column:
+    first = parts[0]
+    rows = zip(*(part.cells for part in parts), strict=True)
+    cells = [next((cell for cell in row if not is_blank(cell)), row[0]) for row in rows]
+    return Column(first.index, first.name, first.group, cells, tuple(parts), net)
+
+
+@dataclass(eq=False)
+class Grid:
+    table: Table
+    name: str | None
+    """The sheet's name, numbered where the sheet holds several tables."""
+    header: Header
+    end: int
+    above: Sequence[Row]
+
+    @cached_property
+    def rows(self) -> Sequence[Row]:
+        return self.table.rows[self.header.body : self.end]
+
+    @cached_property
+    def numbers(self) -> Sequence[int]:
+        return (self.table.numbers or range(1, self.end + 1))[self.header.body : self.end]
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        names, groups = self.header.names, self.header.groups
+        cells = columns_of(self.rows, len(names))
+        return [
+            Column(at, name, group, column)
+            for at, (name, group, column) in enumerate(zip_longest(names, groups, cells, fillvalue=""))
+            if name or column.count("") < len(column)
+        ]
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """The text around the header that may give a scale or a currency."""
+        above = [" | ".join(filter(None, map(text_of, row))) for row in self.above[-15:]]
+        corner = [column.title for column in self.columns[:1] if not column.numeric]
+        corner += [column.title for column in self.columns if column.role == "period" and column.scale > 1][
+            :1
+        ]
+        # A footnote must say what it scales, since the total in words stands there too.
+        notes = [text for text in _remarks(self.rows[-6:]) if says(text, "figures")]
+        below = [text for text in (*_remarks(self.rows[:3]), *notes) if scale_in(text, True) > 1]
+        return [text[:400] for text in (self.table.caption[-400:], *above, *corner, *below) if text]
+
+    @cached_property
+    def signature(self) -> str:
+        """The same for the same header, wherever it starts and however it is cased."""
+        names = [fold(column.title) for column in self.columns if column.name]
+        # An answer names such columns by letter, which holds only where they stand in the same place.
+        places = [str(column.index) for column in self.columns if len(set(names)) < len(self.columns)]
+        return digest(*names, *places)[:16] if names else ""
+
+    def is_spill(self, column: Column) -> bool:
+        """Whether a column exists only because a few rows hold an unquoted separator."""
+        beyond = bool(self.table.separator) and 0 < len(self.header.names) <= column.index
+        return beyond and 2 * column.cells.count("") >= len(column.cells)
+
+    def label(self, at: int) -> str:
+        """All the words on a row."""
+        texts = (text_of(cell) for cell in self.rows[at] if isinstance(cell, str) and cell)
+        return " ".join(text for text in texts if not is_blank(text) and (not figure(text) or "%" in text))
+
+    def call(self, column: Column) -> str:
+        """What a `costs` concept should call a column: its header if no other has it, else its letter."""
+        if column.parts:
+            return column.letter
+        titles = [fold(other.title) for other in self.columns]
+        unique = column.name and len(column.title) < 70 and titles.count(fold(column.title)) == 1
+        return column.title if unique else column.letter
+
+    @property
+    def place(self) -> str:
+        return f"{self.table.file}, sheet {self.name}" if self.name else self.table.file
+
+
+def _remarks(rows: Sequence[Row]) -> list[str]:
+    return [" ".join(map(text_of, row)).strip() for row in rows if not any(map(figure, row))]
+
+
+def grids_of(table: Table) -> list[Grid]:
+    headers = list(find_headers(table.rows))
+    grids = []
+    for at, header in enumerate(headers):
+        end = headers[at + 1].top if at + 1 < len(headers) else len(table.rows)
+        name = table.sheet if len(headers) == 1 else f"{table.sheet or 'table'} #{at + 1}"
+        grids.append(Grid(table, name, header, end, table.rows[: headers[0].top]))
+    return grids

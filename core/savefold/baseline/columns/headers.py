@@ -1,0 +1,250 @@
+"""Finds the header of a table, and says what its words mean."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from savefold.tables.currencies import currencies_in, money_word, scale_in
+from savefold.tables.dates import month_of, readings
+from savefold.tables.frequency import times_a_year
+from savefold.tables.numbers import figure, is_blank
+from savefold.tables.table import Cell, Row, text_of
+from savefold.tables.words import fold, word_list
+
+MONEY = frozenset(("amount", "cost", "price", "unit_price", "period"))
+_SEARCHED_ROWS = 120
+_REMARK = re.compile(r"\([^)]*\)|\[[^]]*\]")
+_YEAR = re.compile(r"\b(?:19[5-9]|20[0-6])\d\b|^(?:fy|q) \d\d?\b")
+_DIGIT = re.compile(r"\d")
+
+
+class Meaning(NamedTuple):
+    role: str = ""
+    exact: bool = False
+
+
+_ONLY_A_LABEL = ({Meaning("description", True)}, {Meaning("code", True)})
+
+
+@cache
+def _names() -> dict[str, str]:
+    return {name: role for role, names in word_list("headers")["roles"].items() for name in names}
+
+
+@lru_cache(maxsize=4096)
+def meaning(header: str) -> Meaning:
+    vocabulary = word_list("headers")
+    if "%" in header and not set(fold(header).split()) & set(vocabulary["with_or_without"]):
+        return Meaning("other")
+    header = header[:200]
+    per = re.search(
+        r"(?i)(?:price|cost|pris|preis|prix|precio|kr|[$€£]) ?/ ?(?!year|yr|month|år|jahr)\w", header
+    )
+    words = [word for word in fold(_REMARK.sub(" ", header) or header).split() if not money_word(word)]
+    if role := "unit_price" if per else _names().get(" ".join(words)):
+        return Meaning(role, True)
+    if times_a_year(" ".join(words), True) is not None and words != ["recurring"]:
+        return Meaning("cost")
+    found = [
+        (len(name), role)
+        for size in (1, 2, 3)
+        for at in range(len(words) - size + 1)
+        if len(name := " ".join(words[at : at + size])) > 2 and (role := _names().get(name))
+    ]
+    roles = {role for _, role in found}
+    if set(words) & set(vocabulary["with_or_without"]):
+        roles.discard("tax")
+    for role in ("other", "date", "tax", "unit_price", "quantity", "description", "reference", "currency"):
+        # `Invoice amount` and `Material cost` are money.
+        names_money = role in ("description", "reference", "currency") and roles & MONEY
+        if (
+            role in roles
+            and not names_money
+            and not (role == "description" and words[-1] in vocabulary["labels"])
+        ):
+            return Meaning(role)
+    if words and words[-1] in vocabulary["labels"]:
+        return Meaning("category" if "category" in roles else "label")
+    for role in ("category", "amount", "cost", "price"):
+        if role in roles:
+            return Meaning(role)
+    if _YEAR.search(fold(header)) or (
+        words and all(word.isdecimal() for word in words[1:]) and month_of(words[0])
+    ):
+        return Meaning("period")
+    if currencies_in(header):
+        return Meaning("price", not words)
+    return Meaning(max(found)[1] if found and roles - {"code", "tax", "status"} else "")
+
+
+class Header(NamedTuple):
+    top: int
+    """The index of its first row. What stands above is the title."""
+    body: int
+    """The index of the first row below it."""
+    names: Sequence[str]
+    groups: Sequence[str]
+    """What stands above each name and may span several, such as a bidder or a year."""
+
+
+def _is_figure(cell: Cell) -> bool:
+    """A year may head a column."""
+    found = figure(cell)
+    return bool(found) and not _YEAR.fullmatch(text_of(cell)) and text_of(cell).strip("$€£'’") != "000"
+
+
+def _words(row: Row) -> dict[int, str]:
+    """The filled cells of a row that could be a header."""
+    figures = list(filter(_is_figure, row))
+    if any(not isinstance(cell, str) or cell[-3:] != "000" or scale_in(cell) == 1 for cell in figures):
+        return {}
+    words = {at: text for at, cell in enumerate(row) if (text := text_of(cell))}
+    # `Rent, NOK 1000` is a line, where `Item, NOK 1000` is a header.
+    if figures and {meaning(text) for text in words.values() if not figure(text)} not in _ONLY_A_LABEL:
+        return {}
+    years = {
+        int(text) for text in words.values() if len(text) == 4 and _YEAR.fullmatch(text) and text.isdecimal()
+    }
+    # `Rent, 2000` is a line, where `Item, 2024` and `In thousands, 2000, 1999` are headers.
+    if years and not any(year + 1 in years for year in years):
+        others = [text for text in words.values() if not text.isdecimal()]
+        if 2000 in years or not all(meaning(text).exact or scale_in(text) > 1 for text in others):
+            return {}
+    return words
+
+
+def _roles(words: dict[int, str]) -> set[str]:
+    return {meaning(text).role for text in words.values() if len(text) < 60} - {"", "label", "other"}
+
+
+def _is_sure(words: dict[int, str]) -> bool:
+    exact = {meaning(text).role for text in words.values() if meaning(text).exact}
+    return bool(
+        exact & MONEY and exact & {"description", "quantity", "code", "unit_price"} and len(exact) > 1
+    )
+
+
+def _figure_columns(rows: Sequence[Row]) -> set[int]:
+    found = [columns for row in rows if (columns := {at for at, cell in enumerate(row) if figure(cell)})]
+    return {at for at in set().union(*found) if sum(at in columns for columns in found) >= len(found) / 3}
+
+
+def _first_header(rows: Sequence[Row]) -> int | None:
+    best, best_score, figures_above = None, 0.0, 0
+    for at, row in enumerate(rows[:_SEARCHED_ROWS]):
+        words = _words(row)
+        if len(words) > 2 and _is_sure(words) and (best is None or not figures_above or best_score < 6):
+            return at
+        if not words:
+            figures_above += best is not None and any(map(_is_figure, row))
+            if figures_above > 8 and best_score >= 6:
+                break
+            continue
+        below = _figure_columns(rows[at + 1 : at + 13])
+        covered = below & set(words)
+        roles = _roles(words)
+        if (covered and len(covered) >= len(below) / 2 and (len(words) > 1 or roles)) or _is_sure(words):
+            named = sum(meaning(words[column]).role in MONEY for column in covered)
+            score = min(len(words), 8) + 2 * len(roles) + 2 * min(named, 3)
+            # Once figures have begun, only a much better row is a header rather than an unpriced line.
+            if score > best_score + 3 * bool(figures_above):
+                best, best_score, figures_above = at, score, 0
+    return best
+
+
+def _header(rows: Sequence[Row], at: int, floor: int) -> Header:
+    """Joins the rows of a header that has several."""
+    figures = _figure_columns(rows[at + 1 : at + 15])
+    top = last = at
+    while last + 1 < len(rows) and last - at < 2 and _continues(_words(rows[last + 1]), figures, rows[last]):
+        last += 1
+    for above in range(at - 1, max(floor, at - 9) - 1, -1):
+        words = {column: text_of(cell) for column, cell in enumerate(rows[above]) if text_of(cell)}
+        over = [column for column in words if column >= min(figures - {0}, default=1)]
+        if over and not any(_is_figure(rows[above][column]) or words[column][-1] == ":" for column in over):
+            names = [text for text in _words(rows[at]).values() if meaning(text).role in MONEY]
+            if len(set(names)) < len(names) or (above == at - 1 and (len(over) > 1 or _roles(words))):
+                top = above
+                break
+    layers = [[text_of(cell) for cell in rows[index]] for index in sorted({top, *range(at, last + 1)})]
+    width = max(map(len, layers))
+    if top < at - 1:
+        layers[0] = [
+            text if column >= min(figures - {0}, default=1) else "" for column, text in enumerate(layers[0])
+        ]
+    layers = [layer + [""] * (width - len(layer)) for layer in layers]
+    names, groups, group = [], [], ""
+    for stack in zip(*layers, strict=True):
+        filled = [text for text in stack if text]
+        joined = " ".join(filled)
+        if (
+            len(filled) < 2
+            or meaning(joined).exact
+            or (len(names) in figures and not meaning(filled[-1]).role)
+        ):
+            spans = len(filled) == 1 and stack[-1] and not stack[0] and len(names) > min(figures, default=0)
+            names.append(joined)
+            if not spans:
+                group = "" if meaning(joined).exact else " ".join(filled[:-1])
+            groups.append(group if spans else "")
+        else:
+            group = " ".join(filled[:-1])
+            names.append(filled[-1])
+            groups.append(group)
+    body = last + 1
+    below = next((row for row in range(body, min(body + 3, len(rows))) if any(rows[row])), None)
+    if below and _numbers_the_columns(rows[below]):
+        body = below + 1
+    return Header(at if top < at - 1 else top, body, names, groups)
+
+
+def _continues(words: dict[int, str], figures: set[int], above: Row) -> bool:
+    """Whether a row of words is the lower half of a header, rather than an unpriced line."""
+    over = [text for column, text in words.items() if column in figures and column]
+    if len(over) == 1 and 0 in words and text_of(above[0]) and _is_loose_amount(over[0]):
+        return False
+    return any(
+        meaning(text).role or currencies_in(text) or "000" in text or isinstance(readings(text)[0], date)
+        for text in over
+    ) or (len(over) > 1 and not any(map(is_blank, over)) and 0 not in words)
+
+
+def _is_loose_amount(text: str) -> bool:
+    """`2000` or `about $1,000`, as against `NOK 1000` or `Plan 2027`."""
+    named = scale_in(text) > 1 or _YEAR.search(fold(text)) or any(readings(text))
+    return text.isdecimal() or bool(re.search(r"[1-9][\d., ]\d", text) and not named)
+
+
+def _numbers_the_columns(row: Row) -> bool:
+    texts = [text.strip("()") for cell in row if (text := text_of(cell))]
+    return len(texts) > 3 and texts[:4] == ["1", "2", "3", "4"]
+
+
+def find_headers(rows: Sequence[Row]) -> Iterator[Header]:
+    """The header of each table on a sheet, top to bottom. A table without one gets an empty header."""
+    first = _first_header(rows)
+    if first is None:
+        yield Header(0, 0, (), ())
+        return
+    header = _header(rows, first, 0)
+    yield header
+    money = _money_columns(header.names)
+    key = max(money, default=0)
+    ends = (row[key] if len(row) > key else "" for row in rows)
+    for at in [
+        at
+        for at, cell in enumerate(ends)
+        if type(cell) is str and not cell[-1:].isdigit() and not _DIGIT.search(cell)
+    ]:
+        words = _words(rows[at]) if at >= header.body else {}
+        if _is_sure(words):
+            later = _header(rows, at, at - 1 if not any(map(_is_figure, rows[at - 1])) else at)
+            if _money_columns(later.names) != money:
+                header, money = later, _money_columns(later.names)
+                yield header
+
+
+def _money_columns(names: Sequence[str]) -> list[int]:
+    return [at for at, name in enumerate(names) if meaning(name).role in MONEY]

@@ -1,0 +1,122 @@
+"""Which columns describe a line: its code, words, unit, supplier and so on."""
+
+from collections.abc import Mapping, Sequence
+
+from savefold.baseline.columns.grid import Column, Grid, spread
+from savefold.baseline.columns.layouts import Layout
+from savefold.tables.currencies import money_word
+from savefold.tables.table import text_of
+from savefold.tables.units import is_unit
+from savefold.tables.words import fold, word_list
+
+ATTRIBUTES = ("supplier", "reference", "date", "section", "status")
+ROLES = (
+    "code",
+    "description",
+    "quantity",
+    "unit",
+    "unit_price",
+    "amount",
+    "category",
+    "currency",
+    "frequency",
+    *ATTRIBUTES,
+)
+
+
+def text_roles(
+    grid: Grid, layout: Layout, given: Mapping[str, Column | None]
+) -> tuple[dict[str, Column], list[Column]]:
+    """The column for each role, and the columns whose words make up the description."""
+    taken = {*layout.roles.values(), *given.values()}
+    free = [column for column in grid.columns if column not in taken and column.sample]
+    found: dict[str, Column | None] = {}
+    for role in ("unit", "category", "currency", *ATTRIBUTES):
+        named = [
+            column
+            for column in free
+            if column.role == role and (role in (*ATTRIBUTES, "unit") or not column.numeric)
+        ]
+        named = [
+            column
+            for column in named
+            if column.exact or role in ("date", "category", "reference", "supplier")
+        ]
+        found[role] = max(named, key=lambda column: column.exact, default=None)
+    unnamed = [column for column in free if not column.exact and not column.numeric]
+    found["date"] = found["date"] or next((column for column in unnamed if column.holds_dates), None)
+    if layout.quantity and not found["unit"]:
+        found["unit"] = next((column for column in unnamed if _holds_units(column)), None)
+    if not found["currency"] and not layout.quantity:
+        found["currency"] = next((column for column in grid.columns if _holds_currencies(column)), None)
+    found["code"] = _code(grid, [column for column in free if column not in found.values()])
+    roles = {role: column for role, column in (found | dict(given)).items() if column}
+    if "description" in roles:
+        return roles, [roles["description"]]
+    others = {roles.get(role) for role in ("code", "unit", "currency", "date", "reference")}
+    return roles, _description([column for column in free if column not in others], layout)
+
+
+def _holds_units(column: Column) -> bool:
+    return 2 * sum(is_unit(text_of(cell)) for cell in column.sample) > len(column.sample)
+
+
+def _holds_currencies(column: Column) -> bool:
+    texts = [text_of(cell) for cell in column.cells[:16] if cell != ""]
+    return (
+        not column.sample
+        and bool(texts)
+        and all(money_word(text.lower()) and not is_unit(text) for text in texts)
+    )
+
+
+def _code(grid: Grid, free: Sequence[Column]) -> Column | None:
+    named = [column for column in free if column.role == "code" and column.exact]
+    usual = word_list("headers")["roles"]["code"]
+    for column in sorted(named, key=lambda column: [*usual, fold(column.name)].index(fold(column.name))):
+        if fold(column.name) == "code" or column.holds_codes:
+            return column
+    # Under a header that is not known, a first column of distinct codes is the code.
+    for column in free[:1]:
+        texts = [text for at in spread(len(column.cells)) if (text := text_of(column.cells[at]))]
+        counts_rows = not column.name and texts[:1] == ["0"]
+        usable = column is grid.columns[0] and column.role in ("", "label") and not counts_rows
+        if usable and column.holds_codes and not column.has_currency and len(set(texts)) > 0.9 * len(texts):
+            return column
+    return None
+
+
+def _description(free: Sequence[Column], layout: Layout) -> list[Column]:
+    """One named column where there is one. Otherwise the columns of words, left to right.
+
+    Only headers and kinds of content choose, since a choice by counts would change ids when rows are added.
+    """
+    words = [
+        column
+        for column in free
+        if not column.numeric and not column.holds_dates and "://" not in text_of(column.sample[0])
+    ]
+    named = [column for column in words if column.role == "description" and _is_filled(column)]
+    items = [column for column in words if column.role == "code" and not column.holds_codes]
+    if named or items:
+        first = max(named, key=lambda column: (column.exact, "descr" in fold(column.name)), default=None)
+        # Two tables side by side each have their own descriptions.
+        twins = [column for column in named if first and column.name == first.name]
+        left = [column for column in twins if layout.amount and column.index < layout.amount.index]
+        second = [
+            column for column in named if column not in twins and first and fold(first.name) != "description"
+        ]
+        chosen = (items or second)[-1:] + (left[-1:] or twins[:1])
+        return sorted(chosen, key=lambda column: column.index)
+    words = [column for column in words if column.role not in ("other", "status")] or words
+    words = [column for column in words if column.name] or words
+    telling = [column for column in words if not column.holds_codes] or words
+    for role in ("category", "supplier"):
+        if len(telling) > 3 and any(column.role == role for column in telling):
+            start = next(at for at, column in enumerate(telling) if column.role in ("category", "supplier"))
+            return telling[start : start + 3]
+    return telling[-3:]
+
+
+def _is_filled(column: Column) -> bool:
+    return column.exact or column.cells.count("") < len(column.cells) / 2

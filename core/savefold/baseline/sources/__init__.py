@@ -1,0 +1,1 @@
+"""Which files and sheets of a bundle count: copies, versions, summaries and parts."""

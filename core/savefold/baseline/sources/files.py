@@ -1,0 +1,173 @@
+"""Reads each file of a bundle that may hold costs, with the `costs` concepts that name it."""
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from savefold.baseline.answers import LISTS, extended, keys_of
+from savefold.baseline.lines import HeaderMemory, StatedAmount
+from savefold.baseline.reading import listed
+from savefold.baseline.sources.choices import ReadingOrQuestion
+from savefold.baseline.sources.facts import facts_in
+from savefold.baseline.sources.sheets import parts_of, read_file
+from savefold.bundle.data import ReadingInstructions
+from savefold.bundle.read import Bundle
+from savefold.common.errors import InputError
+from savefold.common.problems import Notice, Question
+from savefold.tables.formats import DOCUMENTS, SPREADSHEETS, read_document, suffix
+from savefold.tables.formats.markup import markdown_tables
+
+_UNREAD = re.compile(
+    r"docx?|odt|rtf|pptx?|odp|numbers|pages|zip|gz|7z|rar|tar|parquet|jsonl?|xml|eml|msg|mdb|accdb|sqlite|db"
+    r"|[xd]8\d|bc3|xltx?|fods|dat"
+)
+
+
+@dataclass
+class Files:
+    results: dict[str, ReadingOrQuestion] = field(default_factory=dict)
+    """By file, for the files that are meant to count."""
+    notes: dict[str, ReadingOrQuestion] = field(default_factory=dict)
+    """Cost tables inside notes that no concept names."""
+    sources: dict[str, bytes | str] = field(default_factory=dict)
+    answers: dict[str, list[ReadingInstructions]] = field(default_factory=dict)
+    questions: list[Question] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    facts: list[StatedAmount] = field(default_factory=list)
+
+    def notice(self, file: str, message: str) -> None:
+        self.notices.append(Notice(message=message, file=file))
+
+
+def find_file(name: str, concept: ReadingInstructions, files: Sequence[str]) -> str | None:
+    """A path from the root or from the concept, in any case, or a bare name that only one file has."""
+    name = unicodedata.normalize("NFC", name.strip()).replace("\\", "/")
+    paths = [posixpath.normpath(name.lstrip("/"))]
+    if not name.startswith("/"):
+        paths.insert(0, posixpath.normpath(posixpath.join(posixpath.dirname(concept.id), name)))
+    for path in paths:
+        if path in files:
+            return path
+    for wanted in paths:
+        for key in (
+            str.casefold,
+            lambda file: posixpath.basename(file).casefold(),
+            lambda file: file.rpartition(".")[0].casefold(),
+        ):
+            if len(found := [file for file in files if key(file) == wanted.casefold()]) == 1:
+                return found[0]
+    return None
+
+
+def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
+    notes = {concept.file: concept for concept in (*bundle.concepts.values(), *bundle.indexes.values())}
+    files = Files()
+    _collect_answers(bundle, [*bundle.assets, *notes], files)
+    memory = dict(remembered)
+    recurs = bundle.project.recurs if "recurs" in bundle.project.model_fields_set else None
+    # Answered files come first, so that others with the same header learn from them.
+    teaching = {file for file, answers in files.answers.items() if any(each.columns for each in answers)}
+    for file in sorted([*bundle.assets, *notes], key=lambda file: (file not in teaching, file)):
+        answers, blank = files.answers.get(file, []), ReadingInstructions(file=file)
+        if any(costs.ignore and not costs.sheets for costs in answers):
+            files.notice(file, f"{file} is not counted, as a `costs` concept asks.")
+            continue
+        if not answers and file not in notes and suffix(file) not in SPREADSHEETS | DOCUMENTS:
+            if _UNREAD.fullmatch(suffix(file)):
+                message = (
+                    f"{file} is in a format that is not read. If it holds costs, save them as CSV or XLSX."
+                )
+                files.notice(file, message)
+            continue
+        try:
+            if file in notes and not answers:
+                tables, prose = markdown_tables(file, notes[file].text), notes[file].text
+            else:
+                tables, prose = read_document(
+                    file, notes[file].text.encode() if file in notes else bundle.assets[file]
+                )
+            files.facts += facts_in(file, prose)
+            if not tables and not answers and suffix(file) in DOCUMENTS:
+                continue
+            result = read_file(file, parts_of(tables, blank, memory, recurs), answers)
+            if (
+                suffix(file) in DOCUMENTS
+                and result.weak
+                and not (answers or result.readings or "unpriced" in result.message)
+            ):
+                continue
+        except InputError as error:
+            message = str(InputError(error.cause, error.cure))
+            minor = not answers and suffix(file) in DOCUMENTS
+            result = ReadingOrQuestion(
+                f"{file}, {error.place}" if error.place else file, blank, message=message, weak=minor
+            )
+        except ArithmeticError:
+            result = ReadingOrQuestion(
+                file, blank, message="it holds a number too large or too fine to work with. Correct it."
+            )
+        if file in notes and not answers:
+            if not result.weak:
+                files.notes[file] = result
+        else:
+            files.results[file] = result
+            files.sources[file] = notes[file].text if file in notes else bundle.assets[file]
+            memory |= result.reading.learnt if result.reading else {}
+    return files
+
+
+def _collect_answers(bundle: Bundle, names: Sequence[str], files: Files) -> None:
+    for costs in bundle.all(ReadingInstructions):
+        file = find_file(costs.file, costs, names)
+        if file is None:
+            message = f"{costs.concept_file} names the file `{costs.file}`, which is not in the bundle."
+            if costs.ignore:
+                files.notice(costs.concept_file, message)
+            else:
+                message += (
+                    f" The files are: {listed(list(bundle.assets), 20) or 'none'}. Correct or remove it."
+                )
+                files.questions.append(Question(message=message, file=costs.concept_file))
+            continue
+        others = {
+            key: tuple(found for name in getattr(costs, key) if (found := find_file(name, costs, names)))
+            for key in ("alongside", "instead_of")
+        }
+        files.answers.setdefault(file, []).append(costs.but(file=file, **others))
+    for file, answers in files.answers.items():
+        try:
+            files.answers[file] = _merged(answers)
+        except InputError as error:
+            files.questions.append(Question.about(error.within(file)))
+            files.answers[file] = answers[:1]
+
+
+def _merged(answers: Sequence[ReadingInstructions]) -> list[ReadingInstructions]:
+    """One concept for each sheet. What is said of the whole file holds for each of them."""
+    sheets = list(dict.fromkeys(costs.sheets for costs in answers if costs.sheets and not costs.ignore)) or [
+        ()
+    ]
+    merged = [costs for costs in answers if costs.ignore and costs.sheets]
+    for names in sheets:
+        same = [costs for costs in answers if costs.sheets in ((), names) and costs not in merged]
+        if same:
+            first, *others = same
+            for other in others:
+                first = _both(first, other)
+            merged.append(first)
+    return merged
+
+
+def _both(first: ReadingInstructions, second: ReadingInstructions) -> ReadingInstructions:
+    clash = InputError(
+        f"{first.concept_file} and {second.concept_file} say different things about it", "Keep one."
+    )
+    if first.ignore != second.ignore:
+        raise clash
+    # They agree if it does not matter which is laid over the other.
+    one, other = extended(first, keys_of(second)), extended(second, keys_of(first))
+    if any(value != getattr(other, key) for key, value in keys_of(one).items() if key not in LISTS):
+        raise clash
+    return one

@@ -1,0 +1,130 @@
+"""Several cost files in one bundle: copies, versions, or parts that add up."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from savefold.baseline.answers import extended
+from savefold.baseline.reading import Reading, exact, listed
+from savefold.baseline.sources.choices import CandidateAnswer, ReadingOrQuestion
+from savefold.baseline.sources.files import Files
+from savefold.baseline.sources.sheets import content, joined
+from savefold.bundle.data import ReadingInstructions
+from savefold.common.problems import Question
+from savefold.tables.currencies import one_currency
+
+
+def counted_files(files: Files, has_lines: bool) -> dict[str, Reading]:
+    """The files that count. Copies and files without costs drop out; of the rest, a person must say."""
+    results = dict(files.results)
+    answers = [costs for each in files.answers.values() for costs in each]
+    settled = {*files.answers, *(file for costs in answers for file in costs.alongside)}
+    for costs in answers:
+        for file in costs.instead_of:
+            if file in settled:
+                message = (
+                    f"{costs.concept_file} leaves out {file}, which another `costs` concept counts. Keep one."
+                )
+                files.questions.append(Question(message=message, file=file))
+            elif results.pop(file, None):
+                files.notice(file, f"{file} is not counted, as {costs.concept_file} asks.")
+    doubtful = [
+        file
+        for file, each in results.items()
+        if file not in settled and (each.weak or (each.reading and each.reading.vague))
+    ]
+    if has_lines or len(doubtful) < len(results):
+        for file in doubtful:
+            result = results.pop(file)
+            why = (
+                f"{result.place}: {result.message}"
+                if not result.readings
+                else f"{file}: nothing shows that its figures are costs."
+            )
+            files.notice(file, f"{why} It is not counted; to count it, name it in a `costs` concept.")
+    _drop_copies(results, settled, files)
+    if (
+        len(results) > 1
+        and not settled.issuperset(results)
+        and not all(each.weak for each in results.values())
+    ):
+        usable = {file: result for file, result in results.items() if result.reading or result.candidates}
+        if len(usable) > 1 and not settled.issuperset(usable):
+            files.questions.append(_which_files(usable, settled))
+        results = {file: result for file, result in results.items() if not result.reading}
+    files.questions += [result.question for result in results.values() if not result.reading]
+    return {file: result.reading for file, result in sorted(results.items()) if result.reading}
+
+
+def _drop_copies(results: dict[str, ReadingOrQuestion], settled: set[str], files: Files) -> None:
+    """Sync tools name their copies in many ways, so content decides. The shortest name is the original."""
+    originals: dict[object, str] = {}
+    for file in (
+        sorted(results, key=lambda file: (file not in settled, len(file), file)) if len(results) > 1 else ()
+    ):
+        reading = results[file].reading
+        keys: list[object] = [files.sources[file]]
+        if reading:
+            dates = frozenset(
+                (line.attributes.get("date"), line.attributes.get("reference")) for line in reading.lines
+            )
+            keys.append(
+                (frozenset(content(reading).items()), reading.days, dates, frozenset(reading.currencies))
+            )
+        original = next((originals[key] for key in keys if key in originals), None)
+        if original and file not in settled:
+            del results[file]
+            files.notice(file, f"{file} is a copy of {original}, so its money is counted once.")
+        elif original:
+            files.notice(
+                file, f"{file} has the same lines as {original}. Both count, as `costs` concepts ask."
+            )
+        else:
+            originals |= dict.fromkeys(keys, file)
+
+
+def _which_files(results: Mapping[str, ReadingOrQuestion], settled: set[str]) -> Question:
+    names = sorted(results)
+    unsettled = [file for file in names if file not in settled]
+    readings = {file: result.reading for file, result in results.items() if result.reading}
+
+    def together(chosen: Sequence[str]) -> Reading | None:
+        known = [readings[file] for file in chosen if file in readings]
+        one = len(one_currency(set().union(*(each.currencies for each in known)))) < 2
+        return joined(known) if len(known) == len(chosen) and one else None
+
+    def answer(file: str, **keys: Sequence[str]) -> ReadingInstructions:
+        return extended(ReadingInstructions(file=file), keys)
+
+    kept = [file for file in names if file in settled]
+    if kept:
+        candidates = [
+            CandidateAnswer(f"Only {listed(kept)}", answer(kept[0], instead_of=unsettled), together(kept))
+        ]
+    else:
+        candidates = [
+            CandidateAnswer(
+                f"Only {file}",
+                answer(file, instead_of=[other for other in names if other != file]),
+                together([file]),
+            )
+            for file in names[:40]
+        ]
+    first = (kept or names)[0]
+    rest = [file for file in unsettled if file != first]
+    candidates.append(
+        CandidateAnswer("All of them, added together", answer(first, alongside=rest), together(names))
+    )
+    totals = [file + (f" ({exact(readings[file].total)})" if file in readings else "") for file in names]
+    message = (
+        f"Several files hold costs: {listed(totals, 12)}. Are they parts that add up, or versions and "
+        "quotes of which one counts?"
+    )
+    if shared := shared_codes(list(readings.values())):
+        message += f" These codes stand in more than one: {listed(shared, 5)}."
+    message += " Save one candidate's concept as a .md file in the bundle."
+    return Question(message=message, file=unsettled[0], candidates=tuple(each.choice for each in candidates))
+
+
+def shared_codes(readings: Sequence[Reading]) -> list[str]:
+    counts = Counter(code for each in readings for code in {line.code for line in each.lines} if code)
+    return sorted(code for code, count in counts.items() if count > 1)

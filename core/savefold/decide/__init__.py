@@ -1,0 +1,1 @@
+"""Verdicts, where each proposal stands, and promotion."""

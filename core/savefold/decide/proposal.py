@@ -1,0 +1,69 @@
+"""A proposal as experts meet it: validated, reviewed, and in some state of decision."""
+
+from datetime import date
+from typing import Literal
+
+from savefold.common.values import Value
+from savefold.decide.verdict import Decision, Reason
+from savefold.review.findings import Finding, GateDecision
+from savefold.validate.combine import at_figure
+from savefold.validate.result import ValidatedProposal
+
+State = Literal["open", "approved", "rejected", "revise", "deferred", "held", "realised", "withdrawn"]
+
+PROMOTED: tuple[State, ...] = ("approved", "realised")
+UNDECIDED: tuple[State, ...] = ("open", "held", "revise")
+
+
+class StandingVerdict(Value):
+    """A verdict that stands."""
+
+    expert: str
+    decision: Decision
+    rationale: str = ""
+    reason: Reason | None = None
+    saving: float | None = None
+    at: str
+
+
+class TurnedAway(Value):
+    """A verdict that was stale or refused, and so had no effect."""
+
+    proposal: str
+    expert: str
+    at: str
+    word: str
+    message: str
+
+
+class Proposal(ValidatedProposal):
+    gate: GateDecision
+    gate_reasons: tuple[str, ...] = ()
+    roles: tuple[str, ...] = ()
+    """Who must sign, where experts are listed."""
+    findings: tuple[Finding, ...] = ()
+    acceptance: float = 0.5
+    moved_by: tuple[str, ...] = ()
+    alternatives: tuple[str, ...] = ()
+    """The ids of the proposals that cannot be carried out together with this one."""
+    state: State = "open"
+    state_reason: str = ""
+    verdicts: tuple[StandingVerdict, ...] = ()
+    until: date | None = None
+    approved_saving: float | None = None
+    """The expert's own figure, where one was given."""
+    realised_saving: float | None = None
+
+    @property
+    def expected_value(self) -> float:
+        """What proposals are ranked by."""
+        return self.acceptance * self.net_value.p50
+
+    def needs_two_experts(self, above: float | None) -> bool:
+        """Neither learning nor a low figure of the expert's own spares it the second one."""
+        amount = max(self.saving.p50, self.unadjusted_saving.p50, self.approved_saving or 0)
+        return above is not None and amount > above
+
+    def as_approved(self) -> "Proposal":
+        """With the figures that count in a total."""
+        return self if self.approved_saving is None else at_figure(self, self.approved_saving)

@@ -1,0 +1,111 @@
+"""A history, fitted and ready to forecast. The price rule and the replay both ask it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from savefold.prices.comparables import Asked, Comparables, Comparison, medians
+from savefold.prices.history import Flags, History, Ints
+from savefold.prices.model import FEWEST, Lines, PriceModel, Shares, fit, jobs
+
+BATCH = 8000
+"""The most lines to forecast at once, and the most outcomes to fit. It bounds time and memory."""
+CITED = 8
+UNLIKE = 10
+"""An estimate this many times the dearest comparable is for something else, or in another unit."""
+
+_PROVEN = 100
+"""Thin evidence will do where this many outcomes on such evidence show how far it can be trusted."""
+_RECENT = 40_000
+_CLEAR_GAP = 0.02
+_CLEAR, _CLEAR_IF_THIN = 0.1, 0.3
+"""The likely reduction over the way down to P10. These make a lower price 55% and 65% likely."""
+
+
+@dataclass(frozen=True)
+class Forecasts:
+    """For the lines that have enough comparables, in the order asked."""
+
+    enough: Flags
+    compared: Comparison
+    shares: Shares
+    cited: Ints
+    """Rows of the history, the weightiest first, filled up with -1."""
+    calibrated: Flags
+    unlike: Flags
+    clear: Flags
+    """Whether the price is so clearly above its reference that it is worth a person's time."""
+
+    @cached_property
+    def limits(self) -> list[float]:
+        """The most that anyone may claim: somewhat beyond P90, and never the whole price."""
+        _, likely, high, _ = self.shares
+        return list(map(float, np.maximum(high + np.minimum((high - likely) / 4, (1 - high) / 2), 0)))
+
+
+class Forecaster:
+    def __init__(self, history: History) -> None:
+        self.history, self.comparables = history, Comparables(history)
+        rows = history.rows
+        currencies, currency = np.unique([item.currency for item in history.items], return_inverse=True)
+        amounts = np.log(rows["quantity"]) + np.log(rows["price"])
+        self._usual_amount = medians(currency[rows["item"]], amounts, currencies.size)[currency]
+        self.model = self._fitted()
+        self.fewest = 1 if self.model.thin_outcomes >= _PROVEN else FEWEST
+
+    def forecast(self, asked: Asked) -> Forecasts:
+        enough, compared = self.comparables.compare(asked, self.fewest)
+        lines = self._lines(asked, enough, compared)
+        shares = self.model.shares(lines)
+        calibrated = (compared.estimates > 0) & (self.model.outcomes > 0)
+        if not calibrated.all():
+            both = zip(shares, PriceModel().shares(lines), strict=True)
+            shares = Shares(*(np.where(calibrated, fitted.T, start.T).T for fitted, start in both))
+        # Rounding must not turn a very low price into none at all.
+        low, likely, high = (
+            np.minimum(np.round(x, 3), 0.999) for x in (shares.low, shares.likely, shares.high)
+        )
+        shares = Shares(low, likely, high, shares.causes)
+        agreed = self.history.rows["price"][compared.rows]
+        unlike = lines.price > UNLIKE * np.maximum.reduceat(agreed, compared.starts)
+        cited = _weightiest(compared)
+        cheaper = (cited >= 0) & (self.history.rows["price"][cited] < lines.price[:, None])
+        # A reader must be able to see the case in the cited prices themselves, before any adjustment.
+        visible = 3 * cheaper.sum(axis=1) >= np.minimum(compared.count, CITED)
+        needed = np.where(compared.count < FEWEST, _CLEAR_IF_THIN, _CLEAR) * (shares.likely - shares.low)
+        clear = (compared.reference < -_CLEAR_GAP) & (shares.likely >= needed) & visible & ~unlike
+        return Forecasts(enough, compared, shares, cited, calibrated, unlike, clear)
+
+    def _lines(self, asked: Asked, enough: Flags, compared: Comparison) -> Lines:
+        item, _, quantity, price, job = asked.part(enough)
+        usual = self._usual_amount[item]
+        return Lines(compared, price, np.log(quantity * price) - usual, job[:, 0] - usual, job[:, 1])
+
+    def _fitted(self) -> PriceModel:
+        """On the largest of the recent lines, each forecast from the other projects' prices."""
+        rows, counts = self.history.rows, self.comparables.counts
+        at = np.flatnonzero(~np.isnan(rows["estimate"]) & (counts[rows["item"]] > 1))
+        at = at[np.argsort(-rows["day"][at], kind="stable")[:_RECENT]]
+        size = np.log(rows["quantity"][at] * rows["estimate"][at]) - self._usual_amount[rows["item"][at]]
+        at = at[np.argsort(-size, kind="stable")[:BATCH]]
+        asked = before_agreement(self.history, at)
+        enough, compared = self.comparables.compare(asked, fewest=1)
+        return fit(self._lines(asked, enough, compared), rows["price"][at[enough]])
+
+
+def _weightiest(compared: Comparison) -> Ints:
+    """Chosen by date and quantity, without a look at the prices."""
+    line = np.repeat(np.arange(compared.count.size), compared.count)
+    order = np.append(np.lexsort((-compared.weights, line)), 0)
+    places = np.minimum(compared.starts[:, None] + np.arange(CITED), line.size)
+    known = np.arange(CITED) < compared.count[:, None]
+    return np.asarray(np.where(known, compared.rows[order[places]], -1), dtype=np.int64)
+
+
+def before_agreement(history: History, at: Ints) -> Asked:
+    """Rows of a history, as they stood when they were estimates."""
+    rows, asked = history.rows, history.rows[at]
+    price = np.where(np.isnan(rows["estimate"]), rows["price"], rows["estimate"])
+    job = jobs(rows["project"], rows["quantity"], price)[asked["project"]]
+    return Asked(asked["item"], asked["project"], asked["quantity"], asked["estimate"], job)

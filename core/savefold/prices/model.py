@@ -1,0 +1,187 @@
+"""How far a price falls from its estimate, learnt from the history's own estimates.
+
+The starting point weighs the estimate and the reference by their precision. Ridge regressions then correct it
+and its band as far as the outcomes bear out, so a short history changes little and one new row changes less.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from savefold.prices.comparables import Comparison
+from savefold.prices.history import Flags, Floats, Ints
+
+FEWEST = 3
+"""Fewer comparables than this are thin evidence."""
+ESTIMATE_ERROR = 0.4
+"""The log spread assumed of an estimate until the history shows better."""
+
+_Z90 = 1.2816
+_WORST = -2.0
+"""Outcomes count up to three times the estimate, so that one wild bid does not steer the fit."""
+_CAUTION, _WIDENING = 0.95, 1.08
+"""Later lines save less, and stray further, than the fitted ones. Set by replaying a history."""
+_HUBER = 0.4
+"""Misses up to this share of the estimate count squared, and larger ones by their size."""
+_GUESS = 1.3
+"""How much of the distrusted part of a gap goes into the starting range."""
+
+# What each correction is made of, and how large it may be expected to be. The order is that of `_Inputs`.
+_CAUSES = np.array([0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2])
+_CENTRE_PRIOR = np.array([0.3, 0.3, 0.3, 0.3, 0.05, 0.15, 0.15, 0.1, 0.05, 0.02, 0.02, 0.02, 0.04])
+_WIDTH_PRIOR = np.array([0.3, 0.3, 0.3, 0.3, 0.2, 0.2, 0.15, 0.02, 0.02, 0.04, 0.04, 0.04])
+
+
+class Shares(NamedTuple):
+    """Reductions of the price, one for each line."""
+
+    low: Floats
+    likely: Floats
+    high: Floats
+    causes: Floats
+    """Three columns that add up to `likely` before it is held at the reference: gap, past estimates, size."""
+
+
+class Lines(NamedTuple):
+    """What is known of lines before their prices are agreed."""
+
+    compared: Comparison
+    price: Floats
+    size: Floats
+    """The log of the line's amount over the history's usual amount."""
+    job_size: Floats
+    job_roundness: Floats
+
+
+class _Inputs(NamedTuple):
+    start: Floats
+    spread: Floats
+    unseen: Flags
+    centre: Floats
+    width: Floats
+
+
+@dataclass(frozen=True)
+class PriceModel:
+    outcomes: int = 0
+    seen: Floats | None = None
+    """The lowest, middle and highest of each measure among the fitted lines. Nothing is extrapolated."""
+    centre: Floats | None = None
+    sides: Floats | None = None
+    thin_outcomes: int = 0
+    """How many of the outcomes had fewer than `FEWEST` comparables."""
+
+    def shares(self, lines: Lines) -> Shares:
+        inputs = _inputs(_measures(lines), lines.compared, self.seen)
+        causes = _causes(inputs, self.centre)
+        likely = _held(causes.sum(axis=1), lines.compared)
+        sides = _starting_sides(likely, inputs.spread)
+        if self.sides is not None:
+            fitted = np.maximum(_WIDENING * (sides + self.sides @ inputs.width.T), 0.4 * sides)
+            # Outcomes say little of a gap wider than any of theirs, so there the starting range holds too.
+            sides[1] += np.maximum(inputs.start - likely, 0)
+            sides = np.where(inputs.unseen, np.maximum(sides, fitted), fitted)
+        below, above = np.maximum(sides, 0.01)
+        return Shares(likely - below, likely, np.minimum(likely + above, 0.98 + 0.02 * likely), causes)
+
+
+def fit(lines: Lines, agreed: Floats) -> PriceModel:
+    compared, price, size = lines[:3]
+    if not price.size:
+        return PriceModel()
+    measures = _measures(lines)
+    seen = np.percentile(measures, (0.5, 50, 99.5), axis=1)
+    inputs, outcome = _inputs(measures, compared, seen), np.maximum(1 - agreed / price, _WORST)
+    # Large lines hold the money, so they count for more.
+    weights = np.exp(np.clip(size - size.mean(), -4, 4) / 2)
+    # Huber's loss lands between the median and the mean, so that forecasts also add up to their outcomes.
+    centre = _regress(inputs.centre, outcome - inputs.start, weights / weights.mean(), _CENTRE_PRIOR, _huber)
+    likely = _held(_causes(inputs, centre).sum(axis=1), compared)
+    # The band is fitted where it is used: on the lines with the most to save.
+    worth = np.maximum(likely, 0) * np.exp(size) * (compared.reference < 0)
+    weights = np.minimum(worth / (np.percentile(worth, 85) + 1e-12), 1)
+    below, above = _starting_sides(likely, inputs.spread)
+    misses = likely - outcome - below, outcome - likely - above
+    sides = [_regress(inputs.width, miss, weights, _WIDTH_PRIOR, _ninetieth) for miss in misses]
+    return PriceModel(price.size, seen, centre, np.stack(sides), int((compared.count < FEWEST).sum()))
+
+
+def jobs(project: Ints, quantity: Floats, price: Floats) -> Floats:
+    """Each project's log cost and its share of round prices, which is a sign of rough estimating.
+
+    Both are coarse, so that editing one line seldom moves the forecast for another.
+    """
+    cost = np.bincount(project, quantity * price) + 1e-300
+    rough = (np.bincount(project, _is_round(price)) + 2.5) / (np.bincount(project) + 5)
+    return np.stack((np.round(np.log2(cost)) * np.log(2), np.round(rough * 5) / 5), axis=1)
+
+
+def _is_round(price: Floats) -> Flags:
+    digits = price / 10 ** np.floor(np.log10(price) - 1 + 1e-9)
+    return np.asarray((np.abs(digits - np.round(digits)) < 1e-6) | (price % 5 == 0))
+
+
+def _measures(lines: Lines) -> Floats:
+    compared = lines.compared
+    gap, past_gap = (1 - np.exp(np.minimum(x, 0.5)) for x in (compared.reference, compared.past_estimate))
+    item = -compared.past_error, compared.error_scatter, compared.scatter, compared.larger
+    return np.stack((gap, past_gap, *item, _is_round(lines.price), *lines[2:]))
+
+
+def _causes(inputs: _Inputs, centre: Floats | None) -> Floats:
+    start: Floats = inputs.start[:, None] * np.eye(3)[0]
+    return start if centre is None else _CAUTION * (start + (inputs.centre * centre) @ np.eye(3)[_CAUSES])
+
+
+def _inputs(measures: Floats, compared: Comparison, seen: Floats | None) -> _Inputs:
+    trust = ESTIMATE_ERROR**2 / (ESTIMATE_ERROR**2 + compared.doubt**2)
+    start = 1 - np.exp(np.minimum(compared.reference, 0.5) * trust)
+    unseen = measures[0] > (-np.inf if seen is None else seen[2, 0])
+    if seen is not None:
+        measures = np.clip(measures, seen[0][:, None], seen[2][:, None])
+        measures[3:] -= seen[1][3:, None]
+    gap, past_gap, error, error_scatter, scatter, larger, is_round, size, job_size, rough = measures
+    backing, over, one = compared.weight / (compared.weight + 2), np.maximum(gap, 0), np.ones(gap.size)
+    gaps = [1 - (1 - gap) ** trust, over, over * backing, gap * np.abs(gap) * backing]
+    centre = [*gaps, gap * backing * size, past_gap, error, error_scatter, rough, larger, size, job_size, one]
+    width = [*gaps, scatter, error_scatter, past_gap, size, job_size, is_round, 1 - backing, one]
+    # The wider the gap, the more it matters that the trust in the reference is itself a guess.
+    spread = np.hypot(
+        np.sqrt(trust) * compared.doubt, _GUESS * np.clip(compared.reference, -1, 0) * (1 - trust)
+    )
+    return _Inputs(start, spread, unseen, np.stack(centre, 1), np.stack(width, 1))
+
+
+def _held(likely: Floats, compared: Comparison) -> Floats:
+    """No forecast goes below the reference, nor below every price that was ever agreed."""
+    floor = np.minimum(np.maximum(compared.reference, compared.cheapest), 0.5)
+    held: Floats = np.minimum(likely, 1 - np.exp(floor))
+    return held
+
+
+def _starting_sides(likely: Floats, spread: Floats) -> Floats:
+    sides: Floats = (1 - likely) * np.stack((np.expm1(_Z90 * spread), -np.expm1(-_Z90 * spread)))
+    return sides
+
+
+def _huber(miss: Floats) -> Floats:
+    precision: Floats = 25 * _HUBER / np.maximum(np.abs(miss), _HUBER)
+    return precision
+
+
+def _ninetieth(miss: Floats) -> Floats:
+    precision: Floats = np.where(miss > 0, 18.0, 2.0) / np.maximum(np.abs(miss), 0.01)
+    return precision
+
+
+def _regress(
+    inputs: Floats, target: Floats, weights: Floats, prior: Floats, loss: Callable[[Floats], Floats]
+) -> Floats:
+    """Iteratively reweighted ridge regression. `loss` gives each miss its precision."""
+    found, ridge = np.zeros(prior.size), np.diag(prior**-2.0)
+    for _ in range(40):
+        weighted = inputs.T * (weights * loss(target - inputs @ found))
+        found = np.asarray(np.linalg.solve(weighted @ inputs + ridge, weighted @ target), np.float64)
+    return found

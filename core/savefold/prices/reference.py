@@ -1,0 +1,157 @@
+"""The price reference: finds a line's item in the history, and forecasts the price that will be agreed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from savefold.baseline.lines import Baseline, Line
+from savefold.bundle.read import Bundle
+from savefold.common.text import plain
+from savefold.prices.comparables import Asked
+from savefold.prices.forecaster import BATCH, Forecaster, Forecasts
+from savefold.prices.history import Floats, History, read_history
+from savefold.prices.items import is_lump_sum, may_share_code, wording, words
+from savefold.prices.model import FEWEST, jobs
+from savefold.tables.units import normal_unit
+
+KIND = "price-above-reference"
+
+_OWN_SHARE = 0.03
+"""A project that is this much of the history could sway the fit, so it gets a fit without it."""
+
+
+class PricedLine(NamedTuple):
+    """A line with a unit price, and its item's place in the history."""
+
+    line: Line
+    item: int
+    quantity: float
+    price: float
+    by_code: bool = False
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """One line's part of a batch of forecasts."""
+
+    query: PricedLine
+    forecaster: Forecaster
+    batch: Forecasts
+    at: int
+
+    @property
+    def reductions(self) -> tuple[float, float, float]:
+        """P10, P50 and P90."""
+        shares = self.batch.shares
+        return float(shares.low[self.at]), float(shares.likely[self.at]), float(shares.high[self.at])
+
+
+class _Project(NamedTuple):
+    """What is worked out once for a project, and then serves each call of `limit`."""
+
+    bundle: Bundle
+    baseline: Baseline
+    place: int
+    job: Floats
+    limits: dict[str, float]
+
+
+class PriceReference:
+    def __init__(self, history: History | None = None) -> None:
+        self.history = history = history or History()
+        self.size = len(history.rows)
+        self._rows_of_item = np.bincount(history.rows["item"], minlength=len(history.items)).tolist()
+        self._rows_of_project = np.bincount(history.rows["project"], minlength=len(history.projects))
+        self._items: dict[tuple[str, str], dict[str, int]] = {}
+        for at, item in enumerate(history.items):
+            self._items.setdefault((item.wording, item.unit), {})[item.currency] = at
+        self._forecaster = Forecaster(history)
+        self._latest: _Project | None = None
+        self._without = lru_cache(maxsize=2)(self._fit_without)
+
+    def limit(self, bundle: Bundle, baseline: Baseline, kind: str, line: Line, lever: str) -> float | None:
+        """The most that a measure of this kind may take off a line's price. None without comparables."""
+        if (kind, lever) != (KIND, "price") or is_contracted(bundle, line):
+            return None
+        if not self.size or (query := self.query(line, baseline.currency)) is None:
+            return None
+        if (known := self._project(bundle, baseline).limits.get(line.id)) is not None:
+            return known
+        return next((x.batch.limits[x.at] for x in self.forecasts(bundle, baseline, [query])), None)
+
+    def query(self, line: Line, currency: str | None) -> PricedLine | None:
+        """None for a line without a unit price. The item is -1 where the history lacks it."""
+        if (priced := _unit_price(line)) is None:
+            return None
+        quantity, price = priced
+        text, unit, code = wording(line.description), normal_unit(line.unit), line.code and plain(line.code)
+        item = self._item(text, unit, currency)
+        usual = self.history.codes.get((code, unit), text)
+        if usual != text and may_share_code(code, usual, text):
+            coded = self._item(usual, unit, currency)
+            if coded >= 0 and (item < 0 or self._rows_of_item[item] < FEWEST):
+                return PricedLine(line, coded, quantity, price, by_code=True)
+        return PricedLine(line, item, quantity, price)
+
+    def forecaster(self, bundle: Bundle, baseline: Baseline) -> Forecaster:
+        place = self._project(bundle, baseline).place
+        sways = place >= 0 and self._rows_of_project[place] >= _OWN_SHARE * self.size
+        return self._without(place) if sways else self._forecaster
+
+    def forecasts(
+        self, bundle: Bundle, baseline: Baseline, queries: Sequence[PricedLine]
+    ) -> Iterator[Forecast]:
+        """For each query whose item has enough prices from other projects."""
+        project, queries = self._project(bundle, baseline), [query for query in queries if query.item >= 0]
+        for start in range(0, len(queries), BATCH):
+            forecaster, part = self.forecaster(bundle, baseline), queries[start : start + BATCH]
+            item, quantity, price = map(np.array, list(zip(*part, strict=True))[1:4])
+            job = np.repeat(project.job, item.size, axis=0)
+            batch = forecaster.forecast(Asked(item, np.full(item.size, project.place), quantity, price, job))
+            for at, query in enumerate(part[place] for place in np.flatnonzero(batch.enough).tolist()):
+                project.limits[query.line.id] = batch.limits[at]
+                yield Forecast(query, forecaster, batch, at)
+
+    def _item(self, text: str, unit: str, currency: str | None) -> int:
+        """In the same currency, or else where one side states none and the choice is plain."""
+        known = self._items.get((text, unit), {})
+        same = known.get(currency or "", -1)
+        if not known or (same >= 0 and self._rows_of_item[same] >= FEWEST):
+            return same
+        others = [at for theirs, at in known.items() if bool(theirs) != bool(currency)]
+        return others[0] if len(others) == 1 else same
+
+    def _project(self, bundle: Bundle, baseline: Baseline) -> _Project:
+        latest, known = self._latest, self.history.projects
+        if latest is None or latest.bundle is not bundle or latest.baseline is not baseline:
+            place = known.get(plain(bundle.name), known.get(plain(bundle.project.title or bundle.name), -1))
+            quantity, price = np.array(list(filter(None, map(_unit_price, baseline.lines)))).reshape(-1, 2).T
+            job = jobs(np.zeros(price.size, np.intp), quantity, price)
+            self._latest = latest = _Project(bundle, baseline, place, job, {})
+        return latest
+
+    def _fit_without(self, project: int) -> Forecaster:
+        return Forecaster(self.history.where(self.history.rows["project"] != project))
+
+
+def _unit_price(line: Line) -> tuple[float, float] | None:
+    """The quantity and the price of one unit, where the line has them."""
+    quantity = float(line.quantity or 0)
+    if quantity < 1e-12 or is_lump_sum(line.unit, quantity):
+        return None
+    price, stated = float(line.amount) / quantity, float(line.unit_price or 0)
+    # A discounted amount is what the project expects to pay. An amount that is too high is another kind.
+    return (quantity, stated if 0 < stated < price * 1.01 else price) if price > 1e-12 else None
+
+
+def is_contracted(bundle: Bundle, line: Line) -> bool:
+    stages = (plain(line.attributes[name]) for name in ("status", "stage") if name in line.attributes)
+    return bundle.project.stage == "contracted" or any(stage in words()["contracted"] for stage in stages)
+
+
+def load_prices(files: Mapping[str, bytes]) -> PriceReference:
+    """`files` holds the histories by their path in the workspace. Raises `InputError`."""
+    return PriceReference(read_history(files))

@@ -1,0 +1,1 @@
+"""Objectives, teams, initiatives and their options."""

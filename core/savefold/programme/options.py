@@ -1,0 +1,169 @@
+"""The ways forward for each initiative, side by side."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from savefold.bundle.data import Initiative
+from savefold.common.words import counted, listed, money, percent
+from savefold.programme.programme import Programme
+from savefold.programme.quarters import quarter_name
+from savefold.programme.redirect import Rooms
+from savefold.review.findings import Finding, Option, Policy, Way
+from savefold.validate.evidence import ProjectEvidence
+from savefold.validate.measure import Lever
+
+_WEIGHTS = {"low": 1, "medium": 2, "high": 4, "critical": 8}
+_MITIGATED_LENSES = ("architecture", "dependency", "governance", "pre-mortem")
+"""More money gives the work no purpose, and does not make it pay."""
+_CLEARED_BY_MOVING = ("no-owner", "over-capacity", "late-dependency")
+_CLEARED_BY_BUYING = ("over-capacity",)
+
+
+def options(
+    programme: Programme, evidence: ProjectEvidence, findings: Mapping[str, Sequence[Finding]], policy: Policy
+) -> list[Option]:
+    """`findings` holds those that bear on each initiative."""
+    rooms = Rooms(programme, policy)
+    return [
+        option
+        for item in programme.initiatives.values()
+        for option in _Ways(item, _risks(findings.get(item.id, ())), programme, evidence, policy, rooms).all()
+    ]
+
+
+def loses_money(item: Initiative) -> bool:
+    return item.annual_value is not None and item.annual_value < item.annual_cost
+
+
+def vendor_cut(item: Initiative) -> float | None:
+    """The share of the cost that buying saves, if it saves any."""
+    if item.vendor_cost is None or item.vendor_cost >= item.annual_cost:
+        return None
+    return (item.annual_cost - item.vendor_cost) / item.annual_cost
+
+
+def forbidden_by(evidence: ProjectEvidence, item: Initiative, lever: Lever, share: float) -> tuple[str, ...]:
+    """The constraints' files, where they allow less than this share. Half a stop or a quote is no option."""
+    line = evidence.baseline.by_id.get(item.id)
+    return evidence.bounds(line).files if line and evidence.bounds(line).most(lever) < share else ()
+
+
+@dataclass(frozen=True)
+class _Ways:
+    item: Initiative
+    findings: Sequence[Finding]
+    programme: Programme
+    evidence: ProjectEvidence
+    policy: Policy
+    rooms: Rooms
+
+    def all(self) -> Iterator[Option]:
+        yield self._option("continue", self.item.annual_cost, (), "Changes nothing.")
+        yield from self._mitigate()
+        yield from self._redirect()
+        yield from self._buy()
+        yield from self._stop()
+
+    def _mitigate(self) -> Iterator[Option]:
+        if checks := {f.check for f in self.findings if f.lens in _MITIGATED_LENSES}:
+            cost = self.item.annual_cost * self.policy.mitigation_cost
+            extra = f"{self._money(cost - self.item.annual_cost)} a year more"
+            note = f"Costs {extra}, at an illustrative {percent(self.policy.mitigation_cost)}."
+            yield self._option("mitigate", cost, checks, note)
+
+    def _redirect(self) -> Iterator[Option]:
+        item = self.item
+        if not any(f.check in _CLEARED_BY_MOVING for f in self.findings) or not (to := self.rooms.find(item)):
+            return
+        (team, quarter), room = to, self.rooms.room(to)
+        when = "" if quarter is None else f" in {quarter_name(quarter)}"
+        space = "no capacity is stated" if room is None else f"there is room for {room:g}"
+        notes = [
+            f"Moves its effort of {item.effort:g} to {self.programme.titles([team])}{when}, where {space}."
+        ]
+        if quarter is not None and (delay := quarter - self.programme.quarters[item.id]):
+            worth = (
+                f", which forgoes {self._money(item.annual_value * delay / 4)}" if item.annual_value else ""
+            )
+            notes.append(f"Its value starts {counted(delay, 'quarter')} later{worth}.")
+        if item.owner and team != item.owner:
+            notes.append("Assumes that the other team has the skills.")
+        yield self._option("redirect", item.annual_cost, _CLEARED_BY_MOVING, *notes)
+
+    def _buy(self) -> Iterator[Option]:
+        item = self.item
+        if item.vendor_cost is not None:
+            pays = not loses_money(item.but(annual_cost=item.vendor_cost))
+            switching = self._money(item.vendor_cost * self.policy.switching_cost.likely)
+            yield self._option(
+                "buy",
+                item.vendor_cost,
+                (*_CLEARED_BY_BUYING, *["cost-above-value"] * pays),
+                f"Switching costs an illustrative {switching}, once.",
+                "Assumes that the vendor gives the same value, and makes the work depend on that vendor.",
+                *self._forbidden("price", vendor_cut(item) or 0),
+            )
+
+    def _stop(self) -> Iterator[Option]:
+        item = self.item
+        if item.objectives and not loses_money(item):
+            return
+        notes = [
+            "Its value is lost, and no `annual_value` says how much that is."
+            if item.annual_value is None
+            else f"Its value of {self._money(item.annual_value)} a year is lost.",
+            f"The cost is an illustrative {percent(self.policy.exit_cost)} of a year, paid once to exit.",
+            "Cannot be undone.",
+            *self._forbidden("quantity", 1),
+        ]
+        if item.objectives:
+            notes.append(f"No longer serves {self.programme.titles(item.objectives)}.")
+        if waiting := self.programme.dependants.get(item.id):
+            notes.append(f"Strands {self.programme.titles(waiting)}.")
+        stop = self._option(
+            "stop", item.annual_cost * self.policy.exit_cost, {f.check for f in self.findings}
+        )
+        saving = None if item.annual_value is None else round(item.annual_cost - item.annual_value, 2)
+        yield stop.but(value=0.0, confidence=1.0, per="once", saving=saving, trade_offs=tuple(notes))
+
+    def _option(self, way: Way, cost: float, clears: Collection[str], *notes: str) -> Option:
+        item = self.item
+        cleared = [finding for finding in self.findings if finding.check in clears]
+        left = [finding for finding in self.findings if finding.check not in clears]
+        reduction = _weight(cleared) / (_weight(self.findings) or 1)
+        gain = reduction * self.policy.confidence_gain
+        sure = None if item.confidence is None else round(item.confidence + (1 - item.confidence) * gain, 4)
+        outcome = (
+            f"{verb}: {_checks(some)}." for verb, some in (("Clears", cleared), ("Leaves", left)) if some
+        )
+        return Option(
+            initiative=item.id,
+            title=item.title,
+            option=way,
+            cost=round(cost, 2),
+            value=item.annual_value,
+            saving=round(item.annual_cost - cost, 2),
+            confidence=sure,
+            risk_reduction=round(reduction, 2),
+            trade_offs=(*notes, *outcome),
+        )
+
+    def _forbidden(self, lever: Lever, share: float) -> Iterator[str]:
+        if files := forbidden_by(self.evidence, self.item, lever, share):
+            yield f"Not proposed, since the constraints in {listed(files)} forbid it."
+
+    def _money(self, amount: float) -> str:
+        return money(amount, self.programme.currency)
+
+
+def _risks(findings: Sequence[Finding]) -> list[Finding]:
+    """A cheaper vendor is a chance to save, and no risk."""
+    return [finding for finding in findings if finding.check != "cheaper-vendor"]
+
+
+def _weight(findings: Sequence[Finding]) -> int:
+    return sum(_WEIGHTS[finding.severity] for finding in findings)
+
+
+def _checks(findings: Sequence[Finding]) -> str:
+    return listed(list(dict.fromkeys(f.check.replace("-", " ").replace(" api", " API") for f in findings)))

@@ -1,0 +1,86 @@
+"""Currencies and scales, in cells, headers and titles."""
+
+import re
+from functools import cache, lru_cache
+
+from savefold.tables.words import word_list
+
+_WORD = re.compile(r"[^\W\d_]{0,3}\$[a-z]{0,2}\b|[^\W\d_]{0,3}\$|[kmt]?[€£¥₹₨฿₩₱₦](?:[kmb]n?\b)?|[^\W\d_]+")
+_THOUSANDS = re.compile(
+    r"(?:^|[(\[]|\b(?:in|i|en|em|hele) |[$€£] ?|\b(?:nok|usd|eur|gbp|kr)\.? ?)(?:['’]?000['’]?s?)(?![\d.,])"
+    r"|(?:[(\[]|\b(?:in|i|en|em|hele) |\bx ?)(?:[a-z$€£]{1,3} ?)?1[ .,]?000s?(?![\d.,]\d| ?(?:m\d|[a-z]{7}))"
+    r"|(?:^|[^\d\s] )1[ .]?000 ?(?:kr|nok|eur|€)\w*\W*$|['’]000"
+    r"|\(k\)|\ben miles\b|\bmiles de (?:euros|pesos|d.lares|€|\$)"
+)
+_CODE_AND_THOUSAND = re.compile(r"(?:^|^\w+,? )(?:nok|sek|dkk|usd|eur) ?1 ?000$")
+_ABOUT_SHARES = re.compile(r"(?<!and )\b(?:shares?|units)(?: data| amounts)? in \w+|\bexcept\b[^$|]*")
+_BEFORE_SCALE = frozenset(("in", "i", "en", "em", "hele"))
+
+
+@cache
+def _currencies() -> dict[str, str]:
+    money = word_list("money")
+    signs = {sign: code for code, signs in money["signs"].items() for sign in signs}
+    return {code: code.upper() for code in money["codes"].split()} | signs
+
+
+@cache
+def _scales() -> dict[str, int]:
+    return {word: int(scale) for scale, words in word_list("money")["scales"].items() for word in words}
+
+
+@lru_cache(maxsize=4096)
+def money_word(word: str) -> tuple[str | None, int] | None:
+    """The currency and scale that one lower-case word gives: `mnok` is NOK in millions."""
+    if word in _currencies():
+        return _currencies()[word], 1
+    if word in _scales():
+        return None, _scales()[word]
+    for letters, scale in (*word_list("money")["letters"].items(), ("bn", 10**9)):
+        if word.startswith(letters) and word[len(letters) :] in _currencies():
+            return _currencies()[word[len(letters) :]], int(scale)
+        if word.endswith(letters) and word[: -len(letters)] in ("$", "€", "£", "us$", "nok", "usd", "eur"):
+            return _currencies()[word[: -len(letters)]], int(scale)
+    return None
+
+
+def words_in(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+@lru_cache(maxsize=4096)
+def currencies_in(text: str) -> frozenset[str]:
+    return frozenset(found[0] for word in words_in(text) if (found := money_word(word)) and found[0])
+
+
+@lru_cache(maxsize=4096)
+def scale_in(text: str, title: bool = False) -> int:
+    """The scale that a header or title declares. `Spend over £1 million` declares none."""
+    text = _ABOUT_SHARES.sub("", " ".join(text.lower().split()))
+    if _THOUSANDS.search(text) or (not title and _CODE_AND_THOUSAND.search(text)):
+        return 1000
+    words = list(_WORD.finditer(text))
+    for at, word in enumerate(words):
+        currency, scale = money_word(word[0]) or (None, 1)
+        before = text[: word.start()].rstrip()
+        after_figure = re.search(r"\d$", before) and not re.search(r"\b(19|20)\d\d$", before)
+        after_figure = after_figure or re.split(r"[ -]", before)[-1] in word_list("money")["counts"]
+        if scale == 1 or after_figure or re.match(r" ?(?!(19|20)\d\d\b)\d", text[word.end() :]):
+            continue
+        beside = [other[0] for other in words[max(at - 1, 0) : at + 3]]
+        declared = before.endswith("(") or beside[0] in _BEFORE_SCALE or currencies_in(" ".join(beside))
+        if currency or declared or not (title or len(word[0]) < 6):
+            return scale
+    return 1
+
+
+def one_currency(found: set[str], stated: str | None = None) -> set[str]:
+    """The distinct currencies. A shared sign such as `kr` yields to a code that uses it."""
+    shared = word_list("money")["shared"]
+    codes = {code for code in found | {stated or ""} if code and code not in shared}
+    return codes | {sign for sign in found if sign in shared and not codes & set(shared[sign])}
+
+
+def currency_code(currency: str) -> str | None:
+    """`$` alone is taken for US dollars. `kr` alone names no currency."""
+    return "USD" if currency == "$" else None if currency in word_list("money")["shared"] else currency

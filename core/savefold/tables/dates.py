@@ -1,0 +1,70 @@
+"""Dates as people and spreadsheets spell them."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
+
+from savefold.tables.table import Cell, text_of
+from savefold.tables.words import fold, word_list
+
+_CLOCK = re.compile(r"[T ,]+\d{1,2}:\d\d.*")
+_FILLERS = frozenset(("de", "of", "st", "nd", "rd", "th", "er"))
+
+
+def readings(cell: Cell) -> tuple[date | None, date | None]:
+    """The date with the day first, and with the month first. They differ only as `01/02/2024` does."""
+    if isinstance(cell, date):
+        day = cell.date() if isinstance(cell, datetime) else cell
+        return day, day
+    text = _CLOCK.sub("", text_of(cell)[:60])
+    parts = [part for part in fold(text).split() if part not in _FILLERS]
+    figures = [part for part in parts if part.isdecimal()]
+    found = None
+    if len(parts) == 1 and figures:
+        if len(text) == 8:
+            found = _date(text[:4], text[4:6], text[6:])
+        elif len(text) == 5 and 20_000 < int(figures[0]) < 70_000:  # A spreadsheet's day number.
+            found = date(1899, 12, 30) + timedelta(int(figures[0]))
+    elif len(figures) == len(parts) == 3:
+        first, second, third = figures
+        if len(first) == 4:
+            found = _date(first, second, third)
+        elif "." in text:
+            found = _date(third, second, first) or _date(third, first, second)
+        else:
+            return _date(third, second, first), _date(third, first, second)
+    elif len(figures) == len(parts) == 2 and len(figures[0]) == 4 and "-" in text:
+        found = _date(figures[0], figures[1], "1")
+    elif len(parts) <= 4 and (months := [month for part in parts if (month := month_of(part))]):
+        if len(figures) == 2:
+            year, day_of_month = figures if len(figures[0]) == 4 else figures[::-1]
+            found = _date(year, str(months[-1]), day_of_month)
+        elif len(figures) == 1 and len(figures[0]) == 4 and len(parts) == 2:
+            found = _date(figures[0], str(months[-1]), "1")
+    return found, found
+
+
+def month_of(word: str) -> int | None:
+    return next((at for at, names in enumerate(word_list("months"), 1) if word in names), None)
+
+
+def _date(year: str, month: str, day: str) -> date | None:
+    try:
+        full = int(year) if len(year) == 4 else int(year) + (2000 if int(year) < 70 else 1900)
+        return date(full, int(month), int(day)) if len(year) in (2, 4) and full >= 1900 else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def dates_of(cells: Iterable[Cell]) -> tuple[dict[Cell, date], set[Cell]]:
+    """Each spelling's date, and the spellings whose order of day and month the column does not settle."""
+    both = {cell: readings(cell) for cell in set(cells)}
+    day_first = any(first and not second for first, second in both.values())
+    month_first = any(second and not first for first, second in both.values())
+    dates, unsettled = {}, set()
+    for cell, (first, second) in both.items():
+        if first and second and first != second and day_first == month_first:
+            unsettled.add(cell)
+        elif day := (second or first) if month_first else (first or second):
+            dates[cell] = day
+    return dates, unsettled

@@ -1,0 +1,113 @@
+"""What a measure is checked against: the project's own lines, notes and constraints."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from pydantic import Field
+
+from savefold.baseline.lines import Baseline, Line
+from savefold.bundle.data import Constraint
+from savefold.bundle.read import Bundle
+from savefold.common.problems import Question
+from savefold.common.values import Value
+from savefold.validate.measure import Lever
+from savefold.validate.result import lines_digest
+
+DEFAULT_LIMIT = 0.30
+
+KindLimit = Callable[[str, Line, Lever], float | None]
+"""The share of a line that a kind may take with a lever, or None where its trigger does not match."""
+
+
+class Simulation(Value):
+    seed: int = Field(1, ge=0)
+    correlation: float = Field(0.3, ge=0, le=1)
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """All of a line's constraints together."""
+
+    max_reduction: float | None = None
+    quantity_cap: float = 1.0
+    units: float | None = None
+    files: tuple[str, ...] = ()
+
+    @property
+    def cap(self) -> float:
+        return 1.0 if self.max_reduction is None else self.max_reduction
+
+    def most(self, lever: Lever) -> float:
+        return min(self.cap, self.quantity_cap if lever == "quantity" else 1.0)
+
+    def tightened(self, constraint: Constraint, line: Line) -> "Bounds":
+        caps = (self.max_reduction, constraint.max_reduction, 0.0 if constraint.protected else None)
+        quantity = abs(float(line.quantity or 1))
+        return Bounds(
+            min((cap for cap in caps if cap is not None), default=None),
+            min(self.quantity_cap, max(0.0, 1 - (constraint.min_quantity or 0) / quantity)),
+            quantity if constraint.whole_units else self.units,
+            (*self.files, constraint.concept_file),
+        )
+
+
+_FREE = Bounds()
+
+
+@dataclass(frozen=True)
+class ProjectEvidence:
+    bundle: Bundle
+    baseline: Baseline
+    kind_limits: tuple[KindLimit, ...] = ()
+    simulation: Simulation = Simulation()  # noqa: RUF009 (frozen)
+
+    def bounds(self, line: Line) -> Bounds:
+        return self._bounds.get(line.id, _FREE)
+
+    def limit(self, kind: str | None, line: Line, lever: Lever) -> float:
+        """The share of a line that one measure may take. Nothing that a proposer writes can raise it."""
+        if (stated := self.bounds(line).max_reduction) is not None:
+            return stated
+        for kind_limit in self.kind_limits:
+            if kind and (limit := kind_limit(kind, line, lever)) is not None:
+                return max(0.0, min(limit, 1.0))
+        return DEFAULT_LIMIT
+
+    def digest_of(self, ids: Iterable[str]) -> str | None:
+        """Today's digest of these lines, or None if one of them is gone."""
+        try:
+            return lines_digest(self.baseline.by_id[line] for line in ids)
+        except KeyError:
+            return None
+
+    @cached_property
+    def questions(self) -> tuple[Question, ...]:
+        """All that must be settled before a measure is checked against this evidence."""
+        if asked := self.bundle.questions + self.baseline.questions:
+            return asked
+        return tuple(
+            Question(
+                message=f"{constraint.concept_file}: no cost line has the id `{name}`, so the constraint "
+                "would protect nothing. Correct it; `savefold inspect` lists the ids.",
+                file=constraint.concept_file,
+            )
+            for constraint in self.bundle.all(Constraint)
+            for name in constraint.lines
+            if not self._named(name)
+        )
+
+    @cached_property
+    def _bounds(self) -> Mapping[str, Bounds]:
+        bounds: dict[str, Bounds] = {}
+        for constraint in self.bundle.all(Constraint):
+            for name in constraint.lines or ("*",):
+                for line in self._named(name):
+                    bounds[line.id] = bounds.get(line.id, _FREE).tightened(constraint, line)
+        return bounds
+
+    def _named(self, name: str) -> list[Line]:
+        if name in self.baseline.by_id:
+            return [self.baseline.by_id[name]]
+        return [line for line in self.baseline.lines if line.code == name or fnmatchcase(line.id, name)]

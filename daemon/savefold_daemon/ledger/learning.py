@@ -1,0 +1,229 @@
+"""What verdicts have taught, kept so that a fold costs the same however many there are."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+
+from savefold.learn import lessons, outcomes, scopes, tallies
+from savefold.learn.acceptance import OWN_KEPT, RECENT_KEPT, Experience
+from savefold.learn.fold import Fold, FoldQuery, Teaching
+from savefold.learn.lessons import Lesson, LessonSource, Vote
+from savefold.learn.outcomes import Correction, ObservedRatio
+from savefold.learn.scopes import Scope
+from savefold.learn.tallies import Judgement, Tallies, Traits
+from savefold_daemon.ledger import projects
+from savefold_daemon.ledger.database import Db
+
+_OWN_PER_STANCE, _OF_KINDS, _OF_MEASURES, _OF_LINES = 6, 20, 10, 4
+"""How many lessons a fold holds."""
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+def teach(db: Db, teaching: Teaching) -> None:
+    """Called inside the transaction that settles the verdict."""
+    number, verdict, proposal = teaching.number, teaching.verdict, teaching.proposal
+    files = sorted(proposal.files)
+    source = LessonSource.of(number, verdict, proposal).model_dump_json(exclude_defaults=True)
+    db.execute(
+        "INSERT INTO taught VALUES (?, ?, ?, ?, ?)",
+        (number, proposal.project, teaching.confidential, json.dumps(files), source),
+    )
+    stance = lessons.stance_of(verdict, proposal)
+    for scope in _scopes(teaching):
+        quotable = bool(verdict.rationale) and (scope.level == "project" or not teaching.confidential)
+        db.execute(
+            "INSERT INTO votes VALUES (?, ?, ?, ?, ?)", (scope.key, number, stance, quotable, scope.words)
+        )
+        _recount(db, scope, proposal.project)
+    if judgement := tallies.judgement_of(number, verdict, proposal):
+        body = json.dumps([judgement.traits, judgement.approved])
+        db.execute(
+            "INSERT INTO judgements VALUES (?, ?, ?, ?)", (number, proposal.project, judgement.local, body)
+        )
+        _tally(db, judgement, 1)
+    if (kind := scopes.kind_name(proposal.kind)) and (figure := outcomes.figure_of(verdict, proposal)):
+        db.execute("INSERT INTO figures VALUES (?, ?, ?, ?, ?)", (kind, figure.realised, number, *figure[1:]))
+        _refit(db, kind)
+
+
+def unteach(db: Db, teaching: Teaching) -> None:
+    """Undoes `teach` for a verdict that has been replaced or held."""
+    number, proposal = teaching.number, teaching.proposal
+    db.execute("DELETE FROM taught WHERE verdict = ?", (number,))
+    for scope in _scopes(teaching):
+        db.execute("DELETE FROM votes WHERE scope = ? AND verdict = ?", (scope.key, number))
+        _recount(db, scope, proposal.project)
+    for row in db.execute("DELETE FROM judgements WHERE verdict = ? RETURNING *", (number,)).fetchall():
+        _tally(db, _judgement(row), -1)
+    kind, realised = scopes.kind_name(proposal.kind), teaching.verdict.decision == "realised"
+    query = "DELETE FROM figures WHERE kind = ? AND realised = ? AND verdict = ?"
+    if db.execute(query, (kind, realised, number)).rowcount:
+        _refit(db, kind)
+
+
+def recall(db: Db, query: FoldQuery) -> Fold:
+    _conceal(db, query)
+    own = "SELECT * FROM lessons WHERE project = ? AND stance = ? ORDER BY newest DESC LIMIT ?"
+    rows = [
+        row
+        for stance in lessons.HEADINGS
+        for row in db.execute(own, (query.project, stance, _OWN_PER_STANCE))
+    ]
+    kinds = {key for key in query.measures if key.startswith(("kind:", "size:"))}
+    rows += _newest(db, kinds, _OF_KINDS)
+    rows += _newest(db, query.measures.keys() - kinds, _OF_MEASURES)
+    rows += _newest(db, query.lines.keys() - query.measures.keys(), _OF_LINES)
+    fitted = db.execute(f"SELECT kind, body FROM corrections WHERE kind {_AMONG}", (json.dumps(query.kinds),))
+    return Fold(
+        project=query.project,
+        corrections={kind: Correction.model_validate_json(body) for kind, body in fitted},
+        uncertainty=query.uncertainty,
+        lessons=_lessons(db, rows, query, {**query.lines, **query.measures}),
+        experience=_experience(db, query),
+    )
+
+
+def judgements(db: Db) -> list[Judgement]:
+    """The approvals and rejections that stand, in order of arrival."""
+    return list(map(_judgement, db.execute("SELECT * FROM judgements ORDER BY verdict")))
+
+
+def corrections(db: Db) -> dict[str, Correction]:
+    return {
+        kind: Correction.model_validate_json(body) for kind, body in db.execute("SELECT * FROM corrections")
+    }
+
+
+def kind_tallies(db: Db) -> dict[str, tuple[int, int]]:
+    """Each kind's verdicts, and the approvals among them."""
+    prefix = tallies.kind_key("")
+    query = "SELECT key, json_extract(sums, '$[0]'), json_extract(sums, '$[1]') FROM tallies WHERE key GLOB ?"
+    return {key.removeprefix(prefix): (n, yes) for key, n, yes in db.execute(query, (f"{prefix}*",))}
+
+
+def all_lessons(db: Db, project: str | None, most: int | None) -> tuple[list[Lesson], bool]:
+    """The newest first, and whether there are more. Given a project: those that rest on its verdicts."""
+    query = """
+        SELECT * FROM lessons l WHERE ?1 IS NULL OR EXISTS (
+            SELECT 1 FROM json_each(l.sources) s CROSS JOIN taught t ON t.verdict = s.value
+            WHERE t.project = ?1)
+        ORDER BY newest DESC, scope LIMIT ?2
+    """
+    rows = db.execute(query, (project, -1 if most is None else most + 1)).fetchall()
+    reader = projects.mark(db, project or "")
+    found = _lessons(db, rows[:most], FoldQuery(project=reader.name, confidential=reader.confidential), {})
+    spelt = "SELECT words FROM votes WHERE scope = ? AND verdict = ?"
+    worded = [
+        one.but(scope=db.execute(spelt, (one.key, one.sources[0].verdict)).fetchone()[0]) for one in found
+    ]
+    return worded, most is not None and len(rows) > most
+
+
+def _scopes(teaching: Teaching) -> list[Scope]:
+    found = scopes.of_proposal(teaching.proposal)
+    return found[:1] if lessons.is_local(teaching.verdict.decision, teaching.verdict.reason) else found
+
+
+def _recount(db: Db, scope: Scope, project: str) -> None:
+    query = "SELECT verdict, stance, quotable FROM votes WHERE scope = ? ORDER BY verdict DESC LIMIT ?"
+    latest = db.execute(query, (scope.key, lessons.VOTES_COUNTED)).fetchall()
+    db.execute("DELETE FROM lessons WHERE scope = ?", (scope.key,))
+    owner = project if scope.level == "project" else None
+    for stance, count in lessons.count(map(Vote._make, reversed(latest))).items():
+        sources = count.sources
+        db.execute(
+            "INSERT INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (scope.key, stance, owner, count.counter, len(count.votes), sources[0], json.dumps(sources)),
+        )
+
+
+def _tally(db: Db, judgement: Judgement, sign: int) -> None:
+    traits = judgement.traits
+    before = _tallies(db, tallies.keys(judgement.project, traits.currency, [traits.kind]))
+    for key, sums in tallies.changed(before, judgement, sign).items():
+        if any(sums):
+            db.execute("INSERT OR REPLACE INTO tallies VALUES (?, ?)", (key, json.dumps(sums)))
+        else:
+            db.execute("DELETE FROM tallies WHERE key = ?", (key,))
+
+
+def _refit(db: Db, kind: str) -> None:
+    query = "SELECT ratio, spread FROM figures WHERE kind = ? AND realised = ? ORDER BY verdict DESC LIMIT ?"
+    figures = [
+        ObservedRatio(realised, *row)
+        for realised in (True, False)
+        for row in db.execute(query, (kind, realised, outcomes.FIGURES_KEPT))
+    ]
+    db.execute("DELETE FROM corrections WHERE kind = ?", (kind,))
+    if correction := outcomes.correction(figures):
+        db.execute("INSERT INTO corrections VALUES (?, ?)", (kind, correction.model_dump_json()))
+
+
+def _conceal(db: Db, query: FoldQuery) -> None:
+    """A note can turn confidential after its verdict. Only its own project's run sees that happen."""
+    if query.confidential_files:
+        resting = f"""
+            SELECT verdict FROM taught t WHERE project = ? AND NOT confidential
+            AND EXISTS (SELECT 1 FROM json_each(t.files) WHERE value {_AMONG})
+        """
+        found = db.execute(resting, (query.project, json.dumps(query.confidential_files))).fetchall()
+        db.executemany("UPDATE taught SET confidential = 1 WHERE verdict = ?", map(tuple, found))
+
+
+def _newest(db: Db, keys: Iterable[str], most: int) -> list[sqlite3.Row]:
+    query = f"SELECT * FROM lessons WHERE scope {_AMONG} ORDER BY newest DESC, scope LIMIT ?"
+    return db.execute(query, (json.dumps(list(keys)), most)).fetchall()
+
+
+def _lessons(
+    db: Db, rows: Sequence[sqlite3.Row], query: FoldQuery, words: Mapping[str, str]
+) -> tuple[Lesson, ...]:
+    """A lesson goes only where one of its sources may go."""
+    numbers = [json.loads(row["sources"]) for row in rows]
+    wanted = f"""
+        SELECT t.*, coalesce(p.confidential, 1) AS closed FROM taught t
+        LEFT JOIN projects p ON p.name = t.project WHERE verdict {_AMONG}
+    """
+    visible = {}
+    for row in db.execute(wanted, (json.dumps([number for some in numbers for number in some]),)):
+        own = row["project"] == query.project
+        secret = bool(row["confidential"] or (query.confidential if own else row["closed"]))
+        if own or not secret:
+            source = LessonSource.model_validate_json(row["source"])
+            visible[row["verdict"]] = source.but(confidential=True) if secret else source
+    return tuple(
+        Lesson(
+            level=row["scope"].partition(":")[0],
+            scope=words.get(row["scope"], "this project"),
+            key=row["scope"],
+            stance=row["stance"],
+            counter=row["counter"],
+            verdicts=row["verdicts"],
+            sources=sources,
+        )
+        for row, some in zip(rows, numbers, strict=True)
+        if (sources := tuple(visible[number] for number in some if number in visible))
+    )
+
+
+def _experience(db: Db, query: FoldQuery) -> Experience:
+    latest = "SELECT {} FROM judgements WHERE {} ORDER BY verdict DESC LIMIT ?"
+    own = tuple(map(_judgement, db.execute(latest.format("*", "project = ?"), (query.project, OWN_KEPT))))
+    recent = db.execute(latest.format("project, json_extract(body, '$[1]')", "NOT local"), (RECENT_KEPT,))
+    kinds = {*query.kinds, *(judgement.traits.kind for judgement in own)}
+    return Experience(
+        _tallies(db, tallies.keys(query.project, query.currency, kinds)),
+        own,
+        tuple(bool(approved) for project, approved in recent if project != query.project),
+    )
+
+
+def _judgement(row: sqlite3.Row) -> Judgement:
+    traits, approved = json.loads(row["body"])
+    return Judgement(row["verdict"], row["project"], Traits(*traits), approved, bool(row["local"]))
+
+
+def _tallies(db: Db, keys: Iterable[str]) -> Tallies:
+    rows = db.execute(f"SELECT key, sums FROM tallies WHERE key {_AMONG}", (json.dumps(list(keys)),))
+    return {key: tuple(json.loads(sums)) for key, sums in rows}

@@ -1,0 +1,166 @@
+"""Runs in the ledger: their inputs, their outcomes and the proposals that they issued."""
+
+from collections.abc import Callable, Mapping
+from datetime import date
+from functools import cache
+from importlib.metadata import version
+from platform import python_version
+from typing import NamedTuple
+
+from savefold import __version__
+from savefold.baseline.lines import HeaderMemory
+from savefold.common.values import Value
+from savefold.decide.proposal import Proposal, TurnedAway
+from savefold.learn.fold import Fold, FoldQuery
+from savefold.run.inputs import Inputs, Sources
+from savefold.run.method import Method
+from savefold.run.outcome import Outcome
+from savefold_daemon.ledger import chain, consultations, reference_data, summaries
+from savefold_daemon.ledger.database import Blobs, Db, blob
+
+
+class StoredInputs(Value):
+    """A run's inputs, with large ones named by their digests among the ledger's blobs."""
+
+    files: Mapping[str, str]
+    refused: tuple[str, ...]
+    gone: bool
+    shared: str
+    headers: HeaderMemory
+    method: Method
+    today: date
+    decided: tuple[str, ...]
+    turned_away: tuple[TurnedAway, ...]
+    previous: str | None
+    consultation: str | None
+    consultation_is_new: bool
+    versions: Mapping[str, str]
+
+    def blobs(self, db: Db) -> set[str]:
+        named = {
+            self.previous,
+            self.consultation,
+            self.shared,
+            *reference_data.manifest(db, self.shared).values(),
+        }
+        return {digest for digest in (*named, *self.files.values(), *self.decided) if digest}
+
+    def sources(self, db: Db, project: str) -> Sources:
+        files = {name: blob(db, digest) for name, digest in self.files.items()}
+        data = reference_data.load(db, self.shared)
+        return Sources(project, files, self.refused, self.gone, *data, self.headers, self.method)
+
+    def inputs(
+        self, db: Db, sources: Sources, run: str, at: str, recall: Callable[[FoldQuery], Fold]
+    ) -> Inputs:
+        return Inputs(
+            sources,
+            self.today,
+            run,
+            at,
+            recall,
+            tuple(load_proposal(db, body) for body in self.decided),
+            Outcome.model_validate_json(blob(db, self.previous)) if self.previous else None,
+            consultations.load(db, self.consultation) if self.consultation else None,
+            self.turned_away,
+        )
+
+
+class Run(NamedTuple):
+    project: str
+    number: int
+    id: str
+    at: str
+    status: str
+    substance: str
+    inputs: str
+    outcome: str
+    published: bool = False
+
+    def load_inputs(self, db: Db) -> StoredInputs:
+        return StoredInputs.model_validate_json(blob(db, self.inputs))
+
+    def load_outcome(self, db: Db) -> Outcome:
+        return Outcome.model_validate_json(blob(db, self.outcome))
+
+
+@cache
+def versions() -> Mapping[str, str]:
+    libraries = {name: version(name) for name in ("numpy", "pulp", "highspy", "pydantic")}
+    return {"savefold": __version__, "python": python_version(), **libraries}
+
+
+def latest(db: Db, project: str) -> Run | None:
+    row = db.execute(
+        "SELECT * FROM runs WHERE project = ? ORDER BY number DESC LIMIT 1", (project,)
+    ).fetchone()
+    return Run(*row) if row else None
+
+
+def of_project(db: Db, project: str) -> list[Run]:
+    """Oldest first."""
+    return [
+        Run(*row) for row in db.execute("SELECT * FROM runs WHERE project = ? ORDER BY number", (project,))
+    ]
+
+
+class Record:
+    """A finished run, packed so that saving it holds the ledger only briefly."""
+
+    def __init__(self, db: Db, number: int, inputs: StoredInputs, outcome: Outcome, blobs: Blobs) -> None:
+        packet = outcome.packet
+        self._db, self._inputs, self._outcome, self._blobs = db, inputs, outcome, blobs
+        stored = blobs.add(inputs.model_dump_json()), blobs.add(outcome.model_dump_json())
+        self.run = Run(
+            packet.project, number, packet.run, packet.at, packet.status, outcome.substance, *stored
+        )
+        issued = "SELECT id, figures, body FROM proposals WHERE project = ? AND last_run = ?"
+        known = {(row[0], row[1]): row[2] for row in db.execute(issued, (packet.project, number - 1))}
+        self._issued = [
+            (p, known.get((p.id, p.figures)) or blobs.add(p.model_dump_json()))
+            for p in packet.proposals
+            if p.state == "open"
+        ]
+        self._summary = summaries.Summary(packet, inputs.method.simulation)
+
+    def save(self, previous: Outcome | None) -> None:
+        db, run, packet = self._db, self.run, self._outcome.packet
+        self._blobs.save()
+        db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", run)
+        needed = {run.inputs, run.outcome, *self._inputs.blobs(db)}
+        db.executemany(
+            "INSERT INTO run_blobs VALUES (?, ?, ?)", ((run.project, run.number, d) for d in needed)
+        )
+        db.executemany(
+            "INSERT INTO proposals VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, ?7, ?8)"
+            " ON CONFLICT DO UPDATE SET last_run = ?5, confidential = ?7",
+            (
+                (p.id, p.figures, run.project, p.idea, run.number, run.at, self._secret(p), body)
+                for p, body in self._issued
+            ),
+        )
+        self._summary.save(db)
+        facts = {"number": run.number, "status": run.status, "inputs": run.inputs, "outcome": run.outcome}
+        chain.append(
+            db, run.at, "run", run.project, run.id, **facts, issued={p.id: body for p, body in self._issued}
+        )
+        before = {p.id for p in previous.packet.proposals if p.state != "withdrawn"} if previous else set()
+        for proposal in packet.proposals:
+            if proposal.state == "withdrawn" and proposal.id in before:
+                chain.append(
+                    db,
+                    run.at,
+                    "withdrawal",
+                    run.project,
+                    proposal.id,
+                    of="proposal",
+                    reason=proposal.state_reason,
+                )
+
+    def _secret(self, proposal: Proposal) -> bool:
+        outcome = self._outcome
+        return outcome.packet.confidential or not proposal.files.isdisjoint(outcome.confidential_files)
+
+
+def load_proposal(db: Db, body: str) -> Proposal:
+    return Proposal.model_validate_json(blob(db, body))

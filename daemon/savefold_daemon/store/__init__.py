@@ -1,1 +1,0 @@
-"""The ledger, and files that are read safely and written whole."""

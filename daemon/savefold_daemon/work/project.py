@@ -1,0 +1,151 @@
+"""Brings one project up to date: its run, its verdicts, and the files that show them."""
+
+import json
+import sqlite3
+from dataclasses import replace
+from datetime import date
+from functools import cached_property, partial
+
+from savefold import pipeline
+from savefold.decide.promotion import CurrentProject
+from savefold.propose.model.consultation import Stop
+from savefold.run.conclude import conclude
+from savefold.run.inputs import Inputs, Sources
+from savefold.run.outcome import Outcome
+from savefold.run.work import Work
+from savefold_daemon.ledger import consultations, decisions, headers, learning, projects, reference_data, runs
+from savefold_daemon.ledger.database import Blobs, Db, now, sha256, transaction
+from savefold_daemon.ledger.prune import prune
+from savefold_daemon.publish.packets import write_packet
+from savefold_daemon.publish.promoted import write_promoted
+from savefold_daemon.tracing import traced
+from savefold_daemon.work.jobs import BundleSnapshot, JobResult, ProjectJob, own_fault
+
+
+class ProjectUpdate:
+    """Only one job works on a project at a time, so nothing here races with another run or settlement."""
+
+    def __init__(self, db: Db, job: ProjectJob, look: BundleSnapshot) -> None:
+        self._db, self._job, self._look, self._name = db, job, look, job.project
+        self._today = date.today()
+        self._latest = runs.latest(db, job.project)
+        self._result = JobResult(job.project)
+
+    def reconcile(self) -> JobResult:
+        """Verdicts are settled against a run on today's files, and then lead to a run of their own."""
+        db = self._db
+        self._run_if_due()
+        if self._latest and decisions.unsettled_ideas(db, self._name):
+            decisions.settle_project(db, self._name, self._today_for_verdicts())
+            self._run_if_due()
+        try:
+            if not self._look.gone:
+                write_promoted(db, self._job.workspace.bundles / self._name)
+        finally:
+            self._publish()
+        return self._result
+
+    @cached_property
+    def _outcome(self) -> Outcome | None:
+        return self._latest.load_outcome(self._db) if self._latest else None
+
+    @cached_property
+    def _sources(self) -> Sources:
+        data, folder = reference_data.load(self._db, self._job.shared), self._look.folder
+        return Sources(
+            self._name,
+            folder.files,
+            folder.refused,
+            self._look.gone,
+            data.catalogue,
+            data.prices,
+            headers.remembered(self._db),
+            self._job.settings.method,
+        )
+
+    def _today_for_verdicts(self) -> CurrentProject:
+        outcome = self._outcome
+        readable = outcome is not None and outcome.packet.status in ("complete", "stopped")
+        evidence = self._sources.evidence if readable else None
+        return CurrentProject(evidence, outcome.offered if outcome else {}, self._job.settings.policy)
+
+    def _run_if_due(self) -> None:
+        db, job, look = self._db, self._job, self._look
+        mark, method = projects.mark(db, self._name), job.settings.method_digest
+        if mark.bundle == look.digest and not mark.outdated(method, job.shared, self._today.isoformat()):
+            return
+        stored, inputs = self._inputs(mark.run + 1)
+        outcome = self._outcome_of(inputs)
+        wake_on = outcome.wake_on.isoformat() if outcome.wake_on else None
+        answered = {"bundle": look.digest, "method": method, "shared": job.shared, "wake_on": wake_on}
+        same_inputs = (mark.bundle, mark.method) == (look.digest, method) and mark.due < projects.ALWAYS
+        if same_inputs and self._latest and self._latest.substance == outcome.substance:
+            with transaction(db):
+                projects.answer(db, mark, **answered)
+            return
+        blobs, known = Blobs(db), self._previous_inputs.files if self._previous_inputs else {}
+        for name, content in look.digests.items():
+            if known.get(name) != content:
+                blobs.add(look.folder.files[name], content)
+        record, packet = runs.Record(db, mark.run + 1, stored, outcome, blobs), outcome.packet
+        with transaction(db):
+            record.save(inputs.previous)
+            state = {"run": record.run.number, "status": packet.status, "confidential": packet.confidential}
+            projects.answer(db, mark, **answered, **state, gone=look.gone, unpublished=True)
+            affected_projects = headers.remember(db, self._name, outcome.learnt_headers)
+        self._latest, self._outcome, self._previous_inputs = record.run, outcome, stored
+        self._result = replace(
+            self._result,
+            run=packet.run,
+            status=packet.status,
+            open_proposals=sum(proposal.state == "open" for proposal in packet.proposals),
+            affected_projects=(*self._result.affected_projects, *affected_projects),
+        )
+
+    @cached_property
+    def _previous_inputs(self) -> runs.StoredInputs | None:
+        return self._latest.load_inputs(self._db) if self._latest else None
+
+    def _inputs(self, number: int) -> tuple[runs.StoredInputs, Inputs]:
+        db, sources, before = self._db, self._sources, self._previous_inputs
+        consultation = consultations.current(db, self._name)
+        stored = runs.StoredInputs(
+            files=self._look.digests,
+            refused=sources.refused,
+            gone=sources.gone,
+            shared=self._job.shared,
+            headers=sources.headers,
+            method=sources.method,
+            today=self._today,
+            decided=tuple(decisions.standings(db, self._name)),
+            turned_away=decisions.turned_away(db, self._name),
+            previous=self._latest.outcome if self._latest else None,
+            consultation=consultation,
+            consultation_is_new=consultation != (before.consultation if before else None),
+            versions=runs.versions(),
+        )
+        run = f"{number:05d}-{sha256(json.dumps([self._name, self._look.digest]).encode())[:8]}"
+        return stored, stored.inputs(db, sources, run, now(), partial(learning.recall, db))
+
+    def _outcome_of(self, inputs: Inputs) -> Outcome:
+        """A fault in one bundle's run fails that run, and nothing else."""
+        message = self._job.fail_because
+        if not message:
+            try:
+                with traced(self._job.settings.otlp_endpoint, inputs.run) as observe:
+                    return pipeline.run(inputs, observe)
+            except (OSError, sqlite3.Error):
+                raise
+            except Exception as error:
+                message = own_fault(error)
+        return conclude(Work(inputs, failure=Stop(cause="fault", message=message)))
+
+    def _publish(self) -> None:
+        db, outbox = self._db, self._job.workspace.outbox
+        mark = projects.mark(db, self._name)
+        if self._latest and self._outcome and (mark.unpublished or self._job.packet_missing()):
+            prune(db, outbox, self._name, mark.run - self._job.settings.keep_runs)
+            write_packet(db, outbox, self._latest, self._outcome)
+            with transaction(db):
+                db.execute("UPDATE runs SET published = 1 WHERE project = ? AND NOT published", (self._name,))
+                projects.update(db, self._name, unpublished=False)
