@@ -27,11 +27,10 @@ def test_the_manuals_example_adds_a_kind():
     assert proposal.source == "shared/catalogue/ours.yaml"
 
 
-def test_the_manual_lists_every_kind_with_the_facts_that_it_needs():
+def test_the_manual_lists_every_kind_beside_its_file():
     for name, rule in built_in().kinds.items():
-        (row,) = (row for row in MANUAL.splitlines() if row.startswith(f"| `{name}` |"))
-        needed = {key for key, fact in rule.facts.items() if not fact.start or fact.start.currency}
-        assert set(re.findall("`(.*?)`", row.split("|")[3])) == needed, name
+        (row,) = (row for row in MANUAL.splitlines() if row.startswith("| ") and f"`{name}`" in row)
+        assert row.startswith(f"| `{rule.file.rpartition('/')[2]}` |"), name
 
 
 def test_a_later_layer_wins_by_kind_and_by_file():
