@@ -1,8 +1,10 @@
-"""Where things are. This module imports nothing heavy, so that `status` starts quickly."""
+"""Where things are, and what time it is there."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from savefold_daemon.clock import Clock
 
 _PACKAGED = Path(__file__).resolve().parents[1] / "savefold_data"
 
@@ -17,6 +19,7 @@ STATE_DIR = ".savefold"
 class Workspace:
     root: Path
     state: Path
+    clock: Clock = field(default_factory=Clock)
 
     @classmethod
     def at(cls, root: Path, state_dir: str = STATE_DIR) -> "Workspace":
