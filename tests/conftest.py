@@ -3,6 +3,7 @@ from hypothesis import HealthCheck, settings
 
 from harness import DATA
 from harness.office import Office
+from harness.provider import KEY, Provider
 
 settings.register_profile(
     "seeded",
@@ -26,3 +27,14 @@ def data():
 @pytest.fixture
 def office(tmp_path):
     return Office(tmp_path / "workspace")
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    """A scripted model on loopback, with a dummy key."""
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    monkeypatch.delenv("CREDENTIALS_DIRECTORY", raising=False)
+    server = Provider()
+    yield server
+    server.close()
+    assert server.refusals == []

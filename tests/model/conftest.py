@@ -3,18 +3,7 @@ import time
 import pytest
 
 from harness.desk import Desk
-from harness.provider import KEY, Provider
 from savefold_daemon.model import clock
-
-
-@pytest.fixture
-def provider(monkeypatch):
-    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
-    monkeypatch.delenv("CREDENTIALS_DIRECTORY", raising=False)
-    server = Provider()
-    yield server
-    server.close()
-    assert server.refusals == []
 
 
 class SimulatedTime:
