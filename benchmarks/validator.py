@@ -7,6 +7,7 @@ from functools import partial
 from benchmarks import Figure, best_of
 from benchmarks._plain import plain_validate
 from harness.office import HEADER
+from savefold import pipeline
 from savefold.run.inputs import Sources
 from savefold.validate.validator import shape, validate
 
@@ -16,7 +17,7 @@ def run() -> Iterator[Figure]:
         chance = random.Random(count)
         lines = [(chance.randint(1000, 900_000), 0.05, chance.uniform(0.06, 0.19), 0.2) for _ in range(count)]
         table = HEADER + "".join(f"L{n},Item {n},1,pcs,{cost},{cost}\n" for n, (cost, *_) in enumerate(lines))
-        evidence = Sources("bench", {"costs.csv": table.encode()}).evidence
+        evidence = pipeline.read(Sources("bench", {"costs.csv": table.encode()}))
         effects = [
             {"line": f"L{n}", "reduction": dict(zip(("low", "likely", "high"), line[1:], strict=True))}
             for n, line in enumerate(lines)

@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from harness.office import COSTS, Office, command, measure, reported
+from savefold import pipeline
 from savefold.propose.model.consultation import Consultation, Passed
 from savefold.run.inputs import Sources
 from savefold.validate import evidence
@@ -172,7 +173,7 @@ def test_every_run_replays_to_the_same_result_after_its_bundle_and_settings_are_
 
 def test_a_replay_uses_the_models_stored_answers(office, monkeypatch):
     idea = Measure(title="From the model", effects=[{"line": "03.1", "reduction": 0.1}])
-    digest = Sources("road", {"costs.csv": COSTS.encode()}).evidence.digest_of(["03.1"])
+    digest = pipeline.read(Sources("road", {"costs.csv": COSTS.encode()})).digest_of(["03.1"])
     passed = Passed(id="", idea="", lines_digest=digest, candidate=Candidate(measure=idea, origin="model"))
     answers = Consultation(passed=(passed,))
 

@@ -7,6 +7,7 @@ import pytest
 from harness.desk import last_told
 from harness.office import COSTS, HEADER, measure, note
 from harness.provider import decides, idea, opens, proposes, says, uses
+from savefold import pipeline
 from savefold.run.inputs import Sources
 from savefold_daemon.ledger import consultations
 from savefold_daemon.ledger.database import connect
@@ -298,7 +299,7 @@ def test_a_checked_measure_does_not_carry_over_to_a_line_that_has_changed(desk, 
     desk.run()
     with closing(connect(Workspace.at(desk.root).ledger)) as db:
         consultation = consultations.load(db, consultations.current(db, "road"))
-    changed = Sources("road", {"costs.csv": COSTS.replace("Stone", "Granite").encode()}).evidence
+    changed = pipeline.read(Sources("road", {"costs.csv": COSTS.replace("Stone", "Granite").encode()}))
     assert [one.measure.title for one in consultation.candidates_on(changed)] == ["Thinner gravel"]
 
 

@@ -1,4 +1,5 @@
 from harness.office import HEADER, note
+from savefold import pipeline
 from savefold.run.inputs import Sources
 from savefold.validate.combine import band, compatible, stacked
 from savefold.validate.draws import chance
@@ -12,7 +13,7 @@ def ground_of(lines, constraints=(), files=None, **project):
     texts = {"costs.csv": HEADER + rows, "project.md": note("project", **{"uncertainty": 0, **project})}
     texts |= {f"limit-{n}.md": note("constraint", **keys) for n, keys in enumerate(constraints)}
     texts |= files or {}
-    evidence = Sources("case", {name: text.encode() for name, text in texts.items()}).evidence
+    evidence = pipeline.read(Sources("case", {name: text.encode() for name, text in texts.items()}))
     assert evidence.questions == ()
     return evidence
 

@@ -3,7 +3,7 @@
 import hashlib
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 T = TypeVar("T")
 
@@ -32,6 +32,7 @@ AnyCase = BeforeValidator(_word)
 """Lets people type a keyword as `Yearly` or `too risky`."""
 
 Per = Literal["once", "yearly"]
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Range(Value):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from datetime import date
-from typing import NamedTuple
 
 from savefold.decide.proposal import PROMOTED, Proposal, State
 from savefold.validate.relations import Relations
@@ -12,20 +11,10 @@ WITHDRAWN_KEPT = 20
 _ORDER: tuple[State, ...] = ("open", "held", "revise", "approved", "realised", "deferred", "rejected")
 
 
-class Listing(NamedTuple):
-    shown: tuple[Proposal, ...]
-    hidden: tuple[Proposal, ...]
-    """Offers for which an earlier decision speaks."""
-
-
-def listing(
-    offered: Sequence[Proposal],
-    decided: Sequence[Proposal],
-    previous: Sequence[Proposal],
-    why_gone: Callable[[Proposal], str],
-    today: date,
-) -> Listing:
-    """`previous` is what the last packet showed."""
+def beside_decisions(
+    offered: Sequence[Proposal], decided: Sequence[Proposal], today: date
+) -> tuple[list[Proposal], tuple[Proposal, ...]]:
+    """What stands, and the offers that are hidden because an earlier decision speaks for them."""
     approved = {proposal.idea: proposal for proposal in decided if proposal.state in PROMOTED}
     judged = {(proposal.idea, proposal.lines_digest): proposal for proposal in decided}
     shown, hidden = {proposal.id: proposal for proposal in approved.values()}, []
@@ -36,12 +25,27 @@ def listing(
             hidden.append(offer)
         else:
             shown[offer.id] = offer
-    ranked = sorted(_with_alternatives(list(shown.values())), key=_rank)
-    gone = [proposal for proposal in previous if proposal.id not in shown]
+    return _with_alternatives(list(shown.values())), tuple(hidden)
+
+
+def ranked(proposals: Sequence[Proposal]) -> list[Proposal]:
+    """By state, and then by chance of acceptance x net value."""
+    return sorted(proposals, key=lambda p: (_ORDER.index(p.state), -p.expected_value, p.id))
+
+
+def withdrawn(
+    previous: Sequence[Proposal],
+    standing: Sequence[Proposal],
+    why_gone: Callable[[Proposal], str],
+    trim: bool,
+) -> list[Proposal]:
+    """What the last packet showed and no longer stands. `trim` drops the oldest withdrawals."""
+    ids = {proposal.id for proposal in standing}
+    gone = [proposal for proposal in previous if proposal.id not in ids]
     just = [p.but(state="withdrawn", state_reason=why_gone(p)) for p in gone if p.state != "withdrawn"]
     ideas = {proposal.idea for proposal in just}
     older = [proposal for proposal in gone if proposal.state == "withdrawn" and proposal.idea not in ideas]
-    return Listing((*ranked, *just, *(older[:WITHDRAWN_KEPT] if offered else older)), tuple(hidden))
+    return [*just, *(older[:WITHDRAWN_KEPT] if trim else older)]
 
 
 def _binds(decision: Proposal, offer: Proposal, today: date) -> bool:
@@ -59,7 +63,3 @@ def _with_alternatives(proposals: Sequence[Proposal]) -> list[Proposal]:
         p.but(alternatives=tuple(sorted(ids))) if ids or p.alternatives else p
         for p, ids in zip(proposals, rivals, strict=True)
     ]
-
-
-def _rank(proposal: Proposal) -> tuple[int, float, str]:
-    return _ORDER.index(proposal.state), -proposal.expected_value, proposal.id

@@ -9,9 +9,8 @@ from savefold.common.problems import typed
 from savefold.common.text import plain
 from savefold.common.values import Range
 from savefold.common.words import money, percent
-from savefold.programme.options import forbidden_by, loses_money, vendor_cut
+from savefold.programme.options import OptionPolicy, forbidden_by, loses_money, vendor_cut
 from savefold.programme.programme import cite
-from savefold.review.findings import Policy
 from savefold.validate.economics import economics
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Candidate, Effect, Lever, Measure
@@ -21,7 +20,7 @@ _FIGURES = ("annual_cost", "annual_value", "vendor_cost")
 _LONGEST_TITLE = 400
 
 
-def option_candidates(evidence: ProjectEvidence, policy: Policy) -> list[Candidate]:
+def option_candidates(evidence: ProjectEvidence, policy: OptionPolicy) -> list[Candidate]:
     """Those that earn back their switching or exit cost within the project's horizon."""
     project = evidence.bundle.project
     return [
@@ -46,7 +45,7 @@ def option_limit(bundle: Bundle, kind: str, line: Line, lever: Lever) -> float |
 
 
 def _savings(
-    item: Initiative, evidence: ProjectEvidence, policy: Policy
+    item: Initiative, evidence: ProjectEvidence, policy: OptionPolicy
 ) -> Iterator[tuple[Candidate, float]]:
     currency, concept = evidence.baseline.currency, evidence.bundle.concepts[item.id]
     own, title = money(item.annual_cost, currency), item.title[:_LONGEST_TITLE]

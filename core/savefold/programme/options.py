@@ -2,15 +2,20 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple, Self
+
+from pydantic import Field, model_validator
 
 from savefold.bundle.data import Initiative
+from savefold.common.values import Estimate, Per, Range, Share, Value
 from savefold.common.words import counted, listed, money, percent
 from savefold.programme.programme import Programme
 from savefold.programme.quarters import quarter_name
 from savefold.programme.redirect import Rooms
-from savefold.review.findings import Finding, Option, Policy, Way
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Lever
+
+Way = Literal["continue", "mitigate", "redirect", "buy", "stop"]
 
 _WEIGHTS = {"low": 1, "medium": 2, "high": 4, "critical": 8}
 _MITIGATED_LENSES = ("architecture", "dependency", "governance", "pre-mortem")
@@ -19,11 +24,59 @@ _CLEARED_BY_MOVING = ("no-owner", "over-capacity", "late-dependency")
 _CLEARED_BY_BUYING = ("over-capacity",)
 
 
+class OptionPolicy(Value):
+    """Starting values for what the options cost and gain."""
+
+    mitigation_cost: float = Field(1.15, ge=1, le=10)
+    exit_cost: Share = 0.08
+    switching_cost: Estimate = Range(low=0.10, likely=0.20, high=0.30)
+    confidence_gain: Share = 0.5
+    redirect_quarters: int = Field(4, ge=0, le=40)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not 0 <= self.switching_cost.low <= self.switching_cost.high <= 1:
+            raise ValueError("`switching_cost` is a share of a year's price, so it lies between 0 and 1")
+        return self
+
+
+class Risk(NamedTuple):
+    """What the review has found against an initiative."""
+
+    lens: str
+    check: str
+    severity: str
+
+
+class Option(Value):
+    """One way forward for an initiative."""
+
+    initiative: str
+    option: Way
+    cost: float
+    value: float | None
+    """A year. None where the initiative states none."""
+    confidence: float | None
+    """That it goes as planned. None where the initiative states none."""
+    risk_reduction: float
+    """The share of the initiative's findings, weighted by severity, that it clears."""
+    trade_offs: tuple[str, ...]
+    title: str = ""
+    """The initiative's."""
+    per: Per = "yearly"
+    """The period of `cost`: an exit cost is paid once."""
+    saving: float | None = None
+    """A year, against continuing, and net of value lost. None where that value is not stated."""
+
+
 def options(
-    programme: Programme, evidence: ProjectEvidence, findings: Mapping[str, Sequence[Finding]], policy: Policy
+    programme: Programme,
+    evidence: ProjectEvidence,
+    findings: Mapping[str, Sequence[Risk]],
+    policy: OptionPolicy,
 ) -> list[Option]:
     """`findings` holds those that bear on each initiative."""
-    rooms = Rooms(programme, policy)
+    rooms = Rooms(programme, policy.redirect_quarters)
     return [
         option
         for item in programme.initiatives.values()
@@ -51,10 +104,10 @@ def forbidden_by(evidence: ProjectEvidence, item: Initiative, lever: Lever, shar
 @dataclass(frozen=True)
 class _Ways:
     item: Initiative
-    findings: Sequence[Finding]
+    risks: Sequence[Risk]
     programme: Programme
     evidence: ProjectEvidence
-    policy: Policy
+    policy: OptionPolicy
     rooms: Rooms
 
     def all(self) -> Iterator[Option]:
@@ -65,7 +118,7 @@ class _Ways:
         yield from self._stop()
 
     def _mitigate(self) -> Iterator[Option]:
-        if checks := {f.check for f in self.findings if f.lens in _MITIGATED_LENSES}:
+        if checks := {f.check for f in self.risks if f.lens in _MITIGATED_LENSES}:
             cost = self.item.annual_cost * self.policy.mitigation_cost
             extra = f"{self._money(cost - self.item.annual_cost)} a year more"
             note = f"Costs {extra}, at an illustrative {percent(self.policy.mitigation_cost)}."
@@ -73,7 +126,7 @@ class _Ways:
 
     def _redirect(self) -> Iterator[Option]:
         item = self.item
-        if not any(f.check in _CLEARED_BY_MOVING for f in self.findings) or not (to := self.rooms.find(item)):
+        if not any(f.check in _CLEARED_BY_MOVING for f in self.risks) or not (to := self.rooms.find(item)):
             return
         (team, quarter), room = to, self.rooms.room(to)
         when = "" if quarter is None else f" in {quarter_name(quarter)}"
@@ -120,17 +173,15 @@ class _Ways:
             notes.append(f"No longer serves {self.programme.titles(item.objectives)}.")
         if waiting := self.programme.dependants.get(item.id):
             notes.append(f"Strands {self.programme.titles(waiting)}.")
-        stop = self._option(
-            "stop", item.annual_cost * self.policy.exit_cost, {f.check for f in self.findings}
-        )
+        stop = self._option("stop", item.annual_cost * self.policy.exit_cost, {f.check for f in self.risks})
         saving = None if item.annual_value is None else round(item.annual_cost - item.annual_value, 2)
         yield stop.but(value=0.0, confidence=1.0, per="once", saving=saving, trade_offs=tuple(notes))
 
     def _option(self, way: Way, cost: float, clears: Collection[str], *notes: str) -> Option:
         item = self.item
-        cleared = [finding for finding in self.findings if finding.check in clears]
-        left = [finding for finding in self.findings if finding.check not in clears]
-        reduction = _weight(cleared) / (_weight(self.findings) or 1)
+        cleared = [finding for finding in self.risks if finding.check in clears]
+        left = [finding for finding in self.risks if finding.check not in clears]
+        reduction = _weight(cleared) / (_weight(self.risks) or 1)
         gain = reduction * self.policy.confidence_gain
         sure = None if item.confidence is None else round(item.confidence + (1 - item.confidence) * gain, 4)
         outcome = (
@@ -156,14 +207,14 @@ class _Ways:
         return money(amount, self.programme.currency)
 
 
-def _risks(findings: Sequence[Finding]) -> list[Finding]:
+def _risks(findings: Sequence[Risk]) -> list[Risk]:
     """A cheaper vendor is a chance to save, and no risk."""
     return [finding for finding in findings if finding.check != "cheaper-vendor"]
 
 
-def _weight(findings: Sequence[Finding]) -> int:
+def _weight(findings: Sequence[Risk]) -> int:
     return sum(_WEIGHTS[finding.severity] for finding in findings)
 
 
-def _checks(findings: Sequence[Finding]) -> str:
+def _checks(findings: Sequence[Risk]) -> str:
     return listed(list(dict.fromkeys(f.check.replace("-", " ").replace(" api", " API") for f in findings)))

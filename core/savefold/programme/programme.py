@@ -10,10 +10,10 @@ from savefold.bundle.concept import Concept
 from savefold.bundle.data import ApiChange, Initiative, Objective, Service, Team
 from savefold.bundle.read import Bundle
 from savefold.common.problems import Question
+from savefold.common.values import Value
 from savefold.common.words import listed
 from savefold.programme.quarters import quarter_name, read_quarters
-from savefold.programme.references import References
-from savefold.review.findings import Finding, Lens, Load, ProgrammeSummary, Severity
+from savefold.programme.references import References, duplicate_ids
 from savefold.validate.measure import Citation
 
 Slot = tuple[str, int | None]
@@ -21,6 +21,27 @@ Slot = tuple[str, int | None]
 
 MOST_CITED = 8
 _LONGEST_QUOTE = 300
+
+
+class Load(Value):
+    """What one team is asked to do in one quarter."""
+
+    team: str
+    title: str
+    quarter: str | None
+    effort: float
+    capacity: float | None
+    utilisation: float | None
+    """Effort over capacity. None where the capacity is 0 or not stated."""
+    initiatives: tuple[str, ...]
+
+
+class ProgrammeSummary(Value):
+    initiative_count: int
+    annual_cost: float
+    annual_value: float
+    """Of the initiatives that state one."""
+    loads: tuple[Load, ...]
 
 
 class Programme:
@@ -71,30 +92,6 @@ class Programme:
     def cite(self, name: str, *keys: str) -> list[Citation]:
         return cite(self.concepts[name], *keys)
 
-    def finding(
-        self,
-        lens: Lens,
-        check: str,
-        severity: Severity,
-        subject: str,
-        message: str,
-        evidence: Sequence[Citation],
-        initiatives: Iterable[str] | None = None,
-    ) -> Finding:
-        """It bears on its subject and, for a service, on those that use it, unless `initiatives` says."""
-        if initiatives is None:
-            initiatives = (subject,) if subject in self.initiatives else self.dependants.get(subject, ())
-        return Finding(
-            lens=lens,
-            check=check,
-            severity=severity,
-            confidence=1,
-            subject=subject,
-            message=message,
-            evidence=tuple(evidence),
-            initiatives=tuple(dict.fromkeys(initiatives)),
-        )
-
     @cached_property
     def _references(self) -> References:
         return References(self._bundle, self.questions)
@@ -114,6 +111,11 @@ class Programme:
             service=next(iter(resolve(change, "service", [change.service], "service")), None),
             consumers=resolve(change, "consumers", change.consumers),
         )
+
+
+def programme_questions(bundle: Bundle) -> tuple[Question, ...]:
+    """Duplicate ids, broken references and unreadable quarters."""
+    return (*duplicate_ids(bundle), *Programme(bundle).questions)
 
 
 def cite(concept: Concept, *keys: str) -> list[Citation]:

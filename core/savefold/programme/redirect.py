@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 from savefold.bundle.data import Initiative
 from savefold.programme.programme import Programme, Slot
-from savefold.review.findings import Policy
 
 
 class Rooms:
     """Each move is judged alone, against the programme as it stands."""
 
-    def __init__(self, programme: Programme, policy: Policy) -> None:
-        self._programme, self._policy = programme, policy
+    def __init__(self, programme: Programme, most_quarters: int) -> None:
+        self._programme, self._most_quarters = programme, most_quarters
         self._roomiest: dict[int | None, str | None] = {}
 
     def find(self, item: Initiative) -> Slot | None:
@@ -44,7 +43,7 @@ class Rooms:
         now = due[item.id]
         first = max([now, *(due[name] + 1 for name in item.depends_on if name in due)])
         waiting = (due[name] for name in self._programme.dependants.get(item.id, ()) if name in due)
-        last = min([now + self._policy.redirect_quarters, *(max(quarter - 1, now) for quarter in waiting)])
+        last = min([now + self._most_quarters, *(max(quarter - 1, now) for quarter in waiting)])
         yield from range(first, last + 1)
 
     def _most_room(self, quarter: int | None) -> str | None:

@@ -1,11 +1,27 @@
-"""What a proposer hands to the validator."""
+"""What a proposer works from, and what it hands to the validator."""
 
 from dataclasses import dataclass
 
+from savefold.catalogue.kinds import Catalogue
 from savefold.common.problems import Notice, Question
 from savefold.common.values import Per, Value
+from savefold.prices.reference import PriceReference
+from savefold.propose.model.consultation import Consultation
+from savefold.review.findings import Policy
+from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Candidate
 from savefold.validate.result import Rejection
+
+
+@dataclass(frozen=True)
+class ProposerInputs:
+    evidence: ProjectEvidence
+    catalogue: Catalogue
+    prices: PriceReference
+    policy: Policy
+    minimum: float = 0
+    """A smaller saving is not worth offering."""
+    consultation: Consultation | None = None
 
 
 class NearMiss(Value):

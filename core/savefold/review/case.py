@@ -1,6 +1,6 @@
-"""One proposal, with all that the lenses may look at."""
+"""A programme and a proposal, with all that the lenses may look at."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -17,6 +17,32 @@ from savefold.validate.result import Impact, ValidatedProposal
 from savefold.validate.validator import shared_reduction
 
 SLACK = 1e-6
+
+
+class ProgrammeUnderReview(Programme):
+    def finding(
+        self,
+        lens: Lens,
+        check: str,
+        severity: Severity,
+        subject: str,
+        message: str,
+        evidence: Sequence[Citation],
+        initiatives: Iterable[str] | None = None,
+    ) -> Finding:
+        """It bears on its subject and, for a service, on those that use it, unless `initiatives` says."""
+        if initiatives is None:
+            initiatives = (subject,) if subject in self.initiatives else self.dependants.get(subject, ())
+        return Finding(
+            lens=lens,
+            check=check,
+            severity=severity,
+            confidence=1,
+            subject=subject,
+            message=message,
+            evidence=tuple(evidence),
+            initiatives=tuple(dict.fromkeys(initiatives)),
+        )
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field
 
-from savefold.common.values import Estimate, Many, Per, Range, Value
+from savefold.common.values import Many, Share, Value
+from savefold.programme.options import Option, OptionPolicy
+from savefold.programme.programme import ProgrammeSummary
 from savefold.validate.measure import Citation, Name
 
 Lens = Literal["strategy", "architecture", "dependency", "governance", "economics", "pre-mortem"]
 Severity = Literal["low", "medium", "high", "critical"]
 GateDecision = Literal["allow", "human_review", "block"]
-Way = Literal["continue", "mitigate", "redirect", "buy", "stop"]
-Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Finding(Value):
@@ -44,48 +44,6 @@ class Gate(Value):
     roles: tuple[str, ...] = ()
 
 
-class Option(Value):
-    """One way forward for an initiative."""
-
-    initiative: str
-    option: Way
-    cost: float
-    value: float | None
-    """A year. None where the initiative states none."""
-    confidence: float | None
-    """That it goes as planned. None where the initiative states none."""
-    risk_reduction: float
-    """The share of the initiative's findings, weighted by severity, that it clears."""
-    trade_offs: tuple[str, ...]
-    title: str = ""
-    """The initiative's."""
-    per: Per = "yearly"
-    """The period of `cost`: an exit cost is paid once."""
-    saving: float | None = None
-    """A year, against continuing, and net of value lost. None where that value is not stated."""
-
-
-class Load(Value):
-    """What one team is asked to do in one quarter."""
-
-    team: str
-    title: str
-    quarter: str | None
-    effort: float
-    capacity: float | None
-    utilisation: float | None
-    """Effort over capacity. None where the capacity is 0 or not stated."""
-    initiatives: tuple[str, ...]
-
-
-class ProgrammeSummary(Value):
-    initiative_count: int
-    annual_cost: float
-    annual_value: float
-    """Of the initiatives that state one."""
-    loads: tuple[Load, ...]
-
-
 _ROLES: Mapping[Lens, str] = {
     "governance": "security",
     "architecture": "architecture",
@@ -93,9 +51,7 @@ _ROLES: Mapping[Lens, str] = {
 }
 
 
-class Policy(Value):
-    """The thresholds of the lenses and the gate."""
-
+class _ReviewPolicy(Value):
     two_experts_above: float | None = Field(None, ge=0)
     """A saving above this needs the approval of two different experts."""
     roles: Annotated[Mapping[Lens, Name], AfterValidator(lambda given: {**_ROLES, **given})] = dict(_ROLES)
@@ -117,17 +73,9 @@ class Policy(Value):
     same_thing_kinds: Many[Name] = ()
     """Kinds in the workspace's own catalogue that only pay less for the same thing."""
 
-    mitigation_cost: float = Field(1.15, ge=1, le=10)
-    exit_cost: Share = 0.08
-    switching_cost: Estimate = Range(low=0.10, likely=0.20, high=0.30)
-    confidence_gain: Share = 0.5
-    redirect_quarters: int = Field(4, ge=0, le=40)
 
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if not 0 <= self.switching_cost.low <= self.switching_cost.high <= 1:
-            raise ValueError("`switching_cost` is a share of a year's price, so it lies between 0 and 1")
-        return self
+class Policy(OptionPolicy, _ReviewPolicy):
+    """The thresholds of the lenses and the gate."""
 
     def role(self, finding: Finding) -> str | None:
         role = self.roles.get(finding.lens, "none")

@@ -4,26 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 
-from savefold.bundle.read import Bundle
-from savefold.common.problems import Question
-from savefold.programme.candidates import option_candidates, option_limit
-from savefold.programme.options import options
-from savefold.programme.programme import Programme
-from savefold.programme.references import duplicate_ids
-from savefold.review.case import ProposalUnderReview
+from savefold.programme.options import Risk, options
+from savefold.review.case import ProgrammeUnderReview, ProposalUnderReview
 from savefold.review.findings import Finding, Policy, Review
 from savefold.review.gate import gate
 from savefold.review.lenses import LENSES
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.relations import Relations
 from savefold.validate.result import ValidatedProposal
-
-__all__ = ["option_candidates", "option_limit", "programme_questions", "review"]
-
-
-def programme_questions(bundle: Bundle) -> tuple[Question, ...]:
-    """Duplicate ids, broken references and unreadable quarters."""
-    return (*duplicate_ids(bundle), *Programme(bundle).questions)
 
 
 def review(
@@ -34,7 +22,7 @@ def review(
     today: date,
 ) -> Review:
     """`added` holds the model checker's findings by proposal id."""
-    programme = Programme(evidence.bundle, evidence.baseline.currency)
+    programme = ProgrammeUnderReview(evidence.bundle, evidence.baseline.currency)
     findings = _signed((f for lens in LENSES for f in lens.on_programme(programme, policy)), policy)
     by_initiative: dict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
@@ -53,7 +41,8 @@ def review(
         by_proposal[proposal.id] = (*own, *inherited.values(), *models)
         gates[proposal.id] = gate(by_proposal[proposal.id], case.continued, policy)
         findings += own + models
-    ways = tuple(options(programme, evidence, by_initiative, policy))
+    risks = {name: [Risk(f.lens, f.check, f.severity) for f in some] for name, some in by_initiative.items()}
+    ways = tuple(options(programme, evidence, risks, policy))
     return Review(tuple(findings), by_proposal, gates, ways, programme.summary())
 
 

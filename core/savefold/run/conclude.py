@@ -4,7 +4,6 @@ import heapq
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from functools import partial
 from typing import NamedTuple
 
 from savefold.baseline.lines import Baseline
@@ -12,10 +11,8 @@ from savefold.bundle.confidential import confidential_files
 from savefold.bundle.navigate import context
 from savefold.common.problems import Notice
 from savefold.common.words import counted, money
-from savefold.decide.continuity import following_lines
 from savefold.decide.proposal import Proposal
-from savefold.decide.standing import listing
-from savefold.portfolio.project import project_totals
+from savefold.portfolio.project import Totals
 from savefold.propose.model.consultation import Consultation
 from savefold.propose.offers import NearMiss
 from savefold.run.outcome import Outcome
@@ -28,16 +25,11 @@ _CHANGES_SHOWN = 12
 _SMALL_SHOWN = 3
 
 
-def conclude(work: Work) -> Outcome:
+def outcome_of(
+    work: Work, shown: tuple[Proposal, ...], hidden: tuple[Proposal, ...], totals: Totals
+) -> Outcome:
     inputs, method, evidence = work.inputs, work.inputs.sources.method, work.evidence
     name, consultation = inputs.sources.project, inputs.consultation or Consultation()
-    finished = not work.questions and not work.failure
-    offered = [_reviewed(proposal, work) for proposal in work.admitted.proposals if finished]
-    decided = inputs.decided
-    if evidence and finished:
-        decided = tuple(following_lines(decided, offered, inputs.shown_before, evidence.baseline))
-    shown, hidden = listing(offered, decided, inputs.shown_before, partial(_why_gone, work), inputs.today)
-    totals = project_totals(name, shown, method.simulation)
     about = _about(work)
     listed = {p.id for p in shown}
     unseen = {p.id: p for p in hidden if p.id not in listed}
@@ -85,7 +77,8 @@ def conclude(work: Work) -> Outcome:
     )
 
 
-def _reviewed(proposal: ValidatedProposal, work: Work) -> Proposal:
+def reviewed(proposal: ValidatedProposal, work: Work) -> Proposal:
+    """With its gate, its findings and its chance of acceptance."""
     gate, chance = work.review.gates[proposal.id], work.fold.assess(proposal)
     return Proposal(
         **dict(proposal),
@@ -166,7 +159,7 @@ def _too_small(work: Work) -> Iterator[NearMiss]:
             yield NearMiss(**about, reason=reason, worth=small.saving.p50, per=small.saving.per)
 
 
-def _why_gone(work: Work, proposal: Proposal) -> str:
+def why_gone(work: Work, proposal: Proposal) -> str:
     if work.inputs.sources.gone:
         return _GONE
     if work.evidence is None or work.failure:

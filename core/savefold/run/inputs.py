@@ -3,25 +3,22 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property, partial
 
 from savefold.baseline.lines import HeaderMemory
-from savefold.baseline.read import read_baseline
-from savefold.bundle.read import Bundle, read_bundle
 from savefold.catalogue.kinds import Catalogue
 from savefold.decide.proposal import Proposal, TurnedAway
 from savefold.learn.fold import Fold, FoldQuery
 from savefold.prices.reference import PriceReference
 from savefold.propose.model.consultation import Consultation
-from savefold.review.review import option_limit
+from savefold.propose.offers import ProposerInputs
 from savefold.run.method import Method
 from savefold.run.outcome import Outcome
 from savefold.validate.evidence import ProjectEvidence
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sources:
-    """A project's files and the shared data. They are read once, however many runs and checks follow."""
+    """A project's files and the shared data. Compared by identity, so that a caller can cache its reading."""
 
     project: str
     files: Mapping[str, bytes]
@@ -33,20 +30,12 @@ class Sources:
     headers: HeaderMemory = field(default_factory=dict)
     method: Method = field(default_factory=Method)
 
-    @cached_property
-    def bundle(self) -> Bundle:
-        return read_bundle(self.project, self.files, self.refused)
-
-    @cached_property
-    def evidence(self) -> ProjectEvidence:
-        bundle = self.bundle
-        baseline = read_baseline(bundle, self.headers)
-        limits = (
-            partial(self.prices.limit, bundle, baseline),
-            partial(option_limit, bundle),
-            partial(self.catalogue.limit, bundle, baseline=baseline),
+    def for_proposers(
+        self, evidence: ProjectEvidence, minimum: float = 0, consultation: Consultation | None = None
+    ) -> ProposerInputs:
+        return ProposerInputs(
+            evidence, self.catalogue, self.prices, self.method.policy, minimum, consultation
         )
-        return ProjectEvidence(bundle, baseline, limits, self.method.simulation)
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,11 @@ from savefold.common.values import Per, Value
 from savefold.decide.proposal import Proposal, TurnedAway
 from savefold.learn.fold import Lesson
 from savefold.portfolio.project import Bands, Totals
+from savefold.programme.options import Option
+from savefold.programme.programme import ProgrammeSummary
 from savefold.propose.model.consultation import Stop
 from savefold.propose.offers import NearMiss
-from savefold.review.findings import Finding, Option, ProgrammeSummary
+from savefold.review.findings import Finding
 from savefold.validate.result import Rejection
 
 Status = Literal["complete", "needs_input", "stopped", "failed"]

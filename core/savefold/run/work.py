@@ -1,11 +1,12 @@
-"""The work in progress that steps hand on, and the function that walks them."""
+"""The record of a run in progress: what each step has found, and where the run stopped."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from typing import Literal
 
 from savefold.common.problems import Question
+from savefold.common.words import counted
 from savefold.learn.fold import Fold
 from savefold.propose.admit import Admitted
 from savefold.propose.model.consultation import Stop
@@ -16,8 +17,15 @@ from savefold.run.outcome import Traced
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.solver import SolverError
 
+StepName = Literal["read", "propose", "fold", "validate", "review"]
+Observer = Callable[[str], AbstractContextManager[object]]
 
-@dataclass(frozen=True)
+
+class Halted(Exception):
+    """A step asked a question or found no solver, so the steps after it cannot be taken."""
+
+
+@dataclass
 class Work:
     inputs: Inputs
     evidence: ProjectEvidence | None = None
@@ -30,30 +38,35 @@ class Work:
     questions: tuple[Question, ...] = ()
     failure: Stop | None = None
 
+    @property
+    def finished(self) -> bool:
+        return not self.questions and not self.failure
 
-class Done(NamedTuple):
-    """What a step hands back. Any question ends the run."""
-
-    work: Work
-    summary: str
-    questions: tuple[Question, ...] = ()
-
-
-Step = Callable[[Work], Done]
-Observer = Callable[[str], AbstractContextManager[object]]
-
-
-def walk(work: Work, steps: Sequence[Step], observe: Observer = nullcontext) -> Work:
-    """Stops at the first step that asks a question or finds no solver."""
-    for step in steps:
-        with observe(step.__name__):
+    @contextmanager
+    def step(self, name: StepName, observe: Observer) -> Iterator[None]:
+        with observe(name):
             try:
-                work, summary, questions = step(work)
+                yield
             except SolverError as error:
-                summary, questions = str(error), ()
-                work = replace(work, failure=Stop(cause="solver", message=summary))
-        trace = (*work.trace, Traced(step=step.__name__, summary=summary))
-        work = replace(work, trace=trace, questions=questions)
-        if questions or work.failure:
-            break
-    return work
+                self.failure = Stop(cause="solver", message=str(error))
+        summary = self.failure.message if self.failure else self._summary(name)
+        self.trace += (Traced(step=name, summary=summary),)
+        if not self.finished:
+            raise Halted
+
+    def _summary(self, name: StepName) -> str:
+        match name:
+            case "read":
+                assert self.evidence
+                notes, lines = len(self.evidence.bundle.concepts), len(self.evidence.baseline.lines)
+                return f"{counted(notes, 'note')}, {counted(lines, 'cost line')}"
+            case "propose":
+                return counted(len(self.offers.candidates), "measure")
+            case "fold":
+                judged = f"{counted(len(self.inputs.decided), 'idea')} judged in this project"
+                return judged if self.inputs.sources.method.learning else "learning is switched off"
+            case "validate":
+                passed, rejected, small = map(len, self.admitted)
+                return f"{passed} validated, {rejected} rejected, {small} too small"
+            case "review":
+                return counted(len(self.review.findings), "finding")

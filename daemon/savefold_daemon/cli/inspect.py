@@ -44,8 +44,8 @@ def inspect(path: Path, *, root: Root = HERE, json: Json = False) -> int:
 
 def _asked_of_notes(bundle: Bundle, baseline: Baseline) -> tuple[Question, ...]:
     """All that a run would ask, beside the baseline's own questions."""
+    from savefold.programme.programme import programme_questions
     from savefold.propose.people import propose_by_people
-    from savefold.review.review import programme_questions
     from savefold.validate.evidence import ProjectEvidence
 
     asked = (

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
+from savefold import pipeline
 from savefold.bundle.concept import parse_concept
 from savefold.common.documents import load_json, load_yaml
 from savefold.common.errors import InputError
@@ -38,7 +39,7 @@ def validate(bundle: Path, measure: Path, /, *, root: Root = HERE, json: Json = 
     result: Candidate | Rejection | ValidatedProposal = _read_measure(measure, bundle)
     if isinstance(result, Candidate):
         in_workspace = root == HERE and bundle.parent.name == "bundles"
-        evidence = _sources(bundle, bundle.parents[1] if in_workspace else root, result).evidence
+        evidence = pipeline.read(_sources(bundle, bundle.parents[1] if in_workspace else root, result))
         if evidence.questions:
             reason = " ".join(question.message for question in evidence.questions)
             result = _rejected(

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Mapping
 from functools import cached_property
 
+from savefold import pipeline
 from savefold.common.errors import InputError
 from savefold.common.values import Value
 from savefold.learn.fold import FoldQuery, Lesson
@@ -111,7 +112,7 @@ class Attempt:
     def _disclosure(self) -> Disclosure:
         db, inputs = self._db, self._inputs
         sources = inputs.but(shared=reference_data.adopted(db).digest).sources(db, self._name)
-        return Disclosure(sources.evidence, sources.catalogue)
+        return Disclosure(pipeline.read(sources), sources.catalogue)
 
     def _briefing(self) -> Briefing:
         db, lessons = self._db, self._lessons()

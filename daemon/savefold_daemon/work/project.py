@@ -4,15 +4,12 @@ import json
 import sqlite3
 from dataclasses import replace
 from datetime import date
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from savefold import pipeline
 from savefold.decide.promotion import CurrentProject
-from savefold.propose.model.consultation import Stop
-from savefold.run.conclude import conclude
 from savefold.run.inputs import Inputs, Sources
 from savefold.run.outcome import Outcome
-from savefold.run.work import Work
 from savefold_daemon.ledger import consultations, decisions, headers, learning, projects, reference_data, runs
 from savefold_daemon.ledger.database import Blobs, Db, now, sha256, transaction
 from savefold_daemon.ledger.prune import prune
@@ -30,6 +27,9 @@ class ProjectUpdate:
         self._today = date.today()
         self._latest = runs.latest(db, job.project)
         self._result = JobResult(job.project)
+        self._read = cache(
+            pipeline.read
+        )  # A job may run twice and settle verdicts, but reads its files once.
 
     def reconcile(self) -> JobResult:
         """Verdicts are settled against a run on today's files, and then lead to a run of their own."""
@@ -66,7 +66,7 @@ class ProjectUpdate:
     def _today_for_verdicts(self) -> CurrentProject:
         outcome = self._outcome
         readable = outcome is not None and outcome.packet.status in ("complete", "stopped")
-        evidence = self._sources.evidence if readable else None
+        evidence = self._read(self._sources) if readable else None
         return CurrentProject(evidence, outcome.offered if outcome else {}, self._job.settings.policy)
 
     def _run_if_due(self) -> None:
@@ -133,12 +133,12 @@ class ProjectUpdate:
         if not message:
             try:
                 with traced(self._job.settings.otlp_endpoint, inputs.run) as observe:
-                    return pipeline.run(inputs, observe)
+                    return pipeline.run(inputs, observe, self._read)
             except (OSError, sqlite3.Error):
                 raise
             except Exception as error:
                 message = own_fault(error)
-        return conclude(Work(inputs, failure=Stop(cause="fault", message=message)))
+        return pipeline.failed(inputs, message)
 
     def _publish(self) -> None:
         db, outbox = self._db, self._job.workspace.outbox

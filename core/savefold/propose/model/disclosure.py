@@ -13,7 +13,7 @@ from savefold.bundle.read import VERDICTS_FOLDER, normal_path
 from savefold.catalogue.kinds import Catalogue
 from savefold.common.text import plain
 from savefold.common.values import digest
-from savefold.review.review import option_limit
+from savefold.programme.candidates import option_limit
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.result import ValidatedProposal
 

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from savefold.programme.programme import Programme
-from savefold.review.case import ProposalUnderReview
+from savefold.review.case import ProgrammeUnderReview, ProposalUnderReview
 from savefold.review.findings import Finding, Policy
 from savefold.review.lenses import architecture, dependency, economics, governance, premortem, strategy
 
 
 class LensModule(Protocol):
-    def on_programme(self, programme: Programme, policy: Policy) -> Iterator[Finding]: ...
+    def on_programme(self, programme: ProgrammeUnderReview, policy: Policy) -> Iterator[Finding]: ...
 
     def on_proposal(self, case: ProposalUnderReview) -> Iterator[Finding]: ...
 

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from savefold.common.words import counted
-from savefold.programme.programme import Programme
-from savefold.review.case import ProposalUnderReview
+from savefold.review.case import ProgrammeUnderReview, ProposalUnderReview
 from savefold.review.findings import Finding, Policy, Severity
 from savefold.review.subjects import WORD_MATCH, touched
 
 
-def on_programme(programme: Programme, policy: Policy) -> Iterator[Finding]:
+def on_programme(programme: ProgrammeUnderReview, policy: Policy) -> Iterator[Finding]:
     for service in programme.services:
         if service.replicas is not None and service.replicas < policy.min_replicas:
             severity: Severity = "high" if service.replicas else "critical"

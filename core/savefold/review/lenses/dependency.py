@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from savefold.common.words import listed, percent
-from savefold.programme.programme import MOST_CITED, Programme
+from savefold.programme.programme import MOST_CITED
 from savefold.programme.quarters import quarter_name
-from savefold.review.case import ProposalUnderReview
+from savefold.review.case import ProgrammeUnderReview, ProposalUnderReview
 from savefold.review.findings import Finding, Policy, Severity
 
 
-def on_programme(programme: Programme, policy: Policy) -> Iterator[Finding]:
+def on_programme(programme: ProgrammeUnderReview, policy: Policy) -> Iterator[Finding]:
     for item in programme.initiatives.values():
         if not item.owner:
             message, evidence = f"{item.title} has no owner.", programme.cite(item.id)
@@ -43,7 +43,7 @@ def on_proposal(case: ProposalUnderReview) -> Iterator[Finding]:
         yield case.finding("dependency", "contract-let", "high", message, programme.cite(project.id, "stage"))
 
 
-def _late(programme: Programme) -> Iterator[Finding]:
+def _late(programme: ProgrammeUnderReview) -> Iterator[Finding]:
     quarters = programme.quarters
     for name, due in quarters.items():
         item = programme.initiatives[name]
@@ -58,7 +58,7 @@ def _late(programme: Programme) -> Iterator[Finding]:
                 yield programme.finding("dependency", "late-dependency", "high", name, message, evidence)
 
 
-def _overloads(programme: Programme, policy: Policy) -> Iterator[Finding]:
+def _overloads(programme: ProgrammeUnderReview, policy: Policy) -> Iterator[Finding]:
     for load in programme.loads.values():
         if load.capacity is not None and load.effort > load.capacity:
             critical = load.effort > round(load.capacity * policy.critical_load, 9)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from savefold.common.words import listed, money, percent
-from savefold.programme.programme import MOST_CITED, Programme
-from savefold.review.case import SLACK, ProposalUnderReview
+from savefold.programme.programme import MOST_CITED
+from savefold.review.case import SLACK, ProgrammeUnderReview, ProposalUnderReview
 from savefold.review.findings import Finding, Policy, Severity
 
 
-def on_programme(programme: Programme, policy: Policy) -> Iterator[Finding]:
+def on_programme(programme: ProgrammeUnderReview, policy: Policy) -> Iterator[Finding]:
     currency = programme.currency
     for item in programme.initiatives.values():
         cost = money(item.annual_cost, currency)

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from savefold.common.words import listed
-from savefold.programme.programme import Programme
-from savefold.review.case import ProposalUnderReview
+from savefold.review.case import ProgrammeUnderReview, ProposalUnderReview
 from savefold.review.findings import Finding, Policy
 from savefold.review.subjects import WORD_MATCH, touched
 
@@ -14,7 +13,7 @@ _CONTROLS = (
 )
 
 
-def on_programme(programme: Programme, policy: Policy) -> Iterator[Finding]:
+def on_programme(programme: ProgrammeUnderReview, policy: Policy) -> Iterator[Finding]:
     for service in programme.services:
         for key, check, lack in _CONTROLS:
             if service.sensitive_data and not getattr(service, key):

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from savefold.bundle.read import normal_path
 from savefold.common.words import listed, percent
-from savefold.programme.programme import Programme, cite
-from savefold.review.case import ProposalUnderReview
+from savefold.programme.programme import cite
+from savefold.review.case import ProgrammeUnderReview, ProposalUnderReview
 from savefold.review.findings import Finding, Policy, Severity
 
 
-def on_programme(programme: Programme, policy: Policy) -> Iterator[Finding]:
+def on_programme(programme: ProgrammeUnderReview, policy: Policy) -> Iterator[Finding]:
     for item in programme.initiatives.values():
         if item.depends_on and item.confidence is not None and item.confidence < policy.low_confidence:
             severity: Severity = "high" if item.confidence < policy.very_low_confidence else "medium"

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 
 from savefold.common.text import plain
-from savefold.programme.programme import Programme
-from savefold.review.case import ProposalUnderReview
+from savefold.review.case import ProgrammeUnderReview, ProposalUnderReview
 from savefold.review.findings import Finding, Policy
 from savefold.validate.measure import Citation
 from savefold.validate.result import Impact
 
 
-def on_programme(programme: Programme, policy: Policy) -> Iterator[Finding]:
+def on_programme(programme: ProgrammeUnderReview, policy: Policy) -> Iterator[Finding]:
     for item in programme.initiatives.values():
         low = item.strategic_value is not None and item.strategic_value < policy.min_strategic_value
         score = f"a strategic value of {item.strategic_value or 0:g}, under {policy.min_strategic_value:g}"
