@@ -1,13 +1,10 @@
 """The reconciler in the test's own process, so that a test decides what happens between its steps."""
 
 import contextlib
-import multiprocessing
-import os
-import pwd
 import time
 from pathlib import Path
 
-from harness.office import Office, reported, until
+from harness.office import reported, until
 from savefold_daemon import config
 from savefold_daemon.ledger.database import connect
 from savefold_daemon.watch import service
@@ -75,33 +72,3 @@ def tree(folder):
 def age(path):
     """Waits until a file is too old for its times to be doubted."""
     until(lambda: time.time() - path.stat().st_ctime > 0.05)
-
-
-def as_ordinary_user(folder, work):
-    """Permissions do not bind root, so under root `work(office)` runs as `nobody` in a child process."""
-    if os.geteuid():
-        return work(Office(folder / "workspace"))
-    # The interpreter may lie where `nobody` cannot read, so a whole loop first loads what is needed.
-    warm = Office(folder / "warm")
-    warm.project()
-    warm.run()
-    warm.judge(warm.proposal())
-    warm.status()
-    nobody = pwd.getpwnam("nobody")
-    os.chown(folder, nobody.pw_uid, nobody.pw_gid)
-    assert succeeds_as(nobody.pw_uid, nobody.pw_gid, lambda: work(Office(folder / "workspace")))
-    return None
-
-
-def succeeds_as(user, group, work):
-    def drop_and_work():
-        os.setgroups([])
-        os.setgid(group)
-        os.setuid(user)
-        work()
-
-    child = multiprocessing.get_context("fork").Process(target=drop_and_work)
-    child.start()
-    child.join(120)
-    child.kill()
-    return child.exitcode == 0

@@ -5,7 +5,8 @@ import pwd
 
 import pytest
 
-from tests.faults.rig import as_ordinary_user, chained, health, questions, succeeds_as
+from tests.faults.accounts import as_ordinary_user, succeeds_as
+from tests.faults.rig import chained, health, questions
 
 
 def first_run(office):
