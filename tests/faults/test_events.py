@@ -1,17 +1,20 @@
 """File events, and their absence, against the real daemon."""
 
+import contextlib
 import os
 import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 
-import psutil
 import pytest
 
 from harness.office import COSTS, until
-from tests.faults.rig import ask, chained, stepped
+from savefold_daemon.watch.watcher import Watcher
+from savefold_daemon.workspace import Workspace
+from tests.faults.rig import ask, chained, stepped, tree
 
 DEAF = "watcher.Watcher.dispatch = lambda self, event: None"
 NO_WATCHES = """
@@ -59,7 +62,7 @@ def test_by_default_an_idle_daemon_sleeps_but_looks_again_within_half_a_minute(o
         assert until(lambda: (wait := daemon.reconciler.step()) > 5 and wait) < 30
 
 
-def test_each_way_of_saving_gives_one_run_and_reading_gives_none(office, stone):
+def test_each_way_of_saving_gives_one_run(office, stone):
     """No scan comes in time here, so events alone must do."""
     office.settings(scan_seconds=3600, workers=1, settle_seconds=0.4)
     path = office.root / "bundles/road/costs.csv"
@@ -78,24 +81,30 @@ def test_each_way_of_saving_gives_one_run_and_reading_gives_none(office, stone):
         old.unlink()
 
     saves = [jetbrains, *([lambda: vim("yes"), lambda: vim("no")] if shutil.which("vim") else [])]
-    with office.daemon() as daemon:
+    with office.daemon():
         started(office)
         for price, save in enumerate(saves, 1):
             save()
             until(lambda price=price: total(office) == 1_482_500 + price)
         file = office.drop(stone)
         assert until(lambda: office.word(file)) == "promoted"
-        until(lambda: ask(office, "SELECT value FROM notes WHERE key = 'overview_due'") == [("false",)])
-
-        process, last_pass = psutil.Process(daemon.pid), office.status()["health"]["last_pass"]
-        began, used = time.monotonic(), sum(process.cpu_times()[:2])
-        while time.monotonic() - began < 1.5:
-            subprocess.run(["grep", "-rqF", "no such text", office.root / "bundles", office.root / "inbox"])
-            time.sleep(0.02)
-        assert sum(process.cpu_times()[:2]) - used < 0.15
-        assert office.status()["health"]["last_pass"] == last_pass
     assert ask(office, "SELECT status FROM runs") == [("complete",)] * (len(saves) + 2)
     assert chained(office, "withdrawal") == 0
+
+
+def test_reading_files_does_not_wake_the_daemon(office, stone, monkeypatch):
+    monkeypatch.setattr(threading, "excepthook", threading.excepthook)  # The watcher sets its own.
+    office.drop(stone)
+    heard = set()
+    with contextlib.closing(Watcher(Workspace.at(office.root), lambda: None)) as watcher:
+        watcher.refresh()
+        tree(office.root)
+        # A folder's events come in order, so any that reading raised would be heard before these.
+        office.write("bundles/road/last.md", "")
+        office.write("inbox/last.json", "")
+        written = {("bundles", "road/last.md"), ("inbox", "last.json")}
+        until(lambda: heard.update(watcher.changes()) or heard >= written)
+    assert heard == written
 
 
 def test_ten_thousand_files_dropped_on_a_paused_daemon_all_get_a_receipt(office, stone):
