@@ -17,8 +17,9 @@ demo: $(READY)
 run: $(READY)
 	$(BIN)/savefold watch
 
+# On other random cases: make test SEED=7
 test: $(READY)
-	$(BIN)/pytest -q -n 2 --maxfail 10
+	SAVEFOLD_TEST_SEED=$(SEED) $(BIN)/pytest -q -n 2 --maxfail 10
 
 lint: $(READY)
 	$(BIN)/ruff check .

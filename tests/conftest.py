@@ -1,19 +1,25 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from harness import DATA
+from harness import DATA, SEED
 from harness.office import Office
 from harness.provider import KEY, Provider
 
 settings.register_profile(
     "seeded",
-    derandomize=True,
+    derandomize=False,
     database=None,
     deadline=None,
     max_examples=60,
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config):
+    if config.option.hypothesis_seed is None:
+        config.option.hypothesis_seed = SEED
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from harness import seeds
 from savefold.common.errors import InputError
 from savefold.tables.formats import read_tables
 from savefold.tables.numbers import number, numbers_of
@@ -89,7 +90,7 @@ def check(seed):
     assert [line.digest for line in first.lines] == [line.digest for line in second.lines]
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", seeds(120))
 def test_a_random_estimate_reads_the_same_in_any_style(seed):
     check(seed)
 
@@ -144,5 +145,5 @@ def jumble(seed):
 
 
 def test_a_jumble_of_meaningful_cells_gives_lines_or_a_question():
-    for seed in range(600):
+    for seed in seeds(600):
         jumble(seed)

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
+from harness import SEED
 from harness.office import note
 from savefold.baseline.read import read_baseline
 from savefold.bundle.read import read_bundle
@@ -36,7 +37,7 @@ def agreed(count=10, level=100, year=2024, name="old", over=None, **columns):
     return rows
 
 
-def market(projects=150, items=30, seed=1):
+def market(projects=150, items=30, seed=SEED):
     """Bulk is cheaper, each job has a price of its own, and estimators see that price through noise."""
     random, rows = np.random.default_rng(seed), []
     for project in range(projects):

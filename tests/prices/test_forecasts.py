@@ -9,6 +9,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from harness import SEED
 from harness.office import note
 from savefold.prices.reference import KIND, load_prices
 from savefold.propose.price_rule import propose_by_price
@@ -174,7 +175,7 @@ def test_the_limit_follows_the_comparables_for_this_kind_and_lever_alone():
 
 def test_the_order_of_rows_does_not_matter():
     rows, dear = market(40), line(300, "Item 29")
-    mixed = random.Random(1).sample(rows, len(rows))
+    mixed = random.Random(SEED).sample(rows, len(rows))
     assert offers(rows, dear).candidates[0].measure == offers(mixed, dear).candidates[0].measure
 
 
