@@ -5,7 +5,7 @@ import io
 import pdfplumber
 import pytest
 
-from benchmarks.pages import overview_with, packet_with
+from harness.pages import overview_with, packet_with
 from savefold_daemon.publish.index import index_page
 from savefold_daemon.publish.packets import views
 from savefold_daemon.publish.pages.html import AT_ONCE

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
-from benchmarks.pages import packet_with
 from harness.office import measure, note
+from harness.pages import packet_with
 from savefold.common.values import Band
 from savefold.propose.model.consultation import Stop
 from savefold.run.packet import Packet

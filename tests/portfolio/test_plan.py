@@ -3,7 +3,8 @@ from itertools import combinations, count
 
 import pytest
 
-from benchmarks.plan import instance, planned
+from harness import seeds
+from harness.knapsack import instance, planned
 from harness.office import HEADER, measure, note, reported
 from savefold.portfolio.plan import options, search
 from savefold.portfolio.plan.choose import choose
@@ -41,7 +42,7 @@ def test_it_finds_the_published_optima(data, kind, optimum, either_way):
     assert sum(items[int(id)][1] for id in plan.selected) == plan.cost <= budget
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", seeds(6))
 def test_settling_most_choices_before_the_solver_loses_nothing(seed):
     chance = random.Random(seed)
     costs = [chance.randrange(1, 60) for _ in range(150)]
@@ -54,7 +55,7 @@ def test_settling_most_choices_before_the_solver_loses_nothing(seed):
     assert (plan.net_value, plan.optimal) == (best[budget], True)
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", seeds(16))
 def test_it_matches_brute_force_with_overlaps_alternatives_prerequisites_and_constraints(seed, either_way):
     chance = random.Random(seed)
     sketches = [random_sketch(chance, "one", 7, 2), random_sketch(chance, "two", 4)]
@@ -125,7 +126,7 @@ def test_with_no_time_it_gives_a_plan_within_the_budget_and_an_honest_gap():
     assert plan.cost <= 14 and plan.net_value + plan.gap >= 21
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", seeds(8))
 def test_wherever_time_runs_out_the_plan_keeps_the_rules_and_the_gap_covers_the_best(seed, monkeypatch):
     monkeypatch.setattr(options, "MOST_TRIED", 0)
     sketch = random_sketch(random.Random(seed), "p", 9)
@@ -168,7 +169,7 @@ def test_it_says_why_each_proposal_is_left_out():
     assert (larger.budget, larger.gain, len(larger.adds), larger.drops) == (2100, 2000, 2, ())
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", seeds(4))
 def test_each_larger_budget_buys_what_the_plan_says_it_would(seed):
     chance = random.Random(seed)
     menus = menus_of(*(random_sketch(chance, name, 5) for name in "abc"))
