@@ -6,7 +6,7 @@ import pytest
 from harness import seeds
 from harness.knapsack import instance, planned
 from harness.office import HEADER, measure, note, reported
-from savefold.portfolio.plan import options, search
+from savefold.portfolio.plan import options
 from savefold.portfolio.plan.choose import choose
 from savefold.portfolio.plan.cluster import PlanItem
 from savefold.portfolio.plan.menu import Menu, alone
@@ -18,7 +18,6 @@ from tests.portfolio.planning import Sketch, brute_force, cut, menus_of, plan_fo
 def either_way(request, monkeypatch):
     if "solver" in request.param:
         monkeypatch.setattr(options, "MOST_TRIED", 0)
-        monkeypatch.setattr(search, "_EXCHANGES", 0)
 
 
 def titles(plan):

@@ -8,7 +8,7 @@ from savefold.validate.stack import most_saved
 from savefold.validate.validator import shape, validate
 
 
-def ground_of(lines, constraints=(), files=None, **project):
+def evidence_of(lines, constraints=(), files=None, **project):
     rows = "".join(f"{code},Item {code},{q},pcs,{price},{q * price}\n" for code, q, price in lines)
     texts = {"costs.csv": HEADER + rows, "project.md": note("project", **{"uncertainty": 0, **project})}
     texts |= {f"limit-{n}.md": note("constraint", **keys) for n, keys in enumerate(constraints)}

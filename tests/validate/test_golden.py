@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from savefold_daemon.workspace import BUILT_IN
-from tests.validate.support import checked, ground_of, together
+from tests.validate.support import checked, evidence_of, together
 
 CASES = yaml.safe_load((BUILT_IN / "shared/golden/validator.yaml").read_text())
 
@@ -16,7 +16,7 @@ def cases(key):
 
 @cases("measures")
 def test_the_validator_gives_the_golden_figures(case):
-    evidence = ground_of(case["lines"], case.get("constraints", ()), **case.get("project", {}))
+    evidence = evidence_of(case["lines"], case.get("constraints", ()), **case.get("project", {}))
     results = []
     for n, measure in enumerate(case["measures"]):
         results.append(checked(evidence, f"m{n}", **{k: v for k, v in measure.items() if k != "expect"}))
@@ -34,7 +34,7 @@ def test_the_validator_gives_the_golden_figures(case):
 @cases("widening")
 def test_correlation_widens_a_sum(case):
     count, amount, reduction = case["equal_lines"].values()
-    evidence = ground_of([(f"L{n}", 1, amount) for n in range(count)])
+    evidence = evidence_of([(f"L{n}", 1, amount) for n in range(count)])
     saving = checked(
         evidence, effects=[{"line": f"L{n}", "reduction": reduction} for n in range(count)]
     ).saving

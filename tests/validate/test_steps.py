@@ -5,7 +5,7 @@ import pytest
 
 from harness.office import command, measure, note, reported
 from savefold.validate.solver import SolverError
-from tests.validate.support import checked, ground_of
+from tests.validate.support import checked, evidence_of
 
 LINES = [("05.2", 4300, 215), ("credit", 1, -500)]
 EFFECT = {"line": "05.2", "reduction": 0.1}
@@ -37,27 +37,27 @@ EFFECT = {"line": "05.2", "reduction": 0.1}
 )
 def test_a_rejection_names_its_cause_and_has_no_percentiles(keys, step, words):
     files = {"rock.md": "The rock is gneiss.", "old.md": note("verdict", "Fine")}
-    result = checked(ground_of(LINES, files=files), **keys)
+    result = checked(evidence_of(LINES, files=files), **keys)
     assert (result.status, result.step) == ("rejected", step)
     assert words in result.reason
     assert "p50" not in result.model_dump_json()
 
 
 def test_a_quote_is_found_across_a_line_break():
-    evidence = ground_of(LINES, files={"rock.md": "The rock meets\r\n  the class."})
+    evidence = evidence_of(LINES, files={"rock.md": "The rock meets\r\n  the class."})
     result = checked(evidence, effects=[EFFECT], evidence=[{"file": "/rock.md", "quote": "meets the class"}])
     assert [(cited.kind, cited.row) for cited in result.evidence] == [("line", 2), ("quote", None)]
 
 
 def test_a_yearly_saving_is_discounted_and_the_cost_is_not():
-    evidence = ground_of([("a", 1, 10_000)], recurs="yearly", horizon_years=2, discount_rate=0.1)
+    evidence = evidence_of([("a", 1, 10_000)], recurs="yearly", horizon_years=2, discount_rate=0.1)
     result = checked(evidence, effects=[{"line": "a", "reduction": 0.121}], implementation_cost=500)
     assert result.net_value.p50 == pytest.approx(1100 + 1000 - 500)
 
 
 def test_the_drivers_and_the_chance_of_a_loss_follow_the_ranges():
     effect = {"line": "a", "reduction": {"low": 0.1, "likely": 0.2, "high": 0.3}}
-    result = checked(ground_of([("a", 1, 1000)]), effects=[effect], implementation_cost=100)
+    result = checked(evidence_of([("a", 1, 1000)]), effects=[effect], implementation_cost=100)
     assert [(driver.low, driver.high) for driver in result.drivers] == [(0, 200)]
     assert result.economics.chance_of_loss == pytest.approx(0.1, abs=0.015)
 
@@ -67,7 +67,7 @@ def test_a_missing_solver_stops_the_run_until_it_is_back(office, monkeypatch):
     with monkeypatch.context() as broken:
         broken.setattr(pulp.HiGHS, "available", lambda self: False)
         with pytest.raises(SolverError):
-            checked(ground_of(LINES), effects=[EFFECT])
+            checked(evidence_of(LINES), effects=[EFFECT])
         office.run()
         assert (office.packet()["status"], office.packet()["proposals"]) == ("failed", [])
         assert office.run() == []

@@ -7,7 +7,7 @@ from savefold.common.words import money
 from savefold.portfolio.plan.cluster import Cluster, ClusterOption, PlanItem, WeightLimit
 from savefold.portfolio.plan.ladder import steps
 from savefold.portfolio.plan.menu import Menu
-from savefold.portfolio.plan.model import Clock
+from savefold.portfolio.plan.model import SecondsLeft
 from savefold.portfolio.plan.search import search
 
 Cause = Literal[
@@ -47,7 +47,7 @@ class Unfunded(NamedTuple):
     reason: str
 
 
-class Larger(NamedTuple):
+class LargerBudget(NamedTuple):
     budget: float
     net_value: float
     gain: float
@@ -68,16 +68,16 @@ class Plan(NamedTuple):
     currency: str | None
     chosen: tuple[Funded, ...]
     left_out: tuple[Unfunded, ...]
-    larger_budgets: tuple[Larger, ...]
+    larger_budgets: tuple[LargerBudget, ...]
 
 
-def choose(menus: Sequence[Menu], budget: int, currency: str | None, clock: Clock) -> Plan:
+def choose(menus: Sequence[Menu], budget: int, currency: str | None, seconds_left: SecondsLeft) -> Plan:
     """`budget` is in cents, and the plan's amounts are not."""
     projects = [menu.project for menu in menus for _ in menu.clusters]
     clusters = [cluster for menu in menus for cluster in menu.clusters]
-    picks, bound = search(clusters, budget, clock)
+    picks, bound = search(clusters, budget, seconds_left)
     cost, value = sum(pick.cost for pick in picks), sum(pick.value for pick in picks)
-    why = _Why(budget, budget - cost, currency)
+    why = _Reasons(budget, budget - cost, currency)
     chosen, left_out = list[Funded](), list[Unfunded]()
     for project, cluster, pick in zip(projects, clusters, picks, strict=True):
         chosen += _chosen(project, cluster, pick)
@@ -118,7 +118,7 @@ def _chosen(project: str, cluster: Cluster, pick: ClusterOption) -> Iterator[Fun
         yield Funded(*_about(project, cluster.items[item]._replace(value=values[item])))
 
 
-class _Why(NamedTuple):
+class _Reasons(NamedTuple):
     budget: int
     unspent: int
     currency: str | None
@@ -187,7 +187,7 @@ def _by_rule(rule: WeightLimit, item: int, cluster: Cluster) -> tuple[Cause, str
 
 def _larger_budgets(
     clusters: Sequence[Cluster], picks: Sequence[ClusterOption], budget: int
-) -> Iterator[Larger]:
+) -> Iterator[LargerBudget]:
     """The next rung of the ladder, a few beyond it, and the top."""
     at, ladder = [cluster.options[0] for cluster in clusters], steps([c.options for c in clusters])
     cost, value, planned = 0, sum(option.value for option in at), sum(pick.value for pick in picks)
@@ -198,7 +198,7 @@ def _larger_budgets(
             marks = [mark for mark in marks if mark >= cost]
             adds, drops = _only_in(clusters, at, picks), _only_in(clusters, picks, at)
             count = sum(len(option.items) for option in at)
-            yield Larger(cost / 100, value / 100, (value - planned) / 100, count, adds, drops)
+            yield LargerBudget(cost / 100, value / 100, (value - planned) / 100, count, adds, drops)
 
 
 def _only_in(

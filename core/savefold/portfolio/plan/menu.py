@@ -42,7 +42,7 @@ def project_menu(project: str, proposals: Sequence[Proposal]) -> Menu:
     # The measure that lasts longer takes its share first, as it keeps that share once the other has ended.
     offered.sort(key=lambda p: (-p.economics.saving_factor, p.state != "approved", p.id))
     realised = sorted((as_it_counts(p) for p in proposals if p.state == "realised"), key=lambda p: p.id)
-    return Menu(project, tuple(_Ties(offered, realised).clusters()), tuple(barred))
+    return Menu(project, tuple(_Interactions(offered, realised).clusters()), tuple(barred))
 
 
 def _takes(proposal: Proposal) -> list[float]:
@@ -61,7 +61,7 @@ def _item(proposal: Proposal) -> PlanItem:
     return PlanItem(proposal.id, proposal.title, proposal.state, cents(proposal.implementation_cost), value)
 
 
-class _Ties:
+class _Interactions:
     """How a project's proposals bear on each other. They go by position, with the realised ones last."""
 
     def __init__(self, offered: Sequence[Proposal], realised: Sequence[Proposal]) -> None:

@@ -9,8 +9,7 @@ import numpy as np
 from savefold.portfolio.plan.cluster import SLACK, Cluster, ClusterOption
 from savefold.validate.solver import new_problem, solve, weighted
 
-Clock = Callable[[], float]
-"""The seconds that are left."""
+SecondsLeft = Callable[[], float]
 
 _LARGEST = 1 << 20
 """The solver's tolerances are absolute, so larger coefficients are scaled down."""
@@ -24,22 +23,25 @@ class Solved(NamedTuple):
 
 
 def best_choice(
-    options: Mapping[int, Sequence[ClusterOption]], tangles: Mapping[int, Cluster], budget: int, clock: Clock
+    options: Mapping[int, Sequence[ClusterOption]],
+    large_clusters: Mapping[int, Cluster],
+    budget: int,
+    seconds_left: SecondsLeft,
 ) -> Solved:
-    """One of `options` for each cluster, and any set of items for each of the `tangles`."""
+    """One of `options` for each cluster, and any set of items for each of the `large_clusters`."""
     model = _Model()
     for cluster, offered in options.items():
         model.add_options(cluster, offered)
-    for cluster, tangle in tangles.items():
-        if clock() <= 0:
+    for cluster, large_cluster in large_clusters.items():
+        if seconds_left() <= 0:
             return Solved(None, math.inf)
-        model.add_tangle(cluster, tangle)
+        model.add_large_cluster(cluster, large_cluster)
     if model.least_cost > budget:
         return Solved(None, -math.inf)
     model.close(budget)
     best, value, bound = None, -math.inf, math.inf
     # The solver's answer is a hint. It counts once it has been rounded, checked and priced outside it.
-    while bound > value + 0.5 + len(tangles) and (seconds := clock()) > 0:
+    while bound > value + 0.5 + len(large_clusters) and (seconds := seconds_left()) > 0:
         ending = solve(model.problem, seconds)
         if ending == "none":
             return Solved(best, value if model.infeasible() else bound)
@@ -51,7 +53,7 @@ def best_choice(
         if ending != "optimal":
             break
         model.exclude(with_supersets=not affordable)
-    return Solved(best, value if bound <= value + 0.5 + len(tangles) else bound)
+    return Solved(best, value if bound <= value + 0.5 + len(large_clusters) else bound)
 
 
 class _Model:
@@ -61,7 +63,7 @@ class _Model:
         self._costs: list[tuple[Any, int]] = []
         self._values: list[tuple[Any, float]] = []
         self._options: dict[int, tuple[Sequence[ClusterOption], list[Any]]] = {}
-        self._tangles: dict[int, tuple[Cluster, list[Any]]] = {}
+        self._large_clusters: dict[int, tuple[Cluster, list[Any]]] = {}
         self._scale, self._count = 1.0, 0
 
     def _variable(self, most: float = 1, category: str = "Integer") -> Any:
@@ -84,17 +86,19 @@ class _Model:
             self._at_most([(variable, 1) for variable in chosen], 1)
         self._options[cluster] = options, chosen
 
-    def add_tangle(self, cluster: int, tangle: Cluster) -> None:
-        chosen = [self._variable() for _ in tangle.items]
-        self._tangles[cluster] = tangle, chosen
-        for rule in tangle.rules:
+    def add_large_cluster(self, cluster: int, large_cluster: Cluster) -> None:
+        chosen = [self._variable() for _ in large_cluster.items]
+        self._large_clusters[cluster] = large_cluster, chosen
+        for rule in large_cluster.rules:
             terms = [(chosen[item], weight) for item, weight in zip(rule.items, rule.weights, strict=True)]
             self._at_most(terms, rule.most + SLACK)
-        for variable, item, own in zip(chosen, tangle.items, tangle.terms, strict=True):
+        for variable, item, own in zip(chosen, large_cluster.items, large_cluster.terms, strict=True):
             self._costs.append((variable, item.cost))
             self._values.append((variable, own.fixed))
-        for cost, keeps in keeps_by_line(tangle):
-            links = [(chosen[item], keep, tangle.terms[item].factor * cost) for item, keep in keeps.items()]
+        for cost, keeps in keeps_by_line(large_cluster):
+            links = [
+                (chosen[item], keep, large_cluster.terms[item].factor * cost) for item, keep in keeps.items()
+            ]
             self._add_line(links)
 
     def _add_line(self, links: Sequence[tuple[Any, float, float]]) -> None:
@@ -125,7 +129,7 @@ class _Model:
         room = min(budget - self.least_cost, sum(cost for _, cost in self._costs)) // unit
         scale = _scale([cost / unit for _, cost in self._costs])
         self._at_most([(variable, cost // unit / scale) for variable, cost in self._costs], room / scale)
-        unit = 1 if self._tangles else math.gcd(*(int(value) for _, value in self._values)) or 1
+        unit = 1 if self._large_clusters else math.gcd(*(int(value) for _, value in self._values)) or 1
         self._scale = unit * _scale([abs(value) / unit for _, value in self._values])
         self.problem.setObjective(weighted([(variable, v / self._scale) for variable, v in self._values]))
 
@@ -145,8 +149,8 @@ class _Model:
         picks = {}
         for cluster, (options, chosen) in self._options.items():
             picks[cluster] = options[next((n + 1 for n in _taken(chosen)), 0)]
-        for cluster, (tangle, chosen) in self._tangles.items():
-            if (option := tangle.option(_taken(chosen))) is None:
+        for cluster, (large_cluster, chosen) in self._large_clusters.items():
+            if (option := large_cluster.option(_taken(chosen))) is None:
                 return None
             picks[cluster] = option
         return picks

@@ -7,78 +7,41 @@ cannot be part of a better plan. That settles most clusters, and the solver gets
 
 import math
 from collections.abc import Sequence
-from itertools import islice, takewhile
 from typing import NamedTuple
 
 from savefold.portfolio.plan.cluster import Cluster, ClusterOption
 from savefold.portfolio.plan.ladder import steps
-from savefold.portfolio.plan.model import Clock, best_choice, keeps_by_line
-
-_FIRST_CORE, _GROWTH = 24, 5
-_EXCHANGES = 1000
+from savefold.portfolio.plan.model import SecondsLeft, best_choice, keeps_by_line
 
 
-class Found(NamedTuple):
+class BestPlan(NamedTuple):
     picks: list[ClusterOption]
     bound: int
     """No plan is worth more. The picks are proved best if they are worth as much."""
 
 
-def search(clusters: Sequence[Cluster], budget: int, clock: Clock) -> Found:
+def search(clusters: Sequence[Cluster], budget: int, seconds_left: SecondsLeft) -> BestPlan:
     state = _Search(clusters, budget)
-    size = _FIRST_CORE
-    if state.bound > state.value and clock() > 0:
-        state.exchange()
-    while state.bound > state.value and clock() > 0:
-        doubtful = state.doubtful()
-        if len(doubtful) <= 2 * size:
-            state.finish(doubtful, clock)
-            break
-        # The closest calls come first: a better plan among them leaves fewer in doubt.
-        state.improve(dict(islice(doubtful.items(), size)), clock)
-        size *= _GROWTH
-    return Found(state.picks, max(state.bound, state.value))
-
-
-class _Swaps(NamedTuple):
-    """Other options in some clusters: what they add, and how far they fall short."""
-
-    cost: int
-    value: int
-    short: int
-    picks: dict[int, ClusterOption]
-
-
-def _undominated(tried: list[_Swaps]) -> list[_Swaps]:
-    kept: list[_Swaps] = []
-    for swaps in sorted(tried, key=lambda swaps: (swaps.cost, -swaps.value)):
-        if not kept or swaps.value > kept[-1].value:
-            kept.append(swaps)
-    return kept
+    if state.bound > state.value and seconds_left() > 0:
+        state.solve(seconds_left)
+    return BestPlan(state.picks, max(state.bound, state.value))
 
 
 class _Search:
     def __init__(self, clusters: Sequence[Cluster], budget: int) -> None:
         self._budget = budget
         self._options = [[o for o in cluster.options if o.cost <= budget] for cluster in clusters]
-        self._tangles = {number: c for number, c in enumerate(clusters) if not c.complete}
+        self._large_clusters = {number: c for number, c in enumerate(clusters) if not c.complete}
         # The price of money is `_gain` per `_outlay`. Both stay whole, so that the bound is exact.
         self._gain, self._outlay = 0, 1
-        self.picks = self._climb()
+        self.picks = self._greedy_plan()
         self.value = sum(option.value for option in self.picks)
         self._best = [max(map(self._surplus, options)) for options in self._options]
-        self._calls = sorted(
-            (best - max(self._surplus(option) for option in options if option is not settled), cluster)
-            for cluster, (options, best, settled) in enumerate(
-                zip(self._options, self._best, self._settled, strict=True)
-            )
-            if len(options) > 1
-        )
         self._ceiling = self._gain * budget + sum(self._best)
-        for number, tangle in self._tangles.items():
-            self._ceiling += max(self._hope(tangle) - self._best[number], 0)
+        for number, large_cluster in self._large_clusters.items():
+            self._ceiling += max(self._upper_bound(large_cluster) - self._best[number], 0)
         values = (option.value for options in self._options for option in options)
-        self._unit = 1 if self._tangles else math.gcd(*values) or 1
+        self._unit = 1 if self._large_clusters else math.gcd(*values) or 1
         self.bound = self._rounded(self._ceiling // self._outlay)
 
     def _rounded(self, bound: int) -> int:
@@ -87,7 +50,7 @@ class _Search:
     def _surplus(self, option: ClusterOption) -> int:
         return option.value * self._outlay - option.cost * self._gain
 
-    def _climb(self) -> list[ClusterOption]:
+    def _greedy_plan(self) -> list[ClusterOption]:
         """A plan without the solver. The first step that does not fit sets the price of money."""
         picks, room = [options[0] for options in self._options], self._budget
         self._settled = picks
@@ -103,80 +66,54 @@ class _Search:
                 room -= picks[cluster].cost
         return picks
 
-    def _hope(self, tangle: Cluster) -> int:
+    def _upper_bound(self, large_cluster: Cluster) -> int:
         """More than any set of its items can have as a surplus."""
         price = self._gain / self._outlay
-        own = [t.fixed - price * item.cost for t, item in zip(tangle.terms, tangle.items, strict=True)]
+        own = [
+            t.fixed - price * item.cost
+            for t, item in zip(large_cluster.terms, large_cluster.items, strict=True)
+        ]
         apart, whole = own.copy(), 0.0
-        for cost, keeps in keeps_by_line(tangle):
-            factor = max(tangle.terms[item].factor for item in keeps)
+        for cost, keeps in keeps_by_line(large_cluster):
+            factor = max(large_cluster.terms[item].factor for item in keeps)
             whole += cost * factor * (1 - math.prod(min(keep, 1) for keep in keeps.values()))
             for item, keep in keeps.items():
-                apart[item] += cost * tangle.terms[item].factor * max(1 - keep, 0)
+                apart[item] += cost * large_cluster.terms[item].factor * max(1 - keep, 0)
         most = min(sum(max(each, 0) for each in apart), whole + sum(max(each, 0) for each in own))
         return math.ceil(most + 1) * self._outlay
 
-    @property
-    def _slack(self) -> int:
-        """The most by which a better plan's options can fall short, all together."""
-        return self._ceiling - (self.value + self._unit) * self._outlay
-
-    def exchange(self) -> None:
-        """Tries the closest calls in every combination. If any are left, the solver has a plan to beat."""
-        room, slack = self._budget - sum(option.cost for option in self._settled), self._slack
-        tried, exhaustive = [_Swaps(0, 0, 0, {})], not self._tangles
-        for count, (cluster, options) in enumerate(self.doubtful().items()):
-            if len(tried) * len(options) > _EXCHANGES or count > 2 * _FIRST_CORE:
-                exhaustive = False
-                break
-            now = self._settled[cluster]
-            tried += [
-                _Swaps(cost + o.cost - now.cost, value + o.value - now.value, short, {**picks, cluster: o})
-                for o in options
-                if o is not now
-                for cost, value, before, picks in tried
-                if (short := before + self._best[cluster] - self._surplus(o)) <= slack
-            ]
-            tried = _undominated(tried)
-        self._keep_if_better(next(swaps for swaps in reversed(tried) if swaps.cost <= room).picks)
-        if exhaustive:
-            self.bound = self.value
-
-    def _keep_if_better(self, swaps: dict[int, ClusterOption]) -> None:
-        picks = [swaps.get(cluster, option) for cluster, option in enumerate(self._settled)]
-        if (value := sum(option.value for option in picks)) > self.value:
-            self.picks, self.value = picks, value
-
-    def doubtful(self) -> dict[int, list[ClusterOption]]:
-        """The options that a better plan might hold, where there are several. The closest call is first."""
-        slack = self._slack
-        return {
-            cluster: [o for o in self._options[cluster] if self._best[cluster] - self._surplus(o) <= slack]
-            for _, cluster in takewhile(lambda call: call[0] <= slack, self._calls)
-        }
-
-    def improve(self, core: dict[int, list[ClusterOption]], clock: Clock) -> None:
-        """Leaves half of the time for what follows."""
-        kept = clock() / 2
-        self._solve(core, {}, lambda: clock() - kept)
-
-    def finish(self, doubtful: dict[int, list[ClusterOption]], clock: Clock) -> None:
-        if self._tangles and doubtful:
-            self.improve(doubtful, clock)
-            doubtful = {c: options for c, options in self.doubtful().items() if c not in self._tangles}
-        bound = self._solve(doubtful, self._tangles, clock)
+    def solve(self, seconds_left: SecondsLeft) -> None:
+        if self._large_clusters and (doubtful := self._doubtful()):
+            # The listed options are quick to solve, so they get half of the time, and give a plan to beat.
+            kept = seconds_left() / 2
+            self._solve(doubtful, {}, lambda: seconds_left() - kept)
+        doubtful = {c: options for c, options in self._doubtful().items() if c not in self._large_clusters}
+        bound = self._solve(doubtful, self._large_clusters, seconds_left)
         if bound < self.bound:
             self.bound = self._rounded(math.floor(max(bound, self.value) + 0.5))
 
+    def _doubtful(self) -> dict[int, list[ClusterOption]]:
+        """The options that a better plan might hold, for each cluster that has several."""
+        slack = self._ceiling - (self.value + self._unit) * self._outlay
+        close = (
+            [option for option in options if best - self._surplus(option) <= slack]
+            for options, best in zip(self._options, self._best, strict=True)
+        )
+        return {c: options for c, options in enumerate(close) if options and options != [self._settled[c]]}
+
     def _solve(
-        self, core: dict[int, list[ClusterOption]], tangles: dict[int, Cluster], clock: Clock
+        self,
+        doubtful: dict[int, list[ClusterOption]],
+        large_clusters: dict[int, Cluster],
+        seconds_left: SecondsLeft,
     ) -> float:
         """Keeps the answer if it is better. Returns a bound on the plans that leave the rest as settled."""
-        rest = [o for c, o in enumerate(self._settled) if c not in core and c not in tangles]
+        rest = [o for c, o in enumerate(self._settled) if c not in doubtful and c not in large_clusters]
         room, worth = self._budget - sum(o.cost for o in rest), sum(o.value for o in rest)
-        if not core and not tangles:
+        if not doubtful and not large_clusters:
             return worth
-        picks, bound = best_choice(core, tangles, room, clock)
-        if picks is not None:
-            self._keep_if_better(picks)
+        chosen, bound = best_choice(doubtful, large_clusters, room, seconds_left)
+        if chosen is not None and (value := worth + sum(o.value for o in chosen.values())) > self.value:
+            self.picks = [chosen.get(cluster, option) for cluster, option in enumerate(self._settled)]
+            self.value = value
         return worth + bound
