@@ -13,6 +13,7 @@ from benchmarks import Figure
 from harness import DATA
 from harness.office import Office
 from harness.reviewers import OUTCOMES, VERDICTS, add_project, simulate
+from savefold import pipeline
 from savefold.decide.promotion import CurrentProject
 from savefold.learn.evaluation import evaluate, replay
 from savefold.learn.fold import FoldQuery
@@ -131,9 +132,9 @@ class _Probe:
         self.db, self._office = connect(workspace.ledger), office
         latest = runs.latest(self.db, "probe")
         offered = latest.load_outcome(self.db).offered
-        self._ground = latest.load_inputs(self.db).sources(self.db, "probe").evidence
+        self._evidence = pipeline.read(latest.load_inputs(self.db).sources(self.db, "probe"))
         self._today, self._proposals = (
-            CurrentProject(self._ground, offered, settings.policy),
+            CurrentProject(self._evidence, offered, settings.policy),
             list(offered.values()),
         )
         self._intake = Intake(self.db, workspace.inbox, settings)
@@ -147,7 +148,7 @@ class _Probe:
         self._intake.take()
         decisions.settle_project(self.db, "probe", self._today)
         taken = time.perf_counter()
-        fold = learning.recall(self.db, FoldQuery.about(self._ground, self._proposals))
+        fold = learning.recall(self.db, FoldQuery.about(self._evidence, self._proposals))
         folded = time.perf_counter()
         assert len(fold.experience.own) == at + 1
         return taken - start, folded - taken

@@ -40,13 +40,15 @@ class Notice(Value):
     file: str = ""
 
 
-def typed(model: type[M], data: object, file: str = "") -> M:
+def typed(
+    model: type[M], data: object, file: str = "", cure: str = "Correct it and save the file again."
+) -> M:
     """Builds `model` from loaded YAML or JSON, or says in plain words why not."""
     try:
         return model.model_validate(data)
     except ValidationError as error:
         causes = dict.fromkeys(_cause(model, detail) for detail in error.errors()[:5])
-        raise InputError("; ".join(causes), "Correct it and save the file again.", file=file) from None
+        raise InputError("; ".join(causes), cure, file=file) from None
 
 
 def _cause(model: type[BaseModel], detail: ErrorDetails) -> str:

@@ -6,7 +6,6 @@ from decimal import Decimal
 from pathlib import Path
 
 from savefold.baseline.lines import Account, Baseline, HeaderMemory, Line
-from savefold.baseline.read import read_baseline
 from savefold.baseline.reading import exact
 from savefold.baseline.report import baseline_report
 from savefold.bundle.data import ReadingInstructions
@@ -14,6 +13,7 @@ from savefold.bundle.read import Bundle, read_bundle
 from savefold.common.errors import InputError
 from savefold.common.problems import Question
 from savefold.common.words import counted
+from savefold.library import read_lines
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 from savefold_daemon.fs import folders
 from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR
@@ -32,28 +32,12 @@ def inspect(path: Path, *, root: Root = HERE, json: Json = False) -> int:
     bundle = _bundle(
         next((each for each in (path, root / path, root / "bundles" / path) if each.exists()), path)
     )
-    baseline = read_baseline(bundle, _remembered(root))
-    if bundle.concepts:
-        bundle = replace(bundle, questions=_asked_of_notes(bundle, baseline))
+    bundle, baseline = read_lines(bundle, _remembered(root))
     if json:
         print_json(baseline_report(bundle, baseline))
     else:
         _show(bundle, baseline)
     return int(bool(bundle.questions or baseline.questions))
-
-
-def _asked_of_notes(bundle: Bundle, baseline: Baseline) -> tuple[Question, ...]:
-    """All that a run would ask, beside the baseline's own questions."""
-    from savefold.programme.programme import programme_questions
-    from savefold.propose.people import propose_by_people
-    from savefold.validate.evidence import ProjectEvidence
-
-    asked = (
-        ProjectEvidence(bundle, baseline).questions
-        + programme_questions(bundle)
-        + propose_by_people(bundle).questions
-    )
-    return tuple(question for question in asked if question not in baseline.questions)
 
 
 def _remembered(root: Path) -> HeaderMemory:

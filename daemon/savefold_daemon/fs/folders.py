@@ -2,7 +2,6 @@
 
 import errno
 import os
-import re
 import stat
 import time
 import zlib
@@ -11,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from savefold.bundle.names import never_read, temporary
 from savefold.common.errors import InputError
 from savefold.tables.formats import format_named, suffix
 
@@ -22,27 +22,11 @@ MAX_BUNDLE_BYTES = 4 * 1024**3
 MAX_BUNDLE_FILES = 20_000
 MAX_DEPTH, MAX_PATH_BYTES = 50, 2000
 
-# Dot-files, what editors, office suites and sync tools leave beside a file while they work on it (the numbers
-# are vim's probes), and the folders that file servers keep for themselves.
-_TEMPORARY = re.compile(
-    r"^[.~]|^#.*#$|~$|___jb_\w+___$|^(4913|5036|5159|5282|thumbs\.db|desktop\.ini)$"
-    r"|^(lost\+found|@eadir|\$recycle\.bin|#recycle|#snapshot|system volume information)$"
-    r"|\.(sw[a-p]|tmp|temp|bak|part|partial|filepart|crdownload|crswap|kate-swp|lock|lck)$",
-    re.IGNORECASE,
-)
-_NEVER_READ = re.compile(
-    r"\.(png|jpe?g|gif|bmp|tiff?|heic|webp|svg|ico|mp[34]|mov|avi|mkv|wav|dwg|dxf|ifc|rvt|la[sz])$",
-    re.IGNORECASE,
-)
 _NO_PROJECT = ("index.html", "portfolio.json", "portfolio.xlsx", "lost+found", "@eaDir", "#recycle")
 
 
 def names_project(name: str) -> bool:
     return name.isprintable() and name not in _NO_PROJECT and not name.startswith((".", "~"))
-
-
-def temporary(name: str) -> bool:
-    return _TEMPORARY.search(name) is not None
 
 
 def marks(entries: Iterable[tuple[str, os.stat_result]]) -> list[str]:
@@ -156,7 +140,7 @@ class Folder:
 def read_bundle_folder(folder: Path) -> Folder:
     root = folder.resolve()
     found = dict(walk(str(root), skip="verdicts"))
-    entries = sorted(item for item in found.items() if not _NEVER_READ.search(item[0]))
+    entries = sorted(item for item in found.items() if not never_read(item[0]))
     size = sum(status.st_size for _, status in entries if status.st_size <= MAX_FILE_BYTES)
     if len(entries) > MAX_BUNDLE_FILES or size > MAX_BUNDLE_BYTES:
         limits = f"{MAX_BUNDLE_FILES:,} files and {MAX_BUNDLE_BYTES:,} bytes"

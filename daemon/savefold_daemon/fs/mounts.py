@@ -9,6 +9,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from savefold.bundle.names import temporary
 from savefold_daemon.fs import folders
 from savefold_daemon.fs.files import directory
 from savefold_daemon.ledger import reference_data
@@ -87,7 +88,7 @@ def remake(db: Db, workspace: Workspace, names: Collection[str]) -> None:
 
 def is_empty(path: Path) -> bool:
     with os.scandir(path) as entries:
-        return all(folders.temporary(entry.name) for entry in entries)
+        return all(temporary(entry.name) for entry in entries)
 
 
 def _remembered(db: Db, workspace: Workspace) -> dict[str, Seen]:

@@ -5,6 +5,7 @@ import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from savefold.bundle.names import temporary
 from savefold_daemon.fs import folders
 from savefold_daemon.ledger.database import Db
 from savefold_daemon.publish.receipts import SUFFIX, receipt_name
@@ -36,7 +37,7 @@ def list_projects(bundles: Path) -> tuple[set[str], list[str]]:
             usable = folders.names_project(entry.name)
             if usable and entry.is_dir(follow_symlinks=False):
                 found.add(entry.name)
-            elif not folders.temporary(entry.name) and entry.name.lower() != "readme.md":
+            elif not temporary(entry.name) and entry.name.lower() != "readme.md":
                 why = "is a link, and links are not followed" if entry.is_symlink() else "is not a folder"
                 why = why if usable else "has a name that cannot be used"
                 skipped.append(f"bundles/{ascii(entry.name)[1:-1]} {why}, so it is not a project.")

@@ -13,7 +13,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
-from savefold_daemon.fs.folders import temporary
+from savefold.bundle.names import temporary
 from savefold_daemon.publish.receipts import SUFFIX
 from savefold_daemon.workspace import Workspace
 

@@ -1,0 +1,25 @@
+"""The files that are no part of a bundle. This imports nothing heavy, so that commands start quickly."""
+
+import re
+
+# Dot-files, what editors, office suites and sync tools leave beside a file while they work on it (the numbers
+# are vim's probes), and the folders that file servers keep for themselves.
+_TEMPORARY = re.compile(
+    r"^[.~]|^#.*#$|~$|___jb_\w+___$|^(4913|5036|5159|5282|thumbs\.db|desktop\.ini)$"
+    r"|^(lost\+found|@eadir|\$recycle\.bin|#recycle|#snapshot|system volume information)$"
+    r"|\.(sw[a-p]|tmp|temp|bak|part|partial|filepart|crdownload|crswap|kate-swp|lock|lck)$",
+    re.IGNORECASE,
+)
+_NEVER_READ = re.compile(
+    r"\.(png|jpe?g|gif|bmp|tiff?|heic|webp|svg|ico|mp[34]|mov|avi|mkv|wav|dwg|dxf|ifc|rvt|la[sz])$",
+    re.IGNORECASE,
+)
+
+
+def temporary(name: str) -> bool:
+    """`name` is one file's or folder's, without its path."""
+    return _TEMPORARY.search(name) is not None
+
+
+def never_read(path: str) -> bool:
+    return _NEVER_READ.search(path) is not None or any(map(temporary, path.split("/")))

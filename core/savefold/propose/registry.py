@@ -1,0 +1,53 @@
+"""Who proposes savings. To add a detector, write its module and enter it in `PROPOSERS`."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from savefold.baseline.lines import Line
+from savefold.programme.candidates import option_candidates, option_limit
+from savefold.propose.offers import Offers, ProposerInputs
+from savefold.propose.people import propose_by_people
+from savefold.propose.price_rule import propose_by_price
+from savefold.propose.rules import propose_by_catalogue
+from savefold.validate.evidence import KindLimit
+from savefold.validate.measure import Lever
+
+
+class Proposer(NamedTuple):
+    propose: Callable[[ProposerInputs], Offers]
+    limit: Callable[[ProposerInputs, str, Line, Lever], float | None] | None = None
+    """The share of a line that one of its kinds may take, whoever proposes it. None leaves the default."""
+
+
+def _from_consultation(given: ProposerInputs) -> Offers:
+    """The model is paid for apart from runs, so a run takes what it said as data."""
+    stored = given.consultation
+    return Offers(stored.candidates_on(given.evidence), rejections=stored.rejections) if stored else Offers()
+
+
+PROPOSERS: dict[str, Proposer] = {
+    "people": Proposer(lambda given: propose_by_people(given.evidence.bundle)),
+    "prices": Proposer(
+        lambda given: propose_by_price(given.evidence, given.prices, given.minimum),
+        lambda given, *use: given.prices.limit(given.evidence.bundle, given.evidence.baseline, *use),
+    ),
+    "catalogue": Proposer(
+        lambda given: propose_by_catalogue(given.evidence, given.catalogue, given.minimum),
+        lambda given, *use: given.catalogue.limit(given.evidence.bundle, *use, given.evidence.baseline),
+    ),
+    "initiatives": Proposer(
+        lambda given: Offers(tuple(option_candidates(given.evidence, given.policy))),
+        lambda given, *use: option_limit(given.evidence.bundle, *use),
+    ),
+    "model": Proposer(_from_consultation),
+}
+"""Where two offer the same measure, or have a limit for the same kind and line, the earlier counts."""
+
+
+def all_offers(given: ProposerInputs) -> Offers:
+    return sum((proposer.propose(given) for proposer in PROPOSERS.values()), Offers())
+
+
+def all_limits(given: ProposerInputs) -> tuple[KindLimit, ...]:
+    return tuple(partial(proposer.limit, given) for proposer in PROPOSERS.values() if proposer.limit)
