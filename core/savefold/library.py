@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from savefold.baseline.lines import Baseline, HeaderMemory
@@ -44,6 +43,8 @@ def analyse(
     in one of those raises `InputError`. A fault in the project's own files is a question in the packet.
     """
     from savefold import pipeline
+    from savefold.learn.acceptance import Experience
+    from savefold.learn.fold import Fold
     from savefold.run.inputs import Inputs, Sources
     from savefold.run.method import Method
 
@@ -58,9 +59,10 @@ def analyse(
         _prices(*_checked(prices, "prices").items()),
     )
     sources = Sources(project, files, catalogue=kinds, prices=history, method=method)
-    run = f"00001-{digest(project, *chain(*files.items()))[:8]}"
+    run = f"00001-{digest(project, *files, *files.values())[:8]}"
     at = now.astimezone(UTC).isoformat(timespec="seconds")
-    return pipeline.run(Inputs(sources, now.date(), run, at)).packet
+    no_verdicts = Fold(project=project, experience=Experience(tallies={}, own=(), recent=()))
+    return pipeline.run(Inputs(sources, now.date(), run, at, lambda query: no_verdicts)).packet
 
 
 def read_costs(files: Files) -> Baseline:

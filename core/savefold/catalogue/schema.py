@@ -6,12 +6,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PlainValidator, StringConstraints, model_validator
 
 from savefold.catalogue.formula import Formula, parse_formula
-from savefold.common.values import AnyCase, Many, Per, Range, Value
+from savefold.common.values import AnyCase, Many, Per, Range, Share, Value
 
 Written = Annotated[Formula, PlainValidator(parse_formula)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 Stage = Annotated[Literal["estimate", "contracted", "operating"], AnyCase]
-Share = Annotated[float, Field(ge=0, le=1)]
 
 MAX_VALUE = 1e15
 SUMS = ("cost", "quantity", "price", "count", "suppliers")

@@ -16,6 +16,10 @@ YEAR = 365.25
 _QUANTITY_REACH = 2.5
 _NEAR = 0.15
 _USUAL_SCATTER, _USUAL_WEIGHT = 0.3, 3
+_FARTHEST = 1.5
+"""In logs, the most that one price or estimate can count as being off."""
+_DEVIATIONS_PER_DISTANCE = 1.25
+_ELASTICITY_PRIOR, _STEEPEST_ELASTICITY, _STEEPEST_TREND = 0.03, -0.6, 0.3
 
 
 class Asked(NamedTuple):
@@ -109,7 +113,7 @@ class Comparables:
         reference, scatter, effective = each.centre(adjusted, weights)
 
         known = weights * self._estimated[at]
-        error, error_scatter, _ = each.centre(np.clip(self._error[at], -1.5, 1.5), known)
+        error, error_scatter, _ = each.centre(np.clip(self._error[at], -_FARTHEST, _FARTHEST), known)
         return enough, Comparison(
             count=each.counts,
             weight=each.sum(weights),
@@ -117,7 +121,7 @@ class Comparables:
             for_quantity=each.mean(for_quantity, weights),
             for_age=self.trend * each.mean(self._age[at], weights),
             scatter=scatter,
-            doubt=1.25 * scatter * np.sqrt(1 + 1 / effective),
+            doubt=_DEVIATIONS_PER_DISTANCE * scatter * np.sqrt(1 + 1 / effective),
             larger=each.mean(larger, weights),
             estimates=each.sum(self._estimated[at].astype(float)).astype(np.intp),
             past_estimate=each.centre(adjusted - self._error[at], known)[0],
@@ -153,7 +157,7 @@ class _Groups:
         centre = self.mean(values, weights)
         for _ in range(4):
             centre = self.mean(values, weights / np.maximum(_NEAR, np.abs(values - self.spread(centre))))
-        distance = self.mean(np.minimum(np.abs(values - self.spread(centre)), 1.5), weights)
+        distance = self.mean(np.minimum(np.abs(values - self.spread(centre)), _FARTHEST), weights)
         count = np.maximum(self.sum(weights) ** 2 / (self.sum(weights**2) + 1e-300), 1)
         scatter = (distance * count + _USUAL_SCATTER * _USUAL_WEIGHT) / (count + _USUAL_WEIGHT - 1)
         return centre, scatter, count
@@ -201,5 +205,7 @@ def _slopes(item: Ints, quantity: Floats, time: Floats, price: Floats, items: in
         weights = 0.3 / np.maximum(0.3, np.abs(rest))
     spread, lean = total(weights * q * q), total(weights * q * rest)
     noise = (total(weights * rest**2) - lean**2 / (spread + 1e-9) + 0.01) / np.maximum(mass - 2, 0.1)
-    own = common + lean / (spread + np.maximum(noise, 1e-6) / 0.03**2)
-    return np.clip(own, -0.6, 0), float(np.clip(trend, -0.3, 0.3)) * trusted
+    own = common + lean / (spread + np.maximum(noise, 1e-6) / _ELASTICITY_PRIOR**2)
+    return np.clip(own, _STEEPEST_ELASTICITY, 0), float(
+        np.clip(trend, -_STEEPEST_TREND, _STEEPEST_TREND)
+    ) * trusted

@@ -28,10 +28,53 @@ _HUBER = 0.4
 _GUESS = 1.3
 """How much of the distrusted part of a gap goes into the starting range."""
 
-# What each correction is made of, and how large it may be expected to be. The order is that of `_Inputs`.
-_CAUSES = np.array([0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2])
-_CENTRE_PRIOR = np.array([0.3, 0.3, 0.3, 0.3, 0.05, 0.15, 0.15, 0.1, 0.05, 0.02, 0.02, 0.02, 0.04])
-_WIDTH_PRIOR = np.array([0.3, 0.3, 0.3, 0.3, 0.2, 0.2, 0.15, 0.02, 0.02, 0.04, 0.04, 0.04])
+_RATIO_CAP = 0.5
+"""A reference above the estimate counts up to this log ratio."""
+_HALF_BACKED = 2
+"""Comparables of this weight give a gap half of its full backing."""
+_NARROWEST, _LEAST_SIDE = 0.4, 0.01
+"""Outcomes narrow a side of the band to no less than this part of its start, and this share of the price."""
+_SEEN = (0.5, 50, 99.5)
+_FULL_WEIGHT_FROM = 85
+"""The percentile of worth from which a line counts in full towards the band."""
+_HUBER_PRECISION = 25
+_BEYOND, _WITHIN = 18.0, 2.0
+"""The pinball loss: a miss beyond a side weighs nine times one within it, which puts the side at P90."""
+_ROUNDS = 40
+
+_GAP, _PAST, _SIZE = range(3)
+
+
+class _Feature(NamedTuple):
+    """How large its coefficient may be expected to be, in each regression that it is part of."""
+
+    centre: float | None = None
+    width: float | None = None
+    cause: int = _GAP
+    """The term of the workings that it counts under."""
+
+
+_FEATURES = {
+    "trusted_gap": _Feature(centre=0.3, width=0.3),
+    "gap_above": _Feature(centre=0.3, width=0.3),
+    "backed_gap_above": _Feature(centre=0.3, width=0.3),
+    "backed_gap_squared": _Feature(centre=0.3, width=0.3),
+    "backed_gap_by_size": _Feature(centre=0.05),
+    "scatter": _Feature(width=0.2),
+    "past_gap": _Feature(centre=0.15, width=0.15, cause=_PAST),
+    "past_error": _Feature(centre=0.15, cause=_PAST),
+    "error_scatter": _Feature(centre=0.1, width=0.2, cause=_PAST),
+    "job_roundness": _Feature(centre=0.05, cause=_PAST),
+    "larger_quantity": _Feature(centre=0.02, cause=_SIZE),
+    "size": _Feature(centre=0.02, width=0.02, cause=_SIZE),
+    "job_size": _Feature(centre=0.02, width=0.02, cause=_SIZE),
+    "round_price": _Feature(width=0.04),
+    "thin_backing": _Feature(width=0.04),
+    "constant": _Feature(centre=0.04, width=0.04, cause=_SIZE),
+}
+_CENTRE_PRIOR = np.array([feature.centre for feature in _FEATURES.values() if feature.centre])
+_WIDTH_PRIOR = np.array([feature.width for feature in _FEATURES.values() if feature.width])
+_CAUSES = [feature.cause for feature in _FEATURES.values() if feature.centre]
 
 
 class Shares(NamedTuple):
@@ -79,11 +122,11 @@ class PriceModel:
         likely = _held(causes.sum(axis=1), lines.compared)
         sides = _starting_sides(likely, inputs.spread)
         if self.sides is not None:
-            fitted = np.maximum(_WIDENING * (sides + self.sides @ inputs.width.T), 0.4 * sides)
+            fitted = np.maximum(_WIDENING * (sides + self.sides @ inputs.width.T), _NARROWEST * sides)
             # Outcomes say little of a gap wider than any of theirs, so there the starting range holds too.
             sides[1] += np.maximum(inputs.start - likely, 0)
             sides = np.where(inputs.unseen, np.maximum(sides, fitted), fitted)
-        below, above = np.maximum(sides, 0.01)
+        below, above = np.maximum(sides, _LEAST_SIDE)
         return Shares(likely - below, likely, np.minimum(likely + above, 0.98 + 0.02 * likely), causes)
 
 
@@ -92,7 +135,7 @@ def fit(lines: Lines, agreed: Floats) -> PriceModel:
     if not price.size:
         return PriceModel()
     measures = _measures(lines)
-    seen = np.percentile(measures, (0.5, 50, 99.5), axis=1)
+    seen = np.percentile(measures, _SEEN, axis=1)
     inputs, outcome = _inputs(measures, compared, seen), np.maximum(1 - agreed / price, _WORST)
     # Large lines hold the money, so they count for more.
     weights = np.exp(np.clip(size - size.mean(), -4, 4) / 2)
@@ -101,7 +144,7 @@ def fit(lines: Lines, agreed: Floats) -> PriceModel:
     likely = _held(_causes(inputs, centre).sum(axis=1), compared)
     # The band is fitted where it is used: on the lines with the most to save.
     worth = np.maximum(likely, 0) * np.exp(size) * (compared.reference < 0)
-    weights = np.minimum(worth / (np.percentile(worth, 85) + 1e-12), 1)
+    weights = np.minimum(worth / (np.percentile(worth, _FULL_WEIGHT_FROM) + 1e-12), 1)
     below, above = _starting_sides(likely, inputs.spread)
     misses = likely - outcome - below, outcome - likely - above
     sides = [_regress(inputs.width, miss, weights, _WIDTH_PRIOR, _ninetieth) for miss in misses]
@@ -125,7 +168,9 @@ def _is_round(price: Floats) -> Flags:
 
 def _measures(lines: Lines) -> Floats:
     compared = lines.compared
-    gap, past_gap = (1 - np.exp(np.minimum(x, 0.5)) for x in (compared.reference, compared.past_estimate))
+    gap, past_gap = (
+        1 - np.exp(np.minimum(x, _RATIO_CAP)) for x in (compared.reference, compared.past_estimate)
+    )
     item = -compared.past_error, compared.error_scatter, compared.scatter, compared.larger
     return np.stack((gap, past_gap, *item, _is_round(lines.price), *lines[2:]))
 
@@ -137,16 +182,33 @@ def _causes(inputs: _Inputs, centre: Floats | None) -> Floats:
 
 def _inputs(measures: Floats, compared: Comparison, seen: Floats | None) -> _Inputs:
     trust = ESTIMATE_ERROR**2 / (ESTIMATE_ERROR**2 + compared.doubt**2)
-    start = 1 - np.exp(np.minimum(compared.reference, 0.5) * trust)
+    start = 1 - np.exp(np.minimum(compared.reference, _RATIO_CAP) * trust)
     unseen = measures[0] > (-np.inf if seen is None else seen[2, 0])
     if seen is not None:
         measures = np.clip(measures, seen[0][:, None], seen[2][:, None])
         measures[3:] -= seen[1][3:, None]
     gap, past_gap, error, error_scatter, scatter, larger, is_round, size, job_size, rough = measures
-    backing, over, one = compared.weight / (compared.weight + 2), np.maximum(gap, 0), np.ones(gap.size)
-    gaps = [1 - (1 - gap) ** trust, over, over * backing, gap * np.abs(gap) * backing]
-    centre = [*gaps, gap * backing * size, past_gap, error, error_scatter, rough, larger, size, job_size, one]
-    width = [*gaps, scatter, error_scatter, past_gap, size, job_size, is_round, 1 - backing, one]
+    backing, above = compared.weight / (compared.weight + _HALF_BACKED), np.maximum(gap, 0)
+    values = {
+        "trusted_gap": 1 - (1 - gap) ** trust,
+        "gap_above": above,
+        "backed_gap_above": above * backing,
+        "backed_gap_squared": gap * np.abs(gap) * backing,
+        "backed_gap_by_size": gap * backing * size,
+        "scatter": scatter,
+        "past_gap": past_gap,
+        "past_error": error,
+        "error_scatter": error_scatter,
+        "job_roundness": rough,
+        "larger_quantity": larger,
+        "size": size,
+        "job_size": job_size,
+        "round_price": is_round,
+        "thin_backing": 1 - backing,
+        "constant": np.ones(gap.size),
+    }
+    centre = [values[name] for name, feature in _FEATURES.items() if feature.centre]
+    width = [values[name] for name, feature in _FEATURES.items() if feature.width]
     # The wider the gap, the more it matters that the trust in the reference is itself a guess.
     spread = np.hypot(
         np.sqrt(trust) * compared.doubt, _GUESS * np.clip(compared.reference, -1, 0) * (1 - trust)
@@ -156,7 +218,7 @@ def _inputs(measures: Floats, compared: Comparison, seen: Floats | None) -> _Inp
 
 def _held(likely: Floats, compared: Comparison) -> Floats:
     """No forecast goes below the reference, nor below every price that was ever agreed."""
-    floor = np.minimum(np.maximum(compared.reference, compared.cheapest), 0.5)
+    floor = np.minimum(np.maximum(compared.reference, compared.cheapest), _RATIO_CAP)
     held: Floats = np.minimum(likely, 1 - np.exp(floor))
     return held
 
@@ -167,12 +229,12 @@ def _starting_sides(likely: Floats, spread: Floats) -> Floats:
 
 
 def _huber(miss: Floats) -> Floats:
-    precision: Floats = 25 * _HUBER / np.maximum(np.abs(miss), _HUBER)
+    precision: Floats = _HUBER_PRECISION * _HUBER / np.maximum(np.abs(miss), _HUBER)
     return precision
 
 
 def _ninetieth(miss: Floats) -> Floats:
-    precision: Floats = np.where(miss > 0, 18.0, 2.0) / np.maximum(np.abs(miss), 0.01)
+    precision: Floats = np.where(miss > 0, _BEYOND, _WITHIN) / np.maximum(np.abs(miss), 0.01)
     return precision
 
 
@@ -181,7 +243,7 @@ def _regress(
 ) -> Floats:
     """Iteratively reweighted ridge regression. `loss` gives each miss its precision."""
     found, ridge = np.zeros(prior.size), np.diag(prior**-2.0)
-    for _ in range(40):
+    for _ in range(_ROUNDS):
         weighted = inputs.T * (weights * loss(target - inputs @ found))
         found = np.asarray(np.linalg.solve(weighted @ inputs + ridge, weighted @ target), np.float64)
     return found
