@@ -133,7 +133,7 @@ def test_the_example_of_a_detector_proposes_up_to_its_own_limit(monkeypatch):
 def test_the_example_of_a_format_is_read_like_any_table(monkeypatch):
     source, entry = examples("extending.md")[3:5]
     added = eval(entry, {**vars(formats), "json_rows": module_from(source)})
-    monkeypatch.setattr(formats, "FORMATS", (*added, *formats.FORMATS))
+    monkeypatch.setattr(formats, "FORMATS", (added, *formats.FORMATS))
     rows = b'[["description", "amount"], ["Sand", 100], ["Stone", 250], ["Total", 350]]'
     assert [line.amount for line in savefold.read_costs({"costs.rows": rows}).lines] == [100, 250]
     assert "not a list of rows" in savefold.read_costs({"costs.rows": b"{}"}).questions[0].message

@@ -69,7 +69,7 @@ class Catalogue:
         if rule.kind.finder == "overstated_amounts":
             return rule.kind.limit if is_overstated(line) else None
         if rule.kind.finder:
-            return rule.kind.limit if line.id in self._slips(rule.kind.finder, baseline) else None
+            return rule.kind.limit if line.id in self._lines_in_error(rule.kind.finder, baseline) else None
         groups = self.matcher.groups_of(line)
         reduced = {name for group in rule.kind.reduces for name in (group, self.groups[group].otherwise)}
         if UNTOUCHABLE in groups or groups.isdisjoint(reduced) or rule.kind.per not in (None, line.per):
@@ -82,12 +82,12 @@ class Catalogue:
                 return None
         return rule.kind.limit
 
-    def _slips(self, finder: str, baseline: Baseline) -> frozenset[str]:
+    def _lines_in_error(self, finder: str, baseline: Baseline) -> frozenset[str]:
         """Remembers the last project, as the validator asks once for each line."""
         last = self._proven.get(finder)
         if last is None or last[0] is not baseline:
-            slips = FINDERS[finder](baseline.lines)
-            proven = frozenset(line.id for slip in slips for line in slip.lines)
+            errors = FINDERS[finder](baseline.lines)
+            proven = frozenset(line.id for error in errors for line in error.lines)
             last = self._proven[finder] = baseline, proven
         return last[1]
 

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, StringConstraints, 
 from savefold.catalogue.formula import Formula, parse_formula
 from savefold.common.values import AnyCase, Many, Per, Range, Share, Value
 
-Written = Annotated[Formula, PlainValidator(parse_formula)]
+WrittenFormula = Annotated[Formula, PlainValidator(parse_formula)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 Stage = Annotated[Literal["estimate", "contracted", "operating"], AnyCase]
 
@@ -22,7 +22,7 @@ class Start(Range):
 
     low: float = Field(ge=-MAX_VALUE)
     high: float = Field(le=MAX_VALUE)
-    of: Written | None = None
+    of: WrittenFormula | None = None
     currency: Annotated[str, StringConstraints(to_upper=True, pattern="^[A-Za-z]{3}$")] | None = None
 
     @property
@@ -75,13 +75,13 @@ class Kind(Value):
     """Where the figures come from."""
     lever: Annotated[Literal["quantity", "price"], AnyCase]
     limit: Share
-    reduces: Mapping[str, Written] = {}
+    reduces: Mapping[str, WrittenFormula] = {}
     """By group of lines, the share of their cost that is saved."""
     finder: Annotated[Literal["duplicates", "overstated_amounts"], AnyCase] | None = None
     """In place of `reduces`: a search for exact errors."""
     facts: Mapping[str, Fact] = {}
-    steps: Mapping[str, Written] = {}
-    when: Mapping[Written, Text] = {}
+    steps: Mapping[str, WrittenFormula] = {}
+    when: Mapping[WrittenFormula, Text] = {}
     """Tests that must hold, each with what to say if it does not."""
     typical: Share | None = None
     """The share of its lines that it often saves, to say what a missing fact could be worth."""
@@ -92,7 +92,7 @@ class Kind(Value):
     stages: Many[Stage] = ("estimate", "contracted", "operating")
     per: Annotated[Per, AnyCase] | None = None
     implementation_cost: Starting | None = None
-    upkeep: Written | None = None
+    upkeep: WrittenFormula | None = None
     one_off: bool = False
     life_years: int | None = Field(None, ge=1, le=200)
     irreversible: bool = False

@@ -50,13 +50,13 @@ class Totals(Savings):
     """What was approved before the project changed its currency."""
 
 
-class Key(NamedTuple):
+class PartKey(NamedTuple):
     currency: str | None
     per: Per
     part: Part
 
 
-class Amount(NamedTuple):
+class PartSaving(NamedTuple):
     draws: Draws
     proposals: list[Proposal]
 
@@ -81,17 +81,17 @@ def stated_in(currency: str | None, proposals: Sequence[Proposal]) -> list[Propo
 
 def simulate(
     project: str, proposals: Sequence[Proposal], uncounted: Collection[str], simulation: Simulation
-) -> dict[Key, Amount]:
+) -> dict[PartKey, PartSaving]:
     """The surer a saving, the earlier it takes its share of a line."""
     left_out = set(uncounted)
     waiting = [p for p in _waiting(proposals) if p.id not in left_out]
     ordered = [*_promoted(proposals), *sorted(waiting, key=lambda p: (p.basis == "generic", p.id))]
-    parts: dict[Key, Amount] = {}
+    parts: dict[PartKey, PartSaving] = {}
     for proposal, saving in zip(ordered, stacked(ordered, chance(simulation, project)), strict=True):
-        key = Key(proposal.currency, proposal.saving.per, _part(proposal))
-        before, members = parts.get(key) or Amount(0.0, [])
+        key = PartKey(proposal.currency, proposal.saving.per, _part(proposal))
+        before, members = parts.get(key) or PartSaving(0.0, [])
         members.append(proposal)
-        parts[key] = Amount(before + saving, members)
+        parts[key] = PartSaving(before + saving, members)
     return {key: _reported(a.proposals) if key.part == "realised" else a for key, a in parts.items()}
 
 
@@ -116,13 +116,13 @@ def _part(proposal: Proposal) -> Part:
     return "realised" if proposal.state == "realised" else "approved"
 
 
-def _reported(realised: list[Proposal]) -> Amount:
+def _reported(realised: list[Proposal]) -> PartSaving:
     """An outcome is money that was counted, so outcomes add up: but never to more than their lines cost."""
     most = most_saved(impact.but(cap=1.0) for proposal in realised for impact in proposal.impacts)
-    return Amount(min(math.fsum(p.realised_saving or 0 for p in realised), most), realised)
+    return PartSaving(min(math.fsum(p.realised_saving or 0 for p in realised), most), realised)
 
 
-def _savings(currency: str | None, parts: Mapping[Key, Amount]) -> Savings:
+def _savings(currency: str | None, parts: Mapping[PartKey, PartSaving]) -> Savings:
     fields: dict[str, dict[Per, Band | float]] = {name: {} for name in ("realised", *SUMS)}
     for per in PERS:
         found = {key.part: amount for key, amount in parts.items() if key[:2] == (currency, per)}

@@ -22,7 +22,7 @@ _DEVIATIONS_PER_DISTANCE = 1.25
 _ELASTICITY_PRIOR, _STEEPEST_ELASTICITY, _STEEPEST_TREND = 0.03, -0.6, 0.3
 
 
-class Asked(NamedTuple):
+class LinesToCompare(NamedTuple):
     """Lines to compare. `project` is -1 where the history does not know it."""
 
     item: Ints
@@ -32,8 +32,8 @@ class Asked(NamedTuple):
     job: Floats
     """Two columns about the line's project, from `jobs`."""
 
-    def part(self, which: Flags | slice) -> "Asked":
-        return Asked._make(column[which] for column in self)
+    def part(self, which: Flags | slice) -> "LinesToCompare":
+        return LinesToCompare._make(column[which] for column in self)
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Comparables:
         self._age, self._estimated = age[kept], ~np.isnan(error[kept])
         self._error, self._recency = np.nan_to_num(error[kept]), 0.5 ** np.minimum(age[kept], 20)
 
-    def compare(self, asked: Asked, fewest: int) -> tuple[Flags, Comparison]:
+    def compare(self, asked: LinesToCompare, fewest: int) -> tuple[Flags, Comparison]:
         """Which lines have enough comparables from other projects, and how those lines compare."""
         counts = self.counts[asked.item]
         shifts = self._starts[asked.item] - np.cumsum(counts) + counts

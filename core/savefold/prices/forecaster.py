@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from savefold.prices.comparables import Asked, Comparables, Comparison, medians
+from savefold.prices.comparables import Comparables, Comparison, LinesToCompare, medians
 from savefold.prices.history import Flags, History, Ints
-from savefold.prices.model import FEWEST, Lines, PriceModel, Shares, fit, jobs
+from savefold.prices.model import FEWEST, ComparedLines, PriceModel, Reductions, fit, jobs
 
 BATCH = 8000
 """The most lines to forecast at once, and the most outcomes to fit. It bounds time and memory."""
@@ -29,7 +29,7 @@ class Forecasts:
 
     enough: Flags
     compared: Comparison
-    shares: Shares
+    shares: Reductions
     cited: Ints
     """Rows of the history, the weightiest first, filled up with -1."""
     calibrated: Flags
@@ -54,19 +54,19 @@ class Forecaster:
         self.model = self._fitted()
         self.fewest = 1 if self.model.thin_outcomes >= _PROVEN else FEWEST
 
-    def forecast(self, asked: Asked) -> Forecasts:
+    def forecast(self, asked: LinesToCompare) -> Forecasts:
         enough, compared = self.comparables.compare(asked, self.fewest)
         lines = self._lines(asked, enough, compared)
         shares = self.model.shares(lines)
         calibrated = (compared.estimates > 0) & (self.model.outcomes > 0)
         if not calibrated.all():
             both = zip(shares, PriceModel().shares(lines), strict=True)
-            shares = Shares(*(np.where(calibrated, fitted.T, start.T).T for fitted, start in both))
+            shares = Reductions(*(np.where(calibrated, fitted.T, start.T).T for fitted, start in both))
         # Rounding must not turn a very low price into none at all.
         low, likely, high = (
             np.minimum(np.round(x, 3), 0.999) for x in (shares.low, shares.likely, shares.high)
         )
-        shares = Shares(low, likely, high, shares.causes)
+        shares = Reductions(low, likely, high, shares.causes)
         agreed = self.history.rows["price"][compared.rows]
         unlike = lines.price > UNLIKE * np.maximum.reduceat(agreed, compared.starts)
         cited = _weightiest(compared)
@@ -77,10 +77,10 @@ class Forecaster:
         clear = (compared.reference < -_CLEAR_GAP) & (shares.likely >= needed) & visible & ~unlike
         return Forecasts(enough, compared, shares, cited, calibrated, unlike, clear)
 
-    def _lines(self, asked: Asked, enough: Flags, compared: Comparison) -> Lines:
+    def _lines(self, asked: LinesToCompare, enough: Flags, compared: Comparison) -> ComparedLines:
         item, _, quantity, price, job = asked.part(enough)
         usual = self._usual_amount[item]
-        return Lines(compared, price, np.log(quantity * price) - usual, job[:, 0] - usual, job[:, 1])
+        return ComparedLines(compared, price, np.log(quantity * price) - usual, job[:, 0] - usual, job[:, 1])
 
     def _fitted(self) -> PriceModel:
         """On the largest of the recent lines, each forecast from the other projects' prices."""
@@ -103,9 +103,9 @@ def _weightiest(compared: Comparison) -> Ints:
     return np.asarray(np.where(known, compared.rows[order[places]], -1), dtype=np.int64)
 
 
-def before_agreement(history: History, at: Ints) -> Asked:
+def before_agreement(history: History, at: Ints) -> LinesToCompare:
     """Rows of a history, as they stood when they were estimates."""
     rows, asked = history.rows, history.rows[at]
     price = np.where(np.isnan(rows["estimate"]), rows["price"], rows["estimate"])
     job = jobs(rows["project"], rows["quantity"], price)[asked["project"]]
-    return Asked(asked["item"], asked["project"], asked["quantity"], asked["estimate"], job)
+    return LinesToCompare(asked["item"], asked["project"], asked["quantity"], asked["estimate"], job)

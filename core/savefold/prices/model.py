@@ -77,7 +77,7 @@ _WIDTH_PRIOR = np.array([feature.width for feature in _FEATURES.values() if feat
 _CAUSES = [feature.cause for feature in _FEATURES.values() if feature.centre]
 
 
-class Shares(NamedTuple):
+class Reductions(NamedTuple):
     """Reductions of the price, one for each line."""
 
     low: Floats
@@ -87,7 +87,7 @@ class Shares(NamedTuple):
     """Three columns that add up to `likely` before it is held at the reference: gap, past estimates, size."""
 
 
-class Lines(NamedTuple):
+class ComparedLines(NamedTuple):
     """What is known of lines before their prices are agreed."""
 
     compared: Comparison
@@ -116,7 +116,7 @@ class PriceModel:
     thin_outcomes: int = 0
     """How many of the outcomes had fewer than `FEWEST` comparables."""
 
-    def shares(self, lines: Lines) -> Shares:
+    def shares(self, lines: ComparedLines) -> Reductions:
         inputs = _inputs(_measures(lines), lines.compared, self.seen)
         causes = _causes(inputs, self.centre)
         likely = _held(causes.sum(axis=1), lines.compared)
@@ -127,10 +127,10 @@ class PriceModel:
             sides[1] += np.maximum(inputs.start - likely, 0)
             sides = np.where(inputs.unseen, np.maximum(sides, fitted), fitted)
         below, above = np.maximum(sides, _LEAST_SIDE)
-        return Shares(likely - below, likely, np.minimum(likely + above, 0.98 + 0.02 * likely), causes)
+        return Reductions(likely - below, likely, np.minimum(likely + above, 0.98 + 0.02 * likely), causes)
 
 
-def fit(lines: Lines, agreed: Floats) -> PriceModel:
+def fit(lines: ComparedLines, agreed: Floats) -> PriceModel:
     compared, price, size = lines[:3]
     if not price.size:
         return PriceModel()
@@ -166,7 +166,7 @@ def _is_round(price: Floats) -> Flags:
     return np.asarray((np.abs(digits - np.round(digits)) < 1e-6) | (price % 5 == 0))
 
 
-def _measures(lines: Lines) -> Floats:
+def _measures(lines: ComparedLines) -> Floats:
     compared = lines.compared
     gap, past_gap = (
         1 - np.exp(np.minimum(x, _RATIO_CAP)) for x in (compared.reference, compared.past_estimate)

@@ -10,7 +10,7 @@ import numpy as np
 from savefold.baseline.lines import Baseline, Line
 from savefold.bundle.read import Bundle
 from savefold.common.text import plain
-from savefold.prices.comparables import Asked
+from savefold.prices.comparables import LinesToCompare
 from savefold.prices.forecaster import BATCH, Forecaster, Forecasts
 from savefold.prices.history import Floats, History, read_history
 from savefold.prices.items import is_lump_sum, may_share_code, wording, words
@@ -110,7 +110,9 @@ class PriceReference:
             forecaster, part = self.forecaster(bundle, baseline), queries[start : start + BATCH]
             item, quantity, price = map(np.array, list(zip(*part, strict=True))[1:4])
             job = np.repeat(project.job, item.size, axis=0)
-            batch = forecaster.forecast(Asked(item, np.full(item.size, project.place), quantity, price, job))
+            batch = forecaster.forecast(
+                LinesToCompare(item, np.full(item.size, project.place), quantity, price, job)
+            )
             for at, query in enumerate(part[place] for place in np.flatnonzero(batch.enough).tolist()):
                 project.limits[query.line.id] = batch.limits[at]
                 yield Forecast(query, forecaster, batch, at)

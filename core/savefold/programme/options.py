@@ -11,7 +11,7 @@ from savefold.common.values import Estimate, Per, Range, Share, Value
 from savefold.common.words import counted, listed, money, percent
 from savefold.programme.programme import Programme
 from savefold.programme.quarters import quarter_name
-from savefold.programme.redirect import Rooms
+from savefold.programme.redirect import SpareCapacity
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Lever
 
@@ -76,11 +76,13 @@ def options(
     policy: OptionPolicy,
 ) -> list[Option]:
     """`findings` holds those that bear on each initiative."""
-    rooms = Rooms(programme, policy.redirect_quarters)
+    spare = SpareCapacity(programme, policy.redirect_quarters)
     return [
         option
         for item in programme.initiatives.values()
-        for option in _Ways(item, _risks(findings.get(item.id, ())), programme, evidence, policy, rooms).all()
+        for option in _InitiativeOptions(
+            item, _risks(findings.get(item.id, ())), programme, evidence, policy, spare
+        ).all()
     ]
 
 
@@ -102,13 +104,13 @@ def forbidden_by(evidence: ProjectEvidence, item: Initiative, lever: Lever, shar
 
 
 @dataclass(frozen=True)
-class _Ways:
+class _InitiativeOptions:
     item: Initiative
     risks: Sequence[Risk]
     programme: Programme
     evidence: ProjectEvidence
     policy: OptionPolicy
-    rooms: Rooms
+    spare: SpareCapacity
 
     def all(self) -> Iterator[Option]:
         yield self._option("continue", self.item.annual_cost, (), "Changes nothing.")
@@ -126,9 +128,9 @@ class _Ways:
 
     def _redirect(self) -> Iterator[Option]:
         item = self.item
-        if not any(f.check in _CLEARED_BY_MOVING for f in self.risks) or not (to := self.rooms.find(item)):
+        if not any(f.check in _CLEARED_BY_MOVING for f in self.risks) or not (to := self.spare.find(item)):
             return
-        (team, quarter), room = to, self.rooms.room(to)
+        (team, quarter), room = to, self.spare.room(to)
         when = "" if quarter is None else f" in {quarter_name(quarter)}"
         space = "no capacity is stated" if room is None else f"there is room for {room:g}"
         notes = [

@@ -6,7 +6,7 @@ from savefold.bundle.data import Initiative
 from savefold.programme.programme import Programme, Slot
 
 
-class Rooms:
+class SpareCapacity:
     """Each move is judged alone, against the programme as it stands."""
 
     def __init__(self, programme: Programme, most_quarters: int) -> None:

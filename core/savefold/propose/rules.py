@@ -65,8 +65,8 @@ def _apply(
 ) -> Iterator[Candidate | NearMiss]:
     if rule.kind.finder:
         outcomes = [
-            _exact(rule, slip, evidence, minimum)
-            for slip in FINDERS[rule.kind.finder](evidence.baseline.lines)
+            _exact(rule, error, evidence, minimum)
+            for error in FINDERS[rule.kind.finder](evidence.baseline.lines)
         ]
     else:
         outcomes = [_by_formula(match, survey, evidence, minimum) for match in survey.matches(rule)]
@@ -84,8 +84,8 @@ def _by_formula(
             return _judged(draft(match, survey), evidence, minimum)
         except Unworkable as why:
             reason = str(why)
-    elif hopeful := [case for case in match.cases() if not case.unmet()]:
-        return _ask(hopeful, missing, survey, evidence, minimum)
+    elif possible := [case for case in match.cases() if not case.unmet()]:
+        return _ask(possible, missing, survey, evidence, minimum)
     else:
         reason = failed_test(match.cases()[0])
     # Where the project has said nothing on the matter, its lines merely lack a sign of this kind.
@@ -121,23 +121,23 @@ def _ask(
 
 
 def _exact(
-    rule: Rule, slip: BillingError, evidence: ProjectEvidence, minimum: float
+    rule: Rule, error: BillingError, evidence: ProjectEvidence, minimum: float
 ) -> Candidate | NearMiss | None:
-    share = Range.exactly(min(round(slip.share, 12), rule.kind.limit))
-    saving, first = math.fsum(line.cost for line in slip.lines) * share.likely, slip.lines[0]
-    if slip.doubt:
-        return _miss(rule, slip.lines, f"{slip.workings} {slip.doubt}") if saving >= minimum else None
+    share = Range.exactly(min(round(error.share, 12), rule.kind.limit))
+    saving, first = math.fsum(line.cost for line in error.lines) * share.likely, error.lines[0]
+    if error.doubt:
+        return _miss(rule, error.lines, f"{error.workings} {error.doubt}") if saving >= minimum else None
     effects = [
-        Effect(line=x.id, lever=rule.kind.lever, reduction=share) for x in slip.lines if x.per == first.per
+        Effect(line=x.id, lever=rule.kind.lever, reduction=share) for x in error.lines if x.per == first.per
     ]
-    subject = first.attributes["supplier"] if slip.original else first.description
+    subject = first.attributes["supplier"] if error.original else first.description
     candidate = Candidate(
         measure=measure_of(rule, effects, title=f"{rule.title}: {subject[:200]}"),
         origin="rule",
         source=rule.file,
         fitted=True,
-        workings=slip.workings,
-        evidence=(*([explain.cite(slip.original)] if slip.original else ()), cite_source(rule)),
+        workings=error.workings,
+        evidence=(*([explain.cite(error.original)] if error.original else ()), cite_source(rule)),
     )
     return _judged(Draft(rule, candidate, saving), evidence, minimum)
 

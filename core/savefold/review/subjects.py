@@ -21,7 +21,7 @@ _LONGEST_TEXT = 20_000
 
 
 @dataclass(frozen=True)
-class Touch:
+class GuardedCut:
     """What a proposal cuts, and the words that show it."""
 
     subjects: tuple[str, ...]
@@ -73,14 +73,14 @@ class _Vocabulary:
         )
 
 
-def touched(case: ProposalUnderReview, lens: str) -> Touch | None:
+def touched(case: ProposalUnderReview, lens: str) -> GuardedCut | None:
     """By the lines that it cuts, else by what its proposer says that it does."""
     guarded = case.policy.guarded_words if lens == "governance" else ()
     words = _vocabulary(lens, guarded, case.policy.harmless_phrases)
     return _by_lines(case, words) or _by_own_words(case, words)
 
 
-def _by_lines(case: ProposalUnderReview, words: _Vocabulary) -> Touch | None:
+def _by_lines(case: ProposalUnderReview, words: _Vocabulary) -> GuardedCut | None:
     subjects: dict[str, None] = {}
     lines: dict[str, str] = {}
     same: dict[Lever, bool] = {}
@@ -97,10 +97,10 @@ def _by_lines(case: ProposalUnderReview, words: _Vocabulary) -> Touch | None:
     if not lines:
         return None
     because = f"it cuts line{'s' * (len(lines) > 1)} {listed(list(lines.values()))}"
-    return Touch(tuple(subjects), because, tuple(case.cite_lines(lines)))
+    return GuardedCut(tuple(subjects), because, tuple(case.cite_lines(lines)))
 
 
-def _by_own_words(case: ProposalUnderReview, words: _Vocabulary) -> Touch | None:
+def _by_own_words(case: ProposalUnderReview, words: _Vocabulary) -> GuardedCut | None:
     """A rule's words describe its kind in general, so they say nothing of this project."""
     if case.proposal.origin == "rule" or not case.cuts:
         return None
@@ -113,7 +113,7 @@ def _by_own_words(case: ProposalUnderReview, words: _Vocabulary) -> Touch | None
         ):
             quote = " ".join(sentence.split())[:200]
             own = [Citation(kind="concept", file=case.note.file, quote=quote)] if case.note else []
-            return Touch(tuple(named), f'it says "{quote}"', (*own, *case.cite_lines()))
+            return GuardedCut(tuple(named), f'it says "{quote}"', (*own, *case.cite_lines()))
     return None
 
 

@@ -13,7 +13,7 @@ from savefold.prices.reference import KIND as PRICE_KIND
 from savefold.run.packet import Packet
 
 
-class Traced(Value):
+class StepSummary(Value):
     step: str
     summary: str
 
@@ -22,7 +22,7 @@ class Outcome(Value):
     packet: Packet
     hidden: tuple[Proposal, ...] = ()
     """Offers for which an earlier decision speaks."""
-    trace: tuple[Traced, ...] = ()
+    trace: tuple[StepSummary, ...] = ()
     fold: Fold = Field(default_factory=Fold)
     learnt_headers: HeaderMemory = {}
     wake_on: date | None = None

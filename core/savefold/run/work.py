@@ -13,7 +13,7 @@ from savefold.propose.model.consultation import Stop
 from savefold.propose.offers import Offers
 from savefold.review.findings import Review
 from savefold.run.inputs import Inputs
-from savefold.run.outcome import Traced
+from savefold.run.outcome import StepSummary
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.solver import SolverError
 
@@ -34,7 +34,7 @@ class Work:
     fold: Fold = field(default_factory=Fold)
     admitted: Admitted = field(default_factory=lambda: Admitted((), (), ()))
     review: Review = field(default_factory=Review)
-    trace: tuple[Traced, ...] = ()
+    trace: tuple[StepSummary, ...] = ()
     questions: tuple[Question, ...] = ()
     failure: Stop | None = None
 
@@ -50,7 +50,7 @@ class Work:
             except SolverError as error:
                 self.failure = Stop(cause="solver", message=str(error))
         summary = self.failure.message if self.failure else self._summary(name)
-        self.trace += (Traced(step=name, summary=summary),)
+        self.trace += (StepSummary(step=name, summary=summary),)
         if not self.finished:
             raise Halted
 

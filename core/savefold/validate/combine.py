@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from savefold.common.values import Band, Range
-from savefold.validate.draws import LIKELY, Chance, Draws, percentiles, rounded
+from savefold.validate.draws import LIKELY, Draws, ProjectDraws, percentiles, rounded
 from savefold.validate.relations import Relations
 from savefold.validate.result import Saving, ValidatedProposal
 from savefold.validate.solver import SolverError, new_problem, solve, weighted
@@ -40,7 +40,7 @@ def compatible(proposals: Sequence[P], settled: Sequence[P] = ()) -> list[P]:
     return [everything[n] for n in free if round(chosen[n].value())]
 
 
-def stacked(proposals: Sequence[ValidatedProposal], draws: Chance) -> Iterator[Draws]:
+def stacked(proposals: Sequence[ValidatedProposal], draws: ProjectDraws) -> Iterator[Draws]:
     """What each proposal adds to those before it."""
     stack = Stack(draws, (impact for proposal in proposals for impact in proposal.impacts))
     return (stack.add(p.impacts, p.uncertainty, p.kind) - p.measure.value_lost for p in proposals)

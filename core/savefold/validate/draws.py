@@ -32,7 +32,7 @@ def _pool(seed: int, scale: float) -> NDArray[np.float32]:
     return np.stack((half, -half))
 
 
-class Chance:
+class ProjectDraws:
     """One project's draws. Its inputs correlate with each other, and its factors with other projects'."""
 
     def __init__(self, simulation: Simulation, project: str) -> None:
@@ -61,7 +61,7 @@ class Chance:
         return _window(self._joint, name) + _window(self._own, f"{self._project}\0{name}")
 
 
-class Likely(Chance):
+class Likely(ProjectDraws):
     """Every input at its likely value."""
 
     def __init__(self) -> None:
@@ -77,7 +77,7 @@ class Likely(Chance):
         return spread.likely
 
 
-chance = lru_cache(maxsize=8)(Chance)
+chance = lru_cache(maxsize=8)(ProjectDraws)
 LIKELY = Likely()
 
 

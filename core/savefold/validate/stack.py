@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from savefold.common.values import Range
-from savefold.validate.draws import Chance, Draws
+from savefold.validate.draws import Draws, ProjectDraws
 from savefold.validate.result import Impact
 
 _TINY = 1e-6
@@ -28,7 +28,7 @@ class _Line:
 class Stack:
     """Overlapping measures compound here, and the bundle's constraints bind them jointly."""
 
-    def __init__(self, chance: Chance, coming: Iterable[Impact] = ()) -> None:
+    def __init__(self, chance: ProjectDraws, coming: Iterable[Impact] = ()) -> None:
         """Told which impacts are `coming`, it forgets each line's draws after the last one on that line."""
         self._chance = chance
         self._coming = Counter(impact.line for impact in coming)

@@ -17,7 +17,7 @@ from savefold.portfolio.plan.options import best_returns
 _RUNGS = 8
 
 
-class Step(NamedTuple):
+class FundingStep(NamedTuple):
     cluster: int
     start: ClusterOption
     end: ClusterOption
@@ -25,9 +25,9 @@ class Step(NamedTuple):
     value: int
 
 
-def steps(options: Sequence[Sequence[ClusterOption]]) -> list[Step]:
+def steps(options: Sequence[Sequence[ClusterOption]]) -> list[FundingStep]:
     found = [
-        Step(cluster, start, end, end.cost - start.cost, end.value - start.value)
+        FundingStep(cluster, start, end, end.cost - start.cost, end.value - start.value)
         for cluster, offered in enumerate(options)
         if len(offered) > 1
         for start, end in pairwise(best_returns(offered) if len(offered) > 2 else offered)

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from urllib.parse import unquote
 
 from savefold.baseline.lines import Baseline
@@ -13,7 +13,10 @@ from savefold.bundle.read import VERDICTS_FOLDER, normal_path
 from savefold.catalogue.kinds import Catalogue
 from savefold.common.text import plain
 from savefold.common.values import digest
-from savefold.programme.candidates import option_limit
+from savefold.prices.reference import PriceReference
+from savefold.propose.offers import ProposerInputs
+from savefold.propose.registry import all_limits
+from savefold.review.findings import Policy
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.result import ValidatedProposal
 
@@ -39,12 +42,10 @@ class Disclosure:
         )
         lines = tuple(line for line in whole.baseline.lines if line.source.file not in self.hidden)
         self.baseline = Baseline(lines, whole.baseline.currency)
-        # The price rule's limit is left out: it comes from other projects' prices.
-        limits = (
-            partial(option_limit, self.bundle),
-            partial(catalogue.limit, self.bundle, baseline=self.baseline),
-        )
-        self.evidence = ProjectEvidence(self.bundle, self.baseline, limits, whole.simulation)
+        evidence = ProjectEvidence(self.bundle, self.baseline, (), whole.simulation)
+        # With no price history, because the price rule's limit would tell of other projects' prices.
+        limits = all_limits(ProposerInputs(evidence, catalogue, PriceReference(), Policy()))
+        self.evidence = replace(evidence, kind_limits=limits)
 
     @cached_property
     def version(self) -> str:
