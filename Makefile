@@ -28,7 +28,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 schemas: $(READY)
-	$(BIN)/python -m savefold_daemon.schemas shared/schemas
+	$(BIN)/python -m savefold_daemon.cli.schemas shared/schemas
 
 # Every benchmark, or some: make bench ONLY="latency validator"
 bench: $(READY)

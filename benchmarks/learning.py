@@ -19,9 +19,11 @@ from savefold.learn.evaluation import evaluate, replay
 from savefold.learn.fold import FoldQuery
 from savefold.learn.history import read_history
 from savefold_daemon import config
-from savefold_daemon.ledger import decisions, learning, runs
+from savefold_daemon.clock import Clock
+from savefold_daemon.ledger import learning, runs
 from savefold_daemon.ledger.database import Db, connect, transaction
 from savefold_daemon.work.intake import Intake
+from savefold_daemon.work.settlement import settle_project
 
 SEEDS = range(1, 6)
 SMALL, LARGE, PER_PROJECT = 1000, 100_000, 40
@@ -137,7 +139,7 @@ class _Probe:
             CurrentProject(self._evidence, offered, settings.policy),
             list(offered.values()),
         )
-        self._intake = Intake(self.db, workspace.inbox, settings)
+        self._intake = Intake(self.db, workspace, settings)
 
     def time(self, at: int) -> tuple[float, float]:
         proposal = self._proposals[at]
@@ -146,7 +148,7 @@ class _Probe:
         start = time.perf_counter()
         self._intake.read(file)
         self._intake.take()
-        decisions.settle_project(self.db, "probe", self._today)
+        settle_project(self.db, "probe", self._today, Clock().timestamp())
         taken = time.perf_counter()
         fold = learning.recall(self.db, FoldQuery.about(self._evidence, self._proposals))
         folded = time.perf_counter()

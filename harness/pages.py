@@ -7,7 +7,7 @@ from savefold.common.values import Band
 from savefold.portfolio.overview import Portfolio, ProjectRow
 from savefold.run.inputs import Inputs, Sources
 from savefold.run.packet import Packet
-from savefold_daemon.ledger import report
+from savefold_daemon.publish.status import status
 from savefold_daemon.ledger.database import empty, now
 from savefold_daemon.workspace import BUILT_IN, Workspace
 
@@ -46,5 +46,5 @@ def overview_with(projects: int) -> tuple[Portfolio, dict[str, object]]:
             waiting_for={"any expert": n % 20},
         )
 
-    state = report.status(empty(), Workspace.at(BUILT_IN))
+    state = status(empty(), Workspace.at(BUILT_IN))
     return Portfolio(projects=tuple(map(row, range(projects)))), state

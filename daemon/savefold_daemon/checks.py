@@ -3,17 +3,17 @@
 import os
 import pwd
 from collections.abc import Callable
-from contextlib import closing
 
 from savefold.common.errors import InputError
 from savefold.common.words import counted
 from savefold.validate.solver import SolverError, new_problem, solve, weighted
 from savefold_daemon.config import Settings
+from savefold_daemon.fs.mounts import network_file_system
 from savefold_daemon.ledger import reference_data
-from savefold_daemon.ledger.database import MIGRATIONS, connect
+from savefold_daemon.ledger.database import MIGRATIONS, damage, reading, require_sqlite
 from savefold_daemon.model.access import Access, persona
-from savefold_daemon.tracing import provider
 from savefold_daemon.work.intake import OPEN_TO_ALL, open_to_all
+from savefold_daemon.work.tracing import provider
 from savefold_daemon.workspace import SETTINGS_FILE, Workspace
 
 
@@ -87,10 +87,14 @@ def traces(workspace: Workspace, settings: Settings) -> str:
 
 
 def ledger(workspace: Workspace, settings: Settings) -> str:
+    require_sqlite()
+    if kind := network_file_system(workspace.state):
+        cause = f"the ledger's folder is on a network share ({kind}), where SQLite can lose or damage data"
+        raise InputError(cause, "Move it to a local disk, and set `state_dir`.", file=str(workspace.state))
     if not workspace.ledger.exists():
         return "not made yet"
-    with closing(connect(workspace.ledger)) as db:
-        if (found := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+    with reading(workspace.ledger) as db:
+        if found := damage(db):
             raise InputError(
                 f"it is damaged ({found})", "Restore it from a backup.", file=str(workspace.ledger)
             )

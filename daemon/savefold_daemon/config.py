@@ -1,9 +1,12 @@
 """`savefold.yaml`."""
 
+import ipaddress
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from savefold import __version__
 from savefold.common.documents import load_yaml
@@ -11,14 +14,52 @@ from savefold.common.problems import typed
 from savefold.common.text import decode
 from savefold.common.values import Many, Value, digest
 from savefold.decide.experts import Expert
-from savefold.propose.model.budget import Budget
+from savefold.propose.model.budget import Budget, Price
 from savefold.review.findings import Policy
 from savefold.run.method import Method
 from savefold.validate.evidence import Simulation
 from savefold_daemon import checked
-from savefold_daemon.addresses import collector_address
-from savefold_daemon.model.settings import ModelSettings
 from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR, Workspace
+
+ModelName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+
+
+def _on_this_machine(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _model_address(url: str) -> str:
+    parts = urlsplit(url)
+    if not parts.hostname or parts.port == 0 or parts.username or parts.password or parts.query:
+        raise ValueError("it should be an address such as https://api.anthropic.com, with no login or query")
+    if parts.scheme != "https" and not (parts.scheme == "http" and _on_this_machine(url)):
+        raise ValueError("it must start with https://, since plain http is allowed only on loopback")
+    return url
+
+
+def _collector_address(url: str) -> str:
+    if not url.startswith(("http://", "https://")) or "@" in url or not _on_this_machine(url):
+        raise ValueError("it must be a collector on this machine, such as http://127.0.0.1:4318/v1/traces")
+    return url
+
+
+class ModelSettings(Value):
+    """Naming a model is the consent to send it the projects that are not confidential."""
+
+    proposer: ModelName
+    checker: ModelName = "claude-haiku-5-5"
+    base_url: Annotated[str, AfterValidator(_model_address)] = "https://api.anthropic.com"
+    quiet_seconds: float = Field(
+        30, ge=0, le=86400, description="The daemon pays only after edits have paused this long."
+    )
+    timeout_seconds: float = Field(120, gt=0, le=600, description="For one request.")
+    max_output_tokens: int = Field(6000, ge=256, le=64000, description="For one answer, with its thinking.")
+    effort: Literal["low", "medium", "high"] | None = Field(None, description="The proposer's.")
+    prices: Mapping[str, Price] = Field({}, description="By model. They win over the built-in prices.")
 
 
 class Settings(Value):
@@ -40,7 +81,7 @@ class Settings(Value):
     run_seconds: float = Field(900, gt=0, description="A run that takes longer than this fails.")
     workers: int | None = Field(None, ge=1, le=64, description="Default: one per core, up to 4.")
     keep_runs: int = Field(100, ge=1, description="Per project, beside those that a verdict refers to.")
-    otlp_endpoint: Annotated[str, AfterValidator(collector_address)] | None = None
+    otlp_endpoint: Annotated[str, AfterValidator(_collector_address)] | None = None
 
     @model_validator(mode="after")
     def _bounded(self) -> Self:

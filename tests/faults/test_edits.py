@@ -10,9 +10,9 @@ import pytest
 
 from harness.office import COSTS, HEADER, measure, note
 from savefold import pipeline
-from savefold_daemon.fs import folders
+from savefold_daemon.fs import bundles, folders
 from savefold_daemon.ledger import projects
-from savefold_daemon.watch import dispatcher, reconciler, scanner
+from savefold_daemon.watch import dispatcher, inbox_poller, reconciler
 from tests.faults.rig import age, chained, health, questions, stepped
 
 DEARER = COSTS.replace("180,558000", "190,589000")
@@ -33,13 +33,13 @@ def total(office):
     return office.packet()["baseline"]["total"]
 
 
-@pytest.mark.parametrize("events", [True, False])
+@pytest.state.parametrize("events", [True, False])
 def test_edits_during_a_run_give_exactly_one_more_run(office, monkeypatch, events):
     def edit():
         for text in (HEADER, DEARER):
             office.write("bundles/road/costs.csv", text)
             if events:
-                daemon.reconciler.project_changed("road")
+                daemon.reconciler.changed("bundles", "road")
 
     with stepped(office) as daemon:
         office.project()
@@ -58,8 +58,8 @@ def test_touching_and_copying_files_again_during_a_run_gives_no_more(office, sto
             path.chmod(0o640)
             shutil.copy(path, office.root / "copy")
             (office.root / "copy").rename(path)
-        daemon.reconciler.project_changed("road")
-        daemon.reconciler.postbox.changed("v.json")
+        daemon.reconciler.changed("bundles", "road")
+        daemon.reconciler.inbox.changed("v.json")
 
     with stepped(office) as daemon:
         during_the_next_run(monkeypatch, fiddle)
@@ -74,7 +74,7 @@ def test_a_verdict_that_comes_in_the_middle_of_a_save_waits_for_its_end(office, 
     path = office.root / "bundles/road/less.md"
     with stepped(office, settle_seconds=2) as daemon:
         file = office.drop(stone)
-        daemon.reconciler.postbox.changed(file)
+        daemon.reconciler.inbox.changed(file)
         daemon.step_until(daemon.reconciler.dispatcher.running)
         path.rename(f"{path}~")
         daemon.reconciler.step()
@@ -132,8 +132,8 @@ def test_a_folder_named_by_a_year_is_read(office):
     assert total(office) == 1_482_500
 
 
-@pytest.mark.parametrize("copy", ["costs.sync-conflict-20270102-ABC.csv", "costs-LAPTOP.csv"])
-@pytest.mark.parametrize("text", [COSTS, DEARER], ids=["same", "edited"])
+@pytest.state.parametrize("copy", ["costs.sync-conflict-20270102-ABC.csv", "costs-LAPTOP.csv"])
+@pytest.state.parametrize("text", [COSTS, DEARER], ids=["same", "edited"])
 def test_a_conflict_copy_of_a_cost_file_never_doubles_the_total(office, stone, copy, text):
     office.write(f"bundles/road/{copy}", text)
     office.run()
@@ -176,7 +176,7 @@ def test_a_name_in_either_unicode_form_is_found_and_both_at_once_are_a_question(
         assert "different Unicode forms" in questions(office)
 
 
-@pytest.mark.parametrize("first", ["", "sep=;\r\n"])
+@pytest.state.parametrize("first", ["", "sep=;\r\n"])
 def test_a_table_from_european_excel_gives_the_same_numbers(office, first):
     rows = ["03.1;Gravel;3\xa0100;m3;180,00;558\xa0000,00", "05.2;Stone;4\xa0300;m3;215,00;924\xa0500,00"]
     office.project(costs=(first + "\r\n".join([HEADER.strip().replace(",", ";"), *rows])).encode("cp1252"))
@@ -190,7 +190,7 @@ def test_scans_that_fail_for_a_while_are_reported_once_and_recover(office, stone
 
     with stepped(office) as daemon:
         with monkeypatch.context() as patch:
-            patch.setattr(scanner, "list_projects", broken)
+            patch.setattr(bundles, "list_projects", broken)
             for _ in range(3):
                 daemon.scan()
                 daemon.reconciler.step()
@@ -201,7 +201,7 @@ def test_scans_that_fail_for_a_while_are_reported_once_and_recover(office, stone
 
 
 def test_a_scan_that_is_asked_for_during_a_scan_is_not_lost(office, stone, monkeypatch):
-    real, edits = scanner.changed_in_inbox, [DEARER]
+    real, edits = inbox_poller.InboxPoller._changed_files, [DEARER]
 
     def after_the_bundles(*arguments):
         while edits:
@@ -212,7 +212,7 @@ def test_a_scan_that_is_asked_for_during_a_scan_is_not_lost(office, stone, monke
     with stepped(office) as daemon:
         age(office.root / "bundles/road/less.md")
         daemon.scan()
-        monkeypatch.setattr(scanner, "changed_in_inbox", after_the_bundles)
+        monkeypatch.setattr(inbox_poller.InboxPoller, "_changed_files", after_the_bundles)
         daemon.scan()
     assert total(office) == 1_513_500
 
@@ -231,7 +231,7 @@ def test_a_full_disk_marks_nothing_done_floods_no_log_and_is_outlived(office, st
             daemon.reconciler.rescan()
             daemon.step_until(lambda: daemon.troubles.count("could not be finished") == 26)
             assert "No space left" in health(office)[1]
-            assert all(mark.unpublished for mark in projects.marks(daemon.db).values())
+            assert all(state.unpublished for state in projects.states(daemon.db).values())
         daemon.scan()
         daemon.step_until(lambda: not daemon.troubles)
     assert (office.word(file), {office.packet(name)["status"] for name in names}) == (

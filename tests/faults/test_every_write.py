@@ -14,7 +14,7 @@ import pytest
 from harness.office import COSTS, Office, command, measure
 from savefold.common.errors import InputError
 from savefold_daemon import config
-from savefold_daemon.ledger import database
+from savefold_daemon.clock import Clock
 from savefold_daemon.watch import service
 from tests.faults.rig import ask, tree
 
@@ -87,7 +87,7 @@ def disk(monkeypatch):
     for name in ("write", "fsync", "rename", "mkdir", "unlink"):
         monkeypatch.setattr(os, name, failing(name, getattr(os, name)))
     monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Connection))
-    monkeypatch.setattr(database, "datetime", type("Noon", (), {"now": lambda zone: NOON}))
+    monkeypatch.setattr(Clock, "time", lambda self: NOON.timestamp())
     return disk
 
 

@@ -140,7 +140,7 @@ def test_no_verdict_is_odd_enough_to_stop_the_others(office, stone, text):
 def test_a_receipt_does_not_wait_for_a_bundle_that_is_edited_again(office, stone):
     with stepped(office, settle_seconds=600) as daemon:
         file = office.drop(stone)
-        daemon.reconciler.postbox.changed(file)
+        daemon.reconciler.inbox.changed(file)
         daemon.step_until(daemon.reconciler.dispatcher.running)
-        daemon.reconciler.project_changed("road")
+        daemon.reconciler.changed("bundles", "road")
         assert daemon.step_until(lambda: office.word(file)) == "promoted"

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from harness.office import COSTS, HEADER, command, measure, note, reported
 from savefold import __version__, pipeline
 from savefold.bundle.concept import parse_concept
-from savefold_daemon.schemas import schemas
+from savefold_daemon.cli.schemas import schemas
 from savefold_daemon.workspace import BUILT_IN
 
 

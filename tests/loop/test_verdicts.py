@@ -2,14 +2,16 @@
 
 import json
 import os
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
 
 from harness.office import COSTS, HEADER, command, measure, note
 from savefold.bundle.concept import parse_concept
-from savefold_daemon.watch import reconciler
-from savefold_daemon.work import jobs, project
+from savefold_daemon import config
+from savefold_daemon.clock import Clock
+from savefold_daemon.watch import service
 
 DEARER = HEADER + "03.1,Gravel,3100,m3,180,558000\n05.2,Stone,4300,m3,220,946000\n"
 
@@ -171,14 +173,14 @@ def test_revise_waits_for_a_changed_measure(office, stone):
     assert [proposal["saving"]["p50"] for proposal in office.proposals()] == [46225]
 
 
-def test_a_deferred_proposal_comes_back_on_its_date(office, stone, monkeypatch):
+def test_a_deferred_proposal_comes_back_on_its_date(office, stone):
     day = date.today() + timedelta(days=30)
     assert office.judge(stone, "deferred", until=str(day)) == "recorded"
     assert (office.run(), office.proposals()) == ([], [])
-    for module in (jobs, project, reconciler):
-        monkeypatch.setattr(module, "date", type("Later", (date,), {"today": staticmethod(lambda: day)}))
-    assert office.run() == ["road"]
-    assert office.proposal()["state"] == "open"
+    workspace, settings = config.load(office.root)
+    for today, state in ((day - timedelta(days=1), "deferred"), (day, "open")):
+        service.one_pass(replace(workspace, clock=Clock.on(today)), settings)
+        assert office.proposal()["state"] == state
 
 
 def test_own_figures_and_outcomes_add_to_an_approval(office, stone):

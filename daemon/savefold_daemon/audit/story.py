@@ -1,6 +1,5 @@
 """All that has happened to one proposal, in the order of the chain."""
 
-import json
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -8,10 +7,9 @@ from typing import Any
 from savefold.common.text import decode
 from savefold.common.words import amounts, money
 from savefold.decide.proposal import Proposal
-from savefold_daemon.audit import entries
-from savefold_daemon.audit.entries import ChainEntry
-from savefold_daemon.ledger import runs
-from savefold_daemon.ledger.database import Db
+from savefold_daemon.ledger import chain, decisions, inbox, runs
+from savefold_daemon.ledger.chain import ChainEntry
+from savefold_daemon.ledger.database import Db, has_blob
 
 Event = dict[str, Any]
 """It has `entry`, `at`, `event` and `text`, and then the facts of its kind."""
@@ -20,27 +18,14 @@ _ABOUT = {"title", "origin", "source", "lines", "gate"}
 _FIGURES = {"currency", "saving", "net_value", "ceiling", "formula"}
 
 
-def project_of(db: Db, proposal: str) -> str | None:
-    """A proposal that has been pruned is still named in the chain."""
-    issued = db.execute("SELECT project FROM proposals WHERE id = ?", (proposal,)).fetchone()
-    query = (
-        "SELECT project FROM chain WHERE kind = 'run' AND instr(body, ?) AND json_extract(body, ?) NOT NULL"
-    )
-    name = json.dumps(proposal)
-    if not issued and name == f'"{proposal}"':
-        issued = db.execute(query, (name, f"$.issued.{name}")).fetchone()
-    return issued[0] if issued else None
-
-
 def story(db: Db, project: str, proposal: str) -> dict[str, Any]:
-    events = list(_events(db, entries.of_project(db, project), proposal))
-    query = "SELECT body FROM standings WHERE project = ? AND proposal = ?"
-    judged = db.execute(query, (project, proposal)).fetchone()
+    events = list(_events(db, chain.entries(db, project), proposal))
+    judged = decisions.standing_of_proposal(db, project, proposal)
     latest = runs.latest(db, project)
     shown = latest.load_outcome(db).packet.proposals if latest else ()
     now = next((p for p in shown if p.id == proposal), None)
     if judged and (now is None or now.state != "open"):
-        now = runs.load_proposal(db, judged[0])
+        now = judged
     title = now.title if now else next((event["title"] for event in events if "title" in event), None)
     state = now.state if now else "withdrawn"
     return {"proposal": proposal, "project": project, "title": title, "state": state, "events": events}
@@ -54,16 +39,12 @@ def _events(db: Db, chained: Sequence[ChainEntry], proposal: str) -> Iterator[Ev
             before, offered = offered, entry.facts["issued"].get(proposal)
             if offered and offered != before:
                 word = "new figures" if before else "issued again" if ever else "issued"
-                event, ever = _issued(_stored(db, offered), entry.subject, word), True
+                stored = runs.load_proposal(db, offered) if has_blob(db, offered) else None
+                event, ever = _issued(stored, entry.subject, word), True
         elif entry.subject == proposal and entry.kind in _TELLERS:
             event = _TELLERS[entry.kind](db, entry)
         if event:
             yield {"entry": entry.number, "at": entry.at, **event}
-
-
-def _stored(db: Db, body: str) -> Proposal | None:
-    kept = db.execute("SELECT 1 FROM blobs WHERE digest = ?", (body,)).fetchone()
-    return runs.load_proposal(db, body) if kept else None
 
 
 def _issued(proposal: Proposal | None, run: str, word: str) -> Event:
@@ -83,7 +64,7 @@ def _issued(proposal: Proposal | None, run: str, word: str) -> Event:
 
 def _verdict(db: Db, entry: ChainEntry) -> Event:
     facts = entry.facts
-    row = db.execute("SELECT * FROM verdicts WHERE number = ?", (facts["number"],)).fetchone()
+    row = inbox.verdict(db, facts["number"])
     file, content = row["path"].decode(errors="backslashreplace"), decode(row["raw"])
     receipt = f"{row['word']} - {row['message']}" if row["word"] else None
     lines = (

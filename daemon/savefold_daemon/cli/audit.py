@@ -1,7 +1,6 @@
 """`audit`."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from textwrap import indent
 from typing import Annotated, Any
 
@@ -10,11 +9,11 @@ from cyclopts import Parameter
 from savefold.common.errors import InputError
 from savefold.common.words import counted
 from savefold_daemon import config
-from savefold_daemon.audit import entries, story
-from savefold_daemon.audit.verify import Verified, verify
+from savefold_daemon.audit import story
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, printable, say
-from savefold_daemon.ledger import runs
-from savefold_daemon.ledger.database import Db, connect
+from savefold_daemon.ledger import chain, projects, runs
+from savefold_daemon.ledger.database import Db, reading
+from savefold_daemon.ledger.verify import Verified, verify
 
 _RESULTS = {
     "same": "gives the same result when it is replayed.",
@@ -40,8 +39,7 @@ def audit(
     """Verify the ledger, tell a proposal's story, or replay a run. Exits 1 on a fault or a difference."""
     if subject is not None and printable(subject) != subject:
         raise InputError("that name has characters that no id has", "Copy the id from the packet.")
-    with closing(connect(config.load(root)[0].ledger)) as db:
-        db.execute("BEGIN")  # One view of the ledger, while the daemon goes on writing.
+    with reading(config.load(root)[0].ledger) as db:
         kind, project, name = _find(db, subject) if subject is not None else ("ledger", None, "")
         if replay and kind == "proposal":
             raise InputError(f"`{name}` is a proposal, and only runs are replayed", "Leave out --replay.")
@@ -61,29 +59,22 @@ def audit(
 def _find(db: Db, subject: str) -> tuple[str, str, str]:
     """What kind of thing it is, its project, and its id."""
     named, _, run = subject.strip().rstrip("/").rpartition("/")
-    query = """
-        SELECT project FROM chain WHERE subject = ?1 AND kind = 'run' AND ?2 IN ('', project)
-        UNION SELECT project FROM runs WHERE id = ?1 AND ?2 IN ('', project)
-    """
     folder = named.removeprefix("outbox/").removesuffix("/runs")
-    if found := [row[0] for row in db.execute(query, (run, folder))]:
+    if found := [name for name in runs.projects_with_run(db, run) if folder in ("", name)]:
         if found[1:]:
             raise InputError(f"several projects have a run `{run}`", f"Name one, as {found[0]}/{run}.")
         return "run", found[0], run
-    if db.execute("SELECT 1 FROM projects WHERE name = ?", (subject,)).fetchone():
+    if subject in projects.states(db):
         return "project", subject, ""
-    if project := story.project_of(db, subject):
+    if project := runs.project_of_proposal(db, subject):
         return "proposal", project, subject
     cure = "Copy the id from the packet, or list a project's runs with `savefold audit PROJECT`."
     raise InputError(f"the ledger knows no proposal, run or project `{subject}`", cure)
 
 
 def _latest(db: Db, project: str | None) -> list[tuple[str, str]]:
-    query = """
-        SELECT name, id FROM projects JOIN runs ON project = name AND number = run
-        WHERE coalesce(name = ?, NOT gone) ORDER BY name
-    """
-    return [(row[0], row[1]) for row in db.execute(query, (project,))]
+    names = [project] if project else sorted(n for n, state in projects.states(db).items() if not state.gone)
+    return [(name, run.id) for name in names if (run := runs.latest(db, name))]
 
 
 def _replays(db: Db, wanted: Sequence[tuple[str, str]]) -> dict[str, Any]:
@@ -97,7 +88,7 @@ def _history(db: Db, project: str) -> dict[str, Any]:
     kept = {run.id for run in runs.of_project(db, project)}
     made = [
         {"run": e.subject, "at": e.at, "status": e.facts["status"], "pruned": e.subject not in kept}
-        for e in entries.of_project(db, project)
+        for e in chain.entries(db, project)
         if e.kind == "run"
     ]
     return {"project": project, "runs": made}

@@ -1,9 +1,7 @@
 """`plan`."""
 
 import math
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from decimal import Decimal
 from typing import Annotated
 
@@ -16,7 +14,7 @@ from savefold.validate.solver import SolverError
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 from savefold_daemon.ledger import summaries
-from savefold_daemon.ledger.database import connect
+from savefold_daemon.ledger.database import reading
 
 _ROWS = 25
 _UNSTATED = "none"
@@ -37,13 +35,14 @@ def plan(
     for name, number in (("--budget", budget), ("--seconds", seconds)):
         if not 0 <= number < math.inf:
             raise InputError(f"{name} is {number:g}", "Give a number that is 0 or more.")
-    with closing(connect(config.load(root)[0].ledger)) as db:
-        db.execute("BEGIN")
+    workspace, _ = config.load(root)
+    with reading(workspace.ledger) as db:
         chosen = _currency(currency, summaries.currencies(db))
         menus = summaries.menus(db, chosen)
-    deadline = time.monotonic() + seconds
+    now = workspace.clock.monotonic
+    deadline = now() + seconds
     try:
-        best = choose(menus, int(Decimal(str(budget)) * 100), chosen, lambda: deadline - time.monotonic())
+        best = choose(menus, int(Decimal(str(budget)) * 100), chosen, lambda: deadline - now())
     except SolverError as error:
         raise InputError(str(error)) from None
     if json:

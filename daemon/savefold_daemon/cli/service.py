@@ -61,7 +61,7 @@ def restore(file: Path, /, *, root: Root = HERE) -> int:
 
 def metrics(*, root: Root = HERE) -> int:
     """Print Prometheus metrics, for a textfile collector. `serve` has them at /metrics."""
-    from savefold_daemon.metrics import exposition
+    from savefold_daemon.publish.metrics import exposition
 
     workspace, _ = config.load(root)
     with closing(connect(workspace.ledger)) as db:

@@ -9,8 +9,8 @@ from cyclopts import Parameter
 from savefold.common.words import amounts, counted
 from savefold_daemon import checked
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
-from savefold_daemon.ledger import report
 from savefold_daemon.ledger.database import connect_or_empty
+from savefold_daemon.publish import status as report
 from savefold_daemon.workspace import Workspace
 
 _ROWS = 25

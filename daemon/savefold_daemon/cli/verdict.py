@@ -4,8 +4,6 @@ import getpass
 import os
 import re
 import sys
-from contextlib import closing
-from datetime import UTC, datetime
 
 from savefold.common.errors import InputError
 from savefold.common.problems import typed
@@ -13,9 +11,9 @@ from savefold.decide.verdict import Verdict
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, printable, say
 from savefold_daemon.fs.files import directory
-from savefold_daemon.ledger.database import connect
+from savefold_daemon.ledger.database import reading
+from savefold_daemon.ledger.inbox import find_proposal
 from savefold_daemon.publish.receipts import receipt_name
-from savefold_daemon.work.intake import find_proposal
 
 
 def verdict(
@@ -51,26 +49,28 @@ def verdict(
         With deferred: the date on which it comes back, as YYYY-MM-DD.
     """
     workspace, settings = config.load(root)
-    account, at = getpass.getuser(), datetime.now(UTC)
+    account, at = getpass.getuser(), workspace.clock.now()
     name = expert or next(
         (listed.name for listed in settings.experts or () if listed.account == account), account
     )
     words = {"rationale": rationale, "saving": saving, "reason": reason, "until": until}
     try:
-        said = typed(Verdict, {"proposal": proposal, "decision": decision, "expert": name, "at": at, **words})
+        written = typed(
+            Verdict, {"proposal": proposal, "decision": decision, "expert": name, "at": at, **words}
+        )
     except InputError as error:
         raise InputError(error.cause, "See `savefold verdict --help`.") from None
     # An expert's account may not be able to read the ledger. The receipt then tells of an unknown id.
     if os.access(workspace.ledger, os.R_OK | os.W_OK):
         try:
-            with closing(connect(workspace.ledger)) as db:
-                said = said.but(figures=find_proposal(db, said.proposal)[2])
+            with reading(workspace.ledger) as db:
+                written = written.but(figures=find_proposal(db, written.proposal)[2])
         except InputError as error:
             print(f"savefold: {printable(str(error))}", file=sys.stderr)
             return 1
-    file = f"{re.sub(r'[^A-Za-z0-9-]', '_', said.proposal)[:60]}.{at:%Y%m%dT%H%M%S%f}.json"
+    file = f"{re.sub(r'[^A-Za-z0-9-]', '_', written.proposal)[:60]}.{at:%Y%m%dT%H%M%S%f}.json"
     with directory(workspace.inbox) as inbox:
-        inbox.write(file, said.model_dump_json(indent=2, exclude_defaults=True) + "\n")
+        inbox.write(file, written.model_dump_json(indent=2, exclude_defaults=True) + "\n")
     path = workspace.inbox / file
     if json:
         print_json({"file": str(path), "receipt": receipt_name(str(path))})

@@ -1,18 +1,21 @@
 """Reads other people's folders without blocking, and without leaving them."""
 
 import errno
+import hashlib
+import json
 import os
 import stat
-import time
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from savefold.bundle.names import never_read, temporary
 from savefold.common.errors import InputError
 from savefold.tables.formats import format_named, suffix
+from savefold_daemon.clock import file_age
 
 MAX_FILE_BYTES = 2 * 1024**3
 MAX_PACKED_BYTES = 900 * 1024**2
@@ -22,14 +25,8 @@ MAX_BUNDLE_BYTES = 4 * 1024**3
 MAX_BUNDLE_FILES = 20_000
 MAX_DEPTH, MAX_PATH_BYTES = 50, 2000
 
-_NO_PROJECT = ("index.html", "portfolio.json", "portfolio.xlsx", "lost+found", "@eaDir", "#recycle")
 
-
-def names_project(name: str) -> bool:
-    return name.isprintable() and name not in _NO_PROJECT and not name.startswith((".", "~"))
-
-
-def marks(entries: Iterable[tuple[str, os.stat_result]]) -> list[str]:
+def statuses(entries: Iterable[tuple[str, os.stat_result]]) -> list[str]:
     return sorted(
         f"{n} {s.st_size} {s.st_mtime_ns} {s.st_ctime_ns} {s.st_mode} {s.st_uid}" for n, s in entries
     )
@@ -37,12 +34,12 @@ def marks(entries: Iterable[tuple[str, os.stat_result]]) -> list[str]:
 
 def stamp(entries: Iterable[tuple[str, os.stat_result]]) -> str:
     """A cheap sign of change. Empty while a file is so new that another save might not move its times."""
-    now, entries = time.time_ns(), list(entries)
+    entries = list(entries)
     for _, status in entries:
-        tick = 20_000_000 if status.st_ctime_ns % 1_000_000_000 else 2_000_000_000
-        if 0 < status.st_ctime_ns + tick - now <= 2_000_000_000:
+        tick = 0.02 if status.st_ctime_ns % 1_000_000_000 else 2
+        if 0 < tick - file_age(status.st_ctime) <= 2:
             return ""
-    data = os.fsencode("\n".join(marks(entries)))
+    data = os.fsencode("\n".join(statuses(entries)))
     return f"{len(entries)}-{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
 
 
@@ -129,22 +126,32 @@ def _has_holes(descriptor: int, size: int) -> bool:
 
 
 @dataclass(frozen=True)
-class Folder:
-    """What a bundle's folder held."""
+class BundleSnapshot:
+    """What a bundle's folder held at one moment."""
 
     files: dict[str, bytes]
     refused: tuple[str, ...] = ()
     """Why each file that might have held costs or constraints was not read."""
+    gone: bool = False
+
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        return {name: hashlib.sha256(data).hexdigest() for name, data in self.files.items()}
+
+    @cached_property
+    def digest(self) -> str:
+        listed = json.dumps([self.digests, self.refused, self.gone], sort_keys=True)
+        return hashlib.sha256(listed.encode()).hexdigest()
 
 
-def read_bundle_folder(folder: Path) -> Folder:
+def read_bundle_folder(folder: Path) -> BundleSnapshot:
     root = folder.resolve()
     found = dict(walk(str(root), skip="verdicts"))
     entries = sorted(item for item in found.items() if not never_read(item[0]))
     size = sum(status.st_size for _, status in entries if status.st_size <= MAX_FILE_BYTES)
     if len(entries) > MAX_BUNDLE_FILES or size > MAX_BUNDLE_BYTES:
         limits = f"{MAX_BUNDLE_FILES:,} files and {MAX_BUNDLE_BYTES:,} bytes"
-        return Folder({}, (f"The bundle is too large: the limits are {limits}. Split it.",))
+        return BundleSnapshot({}, (f"The bundle is too large: the limits are {limits}. Split it.",))
     files, refused = {}, []
     for raw, status in entries:
         name = os.fsencode(raw).decode(errors="backslashreplace")
@@ -161,7 +168,7 @@ def read_bundle_folder(folder: Path) -> Folder:
             refused.append(str(error.within(name)))
         except PermissionError:
             refused.append(f"{name}: savefold may not read it. Give savefold's account or group permission.")
-    return Folder(files, tuple(refused))
+    return BundleSnapshot(files, tuple(refused))
 
 
 def _limit(name: str) -> int:
@@ -182,11 +189,11 @@ def _check_link(link: Path, root: Path, found: Mapping[str, os.stat_result]) -> 
         raise InputError("it is a link to nothing that is read", "Replace it with the file, or remove it.")
 
 
-def read_bundle_or_file(path: Path) -> Folder:
+def read_bundle_or_file(path: Path) -> BundleSnapshot:
     """One cost file is a bundle too."""
     if path.is_dir():
         return read_bundle_folder(path)
     try:
-        return Folder({path.name: read_file(path, MAX_FILE_BYTES)[0]})
+        return BundleSnapshot({path.name: read_file(path, MAX_FILE_BYTES)[0]})
     except InputError as error:
-        return Folder({}, (str(error.within(path.name)),))
+        return BundleSnapshot({}, (str(error.within(path.name)),))

@@ -5,26 +5,22 @@ mount point, so a folder that the ledger knows to hold something counts as empti
 """
 
 import os
-from collections.abc import Collection
+import re
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from savefold.bundle.names import temporary
-from savefold_daemon.fs import folders
-from savefold_daemon.fs.files import directory
-from savefold_daemon.ledger import reference_data
-from savefold_daemon.ledger.database import Db, note, set_note
-from savefold_daemon.workspace import Workspace
+from savefold_daemon.fs import bundles
 
 BUNDLES, INBOX, OUTBOX = "bundles/", "inbox/", "outbox/"
 SHARED = ("shared/catalogue/", "shared/prices/")
 ALL = (BUNDLES, INBOX, OUTBOX, *SHARED)
 
-_IN_USE = {
-    BUNDLES: "SELECT 1 FROM projects WHERE NOT gone LIMIT 2",
-    INBOX: "SELECT 1 FROM inbox WHERE present LIMIT 1",
-    OUTBOX: "SELECT 1 FROM runs LIMIT 1",
-}
+MOUNT_TABLE = Path("/proc/self/mountinfo")
+_NETWORK = re.compile(
+    r"(fuse\.)?(nfs4?|cifs|smb3|afs|ceph(-fuse)?|glusterfs|lustre|sshfs|rclone|s3fs|gvfsd-fuse)"
+)
 _MEANWHILE = {
     BUNDLES: "Nothing is decided until a project is there again.",
     INBOX: "No verdict is taken until it is back, or until any file is put in it.",
@@ -33,34 +29,38 @@ _MEANWHILE = {
 _SHARED_MEANWHILE = "The earlier data stays in use until it is back, or until a README.md is put in it."
 
 
-class Seen(NamedTuple):
+class FolderIdentity(NamedTuple):
     inode: int = 0
     mounted: bool = False
 
 
 class MountSurvey(NamedTuple):
-    seen: dict[str, Seen]
+    seen: dict[str, FolderIdentity]
     """Each folder as it was when it was last believed."""
     troubles: dict[str, str]
     removed: set[str]
     """The daemon's own folders that are missing, and were neither a mount nor a link."""
 
 
-def survey(db: Db, workspace: Workspace) -> MountSurvey:
-    """Changes nothing."""
-    found = MountSurvey(_remembered(db, workspace), {}, set())
+def survey(root: Path, believed: Mapping[str, FolderIdentity], uses: Callable[[str], int]) -> MountSurvey:
+    """Changes nothing. `uses` counts the things that a folder is known to have held."""
+    found = MountSurvey(dict(believed), {}, set())
     for name in ALL:
-        path, before, cause = workspace.root / name, found.seen.get(name), ""
+        path, before, cause = root / name, found.seen.get(name), ""
         try:
             inode = path.stat().st_ino
-            now = before if before and before.inode == inode else Seen(inode, os.path.ismount(path.resolve()))
-            if _wrongly_empty(db, name, path, before, now):
+            now = (
+                before
+                if before and before.inode == inode
+                else FolderIdentity(inode, os.path.ismount(path.resolve()))
+            )
+            if _wrongly_empty(uses, name, path, before, now):
                 cause = "it has turned up empty, as a dropped share does"
             else:
                 found.seen[name] = now
         except FileNotFoundError:
             elsewhere = path.is_symlink() or bool(before and before.mounted)
-            if name == BUNDLES or elsewhere or (before and _uses(db, name)):
+            if name == BUNDLES or elsewhere or (before and uses(name)):
                 cause = "it is missing"
             if name in (INBOX, OUTBOX) and not elsewhere:
                 found.removed.add(name)
@@ -73,47 +73,35 @@ def survey(db: Db, workspace: Workspace) -> MountSurvey:
     return found
 
 
-def remember(db: Db, workspace: Workspace, seen: dict[str, Seen]) -> None:
-    if seen != _remembered(db, workspace):
-        set_note(db, "shares", [workspace.ledger.stat().st_ino, seen])
-
-
-def remake(db: Db, workspace: Workspace, names: Collection[str]) -> None:
-    """Forgets the old folders first, so that after a crash the new ones are still believed."""
-    remember(db, workspace, {n: seen for n, seen in _remembered(db, workspace).items() if n not in names})
-    for name in sorted(names):
-        with directory(workspace.root, name.rstrip("/")):
-            pass
-
-
 def is_empty(path: Path) -> bool:
     with os.scandir(path) as entries:
         return all(temporary(entry.name) for entry in entries)
 
 
-def _remembered(db: Db, workspace: Workspace) -> dict[str, Seen]:
-    """What a restored or copied ledger remembers is about the folders of another place."""
-    ledger, seen = note(db, "shares", (0, {}))
-    if os.path.exists(workspace.ledger) and ledger != workspace.ledger.stat().st_ino:
-        return {}
-    return {name: Seen(*values) for name, values in seen.items()}
+def is_read_only(path: Path) -> bool:
+    return bool(os.statvfs(path).f_flag & os.ST_RDONLY)
 
 
-def _uses(db: Db, name: str) -> int:
-    if name in _IN_USE:
-        return len(db.execute(_IN_USE[name]).fetchall())
-    digest = reference_data.adopted(db).digest
-    return sum(file.startswith(name) for file in reference_data.manifest(db, digest)) if digest else 0
+def network_file_system(path: Path) -> str | None:
+    """Its type, if the path lies on one, or would once it is made."""
+    device = next(each for each in (path, *path.parents) if each.exists()).stat().st_dev
+    for line in MOUNT_TABLE.read_text(errors="replace").splitlines():
+        kind = line.partition(" - ")[2].partition(" ")[0]
+        if line.split()[2] == f"{os.major(device)}:{os.minor(device)}" and _NETWORK.fullmatch(kind):
+            return kind
+    return None
 
 
-def _wrongly_empty(db: Db, name: str, path: Path, before: Seen | None, now: Seen) -> bool:
+def _wrongly_empty(
+    uses: Callable[[str], int], name: str, path: Path, before: FolderIdentity | None, now: FolderIdentity
+) -> bool:
     unmounted = bool(before and before.mounted and not now.mounted)
     if name != BUNDLES:
-        return before not in (None, now) and (unmounted or bool(_uses(db, name))) and is_empty(path)
+        return before not in (None, now) and (unmounted or bool(uses(name))) and is_empty(path)
     with os.scandir(path) as entries:
         if any(
-            entry.is_dir(follow_symlinks=False) and folders.names_project(entry.name) for entry in entries
+            entry.is_dir(follow_symlinks=False) and bundles.names_project(entry.name) for entry in entries
         ):
             return False
     # A Windows share can look empty and keep its identity, and nobody removes several last projects at once.
-    return unmounted or _uses(db, name) > (1 if before == now else 0)
+    return unmounted or uses(name) > (1 if before == now else 0)

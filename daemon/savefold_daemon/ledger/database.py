@@ -5,7 +5,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -16,10 +16,19 @@ Db = sqlite3.Connection
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 """The schema's version is the number of these that have been applied. A released one is never edited."""
+OLDEST_SQLITE = (3, 34)
+
+
+def require_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        needed = ".".join(map(str, OLDEST_SQLITE))
+        cause = f"this Python has SQLite {sqlite3.sqlite_version}, and the ledger needs {needed} or newer"
+        raise InputError(cause, "Upgrade SQLite, or install savefold under a newer Python.")
 
 
 def connect(path: Path, *, create: bool = False) -> Db:
     """Opens the ledger and brings its schema up to date."""
+    require_sqlite()
     if not create and not path.exists():
         raise InputError("there is no ledger yet", "Start with `savefold run`.", file=str(path))
     try:
@@ -60,6 +69,19 @@ def transaction(db: Db) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def reading(path: Path) -> Iterator[Db]:
+    """The ledger as it is at one moment, while the daemon goes on writing."""
+    with closing(connect(path)) as db:
+        db.execute("BEGIN")
+        yield db
+
+
+def damage(db: Db) -> str | None:
+    found: str = db.execute("PRAGMA quick_check(1)").fetchone()[0]
+    return None if found == "ok" else found
+
+
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
@@ -91,6 +113,10 @@ def blob(db: Db, digest: str) -> bytes:
     if row is None:
         raise InputError(f"the ledger lacks the content {digest[:12]}", "Restore it from a backup.")
     return zlib.decompress(row[0])
+
+
+def has_blob(db: Db, digest: str) -> bool:
+    return db.execute("SELECT 1 FROM blobs WHERE digest = ?", (digest,)).fetchone() is not None
 
 
 def note(db: Db, key: str, default: Any = None) -> Any:

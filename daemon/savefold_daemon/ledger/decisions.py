@@ -1,17 +1,11 @@
-"""Settles a project's verdicts in the ledger: standings, promotions, receipts and what is taught."""
+"""What has been decided: each verdict's receipt, and the standing of each judged proposal."""
 
-import json
-import sqlite3
+from collections.abc import Mapping
+from sqlite3 import Row
 
-from savefold.decide.promotion import CurrentProject
-from savefold.decide.proposal import PROMOTED, Proposal, TurnedAway
-from savefold.decide.settle import ReceivedVerdict, Settlement, settle
-from savefold.decide.verdict import Verdict
-from savefold.learn.fold import Teaching
-from savefold_daemon.ledger import chain, learning, projects
-from savefold_daemon.ledger.database import Blobs, Db, now, transaction
+from savefold.decide.proposal import Proposal, TurnedAway
+from savefold_daemon.ledger.database import Blobs, Db
 from savefold_daemon.ledger.runs import load_proposal
-from savefold_daemon.publish import promoted
 
 _IN_PLAY = """
     SELECT v.*, p.body AS seen, p.confidential FROM verdicts v
@@ -44,97 +38,46 @@ def turned_away(db: Db, project: str) -> tuple[TurnedAway, ...]:
     return tuple(TurnedAway(**row) for row in db.execute(query, (project,)))
 
 
-def settle_project(db: Db, project: str, today: CurrentProject) -> None:
-    """An idea is settled in one transaction, so a crash leaves it either undecided or decided in full."""
+def in_play(db: Db, project: str, idea: str) -> list[Row]:
+    """The verdicts that were not turned away. `seen` is the digest of the proposal that the expert saw."""
+    return db.execute(_IN_PLAY, (project, idea)).fetchall()
+
+
+def approved(db: Db, project: str) -> list[Proposal]:
     query = "SELECT body FROM standings WHERE project = ? AND state IN ('approved', 'realised') ORDER BY idea"
-    approved = [load_proposal(db, row[0]) for row in db.execute(query, (project,)).fetchall()]
-    # Rejections go first, so that one which retires a promotion makes room for its alternative.
-    retirable = {proposal.idea for proposal in approved}
-    for idea in sorted(unsettled_ideas(db, project), key=lambda idea: idea not in retirable):
-        rows = db.execute(_IN_PLAY, (project, idea)).fetchall()
-        seen = {body: load_proposal(db, body) for body in {row["seen"] for row in rows}}
-        entries = [_entry(row, seen[row["seen"]]) for row in rows]
-        found = db.execute(
-            "SELECT lines, body FROM standings WHERE project = ? AND idea = ?", (project, idea)
-        )
-        before = {row[0]: load_proposal(db, row[1]) for row in found.fetchall()}
-        approved = [proposal for proposal in approved if proposal.idea != idea]
-        settlement = settle(entries, before, approved, today)
-        approved += [proposal for proposal in settlement.standings.values() if proposal.state in PROMOTED]
-        with transaction(db):
-            changed = [
-                _save_receipt(db, row, entry, settlement) for row, entry in zip(rows, entries, strict=True)
-            ]
-            if settlement.standings != before:
-                _save_standings(db, project, idea, before, settlement)
-            if any(changed) or settlement.standings != before:
-                projects.make_due(db, [project])
+    return [load_proposal(db, row[0]) for row in db.execute(query, (project,)).fetchall()]
 
 
-def _entry(row: sqlite3.Row, seen: Proposal) -> ReceivedVerdict:
-    return ReceivedVerdict(
-        number=row["number"],
-        verdict=Verdict.model_validate_json(row["body"]),
-        seen=seen,
-        received=row["received"],
-        arrival=row["arrival"],
-        roles=None if row["roles"] is None else tuple(json.loads(row["roles"])),
-        conflict_copy=bool(row["conflict_copy"]),
-        promoted=bool(row["promoted"]),
-    )
+def standing_of_proposal(db: Db, project: str, id: str) -> Proposal | None:
+    row = db.execute(
+        "SELECT body FROM standings WHERE project = ? AND proposal = ?", (project, id)
+    ).fetchone()
+    return load_proposal(db, row[0]) if row else None
 
 
-def _save_receipt(db: Db, row: sqlite3.Row, entry: ReceivedVerdict, settlement: Settlement) -> bool:
-    """Returns whether anything changed."""
-    word, message = settlement.receipts[entry.number]
-    teaches = entry.number in settlement.teaching
-    if (word, message, teaches) == (row["word"], row["message"], row["taught"]):
-        return False
-    db.execute(
-        "UPDATE verdicts SET word = ?, message = ?, taught = ?, promoted = ? WHERE number = ?",
-        (word, message, teaches, entry.promoted or word == "promoted", entry.number),
-    )
-    db.execute("UPDATE inbox SET receipt_due = present WHERE verdict = ?", (entry.number,))
-    if teaches != row["taught"]:
-        teaching = Teaching(entry.number, entry.verdict, entry.seen, bool(row["confidential"]))
-        (learning.teach if teaches else learning.unteach)(db, teaching)
-    return True
+def standings_of_idea(db: Db, project: str, idea: str) -> dict[str, Proposal]:
+    """By the digest of their lines."""
+    rows = db.execute("SELECT lines, body FROM standings WHERE project = ? AND idea = ?", (project, idea))
+    return {lines: load_proposal(db, body) for lines, body in rows.fetchall()}
 
 
-def _save_standings(
-    db: Db, project: str, idea: str, before: dict[str, Proposal], settlement: Settlement
-) -> None:
-    blobs, at = Blobs(db), now()
-    bodies = {
-        lines: blobs.add(proposal.model_dump_json()) for lines, proposal in settlement.standings.items()
-    }
+def save_standings(db: Db, project: str, idea: str, by_lines: Mapping[str, Proposal]) -> dict[str, str]:
+    """Returns the digest that each is stored under."""
+    blobs = Blobs(db)
+    bodies = {lines: blobs.add(proposal.model_dump_json()) for lines, proposal in by_lines.items()}
     blobs.save()
     db.execute("DELETE FROM standings WHERE project = ? AND idea = ?", (project, idea))
     db.executemany(
         "INSERT INTO standings VALUES (?, ?, ?, ?, ?, ?)",
-        ((project, idea, lines, p.id, p.state, bodies[lines]) for lines, p in settlement.standings.items()),
+        ((project, idea, lines, p.id, p.state, bodies[lines]) for lines, p in by_lines.items()),
     )
-    for lines, old in before.items():
-        new = settlement.standings.get(lines)
-        if old.state in PROMOTED and not (new and new.state in PROMOTED):
-            reason = new.state_reason if new else "Its approval no longer stands."
-            chain.append(
-                db, at, "withdrawal", project, old.id, of="promotion", title=old.title, reason=reason
-            )
-            promoted.stage(db, old, retired=reason)
-    for lines, new in settlement.standings.items():
-        if new.state in PROMOTED and new != before.get(lines):
-            amended = lines in before and before[lines].state in PROMOTED
-            saving = promoted.saving_words(new)
-            chain.append(
-                db,
-                at,
-                "promotion",
-                project,
-                new.id,
-                title=new.title,
-                saving=saving,
-                amended=amended,
-                standing=bodies[lines],
-            )
-            promoted.stage(db, new)
+    return bodies
+
+
+def save_receipt(db: Db, number: int, word: str, message: str, taught: bool) -> None:
+    db.execute(
+        "UPDATE verdicts SET word = ?1, message = ?2, taught = ?3, promoted = promoted OR ?1 = 'promoted'"
+        " WHERE number = ?4",
+        (word, message, taught, number),
+    )
+    db.execute("UPDATE inbox SET receipt_due = present WHERE verdict = ?", (number,))

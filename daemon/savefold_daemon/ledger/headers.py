@@ -19,7 +19,7 @@ def remember(db: Db, project: str, learnt: Mapping[str, Mapping[str, str]]) -> l
     rows = [(signature, json.dumps(dict(columns), sort_keys=True)) for signature, columns in learnt.items()]
     changed = sum(
         db.execute(
-            "INSERT INTO headers VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET columns = ?2"
+            "INSERT INTO headers VALUES (?1, ?2, ?3) ON CONFLICT (signature) DO UPDATE SET columns = ?2"
             " WHERE project = ?3 AND columns != ?2",
             (*row, project),
         ).rowcount

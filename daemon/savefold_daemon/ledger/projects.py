@@ -1,7 +1,8 @@
-"""What the ledger knows of each project: which inputs its last run answers for, and what is due."""
+"""What the ledger knows of each project: which inputs its last run answers for."""
 
+import json
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from savefold_daemon.ledger.database import Db
 
@@ -29,23 +30,19 @@ class ProjectState(NamedTuple):
     status: str = ""
     confidential: bool = True
     calls: int = 0
-
-    def outdated(self, method: str, shared: str, today: str) -> bool:
-        """Whether a run is due even if the project's own files are as they were."""
-        if self.due:
-            return True
-        return not self.gone and (
-            (self.method, self.shared) != (method, shared) or (self.wake_on or "9") <= today
-        )
+    """How often it has been made due. This shows whether that happened again during a run."""
 
 
-def mark(db: Db, name: str) -> ProjectState:
+def state(db: Db, name: str) -> ProjectState:
     row = db.execute("SELECT * FROM projects WHERE name = ?", (name,)).fetchone()
     return ProjectState(*row) if row else ProjectState(name)
 
 
-def marks(db: Db) -> dict[str, ProjectState]:
+def states(db: Db) -> dict[str, ProjectState]:
     return {row[0]: ProjectState(*row) for row in db.execute("SELECT * FROM projects")}
+
+
+mark, marks = state, states
 
 
 def update(db: Db, name: str, **columns: object) -> None:
@@ -68,8 +65,8 @@ def judged_since_run(db: Db, name: str) -> bool:
     return db.execute(query, (name,)).fetchone() is not None
 
 
-def answer(db: Db, before: ProjectState, **columns: object) -> None:
-    """Records a run. The project stays due if it was made so again while the run was under way."""
+def record_run(db: Db, before: ProjectState, **columns: object) -> None:
+    """The project stays due if it was made so again while the run was under way."""
     update(db, before.name, **columns)
     db.execute("UPDATE projects SET due = 0 WHERE name = ? AND calls = ?", (before.name, before.calls))
 
@@ -85,3 +82,14 @@ def awaits(db: Db, name: str) -> bool:
 
 def has_promoted_files(db: Db, name: str) -> bool:
     return db.execute("SELECT 1 FROM promoted_files WHERE project = ?", (name,)).fetchone() is not None
+
+
+def edited_promoted_files(db: Db) -> list[str]:
+    query = "SELECT project, name FROM promoted_files WHERE state != 'written' AND state = 'edited'"
+    return [f"bundles/{project}/verdicts/{name}" for project, name in db.execute(query)]
+
+
+def summaries(db: Db) -> list[dict[str, Any]]:
+    """Each live project's last run, by name."""
+    query = "SELECT summary FROM summaries JOIN projects ON name = project WHERE NOT gone ORDER BY name"
+    return list(json.loads(f"[{','.join(row[0] for row in db.execute(query))}]"))

@@ -15,6 +15,8 @@ _JUDGED = """
     WITH judged AS (SELECT * FROM proposals p WHERE project = :project
                     AND EXISTS (SELECT 1 FROM verdicts WHERE proposal = p.id))
 """
+_UNJUDGED_PROPOSALS = """proposals WHERE project = ? AND last_run <= ?
+    AND NOT EXISTS (SELECT 1 FROM verdicts WHERE proposal = proposals.id)"""
 _UNUSED_BLOB = """
     DELETE FROM blobs WHERE digest = :digest
     AND NOT EXISTS (SELECT 1 FROM run_blobs WHERE digest = :digest)
@@ -39,13 +41,15 @@ def prune(db: Db, outbox: Path, project: str, last: int) -> None:
         # Asked again, since a verdict may have come in meanwhile.
         for number, _ in db.execute(_JUDGED + _OLD_RUNS, names).fetchall():
             db.execute("DELETE FROM runs WHERE project = ? AND number = ?", (project, number))
-            query = "DELETE FROM run_blobs WHERE project = ? AND number = ? RETURNING digest"
-            digests.update(row[0] for row in db.execute(query, (project, number)))
-        query = """
-            DELETE FROM proposals WHERE project = :project AND last_run <= :last
-            AND NOT EXISTS (SELECT 1 FROM verdicts WHERE proposal = proposals.id) RETURNING body
-        """
-        digests.update(row[0] for row in db.execute(query, names))
+            digests |= _delete(db, "digest", "run_blobs WHERE project = ? AND number = ?", project, number)
+        digests |= _delete(db, "body", _UNJUDGED_PROPOSALS, project, last)
         adopted = reference_data.adopted(db).digest
         digests -= {adopted, *reference_data.manifest(db, adopted).values()}
         db.executemany(_UNUSED_BLOB, ({"project": project, "digest": digest} for digest in digests))
+
+
+def _delete(db: Db, column: str, rows: str, *values: object) -> set[str]:
+    """Returns what that column held. SQLite 3.34 cannot do both in one statement."""
+    held = {row[0] for row in db.execute(f"SELECT {column} FROM {rows}", values)}
+    db.execute(f"DELETE FROM {rows}", values)
+    return held

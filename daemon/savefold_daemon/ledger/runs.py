@@ -1,5 +1,6 @@
 """Runs in the ledger: their inputs, their outcomes and the proposals that they issued."""
 
+import json
 from collections.abc import Callable, Mapping
 from datetime import date
 from functools import cache
@@ -15,8 +16,8 @@ from savefold.learn.fold import Fold, FoldQuery
 from savefold.run.inputs import Inputs, Sources
 from savefold.run.method import Method
 from savefold.run.outcome import Outcome
-from savefold_daemon.ledger import chain, consultations, reference_data, summaries
-from savefold_daemon.ledger.database import Blobs, Db, blob
+from savefold_daemon.ledger import chain, consultations, projects, reference_data, summaries
+from savefold_daemon.ledger.database import Blobs, Db, blob, transaction
 
 
 class StoredInputs(Value):
@@ -104,8 +105,35 @@ def of_project(db: Db, project: str) -> list[Run]:
     ]
 
 
-class Record:
-    """A finished run, packed so that saving it holds the ledger only briefly."""
+def projects_with_run(db: Db, id: str) -> list[str]:
+    """A run that has been pruned is still named in the chain."""
+    query = """
+        SELECT project FROM chain WHERE subject = ?1 AND kind = 'run'
+        UNION SELECT project FROM runs WHERE id = ?1
+    """
+    return [row[0] for row in db.execute(query, (id,))]
+
+
+def project_of_proposal(db: Db, proposal: str) -> str | None:
+    """A proposal that has been pruned is still named in the chain."""
+    issued = db.execute("SELECT project FROM proposals WHERE id = ?", (proposal,)).fetchone()
+    query = (
+        "SELECT project FROM chain WHERE kind = 'run' AND instr(body, ?) AND json_extract(body, ?) NOT NULL"
+    )
+    name = json.dumps(proposal)
+    if not issued and name == f'"{proposal}"':
+        issued = db.execute(query, (name, f"$.issued.{name}")).fetchone()
+    return issued[0] if issued else None
+
+
+def set_published(db: Db, project: str) -> None:
+    with transaction(db):
+        db.execute("UPDATE runs SET published = 1 WHERE project = ? AND NOT published", (project,))
+        projects.update(db, project, unpublished=False)
+
+
+class FinishedRun:
+    """Packed beforehand, so that saving it holds the ledger only briefly."""
 
     def __init__(self, db: Db, number: int, inputs: StoredInputs, outcome: Outcome, blobs: Blobs) -> None:
         packet = outcome.packet
@@ -133,7 +161,7 @@ class Record:
         )
         db.executemany(
             "INSERT INTO proposals VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, ?7, ?8)"
-            " ON CONFLICT DO UPDATE SET last_run = ?5, confidential = ?7",
+            " ON CONFLICT (id, figures) DO UPDATE SET last_run = ?5, confidential = ?7",
             (
                 (p.id, p.figures, run.project, p.idea, run.number, run.at, self._secret(p), body)
                 for p, body in self._issued
@@ -147,15 +175,8 @@ class Record:
         before = {p.id for p in previous.packet.proposals if p.state != "withdrawn"} if previous else set()
         for proposal in packet.proposals:
             if proposal.state == "withdrawn" and proposal.id in before:
-                chain.append(
-                    db,
-                    run.at,
-                    "withdrawal",
-                    run.project,
-                    proposal.id,
-                    of="proposal",
-                    reason=proposal.state_reason,
-                )
+                reason = proposal.state_reason
+                chain.append(db, run.at, "withdrawal", run.project, proposal.id, of="proposal", reason=reason)
 
     def _secret(self, proposal: Proposal) -> bool:
         outcome = self._outcome

@@ -9,8 +9,7 @@ from savefold.common.errors import InputError
 from savefold.common.text import decode
 from savefold.common.values import digest
 from savefold.propose.model.budget import Budget, Tokens
-from savefold_daemon.config import Settings
-from savefold_daemon.model.settings import ModelSettings
+from savefold_daemon.config import ModelSettings, Settings
 from savefold_daemon.workspace import BUILT_IN, SETTINGS_FILE, Workspace
 
 KEY_VARIABLE, CREDENTIAL = "ANTHROPIC_API_KEY", "anthropic-api-key"

@@ -1,10 +1,9 @@
 """A last look at the folders before anything is sent: an edit that no run has seen may say `confidential`."""
 
 from savefold.bundle.read import read_bundle
+from savefold_daemon.fs.bundles import project_stamp
 from savefold_daemon.fs.folders import read_bundle_folder
 from savefold_daemon.ledger.projects import ProjectState
-from savefold_daemon.watch.scanner import project_stamp
-from savefold_daemon.work.jobs import BundleSnapshot
 from savefold_daemon.workspace import Workspace
 
 
@@ -14,7 +13,7 @@ def is_current(workspace: Workspace, mark: ProjectState) -> bool:
     try:
         if mark.stamp and project_stamp(path) == mark.stamp:
             return True
-        return BundleSnapshot.at(path).digest == mark.bundle
+        return read_bundle_folder(path).digest == mark.bundle
     except OSError:
         return False
 

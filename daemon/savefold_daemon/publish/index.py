@@ -5,18 +5,18 @@ from typing import Any
 
 from savefold.portfolio.overview import Portfolio, ProjectRow
 from savefold_daemon.fs.files import directory
-from savefold_daemon.ledger import report
 from savefold_daemon.ledger.database import Db, now
 from savefold_daemon.publish.pages import html
 from savefold_daemon.publish.pages.projects import STATUSES, project_rows
 from savefold_daemon.publish.reading import extent
+from savefold_daemon.publish.status import status
 from savefold_daemon.workspace import Workspace
 
 _URGENCY = {status: place for place, status in enumerate(STATUSES)}
 
 
 def write_index(db: Db, workspace: Workspace, portfolio: Portfolio) -> None:
-    page = index_page(portfolio, report.status(db, workspace))
+    page = index_page(portfolio, status(db, workspace))
     with directory(workspace.outbox) as folder:
         folder.write("index.html", page)
 

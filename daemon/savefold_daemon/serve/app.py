@@ -12,10 +12,10 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Route
 
 from savefold.common.errors import InputError
-from savefold_daemon import metrics
 from savefold_daemon.fs.files import directory
-from savefold_daemon.ledger import report, runs
+from savefold_daemon.ledger import projects, runs
 from savefold_daemon.ledger.database import Db, connect_or_empty
+from savefold_daemon.publish import metrics, status
 from savefold_daemon.publish.pages import html
 from savefold_daemon.workspace import Workspace
 
@@ -66,11 +66,11 @@ class Site:
 
     def _status(self) -> dict[str, object]:
         with self._ledger() as db:
-            return report.status(db, self._workspace)
+            return status.status(db, self._workspace)
 
     def _projects(self, request: Request) -> Response:
         with self._ledger() as db:
-            return JSONResponse(report.summaries(db))
+            return JSONResponse(projects.summaries(db))
 
     def _runs(self, request: Request) -> Response:
         with self._ledger() as db:

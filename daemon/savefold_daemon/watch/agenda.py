@@ -46,8 +46,8 @@ class Agenda:
     def succeeded(self, name: str) -> None:
         self._failures.pop(name, None)
 
-    def ripen(self, now: float) -> float:
-        """Queues what has settled, and returns when the next will have."""
+    def queue_settled(self, now: float) -> float:
+        """Returns when the next project will have settled."""
         for name in [name for name, (due, _) in self._settling.items() if due <= now]:
             del self._settling[name]
             self.add(name, urgent=len(self._urgent) < URGENT_PLACES)

@@ -1,18 +1,16 @@
 """Hands what is due to the workers, and acts on what comes back."""
 
 import math
-import time
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from savefold_daemon.config import Settings
-from savefold_daemon.fs import folders
+from savefold_daemon.fs.bundles import names_project, project_stamp
 from savefold_daemon.ledger import projects, reference_data
 from savefold_daemon.ledger.database import Db, note
 from savefold_daemon.watch.agenda import LONGEST_UNSTEADY, Agenda
 from savefold_daemon.watch.folder_monitor import FolderMonitor
 from savefold_daemon.watch.health import Health
-from savefold_daemon.watch.scanner import project_stamp
 from savefold_daemon.watch.workers import IDLE_SECONDS, Worker, time_allowed
 from savefold_daemon.work.jobs import Job, JobResult, OverviewJob, ProjectJob, SharedJob
 from savefold_daemon.workspace import Workspace
@@ -39,21 +37,21 @@ class Dispatcher:
         workspace: Workspace,
         settings: Settings,
         health: Health,
-        presence: FolderMonitor,
+        folders: FolderMonitor,
         *,
         watching: bool,
         only: Collection[str],
         finished: Callable[[JobResult], None],
     ) -> None:
-        self._db, self._workspace, self._health, self._presence = db, workspace, health, presence
+        self._db, self._workspace, self._health, self._folders = db, workspace, health, folders
         self._watching, self._only, self._finished = watching, only, finished
         self.settings, self.agenda = settings, Agenda()
-        self.workers: Sequence[Worker] = [Worker(db)]
+        self.workers: Sequence[Worker] = [Worker(db, workspace.clock)]
         self.shared_at = 0.0 if watching else math.inf
         self.shared_tried: str | None = None
         """The stamp of shared files that were found wrong. They are not read again until they change."""
         self._shared_stamp = self._shared_before = ""
-        self._overview_made, self._overview_at = time.monotonic(), 0.0
+        self._overview_made, self._overview_at = self._workspace.clock.monotonic(), 0.0
         self._crashes: dict[str, _Crashes] = {}
         self._unsteady_since: dict[str, float] = {}
 
@@ -68,17 +66,17 @@ class Dispatcher:
     @property
     def busy(self) -> bool:
         working = any(worker.job for worker in self.workers)
-        return working or (self._presence.workable and bool(self.agenda) and self._shared_usable())
+        return working or (self._folders.workable and bool(self.agenda) and self._shared_usable())
 
     def edited(self, name: str) -> None:
-        if folders.names_project(name):
-            self.agenda.edited(name, time.monotonic(), self.settings.settle_seconds)
+        if names_project(name):
+            self.agenda.edited(name, self._workspace.clock.monotonic(), self.settings.settle_seconds)
 
     def dispatch(self, now: float, more_to_come: bool) -> float:
         """Returns when it must be called again, if no worker finishes before then."""
-        settled_at = self.agenda.ripen(now)
+        settled_at = self.agenda.queue_settled(now)
         for position, worker in enumerate(self.workers):
-            if worker.job is None and self._presence.workable:
+            if worker.job is None and self._folders.workable:
                 if job := self._next_job(now, worker, more_to_come):
                     worker.start(job)
                 elif position and now - worker.since > IDLE_SECONDS:
@@ -95,13 +93,13 @@ class Dispatcher:
             worker.warm = worker.warm or not (result.crashed or isinstance(job, OverviewJob))
             if result.error or result.unsteady:
                 # A job that lost a share has not failed. The scan after its return finds the work again.
-                self._presence.look()
-                if not self._presence.workable:
+                self._folders.check()
+                if not self._folders.workable:
                     continue
             if isinstance(job, ProjectJob):
                 self._project_done(job.project, result, now)
             elif isinstance(job, OverviewJob):
-                self._overview_done(result, time.monotonic() - started)
+                self._overview_done(result, self._workspace.clock.monotonic() - started)
             else:
                 self._shared_done(result)
 
@@ -115,12 +113,12 @@ class Dispatcher:
         )
 
     def _next_job(self, now: float, worker: Worker, more_to_come: bool) -> Job | None:
-        common, (first, *others) = (self._workspace, self.settings, self._presence.pins), self.workers
+        common, (first, *others) = (self._workspace, self.settings, self._folders.pins), self.workers
         reserved = self._watching and worker is first and bool(others)
         if self._under_way(SharedJob):
             # Before a long pass the others load the data too, rather than wait for the first to finish.
             return SharedJob(*common, warm_up=True) if self.agenda.crowded and not worker.warm else None
-        if now >= self.shared_at and self._presence.has_shared:
+        if now >= self.shared_at and self._folders.has_shared:
             self.shared_at, self._shared_stamp = math.inf, reference_data.stamp(self._workspace.root)
             self._shared_before = reference_data.adopted(self._db).digest
             return SharedJob(*common, warm_up=self._watching or self.agenda.crowded)
@@ -143,12 +141,13 @@ class Dispatcher:
             return None
         crashes = self._crashes_of(name)
         waited = now - self._unsteady_since.get(name, now)
+        quiet_seconds = self.settings.settle_seconds / 2 if self._watching else 0
         return ProjectJob(
             *common,
             name,
             reference_data.adopted(self._db).digest,
             fail_because=crashes.cause if crashes and crashes.times >= CRASHES_BEFORE_FAILING else "",
-            calm=None if waited > LONGEST_UNSTEADY else self.settings.settle_seconds / 2 * self._watching,
+            quiet_seconds=None if waited > LONGEST_UNSTEADY else quiet_seconds,
         )
 
     def _overview_outdated(self, now: float) -> bool:
@@ -163,14 +162,14 @@ class Dispatcher:
     def _overview_done(self, result: JobResult, seconds: float) -> None:
         self._health.set("the overview", result.error and f"The overview was not written: {result.error}")
         pause = self.settings.scan_seconds if result.error else max(1.0, 5 * seconds)
-        self._overview_at = time.monotonic() + pause if self._watching else math.inf
+        self._overview_at = self._workspace.clock.monotonic() + pause if self._watching else math.inf
 
     def _shared_done(self, result: JobResult) -> None:
-        self._health.set("shared/", result.error if self._presence.has_shared else None)
+        self._health.set("shared/", result.error if self._folders.has_shared else None)
         self.shared_tried = (self._shared_stamp if result.lasting else "") if result.error else None
         if reference_data.adopted(self._db).digest != self._shared_before:
-            for name, mark in projects.marks(self._db).items():
-                if not mark.gone and (not self._only or name in self._only):
+            for name, state in projects.states(self._db).items():
+                if not state.gone and (not self._only or name in self._only):
                     self.agenda.add(name)
 
     def _crashes_of(self, name: str) -> _Crashes | None:

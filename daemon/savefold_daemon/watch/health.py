@@ -3,11 +3,11 @@
 import logging
 import os
 import sqlite3
-import time
 from collections import deque
 from contextlib import suppress
 
-from savefold_daemon.ledger.database import Db, now, set_note
+from savefold_daemon.clock import Clock
+from savefold_daemon.ledger.database import Db, set_note
 
 log = logging.getLogger("savefold")
 
@@ -16,8 +16,8 @@ _LINES_A_MINUTE = 20
 
 
 class Health:
-    def __init__(self, db: Db, watching: bool) -> None:
-        self._db, self._watching = db, watching
+    def __init__(self, db: Db, clock: Clock, watching: bool) -> None:
+        self._db, self._clock, self._watching = db, clock, watching
         self._scan_seconds = 0.0
         self.troubles: dict[str, str] = {}
         self.remarks: list[str] = []
@@ -33,7 +33,7 @@ class Health:
         else:
             del self.troubles[subject]
         # A full disk fails every project, and a bad link comes and goes. The next pass saves the rest.
-        moment = time.monotonic()
+        moment = self._clock.monotonic()
         if len(self._logged_at) < _LINES_A_MINUTE or moment - self._logged_at[0] > 60:
             self._logged_at.append(moment)
             log.log(logging.ERROR if trouble else logging.INFO, "%s", trouble or f"{subject}: working again")
@@ -51,7 +51,7 @@ class Health:
         return {"troubles": troubles, "remarks": self.remarks[:_SAVED_AT_MOST]}
 
     def passed(self, scan_seconds: float) -> None:
-        self._last_pass, self._scan_seconds = now(), scan_seconds
+        self._last_pass, self._scan_seconds = self._clock.timestamp(), scan_seconds
         self.save()
 
     def save(self, stopping: bool = False) -> None:

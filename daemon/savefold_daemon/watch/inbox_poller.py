@@ -1,14 +1,13 @@
 """The reconciler's side of the inbox: when to take files in, and when to answer them."""
 
 import math
-import time
 from collections.abc import Callable, Container, Iterator
 
 from savefold_daemon.config import Settings
 from savefold_daemon.fs import folders
+from savefold_daemon.ledger import inbox
 from savefold_daemon.ledger.database import Db
-from savefold_daemon.publish.receipts import write_receipts
-from savefold_daemon.watch import scanner
+from savefold_daemon.publish.receipts import SUFFIX, receipt_name, write_receipts
 from savefold_daemon.watch.health import Health
 from savefold_daemon.work.intake import OPEN_TO_ALL, Intake, open_to_all
 from savefold_daemon.workspace import Workspace
@@ -22,7 +21,8 @@ SLICE_SECONDS = 0.1
 
 class InboxPoller:
     def __init__(self, db: Db, workspace: Workspace, health: Health) -> None:
-        self._db, self._inbox, self._health = db, workspace.inbox, health
+        self._db, self._workspace, self._health = db, workspace, health
+        self._inbox, self._clock = workspace.inbox, workspace.clock
         self._waiting: set[str] = set()
         self._unread: set[str] = set()
         self._taking: tuple[Intake, list[str]] | None = None
@@ -45,8 +45,8 @@ class InboxPoller:
             )
         except OSError:
             names = [name]
-        if dropped := [name for name in names if not scanner.is_receipt(name)]:
-            now = time.monotonic()
+        if dropped := [name for name in names if not name.endswith(SUFFIX)]:
+            now = self._clock.monotonic()
             self._waiting.update(dropped)
             self._latest = min(self._latest, now + LONGEST_SETTLE)
             self._take_at = min(now + SETTLE_SECONDS, self._latest)
@@ -54,7 +54,7 @@ class InboxPoller:
     def scan(self, settings: Settings, reread: Callable[[str], bool]) -> Iterator[None]:
         found, trouble = set(self._unread), None
         try:
-            for name in scanner.changed_in_inbox(self._db, self._inbox, settings.guard_digest, reread):
+            for name in self._changed_files(settings.guard_digest, reread):
                 if name:
                     found.add(name)
                 yield
@@ -68,18 +68,33 @@ class InboxPoller:
             self._waiting |= found
             self._take_at = 0.0
 
+    def _changed_files(self, guard: str, reread: Callable[[str], bool]) -> Iterator[str | None]:
+        """Those that are new, changed or gone, or that lack a receipt. Yields None between files."""
+        known, receipts, unchanged = inbox.stamps(self._db, guard), set(), []
+        for name, status in folders.walk(str(self._inbox)):
+            if name.endswith(SUFFIX):
+                receipts.add(name)
+            elif (old := known.pop(name, "")) and old == folders.stamp([("", status)]) and not reread(name):
+                unchanged.append(name)
+                yield None
+            else:
+                yield name
+        yield from known
+        for name in unchanged:
+            yield None if receipt_name(name) in receipts else name
+
     def take(self, settings: Settings, now: float) -> set[str]:
         """Returns the projects that have new verdicts. If it raises, the next scan finds the files again."""
         taking, self._taking = self._taking, None
         if taking is None and now < self._take_at:
             return set()
         if taking is None:
-            taking = Intake(self._db, self._inbox, settings), list(self._waiting | self._unread)
+            taking = Intake(self._db, self._workspace, settings), list(self._waiting | self._unread)
             self._waiting, self._take_at, self._latest = set(), math.inf, math.inf
-        (intake, names), until = taking, time.monotonic() + SLICE_SECONDS
+        (intake, names), until = taking, self._clock.monotonic() + SLICE_SECONDS
         while names:
             intake.read(names.pop())
-            if names and time.monotonic() > until:
+            if names and self._clock.monotonic() > until:
                 self._taking = taking
                 return set()
         projects, failed = intake.take()
@@ -98,10 +113,10 @@ class InboxPoller:
         if answering is None:
             answering = write_receipts(self._db, self._inbox, busy)
             self._receipts_due, self._unanswered = False, None
-        until = time.monotonic() + SLICE_SECONDS
+        until = self._clock.monotonic() + SLICE_SECONDS
         for failure in answering:
             self._unanswered = self._unanswered or failure
-            if time.monotonic() > until:
+            if self._clock.monotonic() > until:
                 self._answering = answering
                 return
         failure = self._unanswered

@@ -5,8 +5,8 @@ import logging
 import os
 import select
 import signal
+import socket
 import sqlite3
-import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -16,7 +16,6 @@ from savefold_daemon.config import Settings, load
 from savefold_daemon.fs import mounts
 from savefold_daemon.ledger import projects
 from savefold_daemon.ledger.database import Db, connect
-from savefold_daemon.watch.notify import heartbeat_seconds, notify
 from savefold_daemon.watch.reconciler import Reconciler
 from savefold_daemon.watch.workers import ProcessWorker
 from savefold_daemon.work.jobs import JobResult, describe
@@ -103,10 +102,10 @@ def one_pass(
         dispatcher, cores = reconciler.dispatcher, _cores(settings)
         with closing(reconciler):
             while True:
-                reconciler.scan(time.monotonic())
+                reconciler.scan(workspace.clock.monotonic())
                 crowded = len(dispatcher.agenda) >= WORTH_PROCESSES and cores > 1
                 if crowded and len(dispatcher.workers) == 1 and not dispatcher.workers[0].job:
-                    dispatcher.workers = [ProcessWorker(db, workspace.ledger, False) for _ in range(cores)]
+                    dispatcher.workers = [ProcessWorker(db, workspace, False) for _ in range(cores)]
                 seconds = reconciler.step()
                 if reconciler.idle:
                     return reconciler.health.troubles
@@ -139,7 +138,7 @@ def watch(root: Path, report: Callable[[JobResult, int], None]) -> None:
             returning = True
             if not signals.stopping:
                 log.warning("The workspace or its ledger has gone, or has been replaced.")
-        notify("STOPPING=1")
+        _notify("STOPPING=1")
     log.info("Stopped")
 
 
@@ -161,8 +160,8 @@ def _await_workspace(
             trouble = describe(error)
         if trouble != said and (was_seen or not seen):
             log.error("%s", said := trouble)
-        notify("READY=1", "WATCHDOG=1", f"STATUS={' '.join(trouble.split())}")
-        alarm.wait(None, heartbeat_seconds(RETURN_SECONDS))
+        _notify("READY=1", "WATCHDOG=1", f"STATUS={' '.join(trouble.split())}")
+        alarm.wait(None, _heartbeat_seconds(RETURN_SECONDS))
     return None
 
 
@@ -195,40 +194,32 @@ def _serve(
         reconciler = Reconciler(db, workspace, settings, watching=True, wake=alarm.ring, report=report)
         # The first worker is kept for verdicts and single edits. The others yield the processor to it.
         reconciler.dispatcher.workers = [
-            ProcessWorker(db, workspace.ledger, n > 0) for n in range(_cores(settings) + 1)
+            ProcessWorker(db, workspace, n > 0) for n in range(_cores(settings) + 1)
         ]
         with closing(reconciler), closing(Watcher(workspace, alarm.ring)) as watcher:
             log.info("Watching %s", workspace.root)
-            check_at, pause = 0.0, heartbeat_seconds(CHECK_WATCHES_SECONDS)
+            check_at, pause = 0.0, _heartbeat_seconds(CHECK_WATCHES_SECONDS)
             while not signals.stopping and identity == _identity(workspace) and identity:
                 if signal.SIGHUP in signals and workspace.bundles.is_dir():
                     signals.discard(signal.SIGHUP)
                     _reload(workspace, reconciler)
-                if time.monotonic() >= check_at:
+                if reconciler.folders.locked_out and "NOTIFY_SOCKET" in os.environ:
+                    log.warning("Stopping, so that systemd sets up the folders and the sandbox again.")
+                    raise SystemExit(os.EX_TEMPFAIL)
+                if workspace.clock.monotonic() >= check_at:
                     with suppress(OSError):
                         if watcher.refresh():
                             reconciler.rescan()
                     # This loop itself tells systemd, so that a reconciler that hangs falls silent.
-                    notify("READY=1", "WATCHDOG=1", f"STATUS={reconciler.health.summary}")
-                    check_at = time.monotonic() + pause
+                    _notify("READY=1", "WATCHDOG=1", f"STATUS={reconciler.health.summary}")
+                    check_at = workspace.clock.monotonic() + pause
                 for top, path in set(watcher.changes()):
-                    _tell(reconciler, top, path)
-                alarm.wait(reconciler, min(reconciler.step(), max(check_at - time.monotonic(), 0)))
-
-
-def _tell(reconciler: Reconciler, top: str, path: str) -> None:
-    if top == "bundles":
-        reconciler.project_changed(path.partition("/")[0])
-    elif top == "inbox":
-        reconciler.postbox.changed(path)
-    elif top == "shared":
-        reconciler.shared_changed()
-    else:
-        reconciler.rescan()
+                    reconciler.changed(top, path)
+                alarm.wait(reconciler, min(reconciler.step(), max(check_at - workspace.clock.monotonic(), 0)))
 
 
 def _reload(workspace: Workspace, reconciler: Reconciler) -> None:
-    notify("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
+    _notify("RELOADING=1", f"MONOTONIC_USEC={int(workspace.clock.monotonic() * 1e6)}")
     try:
         _, settings = load(workspace.root)
         old = reconciler.settings
@@ -240,4 +231,21 @@ def _reload(workspace: Workspace, reconciler: Reconciler) -> None:
     else:
         reconciler.health.set("the settings", None)
         log.info("Settings reloaded")
-    notify("READY=1")
+    if "CREDENTIALS_DIRECTORY" in os.environ:
+        log.info("systemd hands over a changed key only at a restart: `systemctl restart savefold`.")
+    _notify("READY=1")
+
+
+def _notify(*assignments: str) -> None:
+    """Tells systemd how the daemon is doing. Outside systemd it does nothing."""
+    if address := os.environ.get("NOTIFY_SOCKET"):
+        with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
+            channel.setblocking(False)
+            target = "\0" + address[1:] if address[0] == "@" else address
+            channel.sendto("\n".join(assignments).encode(), target)
+
+
+def _heartbeat_seconds(at_most: float) -> float:
+    """A third of the watchdog's patience."""
+    microseconds = os.environ.get("WATCHDOG_USEC", "")
+    return min(int(microseconds) / 3e6, at_most) if microseconds.isdigit() and int(microseconds) else at_most

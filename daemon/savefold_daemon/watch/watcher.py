@@ -4,7 +4,6 @@ import logging
 import math
 import os
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -38,7 +37,7 @@ _WANTED: list[type[events.FileSystemEvent]] = [
 
 class Watcher(events.FileSystemEventHandler):
     def __init__(self, workspace: Workspace, wake: Callable[[], None]) -> None:
-        self._root, self._wake = f"{workspace.root}/", wake
+        self._root, self._clock, self._wake = f"{workspace.root}/", workspace.clock, wake
         self._folders = (workspace.bundles, workspace.inbox, workspace.shared)
         self._changes: deque[tuple[str, str]] = deque()
         self._observer: BaseObserver | None = None
@@ -65,7 +64,7 @@ class Watcher(events.FileSystemEventHandler):
         if observer:
             alive = all(thread.is_alive() for thread in (observer, *observer.emitters))
         else:
-            alive = time.monotonic() - self._failed_at < _RETRY_SECONDS
+            alive = self._clock.monotonic() - self._failed_at < _RETRY_SECONDS
         if found == self._watched and alive:
             return False
         self.close()
@@ -78,7 +77,7 @@ class Watcher(events.FileSystemEventHandler):
         except (OSError, RuntimeError) as error:  # No watch or thread is left, or a tree is too deep.
             if self._failed_at < 0:
                 log.warning("File events are not available (%s), so changes are found by scanning.", error)
-            self._failed_at = time.monotonic()
+            self._failed_at = self._clock.monotonic()
             self.close()
         return True
 

@@ -4,15 +4,17 @@ import multiprocessing
 import os
 import signal
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 from savefold.common.errors import InputError
+from savefold_daemon.clock import Clock
 from savefold_daemon.ledger.database import Db, connect
 from savefold_daemon.work.jobs import Job, JobResult, ProjectJob
+from savefold_daemon.work.perform import perform
+from savefold_daemon.workspace import Workspace
 
 IDLE_SECONDS = 60
 KILL_SECONDS = 2
@@ -54,17 +56,17 @@ def _time_limit(job: Job) -> Iterator[None]:
 class Worker:
     """Does one job at a time, in the calling process."""
 
-    def __init__(self, db: Db) -> None:
-        self._db = db
+    def __init__(self, db: Db, clock: Clock) -> None:
+        self._db, self._clock = db, clock
         self.job: Job | None = None
-        self.since = time.monotonic()
+        self.since = self._clock.monotonic()
         self.warm = False
         """It has loaded what a run needs."""
         self.results: Connection | None = None
         """What to wait on for a result."""
 
     def start(self, job: Job) -> None:
-        self.job, self.since = job, time.monotonic()
+        self.job, self.since = job, self._clock.monotonic()
 
     def result(self) -> JobResult | None:
         """The job's result once it is done."""
@@ -73,7 +75,7 @@ class Worker:
             return None
         try:
             with _time_limit(job):
-                return job.attempt(self._db)
+                return perform(self._db, job)
         except _Overdue:
             self._db.rollback()
             return _overdue(job)
@@ -85,9 +87,9 @@ class Worker:
 class ProcessWorker(Worker):
     """Starts its process with its first job, and again after a crash."""
 
-    def __init__(self, db: Db, ledger: Path, background: bool) -> None:
-        super().__init__(db)
-        self._arguments = (ledger, BACKGROUND_NICENESS if background else 0)
+    def __init__(self, db: Db, workspace: Workspace, background: bool) -> None:
+        super().__init__(db, workspace.clock)
+        self._arguments = (workspace.ledger, BACKGROUND_NICENESS if background else 0)
         self._running: tuple[multiprocessing.process.BaseProcess, Connection] | None = None
 
     def start(self, job: Job) -> None:
@@ -112,12 +114,12 @@ class ProcessWorker(Worker):
         try:
             if self.results.poll():
                 result: JobResult = self.results.recv()
-                self.job, self.since = None, time.monotonic()
+                self.job, self.since = None, self._clock.monotonic()
                 return result
         except (EOFError, OSError):
             self.stop()
             return JobResult(error="The worker died, perhaps for lack of memory.", crashed=True)
-        if time.monotonic() - self.since < time_allowed(job):
+        if self._clock.monotonic() - self.since < time_allowed(job):
             return None
         self.stop()
         return _overdue(job)
@@ -150,7 +152,7 @@ def _serve(jobs: Connection, results: Connection, ledger: Path, niceness: int) -
             except InputError as error:
                 results.send(JobResult(error=str(error)))
             else:
-                results.send(job.attempt(db))
+                results.send(perform(db, job))
 
 
 def _die_with_parent() -> None:

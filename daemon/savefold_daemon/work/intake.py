@@ -15,8 +15,9 @@ from savefold_daemon.config import Settings
 from savefold_daemon.fs import folders
 from savefold_daemon.fs.files import directory
 from savefold_daemon.fs.permissions import others_can_write
-from savefold_daemon.ledger import chain
-from savefold_daemon.ledger.database import Db, now, sha256, transaction
+from savefold_daemon.ledger import chain, inbox
+from savefold_daemon.ledger.database import Db, sha256, transaction
+from savefold_daemon.workspace import Workspace
 
 OPEN_TO_ALL = InputError(
     "any account on this machine can write to the inbox, so nobody knows who decided",
@@ -30,10 +31,10 @@ _LONGEST_REFUSAL = 3000
 
 
 @dataclass(frozen=True)
-class _Dropped:
+class _DroppedFile:
     name: str
     status: os.stat_result
-    said: Verdict | str
+    verdict: Verdict | str
     """Or why the file is refused."""
     content: str = sha256(b"")
     data: bytes = b""
@@ -50,31 +51,18 @@ class _Dropped:
             return (str(self.status.st_uid),)
 
 
-def open_to_all(inbox: Path, settings: Settings, name: str = "") -> bool:
+def open_to_all(folder: Path, settings: Settings, name: str = "") -> bool:
     """Whether nothing but the folder's permissions guards a file, and they let everyone write."""
     if settings.experts is not None or settings.inbox_guarded_by_share:
         return False
-    return any((inbox / part).stat().st_mode & stat.S_IWOTH for part in (Path(name), *Path(name).parents))
-
-
-def find_proposal(db: Db, proposal: str, figures: str | None = None) -> tuple[str, str, str]:
-    """The project, idea and figures of a proposal that the ledger issued. Raises `InputError`."""
-    query = "SELECT project, idea, figures FROM proposals WHERE id = ? ORDER BY last_run DESC"
-    issued = db.execute(query, (proposal,)).fetchall()
-    if not issued:
-        cause = f"the proposal id `{proposal}` is unknown: no packet has held it"
-        raise InputError(cause, "Copy the id from the packet, or start from its verdict template.")
-    named = [row for row in issued if figures in (None, row["figures"])]
-    if not named and len(issued) > 1:
-        raise InputError("`figures` belongs to another proposal", "Start from this proposal's own template.")
-    project, idea, figures = (named or issued)[0]
-    return project, idea, figures
+    return any((folder / part).stat().st_mode & stat.S_IWOTH for part in (Path(name), *Path(name).parents))
 
 
 class Intake:
-    def __init__(self, db: Db, inbox: Path, settings: Settings) -> None:
-        self._db, self._inbox, self._settings, self._guard = db, inbox, settings, settings.guard_digest
-        self._found: dict[str, _Dropped | OSError] = {}
+    def __init__(self, db: Db, workspace: Workspace, settings: Settings) -> None:
+        self._db, self._inbox, self._clock = db, workspace.inbox, workspace.clock
+        self._settings, self._guard = settings, settings.guard_digest
+        self._found: dict[str, _DroppedFile | OSError] = {}
 
     def read(self, name: str) -> None:
         """Reads a file for the next `take`. This is the slow part, and does not hold the ledger."""
@@ -96,7 +84,7 @@ class Intake:
         except OSError:
             return projects, failed  # Its files have not gone, and are found again when it is back.
         with transaction(db):
-            arrival = db.execute("SELECT coalesce(max(number), 0) FROM verdicts").fetchone()[0]
+            arrival = inbox.last_verdict(db)
             for name, dropped in sorted(found.items()):
                 try:
                     if isinstance(dropped, OSError):
@@ -104,14 +92,12 @@ class Intake:
                     projects.update(self._take(dropped, arrival))
                 except (FileNotFoundError, NotADirectoryError, IsADirectoryError, PermissionError):
                     # It has gone, or lies in a folder that is refused as a whole.
-                    db.execute(
-                        "UPDATE inbox SET present = 0, receipt_due = 0 WHERE path = ?", (os.fsencode(name),)
-                    )
+                    inbox.set_absent(db, name)
                 except OSError as error:
                     failed[name] = error
         return projects, failed
 
-    def _read(self, name: str) -> _Dropped:
+    def _read(self, name: str) -> _DroppedFile:
         path, data = self._inbox / name, b""
         if folders.too_deep(os.path.dirname(name)):
             raise FileNotFoundError(name)
@@ -129,7 +115,7 @@ class Intake:
             data, status = folders.read_file(path, MAX_VERDICT_BYTES, self._inbox.resolve())
             verdict = read_verdict(data)
             verdict.model_dump_json()  # JSON can spell half a character, which nothing can store.
-            return _Dropped(name, status, verdict, sha256(data), data)
+            return _DroppedFile(name, status, verdict, sha256(data), data)
         except PermissionError:
             refusal = "savefold may not read it. Let its group read it."
         except InputError as error:
@@ -139,46 +125,38 @@ class Intake:
         except Exception as error:  # One file must never stop the others.
             refusal = f"savefold could not make sense of it ({type(error).__name__}). Check its values."
         storable = refusal[:_LONGEST_REFUSAL].encode(errors="backslashreplace").decode()
-        return _Dropped(name, status, storable, sha256(data))
+        return _DroppedFile(name, status, storable, sha256(data))
 
-    def _take(self, dropped: _Dropped, arrival: int) -> list[str]:
+    def _take(self, dropped: _DroppedFile, arrival: int) -> list[str]:
         db, content, saved = self._db, dropped.content, dropped.status.st_mtime_ns
-        query = (
-            "SELECT i.*, v.word FROM inbox i LEFT JOIN verdicts v ON v.number = i.verdict WHERE i.path = ?"
-        )
-        known = db.execute(query, (dropped.path,)).fetchone()
-        same = known is not None and known["content"] == content
-        number, refusal, projects = None, None, list[str]()
+        known = inbox.file(db, dropped.path)
+        known = known if known and known.content == content else None
+        number, refusal, projects = known.verdict if known else None, None, list[str]()
         # Saving a stale or refused verdict again asks for a new judgement. Touching one that counts does not.
-        if (
-            same
-            and known["verdict"]
-            and (known["saved"] == saved or known["word"] not in ("stale", "refused"))
-        ):
-            number = known["verdict"]
-        else:
+        if known and number and known.saved != saved:
+            number = None if inbox.verdict(db, number)["word"] in ("stale", "refused") else number
+        if not number:
             try:
-                if isinstance(dropped.said, str):
-                    refusal = dropped.said
+                if isinstance(dropped.verdict, str):
+                    refusal = dropped.verdict
                 else:
-                    number, projects = self._accept(dropped, dropped.said, arrival)
+                    number, projects = self._accept(dropped, dropped.verdict, arrival)
             except InputError as error:
                 refusal = str(error)
-        if refusal and (not same or known["refusal"] != refusal):
+        if refusal and not (known and known.refusal == refusal):
             facts = {"content": content, "owner": dropped.owner[0], "reason": refusal}
-            chain.append(db, now(), "refusal", "", dropped.path.decode(errors="backslashreplace"), **facts)
+            name = dropped.path.decode(errors="backslashreplace")
+            chain.append(db, self._clock.timestamp(), "refusal", "", name, **facts)
         stamp = folders.stamp([("", dropped.status)])
-        db.execute(
-            "INSERT OR REPLACE INTO inbox VALUES (?, ?, ?, ?, ?, ?, ?, 1, 1)",
-            (dropped.path, stamp, content, saved, self._guard, number, refusal),
+        inbox.save_file(
+            db, inbox.InboxFile(dropped.path, stamp, content, saved, self._guard, number, refusal)
         )
         return projects
 
-    def _accept(self, dropped: _Dropped, verdict: Verdict, arrival: int) -> tuple[int, list[str]]:
+    def _accept(self, dropped: _DroppedFile, verdict: Verdict, arrival: int) -> tuple[int, list[str]]:
         if open_to_all(self._inbox, self._settings, dropped.name):
             raise OPEN_TO_ALL
-        db = self._db
-        project, idea, figures = find_proposal(db, verdict.proposal, verdict.figures)
+        project, idea, figures = inbox.find_proposal(self._db, verdict.proposal, verdict.figures)
         roles = None
         if self._settings.experts is not None:
             shared = others_can_write(self._inbox / dropped.name, dropped.status)
@@ -187,29 +165,16 @@ class Intake:
             )
         if original := self._original(verdict, dropped):
             return original, []
-        at, body = now(), verdict.model_dump_json(exclude_defaults=True)
-        number = db.execute(
-            "INSERT INTO verdicts (digest, project, idea, proposal, figures, expert, body, raw, path, owner,"
-            " received, arrival, conflict_copy, roles) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (verdict.digest, project, idea, verdict.proposal, figures, verdict.who, body, dropped.data,
-             dropped.path, dropped.owner[0], at, arrival, bool(_CONFLICT_COPY.search(dropped.name)), roles),
-        ).lastrowid or 0  # fmt: skip
-        recorded = (
-            "SELECT number, owner, figures, roles, arrival, conflict_copy FROM verdicts WHERE number = ?"
-        )
-        facts = {**db.execute(recorded, (number,)).fetchone(), "content": dropped.content}
-        said = {"expert": verdict.expert, "decision": verdict.decision}
-        chain.append(db, at, "verdict", project, verdict.proposal, **facts, **said)
-        return number, [project]
+        new = inbox.NewVerdict(
+            verdict.digest, project, idea, verdict.proposal, figures, verdict.who,
+            verdict.model_dump_json(exclude_defaults=True), dropped.data, dropped.path, dropped.owner[0],
+            self._clock.timestamp(), arrival, int(bool(_CONFLICT_COPY.search(dropped.name))), roles,
+        )  # fmt: skip
+        return inbox.add_verdict(self._db, new, verdict.expert, verdict.decision), [project]
 
-    def _original(self, verdict: Verdict, dropped: _Dropped) -> int | None:
+    def _original(self, verdict: Verdict, dropped: _DroppedFile) -> int | None:
         """The verdict that this is a copy of. One's latest file, edited back to earlier words, is no copy."""
-        earlier = self._db.execute(
-            "SELECT number, digest, path FROM verdicts WHERE proposal = ? AND expert = ?"
-            " AND coalesce(word, '') NOT IN ('stale', 'refused') ORDER BY number DESC",
-            (verdict.proposal, verdict.who),
-        ).fetchall()
-        digest = verdict.digest
+        earlier, digest = inbox.earlier_verdicts(self._db, verdict.proposal, verdict.who), verdict.digest
         if earlier and earlier[0]["path"] == dropped.path and earlier[0]["digest"] != digest:
             return None
         return next((row["number"] for row in earlier if row["digest"] == digest), None)

@@ -3,28 +3,30 @@
 import json
 import sqlite3
 from dataclasses import replace
-from datetime import date
 from functools import cache, cached_property, partial
 
 from savefold import pipeline
 from savefold.decide.promotion import CurrentProject
 from savefold.run.inputs import Inputs, Sources
 from savefold.run.outcome import Outcome
+from savefold_daemon.clock import Clock
+from savefold_daemon.fs.folders import BundleSnapshot
 from savefold_daemon.ledger import consultations, decisions, headers, learning, projects, reference_data, runs
-from savefold_daemon.ledger.database import Blobs, Db, now, sha256, transaction
+from savefold_daemon.ledger.database import Blobs, Db, sha256, transaction
 from savefold_daemon.ledger.prune import prune
-from savefold_daemon.publish.packets import write_packet
+from savefold_daemon.publish.packets import views, write_packet
 from savefold_daemon.publish.promoted import write_promoted
-from savefold_daemon.tracing import traced
-from savefold_daemon.work.jobs import BundleSnapshot, JobResult, ProjectJob, own_fault
+from savefold_daemon.work.jobs import JobResult, ProjectJob, own_fault
+from savefold_daemon.work.settlement import settle_project
+from savefold_daemon.work.tracing import traced
 
 
 class ProjectUpdate:
     """Only one job works on a project at a time, so nothing here races with another run or settlement."""
 
-    def __init__(self, db: Db, job: ProjectJob, look: BundleSnapshot) -> None:
-        self._db, self._job, self._look, self._name = db, job, look, job.project
-        self._today = date.today()
+    def __init__(self, db: Db, job: ProjectJob, snapshot: BundleSnapshot) -> None:
+        self._db, self._job, self._snapshot, self._name = db, job, snapshot, job.project
+        self._clock = job.workspace.clock
         self._latest = runs.latest(db, job.project)
         self._result = JobResult(job.project)
         self._read = cache(
@@ -36,10 +38,10 @@ class ProjectUpdate:
         db = self._db
         self._run_if_due()
         if self._latest and decisions.unsettled_ideas(db, self._name):
-            decisions.settle_project(db, self._name, self._today_for_verdicts())
+            settle_project(db, self._name, self._current_project(), self._clock.timestamp())
             self._run_if_due()
         try:
-            if not self._look.gone:
+            if not self._snapshot.gone:
                 write_promoted(db, self._job.workspace.bundles / self._name)
         finally:
             self._publish()
@@ -51,47 +53,46 @@ class ProjectUpdate:
 
     @cached_property
     def _sources(self) -> Sources:
-        data, folder = reference_data.load(self._db, self._job.shared), self._look.folder
+        data, snapshot = reference_data.load(self._db, self._job.shared), self._snapshot
         return Sources(
             self._name,
-            folder.files,
-            folder.refused,
-            self._look.gone,
+            snapshot.files,
+            snapshot.refused,
+            snapshot.gone,
             data.catalogue,
             data.prices,
             headers.remembered(self._db),
             self._job.settings.method,
         )
 
-    def _today_for_verdicts(self) -> CurrentProject:
+    def _current_project(self) -> CurrentProject:
         outcome = self._outcome
         readable = outcome is not None and outcome.packet.status in ("complete", "stopped")
         evidence = self._read(self._sources) if readable else None
         return CurrentProject(evidence, outcome.offered if outcome else {}, self._job.settings.policy)
 
     def _run_if_due(self) -> None:
-        db, job, look = self._db, self._job, self._look
-        mark, method = projects.mark(db, self._name), job.settings.method_digest
-        if mark.bundle == look.digest and not mark.outdated(method, job.shared, self._today.isoformat()):
+        db, job, snapshot = self._db, self._job, self._snapshot
+        state, method = projects.state(db, self._name), job.settings.method_digest
+        if not (due := job.due(db, state, snapshot.digest).run):
             return
-        stored, inputs = self._inputs(mark.run + 1)
+        stored, inputs = self._inputs(state.run + 1)
         outcome = self._outcome_of(inputs)
         wake_on = outcome.wake_on.isoformat() if outcome.wake_on else None
-        answered = {"bundle": look.digest, "method": method, "shared": job.shared, "wake_on": wake_on}
-        same_inputs = (mark.bundle, mark.method) == (look.digest, method) and mark.due < projects.ALWAYS
-        if same_inputs and self._latest and self._latest.substance == outcome.substance:
+        answered = {"bundle": snapshot.digest, "method": method, "shared": job.shared, "wake_on": wake_on}
+        if due == projects.IF_CHANGED and self._latest and self._latest.substance == outcome.substance:
             with transaction(db):
-                projects.answer(db, mark, **answered)
+                projects.record_run(db, state, **answered)
             return
         blobs, known = Blobs(db), self._previous_inputs.files if self._previous_inputs else {}
-        for name, content in look.digests.items():
+        for name, content in snapshot.digests.items():
             if known.get(name) != content:
-                blobs.add(look.folder.files[name], content)
-        record, packet = runs.Record(db, mark.run + 1, stored, outcome, blobs), outcome.packet
+                blobs.add(snapshot.files[name], content)
+        record, packet = runs.FinishedRun(db, state.run + 1, stored, outcome, blobs), outcome.packet
         with transaction(db):
             record.save(inputs.previous)
-            state = {"run": record.run.number, "status": packet.status, "confidential": packet.confidential}
-            projects.answer(db, mark, **answered, **state, gone=look.gone, unpublished=True)
+            facts = {"run": record.run.number, "status": packet.status, "confidential": packet.confidential}
+            projects.record_run(db, state, **answered, **facts, gone=snapshot.gone, unpublished=True)
             affected_projects = headers.remember(db, self._name, outcome.learnt_headers)
         self._latest, self._outcome, self._previous_inputs = record.run, outcome, stored
         self._result = replace(
@@ -110,13 +111,13 @@ class ProjectUpdate:
         db, sources, before = self._db, self._sources, self._previous_inputs
         consultation = consultations.current(db, self._name)
         stored = runs.StoredInputs(
-            files=self._look.digests,
+            files=self._snapshot.digests,
             refused=sources.refused,
             gone=sources.gone,
             shared=self._job.shared,
             headers=sources.headers,
             method=sources.method,
-            today=self._today,
+            today=self._clock.today(),
             decided=tuple(decisions.standings(db, self._name)),
             turned_away=decisions.turned_away(db, self._name),
             previous=self._latest.outcome if self._latest else None,
@@ -124,8 +125,8 @@ class ProjectUpdate:
             consultation_is_new=consultation != (before.consultation if before else None),
             versions=runs.versions(),
         )
-        run = f"{number:05d}-{sha256(json.dumps([self._name, self._look.digest]).encode())[:8]}"
-        return stored, stored.inputs(db, sources, run, now(), partial(learning.recall, db))
+        run = f"{number:05d}-{sha256(json.dumps([self._name, self._snapshot.digest]).encode())[:8]}"
+        return stored, stored.inputs(db, sources, run, self._clock.timestamp(), partial(learning.recall, db))
 
     def _outcome_of(self, inputs: Inputs) -> Outcome:
         """A fault in one bundle's run fails that run, and nothing else."""
@@ -142,10 +143,18 @@ class ProjectUpdate:
 
     def _publish(self) -> None:
         db, outbox = self._db, self._job.workspace.outbox
-        mark = projects.mark(db, self._name)
-        if self._latest and self._outcome and (mark.unpublished or self._job.packet_missing()):
-            prune(db, outbox, self._name, mark.run - self._job.settings.keep_runs)
+        state = projects.state(db, self._name)
+        if self._latest and self._outcome and self._job.due(db, state, self._snapshot.digest).publish:
+            prune(db, outbox, self._name, state.run - self._job.settings.keep_runs)
             write_packet(db, outbox, self._latest, self._outcome)
-            with transaction(db):
-                db.execute("UPDATE runs SET published = 1 WHERE project = ? AND NOT published", (self._name,))
-                projects.update(db, self._name, unpublished=False)
+            runs.set_published(db, self._name)
+
+
+def warm_up(shared: reference_data.Shared, clock: Clock) -> None:
+    """Pays for imports and caches when the daemon starts, so that the first edit does not."""
+    files = {
+        "costs.csv": b"code,description,quantity,unit,unit_price,amount\n1,Sand,10,t,10,100\n",
+        "less.md": b"---\ntype: measure\neffects: {line: 1, reduction: 0.1}\n---\n",
+    }
+    sources = Sources("warm-up", files, catalogue=shared.catalogue, prices=shared.prices)
+    views(pipeline.run(Inputs(sources, clock.today(), at=clock.timestamp())).packet)

@@ -1,13 +1,13 @@
 """The state of a workspace, as `status`, the pages and the metrics tell it. It imports nothing heavy."""
 
-import json
 import os
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from savefold.common.words import counted
 from savefold_daemon.fs import mounts
+from savefold_daemon.ledger import folders, inbox, projects
 from savefold_daemon.ledger.database import Db, note
 from savefold_daemon.ledger.spend import spend
 from savefold_daemon.workspace import Workspace
@@ -17,36 +17,29 @@ _SILENT_SECONDS = 600
 _LEAST_FREE_BYTES = 1024**2
 
 
-def summaries(db: Db) -> list[dict[str, Any]]:
-    """Each live project's last run, by name."""
-    query = "SELECT summary FROM summaries JOIN projects ON name = project WHERE NOT gone ORDER BY name"
-    return list(json.loads(f"[{','.join(row[0] for row in db.execute(query))}]"))
-
-
 def status(db: Db, workspace: Workspace) -> dict[str, Any]:
-    projects = summaries(db)
+    summaries = projects.summaries(db)
     proposals, waiting = Counter[str](), Counter[str]()
-    for project in projects:
+    for project in summaries:
         proposals.update(project["proposals"])
         waiting.update(project["waiting_for"])
-    if asking := sum(project["status"] == "needs_input" for project in projects):
+    if asking := sum(project["status"] == "needs_input" for project in summaries):
         waiting["authors"] = asking
-    refused = db.execute("SELECT path, refusal FROM inbox WHERE present AND refusal IS NOT NULL").fetchall()
     return {
-        "health": health(db, workspace, projects),
+        "health": _health(db, workspace, summaries),
         "proposals": proposals,
         "waiting_for": waiting,
-        "refused_files": [{"file": row[0].decode(errors="replace"), "reason": row[1]} for row in refused],
+        "refused_files": inbox.refused_files(db),
         "spend": spend(db),
-        "projects": projects,
+        "projects": summaries,
     }
 
 
-def health(db: Db, workspace: Workspace, projects: list[dict[str, Any]]) -> dict[str, Any]:
+def _health(db: Db, workspace: Workspace, summaries: list[dict[str, Any]]) -> dict[str, Any]:
     """`degraded` means that the admin must act. A bundle's questions are for its authors, not the admin."""
     saved = note(db, "health", {})
     # The folders are looked at now, since the daemon may be stopped, or stuck on the very share.
-    troubles = [*mounts.survey(db, workspace).troubles.values()]
+    troubles = [*folders.survey(db, workspace).troubles.values()]
     troubles += [text for subject, text in saved.get("troubles", ()) if subject not in mounts.ALL]
     if _disk_full(workspace):
         troubles.append(
@@ -54,18 +47,14 @@ def health(db: Db, workspace: Workspace, projects: list[dict[str, Any]]) -> dict
         )
     remarks = list(saved.get("remarks", ()))
     for state in ("failed", "stopped"):
-        found = [project for project in projects if project["status"] == state]
+        found = [project for project in summaries if project["status"] == state]
         troubles += [f"{p['project']} {state}: {p['stop']}" for p in found[:_NAMED_AT_MOST]]
         if found[_NAMED_AT_MOST:]:
             troubles.append(f"{counted(len(found) - _NAMED_AT_MOST, 'more project')} {state}.")
-    for row in db.execute(
-        "SELECT project, name FROM promoted_files WHERE state != 'written' AND state = 'edited'"
-    ):
-        remarks.append(
-            f"bundles/{row[0]}/verdicts/{row[1]} was edited by hand. It is kept, and decides nothing."
-        )
+    for path in projects.edited_promoted_files(db):
+        remarks.append(f"{path} was edited by hand. It is kept, and decides nothing.")
     running, last_pass = _alive(saved.get("pid")), saved.get("last_pass")
-    silent = (datetime.now(UTC) - datetime.fromisoformat(last_pass)).total_seconds() if last_pass else 0
+    silent = (workspace.clock.now() - datetime.fromisoformat(last_pass)).total_seconds() if last_pass else 0
     if running and silent > _SILENT_SECONDS + saved.get("scan_seconds", 0):
         troubles.append(f"The daemon has finished no pass since {last_pass}.")
     return {

@@ -1,4 +1,4 @@
-"""JSON Schemas, generated from the types: `python -m savefold_daemon.schemas FOLDER`."""
+"""JSON Schemas, generated from the types: `python -m savefold_daemon.cli.schemas FOLDER`."""
 
 import json
 import sys

@@ -10,11 +10,9 @@ from typing import NamedTuple
 from savefold.common.errors import InputError
 from savefold.decide.proposal import PROMOTED, Proposal
 from savefold.decide.verdict import Verdict, read_verdict
-from savefold_daemon.audit import entries
-from savefold_daemon.audit.entries import ChainEntry
-from savefold_daemon.ledger import projects, runs
-from savefold_daemon.ledger.chain import entry_hash
-from savefold_daemon.ledger.database import Db, blob, sha256
+from savefold_daemon.ledger import chain, projects, runs
+from savefold_daemon.ledger.chain import ChainEntry, entry_hash
+from savefold_daemon.ledger.database import Db, blob, damage, sha256
 
 _CUT = "It was added by hand, or the chain's end was cut off."
 _PROJECTS = """
@@ -43,8 +41,7 @@ def verify(db: Db, project: str | None = None, kept_head: str | None = None) -> 
     """The whole ledger, or all that concerns one project. `kept_head` is a hash from an earlier audit."""
     audit, fault, head, count = _Audit(db), None, None, 0
     try:
-        last = db.execute("SELECT hash, number FROM chain ORDER BY number DESC LIMIT 1").fetchone()
-        head, count = last or (None, 0)
+        head, count = chain.head(db)
         audit.links(project)
         if kept_head and not db.execute("SELECT 1 FROM chain WHERE hash = ?", (kept_head,)).fetchone():
             raise _Fault(f"The chain never had the head {kept_head}: it has been cut short or rewritten.")
@@ -101,7 +98,7 @@ class _Audit:
 
     def project(self, name: str) -> None:
         self.place = f"The record of {name}"
-        chained = entries.of_project(self._db, name)
+        chained = chain.entries(self._db, name)
         made = {entry.facts["number"]: entry for entry in chained if entry.kind == "run"}
         self._verdicts(name, [entry for entry in chained if entry.kind == "verdict"])
         latest = self._runs(name, made)
@@ -112,7 +109,7 @@ class _Audit:
 
     def _runs(self, project: str, made: Mapping[int, ChainEntry]) -> runs.Run | None:
         """A run whose row is gone has been pruned, unless it is the one that the project stands on."""
-        rows, mark = self._rows("runs", project), projects.mark(self._db, project)
+        rows, state = self._rows("runs", project), projects.state(self._db, project)
         for row in rows:
             self.place = f"Run {project}/{row['id']}"
             if (entry := made.get(row["number"])) is None:
@@ -123,10 +120,10 @@ class _Audit:
             inputs = runs.Run(*row).load_inputs(self._db)
             self._content([inputs.shared])
             self._content(inputs.blobs(self._db))
-        if mark.run != (last := max(made, default=0)):
-            raise _Fault(f"The last run of {project} is number {mark.run}, but in the chain it is {last}.")
+        if state.run != (last := max(made, default=0)):
+            raise _Fault(f"The last run of {project} is number {state.run}, but in the chain it is {last}.")
         latest = next((runs.Run(*row) for row in rows if row["number"] == last), None)
-        if made and not latest and not mark.gone:
+        if made and not latest and not state.gone:
             raise _Fault(f"Run {project}/{made[last].subject}, the project's latest, has been deleted.")
         self.checked.update(runs=len(rows), pruned_runs=len(made) - len(rows))
         return latest
@@ -203,7 +200,7 @@ class _Audit:
         for id in approvals.values():
             raise _Fault(f"A verdict on {id} is marked promoted, but no promotion stands.")
         # A change of standing makes a run due, and each run records the standings that it saw.
-        if latest and not projects.mark(self._db, project).due:
+        if latest and not projects.state(self._db, project).due:
             for body in sorted({row["body"] for row in rows} ^ set(latest.load_inputs(self._db).decided)):
                 changed = self._proposal(body).id
                 raise _Fault(f"The standing of {changed} is not the one that run {project}/{latest.id} saw.")
@@ -217,10 +214,10 @@ class _Audit:
 
     def rest(self) -> None:
         db, self.place = self._db, "The ledger"
-        refused = {(entry.subject, entry.facts.get("content")) for entry in entries.of_project(db, "")}
+        refused = {(entry.subject, entry.facts.get("content")) for entry in chain.entries(db, "")}
         for path, content in db.execute("SELECT path, content FROM inbox WHERE refusal IS NOT NULL"):
             if ((name := path.decode(errors="backslashreplace")), content) not in refused:
                 raise _Fault(f"The refusal of inbox/{name} has no entry in the chain. {_CUT}")
         self._content(row[0] for row in db.execute("SELECT digest FROM blobs"))
-        if (damage := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-            raise _Fault(f"The ledger's file is damaged: {damage}")
+        if found := damage(db):
+            raise _Fault(f"The ledger's file is damaged: {found}")

@@ -1,0 +1,110 @@
+"""Does a job. Heavy modules load only when a job needs them."""
+
+import errno
+from collections.abc import Iterable
+from pathlib import Path
+
+from savefold.common.errors import InputError
+from savefold_daemon.clock import file_age
+from savefold_daemon.fs import folders, mounts
+from savefold_daemon.fs.bundles import GONE, is_project
+from savefold_daemon.fs.files import pinned
+from savefold_daemon.fs.folders import BundleSnapshot
+from savefold_daemon.ledger import chain, projects, reference_data, requests
+from savefold_daemon.ledger.database import Db, note, set_note, transaction
+from savefold_daemon.ledger.folders import survey
+from savefold_daemon.work.jobs import Job, JobResult, ProjectJob, SharedJob, describe
+
+ANSWERS_KEPT_SECONDS = 365 * 86400
+"""A model's answer that nothing has asked for again in this time is dropped. Runs keep their own copies."""
+
+
+def perform(db: Db, job: Job) -> JobResult:
+    """A job that meets a full disk or a lost share marks nothing as done, and is tried again."""
+    try:
+        with pinned(job.pins):
+            if isinstance(job, ProjectJob):
+                return _update_project(db, job)
+            if isinstance(job, SharedJob):
+                _adopt_shared_data(db, job)
+            else:
+                _write_overview(db, job)
+            return JobResult()
+    except Exception as error:
+        return JobResult(error=describe(error), lasting=isinstance(error, InputError))
+
+
+def _require_folders(db: Db, job: Job, *names: str) -> None:
+    """What was read, or found missing, counts only if these folders are still there."""
+    troubles = survey(db, job.workspace).troubles
+    for name in troubles.keys() & names:
+        raise OSError(errno.ESTALE, troubles[name])
+
+
+def _adopt_shared_data(db: Db, job: SharedJob) -> None:
+    reference_data.adopt(db, job.workspace.root, lambda: _require_folders(db, job, *mounts.SHARED))
+    if job.warm_up:
+        from savefold_daemon.work.project import warm_up
+
+        warm_up(reference_data.load(db, reference_data.adopted(db).digest), job.workspace.clock)
+
+
+def _write_overview(db: Db, job: Job) -> None:
+    from savefold_daemon.publish.overview import write_overview
+
+    before, health = chain.head(db), note(db, "health", {})
+    set_note(db, "overview_due", True)
+    write_overview(db, job.workspace)
+    with transaction(db):
+        set_note(db, "overview_due", chain.head(db) != before)
+        requests.prune(db, job.workspace.clock.time() - ANSWERS_KEPT_SECONDS)
+        set_note(db, "overview_showed", {key: health.get(key) for key in ("troubles", "remarks")})
+
+
+def _update_project(db: Db, job: ProjectJob) -> JobResult:
+    name, state = job.project, projects.state(db, job.project)
+    if (found := _steady_snapshot(db, job, state)) is None:
+        return JobResult(name, unsteady=True)
+    (snapshot, stamp), result = found, JobResult(name)
+    if snapshot.gone and not state.run:
+        return result
+    # The stamp covers verdicts/, where someone may have edited or removed a promoted file.
+    touched = (not stamp or stamp != state.stamp) and projects.has_promoted_files(db, name)
+    if touched or any(job.due(db, state, snapshot.digest)):
+        from savefold_daemon.work.project import ProjectUpdate
+
+        if any(path.stat().st_ino != inode for path, inode in job.pins.items() if path.name != "inbox"):
+            return JobResult(name, unsteady=True)
+        result = ProjectUpdate(db, job, snapshot).reconcile()
+    if state.stamp != stamp:
+        projects.update(db, name, stamp=stamp)
+    return result
+
+
+def _steady_snapshot(
+    db: Db, job: ProjectJob, state: projects.ProjectState
+) -> tuple[BundleSnapshot, str] | None:
+    """The bundle and its stamp. None if it was caught in the middle of a save."""
+    path, quiet = job.workspace.bundles / job.project, job.quiet_seconds
+    if not is_project(path):
+        _require_folders(db, job, mounts.BUNDLES)
+        fresh = not state.gone and state.run and _changed_within(quiet, [path.parent])
+        return None if fresh else (BundleSnapshot({}, gone=True), GONE)
+    try:
+        entries = list(folders.walk(str(path)))
+        stamp, snapshot = folders.stamp(entries), folders.read_bundle_folder(path)
+        if quiet is None or snapshot.digest == state.bundle:
+            return snapshot, stamp
+        # An editor renames a file away before it writes the new one, and only the folder shows that.
+        files = [path / name for name, _ in entries if not name.startswith("verdicts/")]
+        fresh = _changed_within(quiet, {path, *files, *(file.parent for file in files)})
+        steady = not fresh and folders.statuses(entries) == folders.statuses(folders.walk(str(path)))
+    except (FileNotFoundError, BlockingIOError):
+        if quiet is None:
+            raise
+        return None
+    return (snapshot, stamp) if steady else None
+
+
+def _changed_within(seconds: float | None, paths: Iterable[Path]) -> bool:
+    return any(abs(file_age(path.lstat().st_ctime)) < seconds for path in paths) if seconds else False
