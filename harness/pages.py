@@ -7,8 +7,8 @@ from savefold.common.values import Band
 from savefold.portfolio.overview import Portfolio, ProjectRow
 from savefold.run.inputs import Inputs, Sources
 from savefold.run.packet import Packet
-from savefold_daemon.publish.status import status
 from savefold_daemon.ledger.database import empty, now
+from savefold_daemon.publish.status import status
 from savefold_daemon.workspace import BUILT_IN, Workspace
 
 _MEASURE = """---

@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 from savefold_daemon.cli import main
-from savefold_daemon.scaffold import make_workspace
+from savefold_daemon.cli.init import make_workspace
 
 PROJECT = "harbour-office"
 MODEL = {"proposer": "claude-sonnet-5-6", "checker": "claude-haiku-5-5"}

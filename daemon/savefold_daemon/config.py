@@ -2,6 +2,7 @@
 
 import ipaddress
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
@@ -18,8 +19,7 @@ from savefold.propose.model.budget import Budget, Price
 from savefold.review.findings import Policy
 from savefold.run.method import Method
 from savefold.validate.evidence import Simulation
-from savefold_daemon import checked
-from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR, Workspace
+from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR, Workspace, read_settings_file
 
 ModelName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 
@@ -112,10 +112,7 @@ class Settings(Value):
 
 
 def load(root: Path) -> tuple[Workspace, Settings]:
-    data = checked.settings_bytes(root)
-    if known := checked.recall(root, data):
-        return known.workspace, Settings.model_validate_json(known.json)
-    settings = typed(Settings, load_yaml(decode(data, SETTINGS_FILE), SETTINGS_FILE) or {}, SETTINGS_FILE)
-    workspace = Workspace.at(root, settings.state_dir)
-    checked.remember(workspace, data, settings.model_dump_json(exclude_unset=True))
-    return workspace, settings
+    data, file_digest = read_settings_file(root)
+    written = load_yaml(decode(data, SETTINGS_FILE), SETTINGS_FILE) if data else None
+    settings = typed(Settings, written or {}, SETTINGS_FILE)
+    return replace(Workspace.at(root, settings.state_dir), settings_digest=file_digest), settings

@@ -1,9 +1,11 @@
 """Where things are, and what time it is there."""
 
+import hashlib
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from savefold import __version__
 from savefold_daemon.clock import Clock
 
 _PACKAGED = Path(__file__).resolve().parents[1] / "savefold_data"
@@ -15,11 +17,20 @@ SETTINGS_FILE = "savefold.yaml"
 STATE_DIR = ".savefold"
 
 
+def read_settings_file(root: Path) -> tuple[bytes, str]:
+    """Its bytes, and a digest that also changes with savefold's version."""
+    path = root / SETTINGS_FILE
+    data = path.read_bytes() if path.exists() else b""
+    return data, hashlib.sha256(__version__.encode() + data).hexdigest()
+
+
 @dataclass(frozen=True)
 class Workspace:
     root: Path
     state: Path
     clock: Clock = field(default_factory=Clock)
+    settings_digest: str = ""
+    """Of the settings file as it was loaded."""
 
     @classmethod
     def at(cls, root: Path, state_dir: str = STATE_DIR) -> "Workspace":

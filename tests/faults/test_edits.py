@@ -33,7 +33,7 @@ def total(office):
     return office.packet()["baseline"]["total"]
 
 
-@pytest.state.parametrize("events", [True, False])
+@pytest.mark.parametrize("events", [True, False])
 def test_edits_during_a_run_give_exactly_one_more_run(office, monkeypatch, events):
     def edit():
         for text in (HEADER, DEARER):
@@ -132,8 +132,8 @@ def test_a_folder_named_by_a_year_is_read(office):
     assert total(office) == 1_482_500
 
 
-@pytest.state.parametrize("copy", ["costs.sync-conflict-20270102-ABC.csv", "costs-LAPTOP.csv"])
-@pytest.state.parametrize("text", [COSTS, DEARER], ids=["same", "edited"])
+@pytest.mark.parametrize("copy", ["costs.sync-conflict-20270102-ABC.csv", "costs-LAPTOP.csv"])
+@pytest.mark.parametrize("text", [COSTS, DEARER], ids=["same", "edited"])
 def test_a_conflict_copy_of_a_cost_file_never_doubles_the_total(office, stone, copy, text):
     office.write(f"bundles/road/{copy}", text)
     office.run()
@@ -176,7 +176,7 @@ def test_a_name_in_either_unicode_form_is_found_and_both_at_once_are_a_question(
         assert "different Unicode forms" in questions(office)
 
 
-@pytest.state.parametrize("first", ["", "sep=;\r\n"])
+@pytest.mark.parametrize("first", ["", "sep=;\r\n"])
 def test_a_table_from_european_excel_gives_the_same_numbers(office, first):
     rows = ["03.1;Gravel;3\xa0100;m3;180,00;558\xa0000,00", "05.2;Stone;4\xa0300;m3;215,00;924\xa0500,00"]
     office.project(costs=(first + "\r\n".join([HEADER.strip().replace(",", ";"), *rows])).encode("cp1252"))

@@ -9,12 +9,12 @@ from savefold import __version__
 from savefold.common.errors import InputError
 
 _COMMANDS = {
-    "init": ("setup:init", "Make a workspace. Overwrites nothing."),
+    "init": ("init:init", "Make a workspace. Overwrites nothing."),
     "demo": ("demo:demo", "Show the whole loop in a scratch workspace."),
     "watch": ("reconcile:watch", "Run the daemon."),
     "run": ("reconcile:run", "Make one pass over the bundles and the inbox."),
     "status": ("status:status", "Show the projects, what waits for whom, spend and health."),
-    "check": ("setup:check", "Check the settings, catalogue, solver and permissions."),
+    "check": ("check:check", "Check the settings, catalogue, solver and permissions."),
     "inspect": ("inspect:inspect", "Show how a bundle or one cost file is read."),
     "validate": ("validate:validate", "Put one measure through the validator."),
     "verdict": ("verdict:verdict", "Write a verdict file into the inbox."),
@@ -23,10 +23,10 @@ _COMMANDS = {
     "lessons": ("lessons:lessons", "Show what has been learnt, and from which verdicts."),
     "audit": ("audit:audit", "Verify the ledger, tell a proposal's story, or replay a run."),
     "serve": ("serve:serve", "Serve the pages, a JSON API and metrics on loopback."),
-    "metrics": ("service:metrics", "Print Prometheus metrics."),
-    "backup": ("service:backup", "Copy the ledger to a new file."),
-    "restore": ("service:restore", "Put a backup in the ledger's place."),
-    "install-service": ("service:install_service", "Install the systemd files for a workspace."),
+    "metrics": ("status:metrics", "Print Prometheus metrics."),
+    "backup": ("backup:backup", "Copy the ledger to a new file."),
+    "restore": ("backup:restore", "Put a backup in the ledger's place."),
+    "install-service": ("install:install_service", "Install the systemd files for a workspace."),
     "evaluate prices": ("evaluate_prices:prices", "Replay a price history and score the forecasts."),
     "evaluate verdicts": ("evaluate_verdicts:verdicts", "Replay verdicts and score the acceptance chances."),
 }
@@ -56,7 +56,7 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         return int(_app()(words, exit_on_error=False) or 0)
     except CycloptsError as error:
-        return _refused(str(error), words, said=True)
+        return _refused(str(error), words, printed=True)
     except InputError as error:
         return _refused(str(error), words)
     except BrokenPipeError:
@@ -70,10 +70,10 @@ def main(arguments: list[str] | None = None) -> int:
         return 130
 
 
-def _refused(message: str, words: list[str], said: bool = False) -> int:
+def _refused(message: str, words: list[str], printed: bool = False) -> int:
     from savefold_daemon.cli.options import print_json, printable
 
-    if not said:
+    if not printed:
         print(f"savefold: {printable(message)}", file=sys.stderr)
     if "--json" in words:
         print_json({"error": message})

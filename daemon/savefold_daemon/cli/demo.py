@@ -4,19 +4,20 @@ import json
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from threading import Event
 from typing import Annotated, Any, TypeVar
 
 from cyclopts import Parameter
 
 from savefold.common.errors import InputError
 from savefold.common.words import amounts, money
+from savefold_daemon.cli.init import EXAMPLES, make_workspace
 from savefold_daemon.cli.options import print_table, say
+from savefold_daemon.clock import Clock
 from savefold_daemon.publish.receipts import receipt_name
-from savefold_daemon.scaffold import EXAMPLES, make_workspace
 
 T = TypeVar("T")
 
@@ -119,14 +120,9 @@ class _Demo:
 
     def _judge(self, proposal: dict[str, Any], decision: str, rationale: str, **more: str) -> str:
         path = self._root / "inbox" / f"{decision}.json"
-        said = {
-            "proposal": proposal["id"],
-            "decision": decision,
-            "expert": "cost-lead",
-            "rationale": rationale,
-        }
+        verdict = {"proposal": proposal["id"], "decision": decision, "expert": "cost-lead", **more}
         path.touch(0o644)
-        path.write_text(json.dumps({**said, **more}))
+        path.write_text(json.dumps({**verdict, "rationale": rationale}))
 
         def read() -> str | None:
             line = Path(receipt_name(str(path))).read_text().splitlines()[0]
@@ -134,13 +130,14 @@ class _Demo:
 
         return self._until(f"the receipt of {path.name}", read)
 
-    def _until(self, what: str, look: Callable[[], T | None]) -> T:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while time.monotonic() < deadline and self._daemon.poll() is None:
+    def _until(self, what: str, read: Callable[[], T | None]) -> T:
+        clock = Clock()
+        deadline = clock.monotonic() + _PATIENCE_SECONDS
+        while clock.monotonic() < deadline and self._daemon.poll() is None:
             with suppress(FileNotFoundError):
-                if found := look():
+                if found := read():
                     return found
-            time.sleep(0.02)
+            clock.pause(0.02, Event())
         raise TimeoutError(f"{what} did not appear")
 
 

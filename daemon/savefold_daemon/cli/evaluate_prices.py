@@ -1,16 +1,18 @@
 """`savefold evaluate prices`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from cyclopts import Parameter, validators
 
 from savefold.common.errors import InputError
 from savefold.common.words import counted, money, percent
+from savefold.prices.history import MAX_BYTES, read_history
+from savefold.prices.replay import PriceScore, Replay, replay
+from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
-
-if TYPE_CHECKING:
-    from savefold.prices.replay import PriceScore, Replay
+from savefold_daemon.fs import folders
+from savefold_daemon.ledger import reference_data
 
 _HEADERS = (
     "Forecast by",
@@ -40,10 +42,6 @@ def prices(
     minimum
         The smallest saving to propose. By default the workspace's minimum_saving, or 0.1% of each project.
     """
-    from savefold.prices.history import read_history
-    from savefold.prices.replay import replay
-    from savefold_daemon import config
-
     history = read_history(_files(file, root))
     minimum = config.load(root)[1].minimum_saving if minimum is None else minimum
     result = replay(history, minimum)
@@ -68,10 +66,6 @@ def prices(
 
 
 def _files(file: Path | None, root: Path) -> dict[str, bytes]:
-    from savefold.prices.history import MAX_BYTES
-    from savefold_daemon.fs import folders
-    from savefold_daemon.ledger import reference_data
-
     if file:
         return {str(file): folders.read_named(file, MAX_BYTES, str(file))}
     files = {
@@ -83,7 +77,7 @@ def _files(file: Path | None, root: Path) -> dict[str, bytes]:
     return files
 
 
-def _show(result: "Replay", minimum: float | None) -> None:
+def _show(result: Replay, minimum: float | None) -> None:
     if not result.estimates:
         return
     least = "0.1% of their project" if minimum is None else money(minimum)
@@ -96,7 +90,7 @@ def _show(result: "Replay", minimum: float | None) -> None:
         print_table(_HEADERS, rows, f"In {each.currency}" if each.currency else "")
 
 
-def _row(name: str, score: "PriceScore") -> tuple[str, ...]:
+def _row(name: str, score: PriceScore) -> tuple[str, ...]:
     cheaper, inside = ("-" if share is None else percent(share) for share in (score.hit_rate, score.coverage))
     ratio = "-" if score.forecast_to_outcome is None else f"{score.forecast_to_outcome:.2f}"
     return name, f"{score.proposals:,}", cheaper, money(score.forecast), money(score.came_true), ratio, inside

@@ -97,26 +97,12 @@ def _print(best: Plan, most: int | None) -> None:
 def _print_proposals(title: str, proposals: Sequence[Funded | Unfunded], most: int | None) -> None:
     if not proposals:
         return
-    print_table(
-        (
-            "Project",
-            "Proposal",
-            ">Cost",
-            ">Net value",
-            "Why" if isinstance(proposals[0], Unfunded) else "State",
-        ),
-        (
-            (
-                p.project,
-                f"{p.title}\n{p.id}",
-                money(p.cost),
-                money(p.net_value),
-                p.reason if isinstance(p, Unfunded) else p.state,
-            )
-            for p in proposals[:most]
-        ),
-        title,
-    )
+    last = "Why" if isinstance(proposals[0], Unfunded) else "State"
+    rows = []
+    for p in proposals[:most]:
+        standing = p.reason if isinstance(p, Unfunded) else p.state
+        rows.append((p.project, f"{p.title}\n{p.id}", money(p.cost), money(p.net_value), standing))
+    print_table(("Project", "Proposal", ">Cost", ">Net value", last), rows, title)
     if most and proposals[most:]:
         say(f"{counted(len(proposals) - most, 'more proposal')}: add --all.\n")
 

@@ -3,7 +3,6 @@
 import logging
 import os
 import sys
-import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -21,8 +20,9 @@ from savefold_daemon.cli.options import (
     say,
     unknown_project,
 )
-from savefold_daemon.ledger import projects as marks
-from savefold_daemon.ledger.database import connect
+from savefold_daemon.clock import Clock
+from savefold_daemon.ledger.database import reading
+from savefold_daemon.ledger.projects import states
 from savefold_daemon.watch import service
 from savefold_daemon.work.intake import open_to_all
 from savefold_daemon.work.jobs import JobResult
@@ -42,7 +42,7 @@ class _Progress:
 
     def __init__(self) -> None:
         self.runs: dict[str, JobResult] = {}
-        self._done, self._said_at = 0, 0.0
+        self._done, self._logged_at = 0, 0.0
         self._bar: Progress | None = None
 
     def __call__(self, result: JobResult, left: int) -> None:
@@ -65,8 +65,8 @@ class _Progress:
                 self._bar.add_task("Projects")
                 self._bar.start()
             self._bar.update(self._bar.task_ids[0], completed=self._done, total=self._done + left)
-        elif left and time.monotonic() - self._said_at > _LINE_SECONDS:
-            self._said_at = time.monotonic()
+        elif left and Clock().monotonic() - self._logged_at > _LINE_SECONDS:
+            self._logged_at = Clock().monotonic()
             log.info("%s looked at, %s to go", counted(self._done, "project"), f"{left:,}")
         if not left:
             self.close()
@@ -123,10 +123,8 @@ def run(*projects: str, root: Root = HERE, json: Json = False) -> int:
             raise unknown_project(name, (path.name for path in workspace.bundles.glob("*")))
     with _reporting() as progress:
         troubles = service.one_pass(workspace, settings, only, progress)
-    with closing(connect(workspace.ledger)) as db:
-        live = {
-            n: mark.status for n, mark in marks.marks(db).items() if not mark.gone and (not only or n in only)
-        }
+    with reading(workspace.ledger) as db:
+        live = {n: state.status for n, state in states(db).items() if not state.gone and n in (only or [n])}
     statuses = Counter(live.values())
     unfinished = {name: status for name, status in live.items() if status != "complete"}
     if json:

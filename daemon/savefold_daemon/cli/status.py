@@ -1,17 +1,17 @@
-"""`status`."""
+"""`status` and `metrics`."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from savefold.common.errors import InputError
 from savefold.common.words import amounts, counted
-from savefold_daemon import checked
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
-from savefold_daemon.ledger.database import connect_or_empty
+from savefold_daemon.ledger.database import connect_or_empty, note, reading
 from savefold_daemon.publish import status as report
-from savefold_daemon.workspace import Workspace
+from savefold_daemon.workspace import STATE_DIR, Workspace, read_settings_file
 
 _ROWS = 25
 _URGENCY = {"failed": 0, "needs_input": 1, "stopped": 2, "complete": 3}
@@ -35,9 +35,29 @@ def status(
     return 1 if state["health"]["troubles"] else 0
 
 
+def metrics(*, root: Root = HERE) -> int:
+    """Print Prometheus metrics, for a textfile collector. `serve` has them at /metrics."""
+    from savefold_daemon.publish.metrics import exposition
+
+    workspace = _workspace(root)
+    with reading(workspace.ledger) as db:
+        print(exposition(db, workspace).decode(), end="")
+    return 0
+
+
 def _workspace(root: Path) -> Workspace:
-    if known := checked.recall(root, checked.settings_bytes(root)):
-        return known.workspace
+    """Checking the settings takes longer than all the rest, so those of the last pass count as checked."""
+    data, digest = read_settings_file(root)
+    with suppress(InputError, AttributeError):
+        written: dict[str, object] = {}
+        if b"state_dir" in data:
+            from savefold.common.documents import load_yaml
+
+            written = load_yaml(data.decode(errors="replace")) or {}
+        workspace = Workspace.at(root, str(written.get("state_dir", STATE_DIR)))
+        with reading(workspace.ledger) as db:
+            if note(db, "health", {}).get("settings") == digest:
+                return workspace
     from savefold_daemon import config
 
     return config.load(root)[0]

@@ -1,10 +1,10 @@
 """Which folders in bundles/ are projects."""
 
-from savefold.bundle.names import temporary
 import os
 import stat
 from pathlib import Path
 
+from savefold.bundle.names import temporary
 from savefold_daemon.fs import folders
 
 GONE = "gone"

@@ -6,8 +6,8 @@ import sqlite3
 from collections import deque
 from contextlib import suppress
 
-from savefold_daemon.clock import Clock
 from savefold_daemon.ledger.database import Db, set_note
+from savefold_daemon.workspace import Workspace
 
 log = logging.getLogger("savefold")
 
@@ -16,8 +16,9 @@ _LINES_A_MINUTE = 20
 
 
 class Health:
-    def __init__(self, db: Db, clock: Clock, watching: bool) -> None:
-        self._db, self._clock, self._watching = db, clock, watching
+    def __init__(self, db: Db, workspace: Workspace, watching: bool) -> None:
+        self._db, self._clock, self._watching = db, workspace.clock, watching
+        self.settings_digest = workspace.settings_digest
         self._scan_seconds = 0.0
         self.troubles: dict[str, str] = {}
         self.remarks: list[str] = []
@@ -57,6 +58,7 @@ class Health:
     def save(self, stopping: bool = False) -> None:
         state = {
             "pid": os.getpid() if self._watching and not stopping else None,
+            "settings": self.settings_digest,
             "last_pass": self._last_pass,
             "scan_seconds": self._scan_seconds,
             **self.shown,

@@ -55,7 +55,7 @@ class Reconciler:
         """`report` hears of each project that is done, and of how many are left."""
         self._db, self._workspace, self._clock, self._watching = db, workspace, workspace.clock, watching
         self._wake, self._report, self._only, self._takes_verdicts = wake, report, only, inbox
-        self.settings, self.health = settings, Health(db, workspace.clock, watching)
+        self.settings, self.health = settings, Health(db, workspace, watching)
         self.folders = FolderMonitor(db, workspace, self.health, watching, self.rescan)
         self.dispatcher = Dispatcher(
             db,

@@ -221,11 +221,12 @@ def _serve(
 def _reload(workspace: Workspace, reconciler: Reconciler) -> None:
     _notify("RELOADING=1", f"MONOTONIC_USEC={int(workspace.clock.monotonic() * 1e6)}")
     try:
-        _, settings = load(workspace.root)
+        loaded, settings = load(workspace.root)
         old = reconciler.settings
         if (settings.state_dir, settings.workers) != (old.state_dir, old.workers):
             raise InputError("`state_dir` and `workers` change only with a restart")
         reconciler.reload(settings)
+        reconciler.health.settings_digest = loaded.settings_digest
     except (InputError, OSError, sqlite3.Error) as error:
         reconciler.health.set("the settings", f"The old settings stay in use. {error}")
     else:

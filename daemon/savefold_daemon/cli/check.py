@@ -1,12 +1,14 @@
-"""What `savefold check` looks at. Each check says what it found, or raises `InputError`."""
+"""`check`. Each check says what it found, or raises `InputError`."""
 
 import os
 import pwd
-from collections.abc import Callable
+from typing import Any
 
 from savefold.common.errors import InputError
 from savefold.common.words import counted
 from savefold.validate.solver import SolverError, new_problem, solve, weighted
+from savefold_daemon import config
+from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table
 from savefold_daemon.config import Settings
 from savefold_daemon.fs.mounts import network_file_system
 from savefold_daemon.ledger import reference_data
@@ -101,12 +103,24 @@ def ledger(workspace: Workspace, settings: Settings) -> str:
     return f"sound, at schema version {len(MIGRATIONS)}"
 
 
-CHECKS: tuple[Callable[[Workspace, Settings], str], ...] = (
-    shared_data,
-    solver,
-    permissions,
-    experts,
-    model,
-    traces,
-    ledger,
-)
+def check(*, root: Root = HERE, json: Json = False) -> int:
+    """Check the settings, catalogue, solver and permissions. Exits 2 if one is wrong."""
+    results: list[dict[str, Any]] = [{"name": "settings", "ok": True, "detail": "valid"}]
+    try:
+        workspace, settings = config.load(root)
+    except InputError as error:
+        results[0].update(ok=False, detail=str(error))
+    else:
+        for one in (shared_data, solver, permissions, experts, model, traces, ledger):
+            try:
+                ok, detail = True, one(workspace, settings)
+            except (InputError, OSError) as error:
+                ok, detail = False, str(error)
+            results.append({"name": one.__name__.replace("_", " "), "ok": ok, "detail": detail})
+    passed = all(result["ok"] for result in results)
+    if json:
+        print_json({"ok": passed, "checks": results})
+    else:
+        rows = ((each["name"], "ok" if each["ok"] else "FAILED", each["detail"]) for each in results)
+        print_table(("Check", "Result", ""), rows)
+    return 0 if passed else 2

@@ -1,11 +1,16 @@
-"""Installs the systemd files, with this installation's paths in them."""
+"""`install-service`: installs the systemd files, with this installation's paths in them."""
 
 import os
 import re
 import sys
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from savefold.common.errors import InputError
+from savefold_daemon import config
+from savefold_daemon.cli.options import HERE, Root, say
 from savefold_daemon.fs.files import directory
 from savefold_daemon.workspace import BUILT_IN, Workspace
 
@@ -18,7 +23,25 @@ _HOMES = ("/home", "/root")
 _SCRATCH = ("/tmp", "/var/tmp")
 
 
-def install_system(workspace: Workspace, prefix: Path) -> list[Path]:
+def install_service(
+    *,
+    root: Root = HERE,
+    user: Annotated[bool, Parameter(negative="", help="Install a unit for your own account.")] = False,
+    prefix: Annotated[Path, Parameter(help="Write below this folder instead of /.")] = Path("/"),
+) -> int:
+    """Install the systemd files for a workspace, and say how to start the service."""
+    workspace, _ = config.load(root.resolve())
+    for path in (_install_user if user else _install_system)(workspace, prefix):
+        say(f"Wrote {path}")
+    systemctl = "systemctl --user" if user else "systemctl"
+    setup = [] if user else ["systemd-sysusers savefold.conf", "systemd-tmpfiles --create savefold.conf"]
+    say("Then run:")
+    for line in (*setup, f"{systemctl} daemon-reload", f"{systemctl} enable --now savefold"):
+        say(f"  {line}")
+    return 0
+
+
+def _install_system(workspace: Workspace, prefix: Path) -> list[Path]:
     if workspace.ledger.exists() and not workspace.state.is_symlink() and workspace.state.name == ".savefold":
         raise InputError(
             "this workspace has a ledger already, and the service would not see it",
@@ -28,7 +51,7 @@ def install_system(workspace: Workspace, prefix: Path) -> list[Path]:
     return [_install(name, prefix / target, workspace) for name, target in _SYSTEM.items()]
 
 
-def install_user(workspace: Workspace, prefix: Path) -> list[Path]:
+def _install_user(workspace: Workspace, prefix: Path) -> list[Path]:
     home = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
     home = prefix / home.relative_to("/")
     key = home / "savefold" / "anthropic-api-key"
