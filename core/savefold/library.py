@@ -90,6 +90,11 @@ def read_lines(bundle: Bundle, headers: HeaderMemory) -> tuple[Bundle, Baseline]
 def _catalogue(*files: tuple[str, bytes]) -> "Catalogue":
     from savefold.catalogue.kinds import load_catalogue
 
+    for name, _ in files:
+        if not name.lower().endswith((".yaml", ".yml", ".md")):
+            raise InputError(
+                "only YAML files are read", "End its name with `.yaml`.", file=f"catalogue, `{name}`"
+            )
     return load_catalogue(built_in_catalogue(), dict(files))
 
 
