@@ -39,6 +39,15 @@ def test_the_daemon_says_that_it_is_ready_alive_reloading_and_stopping(office, m
     assert all(line.startswith("<6>") for line in (office.root / "daemon.log").read_text().splitlines())
 
 
+def test_a_reload_says_that_a_new_key_needs_a_restart(office, tmp_path):
+    office.project()
+    log = office.root / "daemon.log"
+    with office.daemon(env=os.environ | {"CREDENTIALS_DIRECTORY": str(tmp_path)}) as daemon:
+        until(lambda: "Watching" in log.read_text())
+        daemon.send_signal(signal.SIGHUP)
+        assert until(lambda: "systemctl restart savefold" in log.read_text())
+
+
 def test_a_stuck_reconciler_stops_feeding_the_watchdog(office, manager):
     office.project()
     environment = {"NOTIFY_SOCKET": manager.getsockname(), "WATCHDOG_USEC": "300000"}
@@ -63,6 +72,7 @@ def test_the_installed_files_name_this_installation_and_pass_systemds_checks(tmp
     assert (
         f'd "{root}/inbox" 3770 savefold savefold-experts' in (etc / "tmpfiles.d/savefold.conf").read_text()
     )
+    assert f'--prefix "{root}/outbox" savefold.conf' in unit.read_text()
     assert "savefold-experts" in (etc / "sysusers.d/savefold.conf").read_text()
     subprocess.run(["systemd-analyze", "verify", "--recursive-errors=no", unit], check=True)
 
