@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from benchmarks import Figure, best_of
 from harness.pages import overview_with, packet_with
 from savefold.run.packet import Packet
-from savefold_daemon.publish import markdown
-from savefold_daemon.publish.index import index_page
-from savefold_daemon.publish.pages import html
-from savefold_daemon.publish.reading import PacketView
+from savefold_daemon.publish import html, markdown
+from savefold_daemon.publish.overview import index_page
+from savefold_daemon.publish.view import PacketView
 
 
 def _both(packet: Packet) -> str:
-    reading = PacketView(packet)
-    markdown.render("packet.md", packet=packet, reading=reading)
-    return html.render("packet.html", packet=packet, reading=reading, history=())
+    shown = PacketView(packet)
+    markdown.render("packet.md", packet=packet, shown=shown)
+    return html.render("packet.html", packet=packet, shown=shown, history=())
 
 
 def run() -> Iterator[Figure]:

@@ -1,6 +1,6 @@
 """A packet and a portfolio of any size, to make pages from."""
 
-from datetime import date
+from datetime import UTC, date, datetime
 
 from savefold import pipeline
 from savefold.common.values import Band
@@ -29,7 +29,7 @@ def packet_with(proposals: int) -> Packet:
     return pipeline.run(Inputs(Sources("many", files), date.today(), at=now())).packet
 
 
-def overview_with(projects: int) -> tuple[Portfolio, dict[str, object]]:
+def overview_with(projects: int) -> tuple[Portfolio, dict[str, object], str]:
     def row(n: int) -> ProjectRow:
         saving = {"once": Band(p10=n * 6, p50=n * 10 + 5, p90=n * 15 + 9)}
         return ProjectRow(
@@ -47,4 +47,4 @@ def overview_with(projects: int) -> tuple[Portfolio, dict[str, object]]:
         )
 
     state = status(empty(), Workspace.at(BUILT_IN))
-    return Portfolio(projects=tuple(map(row, range(projects)))), state
+    return Portfolio(projects=tuple(map(row, range(projects)))), state, datetime.now(UTC).isoformat()

@@ -6,9 +6,9 @@ import pdfplumber
 import pytest
 
 from harness.pages import overview_with, packet_with
-from savefold_daemon.publish.index import index_page
+from savefold_daemon.publish.html import AT_ONCE
+from savefold_daemon.publish.overview import index_page
 from savefold_daemon.publish.packets import views
-from savefold_daemon.publish.pages.html import AT_ONCE
 
 PAGES = ["index.html", *(f"{name}/packet.html" for name in ("fv42-road", "portal-programme", "two-quotes"))]
 PHONE = {"width": 360, "height": 740}
@@ -94,9 +94,9 @@ def test_the_last_of_very_many_proposals_opens_from_the_list_and_can_be_judged(v
 
 
 def test_an_old_overview_warns_that_the_daemon_may_have_stopped(visit, tmp_path):
-    portfolio, state = overview_with(1)
+    portfolio, state, at = overview_with(1)
     state["health"]["running"] = True
-    (tmp_path / "index.html").write_text(index_page(portfolio, state))
+    (tmp_path / "index.html").write_text(index_page(portfolio, state, at))
     page = visit("about:blank")
     page.clock.install()
     page.goto((tmp_path / "index.html").as_uri())

@@ -13,9 +13,9 @@ from savefold.common.values import Band
 from savefold.propose.model.consultation import Stop
 from savefold.run.packet import Packet
 from savefold.validate.result import Adjustment, Driver
+from savefold_daemon.publish import charts
+from savefold_daemon.publish.amounts import amounts
 from savefold_daemon.publish.packets import views
-from savefold_daemon.publish.pages import charts
-from savefold_daemon.publish.pages.amounts import amounts
 
 BOTH = pytest.mark.parametrize("view", ["packet.html", "packet.md"])
 

@@ -3,6 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+STATUSES = {
+    "failed": "Failed",
+    "needs_input": "Has questions",
+    "stopped": "Stopped early",
+    "complete": "Complete",
+}
+"""A run's statuses, the most urgent first."""
+
 _MOST_NAMED = 6
 
 
@@ -15,13 +23,29 @@ def money(amount: float, currency: str | None = None) -> str:
 
 def amounts(by_period: Mapping[Any, float], currency: str | None = None) -> str:
     """`1,200 NOK, 300 NOK a year`. One-off and yearly amounts are never added."""
-    return ", ".join(
-        money(x, currency) + (" a year" if per == "yearly" else "") for per, x in by_period.items()
-    )
+    return ", ".join(money(amount, currency) + a_year(per) for per, amount in by_period.items())
+
+
+def a_year(per: str) -> str:
+    """What follows an amount. Nothing follows a one-off one."""
+    return " a year" if per == "yearly" else ""
 
 
 def period(per: str) -> str:
     return "a year" if per == "yearly" else "once"
+
+
+def payback(years: float | None) -> str:
+    if years is None:
+        return "never"
+    if years < 1.5:
+        return counted(max(1, round(years * 12)), "month") if years else "at once"
+    return f"{round(years, 1):g} years"
+
+
+def spoken(name: str) -> str:
+    """A name from a file format, such as `needs_input`, as words."""
+    return name.replace("_", " ")
 
 
 def percent(fraction: float) -> str:

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
+from savefold.portfolio.assemble import assemble
 from savefold.portfolio.extract import extracts, waiting_for
-from savefold.portfolio.overview import LISTED, Opportunity, ProjectRow, Realised
+from savefold.portfolio.overview import LISTED, Opportunity, Portfolio, ProjectRow, Realised
 from savefold.portfolio.plan.menu import Menu
 from savefold.run.packet import Packet
 from savefold.validate.evidence import Simulation
@@ -65,6 +66,15 @@ class Summary:
             if rows:
                 db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
         set_note(db, "overview_due", True)
+
+
+def portfolio(db: Db) -> Portfolio:
+    """From one view of the ledger, while workers go on writing to it. No packet is opened."""
+    db.execute("SAVEPOINT portfolio")
+    try:
+        return assemble(rows(db), lambda currency: largest(db, currency))
+    finally:
+        db.execute("RELEASE portfolio")
 
 
 def rows(db: Db) -> Iterator[tuple[ProjectRow, bytes, bytes]]:

@@ -5,15 +5,16 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
-from savefold.common.words import counted, money, percent, period
-from savefold_daemon.publish.pages.amounts import amounts
-from savefold_daemon.publish.reading import NAME_IN_TICKS
+from savefold_daemon.publish.amounts import sentence_amounts
+from savefold_daemon.publish.templating import environment
+from savefold_daemon.publish.view import NAME_IN_TICKS
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#+=]|^-(?!\d)")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _SUSPECT = re.compile(r"[\\`*\[\]<>|~_&#+=\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_BLANK_LINES = re.compile(r"\n\n\n+")
 _WIDEST_PADDING = 60
 
 
@@ -37,7 +38,7 @@ def _prose(message: str) -> _Verbatim:
     return _Verbatim("".join(part if at % 2 else escaped(part) for at, part in enumerate(parts)))
 
 
-def _table(rows: Iterable[Sequence[object]], *headers: str) -> _Verbatim:
+def _table(rows: Iterable[Sequence[object]], headers: Sequence[str]) -> _Verbatim:
     """With its columns lined up, for those who read the plain text. A header after `>` is set right."""
     cells = [[header.lstrip(">") for header in headers], *([escaped(cell) for cell in row] for row in rows)]
     widths = [min(max(2, *map(len, column)), _WIDEST_PADDING) for column in zip(*cells, strict=True)]
@@ -49,21 +50,14 @@ def _table(rows: Iterable[Sequence[object]], *headers: str) -> _Verbatim:
 
 @cache
 def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader(__package__),
-        finalize=escaped,
-        undefined=StrictUndefined,
-        extensions=["jinja2.ext.do"],
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        auto_reload=False,
-    )
-    templates.filters.update(money=money, percent=percent, counted=counted, period=period)
+    templates = environment("parts.md", finalize=escaped, keep_trailing_newline=True)
+    # What a macro returns has been escaped piece by piece.
+    templates.concat = lambda pieces: _Verbatim("".join(pieces))  # type: ignore[method-assign]
     templates.filters.update(verbatim=_Verbatim, prose=_prose, table=_table)
-    templates.filters.update(exact=amounts(None).exact)
+    templates.globals.update(amounts=sentence_amounts)
     return templates
 
 
 def render(template: str, **values: Any) -> str:
-    return _templates().get_template(template).render(values)
+    """Each block puts blank lines around itself, and one is left between any two."""
+    return _BLANK_LINES.sub("\n\n", _templates().get_template(template).render(values))

@@ -12,10 +12,13 @@ from savefold.validate.draws import DRAWS
 from savefold_daemon.fs.files import Directory, directory
 from savefold_daemon.ledger import consultations, reference_data, runs
 from savefold_daemon.ledger.database import Db
-from savefold_daemon.publish import markdown
-from savefold_daemon.publish.pages import html
-from savefold_daemon.publish.pages.history import PastRun, run_history
-from savefold_daemon.publish.reading import PacketView
+from savefold_daemon.publish import html, markdown
+from savefold_daemon.publish.view import PacketView
+
+_TRACED = 20
+"""The newest runs have their trace in the page. The others link to it."""
+
+_LARGEST_RESULT = 1024**2
 
 
 def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome) -> None:
@@ -30,20 +33,35 @@ def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome) -> No
                     with history.below(run.id) as records:
                         own = outcome if run.id == latest.id else run.load_outcome(db)
                         _write_records(db, records, run, own)
-            past = run_history(history, kept)
+            past = [
+                (run, _trace(history, run.id) if age < _TRACED else []) for age, run in enumerate(kept[::-1])
+            ]
         with folder.below("verdict-templates") as templates:
             _write_templates(templates, packet)
         for name, content in views(packet, past).items():
             folder.write(name, content)
 
 
-def views(packet: Packet, history: Sequence[PastRun] = ()) -> dict[str, bytes | str]:
-    reading = PacketView(packet)
+def views(packet: Packet, history: Sequence[tuple[runs.Run, list[str]]] = ()) -> dict[str, bytes | str]:
+    """`history` has the runs and their traces, newest first: a browser cannot list a folder on a share."""
+    shown = PacketView(packet)
     return {
-        "packet.html": html.render("packet.html", packet=packet, reading=reading, history=history),
-        "packet.md": markdown.render("packet.md", packet=packet, reading=reading),
+        "packet.html": html.render("packet.html", packet=packet, shown=shown, history=history),
+        "packet.md": markdown.render("packet.md", packet=packet, shown=shown),
         "packet.json": _json(packet),
     }
+
+
+def _trace(folder: Directory, run: str) -> list[str]:
+    """From the run's small record, as the ledger keeps it only with the whole packet."""
+    try:
+        with folder.below(run, create=False) as records:
+            result = json.loads(records.read("result.json", _LARGEST_RESULT) or b"")
+        steps = [f"{step['step'].capitalize()}: {step['summary']}" for step in result["trace"]]
+        stop = [f"Stopped: {result['stop']['message']}"] if result["stop"] else []
+        return [*steps, *(f"Model: {line}" for line in result["model_trace"]), *stop]
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return []  # Somebody has changed or removed the record, which must not hold up a new packet.
 
 
 def _json(value: object) -> bytes:

@@ -1,6 +1,5 @@
 """A bundle's `verdicts/` folder. The rest of a bundle is its authors', and is never written to."""
 
-import json
 from itertools import groupby
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from savefold.common.words import amounts
 from savefold.decide.proposal import Proposal
 from savefold_daemon.fs.files import directory
 from savefold_daemon.fs.folders import MAX_NOTE_BYTES
+from savefold_daemon.ledger import promoted
 from savefold_daemon.ledger.database import Db, sha256, transaction
 from savefold_daemon.publish.markdown import render
 
@@ -25,8 +25,7 @@ def saving_words(proposal: Proposal) -> str:
 
 def stage(db: Db, proposal: Proposal, retired: str = "") -> None:
     """Records what the folder must hold. Call it after the chain has its entry, in the same transaction."""
-    project = proposal.project
-    issued = db.execute("SELECT min(issued) FROM proposals WHERE id = ?", (proposal.id,)).fetchone()[0]
+    project, issued = proposal.project, promoted.first_issued(db, proposal.id)
     meta = {
         "type": "verdict",
         "title": proposal.title,
@@ -49,10 +48,10 @@ def stage(db: Db, proposal: Proposal, retired: str = "") -> None:
     }
     front = dump_yaml({key: _one_line(value) for key, value in meta.items() if value not in (None, [])})
     body = render("promoted.md", p=proposal, saving=saving_words(proposal), retired=retired)
-    _want(db, project, f"{proposal.id}.md", f"---\n{front}---\n\n{body}")
+    promoted.want(db, project, f"{proposal.id}.md", f"---\n{front}---\n\n{body}")
     # The index and the log are made when they are written, so that many verdicts at once make them once.
     for name in ("index.md", "log.md"):
-        _want(db, project, name, "")
+        promoted.want(db, project, name, "")
 
 
 def _one_line(value: object) -> object:
@@ -60,20 +59,8 @@ def _one_line(value: object) -> object:
     return " ".join(value.split()) if isinstance(value, str) else value
 
 
-def _want(db: Db, project: str, name: str, text: str) -> None:
-    db.execute(
-        "INSERT INTO promoted_files VALUES (?1, ?2, ?3, ?4, 'due')"
-        " ON CONFLICT DO UPDATE SET text = ?3, ours = ours || ' ' || ?4, state = 'due'",
-        (project, name, text, sha256(text.encode()) if text else ""),
-    )
-
-
 def _listings(db: Db, project: str) -> dict[str, str]:
-    query = (
-        "SELECT * FROM chain WHERE project = ? AND kind IN ('promotion', 'withdrawal') ORDER BY number DESC"
-    )
-    entries = [{**row, **json.loads(row["body"])} for row in db.execute(query, (project,))]
-    entries = [entry for entry in entries if entry.get("of") != "proposal"]
+    entries = promoted.history(db, project)
     last = {entry["subject"]: entry for entry in reversed(entries)}
     days = [(day, list(group)) for day, group in groupby(entries, key=lambda entry: entry["at"][:10])]
     return {
@@ -85,27 +72,27 @@ def _listings(db: Db, project: str) -> dict[str, str]:
 def write_promoted(db: Db, bundle: Path) -> None:
     """Writes what is due or missing. A file that a person has edited is kept, and `status` reports it."""
     project = bundle.name
-    if db.execute("SELECT 1 FROM promoted_files WHERE project = ? AND text = ''", (project,)).fetchone():
+    files = promoted.files(db, project)
+    if any(not file.text for file in files):
         listings = _listings(db, project)
         with transaction(db):
             for name, text in listings.items():
-                _want(db, project, name, text)
-    rows = db.execute("SELECT * FROM promoted_files WHERE project = ? ORDER BY name", (project,)).fetchall()
-    if not rows:
+                promoted.want(db, project, name, text)
+        files = promoted.files(db, project)
+    if not files:
         return
-    changes = []
+    changed = []
     with directory(bundle.parent, project, create=False) as root, root.below(VERDICTS_FOLDER) as folder:
-        for row in rows:
-            found, wanted = folder.read(row["name"], MAX_NOTE_BYTES), row["text"].encode()
-            state, ours = "written", sha256(wanted)
-            if found not in (None, wanted) and sha256(found or b"") not in row["ours"].split():
-                state, ours = "edited", row["ours"]
+        for file in files:
+            found, wanted = folder.read(file.name, MAX_NOTE_BYTES), file.text.encode()
+            now = file._replace(state="written", ours=sha256(wanted))
+            if found not in (None, wanted) and sha256(found or b"") not in file.ours.split():
+                now = file._replace(state="edited")
             elif found != wanted:
-                folder.write(row["name"], wanted)
-            if (state, ours) != (row["state"], row["ours"]):
-                changes.append((state, ours, project, row["name"]))
-    if changes:
+                folder.write(file.name, wanted)
+            if now != file:
+                changed.append(now)
+    if changed:
         with transaction(db):
-            db.executemany(
-                "UPDATE promoted_files SET state = ?, ours = ? WHERE project = ? AND name = ?", changes
-            )
+            for file in changed:
+                promoted.save_state(db, project, file)

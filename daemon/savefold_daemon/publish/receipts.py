@@ -1,13 +1,13 @@
 """The note that appears beside each dropped file."""
 
 import os
-import sqlite3
 import zlib
 from collections.abc import Container, Iterator
 from pathlib import Path
 
 from savefold_daemon.fs.files import directory
-from savefold_daemon.ledger.database import Db, transaction
+from savefold_daemon.ledger import receipts
+from savefold_daemon.ledger.database import Db
 
 SUFFIX = ".receipt.txt"
 
@@ -18,20 +18,6 @@ _UNFINISHED = (
 )
 _KEPT = "But someone's own text is in that file, and is kept. Delete the file to get savefold's."
 _BATCH = 200
-_DUE = """
-    SELECT i.path, i.refusal, v.project, v.proposal, v.word, v.message,
-           f.state IS 'due' AS unwritten, f.state IS 'edited' AS edited,
-           p.due OR p.unpublished AS packet_behind
-    FROM inbox i INDEXED BY inbox_receipts_due LEFT JOIN verdicts v ON v.number = i.verdict
-    LEFT JOIN projects p ON p.name = v.project
-    LEFT JOIN promoted_files f ON f.project = v.project AND f.name = v.proposal || '.md'
-    WHERE i.receipt_due AND i.path >= ? ORDER BY i.path LIMIT ?
-"""
-# The file may have been taken in, or its verdict settled, anew since the receipt was made.
-_DONE = """
-    UPDATE inbox SET receipt_due = 0 WHERE path = ?1 AND (refusal = ?2 OR EXISTS (
-        SELECT 1 FROM verdicts WHERE number = inbox.verdict AND proposal = ?3 AND word = ?4 AND message = ?5))
-"""
 
 
 def receipt_name(name: str) -> str:
@@ -48,13 +34,13 @@ def write_receipts(db: Db, inbox: Path, busy: Container[str]) -> Iterator[OSErro
     While a project is being worked on, its receipts wait until its files show the verdict.
     """
     after = b""
-    while rows := db.execute(_DUE, (after, _BATCH)).fetchall():
-        done, after = [], rows[-1]["path"] + b"\0"
+    while rows := receipts.due(db, after, _BATCH):
+        done, after = [], rows[-1].path + b"\0"
         for row in rows:
-            finished = row["refusal"] or (row["word"] and not row["unwritten"])
-            if (not finished or row["packet_behind"]) and _under_way(db, row, busy):
+            finished = row.refusal or (row.word and not row.promotion_unwritten)
+            if (not finished or row.packet_behind) and _under_way(db, row, busy):
                 continue
-            *folders, name = receipt_name(os.fsdecode(row["path"])).split("/")
+            *folders, name = receipt_name(os.fsdecode(row.path)).split("/")
             try:
                 with directory(inbox, *folders, create=False) as folder:
                     folder.write(name, _text(row) if finished else f"held - {_UNFINISHED}\n")
@@ -62,22 +48,18 @@ def write_receipts(db: Db, inbox: Path, busy: Container[str]) -> Iterator[OSErro
                 yield None if isinstance(error, FileNotFoundError) else error  # A scan notes what has gone.
                 continue
             if finished:
-                done.append([row[key] for key in ("path", "refusal", "proposal", "word", "message")])
+                done.append(row)
             yield None
-        if done:
-            with transaction(db):
-                db.executemany(_DONE, done)
+        receipts.mark_written(db, done)
 
 
-def _under_way(db: Db, row: sqlite3.Row, busy: Container[str]) -> bool:
+def _under_way(db: Db, row: receipts.DueReceipt, busy: Container[str]) -> bool:
     """Work that has ended since the row was read counts too: its end asks for the receipts again."""
-    return row["project"] in busy or db.execute(_DUE, (row["path"], 1)).fetchone() != row
+    return row.project in busy or receipts.due(db, row.path, 1) != [row]
 
 
-def _text(row: sqlite3.Row) -> str:
-    if refusal := row["refusal"]:
+def _text(row: receipts.DueReceipt) -> str:
+    if refusal := row.refusal:
         return f"refused - {refusal[0].upper()}{refusal[1:]}\n\nThe file is judged again when it changes.\n"
-    kept = f" {_KEPT}" if row["edited"] and row["word"] == "promoted" else ""
-    return (
-        f"{row['word']} - {row['message']}{kept}\n\nProject: {row['project']}\nProposal: {row['proposal']}\n"
-    )
+    kept = f" {_KEPT}" if row.promotion_edited and row.word == "promoted" else ""
+    return f"{row.word} - {row.message}{kept}\n\nProject: {row.project}\nProposal: {row.proposal}\n"

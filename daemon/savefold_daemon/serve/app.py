@@ -15,8 +15,7 @@ from savefold.common.errors import InputError
 from savefold_daemon.fs.files import directory
 from savefold_daemon.ledger import projects, runs
 from savefold_daemon.ledger.database import Db, connect_or_empty
-from savefold_daemon.publish import metrics, status
-from savefold_daemon.publish.pages import html
+from savefold_daemon.publish import html, metrics, status
 from savefold_daemon.workspace import Workspace
 
 _TO_THE_END = -1

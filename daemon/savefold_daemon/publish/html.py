@@ -1,38 +1,28 @@
-"""HTML from templates, with users' text kept as text."""
+"""The pages. Each is one file that loads nothing, and in which users' text stays text."""
 
 import base64
 import hashlib
-import re
 from datetime import UTC, datetime
 from functools import cache
-from importlib.resources import files
 from typing import Any
 from urllib.parse import quote
 
-from jinja2 import Environment, FunctionLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup, escape
 
-from savefold.common.words import counted
-from savefold_daemon.publish.pages import charts
-from savefold_daemon.publish.pages.amounts import amounts
-from savefold_daemon.publish.reading import NAME_IN_TICKS
+from savefold_daemon.publish import charts
+from savefold_daemon.publish.amounts import amounts
+from savefold_daemon.publish.templating import environment, source
+from savefold_daemon.publish.view import NAME_IN_TICKS
 
 AT_ONCE = 200
 """A page lays out this many rows or proposals when it opens, and the others when they are asked for."""
-
-_PADDING = re.compile(r"^[ \t]*(?://.*\n|/\*.*\*/\n|\n)|^[ \t]+", re.MULTILINE)
-
-
-@cache
-def _source(name: str) -> str:
-    """Without indentation or comment lines, which every packet would repeat."""
-    return _PADDING.sub("", (files("savefold_daemon.publish") / "templates/pages" / name).read_text("utf-8"))
 
 
 @cache
 def asset(*names: str) -> tuple[Markup, Markup]:
     """The product's own styles or scripts, and the hash by which a page's policy lets them in."""
-    text = "".join(map(_source, names))
+    text = "".join(map(source, names))
     digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
     return Markup(text), Markup(f"'sha256-{digest}'")
 
@@ -57,14 +47,8 @@ def segment(name: str) -> str:
 
 @cache
 def _templates() -> Environment:
-    templates = Environment(
-        loader=FunctionLoader(_source),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        auto_reload=False,
-    )
-    templates.filters.update(counted=counted, moment=_moment, prose=_prose, segment=segment)
+    templates = environment("parts.html", autoescape=True)
+    templates.filters.update(moment=_moment, prose=_prose, segment=segment)
     templates.globals.update(asset=asset, amounts=amounts, charts=charts, AT_ONCE=AT_ONCE)
     return templates
 

@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 from savefold.common.values import Band
 from savefold.portfolio.overview import Rung
 from savefold.validate.result import Driver
-from savefold_daemon.publish.pages.amounts import Amounts
+from savefold_daemon.publish.amounts import Amounts
 
 _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 360, 38, 340, 8, 128
 _LABEL_LENGTH = 56

@@ -1,10 +1,12 @@
-"""Amounts as a locale writes them."""
+"""Amounts as a locale writes them in a page, and as sentences write them in Markdown."""
 
 import re
 from contextlib import suppress
 from functools import lru_cache
 
 from babel import Locale, UnknownLocaleError, numbers
+
+from savefold.common import words
 
 _ENGLISH = "en_US"
 _SEPARATORS = re.compile(r"\d[\d,.]*\d")
@@ -14,7 +16,7 @@ class Amounts:
     """Babel is asked once for the locale's marks, as a call per amount would triple the time of a page."""
 
     def __init__(self, currency: str | None, locale: Locale) -> None:
-        self.currency, self.tag, self._locale = currency, str(locale).replace("_", "-"), locale
+        self.currency, self._locale = currency, locale
         self._group, self.decimal = numbers.get_group_symbol(locale), numbers.get_decimal_symbol(locale)
         self._marks = str.maketrans({",": self._group, ".": self.decimal})
         self._in_threes = locale.decimal_formats[None].grouping == (3, 3)
@@ -55,11 +57,29 @@ class Amounts:
         return _SEPARATORS.sub(lambda found: found[0].translate(self._marks), text)
 
     def _digits(self, size: float) -> str:
-        if size < 100 and self._cents and round(size, 2) != round(size):
-            return f"{size:,.2f}".translate(self._marks)
+        if size < 100 and self._cents:
+            return words.money(size).translate(self._marks)
         if self._in_threes:
             return f"{size:,.0f}".replace(",", self._group)
         return numbers.format_decimal(round(size), locale=self._locale)
+
+
+class SentenceAmounts(Amounts):
+    """With the currency's code, whatever the locale."""
+
+    def money(self, amount: float) -> str:
+        return words.money(amount, self.currency)
+
+    def plain(self, amount: float) -> str:
+        return words.money(amount)
+
+    def percent(self, share: float) -> str:
+        return words.percent(share)
+
+
+@lru_cache(maxsize=256)
+def sentence_amounts(currency: str | None, locale: str | None = None) -> Amounts:
+    return SentenceAmounts(currency, Locale.parse(_ENGLISH))
 
 
 @lru_cache(maxsize=256)

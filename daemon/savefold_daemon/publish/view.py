@@ -1,20 +1,21 @@
-"""A packet in the order in which an expert reads it. `packet.html` and `packet.md` both tell this."""
+"""What is shown of a packet and of the portfolio, in which order and under which labels.
+
+The pages, Markdown and the workbook all render this. Its sentences are in `templates/wording/`.
+"""
 
 import heapq
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
-from typing import NamedTuple
 
 from savefold.common.text import plain
-from savefold.common.values import Band
-from savefold.common.words import period
+from savefold.common.values import Band, Per
+from savefold.common.words import STATUSES
 from savefold.decide.proposal import PROMOTED, UNDECIDED, Proposal, TurnedAway
-from savefold.review.findings import Finding
+from savefold.portfolio.overview import Portfolio, ProjectRow
+from savefold.portfolio.project import PERS, Savings
 from savefold.run.packet import Packet
-from savefold.validate.measure import Citation
-from savefold.validate.result import Impact
 
 LISTED = 30
 """The most lines, prices or alternatives told for one proposal. `packet.json` has them all."""
@@ -22,9 +23,26 @@ LISTED = 30
 NAME_IN_TICKS = re.compile(r"(?<!`)(`[\w./:-][\w./: -]*`)(?!`)")
 """How the product's messages mark the name of a key or a command."""
 
+PERIODS = {"once": "one-off", "yearly": "yearly"}
+BASES = {"project": "own evidence", "generic": "generic values"}
+TOTALS = {
+    "proposed": "Proposed",
+    "evidenced": "Proposed, on own evidence",
+    "generic": "Proposed, on generic starting values",
+    "approved": "Approved, not yet realised",
+    "realised": "Realised",
+    "combined": "All savings together",
+}
+HOW_TO_READ = (
+    "A likely figure is the median (P50). One outcome in ten falls below P10, and one above P90.",
+    "Totals count overlaps and alternatives once, and leave blocked proposals out.",
+    "They never mix currencies, or one-off and yearly amounts.",
+    "Each total is simulated by itself, so its parts may not add up to it exactly.",
+)
+STATUS_TONES = {"failed": "bad", "needs_input": "warn", "stopped": "warn", "complete": "good"}
+
 _PROPOSAL_ID = re.compile(r"[a-z0-9-]+-[0-9a-f]{16}")
 _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
-_ORIGINS = {"rule": "a rule", "model": "the model", "person": "a person"}
 _GATES = {"allow": ("Ready", "good"), "human_review": ("Needs review", "warn"), "block": ("Blocked", "bad")}
 _STATES = {
     "held": ("Held", "warn"),
@@ -39,21 +57,16 @@ _RECENT = timedelta(days=14)
 _SEVERITIES = ("critical", "high", "medium", "low")
 
 
-class CitedLine(NamedTuple):
-    impact: Impact
-    cited: Citation | None
-
-
 class Card:
     """One proposal, with each thing said once."""
 
     def __init__(self, number: int, proposal: Proposal, packet: Packet) -> None:
         self.number, self.proposal = number, proposal
+        self.heading = f"{number}. {proposal.title}"
         self.waiting, self.promoted = proposal.state in UNDECIDED, proposal.state in PROMOTED
         self.label, self.tone = _STATES.get(proposal.state) or _GATES[proposal.gate]
         self.receipt = _RECEIPTS.get(proposal.state, "recorded")
-        self.origin = _ORIGINS[proposal.origin]
-        self.period = period(proposal.saving.per)
+        self.gate_label, self.gate_tone = _GATES[proposal.gate]
         self.alternatives: Sequence[Card] = ()
         self.turned_away: list[TurnedAway] = []
         self.counted = True
@@ -76,43 +89,18 @@ class Card:
 
         rows = {cited.line: cited for cited in proposal.evidence if cited.kind == "line"}
         largest = heapq.nlargest(LISTED, proposal.impacts, lambda i: abs(i.cost * i.reduction.likely))
-        self.lines = [CitedLine(impact, rows.get(impact.line)) for impact in largest]
+        self.lines = [(impact, rows.get(impact.line)) for impact in largest]
         self.more_lines = len(proposal.impacts) - len(largest)
-        self.cost = proposal.lines_cost
         self.prices = [cited for cited in proposal.evidence if cited.kind == "price"][:LISTED]
         self.quotes = [cited for cited in proposal.evidence if cited.kind not in ("line", "price")]
         workings = proposal.workings
         steps = workings.splitlines() if "\n" in workings else _SENTENCE_END.split(workings)
         self.steps = [step for step in steps if step]
 
-    @property
-    def needs(self) -> str:
-        """What stands between the proposal and its promotion."""
-        gate = self.proposal.gate
-        if gate == "block":
-            return "It cannot be approved until the bundle shows that this is resolved."
-        needs = "The approval of two different experts" if self.two_experts else "One approval"
-        if gate == "allow":
-            return f"{needs} promotes it."
-        if self.roles:
-            signed = "An approval with a rationale is needed from each of these roles: "
-            return f"{signed}{', '.join(self.roles)}.{' Two different experts must sign.' * self.two_experts}"
-        return f"{needs}, with a rationale, promotes it."
-
-    @property
-    def payback(self) -> str:
-        years = self.proposal.economics.payback_years
-        if years is None:
-            return "never"
-        if years < 1.5:
-            months = round(years * 12)
-            return f"{months} months" if months > 1 else "1 month" if years else "at once"
-        return f"{round(years, 1):g} years"
-
 
 class PacketView:
     def __init__(self, packet: Packet) -> None:
-        self.withdrawn = [proposal for proposal in packet.proposals if proposal.state == "withdrawn"]
+        withdrawn = [proposal for proposal in packet.proposals if proposal.state == "withdrawn"]
         shown = (proposal for proposal in packet.proposals if proposal.state != "withdrawn")
         self.cards = [Card(number, proposal, packet) for number, proposal in enumerate(shown, 1)]
         self.waiting = [card for card in self.cards if card.waiting]
@@ -123,14 +111,14 @@ class PacketView:
         self.extent = extent(card.proposal.saving for card in self.cards)
         self.baseline = packet.baseline.costs
         self.scaled = abs(self.baseline.get("yearly", 0) - packet.baseline.totals.get("yearly", 0)) > 0.005
-        self.findings: list[Finding] = sorted(
+        self.findings = sorted(
             (finding for finding in packet.findings if not _PROPOSAL_ID.fullmatch(finding.subject)),
             key=lambda finding: _SEVERITIES.index(finding.severity),
         )
         self.options = [list(ways) for _, ways in groupby(packet.options, lambda option: option.initiative)]
         self.initiatives = {option.initiative: option.title or option.initiative for option in packet.options}
         self.asking = [miss for miss in packet.near_misses if miss.needs]
-        self.missed = [miss for miss in packet.near_misses if not miss.needs]
+        self.not_offered = [*withdrawn, *packet.rejections, *(m for m in packet.near_misses if not m.needs)]
 
     def _link(self, packet: Packet) -> None:
         by_id = {card.proposal.id: card for card in self.cards}
@@ -166,6 +154,28 @@ def _made_good(receipt: TurnedAway, proposal: Proposal) -> bool:
         and datetime.fromisoformat(said.at) > datetime.fromisoformat(receipt.at)
         for said in proposal.verdicts
     )
+
+
+def by_urgency(portfolio: Portfolio) -> list[ProjectRow]:
+    """Then by currency, with the largest saving first."""
+    urgency = {status: place for place, status in enumerate(STATUSES)}
+    places = {totals.currency: place for place, totals in enumerate(portfolio.currencies)}
+
+    def order(row: ProjectRow) -> tuple[int, int, float]:
+        largest = max((band.p50 for band in row.proposed.values()), default=0)
+        return urgency[row.status], places.get(row.currency, len(places)), -largest
+
+    return sorted(portfolio.projects, key=order)
+
+
+def periods(savings: Savings, baseline: Mapping[Per, float]) -> list[Per]:
+    return [per for per in PERS if per in baseline or per in savings.combined]
+
+
+def total(savings: Savings, part: str, per: Per) -> Band | None:
+    """One of `TOTALS`. What is realised is certain, so its percentiles are all the same."""
+    found: Band | float | None = getattr(savings, part).get(per)
+    return Band(p10=found, p50=found, p90=found) if isinstance(found, int | float) else found
 
 
 def extent(bands: Iterable[Band]) -> tuple[float, float]:

@@ -1,0 +1,34 @@
+"""What the pages and Markdown have in common: the wording, and all that it calls."""
+
+import re
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+
+from savefold.common.words import a_year, counted, payback, period, spoken
+from savefold_daemon.publish import view
+
+_PADDING = re.compile(r"^[ \t]*(?://.*\n|/\*.*\*/\n|\n)|^[ \t]+", re.MULTILINE)
+
+
+def source(name: str) -> str:
+    """Without indentation or comment lines, which every packet would repeat. Markdown needs them."""
+    folder = {"md": "markdown", "jinja": "wording"}.get(name.rpartition(".")[2], "pages")
+    text = (files(__package__) / "templates" / folder / name).read_text("utf-8")
+    return text if folder == "markdown" else _PADDING.sub("", text)
+
+
+def environment(parts: str, **options: Any) -> Environment:
+    """`parts` is the template whose macros lay the wording out in this format."""
+    templates = Environment(
+        loader=FunctionLoader(source),
+        undefined=StrictUndefined,
+        extensions=["jinja2.ext.do"],
+        trim_blocks=True,
+        auto_reload=False,
+        **options,
+    )
+    templates.filters.update(a_year=a_year, counted=counted, payback=payback, period=period, spoken=spoken)
+    templates.globals.update(PARTS=parts, view=view)
+    return templates
