@@ -21,6 +21,12 @@ def money(amount: float, currency: str | None = None) -> str:
     return f"{number} {currency}" if currency else number
 
 
+def exact(number: float, least_decimals: int = 0) -> str:
+    """A quantity, a unit price or a ratio, which may be far below a cent."""
+    whole, _, fraction = f"{number:,.6f}".partition(".")
+    return f"{whole}.{fraction.rstrip('0').ljust(least_decimals, '0')}".rstrip(".")
+
+
 def amounts(by_period: Mapping[Any, float], currency: str | None = None) -> str:
     """`1,200 NOK, 300 NOK a year`. One-off and yearly amounts are never added."""
     return ", ".join(money(amount, currency) + a_year(per) for per, amount in by_period.items())

@@ -1,4 +1,4 @@
-"""Amounts as a locale writes them in a page, and as sentences write them in Markdown."""
+"""The numbers of `common.words` as a locale writes them."""
 
 import re
 from contextlib import suppress
@@ -44,10 +44,8 @@ class Amounts:
         digits = self._digits(abs(amount))
         return f"−{digits}" if amount < 0 and digits != "0" else digits
 
-    def exact(self, number: float, least: int = 0) -> str:
-        """A quantity, a unit price or a ratio, which may be far below a cent."""
-        whole, _, fraction = f"{number:,.6f}".partition(".")
-        return f"{whole}.{fraction.rstrip('0').ljust(least, '0')}".rstrip(".").translate(self._marks)
+    def exact(self, number: float, least_decimals: int = 0) -> str:
+        return words.exact(number, least_decimals).translate(self._marks)
 
     def percent(self, share: float) -> str:
         return f"{self.exact(round(share * 100, 1) + 0.0)}%".replace("-", "−")
@@ -62,24 +60,6 @@ class Amounts:
         if self._in_threes:
             return f"{size:,.0f}".replace(",", self._group)
         return numbers.format_decimal(round(size), locale=self._locale)
-
-
-class SentenceAmounts(Amounts):
-    """With the currency's code, whatever the locale."""
-
-    def money(self, amount: float) -> str:
-        return words.money(amount, self.currency)
-
-    def plain(self, amount: float) -> str:
-        return words.money(amount)
-
-    def percent(self, share: float) -> str:
-        return words.percent(share)
-
-
-@lru_cache(maxsize=256)
-def sentence_amounts(currency: str | None, locale: str | None = None) -> Amounts:
-    return SentenceAmounts(currency, Locale.parse(_ENGLISH))
 
 
 @lru_cache(maxsize=256)

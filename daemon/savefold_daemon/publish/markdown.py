@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, partial
+from types import SimpleNamespace
 from typing import Any
 
 from jinja2 import Environment
 
-from savefold_daemon.publish.amounts import sentence_amounts
+from savefold.common.words import exact, money, percent
 from savefold_daemon.publish.templating import environment
 from savefold_daemon.publish.view import NAME_IN_TICKS
 
@@ -48,13 +49,18 @@ def _table(rows: Iterable[Sequence[object]], headers: Sequence[str]) -> _Verbati
     return _Verbatim("\n".join(f"{layout.format(*row)}|" for row in (cells[0], rule, *cells[1:])))
 
 
+def _amounts(currency: str | None) -> SimpleNamespace:
+    """What `Amounts` is to a page. Markdown has no locale."""
+    return SimpleNamespace(money=partial(money, currency=currency), plain=money, percent=percent, exact=exact)
+
+
 @cache
 def _templates() -> Environment:
     templates = environment("parts.md", finalize=escaped, keep_trailing_newline=True)
     # What a macro returns has been escaped piece by piece.
     templates.concat = lambda pieces: _Verbatim("".join(pieces))  # type: ignore[method-assign]
     templates.filters.update(verbatim=_Verbatim, prose=_prose, table=_table)
-    templates.globals.update(amounts=sentence_amounts)
+    templates.globals.update(amounts=_amounts)
     return templates
 
 

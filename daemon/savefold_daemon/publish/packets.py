@@ -33,9 +33,8 @@ def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome) -> No
                     with history.below(run.id) as records:
                         own = outcome if run.id == latest.id else run.load_outcome(db)
                         _write_records(db, records, run, own)
-            past = [
-                (run, _trace(history, run.id) if age < _TRACED else []) for age, run in enumerate(kept[::-1])
-            ]
+            newest = enumerate(reversed(kept))
+            past = [(run, _trace(history, run.id) if age < _TRACED else []) for age, run in newest]
         with folder.below("verdict-templates") as templates:
             _write_templates(templates, packet)
         for name, content in views(packet, past).items():
@@ -98,9 +97,10 @@ def _write_records(db: Db, folder: Directory, run: runs.Run, outcome: Outcome) -
         },
     }
     result = {"status": run.status, "stop": packet.stop, "questions": packet.baseline.questions}
-    folder.write(
-        "proposals.json", _json({**about, "proposals": packet.proposals, "rejections": packet.rejections})
-    )
-    folder.write("provenance.json", _json({**about, **provenance}))
-    folder.write("usage.json", _json({**about, **paid.usage.model_dump(), "sent": paid.sent}))
-    folder.write("result.json", _json({**about, **result, "trace": outcome.trace, "model_trace": paid.trace}))
+    for name, record in {
+        "proposals": {"proposals": packet.proposals, "rejections": packet.rejections},
+        "provenance": provenance,
+        "usage": {**paid.usage.model_dump(), "sent": paid.sent},
+        "result": {**result, "trace": outcome.trace, "model_trace": paid.trace},
+    }.items():
+        folder.write(f"{name}.json", _json({**about, **record}))

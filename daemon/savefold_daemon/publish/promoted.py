@@ -59,14 +59,14 @@ def _one_line(value: object) -> object:
     return " ".join(value.split()) if isinstance(value, str) else value
 
 
-def _listings(db: Db, project: str) -> dict[str, str]:
+def _stage_listings(db: Db, project: str) -> None:
     entries = promoted.history(db, project)
     last = {entry["subject"]: entry for entry in reversed(entries)}
     days = [(day, list(group)) for day, group in groupby(entries, key=lambda entry: entry["at"][:10])]
-    return {
-        "index.md": render("promoted-index.md", entries=last.values()),
-        "log.md": render("promoted-log.md", days=days),
-    }
+    index, log = render("promoted-index.md", entries=last.values()), render("promoted-log.md", days=days)
+    with transaction(db):
+        promoted.want(db, project, "index.md", index)
+        promoted.want(db, project, "log.md", log)
 
 
 def write_promoted(db: Db, bundle: Path) -> None:
@@ -74,10 +74,7 @@ def write_promoted(db: Db, bundle: Path) -> None:
     project = bundle.name
     files = promoted.files(db, project)
     if any(not file.text for file in files):
-        listings = _listings(db, project)
-        with transaction(db):
-            for name, text in listings.items():
-                promoted.want(db, project, name, text)
+        _stage_listings(db, project)
         files = promoted.files(db, project)
     if not files:
         return

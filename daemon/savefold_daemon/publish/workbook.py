@@ -13,6 +13,7 @@ from savefold_daemon.publish.view import BASES, HOW_TO_READ, PERIODS, TOTALS, pe
 Row = Sequence[str | float | None]
 
 _UNSTATED = "unstated"
+_SHARE = "P50 of baseline"
 _NOTES = (
     "Proposed, approved and realised are apart: each proposal is in one of them.",
     *HOW_TO_READ,
@@ -33,7 +34,7 @@ _TEXT_WIDTHS = {
     "In the totals": 10,
 }
 _NUMBER_FORMATS = {
-    "P50 of baseline": "0.0%",
+    _SHARE: "0.0%",
     "Chance of acceptance": "0%",
     "Proposals": "#,##0",
     "Net value per unit added": "#,##0.00",
@@ -55,19 +56,18 @@ class _Sheet(NamedTuple):
 def workbook(portfolio: Portfolio) -> bytes:
     import xlsxwriter
 
-    # The newest run's time in place of the clock's, so that the same ledger gives the same bytes.
-    made = datetime.fromisoformat(portfolio.as_of or "2000-01-01").replace(tzinfo=None)
-    as_of = f"As of {made:%Y-%m-%d %H:%M} UTC" if portfolio.as_of else "No runs yet"
     small = any(0 < sum(totals.baseline.values()) < 100_000 for totals in portfolio.currencies)
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
-        book.set_properties({"title": "Savings portfolio", "created": made})
-        for sheet in (
-            _summary(portfolio, as_of),
-            *(make(portfolio) for make in (_projects, _opportunities, _outcomes, _funding)),
-        ):
-            _write(book, sheet, "#,##0.00" if small else "#,##0")
+        book.set_properties({"title": "Savings portfolio", "created": _made(portfolio)})
+        for make in (_summary, _projects, _opportunities, _outcomes, _funding):
+            _write(book, make(portfolio), "#,##0.00" if small else "#,##0")
     return file.getvalue()
+
+
+def _made(portfolio: Portfolio) -> datetime:
+    """The newest run's time in place of the clock's, so that the same ledger gives the same bytes."""
+    return datetime.fromisoformat(portfolio.as_of or "2000-01-01").replace(tzinfo=None)
 
 
 def _write(book: Any, content: _Sheet, money: str) -> None:
@@ -118,7 +118,7 @@ def _band(band: Band | None) -> Row:
     return (band.p10, band.p50, band.p90) if band else (None, None, None)
 
 
-def _summary(portfolio: Portfolio, as_of: str) -> _Sheet:
+def _summary(portfolio: Portfolio) -> _Sheet:
     rows: list[Row] = []
     for totals in portfolio.currencies:
         for per in periods(totals, totals.baseline):
@@ -129,10 +129,9 @@ def _summary(portfolio: Portfolio, as_of: str) -> _Sheet:
                 share = band.p50 / baseline if baseline and baseline > 0 else None
                 rows.append((*about, name, *_band(band), share))
             rows.append(())
-    figures = "P10 (cautious)", "P50 (middle)", "P90 (hopeful)", "P50 of baseline"
-    return _Sheet(
-        "Summary", "Savings across the portfolio", as_of, ("Currency", "Period", "Amount", *figures), rows
-    )
+    columns = "Currency", "Period", "Amount", "P10 (cautious)", "P50 (middle)", "P90 (hopeful)", _SHARE
+    as_of = f"As of {_made(portfolio):%Y-%m-%d %H:%M} UTC" if portfolio.as_of else "No runs yet"
+    return _Sheet("Summary", "Savings across the portfolio", as_of, columns, rows)
 
 
 def _projects(portfolio: Portfolio) -> _Sheet:
@@ -160,9 +159,8 @@ def _opportunities(portfolio: Portfolio) -> _Sheet:
         for p in totals.opportunities:
             about = p.project, p.title, totals.currency or _UNSTATED, PERIODS[p.saving.per]
             figures = *_band(p.saving), p.implementation_cost, p.net_value.p50, p.acceptance
-            rows.append(
-                (*about, *figures, BASES[p.basis], spoken(p.gate), "yes" if p.counted else "no", p.id)
-            )
+            standing = BASES[p.basis], spoken(p.gate), "yes" if p.counted else "no"
+            rows.append((*about, *figures, *standing, p.id))
     worth = *_percentiles("Saving"), "Cost to implement", "Net value P50", "Chance of acceptance"
     columns = *_ABOUT, *worth, "Rests on", "Gate", "In the totals", "Id"
     note = f"Up to {LISTED} per currency, by chance of acceptance x net value. They may overlap."
