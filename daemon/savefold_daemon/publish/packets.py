@@ -97,10 +97,11 @@ def _write_records(db: Db, folder: Directory, run: runs.Run, outcome: Outcome) -
         },
     }
     result = {"status": run.status, "stop": packet.stop, "questions": packet.baseline.questions}
-    for name, record in {
+    records: dict[str, dict[str, object]] = {
         "proposals": {"proposals": packet.proposals, "rejections": packet.rejections},
         "provenance": provenance,
         "usage": {**paid.usage.model_dump(), "sent": paid.sent},
         "result": {**result, "trace": outcome.trace, "model_trace": paid.trace},
-    }.items():
+    }
+    for name, record in records.items():
         folder.write(f"{name}.json", _json({**about, **record}))

@@ -5,11 +5,21 @@ from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
+from jinja2.runtime import Context
 
 from savefold.common.words import a_year, counted, payback, period, spoken
 from savefold_daemon.publish import view
 
 _PADDING = re.compile(r"^[ \t]*(?://.*\n|/\*.*\*/\n|\n)|^[ \t]+", re.MULTILINE)
+
+
+class _DirectCalls(Context):
+    """Jinja asks each callee if it wants the context. None does, and asking slows a page by a fifth."""
+
+    def call(
+        self, callee: Any, /, *args: Any, _loop_vars: Any = None, _block_vars: Any = None, **named: Any
+    ) -> Any:
+        return callee(*args, **named)
 
 
 def source(name: str) -> str:
@@ -27,8 +37,10 @@ def environment(parts: str, **options: Any) -> Environment:
         extensions=["jinja2.ext.do"],
         trim_blocks=True,
         auto_reload=False,
+        optimized=False,  # It slows the first page, and these templates have no constants to fold.
         **options,
     )
+    templates.context_class = _DirectCalls
     templates.filters.update(a_year=a_year, counted=counted, payback=payback, period=period, spoken=spoken)
     templates.globals.update(PARTS=parts, view=view)
     return templates
