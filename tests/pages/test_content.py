@@ -164,3 +164,21 @@ def test_charts_stay_inside_their_frame_whatever_the_amounts(curve):
     assert len(across) == 3
     assert across == sorted(across)
     assert all(0 <= float(text.attributes.get("x", 0)) <= 360 for text in tree.css("text"))
+
+
+@pytest.mark.parametrize("project", ["fv42-road", "portal-programme", "two-quotes"])
+def test_users_text_stays_text_in_the_wording_that_markdown_shares_with_the_page(examples, project):
+    marked = "*a* <i>b</i> [c](d) | & e"
+    free = {"title", "message", "reason", "rationale", "expert", "label", "text", "quote", "description"}
+
+    def mark(value, key=""):
+        if isinstance(value, dict):
+            return {k: v if k == "reason" and "decision" in value else mark(v, k) for k, v in value.items()}
+        if isinstance(value, list):
+            return [mark(item) for item in value]
+        return f"{value} {marked}" if key in free and value else value
+
+    source = views(Packet.model_validate(mark(examples.packet(project))))["packet.md"]
+    tree = LexborHTMLParser(MarkdownIt().enable("table").render(source))
+    assert tree.css("em, i, a") == []
+    assert tree.body.text().count(marked) == tree.body.text().count("[c]") > 3
