@@ -7,14 +7,14 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from savefold.common.errors import InputError
-from savefold.common.words import amounts, counted
+from savefold.common.words import STATUSES, amounts, counted, spoken
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 from savefold_daemon.ledger.database import connect_or_empty, note, reading
 from savefold_daemon.publish import status as report
 from savefold_daemon.workspace import STATE_DIR, Workspace, read_settings_file
 
 _ROWS = 25
-_URGENCY = {"failed": 0, "needs_input": 1, "stopped": 2, "complete": 3}
+_URGENCY = {status: place for place, status in enumerate(STATUSES)}
 
 
 def status(
@@ -81,7 +81,7 @@ def _print_projects(projects: list[dict[str, Any]], most: int | None) -> None:
         (
             (
                 p["project"],
-                p["status"].replace("_", " "),
+                spoken(p["status"]),
                 amounts(p["costs"], p["currency"]),
                 saving(p),
                 p["proposals"].get("open", 0),
