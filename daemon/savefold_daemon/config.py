@@ -113,6 +113,7 @@ class Settings(Value):
 
 def load(root: Path) -> tuple[Workspace, Settings]:
     data, file_digest = read_settings_file(root)
-    written = load_yaml(decode(data, SETTINGS_FILE), SETTINGS_FILE) if data else None
-    settings = typed(Settings, written or {}, SETTINGS_FILE)
+    # Detecting the encoding would add a quarter to a pass that finds nothing to do.
+    text = data.decode() if data.isascii() else decode(data, SETTINGS_FILE)
+    settings = typed(Settings, load_yaml(text, SETTINGS_FILE) or {}, SETTINGS_FILE)
     return replace(Workspace.at(root, settings.state_dir), settings_digest=file_digest), settings

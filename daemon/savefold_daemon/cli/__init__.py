@@ -7,6 +7,7 @@ from cyclopts import App, CycloptsError
 
 from savefold import __version__
 from savefold.common.errors import InputError
+from savefold_daemon.cli.options import print_json, printable
 
 _COMMANDS = {
     "init": ("init:init", "Make a workspace. Overwrites nothing."),
@@ -71,8 +72,6 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _refused(message: str, words: list[str], printed: bool = False) -> int:
-    from savefold_daemon.cli.options import print_json, printable
-
     if not printed:
         print(f"savefold: {printable(message)}", file=sys.stderr)
     if "--json" in words:

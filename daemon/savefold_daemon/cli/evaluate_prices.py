@@ -35,12 +35,9 @@ def prices(
 ) -> int:
     """Forecast each row of a price history from the rows dated before it, and score the proposals.
 
-    Parameters
-    ----------
-    file
-        A price history. By default, all of the workspace's shared/prices.
-    minimum
-        The smallest saving to propose. By default the workspace's minimum_saving, or 0.1% of each project.
+    Args:
+        file: A price history. By default, all of the workspace's shared/prices.
+        minimum: The smallest saving to propose. By default minimum_saving, or 0.1% of each project.
     """
     history = read_history(_files(file, root))
     minimum = config.load(root)[1].minimum_saving if minimum is None else minimum

@@ -24,10 +24,8 @@ _MOST_ROWS = 2_000
 def inspect(path: Path, *, root: Root = HERE, json: Json = False) -> int:
     """Show how a bundle or one cost file is read.
 
-    Parameters
-    ----------
-    path
-        A bundle's folder, a project's name in the workspace, or one file.
+    Args:
+        path: A bundle's folder, a project's name in the workspace, or one file.
     """
     bundle = _bundle(
         next((each for each in (path, root / path, root / "bundles" / path) if each.exists()), path)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-from savefold.common.words import counted
+from savefold.common.words import counted, spoken
 from savefold_daemon import config
 from savefold_daemon.cli.options import (
     HERE,
@@ -111,10 +111,8 @@ def watch(*, root: Root = HERE) -> int:
 def run(*projects: str, root: Root = HERE, json: Json = False) -> int:
     """Make one pass over the bundles and the inbox, then exit.
 
-    Parameters
-    ----------
-    projects
-        Run only these, with what has been learnt since their last run. Verdicts are taken for all.
+    Args:
+        projects: Run only these, with what has been learnt since their last run. Verdicts are taken for all.
     """
     workspace, settings = config.load(root)
     only = set(map(project_name, projects))
@@ -135,7 +133,7 @@ def run(*projects: str, root: Root = HERE, json: Json = False) -> int:
     else:
         say(f"Ran {len(progress.runs):,} of {counted(len(live), 'project')}. See {workspace.outbox}.")
         for name, status in list(unfinished.items())[:_LONG_PASS]:
-            say(f"{name}: {status.replace('_', ' ')}. See outbox/{name}/packet.md.")
+            say(f"{name}: {spoken(status)}. See outbox/{name}/packet.md.")
     if "shared/" in troubles or (workspace.inbox.is_dir() and open_to_all(workspace.inbox, settings)):
         return 2
     return 1 if troubles or unfinished else 0

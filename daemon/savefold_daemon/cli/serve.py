@@ -20,10 +20,8 @@ _PORT = 8437
 def serve(*, root: Root = HERE, port: Port | None = None) -> int:
     """Show the outbox, its JSON API and metrics to this machine alone, until interrupted.
 
-    Parameters
-    ----------
-    port
-        0 picks a free one. The default is 8437, or a free one if that is taken.
+    Args:
+        port: 0 picks a free one. The default is 8437, or a free one if that is taken.
     """
     try:
         import uvicorn

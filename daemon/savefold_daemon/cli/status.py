@@ -10,11 +10,10 @@ from savefold.common.errors import InputError
 from savefold.common.words import STATUSES, amounts, counted, spoken
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 from savefold_daemon.ledger.database import connect_or_empty, note, reading
-from savefold_daemon.publish import status as report
+from savefold_daemon.publish.status import status as read_status
 from savefold_daemon.workspace import STATE_DIR, Workspace, read_settings_file
 
 _ROWS = 25
-_URGENCY = {status: place for place, status in enumerate(STATUSES)}
 
 
 def status(
@@ -26,7 +25,7 @@ def status(
     """Show the projects, what waits for whom, spend and health. Exits 1 when degraded."""
     workspace = _workspace(root)
     with closing(connect_or_empty(workspace.ledger)) as db:
-        state = report.status(db, workspace)
+        state = read_status(db, workspace)
     if json:
         print_json(state)
     else:
@@ -73,7 +72,7 @@ def _print_projects(projects: list[dict[str, Any]], most: int | None) -> None:
 
     def first(project: dict[str, Any]) -> tuple[int, float]:
         largest = max((band["p50"] for band in project["combined_saving"].values()), default=0)
-        return _URGENCY[project["status"]], -largest
+        return list(STATUSES).index(project["status"]), -largest
 
     shown = sorted(projects, key=first)[:most]
     print_table(

@@ -26,14 +26,10 @@ from savefold_daemon.ledger import headers, reference_data
 def validate(bundle: Path, measure: Path, /, *, root: Root = HERE, json: Json = False) -> int:
     """Put one measure through the validator. Exits 1 if it is rejected.
 
-    Parameters
-    ----------
-    bundle
-        A project's folder, or one cost file.
-    measure
-        A .md, .yaml or .json file.
-    root
-        The workspace whose settings, catalogue and prices to use, if there is one.
+    Args:
+        bundle: A project's folder, or one cost file.
+        measure: A .md, .yaml or .json file.
+        root: The workspace whose settings, catalogue and prices to use, if there is one.
     """
     bundle = bundle.resolve(strict=True)
     result: Candidate | Rejection | ValidatedProposal = _read_measure(measure, bundle)

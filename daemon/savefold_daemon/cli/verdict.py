@@ -31,22 +31,14 @@ def verdict(
 ) -> int:
     """Write a verdict file into the inbox. The daemon, or the next `savefold run`, judges it.
 
-    Parameters
-    ----------
-    proposal
-        The proposal's id, from its packet.
-    decision
-        approved, rejected, revise, deferred or realised.
-    expert
-        Who decides. The default is the expert listed for your account, or else the account's name.
-    rationale
-        Why, in a sentence.
-    saving
-        With approved: your own figure. With realised: the outcome.
-    reason
-        With rejected: wrong_data, not_feasible, already_done, too_late, too_risky or not_economic.
-    until
-        With deferred: the date on which it comes back, as YYYY-MM-DD.
+    Args:
+        proposal: The proposal's id, from its packet.
+        decision: approved, rejected, revise, deferred or realised.
+        expert: Who decides. The default is the expert listed for your account, or else the account's name.
+        rationale: Why, in a sentence.
+        saving: With approved: your own figure. With realised: the outcome.
+        reason: With rejected: wrong_data, not_feasible, already_done, too_late, too_risky or not_economic.
+        until: With deferred: the date on which it comes back, as YYYY-MM-DD.
     """
     workspace, settings = config.load(root)
     account, at = getpass.getuser(), workspace.clock.now()

@@ -1,14 +1,16 @@
-"""Writes files that appear whole or not at all, and that the group can read."""
+"""Writes files that appear whole or not at all and that the group can read, and says who may write one."""
 
 import errno
 import os
 import stat
+import struct
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
+_NAMED_USER, _OWNING_GROUP, _NAMED_GROUP = 0x02, 0x04, 0x08
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY
 
 Pins = Mapping[Path, int]
@@ -127,3 +129,22 @@ def _open_to_group(descriptor: int, bits: int) -> None:
     if mode & bits != bits:
         with suppress(PermissionError):  # A Windows share sets its own modes.
             os.fchmod(descriptor, mode | bits)
+
+
+def others_can_write(path: Path, status: os.stat_result) -> bool:
+    """Anyone but its owner and the daemon, which holds the ledger anyway."""
+    if status.st_mode & stat.S_IWOTH or not status.st_mode & stat.S_IWGRP:
+        return bool(status.st_mode & stat.S_IWOTH)
+    # Under a POSIX ACL the group's bits are only a mask over the entries.
+    try:
+        acl = os.getxattr(path, "system.posix_acl_access", follow_symlinks=False)
+    except (OSError, AttributeError):
+        return True
+    return any(
+        rights & os.W_OK
+        and (
+            tag in (_OWNING_GROUP, _NAMED_GROUP)
+            or (tag == _NAMED_USER and who not in (status.st_uid, os.geteuid()))
+        )
+        for tag, rights, who in struct.iter_unpack("<HHI", acl[4:])
+    )

@@ -14,7 +14,6 @@ from pathlib import Path
 
 from savefold.bundle.names import never_read, temporary
 from savefold.common.errors import InputError
-from savefold.tables.formats import format_named, suffix
 from savefold_daemon.clock import file_age
 
 MAX_FILE_BYTES = 2 * 1024**3
@@ -173,6 +172,8 @@ def read_bundle_folder(folder: Path) -> BundleSnapshot:
 
 def _limit(name: str) -> int:
     """A file over its format's limit is still kept if the ledger can hold it, and its reader refuses it."""
+    from savefold.tables.formats import format_named, suffix  # Too slow to load for `status`.
+
     if suffix(name) == "md":
         return MAX_NOTE_BYTES
     named = format_named(name)

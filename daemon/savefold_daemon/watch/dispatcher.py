@@ -38,7 +38,6 @@ class Dispatcher:
         settings: Settings,
         health: Health,
         folders: FolderMonitor,
-        *,
         watching: bool,
         only: Collection[str],
         finished: Callable[[JobResult], None],

@@ -16,6 +16,7 @@ from savefold_daemon.workspace import Workspace
 CHECK_SECONDS = 0.5
 REMAKE_SECONDS = 15.0
 """The daemon waits this long for an inbox or outbox that was removed, and then makes a new one."""
+_LOCKED_OUT = "was replaced, and the new one is read-only to savefold. Restart savefold."
 
 
 class FolderMonitor:
@@ -63,7 +64,7 @@ class FolderMonitor:
         for path, inode in pins.items():
             if self._first_pins.setdefault(path, inode) != inode and mounts.is_read_only(path):
                 self.locked_out = True
-                found.troubles[f"{path.name}/"] = f"{path.name}/ was replaced, and the new one is read-only."
+                found.troubles[f"{path.name}/"] = f"{path.name}/ {_LOCKED_OUT}"
         if (pins, set(found.troubles)) != (self.pins, self._absent):
             self.pins, self._absent = pins, set(found.troubles)
             self._changed()

@@ -58,14 +58,7 @@ class Reconciler:
         self.settings, self.health = settings, Health(db, workspace, watching)
         self.folders = FolderMonitor(db, workspace, self.health, watching, self.rescan)
         self.dispatcher = Dispatcher(
-            db,
-            workspace,
-            settings,
-            self.health,
-            self.folders,
-            watching=watching,
-            only=only,
-            finished=self._finished,
+            db, workspace, settings, self.health, self.folders, watching, only, self._finished
         )
         self.inbox = InboxPoller(db, workspace, self.health)
         self._model = _model_scheduler(db, workspace, settings, wake, watching)

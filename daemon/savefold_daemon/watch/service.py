@@ -58,12 +58,12 @@ class Alarm:
     """Lets threads and signal handlers end the main loop's wait."""
 
     def __init__(self) -> None:
-        self._heard, self._rung = os.pipe()
-        os.set_blocking(self._rung, False)
+        self._reading_end, self._writing_end = os.pipe()
+        os.set_blocking(self._writing_end, False)
 
     def ring(self) -> None:
         with suppress(OSError):
-            os.write(self._rung, b".")
+            os.write(self._writing_end, b".")
 
     def wait(self, reconciler: Reconciler | None, seconds: float) -> None:
         busy = [worker for worker in reconciler.dispatcher.workers if worker.job] if reconciler else []
@@ -71,14 +71,14 @@ class Alarm:
         # A worker without a process does its job in the next step, so there is nothing to wait for.
         if (
             len(pipes) == len(busy)
-            and self._heard in select.select([self._heard, *pipes], [], [], seconds)[0]
+            and self._reading_end in select.select([self._reading_end, *pipes], [], [], seconds)[0]
         ):
-            os.read(self._heard, 65536)
+            os.read(self._reading_end, 65536)
 
     def close(self) -> None:
-        rung, self._rung = self._rung, -1
-        os.close(rung)
-        os.close(self._heard)
+        writing_end, self._writing_end = self._writing_end, -1
+        os.close(writing_end)
+        os.close(self._reading_end)
 
 
 def _cores(settings: Settings) -> int:
@@ -148,7 +148,7 @@ def _await_workspace(
     """A bare root has no settings, and the defaults must not stand in for them."""
     if not returning and (not _bare(root) or not (root.exists() or Workspace.at(root).ledger.exists())):
         return load(root)
-    said, seen = "", False
+    logged, seen = "", False
     while not signals.stopping:
         trouble = f"{root} is unavailable. savefold waits for it, or for `savefold init` if it is new."
         # It must be seen twice, since a workspace that is being copied back may lack its ledger at first.
@@ -158,8 +158,8 @@ def _await_workspace(
                 return load(root)
         except (InputError, OSError) as error:
             trouble = describe(error)
-        if trouble != said and (was_seen or not seen):
-            log.error("%s", said := trouble)
+        if trouble != logged and (was_seen or not seen):
+            log.error("%s", logged := trouble)
         _notify("READY=1", "WATCHDOG=1", f"STATUS={' '.join(trouble.split())}")
         alarm.wait(None, _heartbeat_seconds(RETURN_SECONDS))
     return None

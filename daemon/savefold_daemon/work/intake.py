@@ -13,8 +13,7 @@ from savefold.decide.experts import authorise
 from savefold.decide.verdict import MAX_VERDICT_BYTES, Verdict, read_verdict
 from savefold_daemon.config import Settings
 from savefold_daemon.fs import folders
-from savefold_daemon.fs.files import directory
-from savefold_daemon.fs.permissions import others_can_write
+from savefold_daemon.fs.files import directory, others_can_write
 from savefold_daemon.ledger import chain, inbox
 from savefold_daemon.ledger.database import Db, sha256, transaction
 from savefold_daemon.workspace import Workspace

@@ -29,9 +29,8 @@ class ProjectUpdate:
         self._clock = job.workspace.clock
         self._latest = runs.latest(db, job.project)
         self._result = JobResult(job.project)
-        self._read = cache(
-            pipeline.read
-        )  # A job may run twice and settle verdicts, but reads its files once.
+        # A job may run twice and settle verdicts, but reads its files once.
+        self._read = cache(pipeline.read)
 
     def reconcile(self) -> JobResult:
         """Verdicts are settled against a run on today's files, and then lead to a run of their own."""
@@ -53,17 +52,9 @@ class ProjectUpdate:
 
     @cached_property
     def _sources(self) -> Sources:
-        data, snapshot = reference_data.load(self._db, self._job.shared), self._snapshot
-        return Sources(
-            self._name,
-            snapshot.files,
-            snapshot.refused,
-            snapshot.gone,
-            data.catalogue,
-            data.prices,
-            headers.remembered(self._db),
-            self._job.settings.method,
-        )
+        snapshot, method = self._snapshot, self._job.settings.method
+        data, remembered = reference_data.load(self._db, self._job.shared), headers.remembered(self._db)
+        return Sources(self._name, snapshot.files, snapshot.refused, snapshot.gone, *data, remembered, method)
 
     def _current_project(self) -> CurrentProject:
         outcome = self._outcome
