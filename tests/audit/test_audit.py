@@ -15,7 +15,7 @@ from savefold.validate import evidence
 from savefold.validate.measure import Candidate, Measure
 from savefold_daemon.ledger import consultations, runs
 from savefold_daemon.ledger.database import Blobs, connect
-from savefold_daemon.ledger.prune import prune
+from savefold_daemon.ledger.upkeep import prune
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,6 @@ import pytest
 from harness.office import HEADER, command, measure, until
 from savefold import pipeline
 from savefold_daemon.ledger import reference_data
-from savefold_daemon.watch import folder_monitor
 from tests.faults.rig import ask, chained, health, stepped, tree
 
 WATCH = [sys.executable, "-m", "savefold_daemon", "watch", "--root"]
@@ -92,7 +91,7 @@ def test_one_pass_stops_at_a_swapped_outbox_until_a_file_is_put_in_it(office, st
 
 
 def test_the_daemon_makes_a_removed_outbox_again_in_the_end(office, stone, monkeypatch):
-    monkeypatch.setattr(folder_monitor, "REMAKE_SECONDS", 0.1)
+    monkeypatch.setattr("savefold_daemon.watch.health.REMAKE_SECONDS", 0.1)
     with stepped(office) as daemon:
         shutil.rmtree(office.root / "outbox")
         assert daemon.step_until(office.proposal) == stone

@@ -21,8 +21,8 @@ SANDBOX = """
 IMPATIENT = """
 import sys
 from savefold_daemon.cli import main
-from savefold_daemon.watch import folder_monitor
-folder_monitor.REMAKE_SECONDS = 1
+from savefold_daemon.watch import health
+health.REMAKE_SECONDS = 1
 sys.exit(main())
 """
 

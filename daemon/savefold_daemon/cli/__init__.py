@@ -25,9 +25,9 @@ _COMMANDS = {
     "audit": ("audit:audit", "Verify the ledger, tell a proposal's story, or replay a run."),
     "serve": ("serve:serve", "Serve the pages, a JSON API and metrics on loopback."),
     "metrics": ("status:metrics", "Print Prometheus metrics."),
-    "backup": ("backup:backup", "Copy the ledger to a new file."),
-    "restore": ("backup:restore", "Put a backup in the ledger's place."),
-    "install-service": ("install:install_service", "Install the systemd files for a workspace."),
+    "backup": ("admin:backup", "Copy the ledger to a new file."),
+    "restore": ("admin:restore", "Put a backup in the ledger's place."),
+    "install-service": ("admin:install_service", "Install the systemd files for a workspace."),
     "evaluate prices": ("evaluate_prices:prices", "Replay a price history and score the forecasts."),
     "evaluate verdicts": ("evaluate_verdicts:verdicts", "Replay verdicts and score the acceptance chances."),
 }

@@ -9,8 +9,7 @@ from savefold_daemon.fs.bundles import names_project, project_stamp
 from savefold_daemon.ledger import projects, reference_data
 from savefold_daemon.ledger.database import Db, note
 from savefold_daemon.watch.agenda import LONGEST_UNSTEADY, Agenda
-from savefold_daemon.watch.folder_monitor import FolderMonitor
-from savefold_daemon.watch.health import Health
+from savefold_daemon.watch.health import FolderMonitor, Health
 from savefold_daemon.watch.workers import IDLE_SECONDS, Worker, time_allowed
 from savefold_daemon.work.jobs import Job, JobResult, OverviewJob, ProjectJob, SharedJob
 from savefold_daemon.workspace import Workspace

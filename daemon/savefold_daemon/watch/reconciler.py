@@ -15,8 +15,7 @@ from savefold_daemon.ledger import projects, reference_data
 from savefold_daemon.ledger.database import Db
 from savefold_daemon.model.scheduler import ModelScheduler
 from savefold_daemon.watch.dispatcher import Dispatcher
-from savefold_daemon.watch.folder_monitor import FolderMonitor
-from savefold_daemon.watch.health import Health
+from savefold_daemon.watch.health import FolderMonitor, Health
 from savefold_daemon.watch.inbox_poller import InboxPoller
 from savefold_daemon.work import tracing
 from savefold_daemon.work.due import Situation, what_is_due

@@ -13,7 +13,7 @@ from savefold_daemon.clock import Clock
 from savefold_daemon.fs.folders import BundleSnapshot
 from savefold_daemon.ledger import consultations, decisions, headers, learning, projects, reference_data, runs
 from savefold_daemon.ledger.database import Blobs, Db, sha256, transaction
-from savefold_daemon.ledger.prune import prune
+from savefold_daemon.ledger.upkeep import prune
 from savefold_daemon.publish.packets import views, write_packet
 from savefold_daemon.publish.promoted import write_promoted
 from savefold_daemon.work.jobs import JobResult, ProjectJob, own_fault

@@ -1,4 +1,4 @@
-"""`install-service`: installs the systemd files, with this installation's paths in them."""
+"""`backup`, `restore` and `install-service`."""
 
 import os
 import re
@@ -12,6 +12,7 @@ from savefold.common.errors import InputError
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Root, say
 from savefold_daemon.fs.files import directory
+from savefold_daemon.ledger.upkeep import back_up, put_back
 from savefold_daemon.workspace import BUILT_IN, Workspace
 
 _SYSTEM = {
@@ -21,6 +22,30 @@ _SYSTEM = {
 }
 _HOMES = ("/home", "/root")
 _SCRATCH = ("/tmp", "/var/tmp")
+
+
+def backup(file: Path, /, *, root: Root = HERE) -> int:
+    """Copy the ledger to a new file. The daemon may be running."""
+    back_up(config.load(root)[0], file)
+    say(f"Wrote {file}. Back up bundles/, inbox/, shared/ and savefold.yaml with it.")
+    return 0
+
+
+def restore(file: Path, /, *, root: Root = HERE) -> int:
+    """Put a backup in the ledger's place, and catch up with the folders. Stop the daemon first."""
+    from savefold_daemon.watch import service
+
+    workspace, settings = config.load(root)
+    with service.locked(workspace):
+        aside = put_back(workspace, file)
+    # The bundles go first, so that verdicts dropped since the backup find their proposals issued again.
+    rules_only = settings.but(model=None)
+    service.one_pass(workspace, rules_only, inbox=False)
+    troubles = service.one_pass(workspace, rules_only)
+    say(f"Restored {file}." + (f" The ledger that it replaced is in {aside}." if aside else ""))
+    for trouble in troubles.values():
+        say(trouble)
+    return 1 if troubles else 0
 
 
 def install_service(
