@@ -4,7 +4,8 @@ from harness.office import HEADER, measure, note
 from savefold.baseline.read import read_baseline
 from savefold.bundle.read import read_bundle
 from savefold.decide.verdict import Verdict
-from savefold.learn.fold import FoldQuery, Teaching
+from savefold.learn.fold import FoldQuery
+from savefold.learn.lessons import Teaching
 from savefold.propose.people import propose_by_people
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.validator import validate

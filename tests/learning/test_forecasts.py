@@ -1,9 +1,12 @@
 import random
+from statistics import NormalDist, mean
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from harness import SEED
+from savefold.learn.outcomes import ObservedRatio, correction
 from savefold.validate.result import Adjustment
 from savefold.validate.validator import validate
 from tests.learning.school import Site
@@ -59,12 +62,24 @@ def test_outcomes_that_agree_narrow_the_range(school):
 
 
 @pytest.mark.parametrize("site", [{}, {"reduction": 0.1}, {"reduction": 0.1, "about": {"uncertainty": 0}}])
-def test_the_range_widens_until_it_holds_most_outcomes(school, site):
-    chance, new = random.Random(1), Site("new", **site)
-    school.outcomes(*(chance.gauss(0.8, 0.35) for _ in range(60)), **site)
-    band = school.forecast(new).saving
-    later = [new.proposal.saving.p50 * chance.gauss(0.8, 0.35) for _ in range(2000)]
-    assert 0.7 < sum(band.p10 <= outcome <= band.p90 for outcome in later) / len(later) < 0.9
+@pytest.mark.parametrize(("outcomes", "within"), [(5, 0.1), (20, 0.05), (60, 0.03)])
+def test_on_average_the_range_widens_until_it_holds_four_in_five_later_outcomes(site, outcomes, within):
+    """One history can be unlucky: that of 60 outcomes holds 5 points more or less, whatever the method."""
+    new, truth, chance, held = Site("new", **site), NormalDist(0.8, 0.35), random.Random(SEED), []
+    proposed = new.proposal.saving
+    spread = (proposed.p90 - proposed.p10) / (2 * proposed.p50)
+    for _ in range(150):
+        ratios = truth.samples(outcomes, seed=chance.random())
+        learnt = correction([ObservedRatio(True, ratio, spread) for ratio in ratios])
+        adjustment = learnt.adjustment(new.evidence.bundle.project.uncertainty)
+        band = validate(new.candidate, new.evidence, adjustment).saving
+        held.append(truth.cdf(band.p90 / proposed.p50) - truth.cdf(band.p10 / proposed.p50))
+    assert mean(held) == pytest.approx(0.8, abs=within)
+
+
+def test_outcomes_that_scatter_widen_the_range(school):
+    school.outcomes(*[0.3, 1, 1.7] * 4)
+    assert breadth(school.forecast(NEW)) > 1.5 * breadth(NEW.proposal)
 
 
 @given(

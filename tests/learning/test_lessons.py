@@ -1,3 +1,4 @@
+import sqlite3
 from contextlib import closing
 
 import pytest
@@ -91,7 +92,20 @@ def test_a_note_that_turns_confidential_takes_its_verdicts_with_it(school):
     school.teach(Site("old"), rationale=WHY)
     assert school.fold(Site("old")).for_model()
     assert not school.fold(Site("old", confidential=True)).for_model()
+    learning.conceal(school.db, "old", ["less.md"])
+    assert not school.fold(Site("old")).for_model()
     assert not school.lessons(Site("new"))
+
+
+def test_recalling_the_fold_writes_nothing(school, tmp_path):
+    school.teach(Site("old"), rationale=WHY)
+    school.db.execute("VACUUM INTO ?", (str(tmp_path / "ledger.db"),))
+    turned = Site("old", confidential=True)
+    with closing(sqlite3.connect(f"{(tmp_path / 'ledger.db').as_uri()}?mode=ro", uri=True)) as db:
+        db.row_factory = sqlite3.Row
+        fold = learning.recall(db, FoldQuery.about(turned.evidence, [turned.candidate]))
+    assert WHY in fold.lessons_for([turned.proposal])[0].text
+    assert not fold.for_model()
 
 
 def test_a_model_gets_revisions_and_lessons_on_the_lines_before_any_measure_exists(school):

@@ -4,6 +4,7 @@ These tests go through commands and files alone, so that they outlive any change
 """
 
 import json
+import re
 import tarfile
 from pathlib import Path
 
@@ -170,7 +171,12 @@ def test_the_totals_are_the_stored_ones(untouched, edited):
         assert today["baseline"]["total"] == then["baseline"]["total"]
         assert (today["totals"], today["combined_saving"]) == (then["totals"], then["combined_saving"])
     portfolio = json.loads((untouched.root / "outbox/portfolio.json").read_bytes())
-    assert portfolio["currencies"] == stored("outbox/portfolio.json")["currencies"]
+    before = stored("outbox/portfolio.json")
+    for today, then in zip(portfolio["currencies"], before["currencies"], strict=True):
+        # The chance of acceptance is worked out afresh by each run.
+        for opportunity in (*today["opportunities"], *then["opportunities"]):
+            del opportunity["acceptance"]
+        assert today == then
 
 
 def test_the_stored_answer_of_the_model_is_not_paid_for_again(untouched):
@@ -180,8 +186,12 @@ def test_the_stored_answer_of_the_model_is_not_paid_for_again(untouched):
     assert untouched.usd() == spent > 0
 
 
-def test_each_stored_run_replays_to_the_same_result(untouched):
+def test_each_stored_run_replays_to_the_same_result_but_for_the_chance_of_acceptance(untouched):
     runs = [f"{name}/{run}" for name in PROJECTS for run in untouched.runs(name)]
     edit(untouched)
     untouched.run()
-    assert [audit(untouched, run)["replays"][0]["result"] for run in runs] == ["same"] * 15
+    replays = [reported("audit", run, "--root", untouched.root)[1]["replays"][0] for run in runs]
+    assert len(replays) == 15
+    assert {replay["result"] for replay in replays} <= {"same", "different"}
+    differences = [difference for replay in replays for difference in replay["differences"]]
+    assert [one for one in differences if not re.match(r"\S+\.(acceptance|moved_by)\b", one)] == []

@@ -1,43 +1,38 @@
-"""The chance that experts accept a proposal.
+"""The chance that experts accept a proposal, and which verdicts moved it.
 
 The log-odds are a sum: the overall rate, the proposal's economics, its kind, the recent trend, its project,
 and its kind within its project. Each term is pulled towards zero while it rests on few verdicts.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from savefold.learn.tallies import (
-    ALL,
-    KINDS,
-    PROJECTS,
-    UNIT,
-    Judgement,
-    Tallies,
-    Traits,
-    Variety,
-    kind_key,
-    money_key,
-)
+from savefold.common.words import counted
+from savefold.learn.lessons import Lesson, LessonSource
+from savefold.learn.scopes import kind_name
+from savefold.learn.tallies import ALL, UNIT, Judgement, Tallies, Traits, kind_key, money_key
+from savefold.validate.result import ValidatedProposal
 
-OWN_KEPT = 40
-"""How many of a project's latest judgements count."""
-RECENT_KEPT = 50
-
-_EVEN_ODDS_WEIGHT = 10
-"""Like the other weights, in verdicts: how many it takes to count as much as the starting belief."""
-_TREND_WEIGHT = 100
+# A weight is the number of verdicts that it takes to count as much as the term's starting belief.
+_OVERALL_WEIGHT = 10
+_KIND_WEIGHT = 1.5
+"""Low, since a kind that experts dislike is soon ranked out of sight, and gets few more verdicts."""
+_TREND_WEIGHT, TREND_VERDICTS = 100, 50
+_PROJECT_WEIGHT, PROJECT_VERDICTS = 4, 40
+_PROJECT_FADING = 0.95
+"""Each of a project's verdicts counts this much of the one after it."""
+_KIND_IN_PROJECT_WEIGHT = 12
 _PAYBACK_SLOPE = -0.1
 """The starting belief that a shorter payback is a little more welcome, in log-odds per log year."""
-_SLOPE_DOUBT = 0.15
-_AGREEMENT, _AGREEMENT_GROUPS = 0.15, 5
-_SKEW_GROUPS = 30
-_KIND_IN_PROJECT = 3
-"""A kind within a project needs this many times the verdicts that the project needs."""
-_FADING = 0.95
-_SIZE_RANGE = 4.0
-_SUREST = 0.01
+_SLOPE_DEVIATION = 0.15
+"""How far the slopes of payback and size are expected to lie from their starting beliefs."""
+_LARGEST_LOG_SIZE = 4.0
+"""A saving further than this from the usual one counts as no larger, or smaller."""
+_LEAST_CHANCE = 0.01
+_VERDICTS_NAMED = 2
+_ECONOMICS_NAMED_FROM = 20
+"""With fewer verdicts, the starting belief about payback says more than they do."""
 
 
 class Experience(NamedTuple):
@@ -51,8 +46,6 @@ class Experience(NamedTuple):
 
 
 class LogOdds(NamedTuple):
-    """In log-odds."""
-
     overall: float
     economics: float
     kind: float
@@ -64,7 +57,7 @@ class LogOdds(NamedTuple):
 
 
 def _chance(log_odds: float) -> float:
-    return min(max(0.5 + 0.5 * math.tanh(log_odds / 2), _SUREST), 1 - _SUREST)
+    return min(max(0.5 + 0.5 * math.tanh(log_odds / 2), _LEAST_CHANCE), 1 - _LEAST_CHANCE)
 
 
 def _logit(chance: float) -> float:
@@ -76,12 +69,6 @@ def _surprise(count: float, approved: float, expected: float, weight: float) -> 
     return _logit((approved + weight * expected) / (count + weight)) - _logit(expected)
 
 
-def _weight(variety: Variety) -> float:
-    """The more that groups have been seen to differ, the fewer verdicts it takes to judge one."""
-    seen = variety.groups * variety.agreement
-    return 1 / min((seen + _AGREEMENT_GROUPS * _AGREEMENT) / (variety.groups + _AGREEMENT_GROUPS), 0.7) - 1
-
-
 def _slopes(sums: tuple[int, ...]) -> tuple[float, float, float]:
     """Log-odds per log year of payback and per log amount, by ridge regression; and the usual size."""
     if not sums:
@@ -91,14 +78,14 @@ def _slopes(sums: tuple[int, ...]) -> tuple[float, float, float]:
         (n * both - a * b) / (n * UNIT**2) for both, a, b in ((xx, x, x), (xz, x, z), (zz, z, z))
     )
     xy_, zy_ = (n * xy - x * y) / (n * UNIT), (n * zy - z * y) / (n * UNIT)
-    rate = (y + _EVEN_ODDS_WEIGHT / 2) / (n + _EVEN_ODDS_WEIGHT)
+    rate = (y + _OVERALL_WEIGHT / 2) / (n + _OVERALL_WEIGHT)
     variance = rate * (1 - rate)
-    ridge = 1 / (variance * _SLOPE_DOUBT**2)
+    ridge = 1 / (variance * _SLOPE_DEVIATION**2)
     xx_, zz_, pulled = xx_ + ridge, zz_ + ridge, xy_ + ridge * variance * _PAYBACK_SLOPE
     determinant = xx_ * zz_ - xz_ * xz_
     by_payback, by_size = (pulled * zz_ - zy_ * xz_) / determinant, (zy_ * xx_ - pulled * xz_) / determinant
     # As in discriminant analysis, the variance that is left turns slopes of the rate into slopes of log-odds.
-    left = max(variance - (by_payback * xy_ + by_size * zy_) / (n + _EVEN_ODDS_WEIGHT), variance / 5)
+    left = max(variance - (by_payback * xy_ + by_size * zy_) / (n + _OVERALL_WEIGHT), variance / 5)
     return by_payback / left, by_size / left, z / (n * UNIT)
 
 
@@ -108,28 +95,26 @@ class Predictor:
     def __init__(self, experience: Experience, currency: str) -> None:
         self._tallies = tallies = experience.tallies
         count, approved, paybacks = tallies.get(ALL) or (0, 0, 0)
-        self._base = _surprise(count, approved, 0.5, _EVEN_ODDS_WEIGHT)
-        self._usual_payback = paybacks / (UNIT * (count + _EVEN_ODDS_WEIGHT))
+        self._base = _surprise(count, approved, 0.5, _OVERALL_WEIGHT)
+        self._usual_payback = paybacks / (UNIT * (count + _OVERALL_WEIGHT))
         self._by_payback, self._by_size, self._usual_size = _slopes(tallies.get(money_key(currency), ()))
-        kinds, projects = Variety.of(tallies.get(KINDS, ())), Variety.of(tallies.get(PROJECTS, ()))
-        self._kind_weight, self._project_weight = _weight(kinds), _weight(projects)
         self._kinds = {"": 0.0}
         self._overall, recent = self._base, experience.recent
-        if count > RECENT_KEPT:
+        if count > TREND_VERDICTS:
             self._overall += _surprise(len(recent), sum(recent), _chance(self._base), _TREND_WEIGHT)
         self._own = [
-            (j, _FADING**age, self._overall + self._economics(j.traits) + self._kind(j.traits.kind))
+            (j, _PROJECT_FADING**age, self._overall + self._economics(j.traits) + self._kind(j.traits.kind))
             for age, j in enumerate(experience.own)
         ]
-        self._project = self._skewed(self._among(self._own, 0, self._project_weight), projects)
+        self._project = self._among(self._own, 0, _PROJECT_WEIGHT)
 
     def terms(self, traits: Traits) -> LogOdds:
         alike = [row for row in self._own if traits.kind and row[0].traits.kind == traits.kind]
-        project = self._project + self._among(alike, self._project, self._project_weight * _KIND_IN_PROJECT)
+        project = self._project + self._among(alike, self._project, _KIND_IN_PROJECT_WEIGHT)
         return LogOdds(self._overall, self._economics(traits), self._kind(traits.kind), project)
 
     def _economics(self, traits: Traits) -> float:
-        size = min(max(traits.size / UNIT - self._usual_size, -_SIZE_RANGE), _SIZE_RANGE)
+        size = min(max(traits.size / UNIT - self._usual_size, -_LARGEST_LOG_SIZE), _LARGEST_LOG_SIZE)
         return self._by_payback * (traits.payback / UNIT - self._usual_payback) + self._by_size * size
 
     def _kind(self, kind: str) -> float:
@@ -137,19 +122,8 @@ class Predictor:
             count, approved, paybacks = self._tallies.get(kind_key(kind)) or (0, 0, 0)
             usual = paybacks / (UNIT * (count or 1)) - self._usual_payback
             expected = _chance(self._base + self._by_payback * usual)
-            self._kinds[kind] = _surprise(count, approved, expected, self._kind_weight) if count else 0.0
+            self._kinds[kind] = _surprise(count, approved, expected, _KIND_WEIGHT) if count else 0.0
         return self._kinds[kind]
-
-    def _skewed(self, term: float, projects: Variety) -> float:
-        """The first-order (Edgeworth) correction to a project's term for a lopsided spread of projects."""
-        if not self._own or not projects.skew:
-            return term
-        usual, chance, weight = _chance(self._overall), _chance(self._overall + term), self._project_weight
-        deviation = math.sqrt(usual * (1 - usual) / (weight + 1))
-        distance = min(abs(chance - usual) / deviation, 2)
-        doubt = weight / (weight + sum(share for _, share, _ in self._own))
-        skew = projects.skew * projects.groups / (projects.groups + _SKEW_GROUPS)
-        return term + deviation * skew * (distance**2 + doubt - 1) * doubt / (2 * usual * (1 - usual))
 
     @staticmethod
     def _among(rows: Sequence[tuple[Judgement, float, float]], shift: float, weight: float) -> float:
@@ -160,3 +134,37 @@ class Predictor:
             approved += share * judgement.approved
             expected += share * _chance(log_odds + shift)
         return _surprise(count, approved, expected / count, weight) if rows else 0.0
+
+
+def moved_by(
+    terms: LogOdds, proposal: ValidatedProposal, experience: Experience, lessons: Sequence[Lesson]
+) -> Iterator[str]:
+    """Each sentence compares the chance with what it would be without that one term."""
+    key, home = kind_key(kind_name(proposal.kind)), proposal.project
+    if change := _change(terms, terms._replace(kind=0)):
+        sources = (source for lesson in lessons if lesson.key == key for source in lesson.sources)
+        verdicts = _verdicts(*experience.tallies[key][:2])
+        yield f"{change} by {verdicts} of this kind{_latest(sources, terms.kind > 0, home)}."
+    if change := _change(terms, terms._replace(project=0)):
+        sources = (source for lesson in lessons if lesson.level == "project" for source in lesson.sources)
+        verdicts = _verdicts(len(experience.own), sum(judgement.approved for judgement in experience.own))
+        yield f"{change} by {verdicts} in this project{_latest(sources, terms.project > 0, home)}."
+    count = experience.tallies.get(ALL, (0,))[0]
+    if count >= _ECONOMICS_NAMED_FROM and (change := _change(terms, terms._replace(economics=0))):
+        yield f"{change} by its payback and size, after {counted(count, 'verdict')} in all projects."
+
+
+def _change(terms: LogOdds, without: LogOdds) -> str:
+    points = round(100 * (terms.chance - without.chance))
+    return f"Chance {'raised' if points > 0 else 'lowered'} {counted(abs(points), 'point')}" if points else ""
+
+
+def _verdicts(count: int, approved: int) -> str:
+    parts = ((approved, "approval"), (count - approved, "rejection"))
+    return " and ".join(counted(*part) for part in parts if part[0])
+
+
+def _latest(sources: Iterable[LessonSource], raised: bool, home: str) -> str:
+    pulling = {s.verdict: s for s in sources if s.decision == ("approved" if raised else "rejected")}
+    named = [f"verdict {n}, {pulling[n].act(home)}" for n in sorted(pulling, reverse=True)[:_VERDICTS_NAMED]]
+    return f". Latest: {'; '.join(named)}" if named else ""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from savefold.common.values import Value
 from savefold.learn import tallies
-from savefold.learn.acceptance import OWN_KEPT, RECENT_KEPT, Experience, Predictor
+from savefold.learn.acceptance import PROJECT_VERDICTS, TREND_VERDICTS, Experience, Predictor
 from savefold.learn.tallies import Judgement
 
 BINS = 10
@@ -48,8 +48,8 @@ class Evaluation(PredictorScore):
 
 def replay(history: Iterable[Past]) -> Iterator[float]:
     sums: dict[str, tuple[int, ...]] = {}
-    own: dict[str, deque[Judgement]] = defaultdict(lambda: deque(maxlen=OWN_KEPT))
-    recent: deque[Judgement] = deque(maxlen=RECENT_KEPT)
+    own: dict[str, deque[Judgement]] = defaultdict(lambda: deque(maxlen=PROJECT_VERDICTS))
+    recent: deque[Judgement] = deque(maxlen=TREND_VERDICTS)
     for judgement, _, decided in history:
         project, traits = judgement.project, judgement.traits
         experience = Experience(sums, own[project], [j.approved for j in recent if j.project != project])

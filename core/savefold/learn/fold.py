@@ -1,39 +1,23 @@
 """The fold: all that earlier verdicts have to say to one run."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from heapq import nlargest
 
 from savefold.bundle.confidential import confidential_files
 from savefold.common.values import Value
-from savefold.decide.verdict import Verdict
 from savefold.learn import scopes
-from savefold.learn.acceptance import Experience, Predictor
+from savefold.learn.acceptance import Experience, Predictor, moved_by
 from savefold.learn.lessons import Lesson, chosen
-from savefold.learn.movers import moved_by
 from savefold.learn.outcomes import Correction
 from savefold.learn.tallies import Traits
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Candidate
 from savefold.validate.result import Adjustment, ValidatedProposal
 
-__all__ = ["Assessment", "Fold", "FoldQuery", "Lesson", "Teaching"]
+__all__ = ["Assessment", "Fold", "FoldQuery", "Lesson"]
 
-LESSONS_SHOWN = 12
 _MEASURES_ASKED = 60
 _LINES_ASKED = 30
-
-
-@dataclass(frozen=True)
-class Teaching:
-    """A verdict that counts, with the proposal as its expert saw it."""
-
-    number: int
-    """The verdict's number in the ledger."""
-    verdict: Verdict
-    proposal: ValidatedProposal
-    confidential: bool
-    """The project, or a concept that the proposal rests on, is confidential."""
 
 
 class FoldQuery(Value):
@@ -108,7 +92,7 @@ class Fold(Value):
             return ()
         keys = {scope.key for proposal in proposals for scope in scopes.of_proposal(proposal)}
         fitting = [lesson for lesson in self.lessons if lesson.level == "project" or lesson.key in keys]
-        return chosen(fitting, self.project, LESSONS_SHOWN)
+        return chosen(fitting, self.project)
 
     def for_model(self) -> tuple[Lesson, ...]:
         """The lessons that may leave the machine, with every request for a revision among them."""
@@ -119,4 +103,4 @@ class Fold(Value):
         ]
         asked = [lesson for lesson in safe if (lesson.level, lesson.stance) == ("project", "revise")]
         revisions = [one.but(sources=(s,)).quoting(s, self.project) for one in asked for s in one.sources]
-        return (*revisions, *chosen([one for one in safe if one not in asked], self.project, LESSONS_SHOWN))
+        return (*revisions, *chosen([one for one in safe if one not in asked], self.project))

@@ -11,8 +11,8 @@ from savefold.common.text import plain
 from savefold.common.values import AnyCase, Per, Value
 from savefold.decide.verdict import Verdict
 from savefold.learn.evaluation import Past
-from savefold.learn.lessons import is_local
 from savefold.learn.tallies import Judgement, Traits, payback
+from savefold.learn.visibility import is_local
 
 _REQUIRED = ("project", "kind", "saving", "implementation_cost", "decision")
 _COLUMNS: dict[str, Sequence[str]] = dict.fromkeys((*_REQUIRED, "reason", "currency", "per"), ())

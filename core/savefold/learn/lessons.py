@@ -1,7 +1,7 @@
 """Lessons: what experts and outcomes have said about one scope, with a counter for how well it holds."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from savefold.common.values import Value
@@ -15,9 +15,10 @@ Stance = Literal["for", "against", "revise", "wait"]
 VOTES_COUNTED = 50
 """A scope's lessons follow its latest verdicts, so that an old habit can be unlearnt."""
 SOURCES_KEPT = 3
+LESSONS_SHOWN = 12
 LONGEST_RATIONALE = 2000
 
-_START = 2
+_FIRST_COUNTER = 2
 _DISAPPOINTING = 0.5
 """An outcome under this share of the forecast speaks against a measure."""
 _CONTRADICTS: Mapping[Stance, tuple[Stance, ...]] = {
@@ -73,7 +74,7 @@ class LessonSource(Value):
         did = f'{self.expert} {_VERBS.get(self.decision, self.decision)} "{self.title}"{where}'
         return f"{did} ({remark})" if remark else did
 
-    def told(self, home: str = "") -> str:
+    def with_rationale(self, home: str = "") -> str:
         return f"{self.act(home)}: {self.rationale}" if self.rationale else f"{self.act(home)}."
 
 
@@ -92,14 +93,14 @@ class Lesson(Value):
     """A few of those, the newest first."""
 
     @property
-    def voice(self) -> LessonSource:
+    def quoted_source(self) -> LessonSource:
         """The newest source that gave a rationale."""
         return next((source for source in self.sources if source.rationale), self.sources[0])
 
     def quoting(self, source: LessonSource, home: str = "") -> "Lesson":
         where = "in" if self.level == "project" else "on"
         about = f"{where} {self.scope}, {counted(self.verdicts, 'verdict')}"
-        return self.but(text=f"{HEADINGS[self.stance]} ({about}): {source.told(home)}")
+        return self.but(text=f"{HEADINGS[self.stance]} ({about}): {source.with_rationale(home)}")
 
 
 class Vote(NamedTuple):
@@ -109,21 +110,15 @@ class Vote(NamedTuple):
     """It has a rationale that other projects may read."""
 
 
-class Count(NamedTuple):
-    counter: int
-    votes: list[Vote]
+class Teaching(NamedTuple):
+    """A verdict that counts, with the proposal as its expert saw it."""
 
-    @property
-    def sources(self) -> list[int]:
-        """The newest votes, but never so many silent ones that they push out the last rationale."""
-        quotable = [vote for vote in self.votes if vote.quotable]
-        kept = {*self.votes[-SOURCES_KEPT:], *quotable[-1:]}
-        return sorted((vote.verdict for vote in kept), reverse=True)
-
-
-def is_local(decision: Decision, reason: Reason | None) -> bool:
-    """Whether a verdict is about its project's circumstances, and so says nothing of other projects."""
-    return decision in _STANCES and reason in ("already_done", "wrong_data")
+    number: int
+    """The verdict's number in the ledger."""
+    verdict: Verdict
+    proposal: ValidatedProposal
+    confidential: bool
+    """The project, or a concept that the proposal rests on, is confidential."""
 
 
 def stance_of(verdict: Verdict, proposal: ValidatedProposal) -> Stance:
@@ -135,22 +130,24 @@ def stance_of(verdict: Verdict, proposal: ValidatedProposal) -> Stance:
     return _STANCES.get(verdict.decision, "for")
 
 
-def count(votes: Iterable[Vote]) -> dict[Stance, Count]:
-    """The lessons that survive one scope's votes, which come oldest first."""
+def count(votes: Iterable[Vote]) -> Iterator[tuple[Stance, int, int, list[int]]]:
+    """Each lesson that survives one scope's votes, oldest first: its stance, counter, votes and sources."""
     counters: dict[Stance, int] = {}
     support: dict[Stance, list[Vote]] = {}
     for vote in votes:
-        counters[vote.stance] = counters.get(vote.stance, _START - 1) + 1
+        counters[vote.stance] = counters.get(vote.stance, _FIRST_COUNTER - 1) + 1
         support.setdefault(vote.stance, []).append(vote)
-        for other in _CONTRADICTS.get(vote.stance, ()):
-            if other in counters:
-                counters[other] -= 1
-                if not counters[other]:
-                    del counters[other], support[other]
-    return {stance: Count(counter, support[stance]) for stance, counter in counters.items()}
+        for other in counters.keys() & _CONTRADICTS.get(vote.stance, ()):
+            counters[other] -= 1
+            if not counters[other]:
+                del counters[other], support[other]
+    for stance, agreeing in support.items():
+        # The newest votes, but never so many silent ones that they push out the last rationale.
+        kept = {*agreeing[-SOURCES_KEPT:], *[vote for vote in agreeing if vote.quotable][-1:]}
+        yield stance, counters[stance], len(agreeing), sorted((vote.verdict for vote in kept), reverse=True)
 
 
-def chosen(lessons: Sequence[Lesson], home: str, most: int) -> tuple[Lesson, ...]:
+def chosen(lessons: Sequence[Lesson], home: str) -> tuple[Lesson, ...]:
     """Each level's newest lesson goes before any level's second, and no verdict is quoted twice."""
     taken = Counter[Level]()
     turns = []
@@ -159,7 +156,7 @@ def chosen(lessons: Sequence[Lesson], home: str, most: int) -> tuple[Lesson, ...
         taken[lesson.level] += 1
     quoted: dict[int, Lesson] = {}
     for *_, lesson in sorted(turns, key=lambda turn: turn[:2]):
-        source = lesson.voice
+        source = lesson.quoted_source
         if source.verdict not in quoted or lesson.counter > quoted[source.verdict].counter:
             quoted[source.verdict] = lesson.quoting(source, home)
-    return tuple(sorted(list(quoted.values())[:most], key=lambda lesson: LEVELS.index(lesson.level)))
+    return tuple(sorted(list(quoted.values())[:LESSONS_SHOWN], key=lambda lesson: LEVELS.index(lesson.level)))

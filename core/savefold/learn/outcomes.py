@@ -15,8 +15,9 @@ from savefold.validate.result import Adjustment, ValidatedProposal
 FIGURES_KEPT = 300
 """How many of a kind's latest outcomes count, and as many experts' figures."""
 
-_CENTRE_WEIGHT, _WIDTH_WEIGHT = 1.5, 3.0
-"""In outcomes: how many it takes to count as much as the forecast as it was proposed."""
+_CENTRE_WEIGHT, _NARROWING_WEIGHT, _WIDENING_WEIGHT = 1.5, 3.0, 0.5
+"""In outcomes: how many it takes to count as much as the forecast as it was proposed. A band that is too
+narrow misleads more than one that is too wide, so it widens on less evidence than it narrows."""
 _USUAL_BIAS = 0.3
 """How far a kind's forecasts are expected to be off, before any outcome is known."""
 _SCATTER_WEIGHT = 1.5
@@ -25,6 +26,9 @@ _EXPERT_WEIGHT, _EXPERTS_AT_MOST = 0.4, 6.0
 _RATIO_RANGE = (-1.0, 3.0)
 """Bounds what one slip of the keyboard can do to the centre."""
 _LEAST_CENTRE = 0.05
+_FEW_FIGURES = 3
+"""A band that holds 80% of n figures holds fewer of the next: its centre was fitted to them, and they show
+little of the tails. For normal scatter, it takes about 1 + 3 / (n + 1) times the width to make that up."""
 _WIDTH_RANGE = (0.4, 10.0)
 _LEAST_SPREAD = 0.1
 """A forecast without a range is measured as if its P10 and P90 lay this share away."""
@@ -79,13 +83,14 @@ def correction(figures: Sequence[ObservedRatio]) -> Correction | None:
         return None
     outcomes, opinions = [f for f in figures if f.realised], [f for f in figures if not f.realised]
     groups = ((outcomes, len(outcomes)), (opinions, min(_EXPERT_WEIGHT * len(opinions), _EXPERTS_AT_MOST)))
-    seen, doubt = sum(weight for _, weight in groups), _doubt(outcomes)
+    seen, proposed = sum(weight for _, weight in groups), _proposed_weight(outcomes)
     pulled = sum(weight * float(np.median(_bounded(group))) for group, weight in groups if group)
-    centre = max((pulled + doubt) / (seen + doubt), _LEAST_CENTRE)
+    centre = max((pulled + proposed) / (seen + proposed), _LEAST_CENTRE)
     # Experts who agree prove nothing about the truth, so their figures can widen a band and never narrow it.
-    needed = (_needed(outcomes, centre), max(_needed(opinions, centre), 1))
+    needed = (_width_needed(outcomes, centre), max(_width_needed(opinions, centre), 1))
     squares = sum(weight * width**2 for (_, weight), width in zip(groups, needed, strict=True))
-    width = math.sqrt((squares + _WIDTH_WEIGHT) / (seen + _WIDTH_WEIGHT))
+    as_proposed = _WIDENING_WEIGHT if squares > seen else _NARROWING_WEIGHT
+    width = math.sqrt((squares + as_proposed) / (seen + as_proposed))
     width = min(max(width, _WIDTH_RANGE[0]), _WIDTH_RANGE[1])
     return Correction(
         centre=round(centre, 3), width=round(width, 2), outcomes=len(outcomes), expert_figures=len(opinions)
@@ -96,7 +101,7 @@ def _bounded(figures: Sequence[ObservedRatio]) -> list[float]:
     return [min(max(figure.ratio, _RATIO_RANGE[0]), _RATIO_RANGE[1]) for figure in figures]
 
 
-def _doubt(outcomes: Sequence[ObservedRatio]) -> float:
+def _proposed_weight(outcomes: Sequence[ObservedRatio]) -> float:
     """The weight of the forecast as proposed: less where outcomes agree, and more where they scatter."""
     if len(outcomes) < 2:
         return _CENTRE_WEIGHT
@@ -104,7 +109,10 @@ def _doubt(outcomes: Sequence[ObservedRatio]) -> float:
     return (_SCATTER_WEIGHT * _CENTRE_WEIGHT + scatter) / (_SCATTER_WEIGHT + len(outcomes) - 1)
 
 
-def _needed(figures: Sequence[ObservedRatio], centre: float) -> float:
-    """How many times as wide the bands had to be to hold 80% of these figures."""
+def _width_needed(figures: Sequence[ObservedRatio], centre: float) -> float:
+    """How many times as wide the bands must be to hold 80% of further figures like these."""
+    if not figures:
+        return 1.0
     misses = [abs(f.ratio - centre) / (centre * max(f.spread, _LEAST_SPREAD)) for f in figures]
-    return float(np.quantile(np.minimum(misses, _WIDTH_RANGE[1]), 0.8)) if misses else 1.0
+    held = float(np.quantile(np.minimum(misses, _WIDTH_RANGE[1]), 0.8))
+    return held * (1 + _FEW_FIGURES / (len(figures) + 1))

@@ -1,10 +1,11 @@
 """`lessons`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing
-from typing import Annotated, Any
+from typing import Annotated
 
 from cyclopts import Parameter
+from pydantic_core import to_jsonable_python
 
 from savefold.common.errors import InputError, nearest
 from savefold.common.words import percent
@@ -13,7 +14,7 @@ from savefold.learn.scopes import LEVELS
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 from savefold_daemon.ledger import learning, projects
-from savefold_daemon.ledger.database import Db, connect_or_empty
+from savefold_daemon.ledger.database import connect_or_empty
 
 _NEWEST = 200
 
@@ -33,15 +34,16 @@ def lessons(
     """Show what has been learnt, and from which verdicts."""
     workspace, settings = config.load(root)
     with closing(connect_or_empty(workspace.ledger)) as db:
-        if project is not None and project not in (known := projects.marks(db)):
+        if project is not None and project not in (known := projects.states(db)):
             meant = nearest(project, known)
             cure = f"Did you mean `{meant}`?" if meant else "`savefold status` lists the projects."
             raise InputError(f"no project `{project}` has been run", cure)
         found, more = learning.all_lessons(db, project, None if all else _NEWEST)
-        kinds = _kinds(db)
+        kinds = learning.kinds(db)
     if json:
-        listed = [lesson.quoting(lesson.voice).model_dump(mode="json") for lesson in found]
-        print_json({"learning": settings.method.learning, "lessons": listed, "more": more, "kinds": kinds})
+        listed = [lesson.quoting(lesson.quoted_source).model_dump(mode="json") for lesson in found]
+        records = [to_jsonable_python(kind._asdict()) for kind in kinds]
+        print_json({"learning": settings.method.learning, "lessons": listed, "more": more, "kinds": records})
         return 0
     if kinds:
         _print_kinds(kinds)
@@ -55,31 +57,13 @@ def lessons(
     return 0
 
 
-def _kinds(db: Db) -> list[dict[str, Any]]:
-    judged, corrections = learning.kind_tallies(db), learning.corrections(db)
-    return [
-        {
-            "kind": kind,
-            "approved": approved,
-            "rejected": count - approved,
-            "forecast": corrections[kind].model_dump() if kind in corrections else None,
-        }
-        for kind in sorted(judged.keys() | corrections.keys())
-        for count, approved in [judged.get(kind, (0, 0))]
-    ]
-
-
-def _print_kinds(kinds: Sequence[Mapping[str, Any]]) -> None:
-    def fitted(fit: Mapping[str, Any] | None) -> tuple[object, ...]:
-        return (
-            (fit["outcomes"], fit["expert_figures"], percent(fit["centre"]), f"x {fit['width']:g}")
-            if fit
-            else ()
-        )
-
+def _print_kinds(kinds: Sequence[learning.KindRecord]) -> None:
+    rows = []
+    for kind, approved, rejected, fit in kinds:
+        fitted = (fit.outcomes, fit.expert_figures, percent(fit.centre), f"x {fit.width:g}") if fit else ()
+        rows.append((kind, approved, rejected, *fitted))
     print_table(
-        ("Kind", ">Approved", ">Rejected", ">Outcomes", ">Experts' figures", ">Forecast at", ">Range"),
-        ((kind["kind"], kind["approved"], kind["rejected"], *fitted(kind["forecast"])) for kind in kinds),
+        ("Kind", ">Approved", ">Rejected", ">Outcomes", ">Experts' figures", ">Forecast at", ">Range"), rows
     )
 
 
@@ -96,5 +80,5 @@ def _print_lessons(found: Sequence[Lesson]) -> None:
         ]
         say(f"{HEADINGS[first.stance]}, counter {first.counter}: {'; '.join(scopes)}")
         for source in first.sources:
-            say(f"  Verdict {source.verdict}: {' '.join(source.told().split())}")
+            say(f"  Verdict {source.verdict}: {' '.join(source.with_rationale().split())}")
         say()

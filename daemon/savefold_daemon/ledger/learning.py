@@ -2,15 +2,17 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
 from savefold.learn import lessons, outcomes, scopes, tallies
-from savefold.learn.acceptance import OWN_KEPT, RECENT_KEPT, Experience
-from savefold.learn.fold import Fold, FoldQuery, Teaching
-from savefold.learn.lessons import Lesson, LessonSource, Vote
+from savefold.learn.acceptance import PROJECT_VERDICTS, TREND_VERDICTS, Experience
+from savefold.learn.fold import Fold, FoldQuery
+from savefold.learn.lessons import Lesson, LessonSource, Teaching, Vote
 from savefold.learn.outcomes import Correction, ObservedRatio
 from savefold.learn.scopes import Scope
 from savefold.learn.tallies import Judgement, Tallies, Traits
+from savefold.learn.visibility import StoredSource, votes_of
 from savefold_daemon.ledger import projects
 from savefold_daemon.ledger.database import Db
 
@@ -20,21 +22,21 @@ _OWN_PER_STANCE, _OF_KINDS, _OF_MEASURES, _OF_LINES = 6, 20, 10, 4
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
+class KindRecord(NamedTuple):
+    kind: str
+    approved: int
+    rejected: int
+    forecast: Correction | None
+
+
 def teach(db: Db, teaching: Teaching) -> None:
     """Called inside the transaction that settles the verdict."""
-    number, verdict, proposal = teaching.number, teaching.verdict, teaching.proposal
-    files = sorted(proposal.files)
+    number, verdict, proposal, confidential = teaching
     source = LessonSource.of(number, verdict, proposal).model_dump_json(exclude_defaults=True)
-    db.execute(
-        "INSERT INTO taught VALUES (?, ?, ?, ?, ?)",
-        (number, proposal.project, teaching.confidential, json.dumps(files), source),
-    )
-    stance = lessons.stance_of(verdict, proposal)
-    for scope in _scopes(teaching):
-        quotable = bool(verdict.rationale) and (scope.level == "project" or not teaching.confidential)
-        db.execute(
-            "INSERT INTO votes VALUES (?, ?, ?, ?, ?)", (scope.key, number, stance, quotable, scope.words)
-        )
+    row = (number, proposal.project, confidential, json.dumps(sorted(proposal.files)), source)
+    db.execute("INSERT INTO taught VALUES (?, ?, ?, ?, ?)", row)
+    for scope, vote in votes_of(teaching).items():
+        db.execute("INSERT INTO votes VALUES (?, ?, ?, ?, ?)", (scope.key, *vote, scope.words))
         _recount(db, scope, proposal.project)
     if judgement := tallies.judgement_of(number, verdict, proposal):
         body = json.dumps([judgement.traits, judgement.approved])
@@ -51,10 +53,11 @@ def unteach(db: Db, teaching: Teaching) -> None:
     """Undoes `teach` for a verdict that has been replaced or held."""
     number, proposal = teaching.number, teaching.proposal
     db.execute("DELETE FROM taught WHERE verdict = ?", (number,))
-    for scope in _scopes(teaching):
+    for scope in votes_of(teaching):
         db.execute("DELETE FROM votes WHERE scope = ? AND verdict = ?", (scope.key, number))
         _recount(db, scope, proposal.project)
-    for row in db.execute("DELETE FROM judgements WHERE verdict = ? RETURNING *", (number,)).fetchall():
+    if row := db.execute("SELECT * FROM judgements WHERE verdict = ?", (number,)).fetchone():
+        db.execute("DELETE FROM judgements WHERE verdict = ?", (number,))
         _tally(db, _judgement(row), -1)
     kind, realised = scopes.kind_name(proposal.kind), teaching.verdict.decision == "realised"
     query = "DELETE FROM figures WHERE kind = ? AND realised = ? AND verdict = ?"
@@ -62,8 +65,16 @@ def unteach(db: Db, teaching: Teaching) -> None:
         _refit(db, kind)
 
 
+def conceal(db: Db, project: str, confidential_files: Collection[str]) -> None:
+    """Only a project's own run sees its notes turn confidential. Others learn of it from here."""
+    if confidential_files:
+        sources = _sources(db, "project = ? AND NOT t.confidential", project)
+        secret = [(number,) for number, one in sources.items() if one.is_secret(confidential_files)]
+        db.executemany("UPDATE taught SET confidential = 1 WHERE verdict = ?", secret)
+
+
 def recall(db: Db, query: FoldQuery) -> Fold:
-    _conceal(db, query)
+    """It only reads."""
     own = "SELECT * FROM lessons WHERE project = ? AND stance = ? ORDER BY newest DESC LIMIT ?"
     rows = [
         row
@@ -79,7 +90,7 @@ def recall(db: Db, query: FoldQuery) -> Fold:
         project=query.project,
         corrections={kind: Correction.model_validate_json(body) for kind, body in fitted},
         uncertainty=query.uncertainty,
-        lessons=_lessons(db, rows, query, {**query.lines, **query.measures}),
+        lessons=_lessons(db, rows, query),
         experience=_experience(db, query),
     )
 
@@ -89,17 +100,14 @@ def judgements(db: Db) -> list[Judgement]:
     return list(map(_judgement, db.execute("SELECT * FROM judgements ORDER BY verdict")))
 
 
-def corrections(db: Db) -> dict[str, Correction]:
-    return {
-        kind: Correction.model_validate_json(body) for kind, body in db.execute("SELECT * FROM corrections")
-    }
-
-
-def kind_tallies(db: Db) -> dict[str, tuple[int, int]]:
-    """Each kind's verdicts, and the approvals among them."""
-    prefix = tallies.kind_key("")
-    query = "SELECT key, json_extract(sums, '$[0]'), json_extract(sums, '$[1]') FROM tallies WHERE key GLOB ?"
-    return {key.removeprefix(prefix): (n, yes) for key, n, yes in db.execute(query, (f"{prefix}*",))}
+def kinds(db: Db) -> list[KindRecord]:
+    rows = db.execute("SELECT * FROM corrections")
+    fitted = {kind: Correction.model_validate_json(body) for kind, body in rows}
+    prefix, judged = tallies.kind_key(""), dict.fromkeys(fitted, (0, 0))
+    for key, sums in db.execute("SELECT * FROM tallies WHERE key GLOB ?", (f"{prefix}*",)):
+        count, approved, _ = json.loads(sums)
+        judged[key.removeprefix(prefix)] = approved, count - approved
+    return [KindRecord(kind, *judged[kind], fitted.get(kind)) for kind in sorted(judged)]
 
 
 def all_lessons(db: Db, project: str | None, most: int | None) -> tuple[list[Lesson], bool]:
@@ -111,8 +119,8 @@ def all_lessons(db: Db, project: str | None, most: int | None) -> tuple[list[Les
         ORDER BY newest DESC, scope LIMIT ?2
     """
     rows = db.execute(query, (project, -1 if most is None else most + 1)).fetchall()
-    reader = projects.mark(db, project or "")
-    found = _lessons(db, rows[:most], FoldQuery(project=reader.name, confidential=reader.confidential), {})
+    reader = projects.state(db, project or "")
+    found = _lessons(db, rows[:most], FoldQuery(project=reader.name, confidential=reader.confidential))
     spelt = "SELECT words FROM votes WHERE scope = ? AND verdict = ?"
     worded = [
         one.but(scope=db.execute(spelt, (one.key, one.sources[0].verdict)).fetchone()[0]) for one in found
@@ -120,27 +128,19 @@ def all_lessons(db: Db, project: str | None, most: int | None) -> tuple[list[Les
     return worded, most is not None and len(rows) > most
 
 
-def _scopes(teaching: Teaching) -> list[Scope]:
-    found = scopes.of_proposal(teaching.proposal)
-    return found[:1] if lessons.is_local(teaching.verdict.decision, teaching.verdict.reason) else found
-
-
 def _recount(db: Db, scope: Scope, project: str) -> None:
     query = "SELECT verdict, stance, quotable FROM votes WHERE scope = ? ORDER BY verdict DESC LIMIT ?"
     latest = db.execute(query, (scope.key, lessons.VOTES_COUNTED)).fetchall()
     db.execute("DELETE FROM lessons WHERE scope = ?", (scope.key,))
     owner = project if scope.level == "project" else None
-    for stance, count in lessons.count(map(Vote._make, reversed(latest))).items():
-        sources = count.sources
-        db.execute(
-            "INSERT INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (scope.key, stance, owner, count.counter, len(count.votes), sources[0], json.dumps(sources)),
-        )
+    for stance, counter, votes, sources in lessons.count(map(Vote._make, reversed(latest))):
+        row = (scope.key, stance, owner, counter, votes, sources[0], json.dumps(sources))
+        db.execute("INSERT INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def _tally(db: Db, judgement: Judgement, sign: int) -> None:
     traits = judgement.traits
-    before = _tallies(db, tallies.keys(judgement.project, traits.currency, [traits.kind]))
+    before = _tallies(db, tallies.keys(traits.currency, [traits.kind]))
     for key, sums in tallies.changed(before, judgement, sign).items():
         if any(sums):
             db.execute("INSERT OR REPLACE INTO tallies VALUES (?, ?)", (key, json.dumps(sums)))
@@ -160,38 +160,28 @@ def _refit(db: Db, kind: str) -> None:
         db.execute("INSERT INTO corrections VALUES (?, ?)", (kind, correction.model_dump_json()))
 
 
-def _conceal(db: Db, query: FoldQuery) -> None:
-    """A note can turn confidential after its verdict. Only its own project's run sees that happen."""
-    if query.confidential_files:
-        resting = f"""
-            SELECT verdict FROM taught t WHERE project = ? AND NOT confidential
-            AND EXISTS (SELECT 1 FROM json_each(t.files) WHERE value {_AMONG})
-        """
-        found = db.execute(resting, (query.project, json.dumps(query.confidential_files))).fetchall()
-        db.executemany("UPDATE taught SET confidential = 1 WHERE verdict = ?", map(tuple, found))
-
-
 def _newest(db: Db, keys: Iterable[str], most: int) -> list[sqlite3.Row]:
     query = f"SELECT * FROM lessons WHERE scope {_AMONG} ORDER BY newest DESC, scope LIMIT ?"
     return db.execute(query, (json.dumps(list(keys)), most)).fetchall()
 
 
-def _lessons(
-    db: Db, rows: Sequence[sqlite3.Row], query: FoldQuery, words: Mapping[str, str]
-) -> tuple[Lesson, ...]:
-    """A lesson goes only where one of its sources may go."""
-    numbers = [json.loads(row["sources"]) for row in rows]
-    wanted = f"""
-        SELECT t.*, coalesce(p.confidential, 1) AS closed FROM taught t
-        LEFT JOIN projects p ON p.name = t.project WHERE verdict {_AMONG}
+def _sources(db: Db, condition: str, value: str) -> dict[int, StoredSource]:
+    query = f"""
+        SELECT verdict, source, files, t.confidential, coalesce(p.confidential, 1) FROM taught t
+        LEFT JOIN projects p ON p.name = t.project WHERE {condition}
     """
-    visible = {}
-    for row in db.execute(wanted, (json.dumps([number for some in numbers for number in some]),)):
-        own = row["project"] == query.project
-        secret = bool(row["confidential"] or (query.confidential if own else row["closed"]))
-        if own or not secret:
-            source = LessonSource.model_validate_json(row["source"])
-            visible[row["verdict"]] = source.but(confidential=True) if secret else source
+    return {
+        number: StoredSource(LessonSource.model_validate_json(source), json.loads(files), *confidential)
+        for number, source, files, *confidential in db.execute(query, (value,))
+    }
+
+
+def _lessons(db: Db, rows: Sequence[sqlite3.Row], query: FoldQuery) -> tuple[Lesson, ...]:
+    """A lesson goes only where one of its sources may go."""
+    numbers, words = [json.loads(row["sources"]) for row in rows], {**query.lines, **query.measures}
+    stored = _sources(db, f"verdict {_AMONG}", json.dumps([number for some in numbers for number in some]))
+    reader = (query.project, query.confidential, frozenset(query.confidential_files))
+    visible = {number: source for number, one in stored.items() if (source := one.seen_by(*reader))}
     return tuple(
         Lesson(
             level=row["scope"].partition(":")[0],
@@ -209,11 +199,12 @@ def _lessons(
 
 def _experience(db: Db, query: FoldQuery) -> Experience:
     latest = "SELECT {} FROM judgements WHERE {} ORDER BY verdict DESC LIMIT ?"
-    own = tuple(map(_judgement, db.execute(latest.format("*", "project = ?"), (query.project, OWN_KEPT))))
-    recent = db.execute(latest.format("project, json_extract(body, '$[1]')", "NOT local"), (RECENT_KEPT,))
+    rows = db.execute(latest.format("*", "project = ?"), (query.project, PROJECT_VERDICTS))
+    own = tuple(map(_judgement, rows))
+    recent = db.execute(latest.format("project, json_extract(body, '$[1]')", "NOT local"), (TREND_VERDICTS,))
     kinds = {*query.kinds, *(judgement.traits.kind for judgement in own)}
     return Experience(
-        _tallies(db, tallies.keys(query.project, query.currency, kinds)),
+        _tallies(db, tallies.keys(query.currency, kinds)),
         own,
         tuple(bool(approved) for project, approved in recent if project != query.project),
     )

@@ -69,6 +69,7 @@ class ProjectUpdate:
             return
         stored, inputs = self._inputs(state.run + 1)
         outcome = self._outcome_of(inputs)
+        learning.conceal(db, self._name, outcome.confidential_files)
         wake_on = outcome.wake_on.isoformat() if outcome.wake_on else None
         answered = {"bundle": snapshot.digest, "method": method, "shared": job.shared, "wake_on": wake_on}
         if due == projects.IF_CHANGED and self._latest and self._latest.substance == outcome.substance:

@@ -8,7 +8,7 @@ from savefold.decide.promotion import CurrentProject
 from savefold.decide.proposal import PROMOTED, Proposal
 from savefold.decide.settle import ReceivedVerdict, Settlement, settle
 from savefold.decide.verdict import Verdict
-from savefold.learn.fold import Teaching
+from savefold.learn.lessons import Teaching
 from savefold_daemon.ledger import chain, decisions, learning, projects
 from savefold_daemon.ledger.database import Db, transaction
 from savefold_daemon.ledger.runs import load_proposal
