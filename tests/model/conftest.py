@@ -3,11 +3,11 @@ import time
 import pytest
 
 from harness.desk import Desk
-from savefold_daemon.model import clock
+from savefold_daemon.clock import Clock
 
 
 class SimulatedTime:
-    """Starts at the last midnight UTC, and moves only when told to, or when the paid step pauses."""
+    """Starts at the last midnight UTC, and moves only when told to, or when the model's work pauses."""
 
     def __init__(self):
         self.now, self.pauses = time.time() // 86400 * 86400, []
@@ -20,8 +20,8 @@ class SimulatedTime:
 @pytest.fixture
 def simulated(monkeypatch):
     simulated = SimulatedTime()
-    monkeypatch.setattr(clock, "now", lambda: simulated.now)
-    monkeypatch.setattr(clock, "pause", simulated.pause)
+    monkeypatch.setattr(Clock, "time", lambda self: simulated.now)
+    monkeypatch.setattr(Clock, "pause", simulated.pause)
     return simulated
 
 

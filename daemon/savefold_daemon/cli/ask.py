@@ -9,9 +9,14 @@ from cyclopts import Parameter
 from savefold.baseline.lines import Baseline, Line
 from savefold.baseline.read import read_baseline
 from savefold.bundle.read import Bundle, read_bundle
+from savefold.catalogue.kinds import Catalogue
 from savefold.common.errors import InputError
 from savefold.common.words import counted, money
 from savefold.propose.model.ask import AskedLines, by_model, by_words
+from savefold.propose.model.conversation import Rounds
+from savefold.propose.model.disclosure import Disclosure
+from savefold.propose.model.interface import StoppedError
+from savefold.validate.evidence import ProjectEvidence
 from savefold_daemon import config
 from savefold_daemon.cli.options import (
     HERE,
@@ -28,6 +33,9 @@ from savefold_daemon.fs import folders
 from savefold_daemon.ledger import headers, requests
 from savefold_daemon.ledger.database import connect
 from savefold_daemon.model.access import Access
+from savefold_daemon.model.budgeted import BudgetedModel
+from savefold_daemon.model.client import Claude
+from savefold_daemon.model.retry import Retries
 from savefold_daemon.workspace import Workspace
 
 LONGEST_QUESTION = 1000
@@ -50,9 +58,12 @@ def ask(
     baseline, question = read_baseline(bundle, headers.of(workspace)), printable(question)
     access = Access.of(settings) if model else None
     questions = [one.message for one in bundle.questions + baseline.questions]
-    by, chosen = (
-        ("text", AskedLines(())) if questions else _choose(workspace, access, bundle, baseline, question)
-    )
+    by, chosen = "text", AskedLines(()) if questions else by_words(question, baseline)
+    if access and not questions:
+        try:
+            by, chosen = "model", _by_model(workspace, access, bundle, baseline, question)
+        except StoppedError as error:
+            chosen = chosen._replace(notices=(f"The model did not choose. {error}", *chosen.notices))
     part = Baseline(chosen.lines)
     lines = sorted(chosen.lines, key=lambda line: -abs(line.amount))
     if json:
@@ -85,39 +96,18 @@ def _bundle(workspace: Workspace, project: str) -> Bundle:
     return read_bundle(name, folder.files, folder.refused)
 
 
-def _choose(
-    workspace: Workspace, access: Access | None, bundle: Bundle, baseline: Baseline, question: str
-) -> tuple[str, AskedLines]:
-    from savefold.propose.model.interface import StoppedError
-
-    excuses: tuple[str, ...] = ()
-    if access:
-        try:
-            return "model", _by_model(workspace, access, bundle, baseline, question)
-        except StoppedError as error:
-            excuses = (f"The model did not choose. {error}",)
-    chosen = by_words(question, baseline)
-    return "text", chosen._replace(notices=excuses + chosen.notices)
-
-
 def _by_model(
     workspace: Workspace, access: Access, bundle: Bundle, baseline: Baseline, question: str
 ) -> AskedLines:
-    from savefold.catalogue.kinds import Catalogue
-    from savefold.propose.model.disclosure import Disclosure
-    from savefold.propose.model.interface import StoppedError
-    from savefold.propose.model.talk import Rounds
-    from savefold.validate.evidence import ProjectEvidence
-    from savefold_daemon.model.meter import BudgetedModel, Connection
-
     disclosure = None if bundle.closed else Disclosure(ProjectEvidence(bundle, baseline), Catalogue())
     if disclosure is None or len(disclosure.baseline.lines) < len(baseline.lines):
         raise StoppedError("confidential", "The project, or some of its lines, are confidential.")
     workspace.state.mkdir(0o750, parents=True, exist_ok=True)
-    connection = Connection(access)
     account = requests.RunAccount(bundle.name, requests.ASKING + uuid.uuid4().hex)
-    with closing(connect(workspace.ledger, create=True)) as db, closing(connection.claude):
-        return by_model(question, disclosure, Rounds(BudgetedModel(db, connection, account), access.budget))
+    claude = Claude(access, workspace.clock)
+    with closing(connect(workspace.ledger, create=True)) as db, closing(claude):
+        model = BudgetedModel(db, claude, account, Retries(db, claude, bundle.name))
+        return by_model(question, disclosure, Rounds(model, access.budget))
 
 
 def _cited(line: Line) -> dict[str, Any]:

@@ -1,12 +1,10 @@
 """Each project's latest consultation of the model."""
 
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
+from savefold.propose.model.consultation import Consultation
 from savefold_daemon.ledger import projects
 from savefold_daemon.ledger.database import Blobs, Db, blob, transaction
-
-if TYPE_CHECKING:
-    from savefold.propose.model.consultation import Consultation
 
 State = Literal["begun", "waiting", "parked", "done"]
 
@@ -30,8 +28,7 @@ class Progress(NamedTuple):
 
 def current(db: Db, project: str) -> str | None:
     """The digest of its `Consultation` among the blobs."""
-    row = db.execute("SELECT result FROM consultations WHERE project = ?", (project,)).fetchone()
-    return row[0] if row else None
+    return progress(db, project).result
 
 
 def progress(db: Db, project: str) -> Progress:
@@ -39,17 +36,21 @@ def progress(db: Db, project: str) -> Progress:
     return Progress(*row) if row else Progress(project)
 
 
+def sent_back(db: Db, project: str) -> list[str]:
+    """The digests of the proposals that wait for a revision."""
+    rows = db.execute("SELECT body FROM standings WHERE project = ? AND state = 'revise'", (project,))
+    return [row[0] for row in rows]
+
+
 def save(db: Db, progress: Progress) -> None:
     db.execute(f"INSERT OR REPLACE INTO consultations VALUES ({', '.join('?' * len(progress))})", progress)
 
 
-def load(db: Db, digest: str | None) -> "Consultation":
-    from savefold.propose.model.consultation import Consultation
-
+def load(db: Db, digest: str | None) -> Consultation:
     return Consultation.model_validate_json(blob(db, digest)) if digest else Consultation()
 
 
-def publish(db: Db, progress: Progress, consultation: "Consultation") -> None:
+def publish(db: Db, progress: Progress, consultation: Consultation) -> None:
     """Inside a transaction. The project's next run takes the consultation in."""
     blobs = Blobs(db)
     result = blobs.add(consultation.model_dump_json())

@@ -1,16 +1,18 @@
 """Claude, through the `anthropic` SDK. Each call is exactly one HTTP request, to the configured address."""
 
 import json
-import time
+import math
+import threading
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 from pydantic_core import from_json
 
 from savefold.propose.model.budget import Tokens
-from savefold.propose.model.interface import Call, Json, Reply, Request, UserTurn
+from savefold.propose.model.interface import Call, Json, Reply, Request, StoppedError, UserTurn
+from savefold_daemon.clock import Clock
 from savefold_daemon.model.access import Access
 
 if TYPE_CHECKING:
@@ -36,21 +38,13 @@ _ACCOUNT_FAULTS = {
 }
 _OUT_OF_MONEY = ("spend_limit", "billing", "credit balance")
 
-Reach = Literal["passing", "account", "request"]
 
+class ProviderError(StoppedError):
+    """`free`: the request was surely not billed. `wait`: the seconds that the provider asked for."""
 
-class ProviderError(Exception):
-    """`reach` says what it holds for: a while, every request with this key, or this request alone."""
-
-    def __init__(self, cause: str, message: str, reach: Reach, *, free: bool, wait: float = 0) -> None:
-        super().__init__(message)
-        self.cause, self.reach, self.free, self.wait = cause, reach, free, wait
-
-
-class Answered(NamedTuple):
-    reply: Reply
-    tokens: Tokens | None
-    """None if the provider's count is missing or unreadable."""
+    def __init__(self, cause: str, message: str, *, free: bool, wait: float = 0) -> None:
+        super().__init__(cause, message)
+        self.free, self.wait = free, wait
 
 
 class _Count(BaseModel):
@@ -67,12 +61,19 @@ class _Message(BaseModel):
 
 
 class Claude:
-    def __init__(self, access: Access) -> None:
-        self._access = access
+    """One is shared by all the consultations of a process."""
+
+    def __init__(self, access: Access, clock: Clock) -> None:
+        self.access, self.clock = access, clock
+        self.closed = threading.Event()
+        self.under_way: set[int] = set()
+        self.failed_at = -math.inf
+        self.one_probe = threading.Lock()
+        """After the breaker has opened, requests go one at a time until one succeeds."""
 
     def body(self, request: Request) -> dict[str, Any]:
-        """In the SDK's own order of keys, so that `as_sent` gives the very bytes that it sends."""
-        model, proposing = self._access.model, request.role == "proposer"
+        """In the SDK's own order of keys, so that `as_data` gives the very bytes that it sends."""
+        model, proposing = self.access.model, request.role == "proposer"
         effort = {"effort": model.effort} if model.effort and proposing else {}
         messages = list(_messages(request))
         if request.tools:  # Only a conversation that goes on can use its cache.
@@ -87,12 +88,8 @@ class Claude:
             **({"tools": request.tools} if request.tools else {}),
         }
 
-    @staticmethod
-    def as_sent(body: Json) -> str:
-        return json.dumps(body, ensure_ascii=False, separators=(",", ":"))
-
-    def send(self, body: dict[str, Any], seconds: float) -> Answered:
-        """Raises `ProviderError`."""
+    def send(self, body: dict[str, Any], seconds: float) -> tuple[Reply, Tokens | None]:
+        """Raises `ProviderError`. The tokens are None if the provider's count is missing or unreadable."""
         import anthropic
         import httpx2
 
@@ -103,12 +100,12 @@ class Claude:
         except (anthropic.APIError, httpx2.HTTPError, TimeoutError) as error:
             cause = error.__cause__ if isinstance(error, anthropic.APIError) else error
             if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
-                message = f"{self._access.model.base_url} could not be reached."
-                raise ProviderError("unreachable", message, "passing", free=True) from None
+                message = f"{self.access.model.base_url} could not be reached."
+                raise ProviderError("unreachable", message, free=True) from None
             if isinstance(cause, httpx2.TimeoutException | TimeoutError):
                 message = f"The request timed out after {seconds:.3g} seconds."
-                raise ProviderError("timeout", message, "passing", free=False) from None
-            raise ProviderError("connection", "The connection broke.", "passing", free=False) from None
+                raise ProviderError("timeout", message, free=False) from None
+            raise ProviderError("connection", "The connection broke.", free=False) from None
 
     @cached_property
     def client(self) -> "Anthropic":
@@ -116,8 +113,8 @@ class Claude:
         import anthropic
 
         client = anthropic.Anthropic(
-            api_key=self._access.key,
-            base_url=self._access.model.base_url,
+            api_key=self.access.key,
+            base_url=self.access.model.base_url,
             max_retries=0,
             open_telemetry=False,
             http_client=anthropic.DefaultHttpxClient(trust_env=False, follow_redirects=False),
@@ -134,18 +131,18 @@ class Claude:
         import httpx2
 
         create = self.client.messages.with_streaming_response.create
-        deadline, data = time.monotonic() + seconds, bytearray()
+        deadline, data = self.clock.monotonic() + seconds, bytearray()
         timeout = httpx2.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
         with create(**body, timeout=timeout) as response:
             for chunk in response.iter_bytes():
                 data += chunk
-                if time.monotonic() > deadline:
+                if self.clock.monotonic() > deadline:
                     raise TimeoutError
                 if len(data) > MAX_ANSWER_BYTES:
                     raise _malformed()
         return bytes(data)
 
-    def _read(self, data: bytes) -> Answered:
+    def _read(self, data: bytes) -> tuple[Reply, Tokens | None]:
         try:
             message = _Message.model_validate(from_json(self._keyless(data.decode()), allow_inf_nan=False))
             blocks = [kept for block in message.content if (kept := _block(block))]
@@ -158,10 +155,10 @@ class Claude:
                 "text": "".join(block["text"] for block in blocks if block["type"] == "text"),
                 "calls": calls,
                 "content": blocks,
-                "output_tokens": tokens.output if tokens else self._access.model.max_output_tokens,
+                "output_tokens": tokens.output if tokens else self.access.model.max_output_tokens,
             }
             json.dumps(blocks, allow_nan=False)
-            return Answered(Reply.model_validate(reply), tokens)
+            return Reply.model_validate(reply), tokens
         except (ValueError, KeyError, TypeError):
             raise _malformed() from None
 
@@ -174,22 +171,22 @@ class Claude:
         )
         if broke or status in _ACCOUNT_FAULTS or status < 400:
             cause, cure = _ACCOUNT_FAULTS.get(402 if broke else status, _ACCOUNT_FAULTS[404])
-            return ProviderError(cause, f"{message} {cure}", "account", free=True)
+            return ProviderError(cause, f"{message} {cure}", free=True)
         if status in (408, 409, 429) or status >= 500:
             after = error.response.headers.get("retry-after", "").partition(".")[0]
             wait = float(after[:9]) if after.isascii() and after.isdigit() else 0
             # A gateway that gave up waiting says nothing of whether the work was done, and billed.
             cause, free = "rate_limit" if status == 429 else "provider", status not in (504, 524)
-            return ProviderError(cause, message, "passing", free=free, wait=wait)
-        return ProviderError("bad_request", message, "request", free=True)
+            return ProviderError(cause, message, free=free, wait=wait)
+        return ProviderError("bad_request", message, free=True)
 
     def _keyless(self, text: str) -> str:
         """A gateway may echo the key. A stand-in of a few letters would match ordinary words."""
-        return text.replace(self._access.key, "[key]") if len(self._access.key) >= 8 else text
+        return text.replace(self.access.key, "[key]") if len(self.access.key) >= 8 else text
 
 
 def _malformed() -> ProviderError:
-    return ProviderError("malformed", "The provider's answer was not a message.", "passing", free=False)
+    return ProviderError("malformed", "The provider's answer was not a message.", free=False)
 
 
 def _tokens(usage: object) -> Tokens | None:

@@ -8,12 +8,11 @@ from savefold.common.values import digest
 from savefold_daemon.ledger import consultations, projects
 from savefold_daemon.ledger.consultations import Progress
 from savefold_daemon.ledger.database import Db, transaction
-from savefold_daemon.model import clock
 from savefold_daemon.model.access import Access
-from savefold_daemon.model.breaker import Breaker
+from savefold_daemon.model.retry import Breaker
 
 
-class Turn(NamedTuple):
+class Visit(NamedTuple):
     """What a look at one project came to."""
 
     bundle: str | None
@@ -22,8 +21,8 @@ class Turn(NamedTuple):
     again_at: float = math.inf
 
 
-class Due(NamedTuple):
-    mark: projects.ProjectState
+class DueConsultation(NamedTuple):
+    state: projects.ProjectState
     progress: Progress
     fresh: bool
     only_revise: bool
@@ -31,31 +30,29 @@ class Due(NamedTuple):
     """The ids of the proposals that were sent back."""
 
 
-def due(db: Db, access: Access, project: str) -> Due | Turn:
-    mark, progress = projects.mark(db, project), consultations.progress(db, project)
-    if mark.due:
-        return Turn(None)
-    if mark.gone or mark.confidential or mark.status == "failed":
+def due(db: Db, access: Access, project: str, now: float) -> DueConsultation | Visit:
+    state, progress = projects.state(db, project), consultations.progress(db, project)
+    if state.due:
+        return Visit(None)
+    if state.gone or state.confidential or state.status == "failed":
         if progress.stopped:
             with transaction(db):
                 consultations.lift_stop(db, progress)
-        return Turn(mark.bundle, published=bool(progress.stopped))
-    asking = mark.status == "needs_input"
-    basis, requests = mark.bundle + "?" * asking, {} if asking else _requests_to_revise(db, project)
+        return Visit(state.bundle, published=bool(progress.stopped))
+    asking = state.status == "needs_input"
+    basis, requests = state.bundle + "?" * asking, {} if asking else _requests_to_revise(db, project)
     asked, answered = set(progress.asked.split()), set(progress.answered.split())
     fresh = basis != progress.basis or bool(requests.keys() - asked - answered)
+    only_revise = fresh and basis == progress.basis and progress.state == "done"
     if fresh:
         asked = requests.keys() - answered
-        begun = Progress(project, progress.number + 1, basis, "begun", asked=" ".join(sorted(asked)))
-        only_revise = basis == progress.basis and progress.state == "done"
-        progress = begun._replace(
-            answered=progress.answered, result=progress.result, stopped=progress.stopped
-        )
-    elif (at := _goes_on_at(db, access, progress)) > clock.now():
-        return Turn(mark.bundle, again_at=at)
-    else:
-        only_revise = False
-    return Due(mark, progress, fresh, only_revise, tuple(requests[key] for key in asked & requests.keys()))
+        progress = progress._replace(number=progress.number + 1, basis=basis, asked=" ".join(sorted(asked)))
+        progress = progress._replace(state="begun", strikes=0, briefing="")
+    elif (at := _goes_on_at(db, access, progress)) > now:
+        return Visit(state.bundle, again_at=at)
+    return DueConsultation(
+        state, progress, fresh, only_revise, tuple(requests[key] for key in asked & requests.keys())
+    )
 
 
 def _goes_on_at(db: Db, access: Access, progress: Progress) -> float:
@@ -70,16 +67,13 @@ def _goes_on_at(db: Db, access: Access, progress: Progress) -> float:
 
 def _requests_to_revise(db: Db, project: str) -> Mapping[str, str]:
     """The proposal's id, by a name for each `revise` verdict that stands."""
-    rows = db.execute(
-        "SELECT body FROM standings WHERE project = ? AND state = 'revise'", (project,)
-    ).fetchall()
-    if not rows:
+    if not (bodies := consultations.sent_back(db, project)):
         return {}
     from savefold_daemon.ledger.runs import load_proposal
 
     return {
-        digest(proposal.id, said.model_dump_json())[:12]: proposal.id
-        for proposal in (load_proposal(db, row[0]) for row in rows)
-        for said in proposal.verdicts
-        if said.decision == "revise"
+        digest(proposal.id, verdict.model_dump_json())[:12]: proposal.id
+        for proposal in (load_proposal(db, body) for body in bodies)
+        for verdict in proposal.verdicts
+        if verdict.decision == "revise"
     }

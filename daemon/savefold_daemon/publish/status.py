@@ -9,7 +9,7 @@ from savefold.common.words import counted
 from savefold_daemon.fs import mounts
 from savefold_daemon.ledger import folders, inbox, projects
 from savefold_daemon.ledger.database import Db, note
-from savefold_daemon.ledger.spend import spend
+from savefold_daemon.ledger.requests import spend
 from savefold_daemon.workspace import Workspace
 
 _NAMED_AT_MOST = 5
@@ -30,7 +30,7 @@ def status(db: Db, workspace: Workspace) -> dict[str, Any]:
         "proposals": proposals,
         "waiting_for": waiting,
         "refused_files": inbox.refused_files(db),
-        "spend": spend(db),
+        "spend": spend(db, workspace.clock.time()),
         "projects": summaries,
     }
 

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
 
 from savefold.baseline.lines import Baseline, Line
 from savefold.common.packaged import packaged_yaml
+from savefold.propose.model.conversation import Conversation, Rounds
 from savefold.propose.model.disclosure import Disclosure
-from savefold.propose.model.interface import Request
-from savefold.propose.model.prompts import as_data, prompt, schema
-from savefold.propose.model.talk import Answer, Rounds, Talk
+from savefold.propose.model.interface import Answer
+from savefold.propose.model.prompts import as_data
 from savefold.propose.model.tools import Tools, clip, line_table
 from savefold.tables.words import fold
 
@@ -25,9 +27,14 @@ class AskedLines(NamedTuple):
     notices: tuple[str, ...] = ()
 
 
-class _Choice(Answer):
-    lines: tuple[str, ...]
-    matching: tuple[str, ...] | None = None
+class _Listed(Answer):
+    lines: tuple[Annotated[str, Field(description="A cost line's id")], ...]
+
+
+class _Matched(_Listed):
+    matching: tuple[str, ...] | None = Field(
+        None, description="Phrases. Every line that holds all the words of one is added"
+    )
 
 
 def by_words(question: str, baseline: Baseline) -> AskedLines:
@@ -61,11 +68,11 @@ def by_model(question: str, disclosure: Disclosure, rounds: Rounds) -> AskedLine
     likely = {line.id for line in by_words(question, baseline).lines} if many else set()
     shown = sorted(baseline.lines, key=lambda line: (line.id not in likely, -line.cost))[:LINES_SHOWN]
     facts = {"question": question, "version": disclosure.version, "line_count": len(baseline.lines)}
-    request = Request("proposer", prompt("ask"), (), schema("ask_among_many" if many else "ask"))
-    talk = Talk(rounds, request, Tools(disclosure, "find_lines") if many else None)
-    choice = talk.answer(_Choice, as_data({**facts, "lines": line_table(shown, disclosure)}))
-    ids = set(choice.lines)
-    phrases = [words for text in (choice.matching or ())[:20] if many and (words := fold(text).split())]
+    form, tools = (_Matched, Tools(disclosure, "find_lines")) if many else (_Listed, None)
+    conversation = Conversation(rounds, "ask", form, tools)
+    choice = conversation.answer(as_data({**facts, "lines": line_table(shown, disclosure)}))
+    ids, matching = set(choice.lines), choice.matching if isinstance(choice, _Matched) else None
+    phrases = [words for text in (matching or ())[:20] if (words := fold(text).split())]
     notices = [
         f"The model named `{clip(id)}`, which is no line." for id in sorted(ids - baseline.by_id.keys())
     ]

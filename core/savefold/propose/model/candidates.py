@@ -2,17 +2,39 @@
 
 from collections.abc import Sequence
 
+from pydantic import Field
+
 from savefold.common.text import plain
+from savefold.common.values import Range
 from savefold.propose.model.briefing import Revision
-from savefold.propose.model.prompts import schema
+from savefold.propose.model.interface import Answer
 from savefold.propose.model.tools import clip
 from savefold.validate import identity
 from savefold.validate.evidence import ProjectEvidence
-from savefold.validate.measure import Candidate, Measure
+from savefold.validate.measure import Candidate, Lever, Measure, Quote
 from savefold.validate.result import Rejection
 from savefold.validate.validator import shape
 
 _UNTITLED = "An untitled measure"
+
+
+class _Effect(Answer):
+    line: str = Field(description="A cost line's id")
+    lever: Lever
+    reduction: Range = Field(description="Share of the line")
+
+
+# The part of a measure that the model may give. Later cash flows, say, would be money of its own.
+class ModelMeasure(Answer):
+    title: str
+    description: str = Field(description="What to do, and how the shares follow from the evidence")
+    effects: tuple[_Effect, ...]
+    implementation_cost: Range = Field(description="One-off, in the project's currency")
+    evidence: tuple[Quote, ...]
+    kind: str | None = Field(None, description="One of the briefing's kinds, if one fits")
+    claimed_saving: float | None = Field(None, description="Best left out")
+    excludes: tuple[str, ...] | None = Field(None, description="Titles of alternatives")
+    irreversible: bool | None = None
 
 
 def candidate_from(
@@ -20,9 +42,7 @@ def candidate_from(
 ) -> Candidate | Rejection:
     if isinstance(data, dict):
         data = {key: value for key, value in data.items() if value not in (None, "", [], 0)}
-        # Other fields of a measure, such as later cash flows, would let the model supply money of its own.
-        allowed = schema("proposer")["properties"]["measures"]["items"]["properties"]
-        if extra := sorted(data.keys() - {*allowed, "requires"}):
+        if extra := sorted(data.keys() - {*ModelMeasure.model_fields, "requires"}):
             reason = f"The measure is not well formed: unknown key `{clip(extra[0])}`."
             title = clip(str(data.get("title", _UNTITLED)))
             return Rejection(title=title, reason=reason, step="shape", origin="model")

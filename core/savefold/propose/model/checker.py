@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from savefold.propose.model.conversation import Rounds, read
 from savefold.propose.model.disclosure import Disclosure
-from savefold.propose.model.interface import Request, UserTurn
-from savefold.propose.model.prompts import as_data, prompt, schema
-from savefold.propose.model.talk import Answer, Rounds, read
+from savefold.propose.model.interface import Answer, Request, UserTurn, schema_of
+from savefold.propose.model.prompts import as_data, prompt
 from savefold.propose.model.tools import LINES_A_PAGE, Tools, clip, excerpt, line_table
 from savefold.review.findings import Finding, Lens, Severity
 from savefold.validate.result import ValidatedProposal
@@ -24,13 +24,13 @@ _Lower = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, s
 class _Concern(Answer):
     lens: Annotated[Lens, _Lower]
     severity: Annotated[Severity, _Lower]
-    confidence: float | None = None
+    confidence: float | None = Field(None, description="From 0 to 1")
     message: str
 
 
 class Check(Answer):
-    decision: Annotated[Literal["approve", "object", "reject"], _Lower]
     reason: str = ""
+    decision: Annotated[Literal["approve", "object", "reject"], _Lower]
     findings: tuple[_Concern, ...] = Field((), max_length=50)
 
     def findings_on(self, proposal: ValidatedProposal) -> tuple[Finding, ...]:
@@ -72,6 +72,4 @@ def check(
         **({"earlier_objection": objection} if objection else {}),
     }
     system = f"{prompt('checker')}\n\n{persona}"
-    return read(
-        rounds.reply(Request("checker", system, (UserTurn(as_data(case)),), schema("checker"))), Check
-    )
+    return read(rounds.reply(Request("checker", system, (UserTurn(as_data(case)),), schema_of(Check))), Check)

@@ -2,13 +2,45 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal, Protocol
+
+from pydantic import BaseModel, ConfigDict
 
 from savefold.common.values import Value
 from savefold.propose.model.consultation import Stop
 
-Role = Literal["proposer", "checker"]
 Json = Mapping[str, Any]
+
+
+class Answer(BaseModel):
+    """What the model says is typed like anyone's input. Keys that nothing reads do no harm.
+
+    The model must give every field whose default is not None. Any other default only forgives a slip.
+    """
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True)
+
+
+@cache
+def schema_of(form: type[Answer]) -> Json:
+    """Without titles, bounds, unions and references, which cost tokens or count against the API's limits."""
+    whole = form.model_json_schema()
+
+    def plain(field: Json) -> Json:
+        field = {**field.get("anyOf", [{}])[0], **field}
+        if "$ref" in field:
+            field = {**whole["$defs"][field["$ref"].rpartition("/")[2]], "description": None, **field}
+        kept = {key: field[key] for key in ("type", "description", "enum") if field.get(key)}
+        if "items" in field:
+            kept["items"] = plain(field["items"])
+        if fields := field.get("properties"):
+            required = [name for name in fields if fields[name].get("default", ...) is not None]
+            properties = {name: plain(fields[name]) for name in dict.fromkeys([*required, *fields])}
+            kept |= {"properties": properties, "required": required, "additionalProperties": False}
+        return kept
+
+    return plain({**whole, "description": None})
 
 
 class Call(Value):
@@ -38,7 +70,7 @@ class UserTurn:
 
 @dataclass(frozen=True)
 class Request:
-    role: Role
+    role: Literal["proposer", "checker"]
     system: str
     turns: tuple[UserTurn | Reply, ...]
     schema: Json

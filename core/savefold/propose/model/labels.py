@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
+
+from pydantic import Field, SkipValidation
 
 from savefold.baseline.confirm import columns_confirmed
 from savefold.baseline.read import read_baseline
@@ -16,34 +18,34 @@ from savefold.common.problems import Choice, Notice, Question, typed
 from savefold.common.text import plain
 from savefold.common.words import counted, money
 from savefold.propose.model.consultation import Consultation
+from savefold.propose.model.conversation import Conversation, Rounds
 from savefold.propose.model.disclosure import Disclosure
-from savefold.propose.model.interface import Request, StoppedError
-from savefold.propose.model.prompts import as_data, prompt, schema
-from savefold.propose.model.talk import Answer, Rounds, Talk
+from savefold.propose.model.interface import Answer, StoppedError
+from savefold.propose.model.prompts import as_data
 from savefold.propose.model.tools import clip
 from savefold.tables.formats import read_tables
 from savefold.tables.table import letter, text_of
 
 _QUESTIONS, _CHOICES, _SHEETS, _ROWS, _CELLS, _CITED = 3, 20, 3, 15, 120, 6
-_MEANINGS = schema("labels")["properties"]["columns"]["items"]["properties"]["meaning"]["enum"]
 
+_Meaning = Literal["code", "description", "quantity", "unit", "unit_price", "amount", "category"]
 Cells = Mapping[str, Mapping[str, str]]
 """Text by sheet and by cell."""
 
 
 class _ColumnMeaning(Answer):
-    column: str
-    meaning: str
+    column: str = Field(description="Its letter")
+    meaning: SkipValidation[_Meaning]
 
 
 class _Cited(Answer):
-    cell: str
-    quote: str
+    cell: str = Field(description="Such as B2")
+    quote: str = Field(description="Its text")
 
 
 class _Suggestion(Answer):
     reason: str = ""
-    choice: int = 0
+    choice: int = Field(0, description="The number of a choice, or 0")
     columns: tuple[_ColumnMeaning, ...] = ()
     cells: tuple[_Cited, ...]
 
@@ -66,11 +68,9 @@ def suggest(disclosure: Disclosure, rounds: Rounds) -> Consultation:
                 ],
                 "first_cells": cells,
             }
-            talk = Talk(rounds, Request("proposer", prompt("labels"), (), schema("labels")))
-            said = talk.answer(_Suggestion, as_data(facts))
-            notices.append(
-                Notice(message=_told(said, question, cells, disclosure.bundle), file=question.file)
-            )
+            suggestion = Conversation(rounds, "labels", _Suggestion).answer(as_data(facts))
+            message = _message(suggestion, question, cells, disclosure.bundle)
+            notices.append(Notice(message=message, file=question.file))
     except StoppedError as error:
         stop = error.stop
     return Consultation(notices=tuple(notices), stop=stop, trace=tuple(rounds.trace))
@@ -103,11 +103,11 @@ def _first_cells(file: str, data: bytes) -> Cells:
     return sheets
 
 
-def _told(said: _Suggestion, question: Question, cells: Cells, bundle: Bundle) -> str:
+def _message(suggestion: _Suggestion, question: Question, cells: Cells, bundle: Bundle) -> str:
     about = f"On the question about {question.file}, the model"
-    if (offer := _offer(said, question, bundle)) is None:
+    if (offer := _offer(suggestion, question, bundle)) is None:
         return f"{about} has no answer to suggest."
-    cited = [_cited(one, cells) for one in said.cells[:_CITED]]
+    cited = [_cited(one, cells) for one in suggestion.cells[:_CITED]]
     if not cited or not all(cited):
         return f"{about} cited no cells, or cells that are not in the file. Its suggestion is left out."
     choice = offer.choice
@@ -115,18 +115,20 @@ def _told(said: _Suggestion, question: Question, cells: Cells, bundle: Bundle) -
         f", which gives {money(choice.total, bundle.project.currency)}" if choice.total is not None else ""
     )
     count = f" in {counted(choice.line_count, 'line')}" if choice.line_count else ""
-    told = [
+    sentences = [
         f'{about} suggests "{choice.label}"{total}{count}.',
-        f'Its reason: "{clip(said.reason, 400)}". It cites {", ".join(cited)}.',
+        f'Its reason: "{clip(suggestion.reason, 400)}". It cites {", ".join(cited)}.',
     ]
     if "unit_price" in offer.costs.columns or choice not in question.candidates:
         confirms = "confirms" if columns_confirmed(bundle, offer.costs) else "does not confirm"
-        told.append(f"Quantity x unit price = amount {confirms} these columns.")
-    told.append("Nothing is used until you save that answer in the bundle.")
+        sentences.append(f"Quantity x unit price = amount {confirms} these columns.")
+    sentences.append("Nothing is used until you save that answer in the bundle.")
     if choice not in question.candidates:
         columns = ", ".join(f"{meaning}: {column}" for meaning, column in offer.costs.columns.items())
-        told.append(f"Write a note with `type: costs`, `file: {question.file}` and `columns: {{{columns}}}`.")
-    return " ".join(told)
+        sentences.append(
+            f"Write a note with `type: costs`, `file: {question.file}` and `columns: {{{columns}}}`."
+        )
+    return " ".join(sentences)
 
 
 def _cited(cited: _Cited, cells: Cells) -> str:
@@ -135,16 +137,16 @@ def _cited(cited: _Cited, cells: Cells) -> str:
     return next((f'{name} "{text}"' for text in texts if quote and quote in plain(text)), "")
 
 
-def _offer(said: _Suggestion, question: Question, bundle: Bundle) -> _Offer | None:
+def _offer(suggestion: _Suggestion, question: Question, bundle: Bundle) -> _Offer | None:
     """One of the question's own candidates, or else a mapping of columns that the reader can follow."""
-    if 1 <= said.choice <= len(question.candidates[:_CHOICES]):
-        choice = question.candidates[said.choice - 1]
+    if 1 <= suggestion.choice <= len(question.candidates[:_CHOICES]):
+        choice = question.candidates[suggestion.choice - 1]
         keys = own_keys(parse_concept("answer.md", choice.concept), ReadingInstructions.model_fields)
         return _Offer(choice, typed(ReadingInstructions, {"file": question.file, **keys}))
-    columns = {
+    columns: dict[str, str] = {
         one.meaning: one.column.upper()
-        for one in said.columns
-        if one.meaning in _MEANINGS and re.fullmatch("[A-Za-z]{1,3}", one.column)
+        for one in suggestion.columns
+        if one.meaning in get_args(_Meaning) and re.fullmatch("[A-Za-z]{1,3}", one.column)
     }
     if not columns:
         return None

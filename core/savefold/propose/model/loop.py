@@ -1,19 +1,20 @@
 """Propose, validate, check and refine, until nothing is left to mend or a limit is met."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+
+from pydantic import Field, SkipValidation
 
 from savefold.common.problems import Notice
 from savefold.common.words import counted, money
 from savefold.propose.model.briefing import Briefing
-from savefold.propose.model.candidates import candidate_from
+from savefold.propose.model.candidates import ModelMeasure, candidate_from
 from savefold.propose.model.checker import LONGEST_REASON, check
 from savefold.propose.model.consultation import Consultation, Passed, Stop
+from savefold.propose.model.conversation import Conversation, Rounds
 from savefold.propose.model.disclosure import Disclosure
-from savefold.propose.model.interface import Json, Request, StoppedError
-from savefold.propose.model.prompts import as_data, phrase, prompt, schema
-from savefold.propose.model.talk import Answer, Rounds, Talk
-from savefold.propose.model.tools import Tools, clip
+from savefold.propose.model.interface import Answer, Json, StoppedError
+from savefold.propose.model.prompts import as_data, phrase
+from savefold.propose.model.tools import TOOLS, Tools, clip
 from savefold.validate.result import Rejection, ValidatedProposal
 from savefold.validate.validator import validate
 
@@ -28,28 +29,14 @@ class _Category(Answer):
 
 
 class _Proposed(Answer):
-    measures: tuple[Any, ...]
-    categories: tuple[_Category, ...] | None = None
+    measures: tuple[SkipValidation[ModelMeasure], ...]
+    """The validator judges each on its own, so that one bad measure costs no other its place."""
+    categories: tuple[_Category, ...] | None = Field(
+        None, description="Up to 5, for obscure lines that have none"
+    )
 
 
-def consult(
-    disclosure: Disclosure,
-    briefing: Briefing,
-    earlier: Sequence[Passed],
-    rounds: Rounds,
-    persona: Callable[[], str],
-) -> Consultation:
-    """`earlier` holds what has passed so far, also in an interrupted attempt at this consultation."""
-    loop = _Loop(disclosure, briefing, earlier, rounds, persona)
-    try:
-        if briefing.text:
-            loop.run()
-    except StoppedError as error:
-        loop.stop = error.stop
-    return loop.result()
-
-
-class _Loop:
+class ProposalLoop:
     def __init__(
         self,
         disclosure: Disclosure,
@@ -58,8 +45,9 @@ class _Loop:
         rounds: Rounds,
         persona: Callable[[], str],
     ) -> None:
+        """`earlier` holds what has passed so far, also in an interrupted attempt at this consultation."""
         self._disclosure, self._briefing, self._rounds, self._persona = disclosure, briefing, rounds, persona
-        self._tools = Tools(disclosure, "open_concept", "search_notes", "find_lines")
+        self._tools = Tools(disclosure, *TOOLS)
         self._passed = {one.id: one for one in earlier}
         self._taken = set(briefing.taken)
         self._seen: set[str] = set()
@@ -68,35 +56,38 @@ class _Loop:
         self._unchecked: list[ValidatedProposal] = []
         self._notices = dict.fromkeys(briefing.notices)
         self._unrevised = {asked.id: asked.title for asked in briefing.revising}
-        self.stop: Stop | None = None
+        self._trace = rounds.trace.append
+        self._stop: Stop | None = None
 
-    def run(self) -> None:
-        talk = Talk(
-            self._rounds, Request("proposer", prompt("proposer"), (), schema("proposer")), self._tools
-        )
+    def _converse(self) -> None:
+        conversation = Conversation(self._rounds, "proposer", _Proposed, self._tools)
         text = self._briefing.text
         while text:
-            answer = talk.answer(_Proposed, text)
+            answer = conversation.answer(text)
             self._notices |= dict.fromkeys(self._categories(answer.categories or ()))
             fresh = {as_data(data): data for data in answer.measures[:MOST_MEASURES]}
             fresh = {words: data for words, data in fresh.items() if words not in self._seen}
             self._seen |= fresh.keys()
             self._trace(f"The model proposed {counted(len(answer.measures), 'measure')}, {len(fresh)} new.")
-            feedback = [told for data in fresh.values() if (told := self._validate(data))]
+            feedback = list(filter(None, map(self._validate, fresh.values())))
             feedback += self._check_all()
-            again = any(told["may_correct"] for told in feedback)
+            again = any(one["may_correct"] for one in feedback)
             text = as_data({"feedback": feedback}) if again else ""
 
-    def result(self) -> Consultation:
+    def run(self) -> Consultation:
+        try:
+            self._converse()
+        except StoppedError as error:
+            self._stop = error.stop
         for proposal in self._unchecked:
             self._reject(proposal, "It passed the validator, but the model's work stopped before its check.")
-        for title in () if self.stop else self._unrevised.values():
+        for title in () if self._stop else self._unrevised.values():
             self._notices[Notice(message=f'The model offered no revision of "{title}" that passed.')] = None
         return Consultation(
             passed=tuple(self._passed.values()),
             rejections=tuple(dict.fromkeys(self._rejections)),
             notices=tuple(self._notices),
-            stop=self.stop,
+            stop=self._stop,
             trace=tuple(self._rounds.trace),
         )
 
@@ -129,10 +120,10 @@ class _Loop:
         feedback, closed = [], set()
         while self._unchecked:
             proposal = self._unchecked[0]
-            told = self._check(proposal)
+            objection = self._check(proposal)
             del self._unchecked[0]
-            feedback += [told] if told else []
-            if not told or not told["may_correct"]:
+            feedback += [objection] if objection else []
+            if not objection or not objection["may_correct"]:
                 closed.add(proposal.idea)
         self._taken |= closed
         return feedback
@@ -143,14 +134,14 @@ class _Loop:
             self._accept(proposal, self._passed[proposal.id])
             return None
         objection = self._objections.get(proposal.idea, "")
-        said = check(proposal, self._disclosure, self._persona(), objection, self._rounds)
-        if said is None:
-            self.stop = Stop(cause="unreadable", message="The checker's answer was missing or unreadable.")
-            return self._reject(proposal, self.stop.message)
-        reason = clip(said.reason, LONGEST_REASON)
-        if said.decision == "reject":
+        review = check(proposal, self._disclosure, self._persona(), objection, self._rounds)
+        if review is None:
+            self._stop = Stop(cause="unreadable", message="The checker's answer was missing or unreadable.")
+            return self._reject(proposal, self._stop.message)
+        reason = clip(review.reason, LONGEST_REASON)
+        if review.decision == "reject":
             return self._reject(proposal, f"The checker rejected it: {reason}")
-        if said.decision == "object":
+        if review.decision == "object":
             self._objections[proposal.idea] = reason
             return self._reject(proposal, f"The checker objected: {reason}", may_correct=True)
         passed = Passed(
@@ -159,7 +150,7 @@ class _Loop:
             lines_digest=proposal.lines_digest,
             currency=proposal.currency,
             candidate=proposal.candidate(),
-            findings=said.findings_on(proposal),
+            findings=review.findings_on(proposal),
             read=tuple(sorted(self._tools.read)),
         )
         self._accept(proposal, passed)
@@ -200,6 +191,3 @@ class _Loop:
                     f'({line.source}: "{clip(line.description)}"). It is used once it stands in the file.',
                     file=line.source.file,
                 )
-
-    def _trace(self, sentence: str) -> None:
-        self._rounds.trace.append(sentence)

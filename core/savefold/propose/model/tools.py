@@ -2,9 +2,11 @@
 
 import math
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from urllib.parse import unquote
+
+from pydantic import Field, ValidationError
 
 from savefold.baseline.lines import Line
 from savefold.bundle.concept import Concept
@@ -12,14 +14,42 @@ from savefold.bundle.navigate import index
 from savefold.bundle.read import normal_path
 from savefold.common.text import plain
 from savefold.propose.model.disclosure import Disclosure
-from savefold.propose.model.interface import Call, Json
-from savefold.propose.model.prompts import as_data, phrase, schema
+from savefold.propose.model.interface import Answer, Call, Json, schema_of
+from savefold.propose.model.prompts import as_data, phrase
 
 PAGE_CHARACTERS = 3000
 TURN_CHARACTERS = 12_000
 LINES_A_PAGE = 25
 NOTES_FOUND = 8
 LABEL_CHARACTERS = 100
+
+
+class _OpenConcept(Answer):
+    """Read a note, or a folder's index. A long one comes in pages."""
+
+    file: str = Field(description="Its path from the project's root")
+    page: int | None = None
+
+
+class _SearchNotes(Answer):
+    """Find the notes that hold all of these words."""
+
+    words: str
+
+
+class _FindLines(Answer):
+    """Find cost lines by id or words, largest first. No words: all lines."""
+
+    words: str
+    page: int | None = None
+
+
+TOOLS: Mapping[str, type[Answer]] = {
+    "open_concept": _OpenConcept,
+    "search_notes": _SearchNotes,
+    "find_lines": _FindLines,
+}
+"""The input of each method of `Tools` that the model may call. Its docstring is what the model reads."""
 
 
 def clip(text: str, most: int = LABEL_CHARACTERS) -> str:
@@ -66,7 +96,10 @@ def _number(value: object) -> float | None:
 class Tools:
     def __init__(self, disclosure: Disclosure, *names: str) -> None:
         self._disclosure, self._names = disclosure, names
-        self.described: tuple[Json, ...] = tuple(map(schema, names))
+        self.described: tuple[Json, ...] = tuple(
+            {"name": name, "description": TOOLS[name].__doc__, "input_schema": schema_of(TOOLS[name])}
+            for name in names
+        )
         self.read: set[str] = set()
         """The notes that have been shown, whole or in part."""
 
@@ -81,20 +114,16 @@ class Tools:
     def _use(self, call: Call) -> Json:
         if call.name not in self._names:
             return {"error": f"There is no such tool. Use {' or '.join(self._names)}."}
-        given = call.input.get("file" if call.name == "open_concept" else "words")
-        page = call.input.get("page")
-        if not isinstance(given, str):
+        try:
+            given = TOOLS[call.name].model_validate(call.input).model_dump(exclude_none=True)
+        except ValidationError:
             return {"error": "The input does not follow the tool's schema."}
-        page = max(1, page) if isinstance(page, int) else 1
-        if call.name == "open_concept":
-            return self.open_concept(given[:1000], page)
-        words = plain(given[:200]).split()
-        if call.name == "search_notes":
-            return self.search_notes(words)
-        return self.find_lines(given, words, page)
+        tool: Callable[..., Json] = getattr(self, call.name)
+        return tool(**given)
 
     def open_concept(self, file: str, page: int = 1, size: int = PAGE_CHARACTERS) -> Json:
         """A hidden note gets the same answer as a missing one."""
+        file, page = file[:1000], max(page, 1)
         if (note := self._concept(file) or self._concept(unquote(file))) is None:
             return {"error": "There is no such note. Cost files are read with find_lines."}
         self.read.add(note.file)
@@ -110,22 +139,22 @@ class Tools:
         listing = index(bundle, path.removesuffix("index.md"))
         return listing if listing.text or listing.file == "index.md" else None
 
-    def search_notes(self, words: Sequence[str]) -> Json:
-        found = []
+    def search_notes(self, words: str) -> Json:
+        found, wanted = [], plain(words[:200]).split()
         for note, whole in self._notes:
-            if words and all(word in whole for word in words):
+            if wanted and all(word in whole for word in wanted):
                 text = self._disclosure.scrub(note.text)
-                if all(word in f"{plain(note.file)} {plain(text)}" for word in words):
+                if all(word in f"{plain(note.file)} {plain(text)}" for word in wanted):
                     self.read.add(note.file)
-                    found.append({"file": clip(note.file, 500), "excerpt": excerpt(text, words[0], 100)})
+                    found.append({"file": clip(note.file, 500), "excerpt": excerpt(text, wanted[0], 100)})
             if len(found) == NOTES_FOUND:
                 return {"notes": found, "more": "There may be more. Add a word."}
         return {"notes": found}
 
-    def find_lines(self, id: str, words: Sequence[str], page: int = 1) -> Json:
-        exact = self._disclosure.baseline.by_id.get(id.strip())
-        found = [exact] if exact else [line for line, text in self._lines if all(w in text for w in words)]
-        shown = found[(page - 1) * LINES_A_PAGE : page * LINES_A_PAGE]
+    def find_lines(self, words: str, page: int = 1) -> Json:
+        exact, wanted = self._disclosure.baseline.by_id.get(words.strip()), plain(words[:200]).split()
+        found = [exact] if exact else [line for line, text in self._lines if all(w in text for w in wanted)]
+        shown = found[max(page - 1, 0) * LINES_A_PAGE :][:LINES_A_PAGE]
         return {"found": len(found), **line_table(shown, self._disclosure)}
 
     @cached_property

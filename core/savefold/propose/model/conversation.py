@@ -2,30 +2,24 @@
 
 import json
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
-
-from pydantic import BaseModel, ConfigDict
+from typing import Generic, TypeVar
 
 from savefold.common.documents import load_json
 from savefold.common.errors import InputError
 from savefold.common.problems import typed
 from savefold.propose.model.budget import Budget
-from savefold.propose.model.interface import Model, Reply, Request, StoppedError, UserTurn
-from savefold.propose.model.prompts import as_data, phrase
+from savefold.propose.model.interface import Answer, Model, Reply, Request, StoppedError, UserTurn, schema_of
+from savefold.propose.model.prompts import as_data, phrase, prompt
 from savefold.propose.model.tools import Tools, clip
 
 _ENDINGS = {
     "refused": ("refusal", "The model declined to answer."),
     "too_long": ("context", "The conversation outgrew the model's context window."),
 }
-
-
-class Answer(BaseModel):
-    """What the model says is typed like anyone's input. Keys that nothing reads do no harm."""
-
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
-
-
+_UNREADABLE = {
+    "cut_off": "The model's answer was cut off at `model.max_output_tokens`.",
+    "unreadable": "The model's answer could not be read.",
+}
 A = TypeVar("A", bound=Answer)
 
 
@@ -65,43 +59,43 @@ class Rounds:
         return self.budget.rounds - self.used <= max(2, self.budget.rounds // 2)
 
 
-class Talk:
-    def __init__(self, rounds: Rounds, request: Request, tools: Tools | None = None) -> None:
-        self._rounds, self._tools = rounds, tools
-        self._request = replace(request, tools=tools.described if tools else ())
-        self._looked: set[str] = set()
+class Conversation(Generic[A]):
+    """With the proposer, under the prompt of this name. Each of its answers has this form."""
 
-    def answer(self, form: type[A], text: str) -> A:
+    def __init__(self, rounds: Rounds, name: str, form: type[A], tools: Tools | None = None) -> None:
+        self._rounds, self._form, self._tools = rounds, form, tools
+        described = tools.described if tools else ()
+        self._request = Request("proposer", prompt(name), (), schema_of(form), described)
+        self._tool_uses: set[str] = set()
+
+    def answer(self, text: str) -> A:
         """Says `text`, and serves tools until an answer comes. An unreadable one gets one more chance."""
-        told, unreadable, circling = UserTurn(text), False, False
+        turn, unreadable, circling = UserTurn(text), False, False
         while True:
-            reply = self._say(told, must_answer=circling or self._rounds.running_out)
+            turns = (*self._request.turns, turn)
+            request = replace(self._request, turns=turns, must_answer=circling or self._rounds.running_out)
+            reply = self._rounds.reply(request)
+            self._request = replace(request, turns=(*turns, reply))
             if reply.ending in _ENDINGS:
                 raise StoppedError(*_ENDINGS[reply.ending])
             results = self._serve(reply) if reply.calls else ()
             if reply.ending == "tools" and self._tools:
                 asked = as_data([(call.name, call.input) for call in reply.calls])
-                if circling and asked in self._looked:
+                if circling and asked in self._tool_uses:
                     raise StoppedError("repeated", "The model kept asking for the same thing.")
-                circling = circling or asked in self._looked
-                self._looked.add(asked)
-                told = UserTurn(phrase("answer_now") if circling or self._rounds.running_out else "", results)
+                circling = circling or asked in self._tool_uses
+                self._tool_uses.add(asked)
+                turn = UserTurn(phrase("answer_now") if circling or self._rounds.running_out else "", results)
             elif reply.ending == "paused":
-                told = UserTurn(phrase("go_on"), results)
-            elif (answer := read(reply, form)) is not None:
+                turn = UserTurn(phrase("go_on"), results)
+            elif (answer := read(reply, self._form)) is not None:
                 return answer
-            elif unreadable:
-                raise _unreadable(reply)
             else:
-                self._rounds.trace.append(str(_unreadable(reply)))
-                cut = reply.ending == "cut_off"
-                told, unreadable = UserTurn(phrase("cut_off" if cut else "unreadable"), results), True
-
-    def _say(self, told: UserTurn, must_answer: bool) -> Reply:
-        request = replace(self._request, turns=(*self._request.turns, told), must_answer=must_answer)
-        reply = self._rounds.reply(request)
-        self._request = replace(request, turns=(*request.turns, reply))
-        return reply
+                cause = "cut_off" if reply.ending == "cut_off" else "unreadable"
+                if unreadable:
+                    raise StoppedError(cause, _UNREADABLE[cause])
+                self._rounds.trace.append(_UNREADABLE[cause])
+                turn, unreadable = UserTurn(phrase(cause), results), True
 
     def _serve(self, reply: Reply) -> tuple[tuple[str, str], ...]:
         uses = ", ".join(f"{clip(call.name)} {clip(as_data(call.input))}" for call in reply.calls[:12])
@@ -109,9 +103,3 @@ class Talk:
         if self._tools:
             return self._tools.answer(reply.calls)
         return tuple((call.id, phrase("no_more_tools")) for call in reply.calls)
-
-
-def _unreadable(reply: Reply) -> StoppedError:
-    if reply.ending == "cut_off":
-        return StoppedError("cut_off", "The model's answer was cut off at `model.max_output_tokens`.")
-    return StoppedError("unreadable", "The model's answer could not be read.")
