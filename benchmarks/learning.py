@@ -15,9 +15,8 @@ from harness.office import Office
 from harness.reviewers import OUTCOMES, VERDICTS, add_project, simulate
 from savefold import pipeline
 from savefold.decide.promotion import CurrentProject
-from savefold.learn.evaluation import evaluate, replay
+from savefold.learn.evaluation import evaluate, read_history, replay
 from savefold.learn.fold import FoldQuery
-from savefold.learn.history import read_history
 from savefold_daemon import config
 from savefold_daemon.clock import Clock
 from savefold_daemon.ledger import learning, runs

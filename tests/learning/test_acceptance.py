@@ -7,8 +7,7 @@ import pytest
 
 from harness import SEED
 from harness.office import command, reported
-from savefold.learn.evaluation import Past, auc, evaluate, replay
-from savefold.learn.history import read_history
+from savefold.learn.evaluation import Past, auc, evaluate, read_history, replay
 from savefold_daemon.ledger import learning
 from tests.learning.school import Site
 

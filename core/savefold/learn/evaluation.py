@@ -1,18 +1,34 @@
-"""Replays verdicts in order, predicts each from those before it, and scores the chances."""
+"""Reads past verdicts, predicts each from those before it, and scores the chances."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from functools import cache
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from savefold.common.values import Value
-from savefold.learn import tallies
-from savefold.learn.acceptance import PROJECT_VERDICTS, TREND_VERDICTS, Experience, Predictor
-from savefold.learn.tallies import Judgement
+from savefold.baseline.records import read_records
+from savefold.common.errors import InputError
+from savefold.common.problems import typed
+from savefold.common.text import plain
+from savefold.common.values import AnyCase, Per, Value
+from savefold.decide.verdict import Verdict
+from savefold.learn import acceptance
+from savefold.learn.acceptance import (
+    PROJECT_VERDICTS,
+    TREND_VERDICTS,
+    Experience,
+    Judgement,
+    Predictor,
+    Traits,
+    payback,
+)
+from savefold.learn.visibility import is_local
 
 BINS = 10
+_REQUIRED = ("project", "kind", "saving", "implementation_cost", "decision")
+_COLUMNS: dict[str, Sequence[str]] = dict.fromkeys((*_REQUIRED, "reason", "currency", "per"), ())
 
 
 class Past(NamedTuple):
@@ -55,7 +71,7 @@ def replay(history: Iterable[Past]) -> Iterator[float]:
         experience = Experience(sums, own[project], [j.approved for j in recent if j.project != project])
         yield Predictor(experience, traits.currency).terms(traits).chance
         if decided:
-            sums.update(tallies.changed(sums, judgement, 1))
+            sums.update(acceptance.changed_tallies(sums, judgement, 1))
             own[project].appendleft(judgement)
             if not judgement.local:
                 recent.appendleft(judgement)
@@ -111,3 +127,35 @@ def _bins(chances: NDArray[np.float64], approved: NDArray[np.bool_]) -> tuple[Bi
         for place in range(BINS)
         if (inside := places == place).any()
     )
+
+
+class _Period(Value):
+    per: Annotated[Per, AnyCase]
+
+
+def read_history(file: str, data: bytes) -> list[Past]:
+    """Each judgement's number is its row. The `expert` column is not read."""
+    records = read_records(file, data, _COLUMNS, _REQUIRED, numbers=("saving", "implementation_cost"))
+    columns = (records.columns.get(name) or [""] * len(records.rows) for name in _COLUMNS)
+    history, meaning = [], cache(_meaning)
+    for row, project, kind, saving, cost, decision, reason, currency, per in zip(
+        records.rows, *columns, strict=True
+    ):
+        try:
+            approved, local, period = meaning(decision, reason, per)
+        except InputError as error:
+            raise InputError(error.cause, "Correct that cell.", file=file, place=f"row {row}") from None
+        figures = (saving or 0.0, cost or 0.0, period)
+        # Rows that name no project have nothing in common, so each is a project of its own.
+        name = plain(project) or f"\0{row}"
+        judgement = Judgement(row, name, Traits.of(kind, currency.upper(), *figures), bool(approved), local)
+        history.append(Past(judgement, payback(*figures), approved is not None))
+    return history
+
+
+def _meaning(decision: str, reason: str, per: str) -> tuple[bool | None, bool, Per]:
+    """The words are spelt as in a verdict file. A row with no decision is still to be judged."""
+    said = {"proposal": "-", "expert": "-", "saving": 0, "decision": decision or "deferred"}
+    verdict = typed(Verdict, {**said, "reason": reason or None})
+    approved = {"approved": True, "realised": True, "rejected": False}.get(verdict.decision)
+    return approved, is_local(verdict.decision, verdict.reason), typed(_Period, {"per": per or "yearly"}).per

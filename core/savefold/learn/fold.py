@@ -6,10 +6,9 @@ from heapq import nlargest
 from savefold.bundle.confidential import confidential_files
 from savefold.common.values import Value
 from savefold.learn import scopes
-from savefold.learn.acceptance import Experience, Predictor, moved_by
+from savefold.learn.acceptance import Experience, Predictor, Traits, moved_by
 from savefold.learn.lessons import Lesson, chosen
 from savefold.learn.outcomes import Correction
-from savefold.learn.tallies import Traits
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Candidate
 from savefold.validate.result import Adjustment, ValidatedProposal

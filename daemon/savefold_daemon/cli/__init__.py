@@ -21,7 +21,7 @@ _COMMANDS = {
     "verdict": ("verdict:verdict", "Write a verdict file into the inbox."),
     "plan": ("plan:plan", "Choose the best proposals for an implementation budget."),
     "ask": ("ask:ask", "Answer a question from a project's cost lines."),
-    "lessons": ("lessons:lessons", "Show what has been learnt, and from which verdicts."),
+    "lessons": ("learning:lessons", "Show what has been learnt, and from which verdicts."),
     "audit": ("audit:audit", "Verify the ledger, tell a proposal's story, or replay a run."),
     "serve": ("serve:serve", "Serve the pages, a JSON API and metrics on loopback."),
     "metrics": ("status:metrics", "Print Prometheus metrics."),
@@ -29,7 +29,7 @@ _COMMANDS = {
     "restore": ("admin:restore", "Put a backup in the ledger's place."),
     "install-service": ("admin:install_service", "Install the systemd files for a workspace."),
     "evaluate prices": ("evaluate_prices:prices", "Replay a price history and score the forecasts."),
-    "evaluate verdicts": ("evaluate_verdicts:verdicts", "Replay verdicts and score the acceptance chances."),
+    "evaluate verdicts": ("learning:verdicts", "Replay verdicts and score the acceptance chances."),
 }
 
 

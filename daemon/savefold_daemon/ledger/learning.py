@@ -5,13 +5,12 @@ import sqlite3
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from savefold.learn import lessons, outcomes, scopes, tallies
-from savefold.learn.acceptance import PROJECT_VERDICTS, TREND_VERDICTS, Experience
+from savefold.learn import acceptance, lessons, outcomes, scopes
+from savefold.learn.acceptance import PROJECT_VERDICTS, TREND_VERDICTS, Experience, Judgement, Tallies, Traits
 from savefold.learn.fold import Fold, FoldQuery
 from savefold.learn.lessons import Lesson, LessonSource, Teaching, Vote
 from savefold.learn.outcomes import Correction, ObservedRatio
 from savefold.learn.scopes import Scope
-from savefold.learn.tallies import Judgement, Tallies, Traits
 from savefold.learn.visibility import StoredSource, votes_of
 from savefold_daemon.ledger import projects
 from savefold_daemon.ledger.database import Db
@@ -38,7 +37,7 @@ def teach(db: Db, teaching: Teaching) -> None:
     for scope, vote in votes_of(teaching).items():
         db.execute("INSERT INTO votes VALUES (?, ?, ?, ?, ?)", (scope.key, *vote, scope.words))
         _recount(db, scope, proposal.project)
-    if judgement := tallies.judgement_of(number, verdict, proposal):
+    if judgement := acceptance.judgement_of(number, verdict, proposal):
         body = json.dumps([judgement.traits, judgement.approved])
         db.execute(
             "INSERT INTO judgements VALUES (?, ?, ?, ?)", (number, proposal.project, judgement.local, body)
@@ -103,7 +102,7 @@ def judgements(db: Db) -> list[Judgement]:
 def kinds(db: Db) -> list[KindRecord]:
     rows = db.execute("SELECT * FROM corrections")
     fitted = {kind: Correction.model_validate_json(body) for kind, body in rows}
-    prefix, judged = tallies.kind_key(""), dict.fromkeys(fitted, (0, 0))
+    prefix, judged = acceptance.kind_key(""), dict.fromkeys(fitted, (0, 0))
     for key, sums in db.execute("SELECT * FROM tallies WHERE key GLOB ?", (f"{prefix}*",)):
         count, approved, _ = json.loads(sums)
         judged[key.removeprefix(prefix)] = approved, count - approved
@@ -140,8 +139,8 @@ def _recount(db: Db, scope: Scope, project: str) -> None:
 
 def _tally(db: Db, judgement: Judgement, sign: int) -> None:
     traits = judgement.traits
-    before = _tallies(db, tallies.keys(traits.currency, [traits.kind]))
-    for key, sums in tallies.changed(before, judgement, sign).items():
+    before = _tallies(db, acceptance.tally_keys(traits.currency, [traits.kind]))
+    for key, sums in acceptance.changed_tallies(before, judgement, sign).items():
         if any(sums):
             db.execute("INSERT OR REPLACE INTO tallies VALUES (?, ?)", (key, json.dumps(sums)))
         else:
@@ -204,7 +203,7 @@ def _experience(db: Db, query: FoldQuery) -> Experience:
     recent = db.execute(latest.format("project, json_extract(body, '$[1]')", "NOT local"), (TREND_VERDICTS,))
     kinds = {*query.kinds, *(judgement.traits.kind for judgement in own)}
     return Experience(
-        _tallies(db, tallies.keys(query.currency, kinds)),
+        _tallies(db, acceptance.tally_keys(query.currency, kinds)),
         own,
         tuple(bool(approved) for project, approved in recent if project != query.project),
     )

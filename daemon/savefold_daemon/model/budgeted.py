@@ -7,8 +7,7 @@ from typing import Any
 
 from savefold.propose.model.budget import most_tokens
 from savefold.propose.model.consultation import Usage
-from savefold.propose.model.interface import Reply, Request, StoppedError
-from savefold.propose.model.prompts import as_data
+from savefold.propose.model.interface import Reply, Request, StoppedError, as_data
 from savefold_daemon.ledger import requests
 from savefold_daemon.ledger.database import Db, sha256, transaction
 from savefold_daemon.model.client import Claude, ProviderError

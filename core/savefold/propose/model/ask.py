@@ -11,8 +11,7 @@ from savefold.baseline.lines import Baseline, Line
 from savefold.common.packaged import packaged_yaml
 from savefold.propose.model.conversation import Conversation, Rounds
 from savefold.propose.model.disclosure import Disclosure
-from savefold.propose.model.interface import Answer
-from savefold.propose.model.prompts import as_data
+from savefold.propose.model.interface import Answer, as_data
 from savefold.propose.model.tools import Tools, clip, line_table
 from savefold.tables.words import fold
 

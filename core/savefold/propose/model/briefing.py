@@ -13,8 +13,7 @@ from savefold.prices.reference import KIND as PRICE_KIND
 from savefold.propose.admit import minimum_saving
 from savefold.propose.model.consultation import Passed
 from savefold.propose.model.disclosure import Disclosure
-from savefold.propose.model.interface import Json
-from savefold.propose.model.prompts import as_data
+from savefold.propose.model.interface import Json, as_data
 from savefold.propose.model.tools import Tools, clip, line_table
 from savefold.validate.result import Rejection
 from savefold.validate.validator import validate

@@ -6,8 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from savefold.propose.model.conversation import Rounds, read
 from savefold.propose.model.disclosure import Disclosure
-from savefold.propose.model.interface import Answer, Request, UserTurn, schema_of
-from savefold.propose.model.prompts import as_data, prompt
+from savefold.propose.model.interface import Answer, Request, UserTurn, as_data, prompt, schema_of
 from savefold.propose.model.tools import LINES_A_PAGE, Tools, clip, excerpt, line_table
 from savefold.review.findings import Finding, Lens, Severity
 from savefold.validate.result import ValidatedProposal

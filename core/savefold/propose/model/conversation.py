@@ -8,8 +8,18 @@ from savefold.common.documents import load_json
 from savefold.common.errors import InputError
 from savefold.common.problems import typed
 from savefold.propose.model.budget import Budget
-from savefold.propose.model.interface import Answer, Model, Reply, Request, StoppedError, UserTurn, schema_of
-from savefold.propose.model.prompts import as_data, phrase, prompt
+from savefold.propose.model.interface import (
+    Answer,
+    Model,
+    Reply,
+    Request,
+    StoppedError,
+    UserTurn,
+    as_data,
+    phrase,
+    prompt,
+    schema_of,
+)
 from savefold.propose.model.tools import Tools, clip
 
 _ENDINGS = {

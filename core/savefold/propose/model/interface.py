@@ -1,12 +1,15 @@
-"""All that the core knows of a language model."""
+"""All that the core knows of a language model. What it is told stands in the folder `prompts`."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from importlib.resources import files
 from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict
 
+from savefold.common.packaged import packaged_yaml
 from savefold.common.values import Value
 from savefold.propose.model.consultation import Stop
 
@@ -89,3 +92,17 @@ class StoppedError(Exception):
 class Model(Protocol):
     def reply(self, request: Request) -> Reply:
         """Raises `StoppedError`."""
+
+
+@cache
+def prompt(name: str) -> str:
+    return files(__package__).joinpath(f"prompts/{name}.md").read_text(encoding="utf-8").strip()
+
+
+def phrase(name: str) -> str:
+    return str(packaged_yaml(__package__, "prompts/phrases.yaml")[name])
+
+
+def as_data(value: object) -> str:
+    """People's text travels inside JSON strings, which it cannot break out of."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

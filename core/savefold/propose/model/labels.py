@@ -20,8 +20,7 @@ from savefold.common.words import counted, money
 from savefold.propose.model.consultation import Consultation
 from savefold.propose.model.conversation import Conversation, Rounds
 from savefold.propose.model.disclosure import Disclosure
-from savefold.propose.model.interface import Answer, StoppedError
-from savefold.propose.model.prompts import as_data
+from savefold.propose.model.interface import Answer, StoppedError, as_data
 from savefold.propose.model.tools import clip
 from savefold.tables.formats import read_tables
 from savefold.tables.table import letter, text_of

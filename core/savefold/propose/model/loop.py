@@ -12,8 +12,7 @@ from savefold.propose.model.checker import LONGEST_REASON, check
 from savefold.propose.model.consultation import Consultation, Passed, Stop
 from savefold.propose.model.conversation import Conversation, Rounds
 from savefold.propose.model.disclosure import Disclosure
-from savefold.propose.model.interface import Answer, Json, StoppedError
-from savefold.propose.model.prompts import as_data, phrase
+from savefold.propose.model.interface import Answer, Json, StoppedError, as_data, phrase
 from savefold.propose.model.tools import TOOLS, Tools, clip
 from savefold.validate.result import Rejection, ValidatedProposal
 from savefold.validate.validator import validate

@@ -14,8 +14,7 @@ from savefold.bundle.navigate import index
 from savefold.bundle.read import normal_path
 from savefold.common.text import plain
 from savefold.propose.model.disclosure import Disclosure
-from savefold.propose.model.interface import Answer, Call, Json, schema_of
-from savefold.propose.model.prompts import as_data, phrase
+from savefold.propose.model.interface import Answer, Call, Json, as_data, phrase, schema_of
 
 PAGE_CHARACTERS = 3000
 TURN_CHARACTERS = 12_000
