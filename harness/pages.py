@@ -7,7 +7,8 @@ from savefold.common.values import Band
 from savefold.portfolio.overview import Portfolio, ProjectRow
 from savefold.run.inputs import Inputs, Sources
 from savefold.run.packet import Packet
-from savefold_daemon.ledger.database import empty, now
+from savefold_daemon.clock import Clock
+from savefold_daemon.ledger.database import empty
 from savefold_daemon.publish.status import status
 from savefold_daemon.workspace import BUILT_IN, Workspace
 
@@ -26,7 +27,7 @@ def packet_with(proposals: int) -> Packet:
     files = {f"m{n}.md": _MEASURE.format(n).encode() for n in range(proposals)}
     files["costs.csv"] = f"code,description,quantity,unit,unit_price\n{rows}".encode()
     files["project.md"] = b"---\ntype: project\ncurrency: NOK\n---\n"
-    return pipeline.run(Inputs(Sources("many", files), date.today(), at=now())).packet
+    return pipeline.run(Inputs(Sources("many", files), date.today(), at=Clock().timestamp())).packet
 
 
 def overview_with(projects: int) -> tuple[Portfolio, dict[str, object], str]:

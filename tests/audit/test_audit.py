@@ -88,7 +88,7 @@ TAMPERINGS = {
     "UPDATE standings SET state = 'approved' WHERE proposal LIKE 'rejected%'": "its `state`",
     "DELETE FROM standings WHERE state = 'realised'": "has gone without a withdrawal",
     "DELETE FROM standings WHERE proposal LIKE 'rejected%'": "The standing of rejected",
-    """UPDATE standings SET state = 'approved', body = (SELECT body ->> 'standing' FROM chain
+    """UPDATE standings SET state = 'approved', body = (SELECT json_extract(body, '$.standing') FROM chain
        WHERE kind = 'promotion' AND subject = proposal)
        WHERE proposal LIKE 'retired%'""": "no such promotion",
     f"UPDATE runs SET status = 'failed' WHERE {_FIRST_RUN}": "its `status`",

@@ -6,7 +6,6 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -80,10 +79,6 @@ def reading(path: Path) -> Iterator[Db]:
 def damage(db: Db) -> str | None:
     found: str = db.execute("PRAGMA quick_check(1)").fetchone()[0]
     return None if found == "ok" else found
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def sha256(data: bytes) -> str:

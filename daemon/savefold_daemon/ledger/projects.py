@@ -42,9 +42,6 @@ def states(db: Db) -> dict[str, ProjectState]:
     return {row[0]: ProjectState(*row) for row in db.execute("SELECT * FROM projects")}
 
 
-mark, marks = state, states
-
-
 def update(db: Db, name: str, **columns: object) -> None:
     assignments = ", ".join(f"{column} = :{column}" for column in columns)
     db.execute("INSERT OR IGNORE INTO projects (name) VALUES (?)", (name,))
