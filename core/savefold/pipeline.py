@@ -7,8 +7,7 @@ from functools import partial
 
 from savefold.baseline.read import read_baseline
 from savefold.bundle.read import read_bundle
-from savefold.decide.continuity import following_lines, with_known_ideas
-from savefold.decide.standing import beside_decisions, ranked, withdrawn
+from savefold.decide.standing import beside_decisions, following_lines, ranked, with_known_ideas, withdrawn
 from savefold.learn.fold import FoldQuery
 from savefold.portfolio.project import project_totals
 from savefold.programme.programme import programme_questions

@@ -1,4 +1,4 @@
-"""Turns a folder's files into a `Bundle`."""
+"""Turns a folder's files into a `Bundle`, and tells which of them are confidential."""
 
 import posixpath
 import re
@@ -11,7 +11,7 @@ from savefold.bundle.concept import Concept, parse_concept
 from savefold.bundle.data import DATA_TYPES, Data, Project
 from savefold.common.errors import InputError, nearest
 from savefold.common.problems import Notice, Question, typed
-from savefold.common.text import decode
+from savefold.common.text import decode, plain
 
 D = TypeVar("D", bound=Data)
 
@@ -176,3 +176,30 @@ def _project(name: str, data: list[Data], questions: list[Question]) -> Project:
             message = f"{first.concept_file} and {other.concept_file} both have `type: project`. Keep one."
             questions.append(Question(message=message, file=other.concept_file))
     return first.but(title=first.title or name)
+
+
+def confidential_files(bundle: Bundle) -> tuple[str, ...]:
+    """Confidential notes, everything under a confidential index, and the cost files that those name."""
+    folders = tuple(
+        f"{posixpath.dirname(file)}/" for file, note in bundle.indexes.items() if note.confidential
+    )
+    files = (*bundle.assets, *bundle.indexes, *(note.file for note in bundle.concepts.values()))
+    notes = [note for note in bundle.concepts.values() if note.confidential or note.file.startswith(folders)]
+    hidden = {*(note.file for note in notes), *(file for file in files if file.startswith(folders))}
+    for name in (name for note in notes if note.type == "costs" for name in _cost_files(note)):
+        # By its last name alone: hiding a namesake costs less than missing another spelling of the path.
+        named = {file for file in files if _leaf(name) in (_leaf(file), _leaf(file).rpartition(".")[0])}
+        hidden |= named or bundle.assets.keys()  # A misspelt name may mean any of them.
+    secrets = {data for file, data in bundle.assets.items() if file in hidden}
+    copies = (file for file, data in bundle.assets.items() if secrets and data in secrets)
+    return tuple(sorted({*hidden, *copies}))
+
+
+def _cost_files(note: Concept) -> Iterator[str]:
+    for key in ("file", "alongside", "instead_of"):
+        value = note.meta.get(key, [])
+        yield from map(str, value if isinstance(value, list) else [value])
+
+
+def _leaf(path: str) -> str:
+    return plain(posixpath.basename(path.replace("\\", "/")))

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from savefold.baseline.lines import Line
 from savefold.catalogue.formula import Formula, FormulaError
-from savefold.catalogue.rule import SAVING, Rule
+from savefold.catalogue.schema import SAVING, Rule
 from savefold.common.text import plain
 from savefold.common.values import Range
 

@@ -11,8 +11,7 @@ from savefold.baseline.lines import Baseline, Line
 from savefold.bundle.read import Bundle
 from savefold.catalogue.exact import FINDERS, is_overstated
 from savefold.catalogue.facts import named, stated_facts
-from savefold.catalogue.rule import Rule, require, resolve
-from savefold.catalogue.schema import CatalogueFile, Fact, Kind
+from savefold.catalogue.schema import CatalogueFile, Fact, Kind, Rule, require, resolve
 from savefold.catalogue.triggers import LineGroup, Matcher
 from savefold.common.documents import load_yaml
 from savefold.common.errors import InputError

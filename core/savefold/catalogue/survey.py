@@ -10,8 +10,7 @@ from savefold.bundle.read import Bundle
 from savefold.catalogue import facts
 from savefold.catalogue.case import WorkedKind
 from savefold.catalogue.kinds import UNTOUCHABLE, Catalogue
-from savefold.catalogue.rule import Rule
-from savefold.catalogue.schema import Fact
+from savefold.catalogue.schema import Fact, Rule
 from savefold.common.errors import InputError, nearest
 from savefold.common.problems import Notice
 from savefold.common.values import Per, Range

@@ -9,9 +9,8 @@ from savefold.common.words import money
 from savefold.decide.proposal import Proposal
 from savefold.decide.verdict import Verdict
 from savefold.review.findings import Policy
-from savefold.validate.combine import breaks_constraint
+from savefold.validate.combine import Relations, breaks_constraint
 from savefold.validate.evidence import ProjectEvidence
-from savefold.validate.relations import Relations
 from savefold.validate.result import Rejection
 from savefold.validate.validator import CLAIM_TOLERANCE, validate
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from savefold.common.words import amounts, money
-from savefold.decide.continuity import on_todays_lines
 from savefold.decide.promotion import (
     CurrentProject,
     Receipt,
@@ -16,6 +15,7 @@ from savefold.decide.promotion import (
     recheck,
 )
 from savefold.decide.proposal import PROMOTED, Proposal, StandingVerdict, State
+from savefold.decide.standing import on_todays_lines
 from savefold.decide.verdict import Verdict
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from heapq import nlargest
 
-from savefold.bundle.confidential import confidential_files
+from savefold.bundle.read import confidential_files
 from savefold.common.values import Value
 from savefold.learn import scopes
 from savefold.learn.acceptance import Experience, Predictor, Traits, moved_by

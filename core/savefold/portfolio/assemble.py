@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from savefold.decide.proposal import State
-from savefold.portfolio.extract import summed
-from savefold.portfolio.joint import JointTotal
+from savefold.portfolio.extract import JointTotal, summed
 from savefold.portfolio.overview import (
     LISTED,
     CurrencyTotals,
@@ -18,7 +17,7 @@ from savefold.portfolio.overview import (
     Realised,
     Waiting,
 )
-from savefold.portfolio.plan.ladder import ladder
+from savefold.portfolio.plan.options import ladder
 from savefold.portfolio.project import PERS
 from savefold.validate.draws import rounded
 

@@ -1,19 +1,31 @@
-"""What the portfolio needs of one project. It is taken when the project is run."""
+"""What the portfolio needs of one project, taken when the project is run.
+
+That includes its draws. Projects add up draw by draw, so that no percentile is ever a sum of percentiles.
+"""
 
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, get_args
 
-from savefold.common.values import Per
+import numpy as np
+
+from savefold.common.values import Band, Per
 from savefold.decide.proposal import Proposal, State
-from savefold.portfolio import joint
 from savefold.portfolio.overview import LISTED, Opportunity, ProjectRow, Realised, TrackRecord
-from savefold.portfolio.plan.ladder import step_table
 from savefold.portfolio.plan.menu import Menu, project_menu
-from savefold.portfolio.project import PERS, Savings, Totals, simulate, stated_in
-from savefold.validate.draws import rounded
+from savefold.portfolio.plan.options import step_table
+from savefold.portfolio.project import PERS, SUMS, Part, Savings, Totals, simulate, stated_in
+from savefold.validate.combine import band
+from savefold.validate.draws import DRAWS, Draws, rounded
 from savefold.validate.evidence import Simulation
+
+KEPT = 2000
+"""The same draws of each project are kept, in two bytes each, so that 10,000 projects stay quick to add."""
+
+_PARTS: tuple[Part, ...] = get_args(Part)
+_LEVELS = 65535
+_HEAD = np.dtype([("per", "u1"), ("part", "u1"), ("low", "<f8"), ("step", "<f8")])
 
 
 class Extract(NamedTuple):
@@ -50,7 +62,7 @@ def extracts(
                 waiting_for=waiting_for(own),
                 track_record=_track_record(own),
             ),
-            joint.pack({(k.per, k.part): a.draws for k, a in parts.items() if k.currency == currency}),
+            pack({(k.per, k.part): a.draws for k, a in parts.items() if k.currency == currency}),
             step_table(menu.clusters).astype("<f8").tobytes(),
             _opportunities(own, set(totals.uncounted)),
             _outcomes(own),
@@ -114,3 +126,72 @@ def summed(records: Iterable[Mapping[Per, TrackRecord]]) -> dict[Per, TrackRecor
         for per in PERS
         if (found := [record[per] for record in listed if per in record])
     }
+
+
+def pack(parts: Mapping[tuple[Per, Part], Draws]) -> bytes:
+    """Each part is a head, and then its levels unless it is exact."""
+    packed = []
+    for (per, part), draws in sorted(parts.items()):
+        kept = _thinned(draws) if np.ndim(draws) else np.array([draws])
+        low, step = kept.min(), np.ptp(kept) / _LEVELS
+        packed.append(np.array((PERS.index(per), _PARTS.index(part), low, step), _HEAD).tobytes())
+        if step:
+            packed.append(np.rint((kept - low) / step).astype("<u2").tobytes())
+    return b"".join(packed)
+
+
+def _thinned(draws: Draws) -> Draws:
+    """The kept draws give the ranks, which tie a project to the others. All the draws give the amounts."""
+    every = DRAWS // KEPT
+    kept = np.empty(KEPT)
+    kept[np.argsort(draws[:, : KEPT // 2], axis=None)] = np.sort(draws, axis=None)[every // 2 :: every]
+    return kept
+
+
+def _unpack(data: bytes) -> Iterator[tuple[Per, Part, float, Draws]]:
+    start = 0
+    while start < len(data):
+        per, part, low, step = np.frombuffer(data, _HEAD, 1, start).item()
+        start += _HEAD.itemsize
+        yield PERS[per], _PARTS[part], low, np.frombuffer(data, "<u2", KEPT, start) * step if step else None
+        start += 2 * KEPT if step else 0
+
+
+class JointTotal:
+    """The projects of one currency."""
+
+    def __init__(self) -> None:
+        self._rows: list[Savings] = []
+        self._sums: dict[tuple[Per, Part], Draws] = {}
+        self._uncertain: dict[tuple[Per, Part], set[int]] = {}
+
+    def add(self, savings: Savings, packed: bytes) -> None:
+        for per, part, low, above in _unpack(packed):
+            self._sums[per, part] = self._sums.get((per, part), 0.0) + low
+            if above is not None:
+                self._sums[per, part] += above
+                self._uncertain.setdefault((per, part), set()).add(len(self._rows))
+        self._rows.append(savings)
+
+    def fields(self) -> dict[str, Any]:
+        """Those of `Savings`, but for the currency."""
+        found: dict[str, Any] = {
+            name: {per: self._band(name, per, parts) for per in PERS if self._has(per, parts)}
+            for name, parts in SUMS.items()
+        }
+        found["realised"] = {
+            per: rounded(math.fsum(row.realised.get(per, 0) for row in self._rows))
+            for per in PERS
+            if self._has(per, ("realised",))
+        }
+        return found
+
+    def _has(self, per: Per, parts: Sequence[Part]) -> bool:
+        return any((per, part) in self._sums for part in parts)
+
+    def _band(self, name: str, per: Per, parts: Sequence[Part]) -> Band:
+        if len(set().union(*(self._uncertain.get((per, part), ()) for part in parts))) > 1:
+            return band(sum(self._sums.get((per, part), 0.0) for part in parts))
+        # Exact amounts only shift the one uncertain project's band, which comes from all of its draws.
+        bands = [each for row in self._rows if (each := getattr(row, name).get(per))]
+        return Band(**{p: rounded(math.fsum(getattr(each, p) for each in bands)) for p in Band.model_fields})

@@ -9,7 +9,7 @@ from savefold.baseline.lines import Line
 from savefold.catalogue.case import WorkedKind
 from savefold.catalogue.facts import as_written
 from savefold.catalogue.formula import Formula, FormulaError, shown
-from savefold.catalogue.rule import SAVING, Rule
+from savefold.catalogue.schema import SAVING, Rule
 from savefold.catalogue.survey import OWN_COSTS, Match, Survey
 from savefold.common.values import Range
 from savefold.common.words import counted, money, percent

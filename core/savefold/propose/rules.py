@@ -9,7 +9,7 @@ from savefold.catalogue.exact import FINDERS, BillingError
 from savefold.catalogue.facts import example
 from savefold.catalogue.formula import FormulaError
 from savefold.catalogue.kinds import Catalogue
-from savefold.catalogue.rule import Rule
+from savefold.catalogue.schema import Rule
 from savefold.catalogue.survey import Match, Survey
 from savefold.common.values import Per, Range
 from savefold.common.words import amounts, counted, money, percent

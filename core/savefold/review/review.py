@@ -4,14 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 
+from savefold.bundle.data import Initiative
+from savefold.common.words import percent
 from savefold.programme.options import Risk, options
 from savefold.review.case import ProgrammeUnderReview, ProposalUnderReview
-from savefold.review.findings import Finding, Policy, Review
-from savefold.review.gate import gate
+from savefold.review.findings import Finding, Gate, Policy, Review
 from savefold.review.lenses import LENSES
+from savefold.validate.combine import Relations
 from savefold.validate.evidence import ProjectEvidence
-from savefold.validate.relations import Relations
 from savefold.validate.result import ValidatedProposal
+
+_ALLOWED = Gate(reasons=("No finding is high or critical, and confidence is not low.",))
 
 
 def review(
@@ -49,3 +52,33 @@ def review(
 def _signed(findings: Iterable[Finding], policy: Policy) -> list[Finding]:
     """Only the policy names roles: one that a model made up could be held by nobody."""
     return [f if f.role == (role := policy.role(f)) else f.but(role=role) for f in findings]
+
+
+def gate(findings: Sequence[Finding], initiatives: Iterable[Initiative], policy: Policy) -> Gate:
+    """`initiatives` are those that the proposal touches and does not stop. More findings never lower it."""
+    if blocking := [f for f in findings if f.lens == "governance" and f.severity == "critical"]:
+        return Gate(decision="block", reasons=tuple(map(_reason, blocking)), roles=_roles(blocking))
+    reasons = [_reason(finding) for finding in findings if finding.serious]
+    reasons += [
+        f"Low confidence ({percent(finding.confidence)}) in a finding, so a person must judge it: "
+        f"{finding.message}"
+        for finding in findings
+        if not finding.serious and finding.confidence < policy.low_confidence
+    ]
+    reasons += [
+        f"Low confidence: {item.title} states {percent(item.confidence)}, "
+        f"under {percent(policy.low_confidence)}."
+        for item in initiatives
+        if item.confidence is not None and item.confidence < policy.low_confidence
+    ]
+    if not reasons:
+        return _ALLOWED
+    return Gate(decision="human_review", reasons=tuple(reasons), roles=_roles(findings))
+
+
+def _reason(finding: Finding) -> str:
+    return f"{finding.lens.capitalize()}, {finding.severity}: {finding.message}"
+
+
+def _roles(findings: Iterable[Finding]) -> tuple[str, ...]:
+    return tuple(sorted({finding.role for finding in findings if finding.role}))

@@ -7,8 +7,8 @@ from datetime import date
 from typing import NamedTuple
 
 from savefold.baseline.lines import Baseline
-from savefold.bundle.confidential import confidential_files
 from savefold.bundle.navigate import context
+from savefold.bundle.read import confidential_files
 from savefold.common.problems import Notice
 from savefold.common.words import counted, money
 from savefold.decide.proposal import Proposal

@@ -1,10 +1,13 @@
-"""What the validator returns. Only a `ValidatedProposal` has percentiles."""
+"""What the validator returns, and the names by which decisions find a proposal again."""
 
+import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Literal
 
 from savefold.baseline.lines import Line
 from savefold.bundle.read import normal_path
+from savefold.common.text import plain
 from savefold.common.values import Band, Per, Range, Value, digest
 from savefold.validate.measure import Candidate, Lever, Origin
 
@@ -148,3 +151,22 @@ class ValidatedProposal(Candidate):
 
 def lines_digest(lines: Iterable[Line]) -> str:
     return digest(*sorted({line.digest for line in lines}))[:24]
+
+
+def proposal_id(project: str, candidate: Candidate, lines_digest: str, currency: str | None) -> str:
+    """A few words of the title, then 64 bits over the project, the measure, its lines and their currency."""
+    measure = candidate.measure
+    ordered = measure.but(effects=tuple(sorted(measure.effects, key=lambda e: (e.line, e.lever))))
+    letters = unicodedata.normalize("NFKD", measure.title).encode("ascii", "ignore").decode()
+    words = re.findall("[a-z0-9]+", letters.lower())
+    slug = "-".join(words[:3])[:24].strip("-") or "measure"
+    content = ordered.model_dump_json(exclude_defaults=True)
+    return f"{slug}-{digest(project, content, lines_digest, currency or '')[:16]}"
+
+
+def idea_of(project: str, candidate: Candidate) -> str:
+    """Where a person names no kind, the note itself stands in for one."""
+    measure = candidate.measure
+    own = candidate.source if candidate.origin == "person" else ""
+    kind = f"kind {plain(measure.kind)}" if measure.kind else f"note {own}"
+    return digest(project, kind, *sorted(f"{effect.lever} {effect.line}" for effect in measure.effects))[:24]

@@ -1,8 +1,9 @@
 """The five steps: shape, grounding, ceiling, claim and simulation."""
 
 import math
-from collections.abc import Mapping
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Any, Literal
 
 import numpy as np
 
@@ -12,19 +13,29 @@ from savefold.common.problems import typed
 from savefold.common.text import plain
 from savefold.common.values import Band, Range
 from savefold.common.words import money, percent
-from savefold.validate import explain, identity
+from savefold.validate import explain
 from savefold.validate.adjust import adjusted
-from savefold.validate.ceiling import ceiling
 from savefold.validate.combine import band
 from savefold.validate.draws import LIKELY, chance, percentiles, rounded
 from savefold.validate.economics import economics
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Candidate, Citation, Measure, Origin, Quote
-from savefold.validate.result import Adjustment, Impact, Rejection, Saving, ValidatedProposal, lines_digest
+from savefold.validate.result import (
+    Adjustment,
+    Impact,
+    Rejection,
+    Saving,
+    ValidatedProposal,
+    idea_of,
+    lines_digest,
+    proposal_id,
+)
+from savefold.validate.solver import SolverError, new_problem, solve, weighted
 from savefold.validate.stack import Stack, most_saved, unconstrained
 
 CLAIM_TOLERANCE = 0.01
 _SUGGEST_AMONG = 5000
+_SLACK = 1e-9
 
 
 class _Refusal(Exception):
@@ -182,7 +193,7 @@ def _simulate(
 ) -> ValidatedProposal:
     measure, project, currency = candidate.measure, evidence.bundle.name, evidence.baseline.currency
     per = "once" if measure.one_off else lines[impacts[0].line].per
-    idea, digest = identity.idea(project, candidate), lines_digest(lines.values())
+    idea, digest = idea_of(project, candidate), lines_digest(lines.values())
     uncertainty = 0.0 if candidate.fitted else evidence.bundle.project.uncertainty
     point = Stack(LIKELY)
     takes = [float(point.take(impact)) for impact in impacts]
@@ -196,7 +207,7 @@ def _simulate(
     curve = percentiles(saving, most_saved(impacts) - measure.value_lost)
     return ValidatedProposal(
         **dict(candidate),
-        id=identity.proposal_id(project, candidate, digest, currency),
+        id=proposal_id(project, candidate, digest, currency),
         idea=idea,
         lines_digest=digest,
         project=project,
@@ -217,3 +228,30 @@ def _simulate(
         uncertainty=uncertainty,
         impacts=impacts,
     )
+
+
+def ceiling(impacts: Sequence[Impact]) -> float:
+    """`impacts` are sorted by line. A line that the measure never reduces does not raise the ceiling."""
+    problem = new_problem()
+    worth: list[tuple[Any, float, bool]] = []
+    for _, group in groupby((i for i in impacts if i.reduction.high > 0), key=lambda i: i.line):
+        levers, shares = list(group), []
+        for impact in levers:
+            name, most = f"x{len(worth)}", impact.limit
+            if impact.lever == "quantity":
+                most = min(most, impact.quantity_cap)
+            if impact.lever == "quantity" and impact.units:
+                step = 1 / impact.units
+                variable = problem.add_variable(name, 0, most * impact.units + _SLACK, "Integer")
+            else:
+                step, variable = 1.0, problem.add_variable(name, 0, most)
+            shares.append((variable, step))
+            worth.append((variable, step * impact.cost, impact.lever == "quantity" and bool(impact.units)))
+        if len(levers) > 1:
+            problem += weighted(shares) <= max(impact.limit for impact in levers)
+    if not worth:
+        return 0.0
+    problem.setObjective(weighted([(variable, cost) for variable, cost, _ in worth]))
+    if solve(problem) != "optimal":
+        raise SolverError("The solver did not find the ceiling.")
+    return math.fsum(cost * (round(v.value()) if whole else v.value()) for v, cost, whole in worth)

@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 
 from savefold.common.words import money
 from savefold.portfolio.plan.cluster import Cluster, ClusterOption, PlanItem, WeightLimit
-from savefold.portfolio.plan.ladder import steps
 from savefold.portfolio.plan.menu import Menu
 from savefold.portfolio.plan.model import SecondsLeft
+from savefold.portfolio.plan.options import steps
 from savefold.portfolio.plan.search import search
 
 Cause = Literal[

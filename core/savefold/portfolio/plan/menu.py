@@ -18,8 +18,8 @@ from savefold.portfolio.plan.cluster import (
 )
 from savefold.portfolio.plan.options import with_options
 from savefold.portfolio.project import as_it_counts
+from savefold.validate.combine import Relations
 from savefold.validate.draws import LIKELY
-from savefold.validate.relations import Relations
 from savefold.validate.result import Impact
 from savefold.validate.stack import Stack
 

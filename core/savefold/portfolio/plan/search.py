@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from savefold.portfolio.plan.cluster import Cluster, ClusterOption
-from savefold.portfolio.plan.ladder import steps
 from savefold.portfolio.plan.model import SecondsLeft, best_choice, keeps_by_line
+from savefold.portfolio.plan.options import steps
 
 
 class BestPlan(NamedTuple):

@@ -9,10 +9,9 @@ from savefold.common.values import Range
 from savefold.propose.model.briefing import Revision
 from savefold.propose.model.interface import Answer
 from savefold.propose.model.tools import clip
-from savefold.validate import identity
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Candidate, Lever, Measure, Quote
-from savefold.validate.result import Rejection
+from savefold.validate.result import Rejection, idea_of
 from savefold.validate.validator import shape
 
 _UNTITLED = "An untitled measure"
@@ -74,7 +73,7 @@ def _as_alternative(
     candidate: Candidate, evidence: ProjectEvidence, revising: Sequence[Revision]
 ) -> Candidate:
     """A revision that became another idea must not be counted beside the one that was sent back."""
-    measure, idea = candidate.measure, identity.idea(evidence.bundle.name, candidate)
+    measure, idea = candidate.measure, idea_of(evidence.bundle.name, candidate)
     if any(asked.idea == idea for asked in revising):
         return candidate
     lines = {effect.line for effect in measure.effects}

@@ -8,8 +8,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from savefold.baseline.lines import Baseline
-from savefold.bundle.confidential import confidential_files
-from savefold.bundle.read import VERDICTS_FOLDER, normal_path
+from savefold.bundle.read import VERDICTS_FOLDER, confidential_files, normal_path
 from savefold.catalogue.kinds import Catalogue
 from savefold.common.text import plain
 from savefold.common.values import digest

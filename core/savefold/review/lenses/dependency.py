@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from savefold.common.words import listed, percent
-from savefold.programme.programme import MOST_CITED
-from savefold.programme.quarters import quarter_name
+from savefold.programme.programme import MOST_CITED, quarter_name
 from savefold.review.case import ProgrammeUnderReview, ProposalUnderReview
 from savefold.review.findings import Finding, Policy, Severity
 
