@@ -137,10 +137,11 @@ def count(votes: Iterable[Vote]) -> Iterator[tuple[Stance, int, int, list[int]]]
     for vote in votes:
         counters[vote.stance] = counters.get(vote.stance, _FIRST_COUNTER - 1) + 1
         support.setdefault(vote.stance, []).append(vote)
-        for other in counters.keys() & _CONTRADICTS.get(vote.stance, ()):
-            counters[other] -= 1
-            if not counters[other]:
-                del counters[other], support[other]
+        for other in _CONTRADICTS.get(vote.stance, ()):
+            if other in counters:
+                counters[other] -= 1
+                if not counters[other]:
+                    del counters[other], support[other]
     for stance, agreeing in support.items():
         # The newest votes, but never so many silent ones that they push out the last rationale.
         kept = {*agreeing[-SOURCES_KEPT:], *[vote for vote in agreeing if vote.quotable][-1:]}

@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from pydantic_core import from_json
+
 from savefold.learn import acceptance, lessons, outcomes, scopes
 from savefold.learn.acceptance import PROJECT_VERDICTS, TREND_VERDICTS, Experience, Judgement, Tallies, Traits
 from savefold.learn.fold import Fold, FoldQuery
@@ -104,7 +106,7 @@ def kinds(db: Db) -> list[KindRecord]:
     fitted = {kind: Correction.model_validate_json(body) for kind, body in rows}
     prefix, judged = acceptance.kind_key(""), dict.fromkeys(fitted, (0, 0))
     for key, sums in db.execute("SELECT * FROM tallies WHERE key GLOB ?", (f"{prefix}*",)):
-        count, approved, _ = json.loads(sums)
+        count, approved, _ = from_json(sums)
         judged[key.removeprefix(prefix)] = approved, count - approved
     return [KindRecord(kind, *judged[kind], fitted.get(kind)) for kind in sorted(judged)]
 
@@ -170,14 +172,14 @@ def _sources(db: Db, condition: str, value: str) -> dict[int, StoredSource]:
         LEFT JOIN projects p ON p.name = t.project WHERE {condition}
     """
     return {
-        number: StoredSource(LessonSource.model_validate_json(source), json.loads(files), *confidential)
+        number: StoredSource(LessonSource.model_validate_json(source), from_json(files), *confidential)
         for number, source, files, *confidential in db.execute(query, (value,))
     }
 
 
 def _lessons(db: Db, rows: Sequence[sqlite3.Row], query: FoldQuery) -> tuple[Lesson, ...]:
     """A lesson goes only where one of its sources may go."""
-    numbers, words = [json.loads(row["sources"]) for row in rows], {**query.lines, **query.measures}
+    numbers, words = [from_json(row["sources"]) for row in rows], {**query.lines, **query.measures}
     stored = _sources(db, f"verdict {_AMONG}", json.dumps([number for some in numbers for number in some]))
     reader = (query.project, query.confidential, frozenset(query.confidential_files))
     visible = {number: source for number, one in stored.items() if (source := one.seen_by(*reader))}
@@ -210,10 +212,10 @@ def _experience(db: Db, query: FoldQuery) -> Experience:
 
 
 def _judgement(row: sqlite3.Row) -> Judgement:
-    traits, approved = json.loads(row["body"])
+    traits, approved = from_json(row["body"])
     return Judgement(row["verdict"], row["project"], Traits(*traits), approved, bool(row["local"]))
 
 
 def _tallies(db: Db, keys: Iterable[str]) -> Tallies:
     rows = db.execute(f"SELECT key, sums FROM tallies WHERE key {_AMONG}", (json.dumps(list(keys)),))
-    return {key: tuple(json.loads(sums)) for key, sums in rows}
+    return {key: tuple(from_json(sums)) for key, sums in rows}
