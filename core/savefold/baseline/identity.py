@@ -7,6 +7,9 @@ from operator import attrgetter
 
 from savefold.baseline.lines import Line
 
+DERIVED = "line-"
+"""Begins the id of a line that has no code of its own."""
+
 
 def with_ids(lines: Sequence[Line], taken: Collection[str] = ()) -> Sequence[Line]:
     """Each line comes with its code as its id, and keeps it if no other line has that code."""
@@ -34,7 +37,7 @@ def _from_content(line: Line) -> str:
     parties = f"{known.get('supplier', '')}|{known.get('reference', '')}" if known else "|"
     quantity = float(line.quantity or 0)
     text = f"{line.id}|{line.description}|{line.unit}|{quantity:.12g}|{float(line.amount) + 0:.14g}|{parties}"
-    return f"line-{blake2b(text.encode('utf-8', 'replace'), digest_size=5).hexdigest()}"
+    return f"{DERIVED}{blake2b(text.encode('utf-8', 'replace'), digest_size=5).hexdigest()}"
 
 
 def _rank(line: Line) -> tuple[str, ...]:

@@ -23,3 +23,17 @@ def temporary(name: str) -> bool:
 
 def never_read(path: str) -> bool:
     return _NEVER_READ.search(path) is not None or any(map(temporary, path.split("/")))
+
+
+# What Syncthing, Dropbox, Nextcloud, ownCloud, Google Drive, iCloud and file managers add to a copy's name.
+_COPY_MARK = re.compile(
+    r"\.sync-conflict-[\w-]+| ?\([^()]*(conflict|konflikt|conflit)[^()]*\)|_conflict-[\d-]+"
+    r"|^copy (\(\d+\) )?of "
+    r"|( - | |[-_])(copy|kopie?|copie|copia)( \d+)?(?=( ?\(\d+\))?$)| ?\((\d{1,3}|(another )?copy( \d+)?)\)$",
+    re.IGNORECASE,
+)
+
+
+def original_name(stem: str) -> str:
+    """A name, without its path and suffix, less the marks of a copy. It is unchanged if it has none."""
+    return _COPY_MARK.sub("", stem)

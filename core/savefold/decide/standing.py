@@ -79,7 +79,7 @@ def with_known_ideas(
     by_id = {p.id: p.idea for p in earlier}
     by_measure = {p.measure: p.idea for p in earlier if p.origin == "person" and not p.kind}
     moved = {
-        idea_of(p.project, today): p.idea
+        idea_of(p.project, today, str): p.idea
         for p in decided
         if (today := on_todays_lines(p, baseline, shown_before)) is not p
     }

@@ -1,12 +1,13 @@
 """What a measure is checked against: the project's own lines, notes and constraints."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
 
 from pydantic import Field
 
+from savefold.baseline.lineage import LineHistory
 from savefold.baseline.lines import Baseline, Line
 from savefold.bundle.data import Constraint
 from savefold.bundle.read import Bundle
@@ -62,6 +63,11 @@ class ProjectEvidence:
     baseline: Baseline
     kind_limits: tuple[KindLimit, ...] = ()
     simulation: Simulation = Simulation()  # noqa: RUF009 (frozen)
+    history: LineHistory = field(default_factory=LineHistory)
+
+    def line_with(self, key: str) -> Line | None:
+        """Today's version of a line, or None if it is gone."""
+        return self.baseline.by_id.get((self.history.id_of(key) if self.history.ids else key) or "")
 
     def bounds(self, line: Line) -> Bounds:
         return self._bounds.get(line.id, _FREE)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
 from savefold.baseline.lines import Source
+from savefold.common.text import plain
 from savefold.common.values import AnyCase, Estimate, Many, Range, Value
 
 Lever = Literal["quantity", "price"]
@@ -115,6 +116,8 @@ class Candidate(Value):
     origin: Origin
     source: str = ""
     """The concept id of a person's measure, or the file that holds a rule."""
+    note_key: str = ""
+    """What a person's note is known by, where that is not its `source`: it was moved, or is a copy."""
     basis: Literal["project", "generic"] = "project"
     """Whether the figures rest on the project's own evidence or on generic starting values."""
     fitted: bool = False
@@ -122,3 +125,9 @@ class Candidate(Value):
     workings: str = ""
     """How the proposer came to the reductions, with the numbers filled in."""
     evidence: tuple[Citation, ...] = ()
+
+    def subjects(self, lever: Lever) -> tuple[str, ...]:
+        """What a decision on it is about. A note that names a kind is both that note and that kind."""
+        kind = (f"kind {plain(self.measure.kind)}",) if self.measure.kind else ()
+        note = (f"note {self.note_key or self.source}",) if self.origin == "person" else ()
+        return (*kind, *note) or (f"lever {lever}",)

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple
 
 from savefold.baseline.lines import Line
 from savefold.bundle.read import normal_path
@@ -21,6 +21,13 @@ class Rejection(Value):
     kind: str | None = None
     source: str = ""
     ceiling: float | None = None
+
+
+class Claim(NamedTuple):
+    """A kind, or a person's note, on one line. It is decided once, and counted once."""
+
+    subject: str
+    line_key: str
 
 
 class Impact(Value):
@@ -43,6 +50,13 @@ class Impact(Value):
     """The line's quantity, where it may fall by whole units only."""
     may_cost: bool = False
     """Its tail runs below zero even where its low value does not, as that of a fitted band does."""
+    key: str = ""
+    """The line's key, where that is not its id."""
+
+    @property
+    def line_key(self) -> str:
+        """The same in every version of the line."""
+        return self.key or self.line
 
     @property
     def constrained(self) -> bool:
@@ -134,6 +148,18 @@ class ValidatedProposal(Candidate):
         return self.unadjusted or self.saving
 
     @property
+    def claims(self) -> frozenset[Claim]:
+        """What a decision on it covers."""
+        return frozenset(claim for impact in self.impacts for claim in self.claims_of(impact))
+
+    def claims_of(self, impact: Impact) -> list[Claim]:
+        return [Claim(subject, impact.line_key) for subject in self.subjects(impact.lever)]
+
+    @property
+    def line_keys(self) -> frozenset[str]:
+        return frozenset(impact.line_key for impact in self.impacts)
+
+    @property
     def lines_cost(self) -> float:
         return sum({impact.line: impact.cost for impact in self.impacts}.values())
 
@@ -164,9 +190,9 @@ def proposal_id(project: str, candidate: Candidate, lines_digest: str, currency:
     return f"{slug}-{digest(project, content, lines_digest, currency or '')[:16]}"
 
 
-def idea_of(project: str, candidate: Candidate) -> str:
+def idea_of(project: str, candidate: Candidate, key_of: Callable[[str], str]) -> str:
     """Where a person names no kind, the note itself stands in for one."""
     measure = candidate.measure
-    own = candidate.source if candidate.origin == "person" else ""
+    own = candidate.note_key or candidate.source if candidate.origin == "person" else ""
     kind = f"kind {plain(measure.kind)}" if measure.kind else f"note {own}"
-    return digest(project, kind, *sorted(f"{effect.lever} {effect.line}" for effect in measure.effects))[:24]
+    return digest(project, kind, *sorted(f"{e.lever} {key_of(e.line)}" for e in measure.effects))[:24]

@@ -31,7 +31,7 @@ class Stack:
     def __init__(self, chance: ProjectDraws, coming: Iterable[Impact] = ()) -> None:
         """Told which impacts are `coming`, it forgets each line's draws after the last one on that line."""
         self._chance = chance
-        self._coming = Counter(impact.line for impact in coming)
+        self._coming = Counter(impact.line_key for impact in coming)
         self._lines: dict[str, _Line] = {}
 
     def add(self, impacts: Sequence[Impact], uncertainty: float, kind: str | None) -> Draws:
@@ -44,9 +44,9 @@ class Stack:
 
     def take(self, impact: Impact, level: Draws = 1.0, kind: str | None = None) -> Draws:
         share = self._chance.reduction(
-            impact.reduction, f"{impact.line}\0{impact.lever}\0{kind}", impact.may_cost
+            impact.reduction, f"{impact.line_key}\0{impact.lever}\0{kind}", impact.may_cost
         )
-        first = impact.line not in self._lines
+        first = impact.line_key not in self._lines
         line = self._line(impact)
         room = impact.cap if first else impact.cap - line.saved
         if impact.lever == "quantity" and (impact.quantity_cap < 1 or impact.units):
@@ -62,20 +62,20 @@ class Stack:
             taken = _at_most(taken, _at_least(line.left - (1 - impact.cap), 0.0))
         # A dearer project saves more, but never more than the stated line or its constraint allows.
         saved = _at_most(taken * level, _at_least(room, 0.0))
-        self._coming[impact.line] -= 1
-        if self._coming[impact.line] == 0:
-            del self._lines[impact.line]
+        self._coming[impact.line_key] -= 1
+        if self._coming[impact.line_key] == 0:
+            del self._lines[impact.line_key]
         else:
             line.left = line.left - taken
             line.saved = saved if first else line.saved + saved
         return saved * impact.cost
 
     def _line(self, impact: Impact) -> _Line:
-        line = self._lines.setdefault(impact.line, _Line(impact.cost))
+        line = self._lines.setdefault(impact.line_key, _Line(impact.cost))
         if line.cost != impact.cost:
             # The line was edited since an earlier measure was approved, perhaps to carry that one out.
             left = _at_most(line.left * line.cost / impact.cost, 1.0)
-            line = self._lines[impact.line] = _Line(impact.cost, left, saved=1 - left)
+            line = self._lines[impact.line_key] = _Line(impact.cost, left, saved=1 - left)
         return line
 
 
@@ -83,10 +83,10 @@ def unconstrained(
     impacts: Sequence[Impact], share: Callable[[Range], float] = lambda spread: spread.likely
 ) -> float:
     """What one share of each reduction would save if no constraint held."""
-    left = {impact.line: impact.cost for impact in impacts}
+    left = {impact.line_key: impact.cost for impact in impacts}
     total = math.fsum(left.values())
     for impact in impacts:
-        left[impact.line] *= 1 - share(impact.reduction)
+        left[impact.line_key] *= 1 - share(impact.reduction)
     return total - math.fsum(left.values())
 
 
@@ -94,7 +94,7 @@ def most_saved(impacts: Iterable[Impact]) -> float:
     """An exact bound on what these impacts can save together."""
     by_line: dict[str, float] = {}
     for impact in impacts:
-        by_line[impact.line] = max(by_line.get(impact.line, 0.0), impact.cap * impact.cost)
+        by_line[impact.line_key] = max(by_line.get(impact.line_key, 0.0), impact.cap * impact.cost)
     return math.fsum(by_line.values())
 
 

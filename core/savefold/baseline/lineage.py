@@ -1,0 +1,241 @@
+"""Matches today's lines to those of the version before, so that each keeps its key through revisions."""
+
+import re
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from itertools import chain, islice, product
+from operator import attrgetter
+from typing import NamedTuple
+
+from savefold.baseline.identity import DERIVED
+from savefold.baseline.lines import Line
+from savefold.common.text import plain
+from savefold.common.values import Value
+from savefold.tables.units import normal_unit
+
+REMEMBERED = 20_000
+"""So many lines that are gone are kept, and as many former ids; more where the baseline itself is larger."""
+_MOST_PAIRS = 400
+"""Lines that look alike are compared each with each up to this many pairs, which keeps the time linear."""
+
+
+class LineTraits(NamedTuple):
+    """What a line is recognised by."""
+
+    code: str
+    description: str
+    unit: str
+    quantity: float
+    amount: float
+    context: int
+    """A checksum of its file, category and other columns, which tells twins apart."""
+
+
+_Columns = tuple[
+    tuple[str, ...], tuple[str, ...], tuple[str, ...], tuple[float, ...], tuple[float, ...], tuple[int, ...]
+]
+
+
+class LineHistory(Value):
+    ids: tuple[str, ...] = ()
+    traits: _Columns = ((), (), (), (), (), ())
+    """Today's lines, in columns: those are quick to build, compare and store."""
+    keys: Mapping[str, str] = {}
+    """By id, where the key is not the id."""
+    gone: Mapping[str, LineTraits] = {}
+    """By key, the most recent first."""
+    former_ids: Mapping[str, str] = {}
+    """The key of the line that last had each."""
+
+    def key_of(self, id: str) -> str:
+        return self.keys.get(id, id)
+
+    def id_of(self, key: str) -> str | None:
+        """None if that line is gone."""
+        return self._ids_by_key.get(key)
+
+    def meant_by(self, id: str) -> str | None:
+        """The key of the line that has this id, or else last had it."""
+        return self.key_of(id) if id in self.keys or self.id_of(id) == id else self.former_ids.get(id)
+
+    @cached_property
+    def _ids_by_key(self) -> Mapping[str, str]:
+        return dict(zip(map(self.keys.get, self.ids, self.ids), self.ids, strict=True))
+
+    def followed_by(self, lines: Sequence[Line]) -> "LineHistory":
+        ids, traits = tuple(map(attrgetter("id"), lines)), _traits(lines)
+        if (ids, traits) == (self.ids, self.traits):
+            return self
+        if not self.ids and not self.gone:
+            return LineHistory.model_construct(ids=ids, traits=traits)
+        known = [*map(self.key_of, self.ids), *self.gone]
+        before = [*zip(*self.traits, strict=True), *self.gone.values()]
+        origins = same_lines(before, list(zip(*traits, strict=True)), len(self.ids))
+        keys, taken = {}, set(known)
+        for at, id in enumerate(ids):
+            if at in origins:
+                key = known[origins[at]]
+            else:
+                taken.add(key := unused(id, taken))
+            if key != id:
+                keys[id] = key
+        found, today, most = set(origins.values()), set(ids), max(REMEMBERED, len(ids), len(self.ids))
+        gone = ((key, LineTraits(*before[at])) for at, key in enumerate(known) if at not in found)
+        named = chain(zip(self.ids, known, strict=False), self.former_ids.items())
+        former = ((id, key) for id, key in named if id not in today)
+        return LineHistory.model_construct(
+            ids=ids,
+            traits=traits,
+            keys=keys,
+            gone=dict(islice(gone, most)),
+            former_ids=dict(islice(former, most)),
+        )
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    """A key is never given out twice, or a new line would inherit the decisions on an old one."""
+    key, number = name, 1
+    while key in taken:
+        number += 1
+        key = f"{name}#{number}"
+    return key
+
+
+def _traits(lines: Sequence[Line]) -> _Columns:
+    contexts = ("|".join((line.source.file, line.category, *line.attributes.values())) for line in lines)
+    return (
+        tuple([line.code or ("" if line.id.startswith(DERIVED) else line.id) for line in lines]),
+        tuple(map(attrgetter("description"), lines)),
+        tuple(map(attrgetter("unit"), lines)),
+        tuple([float(line.quantity or 0) for line in lines]),
+        tuple(map(float, map(attrgetter("amount"), lines))),
+        tuple([zlib.crc32(context.encode("utf-8", "replace")) for context in contexts]),
+    )
+
+
+def _words(line: LineTraits) -> set[str]:
+    return set(line.description.split())
+
+
+def _share_a_word(one: LineTraits, other: LineTraits) -> bool:
+    return any(len(word) > 2 for word in _words(one) & _words(other))
+
+
+def _measure_the_same(one: LineTraits, other: LineTraits) -> bool:
+    """A quantity of 1 says nothing, as every lump sum has it."""
+    return (one.unit, one.quantity) == (other.unit, other.quantity) and one.quantity not in (0, 1)
+
+
+def _alike(one: LineTraits, other: LineTraits) -> bool:
+    return _share_a_word(one, other) or _measure_the_same(one, other)
+
+
+def _extends(one: LineTraits, other: LineTraits) -> bool:
+    shorter, longer = sorted((_words(one), _words(other)), key=len)
+    return bool(shorter) and shorter <= longer and not (one.code and other.code)
+
+
+class _Likeness(NamedTuple):
+    """Two lines are the same if these traits are equal, and the test, if there is one, holds too."""
+
+    traits: tuple[str, ...]
+    test: Callable[[LineTraits, LineTraits], bool] | None = None
+    comes_back: bool = True
+    """Whether it is enough for a line that went in an earlier version."""
+
+
+_FIGURES = ("unit", "quantity", "amount")
+_LIKENESSES = (
+    _Likeness(("code", "description", *_FIGURES, "context")),
+    _Likeness(("code", "description", *_FIGURES)),
+    # Renumbered. This goes before the code, which another item may have taken.
+    _Likeness(("description", *_FIGURES, "context")),
+    _Likeness(("description", *_FIGURES)),
+    # Given other figures.
+    _Likeness(("code", "description", "unit", "quantity", "context")),
+    _Likeness(("code", "description", "unit", "context")),
+    _Likeness(("code", "description", "unit")),
+    _Likeness(("description", "unit", "quantity")),
+    # Reworded, and perhaps repriced.
+    _Likeness(("code", *_FIGURES), lambda one, other: bool(one.code)),
+    _Likeness(
+        ("code", "unit", "quantity"), lambda one, other: bool(one.code) and _measure_the_same(one, other)
+    ),
+    _Likeness(("description", "unit")),
+    # Reworded and renumbered.
+    _Likeness(_FIGURES, _alike),
+    _Likeness(("code",), lambda one, other: bool(one.code) and _alike(one, other)),
+    _Likeness(("description",)),
+    _Likeness(("code", "unit"), lambda one, other: bool(one.code), comes_back=False),
+    _Likeness(_FIGURES, comes_back=False),
+    # Reworded and repriced, with no code to go by.
+    _Likeness(("unit", "quantity"), lambda *both: _measure_the_same(*both) and _share_a_word(*both)),
+    _Likeness(("unit",), _extends, comes_back=False),
+)
+"""The surest first."""
+
+_Row = tuple[str, str, str, float, float, int]
+
+
+def same_lines(before: Sequence[_Row], today: Sequence[_Row], present: int) -> dict[int, int]:
+    """The place in `before` of each of today's lines that is known. From `present` on, they had gone."""
+    places, counts = dict(zip(before, range(len(before)), strict=True)), Counter(before)
+    twins = Counter(today)
+    origins = {at: places[row] for at, row in enumerate(today) if counts.get(row) == 1 == twins[row]}
+    found = set(origins.values())
+    if len(origins) == len(today) or len(found) == len(before):
+        return origins
+    old = {at: _comparable(row) for at, row in enumerate(before) if at not in found}
+    new = {at: _comparable(row) for at, row in enumerate(today) if at not in origins}
+    for likeness in _LIKENESSES:
+        for had_gone in (False, True) if likeness.comes_back else (False,):
+            among = {at: line for at, line in old.items() if (at >= present) == had_gone} if new else {}
+            for was, now in list(_pairs(among, new, likeness)) if among else ():
+                origins[now] = was
+                del old[was], new[now]
+    return origins
+
+
+_unit = lru_cache(1024)(normal_unit)
+
+
+def _comparable(row: _Row) -> LineTraits:
+    """Without what saving in another format may change."""
+    code, description, unit, quantity, amount, context = row
+    words = " ".join(re.findall(r"\w+", plain(description)))
+    return LineTraits(plain(code), words, _unit(unit), round(quantity, 6), round(amount, 2), context)
+
+
+def _pairs(
+    old: Mapping[int, LineTraits], new: Mapping[int, LineTraits], likeness: _Likeness
+) -> Iterator[tuple[int, int]]:
+    sign = attrgetter(*likeness.traits)
+    groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for at, line in old.items():
+        # Lines without words have nothing in common for that.
+        if line.description or "description" not in likeness.traits or "amount" in likeness.traits:
+            groups[sign(line)][0].append(at)
+    for at, line in new.items():
+        if (signed := sign(line)) in groups:
+            groups[signed][1].append(at)
+    for olds, news in groups.values():
+        pairs: Iterable[tuple[int, int]]
+        if not news:
+            continue
+        if len(olds) * len(news) > _MOST_PAIRS or (len(olds) == len(news) and not likeness.test):
+            olds.sort(key=lambda at: old[at].amount)
+            pairs = zip(olds, sorted(news, key=lambda at: new[at].amount), strict=False)
+        else:
+            pairs = sorted(
+                product(olds, news),
+                key=lambda p: (abs(old[p[0]].amount - new[p[1]].amount), abs(p[0] - p[1])),
+            )
+        used_old, used_new = set(), set()
+        for was, now in pairs:
+            free = was not in used_old and now not in used_new
+            if free and (not likeness.test or likeness.test(old[was], new[now])):
+                used_old.add(was)
+                used_new.add(now)
+                yield was, now
