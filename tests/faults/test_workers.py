@@ -33,17 +33,24 @@ if __name__ == "__main__":
 
 
 def test_a_worker_that_dies_or_hangs_fails_its_own_project_until_that_is_corrected(office):
-    office.settings(workers=1, run_seconds=4)
-    for name in ("dies", "hangs", "road"):
-        office.project(name)
+    def add(name):
         office.write(f"bundles/{name}/{name}.md", "A note.")
+        office.project(name)
+
+    office.settings(workers=1, run_seconds=1)
+    add("hangs")
     arguments = [sys.executable, office.write("patched.py", SCRIPT), "watch", "--root", office.root]
     with subprocess.Popen(arguments) as daemon:
         try:
-            file = office.drop(until(office.proposal))
+            assert "longer than `run_seconds`" in until(lambda: office.packet("hangs"))["stop"]["message"]
+            # A sound run must not race the short limit on a busy machine.
+            office.settings(workers=1)
+            daemon.send_signal(signal.SIGHUP)
+            add("dies")
+            add("road")
+            file = office.drop(until(office.proposals)[0])
             assert until(lambda: office.word(file)) == "promoted"
             assert until(lambda: office.packet("dies"))["status"] == "failed"
-            assert "longer than `run_seconds`" in until(lambda: office.packet("hangs"))["stop"]["message"]
             assert "dies failed: The worker died" in health(office)[1]
             for name in ("dies", "hangs"):
                 os.remove(office.root / f"bundles/{name}/{name}.md")
