@@ -12,7 +12,7 @@ from operator import itemgetter
 
 from savefold.baseline.answers import stated_scale
 from savefold.baseline.lines import Account, ColumnUse, Line, Source
-from savefold.baseline.reading import Ambiguous, Reading, exact, listed
+from savefold.baseline.reading import Ambiguous, Reading, Remark, Topic, exact, listed
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
 from savefold.common.values import digest
@@ -171,7 +171,11 @@ class Billing:
         use = ColumnUse("amount", letter(amount), self.names[amount], "answer" if chosen else "format", 1.0)
         account = Account(self.table.file, self.table.sheet, (use,), unselected=passed)
         return Reading(
-            lines, [account], {costs.currency} if costs.currency else currencies, [notice], days=days
+            lines,
+            [account],
+            {costs.currency} if costs.currency else currencies,
+            [Remark(Topic.PERIODS, notice)],
+            days=days,
         )
 
     def _group(

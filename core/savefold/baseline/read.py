@@ -44,7 +44,11 @@ def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
         currency,
         tuple(files.questions),
         (
-            *(Notice(message=text, file=file) for file, each in readings.items() for text in each.notices),
+            *(
+                Notice(message=said.text, file=file)
+                for file, each in readings.items()
+                for said in each.notices
+            ),
             *files.notices,
         ),
         {key: value for each in readings.values() for key, value in each.learnt.items()},

@@ -4,10 +4,27 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from enum import Enum, auto
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from savefold.baseline.lines import Account, Line
+
+
+class Topic(Enum):
+    COLUMNS = auto()
+    SCALE = auto()
+    ROWS = auto()
+    TOTALS = auto()
+    PERIODS = auto()
+    SHEETS = auto()
+
+
+class Remark(NamedTuple):
+    """Something to know about a reading. What may make its total wrong is `Ambiguous` instead."""
+
+    topic: Topic
+    text: str
 
 
 @dataclass
@@ -15,7 +32,7 @@ class Reading:
     lines: list[Line]
     accounts: list[Account]
     currencies: set[str] = field(default_factory=set)
-    notices: list[str] = field(default_factory=list)
+    notices: list[Remark] = field(default_factory=list)
     printed: list[Decimal] = field(default_factory=list)
     """The totals and subtotals that the table prints."""
     vague: bool = False
@@ -43,6 +60,14 @@ class Ambiguous(Exception):
     def __init__(self, message: str, options: Sequence[Option] = (), weak: bool = False) -> None:
         super().__init__(message)
         self.message, self.options, self.weak = message, options, weak
+
+
+class Unreconciled(Ambiguous):
+    """No reading of the rows gives a printed total. It may yet be the total of several tables."""
+
+    def __init__(self, message: str, options: Sequence[Option], printed: Decimal, reading: Reading) -> None:
+        super().__init__(message, options)
+        self.printed, self.reading = printed, reading
 
 
 def exact(amount: Decimal | float) -> str:

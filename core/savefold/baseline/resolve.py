@@ -13,7 +13,7 @@ from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.refunds import with_refunds
 from savefold.baseline.columns.roles import text_roles
 from savefold.baseline.lines import HeaderMemory
-from savefold.baseline.reading import Ambiguous, Reading, exact, listed
+from savefold.baseline.reading import Ambiguous, Reading, Remark, Topic, exact, listed
 from savefold.baseline.rows.alternatives import check_alternatives
 from savefold.baseline.rows.assemble import account, build_lines
 from savefold.baseline.rows.checks import check_cells, check_priced, check_repeated, notices_on_rows
@@ -93,7 +93,8 @@ class Resolver:
             lines,
             [account(rows, outcome, scale)],
             {costs.currency} if costs.currency else currencies or _title_currency(grid),
-            [f"{grid.place}: {notice}" for notice in (*_notices(grid, layout, scale, costs), *notices)],
+            [Remark(Topic.COLUMNS, f"{grid.place}: {text}") for text in _notices(grid, layout, scale, costs)]
+            + [Remark(Topic.ROWS, f"{grid.place}: {text}") for text in notices],
             [rows.amounts[at] or Decimal(0) for at in (*outcome.sums.runs, *outcome.sums.unmatched)],
             vague=_is_vague(layout, roles, words) and not (currencies or outcome.confirmed or statement),
             statement=yearly,

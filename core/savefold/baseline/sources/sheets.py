@@ -10,7 +10,7 @@ from savefold.baseline.answers import keys_of
 from savefold.baseline.billing import Billing, focus_header
 from savefold.baseline.columns.grid import grids_of
 from savefold.baseline.lines import HeaderMemory
-from savefold.baseline.reading import Reading, exact, listed
+from savefold.baseline.reading import Reading, Remark, Topic, exact, listed
 from savefold.baseline.resolve import Resolver
 from savefold.baseline.sources.choices import MAX_CANDIDATES, CandidateAnswer, ReadingOrQuestion, explore
 from savefold.bundle.data import ReadingInstructions
@@ -61,13 +61,14 @@ def parts_of(
 
 
 def joined(readings: Sequence[Reading], notices: Sequence[str] = ()) -> Reading:
+    remarks = [Remark(Topic.SHEETS, text) for text in notices]
     if len(readings) == 1:
-        return replace(readings[0], notices=[*readings[0].notices, *notices])
+        return replace(readings[0], notices=[*readings[0].notices, *remarks])
     return Reading(
         [line for reading in readings for line in reading.lines],
         [account for reading in readings for account in reading.accounts],
         set().union(*(reading.currencies for reading in readings)),
-        [*(notice for reading in readings for notice in reading.notices), *notices],
+        [*(notice for reading in readings for notice in reading.notices), *remarks],
         learnt={key: value for reading in readings for key, value in reading.learnt.items()},
         days=frozenset().union(*(reading.days for reading in readings)),
     )
@@ -140,7 +141,7 @@ def _together(
     whole = joined([result.reading for result in results if result.reading], notices)
     # A total of all the tables does not match the one that it happens to stand in.
     matched = f"prints a total of {exact(whole.total)}, but" if len(results) > 1 else None
-    whole.notices = [notice for notice in whole.notices if not matched or matched not in notice]
+    whole.notices = [notice for notice in whole.notices if not matched or matched not in notice.text]
     return replace(results[0], reading=whole)
 
 
