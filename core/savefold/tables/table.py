@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
 from itertools import islice, zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 from savefold.common.errors import InputError
 
@@ -46,6 +46,13 @@ class Table:
 
     def number(self, index: int) -> int:
         return self.numbers[index] if self.numbers else index + 1
+
+
+class Contents(NamedTuple):
+    """What a file holds."""
+
+    tables: list[Table]
+    prose: str = ""
 
 
 def check_size(rows: int, columns: int, file: str) -> None:

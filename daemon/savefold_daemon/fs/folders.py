@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from savefold.common.errors import InputError
+from savefold.tables.formats import format_named, suffix
 
 MAX_FILE_BYTES = 2 * 1024**3
 MAX_PACKED_BYTES = 900 * 1024**2
@@ -19,7 +20,6 @@ MAX_PACKED_BYTES = 900 * 1024**2
 MAX_NOTE_BYTES = 16 * 1024**2
 MAX_BUNDLE_BYTES = 4 * 1024**3
 MAX_BUNDLE_FILES = 20_000
-_LIMITS = {".md": MAX_NOTE_BYTES, ".csv": MAX_FILE_BYTES, ".tsv": MAX_FILE_BYTES}
 MAX_DEPTH, MAX_PATH_BYTES = 50, 2000
 
 # Dot-files, what editors, office suites and sync tools leave beside a file while they work on it (the numbers
@@ -172,13 +172,20 @@ def read_bundle_folder(folder: Path) -> Folder:
             if stat.S_ISDIR(status.st_mode):
                 refuse_folder(path, raw)
                 raise OSError(errno.EAGAIN, "it could not be listed a moment ago", str(path))
-            limit = _LIMITS.get(os.path.splitext(name)[1].lower(), MAX_PACKED_BYTES)
-            files[name], _ = read_file(path, limit, root)
+            files[name], _ = read_file(path, _limit(name), root)
         except InputError as error:
             refused.append(str(error.within(name)))
         except PermissionError:
             refused.append(f"{name}: savefold may not read it. Give savefold's account or group permission.")
     return Folder(files, tuple(refused))
+
+
+def _limit(name: str) -> int:
+    """A file over its format's limit is still kept if the ledger can hold it, and its reader refuses it."""
+    if suffix(name) == "md":
+        return MAX_NOTE_BYTES
+    named = format_named(name)
+    return max(MAX_PACKED_BYTES, named.max_bytes if named else 0)
 
 
 def _check_link(link: Path, root: Path, found: Mapping[str, os.stat_result]) -> None:

@@ -16,7 +16,7 @@ from savefold.bundle.data import ReadingInstructions
 from savefold.bundle.read import Bundle
 from savefold.common.errors import InputError
 from savefold.common.problems import Notice, Question
-from savefold.tables.formats import DOCUMENTS, SPREADSHEETS, read_document, suffix
+from savefold.tables.formats import format_named, is_document, read_document, suffix
 from savefold.tables.formats.markup import markdown_tables
 
 _UNREAD = re.compile(
@@ -74,7 +74,7 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
         if any(costs.ignore and not costs.sheets for costs in answers):
             files.notice(file, f"{file} is not counted, as a `costs` concept asks.")
             continue
-        if not answers and file not in notes and suffix(file) not in SPREADSHEETS | DOCUMENTS:
+        if not answers and file not in notes and not format_named(file):
             if _UNREAD.fullmatch(suffix(file)):
                 message = (
                     f"{file} is in a format that is not read. If it holds costs, save them as CSV or XLSX."
@@ -89,18 +89,18 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
                     file, notes[file].text.encode() if file in notes else bundle.assets[file]
                 )
             files.facts += facts_in(file, prose)
-            if not tables and not answers and suffix(file) in DOCUMENTS:
+            if not tables and not answers and is_document(file):
                 continue
             result = read_file(file, parts_of(tables, blank, memory, recurs), answers)
             if (
-                suffix(file) in DOCUMENTS
+                is_document(file)
                 and result.weak
                 and not (answers or result.readings or "unpriced" in result.message)
             ):
                 continue
         except InputError as error:
             message = str(InputError(error.cause, error.cure))
-            minor = not answers and suffix(file) in DOCUMENTS
+            minor = not answers and is_document(file)
             result = ReadingOrQuestion(
                 f"{file}, {error.place}" if error.place else file, blank, message=message, weak=minor
             )

@@ -16,7 +16,7 @@ from savefold.baseline.sources.choices import MAX_CANDIDATES, CandidateAnswer, R
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
 from savefold.common.values import Per
-from savefold.tables.formats import DOCUMENTS, Table, suffix
+from savefold.tables.formats import Table, is_document
 
 
 @dataclass(eq=False)
@@ -149,9 +149,7 @@ def _live_parts(file: str, parts: Sequence[Part]) -> tuple[list[Part], list[str]
     """The parts whose money is their own, why others are left out, and whether they are known to add up."""
     live = [part for part in parts if part.holds_costs]
     live = [part for part in live if not part.table.hidden] or live
-    if (
-        suffix(file) in DOCUMENTS
-    ):  # A report's balance sheet and notes hold no costs beyond its income statement.
+    if is_document(file):  # A report's balance sheet and notes hold no costs beyond its income statement.
         live = [part for part in live if any(each.statement for each in part.unaided.readings)] or live
     if not live:
         possible = [part for part in parts if part.unaided.readings]

@@ -1,52 +1,125 @@
-"""Files to tables of raw cells."""
+"""The registry of formats, which turns a file into tables of raw cells."""
 
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from savefold.common.errors import InputError
 from savefold.common.text import decode
 from savefold.tables.formats.delimited import delimited_table
-from savefold.tables.formats.layout import fixed_width_tables, laid_out_tables, pdf_lines
+from savefold.tables.formats.layout import fixed_width_tables, read_pdf
 from savefold.tables.formats.markup import html_tables, html_text, markdown_tables
-from savefold.tables.formats.workbook import workbook_tables
-from savefold.tables.table import Table
+from savefold.tables.formats.workbook import read_workbook
+from savefold.tables.table import Contents, Table
 
-__all__ = ["DOCUMENTS", "SPREADSHEETS", "Table", "read_document", "read_tables", "suffix"]
+__all__ = [
+    "FORMATS",
+    "Format",
+    "Table",
+    "format_named",
+    "is_document",
+    "read_document",
+    "read_tables",
+    "suffix",
+]
 
-SPREADSHEETS = frozenset(("csv", "tsv", "tab", "psv", "xlsx", "xlsm", "xlsb", "xls", "ods"))
-DOCUMENTS = frozenset(("txt", "text", "prn", "md", "markdown", "html", "htm", "xhtml", "pdf"))
 MAX_DOCUMENT_BYTES = 100 * 1024**2
+MAX_WORKBOOK_BYTES = 900 * 1024**2
+MAX_EXPORT_BYTES = 2 * 1024**3
 
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _HTML = re.compile(r"<(?:html|tr|body)[\s>]", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Format:
+    """One kind of file. Its reader imports any heavy library itself, so that listing the formats is cheap."""
+
+    name: str
+    suffixes: tuple[str, ...]
+    read: Callable[[str, bytes], Contents]
+    document: bool = True
+    """A document may hold no costs, and is then passed over. A spreadsheet is expected to hold some."""
+    max_bytes: int = MAX_DOCUMENT_BYTES
+    recognises: Callable[[bytes], bool] = lambda data: False
+    """Whether the content is of this format, whatever the file is called."""
+
+
+def _starts(*marks: bytes) -> Callable[[bytes], bool]:
+    return lambda data: data.startswith(marks)
+
+
+def _text(file: str, data: bytes) -> str:
+    text = decode(data, file).lstrip("\ufeff") if data else ""
+    if "\0" in text:
+        raise InputError("it is not text, or it is still being written", "Save it again.", file=file)
+    return text
+
+
+def _read_markdown(file: str, data: bytes) -> Contents:
+    text = _text(file, data)
+    return Contents(
+        markdown_tables(file, text) + (html_tables(file, text) if _HTML.search(text) else []), text
+    )
+
+
+def _read_page(file: str, data: bytes) -> Contents:
+    text = _text(file, data)
+    if _HTML.search(text):
+        return Contents(html_tables(file, text), html_text(text))
+    table, regular = delimited_table(file, text)
+    return Contents([table]) if regular else Contents(fixed_width_tables(file, text), text)
+
+
+def _read_export(file: str, data: bytes) -> Contents:
+    text = _text(file, data)
+    if text[:200].lstrip().startswith("<") and _HTML.search(text):
+        return Contents(html_tables(file, text), html_text(text))
+    table, _ = delimited_table(file, text)
+    return Contents([table]) if table.separator else Contents(fixed_width_tables(file, text) or [table], text)
+
+
+_EXPORT = Format("CSV", ("csv", "tsv", "tab", "psv"), _read_export, False, MAX_EXPORT_BYTES)
+FORMATS = (
+    Format(
+        "workbook",
+        ("xlsx", "xlsm", "xlsb", "ods"),
+        read_workbook,
+        document=False,
+        max_bytes=MAX_WORKBOOK_BYTES,
+        recognises=_starts(b"PK\x03\x04", b"\xd0\xcf\x11\xe0"),
+    ),
+    Format("PDF", ("pdf",), read_pdf, recognises=_starts(b"%PDF-")),
+    Format("Markdown", ("md", "markdown"), _read_markdown),
+    Format("text or web page", ("txt", "text", "prn", "html", "htm", "xhtml"), _read_page),
+    # An `.xls` that is not recognised as a workbook is a web page or text, as many programs export it.
+    Format("export", ("xls",), _read_export, document=False, max_bytes=MAX_WORKBOOK_BYTES),
+    _EXPORT,
+)
+"""A file is read by the first that has its suffix or recognises its content, and otherwise as CSV."""
 
 
 def suffix(file: str) -> str:
     return file.rpartition(".")[2].lower()
 
 
+def format_named(file: str) -> Format | None:
+    """The format that a file's name promises."""
+    return next((each for each in FORMATS if suffix(file) in each.suffixes), None)
+
+
+def is_document(file: str) -> bool:
+    named = format_named(file)
+    return named is not None and named.document
+
+
 def read_tables(file: str, data: bytes) -> list[Table]:
-    return read_document(file, data)[0]
+    return read_document(file, data).tables
 
 
-def read_document(file: str, data: bytes) -> tuple[list[Table], str]:
-    """A file's tables and its prose. Content counts before the name, since many an `.xls` is a web page."""
-    kind = suffix(file)
-    if data.startswith(_WORKBOOK) or kind in ("xlsx", "xlsm", "xlsb", "ods"):
-        return workbook_tables(file, data), ""
-    if kind in DOCUMENTS and len(data) > MAX_DOCUMENT_BYTES:
-        cause = f"it is too large: the limit for a document is {MAX_DOCUMENT_BYTES:,} bytes"
-        raise InputError(cause, "Save its cost table as CSV.", file=file)
-    if kind == "pdf" or data.startswith(b"%PDF-"):
-        lines = pdf_lines(file, data)
-        return laid_out_tables(file, lines), "\n".join(" ".join(span.text for span in line) for line in lines)
-    text = decode(data, file).lstrip("\ufeff") if data else ""
-    if "\0" in text:
-        raise InputError("it is not text, or it is still being written", "Save it again.", file=file)
-    if kind in ("md", "markdown"):
-        return markdown_tables(file, text) + (html_tables(file, text) if _HTML.search(text) else []), text
-    if (kind in DOCUMENTS or text[:200].lstrip().startswith("<")) and _HTML.search(text):
-        return html_tables(file, text), html_text(text)
-    table, regular = delimited_table(file, text)
-    if regular or (kind not in DOCUMENTS and table.separator):
-        return [table], ""
-    return fixed_width_tables(file, text) or ([] if kind in DOCUMENTS else [table]), text
+def read_document(file: str, data: bytes) -> Contents:
+    named = format_named(file)
+    found = next((each for each in FORMATS if each is named or each.recognises(data)), _EXPORT)
+    if len(data) > found.max_bytes:
+        cause = f"it is too large: the limit for its format is {found.max_bytes:,} bytes"
+        raise InputError(cause, "Save its cost table alone, as CSV.", file=file)
+    return found.read(file, data)

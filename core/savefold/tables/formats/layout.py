@@ -8,7 +8,7 @@ from typing import Any
 
 from savefold.common.errors import InputError
 from savefold.tables.formats.align import FIGURE, Span, align, holds_figures, whole_figures
-from savefold.tables.table import Table
+from savefold.tables.table import Contents, Table
 
 MAX_PDF_PAGES = 1_000
 
@@ -32,7 +32,13 @@ def _spans(line: str) -> list[Span]:
     return whole_figures([Span(piece.start(), piece.end(), piece[0]) for piece in _PIECE.finditer(line)])
 
 
-def pdf_lines(file: str, data: bytes) -> list[list[Span]]:
+def read_pdf(file: str, data: bytes) -> Contents:
+    lines = _pdf_lines(file, data)
+    prose = "\n".join(" ".join(span.text for span in line) for line in lines)
+    return Contents(laid_out_tables(file, lines), prose)
+
+
+def _pdf_lines(file: str, data: bytes) -> list[list[Span]]:
     import pdfplumber
 
     lines: list[list[Span]] = []

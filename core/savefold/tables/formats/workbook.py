@@ -6,7 +6,7 @@ import zipfile
 from typing import Any
 
 from savefold.common.errors import InputError
-from savefold.tables.table import Row, Table, check_size
+from savefold.tables.table import Contents, Row, Table, check_size
 
 MAX_UNPACKED_BYTES = 3 * 1024**3
 MAX_PACKING_RATIO = 200
@@ -21,14 +21,14 @@ _CITED_TEXT = re.compile(rb"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>\s*(\d{1,9})""")
 _LONG_TEXT = 500
 
 
-def workbook_tables(file: str, data: bytes) -> list[Table]:
+def read_workbook(file: str, data: bytes) -> Contents:
     import python_calamine as calamine
 
     try:
         if data.startswith(b"PK"):
             _check_archive(file, data)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        return [
+        tables = [
             _table(
                 file,
                 book.get_sheet_by_name(sheet.name, load_merged_cells=False),
@@ -37,6 +37,7 @@ def workbook_tables(file: str, data: bytes) -> list[Table]:
             for sheet in book.sheets_metadata
             if sheet.typ == calamine.SheetTypeEnum.WorkSheet
         ]
+        return Contents(tables)
     except calamine.PasswordError:
         raise InputError("it is protected by a password", "Save a copy without one.", file=file) from None
     except (InputError, KeyboardInterrupt, SystemExit):
