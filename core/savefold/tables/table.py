@@ -1,7 +1,7 @@
 """A grid of raw cells, whatever format it came from."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
@@ -20,6 +20,15 @@ Cell = str | int | float | bool | date | datetime | time | timedelta
 Row = Sequence[Cell]
 
 
+class CellFormat(NamedTuple):
+    """How a workbook shows a number. The cell itself always holds the whole value."""
+
+    text: str = ""
+    """What is shown beside the digits, such as `€`, `kr` or `TEUR`."""
+    divisor: int = 1
+    """1,000 where 17,450,000 is shown as 17,450."""
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     file: str
@@ -32,6 +41,8 @@ class Table:
     """Text that stands just before the table, which may give its scale or currency."""
     numbers: Sequence[int] = ()
     """The line of the file that each row stands on, where that is not simply its position."""
+    formats: Callable[[int], Mapping[int, CellFormat]] = lambda column: {}
+    """The formats in a column by row, for the numbers whose format has text or a divisor."""
 
     @cached_property
     def rows(self) -> Sequence[Row]:
