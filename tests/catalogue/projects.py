@@ -1,6 +1,7 @@
 """Small projects, put through the catalogue and the validator."""
 
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from functools import cache, partial
 from pathlib import Path
@@ -34,7 +35,10 @@ def line(description, quantity=1, unit="", price=100_000, *, amount=None, catego
     quantity, price = Decimal(str(quantity)), Decimal(str(price))
     amount = quantity * price if amount is None else Decimal(str(amount))
     source = Source("costs.csv")
-    return Line("", description, amount, source, quantity, unit, price, "", category, attributes=attributes)
+    day = date.fromisoformat(attributes["date"]) if "date" in attributes else None
+    return Line(
+        "", description, amount, source, quantity, unit, price, "", category, attributes=attributes, date=day
+    )
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """Cost lines and the baseline that they add up to. Money is exact here."""
 
+import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -43,7 +44,13 @@ class Line(NamedTuple):
     to_year: float = 1.0
     """What scales the period that a billing export covers to a year."""
     attributes: Mapping[str, str] = NO_ATTRIBUTES
-    """Other columns that rules can use, such as `supplier`, `reference`, `date` and `service`."""
+    """The text of other columns, such as `supplier`, `reference` and `service`."""
+    date: datetime.date | None = None
+    """When the cost arose. It is None where the file does not say, or leaves day and month in doubt."""
+
+    @property
+    def supplier(self) -> str:
+        return self.attributes.get("supplier", "")
 
     @property
     def cost(self) -> float:

@@ -61,6 +61,8 @@ def _line(line: Line, accounts: Sequence[Account]) -> dict[str, Any]:
         "category": line.category,
         "per": line.per,
         "to_year": line.to_year,
+        "date": line.date and line.date.isoformat(),
+        "supplier": line.supplier,
         "attributes": dict(line.attributes),
         "source": source,
         "cells": cells,

@@ -1,36 +1,22 @@
 """From one table to its lines, or to a choice for a person."""
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from decimal import Decimal
 
-from savefold.baseline.answers import named_columns, stated_scale
-from savefold.baseline.columns.grid import Column, Grid
-from savefold.baseline.columns.headers import MONEY
-from savefold.baseline.columns.layouts import Layout, answered_layout, find_layout
+from savefold.baseline.columns.grid import Grid
 from savefold.baseline.columns.numeric import NumericColumns
-from savefold.baseline.columns.refunds import with_refunds
-from savefold.baseline.columns.roles import text_roles
+from savefold.baseline.columns.settled import settle_columns
 from savefold.baseline.lines import HeaderMemory
 from savefold.baseline.reading import Ambiguous, Reading, Remark, Topic, exact, listed
-from savefold.baseline.rows.alternatives import check_alternatives
 from savefold.baseline.rows.assemble import account, build_lines
 from savefold.baseline.rows.checks import check_cells, check_priced, check_repeated, notices_on_rows
 from savefold.baseline.rows.figures import Rows, read_rows
 from savefold.baseline.rows.outcome import CheckedTotals
 from savefold.baseline.rows.recurrence import recurrence
 from savefold.baseline.rows.scales import scale_of_totals
-from savefold.baseline.rows.selection import check_one_currency, chosen_rows, row_currencies
 from savefold.baseline.rows.statements import Statement, costs_further_down, near, set_income_aside
 from savefold.baseline.rows.totals import TotalsCheck
 from savefold.bundle.data import ReadingInstructions
-from savefold.common.text import plain
 from savefold.common.values import Per
-from savefold.tables.currencies import currencies_in, one_currency, scale_in
-from savefold.tables.words import fold, word_list
-
-_FIGURES = ("quantity", "unit_price", "amount")
 
 
 class Resolver:
@@ -44,26 +30,9 @@ class Resolver:
         if costs.decimal not in self._money:
             self._money[costs.decimal] = NumericColumns(self.grid, costs.decimal)
         grid, money = self.grid, self._money[costs.decimal]
-        given, layout = self._layout(money, costs)
-        if unsettled := [
-            part
-            for column in layout.roles.values()
-            for part in column.parts or (column,)
-            if part in money.unsettled and (layout.price or column is layout.amount)
-        ]:
-            raise _which_mark(grid, unsettled[-1])
-        roles, words = text_roles(
-            grid, layout, {role: column for role, column in given.items() if role not in _FIGURES}
-        )
-        currencies, by_row = row_currencies(layout, roles.get("currency"))
-        chosen, settled = chosen_rows(grid, costs, by_row)
-        if by_row:
-            currencies = check_one_currency(by_row, chosen)
-        check_alternatives(grid, layout, roles, words, chosen, settled)
-        title_scale = next(
-            (found for text in reversed(grid.titles) if (found := scale_in(text, True)) > 1), 1
-        )
-        scale = stated_scale(costs) or Decimal(layout.money.scale if layout.money.scale > 1 else title_scale)
+        columns = settle_columns(money, costs, self.remembered)
+        layout, given, roles, words = columns.layout, columns.given, columns.roles, columns.words
+        chosen, currencies, scale = columns.chosen, columns.currencies, columns.scale
         rows = Rows(grid, layout, roles, words, chosen)
         kept, statement, outcome, notices = _sorted_out(rows, money, scale, costs)
         if scale == 1 and not costs.scale and (stated := scale_of_totals(rows, outcome))[0] > 1:
@@ -83,50 +52,24 @@ class Resolver:
             outcome,
             costs.recurs or self.recurs or ("yearly" if yearly else "once"),
             times,
-            costs.section,
+            costs,
         )
         if lines and sum(line.amount < 0 for line in lines[:200]) > 0.8 * len(lines[:200]):
             notices.append(
                 "its amounts are negative. If they are costs, give `scale: -1` in a `costs` concept."
             )
-        reading = Reading(
+        return Reading(
             lines,
             [account(rows, outcome, scale)],
-            {costs.currency} if costs.currency else currencies or _title_currency(grid),
-            [Remark(Topic.COLUMNS, f"{grid.place}: {text}") for text in _notices(grid, layout, scale, costs)]
+            currencies,
+            [Remark(Topic.COLUMNS, f"{grid.place}: {text}") for text in columns.notices(scale, costs)]
             + [Remark(Topic.ROWS, f"{grid.place}: {text}") for text in notices],
             [rows.amounts[at] or Decimal(0) for at in (*outcome.sums.runs, *outcome.sums.unmatched)],
-            vague=_is_vague(layout, roles, words) and not (currencies or outcome.confirmed or statement),
+            vague=columns.vague and not (currencies or outcome.confirmed or statement),
             statement=yearly,
             sections=closed if yearly and not costs.section else (),
+            learnt=columns.learnt,
         )
-        if layout.basis == "answer" and grid.signature:
-            reading.learnt[grid.signature] = {
-                role: grid.call(column) if column else "none" for role, column in given.items()
-            }
-        return reading
-
-    def _layout(
-        self, money: NumericColumns, costs: ReadingInstructions
-    ) -> tuple[Mapping[str, Column | None], Layout]:
-        given = named_columns(self.grid, costs)
-        basis = "answer"
-        if not given and (known := self.remembered.get(self.grid.signature)):
-            try:
-                if find_layout(money).basis == "arithmetic":
-                    known = {role: name for role, name in known.items() if role not in _FIGURES}
-            except Ambiguous:
-                pass
-            given, basis = named_columns(self.grid, costs.but(columns=known)), "memory"
-        figures = {role: column for role in _FIGURES if (column := given.get(role))}
-        layout = (
-            answered_layout(money, figures, basis) if figures else with_refunds(money, find_layout(money))
-        )
-        if ("quantity" in given and not given["quantity"]) or (
-            "unit_price" in given and not given["unit_price"]
-        ):
-            layout = replace(layout, price=None, quantity=None) if layout.amount else layout
-        return given, layout
 
 
 def _sorted_out(
@@ -191,54 +134,3 @@ def _settle(rows: Rows, kept: set[int], statement: Statement | None) -> tuple[Ch
 def _counted(rows: Rows, outcome: CheckedTotals) -> Decimal:
     skipped = outcome.skipped(rows)
     return sum((amount for at, amount in enumerate(rows.amounts) if amount and at not in skipped), Decimal(0))
-
-
-def _which_mark(grid: Grid, column: Column) -> Ambiguous:
-    at = next(at for at, text in enumerate(column.texts) if re.search(r"\d[.,]\d{3}(?![\d.,]\d)", text))
-    return Ambiguous(
-        f"{column.texts[at]!r} in cell {column.letter}{grid.numbers[at]} could have either a decimal "
-        "mark or a "
-        "thousands separator. Which is the decimal mark?",
-        [
-            ("The decimal mark is a comma", {"decimal": ","}),
-            ("The decimal mark is a point", {"decimal": "."}),
-        ],
-    )
-
-
-def _title_currency(grid: Grid) -> set[str]:
-    """In a title, `Ron` is a name and `RON` a currency."""
-    words = [
-        word
-        for text in grid.titles
-        for word in text.split()
-        if not re.fullmatch(r"\W*[A-Z]?[a-z]{1,3}\W*", word)
-    ]
-    found = one_currency(set(currencies_in(" ".join(words))))
-    return found if len(found) == 1 else set()
-
-
-def _notices(grid: Grid, layout: Layout, scale: Decimal, costs: ReadingInstructions) -> list[str]:
-    notices = []
-    if layout.basis == "memory":
-        columns = listed([f"{role} is `{grid.call(column)}`" for role, column in layout.roles.items()])
-        notices.append(f"its columns are read as was answered for another file with this header: {columns}.")
-    if layout.passed_over and layout.amount:
-        others = listed([f"`{column.title}`" for column in layout.passed_over])
-        notices.append(f"the amounts are those of `{layout.amount.title}`, not of {others}.")
-    if layout.money.net and layout.basis == "header":
-        notices.append(f"the refunds in `{layout.money.parts[1].title}` are taken off its costs.")
-    if scale != 1 and not costs.scale:
-        notices.append(f"it states its amounts in units of {scale:,}, so they are multiplied by that.")
-    return notices
-
-
-def _is_vague(layout: Layout, roles: Mapping[str, Column], words: Sequence[Column]) -> bool:
-    if layout.basis != "header" or not layout.amount or layout.price or "supplier" in roles:
-        return False
-    said = set(fold(layout.amount.name).split())
-    telling = any(
-        column.role in ("description", "category", "code", *MONEY) and plain(column.name) != "name"
-        for column in words
-    )
-    return not telling and (layout.amount.role == "period" or said <= set(word_list("headers")["vague"]))

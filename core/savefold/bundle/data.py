@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from savefold.common.text import plain
-from savefold.common.values import AnyCase, Many, Per, Value
+from savefold.common.values import AnyCase, DateOrder, Many, Per, Value
 
 Currency = Annotated[
     str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^\s*[A-Za-z]{3}\s*$")
@@ -57,6 +57,7 @@ class ReadingInstructions(Data):
     recurs: Annotated[Per, AnyCase] | None = None
     ignore: bool = False
     decimal: Literal[".", ","] | None = None
+    date_order: Annotated[DateOrder, AnyCase] | None = None
     section: str | None = None
     leave_out: Many[str] = ()
     keep: Many[str] = ()

@@ -97,7 +97,7 @@ def _sum(lines: Sequence[Line], name: str) -> float:
     if total == "count":
         return float(len(lines))
     if total == "suppliers":
-        return float(len({plain(line.attributes.get("supplier", "")) for line in lines} - {""}))
+        return float(len({plain(line.supplier) for line in lines} - {""}))
     cost = math.fsum(line.cost for line in lines)
     if total == "cost":
         return cost

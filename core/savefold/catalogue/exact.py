@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 
 from savefold.baseline.lines import Line
@@ -33,7 +34,7 @@ def duplicates(lines: Iterable[Line]) -> Iterator[BillingError]:
     charges: dict[tuple[str, str, Decimal], list[Line]] = defaultdict(list)
     credits: Counter[tuple[str, Decimal]] = Counter()
     for line in lines:
-        if supplier := line.attributes.get("supplier"):
+        if supplier := line.supplier:
             supplier, reference = " ".join(words_of(supplier)), plain(line.attributes.get("reference", ""))
             if line.amount < 0:
                 credits[supplier, -line.amount] += 1
@@ -42,11 +43,11 @@ def duplicates(lines: Iterable[Line]) -> Iterator[BillingError]:
                 charges[supplier, reference, line.amount].append(line)
     for (supplier, _, amount), alike in charges.items():
         if len(alike) > 1:
-            first, *repeats = sorted(alike, key=lambda x: (x.attributes.get("date", ""), len(x.id), x.id))
+            first, *repeats = sorted(alike, key=lambda x: (x.date or date.max, len(x.id), x.id))
             yield BillingError(
                 tuple(repeats),
                 1.0,
-                f"{first.attributes['supplier']} charged {money(float(amount))} under the reference "
+                f"{first.supplier} charged {money(float(amount))} under the reference "
                 f"{first.attributes['reference']} {len(alike)} times.",
                 _innocent(alike, credits[supplier, amount]),
                 first,

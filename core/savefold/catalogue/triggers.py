@@ -81,7 +81,7 @@ class Matcher:
         if not (more := line.attributes):
             return self._groups_of(line.description, line.unit, line.category)
         # A supplier's name says nothing of the item: gas companies sell electricity.
-        item = line.description.replace(more.get("supplier", ""), "")
+        item = line.description.replace(line.supplier, "")
         wording = f"{item} {more.get('service', '')} {more.get('resource_type', '')}"
         return self._groups_of(wording, line.unit, line.category, *(more.get(c, "") for c in self._columns))
 

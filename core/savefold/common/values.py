@@ -32,6 +32,7 @@ AnyCase = BeforeValidator(_word)
 """Lets people type a keyword as `Yearly` or `too risky`."""
 
 Per = Literal["once", "yearly"]
+DateOrder = Literal["day_first", "month_first"]
 
 
 class Range(Value):

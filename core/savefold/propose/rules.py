@@ -130,7 +130,7 @@ def _exact(
     effects = [
         Effect(line=x.id, lever=rule.kind.lever, reduction=share) for x in slip.lines if x.per == first.per
     ]
-    subject = first.attributes["supplier"] if slip.original else first.description
+    subject = first.supplier if slip.original else first.description
     candidate = Candidate(
         measure=measure_of(rule, effects, title=f"{rule.title}: {subject[:200]}"),
         origin="rule",

@@ -2,10 +2,17 @@
 
 import re
 from functools import cache, lru_cache
+from typing import NamedTuple
 
+from babel import Locale, UnknownLocaleError
+from babel.core import get_global
+from babel.numbers import get_currency_precision, get_decimal_symbol
+
+from savefold.tables.units import is_unit
 from savefold.tables.words import word_list
 
-_WORD = re.compile(r"[^\W\d_]{0,3}\$[a-z]{0,2}\b|[^\W\d_]{0,3}\$|[kmt]?[€£¥₹₨฿₩₱₦](?:[kmb]n?\b)?|[^\W\d_]+")
+_WORD = re.compile(r"[^\W\d_]{0,3}\$[a-z]{0,2}\b|[^\W\d_]{0,3}\$|[kmt]?[£¥฿₠-₿](?:[kmb]n?\b)?|[^\W\d_]+")
+_CODE_APART = re.compile(r"[(\[]([A-Z]{3})[)\]]|^(?:.*[a-z].* |[\W\d]*)([A-Z]{3})[\W\d]*$")
 _THOUSANDS = re.compile(
     r"(?:^|[(\[]|\b(?:in|i|en|em|hele) |[$€£] ?|\b(?:nok|usd|eur|gbp|kr)\.? ?)(?:['’]?000['’]?s?)(?![\d.,])"
     r"|(?:[(\[]|\b(?:in|i|en|em|hele) |\bx ?)(?:[a-z$€£]{1,3} ?)?1[ .,]?000s?(?![\d.,]\d| ?(?:m\d|[a-z]{7}))"
@@ -17,11 +24,43 @@ _ABOUT_SHARES = re.compile(r"(?<!and )\b(?:shares?|units)(?: data| amounts)? in 
 _BEFORE_SCALE = frozenset(("in", "i", "en", "em", "hele"))
 
 
+_LAST_YEAR_OF_OLD_MONEY = 2015
+"""Currencies that were withdrawn by then, such as DEM, are likelier to be words than money."""
+
+
+class MoneyCustom(NamedTuple):
+    decimals: int
+    mark: str
+    """The decimal mark where the currency is at home."""
+
+
+@cache
+def currency_codes() -> frozenset[str]:
+    uses = (use for territory in get_global("territory_currencies").values() for use in territory)
+    return frozenset(
+        code for code, _, end, tender in uses if tender and (not end or end[0] > _LAST_YEAR_OF_OLD_MONEY)
+    )
+
+
+@cache
+def money_custom(code: str) -> MoneyCustom | None:
+    """A code begins with its country. The euro has many, and most of them write a decimal comma."""
+    if code not in currency_codes():
+        return None
+    try:
+        mark = get_decimal_symbol(Locale.parse("de" if code == "EUR" else f"und_{code[:2]}"))
+    except UnknownLocaleError:
+        return None
+    return MoneyCustom(get_currency_precision(code), mark)
+
+
 @cache
 def _currencies() -> dict[str, str]:
-    money = word_list("money")
+    money, codes = word_list("money"), currency_codes()
+    symbols = {sign.lower(): code for code, sign in Locale("en").currency_symbols.items() if code in codes}
     signs = {sign: code for code, signs in money["signs"].items() for sign in signs}
-    return {code: code.upper() for code in money["codes"].split()} | signs
+    known = {code.lower(): code for code in codes} | symbols | signs
+    return {word: code for word, code in known.items() if word not in money["ordinary_words"]}
 
 
 @cache
@@ -50,7 +89,10 @@ def words_in(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def currencies_in(text: str) -> frozenset[str]:
-    return frozenset(found[0] for word in words_in(text) if (found := money_word(word)) and found[0])
+    """A code that is also a word, as `TRY` is, counts where its capitals or brackets set it apart."""
+    apart = currency_codes().intersection(code for pair in _CODE_APART.findall(text[:400]) for code in pair)
+    named = (found[0] for word in words_in(text) if (found := money_word(word)) and found[0])
+    return frozenset((*named, *(code for code in apart if not is_unit(code))))
 
 
 @lru_cache(maxsize=4096)
@@ -81,6 +123,10 @@ def one_currency(found: set[str], stated: str | None = None) -> set[str]:
     return codes | {sign for sign in found if sign in shared and not codes & set(shared[sign])}
 
 
+def is_shared_sign(currency: str) -> bool:
+    return currency in word_list("money")["shared"]
+
+
 def currency_code(currency: str) -> str | None:
     """`$` alone is taken for US dollars. `kr` alone names no currency."""
-    return "USD" if currency == "$" else None if currency in word_list("money")["shared"] else currency
+    return "USD" if currency == "$" else None if is_shared_sign(currency) else currency

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 
+from savefold.common.values import DateOrder
 from savefold.tables.table import Cell, text_of
 from savefold.tables.words import fold, word_list
 
@@ -29,8 +30,6 @@ def readings(cell: Cell) -> tuple[date | None, date | None]:
         first, second, third = figures
         if len(first) == 4:
             found = _date(first, second, third)
-        elif "." in text:
-            found = _date(third, second, first) or _date(third, first, second)
         else:
             return _date(third, second, first), _date(third, first, second)
     elif len(figures) == len(parts) == 2 and len(figures[0]) == 4 and "-" in text:
@@ -56,14 +55,18 @@ def _date(year: str, month: str, day: str) -> date | None:
         return None
 
 
-def dates_of(cells: Iterable[Cell]) -> tuple[dict[Cell, date], set[Cell]]:
+def dates_of(cells: Iterable[Cell], order: DateOrder | None = None) -> tuple[dict[Cell, date], set[Cell]]:
     """Each spelling's date, and the spellings whose order of day and month the column does not settle."""
     both = {cell: readings(cell) for cell in set(cells)}
     day_first = any(first and not second for first, second in both.values())
     month_first = any(second and not first for first, second in both.values())
+    if order:
+        day_first, month_first = order == "day_first", order == "month_first"
     dates, unsettled = {}, set()
     for cell, (first, second) in both.items():
-        if first and second and first != second and day_first == month_first:
+        # No country that writes its dates with points puts the month first.
+        by_custom = not month_first and str(cell).count(".") > 1
+        if first and second and first != second and day_first == month_first and not by_custom:
             unsettled.add(cell)
         elif day := (second or first) if month_first else (first or second):
             dates[cell] = day

@@ -9,14 +9,16 @@ from itertools import compress, count
 from operator import is_
 from typing import NamedTuple
 
-from savefold.tables.currencies import money_word, words_in
+from savefold.tables.currencies import currencies_in, money_word, words_in
 from savefold.tables.table import BLOCK, Cell, joined_blocks
 from savefold.tables.words import word_list
 
 _SAME = str.maketrans(
     "−–—‐‑\xa0\u202f\u2009'’\t\r\n０１２３４５６７８９．，", "-" * 5 + " " * 8 + "0123456789.,"
 )
-_PARTS = re.compile(r"(\D*?)((?:(?<![a-z])[.,])?\d(?:[\d., ]*\d)?)(e[-+]?\d\d?)?(\D*)", re.ASCII)
+_PARTS = re.compile(
+    r"(\D*?)((?:(?<![a-z])[.,])?\d(?:[\d., ]*\d)?)(e[-+]?\d\d?)?(\D*)", re.ASCII | re.IGNORECASE
+)
 _PLAIN = re.compile(r"\d{1,15}(?:\.\d\d?)?", re.ASCII)
 _GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(?:([., ])\d{3})(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
@@ -62,11 +64,12 @@ def number(cell: Cell, mark: str = ".") -> Decimal | None:
 def _spelt(text: str, mark: str) -> Figure | None:
     if _PLAIN.fullmatch(text):
         return Figure(Decimal(text), "." if "." in text else "")
-    parts = _PARTS.fullmatch(text.translate(_SAME).strip().lower())
+    parts = _PARTS.fullmatch(text.translate(_SAME).strip())
     affixes = parts and _affixes(parts[1], parts[4])
     if not parts or not affixes:
         return None
-    digits, proof = parts[2], ""
+    # Beside a currency, `42, 000` is one amount and not a list.
+    digits = parts[2].replace(", ", ",") if affixes[1] else parts[2]
     last = max(digits.rfind("."), digits.rfind(","))
     if _EITHER.fullmatch(digits) and not _NO_CENTS.match(parts[4]):
         proof, point = "?", last if digits[last] == mark else -1
@@ -86,7 +89,7 @@ def _spelt(text: str, mark: str) -> Figure | None:
 def _affixes(before: str, after: str) -> tuple[int, str | None, bool] | None:
     """The factor, currency and per cent sign around a number, or None if other text stands there."""
     after = _NO_CENTS.sub("", after)
-    text = _GARBLED.sub("", f"{before} {after}".replace("â‚¬", "€"))
+    text = _GARBLED.sub("", f"{before} {after}".lower().replace("â‚¬", "€"))
     if text.count("(") != text.count(")") or text.count("-") > 1:
         return None
     factor = -1 if "-" in text or ("(" in before and ")" in after) else 1
@@ -95,11 +98,13 @@ def _affixes(before: str, after: str) -> tuple[int, str | None, bool] | None:
     for word in words:
         if found := money_word(word):
             currency, factor = found[0] or currency, factor * found[1]
-        elif word in letters and word in after and (word == "k" or len(words) > 1):
+        elif word.upper() in currencies_in(before) | currencies_in(after):
+            currency = word.upper()
+        elif word in letters and word in after.lower() and (word == "k" or len(words) > 1):
             factor *= int(letters[word])
         elif word == "cr":
             factor = -abs(factor)
-        elif word not in ("dr", "de") or word in before:
+        elif word not in ("dr", "de") or word in before.lower():
             return None
         text = text.replace(word, "", 1)
     return None if text.strip(' ()+-%.*="') else (factor, currency, "%" in after)
@@ -159,7 +164,7 @@ def _block_of_numbers(
     text = f"\n{block}\n"
     text = text.replace("\xa0", " ").replace("\u202f", " ")
     usual = _PARTS.fullmatch(str(middle).translate(_SAME))
-    if usual and (_affixes(usual[1].lower(), usual[4].lower()) or (0,))[0] == 1 and "." not in usual[1]:
+    if usual and (_affixes(usual[1], usual[4]) or (0,))[0] == 1 and "." not in usual[1]:
         text = text.replace(f"\n{usual[1]}", "\n").replace(f"{usual[4]}\n", "\n")
     text = _UNUSUAL[mark].sub("\n", text).replace(" ", "").replace("," if mark == "." else ".", "")
     spelt = text.replace(",", ".").split("\n")[1:-1]

@@ -141,19 +141,24 @@ def _show_rows(title: str, lines: Sequence[Line], accounts: Sequence[Account]) -
             say("  The lines add up to the printed total.")
         if account.unselected:
             say(f"  `where` passes over {counted(account.unselected, 'row')}.")
+    shown = lines[:_MOST_ROWS]
+    dated, supplied = any(line.date for line in shown), any(line.supplier for line in shown)
     rows = [
         (
             line.source.row or "",
             line.id,
+            *[str(line.date or "")] * dated,
+            *[line.supplier[:60]] * supplied,
             line.description[:200],
             _figure(line.quantity),
             line.unit,
             _figure(line.unit_price),
             _amount(line.amount),
         )
-        for line in lines[:_MOST_ROWS]
+        for line in shown
     ]
-    print_table((">Row", "Id", "Description", ">Quantity", "Unit", ">Unit price", ">Amount"), rows)
+    parties = ["Date"] * dated + ["Supplier"] * supplied
+    print_table((">Row", "Id", *parties, "Description", ">Quantity", "Unit", ">Unit price", ">Amount"), rows)
     left = [
         (row.row, row.reason, row.text, _amount(row.amount))
         for account in accounts

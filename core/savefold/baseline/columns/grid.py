@@ -10,10 +10,10 @@ from itertools import islice, zip_longest
 from savefold.baseline.columns.headers import Header, find_headers, meaning
 from savefold.baseline.labels import says
 from savefold.common.values import digest
-from savefold.tables.currencies import scale_in
+from savefold.tables.currencies import currencies_in, scale_in
 from savefold.tables.dates import readings
 from savefold.tables.numbers import figure, is_blank, marks_in, numbers_of
-from savefold.tables.table import Cell, Row, Table, columns_of, letter, text_of, texts_of
+from savefold.tables.table import Cell, CellFormat, Row, Table, columns_of, letter, text_of, texts_of
 from savefold.tables.words import fold
 
 _SAMPLE = 80
@@ -31,6 +31,8 @@ class Column:
     name: str
     group: str
     cells: Sequence[Cell]
+    formats: Sequence[CellFormat | None] = ()
+    """How a workbook shows each cell. It is empty where no cell has a currency or a scale."""
     parts: tuple["Column", ...] = ()
     """The columns that this one adds up, where a person has asked for a sum."""
     net: bool = False
@@ -55,7 +57,16 @@ class Column:
 
     @cached_property
     def scale(self) -> int:
-        return scale_in(self.title)
+        return min(self.scales(1))
+
+    def scales(self, in_title: int) -> set[int]:
+        """The scales that the header, or else the cell formats or the title, give its figures."""
+        own = scale_in(self.title)
+        formats = set(self.formats) - {None} or {CellFormat()}
+        declared = {each: own if own > 1 else scale_in(each.text) for each in formats if each}
+        return {
+            max((scale if scale > 1 else in_title) // each.divisor, 1) for each, scale in declared.items()
+        }
 
     @cached_property
     def sample(self) -> list[Cell]:
@@ -80,7 +91,8 @@ class Column:
 
     @property
     def has_currency(self) -> bool:
-        return any((found := figure(cell)) and found.currency for cell in self.sample)
+        shown = any(currencies_in(each.text) for each in set(self.formats) if each)
+        return shown or any((found := figure(cell)) and found.currency for cell in self.sample)
 
     @cached_property
     def holds_codes(self) -> bool:
@@ -121,7 +133,7 @@ def combined(parts: Sequence[Column], net: bool = False) -> Column:
     first = parts[0]
     rows = zip(*(part.cells for part in parts), strict=True)
     cells = [next((cell for cell in row if not is_blank(cell)), row[0]) for row in rows]
-    return Column(first.index, first.name, first.group, cells, tuple(parts), net)
+    return Column(first.index, first.name, first.group, cells, first.formats, tuple(parts), net)
 
 
 @dataclass(eq=False)
@@ -146,10 +158,14 @@ class Grid:
         names, groups = self.header.names, self.header.groups
         cells = columns_of(self.rows, len(names))
         return [
-            Column(at, name, group, column)
+            Column(at, name, group, column, self._formats(at))
             for at, (name, group, column) in enumerate(zip_longest(names, groups, cells, fillvalue=""))
             if name or column.count("") < len(column)
         ]
+
+    def _formats(self, column: int) -> Sequence[CellFormat | None]:
+        formats = self.table.formats(column)
+        return list(map(formats.get, range(self.header.body, self.end))) if formats else ()
 
     @cached_property
     def titles(self) -> list[str]:

@@ -1,14 +1,22 @@
 """The numeric columns of a table, and the decimal mark of each."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.products import Figures, find_products, sample_figures, tally
 from savefold.baseline.labels import own_words, says
+from savefold.baseline.reading import Ambiguous
+from savefold.tables.currencies import currencies_in, money_custom
 from savefold.tables.numbers import figure
+from savefold.tables.table import Cell
 from savefold.tables.words import fold
 
 _ENGLISH = frozenset(("amount", "cost", "price", "description", "quantity", "item", "value", "expenses"))
+
+
+def _reads_either_way(cell: Cell) -> bool:
+    return (found := figure(cell)) is not None and found.mark == "?"
 
 
 class NumericColumns:
@@ -39,17 +47,39 @@ class NumericColumns:
                 self.unsettled -= set(product[:3])
 
     def _by_custom(self, column: Column) -> str | None:
-        """The mark where every number reads either way. Money rarely has three decimals."""
-        grouped_by = next(
-            "," if "," in cell else "."
-            for cell in column.cells
-            if isinstance(cell, str) and (found := figure(cell)) and found.mark == "?"
-        )
+        """The mark where no number proves it, if the currency or the file's own habits leave no doubt."""
+        figures = list(filter(None, map(figure, column.sample)))
+        used = next("," if "," in str(cell) else "." for cell in column.cells if _reads_either_way(cell))
+        other = "." if used == "," else ","
         separator = self.grid.table.separator
-        english = any(_ENGLISH & set(fold(other.name).split()) for other in self.grid.columns)
-        if grouped_by == ",":
-            return "." if separator != ";" and (english or column.scale == 1) else None
-        return "," if separator == ";" and column.scale == 1 else None
+        english = any(_ENGLISH & set(fold(each.name).split()) for each in self.grid.columns)
+        named = {found.currency for found in figures if found.currency} | currencies_in(column.title)
+        named |= {
+            str(cell).upper() for each in self.grid.columns if each.role == "currency" for cell in each.sample
+        }
+        custom = money_custom(min(named)) if len(named) == 1 else None
+        if custom and custom.decimals == 3:
+            return used if used == custom.mark == "." else None
+        # Whole hundreds beside `1.200` suggest thousands, since a column of decimals has them throughout.
+        hundreds = any(not found.mark and abs(found.value) >= 100 for found in figures)
+        if used == ",":
+            foreign = bool(custom and custom.mark == used and not hundreds)
+            return other if separator != ";" and (english or (column.scale == 1 and not foreign)) else None
+        usual = custom.mark == other if custom else hundreds
+        return other if separator == ";" and column.scale == 1 and usual else None
+
+    def check_marks(self, columns: Sequence[Column]) -> None:
+        for column in (part for each in reversed(columns) for part in each.parts or (each,)):
+            if column in self.unsettled:
+                at = next(at for at, cell in enumerate(column.cells) if _reads_either_way(cell))
+                raise Ambiguous(
+                    f"{column.texts[at]!r} in cell {column.letter}{self.grid.numbers[at]} could have either "
+                    "a decimal mark or a thousands separator. Which is the decimal mark?",
+                    [
+                        ("The decimal mark is a comma", {"decimal": ","}),
+                        ("The decimal mark is a point", {"decimal": "."}),
+                    ],
+                )
 
     def _try_other_marks(self) -> None:
         either = [column for column in self.marks if column.marks == {"?"}][:4]

@@ -30,6 +30,8 @@ def text_roles(
     """The column for each role, and the columns whose words make up the description."""
     taken = {*layout.roles.values(), *given.values()}
     free = [column for column in grid.columns if column not in taken and column.sample]
+    deadlines = [column for column in free if _is_deadline(column)]
+    free = [column for column in free if column not in deadlines]
     found: dict[str, Column | None] = {}
     for role in ("unit", "category", "currency", *ATTRIBUTES):
         named = [
@@ -55,6 +57,13 @@ def text_roles(
         return roles, [roles["description"]]
     others = {roles.get(role) for role in ("code", "unit", "currency", "date", "reference")}
     return roles, _description([column for column in free if column not in others], layout)
+
+
+def _is_deadline(column: Column) -> bool:
+    """`Contract end` and `Due date` do not say when a cost arose. `Billing period end` does."""
+    words, lists = set(fold(column.name).split()), word_list("headers")
+    dated = column.role == "date" or column.holds_dates
+    return not words.isdisjoint(lists["deadlines"]) and words.isdisjoint(lists["billed_spans"]) and dated
 
 
 def _holds_units(column: Column) -> bool:

@@ -1,6 +1,7 @@
 """Builds the lines of a table, and the account of how each row was read."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from decimal import Decimal
 from functools import cache, partial
 from itertools import compress, repeat
@@ -12,9 +13,10 @@ from savefold.baseline.lines import NO_ATTRIBUTES, Account, ColumnUse, LeftOut, 
 from savefold.baseline.reading import Ambiguous, listed
 from savefold.baseline.rows.figures import Rows
 from savefold.baseline.rows.outcome import CheckedTotals
+from savefold.bundle.data import ReadingInstructions
 from savefold.common.values import Per
 from savefold.tables.dates import dates_of
-from savefold.tables.table import packed, text_of
+from savefold.tables.table import Cell, packed, text_of
 from savefold.tables.words import fold, word_list
 
 CONFIDENCE = {"answer": 1.0, "arithmetic": 1.0, "memory": 0.9, "header": 0.8, "content": 0.6}
@@ -32,11 +34,12 @@ def reasons(rows: Rows, outcome: CheckedTotals) -> dict[int, str]:
 
 
 def build_lines(
-    rows: Rows, outcome: CheckedTotals, per: Per, times: Mapping[int, int], section: str | None
+    rows: Rows, outcome: CheckedTotals, per: Per, times: Mapping[int, int], costs: ReadingInstructions
 ) -> tuple[list[Line], list[str]]:
     """The lines, each with its code as its id so far, and the sections that end in a total."""
     sections, closed = _sections(rows, outcome)
-    if section:
+    dates = dates_of(rows.roles["date"].texts, costs.date_order)[0] if "date" in rows.roles else {}
+    if section := costs.section:
         if fold(section) not in map(fold, set(sections)):
             raise Ambiguous(
                 f"it has no section `{section}`. It has: {listed(sorted(set(sections) - {''}), 30)}."
@@ -70,7 +73,8 @@ def build_lines(
         if times
         else repeat(per),
         (float(times.get(at) or 1) for at in every) if times else repeat(1.0),
-        _attributes(rows, sections),
+        _attributes(rows, sections, dates),
+        map(dates.get, rows.texts("date")) if dates else repeat(None),
         strict=False,
     )
     return list(map(partial(tuple.__new__, Line), compress(fields, counted))), closed
@@ -112,11 +116,12 @@ def _categories(rows: Rows, descriptions: Sequence[str]) -> list[str]:
     return categories
 
 
-def _attributes(rows: Rows, sections: Sequence[str]) -> Iterable[Mapping[str, str]]:
+def _attributes(
+    rows: Rows, sections: Sequence[str], dates: Mapping[Cell, date]
+) -> Iterable[Mapping[str, str]]:
     columns = {role: rows.texts(role) for role in ATTRIBUTES if role in rows.roles}
     if "date" in columns:
-        known = dates_of(columns["date"])[0]
-        spelt = {cell: day.isoformat() for cell, day in known.items()}
+        spelt = {cell: day.isoformat() for cell, day in dates.items()}
         columns["date"] = [spelt.get(text, text) for text in columns["date"]]
     if sections:
         columns["section"] = sections

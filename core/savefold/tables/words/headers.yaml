@@ -60,6 +60,11 @@ roles:
 # A header with one of these words names or numbers something, so it is not money.
 labels: [number, num, "no", nr, nummer, numero, id, code, kode, codigo, ref, reference, type, centre, center, area, registration,
   postcode, zip, phone, account, konto, line, item, page, element]
+# With one of these words, a column of dates is not when the cost arose, unless it is of a span that is billed.
+deadlines: [contract, lease, end, ends, expiry, expires, expiration, renewal, renews, due, until, deadline, termination, review, notice,
+  warranty, valid, birth, sluttdato, utlop, utloper, forfall, forfallsdato, ende, vertragsende, vertragsbeginn, ablauf, fallig,
+  falligkeit, gultig, fin, echeance, contrat, contrato, vencimiento, caducidad, vencimento, validade]
+billed_spans: [period, billing, bill, usage, charge, service, week, month, periode, periodo]
 # `Total excl. VAT` is an amount, not a tax.
 with_or_without: [incl, including, inc, inclusive, excl, excluding, ex, exc, exclusive, with, without, before, after, net, plus, inkl,
   eks, ekskl, exkl, med, uten, u, m, mit, ohne, zzgl, hors, avec, con, sin, com, sem, incluido]

@@ -1,24 +1,19 @@
-# Currencies and scales as people write them, in lower case.
-codes: >-
-  usd eur gbp nok sek dkk isk chf brl cad aud nzd jpy cny inr npr pkr lkr bdt mxn ars clp cop uyu zar pln czk huf
-  ron bgn uah rub sgd hkd twd krw thb myr idr php vnd aed sar qar ils egp ngn kes ghs tzs ugx xof xaf
+# Currencies and scales as people write them, in lower case. Babel gives the codes and the international signs.
+# These codes are also words or abbreviations.
+ordinary_words: [all, amd, awg, bam, bob, bsd, btn, cdf, crc, cup, cve, dop, ern, etb, gel, gip, kgs, lak, lsl, mad, mdl, mnt, mop,
+  mro, mur, nad, nio, pab, pen, scr, sdg, shp, sle, sos, srd, ssp, std, stn, svc, tmt, top, try, wst, ang, cuc, yer]
+# Local signs and names.
 signs:
   USD: [us$, u$s, u$]
-  EUR: [€, euro, euros]
-  GBP: [£, sterling, ł]  # The last is a pound sign that has been through another code page.
-  BRL: [r$, reais]
-  CAD: [c$, ca$, cdn$]
-  AUD: [a$, au$]
-  NZD: [nz$]
-  MXN: [mx$]
+  EUR: [euro, euros]
+  GBP: [sterling, ł]  # The last is a pound sign that has been through another code page.
+  BRL: [reais]
+  CAD: [c$, cdn$]
+  AUD: [au$]
   SGD: [s$]
-  HKD: [hk$]
-  INR: [₹]
   THB: [฿, baht]
   PLN: [zł]
   CZK: [kč]
-  KRW: [₩]
-  PHP: [₱]
   NGN: [₦]
   IDR: [rp]
   NOK: [nkr]
@@ -26,15 +21,19 @@ signs:
   KES: [ksh, kshs]
   MYR: [rm]
   CHF: [sfr]
+  RUB: [₽, руб]
+  UAH: [₴, грн]
+  TRY: [₺]
+  KZT: [₸]
   # Signs that several currencies share.
   $: [$, dollar, dollars]
   kr: [kr, kroner, kronor]
   Rs: [rs, ₨]
   ¥: [¥]
 shared:
-  $: [USD, CAD, AUD, NZD, MXN, ARS, CLP, COP, UYU, SGD, HKD, TWD, BRL]
+  $: [USD, CAD, AUD, NZD, MXN, ARS, CLP, COP, UYU, SGD, HKD, TWD, BRL, DOP, JMD, TTD, XCD, BBD, BSD, FJD, NAD]
   kr: [NOK, SEK, DKK, ISK]
-  Rs: [INR, NPR, PKR, LKR]
+  Rs: [INR, NPR, PKR, LKR, MUR, SCR]
   ¥: [JPY, CNY]
 scales:
   1000: [thousand, thousands, tusen, tusener, tausend, tsd, mille, milliers, mil, milhares]

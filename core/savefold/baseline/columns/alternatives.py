@@ -1,13 +1,16 @@
-"""Finds tables whose rows are alternatives: one for each bidder, year or version."""
+"""Rows that are alternatives, one for each bidder, year or version, and those that an answer selects."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from savefold.baseline.answers import NoSuchColumn, matching_columns
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.layouts import Layout
 from savefold.baseline.labels import own_words, says
 from savefold.baseline.reading import Ambiguous, Option, listed
+from savefold.bundle.data import ReadingInstructions
+from savefold.common.text import plain
 from savefold.tables.numbers import number
 from savefold.tables.table import Cell
 from savefold.tables.words import fold, word_list
@@ -15,6 +18,39 @@ from savefold.tables.words import fold, word_list
 _MOST_VALUES = 60
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?:[-/](?:20)?\d\d$(?<!-0\d)(?<!-1[0-2]))?(?!\d)")
 _CHOOSERS = ("variant", "supplier")
+
+
+def _same(text: str) -> object:
+    """`1`, `1.0` and `01` are one rank."""
+    return value if (value := number(text)) is not None else plain(text)
+
+
+def chosen_rows(
+    grid: Grid, costs: ReadingInstructions, currencies: Sequence[str]
+) -> tuple[Sequence[int], set[Column]]:
+    """The positions that `where` selects, and the columns that it names."""
+    rows: Sequence[int] = range(len(grid.rows))
+    used = set()
+    for name, values in costs.where.items():
+        if fold(name) == "currency" and len(set(currencies) - {""}) > 1:
+            texts = currencies
+        else:
+            columns = matching_columns(grid, name)
+            if len(columns) != 1:
+                raise NoSuchColumn(grid, name, costs, columns)
+            texts = columns[0].texts
+            used.add(columns[0])
+        present = list(dict.fromkeys(texts))
+        keys = {text: _same(text) for text in present}
+        for value in values:
+            if _same(value) not in keys.values():
+                raise Ambiguous(
+                    f"no row has `{name}: {value}`, as {costs.concept_file} asks. "
+                    f"That column holds: {listed(list(filter(None, present)), 30)}."
+                )
+        wanted = set(map(_same, values))
+        rows = [at for at in rows if keys[texts[at]] in wanted]
+    return rows, used
 
 
 def check_alternatives(

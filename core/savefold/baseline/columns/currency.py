@@ -1,0 +1,120 @@
+"""The currency and the scale of a table's amounts."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from itertools import zip_longest
+
+from savefold.baseline.answers import stated_scale
+from savefold.baseline.columns.grid import Column, Grid
+from savefold.baseline.columns.layouts import Layout
+from savefold.baseline.labels import is_total
+from savefold.baseline.reading import Ambiguous, listed
+from savefold.bundle.data import ReadingInstructions
+from savefold.tables.currencies import currencies_in, is_shared_sign, one_currency, scale_in
+from savefold.tables.table import joined_blocks, text_of
+
+_NOT_A_SIGN = str.maketrans("", "", "0123456789.,-() ")
+_LONGEST_SIGN = 11
+_LAST_ROWS = 12
+"""How far from the end of a table its total is looked for."""
+
+
+def row_currencies(grid: Grid, layout: Layout, column: Column | None) -> Sequence[str]:
+    """What each row's cells, cell formats or currency column say. It is empty if none says anything."""
+    header, by_row = _in_header(layout), _signs(layout.money)
+    if not header and column and all(not sign or is_shared_sign(sign) for sign in set(by_row)):
+        codes = {
+            text: _currency(text) or (text.upper() if len(text) == 3 else "") for text in set(column.texts)
+        }
+        by_row = [codes[text] or sign for text, sign in zip_longest(column.texts, by_row, fillvalue="")]
+    if not header and layout.price and not any(by_row):
+        by_row = _signs(layout.price)
+    if not any(by_row):
+        by_row = _in_formats(layout.money) or (_in_formats(layout.price) if layout.price else ())
+        # A spreadsheet's default format for money shows `$` wherever it is used.
+        if set(by_row) <= {"$", ""} and (header or _around(grid)):
+            return ()
+    return by_row
+
+
+def table_currency(
+    grid: Grid, layout: Layout, by_row: Sequence[str], chosen: Sequence[int], stated: str | None
+) -> set[str]:
+    """At most one. `$` or `kr` in the cells leaves it to the header or the title to say which."""
+    found = one_currency({by_row[at] for at in chosen} - {""}) if by_row else set()
+    if len(found) > 1:
+        raise Ambiguous(
+            f"its amounts are in {listed(sorted(found))}, and currencies are never added together. "
+            "Convert them to one, or choose the rows in one currency.",
+            [(f"The rows in {each}", {"where": {"currency": (each,)}}) for each in sorted(found)],
+        )
+    if stated:
+        return {stated}
+    header = _in_header(layout)
+    if len(both := one_currency(found | header)) > 1 and len(header) == 1 and len(set(by_row) - {""}) == 1:
+        raise Ambiguous(
+            f"its header says {min(header)}, but its cells say {min(found)}. Which currency is it in?",
+            [(f"It is in {each}", {"currency": each}) for each in sorted(both) if not is_shared_sign(each)],
+        )
+    found = both if len(both) == 1 else found
+    if all(map(is_shared_sign, found)) and len(both := one_currency(found | _around(grid))) == 1:
+        return both
+    return found
+
+
+def table_scale(grid: Grid, amounts: Column, costs: ReadingInstructions) -> Decimal:
+    """What to multiply the amounts by. A cell that is only shown in thousands holds its whole value."""
+    if stated := stated_scale(costs):
+        return stated
+    in_title = next((found for text in reversed(grid.titles) if (found := scale_in(text, True)) > 1), 1)
+    scales = amounts.scales(in_title)
+    if len(scales) > 1:
+        raise Ambiguous(
+            f"the cell formats in column {amounts.letter} show its amounts in several scales. "
+            "Write all the amounts in one scale, or say which they are in.",
+            [(f"All are in units of {each:,}", {"scale": str(each)}) for each in sorted(scales)],
+        )
+    return Decimal(min(scales))
+
+
+def _in_header(layout: Layout) -> set[str]:
+    return one_currency(
+        set(currencies_in(layout.money.title) or currencies_in(layout.price.title if layout.price else ""))
+    )
+
+
+def _around(grid: Grid) -> set[str]:
+    """The one currency that the titles name, or else the total. `Ron` is a name there, and `RON` money."""
+    labels = map(grid.label, range(len(grid.rows))[-_LAST_ROWS:])
+    totals = (at for at, label in enumerate(labels, max(len(grid.rows) - _LAST_ROWS, 0)) if is_total(label))
+    total = next((" ".join(map(text_of, grid.rows[at])) for at in totals), "")
+    for texts in (grid.titles, [total[:400]]):
+        named = (re.sub(r"(?<!\S)\W*[A-Z]?[a-z]{1,3}\W*(?!\S)", "", text).strip() for text in texts)
+        if found := one_currency(set().union(*map(currencies_in, named))):
+            return found if len(found) == 1 else set()
+    return set()
+
+
+def _signs(column: Column) -> Sequence[str]:
+    if not any(isinstance(cell, str) and cell for cell in column.sample):
+        return ()
+    if all(
+        block is not None and not block.translate(_NOT_A_SIGN).strip()
+        for block in joined_blocks(column.cells)
+    ):
+        return ()
+    return _named_by("\n".join(column.texts).translate(_NOT_A_SIGN).split("\n"))
+
+
+def _in_formats(column: Column) -> Sequence[str]:
+    return _named_by([shown.text if shown else "" for shown in column.formats])
+
+
+def _named_by(signs: Sequence[str]) -> Sequence[str]:
+    currencies = {sign: _currency(sign) for sign in set(signs)}
+    return list(map(currencies.__getitem__, signs)) if any(currencies.values()) else ()
+
+
+def _currency(sign: str) -> str:
+    return min(one_currency(set(currencies_in(sign))), default="") if len(sign) <= _LONGEST_SIGN else ""

@@ -1,0 +1,111 @@
+"""The column stage as a whole: what each column of a table means, and which rows are to be read."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from savefold.baseline.answers import named_columns
+from savefold.baseline.columns.alternatives import check_alternatives, chosen_rows
+from savefold.baseline.columns.currency import row_currencies, table_currency, table_scale
+from savefold.baseline.columns.grid import Column, Grid
+from savefold.baseline.columns.headers import MONEY
+from savefold.baseline.columns.layouts import Layout, answered_layout, find_layout
+from savefold.baseline.columns.numeric import NumericColumns
+from savefold.baseline.columns.refunds import with_refunds
+from savefold.baseline.columns.roles import text_roles
+from savefold.baseline.lines import HeaderMemory
+from savefold.baseline.reading import Ambiguous, listed
+from savefold.bundle.data import ReadingInstructions
+from savefold.common.text import plain
+from savefold.tables.dates import dates_of
+from savefold.tables.words import fold, word_list
+
+_FIGURES = ("quantity", "unit_price", "amount")
+
+
+@dataclass(frozen=True)
+class SettledColumns:
+    grid: Grid
+    layout: Layout
+    given: Mapping[str, Column | None]
+    """The columns that an answer names, by role."""
+    roles: Mapping[str, Column]
+    words: Sequence[Column]
+    """The columns that make up a description."""
+    chosen: Sequence[int]
+    """The positions of the rows that an answer's `where` selects."""
+    currencies: set[str]
+    scale: Decimal
+
+    @property
+    def vague(self) -> bool:
+        """Nothing but a header such as `Value` suggests that the figures are costs."""
+        amount = self.layout.amount
+        if self.layout.basis != "header" or not amount or self.layout.price or "supplier" in self.roles:
+            return False
+        telling = any(
+            column.role in ("description", "category", "code", *MONEY) and plain(column.name) != "name"
+            for column in self.words
+        )
+        said = set(fold(amount.name).split())
+        return not telling and (amount.role == "period" or said <= set(word_list("headers")["vague"]))
+
+    @property
+    def learnt(self) -> dict[str, Mapping[str, str]]:
+        """An answer's columns, to remember for other files with this header."""
+        if self.layout.basis != "answer" or not self.grid.signature:
+            return {}
+        names = {role: self.grid.call(column) if column else "none" for role, column in self.given.items()}
+        return {self.grid.signature: names}
+
+    def notices(self, scale: Decimal, costs: ReadingInstructions) -> Iterator[str]:
+        layout = self.layout
+        if layout.basis == "memory":
+            columns = listed([f"{role} is `{self.grid.call(each)}`" for role, each in layout.roles.items()])
+            yield f"its columns are read as was answered for another file with this header: {columns}."
+        if layout.passed_over and layout.amount:
+            others = listed([f"`{column.title}`" for column in layout.passed_over])
+            yield f"the amounts are those of `{layout.amount.title}`, not of {others}."
+        if layout.money.net and layout.basis == "header":
+            yield f"the refunds in `{layout.money.parts[1].title}` are taken off its costs."
+        if scale != 1 and not costs.scale:
+            yield f"it states its amounts in units of {scale:,}, so they are multiplied by that."
+        if (dates := self.roles.get("date")) and (open_ := dates_of(dates.texts, costs.date_order)[1]):
+            yield (
+                f"{min(map(str, open_))!r} in column {dates.letter} could have either the day or the month "
+                "first, so such lines have no date. Give `date_order: day first` or `month first` in a "
+                "`costs` concept."
+            )
+
+
+def settle_columns(
+    money: NumericColumns, costs: ReadingInstructions, remembered: HeaderMemory
+) -> SettledColumns:
+    grid = money.grid
+    given, layout = _layout(money, costs, remembered)
+    money.check_marks([layout.amount] if layout.amount and not layout.price else [*layout.roles.values()])
+    roles, words = text_roles(grid, layout, {role: given[role] for role in given if role not in _FIGURES})
+    by_row = row_currencies(grid, layout, roles.get("currency"))
+    chosen, selectors = chosen_rows(grid, costs, by_row)
+    currencies = table_currency(grid, layout, by_row, chosen, costs.currency)
+    check_alternatives(grid, layout, roles, words, chosen, selectors)
+    scale = table_scale(grid, layout.money, costs)
+    return SettledColumns(grid, layout, given, roles, words, chosen, currencies, scale)
+
+
+def _layout(
+    money: NumericColumns, costs: ReadingInstructions, remembered: HeaderMemory
+) -> tuple[Mapping[str, Column | None], Layout]:
+    given, basis = named_columns(money.grid, costs), "answer"
+    if not given and (known := remembered.get(money.grid.signature)):
+        try:
+            if find_layout(money).basis == "arithmetic":
+                known = {role: name for role, name in known.items() if role not in _FIGURES}
+        except Ambiguous:
+            pass
+        given, basis = named_columns(money.grid, costs.but(columns=known)), "memory"
+    figures = {role: column for role in _FIGURES if (column := given.get(role))}
+    layout = answered_layout(money, figures, basis) if figures else with_refunds(money, find_layout(money))
+    if layout.amount and any(role in given and not given[role] for role in ("quantity", "unit_price")):
+        layout = replace(layout, price=None, quantity=None)
+    return given, layout
