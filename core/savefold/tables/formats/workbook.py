@@ -1,23 +1,37 @@
 """XLSX, XLSB, XLS and ODS."""
 
+import html
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from typing import Any
 
 from savefold.common.errors import InputError
-from savefold.tables.table import Contents, Row, Table, check_size
+from savefold.tables.formats.appearance import (
+    Appearance,
+    column_index,
+    ods_appearance,
+    xls_appearances,
+    xlsx_appearance,
+    xlsx_formats,
+)
+from savefold.tables.formats.xml import parse_xml
+from savefold.tables.table import Contents, Table, check_size
 
 MAX_UNPACKED_BYTES = 3 * 1024**3
 MAX_PACKING_RATIO = 200
 """Real sheets pack 5 to 30 times. It applies above `_SMALL` only."""
 _SMALL = 64 * 1024**2
 
-_REPEATED = re.compile(rb"""-repeated=["'](\d{1,18})""")
+_REPEATED = re.compile(r"""-repeated=["'](\d{1,18})""")
+_ODS_NOTABLE = re.compile(
+    r"-repeated=.\d\d|-spanned=|:formula=|<number:(?:text|curr|perc)|display-factor|:currency="
+)
 # Only cells beyond column Z or row 99,999 can make a sheet too large.
-_FAR_CELL = re.compile(rb"""r=["']([A-Z]{2,3}|[A-Z](?=\d{6}))(\d+)["'](?![^<>]*/>)""")
+_FAR_CELL = re.compile(r"""r=["']([A-Z]{2,3}|[A-Z](?=\d{6}))(\d+)["'](?![^<>]*/>)""")
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si\b")
-_CITED_TEXT = re.compile(rb"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>\s*(\d{1,9})""")
+_CITED_TEXT = re.compile(r"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>\s*(\d{1,9})""")
 _LONG_TEXT = 500
 
 
@@ -25,18 +39,20 @@ def read_workbook(file: str, data: bytes) -> Contents:
     import python_calamine as calamine
 
     try:
-        if data.startswith(b"PK"):
-            _check_archive(file, data)
+        zipped = data.startswith(b"PK")
+        # This runs first, because the reader sets memory aside for the whole rectangle that a sheet spans.
+        appearances = _Archive(file, data).appearances() if zipped else {}
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        tables = [
-            _table(
-                file,
-                book.get_sheet_by_name(sheet.name, load_merged_cells=False),
-                sheet.visible != calamine.SheetVisibleEnum.Visible,
-            )
-            for sheet in book.sheets_metadata
-            if sheet.typ == calamine.SheetTypeEnum.WorkSheet
-        ]
+        appearances = appearances if zipped else xls_appearances(data)
+        tables = []
+        for each in book.sheets_metadata:
+            if each.typ == calamine.SheetTypeEnum.WorkSheet:
+                sheet = book.get_sheet_by_name(each.name, load_merged_cells=not zipped)
+                appearance = appearances.get(each.name, Appearance())
+                appearance.merged += () if zipped else sheet.merged_cell_ranges or ()
+                tables.append(
+                    _table(file, sheet, appearance, each.visible != calamine.SheetVisibleEnum.Visible)
+                )
         return Contents(tables)
     except calamine.PasswordError:
         raise InputError("it is protected by a password", "Save a copy without one.", file=file) from None
@@ -47,82 +63,101 @@ def read_workbook(file: str, data: bytes) -> Contents:
         raise InputError(cause, "Open it and save it again as XLSX or CSV.", file=file) from None
 
 
-def _table(file: str, sheet: Any, hidden: bool) -> Table:
+def _table(file: str, sheet: Any, appearance: Appearance, hidden: bool) -> Table:
     from python_calamine import CellError
 
     last_row, last_column = sheet.end or (0, 0)
     check_size(last_row + 1, last_column + 1, file)
-    rows: list[Row] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for index, row in enumerate(rows):
         # `#REF!` must stay visible: read as an empty cell, its row would drop out of the total unseen.
         if CellError in map(type, row):
             rows[index] = [cell.value if isinstance(cell, CellError) else cell for cell in row]
-    return Table(file, sheet.name, lambda: rows, hidden=hidden)
+    appearance.apply(rows, file)
+    return Table(
+        file, sheet.name, lambda: rows, hidden=hidden, formats=lambda at: appearance.formats.get(at, {})
+    )
 
 
-def _check_archive(file: str, data: bytes) -> None:
-    """Runs first, because the reader sets memory aside for the whole rectangle that a sheet spans."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-        limit = min(MAX_UNPACKED_BYTES, max(_SMALL, MAX_PACKING_RATIO * len(data)))
-        if size > limit:
-            raise _too_large(file, size, limit)
-        if "content.xml" in archive.namelist():
-            _check_repeats(file, archive.read("content.xml"), limit)
-        long_texts = _long_texts(archive)
-        for member in archive.infolist():
-            if "worksheets/" in member.filename and member.filename.endswith(".xml"):
-                rows = columns = 1
-                with archive.open(member) as sheet:
-                    while chunk := sheet.read(1 << 22):
-                        far = _FAR_CELL.findall(chunk)
-                        columns = max([columns, *map(_column_number, {name for name, _ in far})])
-                        rows = max([rows, *(int(row) for _, row in far[-1:])])
-                        check_size(rows, columns, file)
-                        if long_texts:
-                            size += sum(long_texts.get(int(at), 0) for at in _CITED_TEXT.findall(chunk))
-                            if size > limit:
-                                raise _too_large(file, size, limit)
+class _Archive:
+    """One pass over a zipped workbook, which checks its size and gathers what the reader does not give."""
 
+    def __init__(self, file: str, data: bytes) -> None:
+        self.file, self.zip = file, zipfile.ZipFile(io.BytesIO(data))
+        self.room = self.limit = min(MAX_UNPACKED_BYTES, max(_SMALL, MAX_PACKING_RATIO * len(data)))
+        self.spend(sum(member.file_size for member in self.zip.infolist()))
 
-def _long_texts(archive: zipfile.ZipFile) -> dict[int, int]:
-    """Their sizes by number. XLSX stores a text once, and the reader copies it for each cell that has it."""
-    return {
-        at: len(text)
-        for name in archive.namelist()
-        if name.lower().endswith("sharedstrings.xml")
-        for at, text in enumerate(_SHARED_TEXT.split(archive.read(name))[1:])
-        if len(text) > _LONG_TEXT
-    }
+    def spend(self, size: int) -> None:
+        self.room -= size
+        if self.room < 0:
+            cause = f"it is too large when unpacked: the limit is {self.limit:,} bytes"
+            raise InputError(cause, "Save the cost table alone, or as CSV.", file=self.file)
 
+    def part(self, ending: str) -> bytes:
+        return next(
+            (self.zip.read(name) for name in self.zip.namelist() if name.lower().endswith(ending)), b"<none/>"
+        )
 
-def _check_repeats(file: str, content: bytes, limit: int) -> None:
-    """ODS writes a repeated row or cell once, and the reader spells each repeat out."""
-    size = 0
-    for sheet in re.split(rb"<table:table\s", content) if re.search(rb"-repeated=.\d\d", content) else ():
-        rows = 0
-        for row in re.split(rb"<table:table-row\b", sheet)[1:]:
-            opening, *cells = re.split(rb"<table:(?:covered-)?table-cell\b", row)
-            rows += _repeats(opening)
-            columns = 0
+    def appearances(self) -> dict[str, Appearance]:
+        if "content.xml" in self.zip.namelist():
+            content = self.zip.read("content.xml").decode()
+            styles = content.partition("<office:body")[0] + self.part("styles.xml").decode()
+            divisor = min(map(int, re.findall(r'display-factor="(\d{1,13})', styles)), default=1)
+            sheets = re.split(r"<table:table\s", content)[1:] if _ODS_NOTABLE.search(content) else []
+            return {
+                html.unescape(sheet.partition('table:name="')[2].partition('"')[0]): ods_appearance(
+                    self.ods_cells(sheet), divisor
+                )
+                for sheet in sheets
+            }
+        book, links, style_sheet = (
+            parse_xml(self.file, self.part(name))
+            for name in ("workbook.xml", "workbook.xml.rels", "/styles.xml")
+        )
+        members = {link.get("Id"): link.get("Target", "").rpartition("/")[2] for link in links}
+        names = {members.get(sheet.get("id")): sheet.get("name", "") for sheet in book.iter("sheet")}
+        formats, recalculates = xlsx_formats(style_sheet), book.find("calcPr[@fullCalcOnLoad]") is not None
+        # XLSX stores a text once, and the reader copies it for each cell that has it.
+        sizes = map(len, _SHARED_TEXT.split(self.part("sharedstrings.xml"))[1:])
+        long_texts = {at: size for at, size in enumerate(sizes) if size > _LONG_TEXT}
+        return {
+            names.get(member.rpartition("/")[2], member): xlsx_appearance(
+                self.xlsx_chunks(member, long_texts), formats, recalculates
+            )
+            for member in self.zip.namelist()
+            if "worksheets/" in member and member.endswith(".xml")
+        }
+
+    def xlsx_chunks(self, member: str, long_texts: dict[int, int]) -> Iterator[str]:
+        """A sheet's XML in pieces that end between rows."""
+        rows, columns, rest = 1, 1, b""
+        with self.zip.open(member) as sheet:
+            while data := rest + sheet.read(1 << 22):
+                end = data.rfind(b"row>") + 4 if b"row>" in data else len(data)
+                chunk, rest = data[:end].decode(errors="replace"), data[end:]
+                chunk = chunk.replace("<x:", "<").replace("</x:", "</") if "</x:" in chunk[-20:] else chunk
+                far = _FAR_CELL.findall(chunk)
+                columns = max([columns, *(column_index(name) + 1 for name, _ in far)])
+                rows = max([rows, *(int(row) for _, row in far[-1:])])
+                check_size(rows, columns, self.file)
+                if long_texts:
+                    self.spend(sum(long_texts.get(int(at), 0) for at in _CITED_TEXT.findall(chunk)))
+                yield chunk
+
+    def ods_cells(self, sheet: str) -> Iterator[tuple[range, range, str]]:
+        """Each filled cell and where it stands. ODS writes a repeat once, and the reader spells it out."""
+        rows = range(0)
+        for row in re.split(r"<table:table-row[\s>]", sheet)[1:]:
+            opening, *cells = re.split(r"<table:(?:covered-)?table-cell\b", row)
+            rows, columns = _next_places(rows, opening), range(0)
             for cell in cells:
-                columns += _repeats(cell)
-                if b"office:value" in cell:
-                    check_size(rows, columns, file)
-                    size += _repeats(opening) * _repeats(cell) * len(cell)
-    if size > limit:
-        raise _too_large(file, size, limit)
+                columns = _next_places(columns, cell)
+                if "office:value" in cell or ":formula=" in cell:
+                    check_size(rows.stop, columns.stop, self.file)
+                    self.spend((len(rows) * len(columns) - 1) * len(cell))
+                    yield rows, columns, cell
 
 
-def _repeats(element: bytes) -> int:
+def _next_places(last: range, element: str) -> range:
     found = _REPEATED.search(element)
-    return int(found[1]) if found else 1
-
-
-def _too_large(file: str, size: int, limit: int) -> InputError:
-    cause = f"it is too large when unpacked: {size:,} bytes, where the limit is {limit:,}"
-    return InputError(cause, "Save the cost table alone, or as CSV.", file=file)
-
-
-def _column_number(name: bytes) -> int:
-    return sum((code - ord("A") + 1) * 26**place for place, code in enumerate(reversed(name)))
+    return range(last.stop, last.stop + (int(found[1]) if found else 1))
