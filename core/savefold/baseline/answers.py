@@ -16,7 +16,7 @@ from savefold.tables.currencies import money_word, scale_in
 from savefold.tables.numbers import number
 from savefold.tables.words import fold
 
-LISTS = ("keep", "leave_out", "alongside", "instead_of")
+LISTS = ("keep", "leave_out", "credits", "alongside", "instead_of")
 """The keys whose names add up when answers are combined."""
 
 

@@ -61,6 +61,10 @@ class ReadingInstructions(Data):
     section: str | None = None
     leave_out: Many[str] = ()
     keep: Many[str] = ()
+    credits: Many[str] = ()
+    """Rows that are taken off, although they have no minus sign."""
+    trust_total: str | None = None
+    """A printed total that holds. What its rows do not explain becomes a line."""
     alongside: Many[str] = ()
     """Other files that are parts of the same baseline."""
     instead_of: Many[str] = ()
