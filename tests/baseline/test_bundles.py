@@ -131,7 +131,7 @@ def test_sheets_that_repeat_or_summarise_are_not_counted_twice():
 
 
 def test_sheets_with_nothing_to_tie_them_are_a_question():
-    assert answers({"a.xlsx": as_xlsx({"Roads": sheet(ROADS), "Pipes": sheet(PIPES)})}) == [340, 20, 360]
+    assert answers({"a.xlsx": as_xlsx({"Roads": sheet(ROADS), "Pipes": sheet(PIPES)})}) == [360, 340, 20]
 
 
 def test_a_summary_with_money_of_its_own_is_a_question_with_a_candidate_that_counts_it_once():

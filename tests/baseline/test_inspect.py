@@ -32,7 +32,9 @@ def test_a_question_exits_1_and_its_concept_answers_it_when_saved_beside_the_fil
     file.write_text("Item,2023,2024\nRent,100,120\nPower,250,270\n")
     code, out = inspect(capsys, file)
     assert code == 1 and "390 in 2 lines" in out
-    (tmp_path / "year.md").write_text(out[out.rindex("---\ntype: costs") :])
+    (tmp_path / "year.md").write_text(
+        out[out.index("---\ntype: costs", out.index("390 in")) :].partition("\n\n")[0]
+    )
     code, out = inspect(capsys, file)
     assert code == 0 and "Total: 390 in 2 lines" in out
 

@@ -1,42 +1,57 @@
 """A person's `costs` concept: what its names refer to, and how one is written."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
 
-from savefold.baseline.columns.grid import Column, Grid, combined
+from savefold.baseline.columns.grid import OPERATORS, Column, Grid, combined, constant
 from savefold.baseline.columns.headers import MONEY, meaning
 from savefold.baseline.columns.roles import ROLES
 from savefold.baseline.reading import Ambiguous, listed
-from savefold.bundle.data import ReadingInstructions
+from savefold.bundle.data import ReadingInstructions, TableInstructions
 from savefold.common.documents import dump_yaml
 from savefold.common.text import plain
 from savefold.tables.currencies import money_word, scale_in
 from savefold.tables.numbers import number
 from savefold.tables.words import fold
 
+Instructions = TypeVar("Instructions", bound=TableInstructions)
+
+_MOST_TERMS = 200
 LISTS = ("keep", "leave_out", "credits", "alongside", "instead_of")
 """The keys whose names add up when answers are combined."""
 
 
-class NoSuchColumn(Ambiguous):
-    def __init__(
-        self, grid: Grid, name: str, costs: ReadingInstructions, matches: Sequence[Column] = ()
-    ) -> None:
+def one_column(grid: Grid, name: str, costs: ReadingInstructions, role: str = "") -> Column:
+    matches = matching_columns(grid, name, role)
+    if len(matches) != 1:
         columns = [f"{column.letter} `{column.title}`" for column in matches or grid.columns]
         problem = "fits several columns" if matches else "is not a column here. The columns are"
-        super().__init__(
+        raise Ambiguous(
             f"`{name}` in {costs.concept_file} {problem}: {listed(columns, 40)}. Use one of them."
         )
+    return matches[0]
+
+
+def _worked_out(grid: Grid, formula: str, role: str) -> list[Column]:
+    """The column that a formula such as `D + E` or `C / 100` gives, if it is one."""
+    for operator in OPERATORS:
+        terms = formula.split(operator if operator == "+" else f" {operator} ")
+        if 1 < len(terms) <= _MOST_TERMS:
+            parts = [
+                [constant(int(term), len(grid.rows))]
+                if operator == "/" and at and re.fullmatch("10{1,6}", term.strip())
+                else matching_columns(grid, term, role)
+                for at, term in enumerate(terms)
+            ]
+            return [combined([part[0] for part in parts], operator)] if {*map(len, parts)} == {1} else []
+    return []
 
 
 def matching_columns(grid: Grid, name: str, role: str = "") -> list[Column]:
     """By header, letter or number, then by the heading above it, then by a part of its header."""
     columns, wanted = grid.columns, fold(name)
-    net = "+" not in name and name.count(" - ") == 1
-    terms = name.split(" - " if net else "+")
-    parts = [matching_columns(grid, term, role) for term in terms] if len(terms) > 1 else []
     kinds = {"amount": MONEY - {"unit_price", "price"}, "unit_price": {"unit_price", "price"}}.get(
         role, {role}
     )
@@ -45,9 +60,7 @@ def matching_columns(grid: Grid, name: str, role: str = "") -> list[Column]:
         [column for column in columns if plain(name) in (plain(column.title), plain(column.name))],
         [column for column in columns if wanted and wanted in (fold(column.title), fold(column.name))],
         [column for column in columns if name.strip().upper() in (column.letter, str(column.index + 1))],
-        [combined([part[0] for part in parts], net)]
-        if parts and all(len(part) == 1 for part in parts)
-        else [],
+        _worked_out(grid, name, role),
         [column for column in within if column.role in kinds],
         [column for column in within if column.numeric],
         within,
@@ -77,11 +90,9 @@ def named_columns(grid: Grid, costs: ReadingInstructions) -> dict[str, Column | 
             raise Ambiguous(
                 f"`{key}: {value}` in {costs.concept_file} names no meaning. Use one of {', '.join(ROLES)}."
             )
-        tries = [(role, name, matching_columns(grid, name, role)) for role, name in ways]
-        role, name, matches = next((each for each in tries if each[2]), tries[0])
-        if len(matches) != 1 and plain(name) != "none":
-            raise NoSuchColumn(grid, name, costs, matches)
-        found[role] = matches[0] if matches else None
+        role, name = next((way for way in ways if matching_columns(grid, way[1], way[0])), ways[0])
+        dropped = plain(name) == "none" and not matching_columns(grid, name, role)
+        found[role] = None if dropped else one_column(grid, name, costs, role)
     return found
 
 
@@ -102,7 +113,7 @@ def stated_scale(costs: ReadingInstructions) -> Decimal | None:
     return Decimal(scale)
 
 
-def extended(costs: ReadingInstructions, keys: Mapping[str, Any]) -> ReadingInstructions:
+def extended(costs: Instructions, keys: Mapping[str, Any]) -> Instructions:
     """An answer with one more choice made."""
     merged = dict(keys)
     for key, value in keys.items():
@@ -114,14 +125,17 @@ def extended(costs: ReadingInstructions, keys: Mapping[str, Any]) -> ReadingInst
     return costs.but(**merged)
 
 
-def keys_of(costs: ReadingInstructions) -> dict[str, Any]:
+def keys_of(costs: TableInstructions) -> dict[str, Any]:
     return {key: value for key, value in costs if value and key not in ("id", "title")}
 
 
 def concept_text(costs: ReadingInstructions) -> str:
     def simple(value: Any) -> Any:
+        if isinstance(value, TableInstructions):
+            return simple(keys_of(value))
         if isinstance(value, Mapping):
             return {key: simple(item) for key, item in value.items()}
         return (value[0] if len(value) == 1 else list(value)) if isinstance(value, tuple) else value
 
-    return f"---\n{dump_yaml({'type': 'costs', **simple(keys_of(costs))})}---\n"
+    first = {"type": "costs", "file": costs.file} | ({"sheet": costs.sheet} if costs.sheet else {})
+    return f"---\n{dump_yaml(simple(first | keys_of(costs)))}---\n"

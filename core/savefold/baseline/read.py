@@ -102,6 +102,17 @@ def _currency(
             for file in (readings if len(readings) == 2 else ())
             if file not in files.answers
         ]
+        candidates += [
+            CandidateAnswer(
+                f"{file} is in {stated}, although it says {listed(sorted(each.currencies))}",
+                ReadingInstructions(file=file, currency=stated),
+                joined(list(readings.values())),
+            )
+            for file, each in readings.items()
+            if stated
+            and len(readings) == 1
+            and not any(costs.currency for costs in files.answers.get(file, ()))
+        ]
         message = (
             f"Currencies are never added together, but {listed(uses)}. Convert the amounts to one "
             "currency, leave a "

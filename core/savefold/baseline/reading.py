@@ -62,6 +62,14 @@ class Ambiguous(Exception):
         self.message, self.options, self.weak = message, options, weak
 
 
+class Provable(Ambiguous):
+    """A choice that a printed total makes, if it agrees with just one of the options."""
+
+
+class Unpriced(Ambiguous):
+    """The table is a form that nobody has filled in."""
+
+
 class Unreconciled(Ambiguous):
     """No reading of the rows gives a printed total. It may yet be the total of several tables."""
 

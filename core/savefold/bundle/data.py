@@ -45,17 +45,16 @@ class Project(Data):
         return {re.sub("[ _]", "-", plain(name)) for name in self.muted_kinds}
 
 
-class ReadingInstructions(Data):
-    """A person's answers about one cost file."""
+class TableInstructions(Value):
+    """A person's answers about how to read a table."""
 
-    file: str
-    sheet: str | tuple[str, ...] | None = None
     columns: Mapping[str, str] = {}
     where: Mapping[str, Many[str]] = {}
+    negative: Mapping[str, Many[str]] = {}
+    """The values in a column that mark a row's amount as negative."""
     scale: str | None = None
     currency: Currency | None = None
     recurs: Annotated[Per, AnyCase] | None = None
-    ignore: bool = False
     decimal: Literal[".", ","] | None = None
     date_order: Annotated[DateOrder, AnyCase] | None = None
     section: str | None = None
@@ -65,6 +64,16 @@ class ReadingInstructions(Data):
     """Rows that are taken off, although they have no minus sign."""
     trust_total: str | None = None
     """A printed total that holds. What its rows do not explain becomes a line."""
+
+
+class ReadingInstructions(TableInstructions, Data):
+    """A person's answers about one cost file."""
+
+    file: str
+    sheet: str | tuple[str, ...] | None = None
+    per_sheet: Mapping[str, TableInstructions] = {}
+    """What holds for one sheet alone."""
+    ignore: bool = False
     alongside: Many[str] = ()
     """Other files that are parts of the same baseline."""
     instead_of: Many[str] = ()

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from savefold.baseline.answers import NoSuchColumn, matching_columns
+from savefold.baseline.answers import one_column
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.layouts import Layout
 from savefold.baseline.labels import own_words, says
@@ -16,6 +16,7 @@ from savefold.tables.table import Cell
 from savefold.tables.words import fold, word_list
 
 _MOST_VALUES = 60
+_FIRST_ROWS = 5000
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?:[-/](?:20)?\d\d$(?<!-0\d)(?<!-1[0-2]))?(?!\d)")
 _CHOOSERS = ("variant", "supplier")
 
@@ -35,11 +36,9 @@ def chosen_rows(
         if fold(name) == "currency" and len(set(currencies) - {""}) > 1:
             texts = currencies
         else:
-            columns = matching_columns(grid, name)
-            if len(columns) != 1:
-                raise NoSuchColumn(grid, name, costs, columns)
-            texts = columns[0].texts
-            used.add(columns[0])
+            column = one_column(grid, name, costs)
+            texts = column.texts
+            used.add(column)
         present = list(dict.fromkeys(texts))
         keys = {text: _same(text) for text in present}
         for value in values:
@@ -69,7 +68,7 @@ def check_alternatives(
         if column not in skipped
         and list(words) != [column]
         and (not column.numeric or column.role in ("variant", "label", ""))
-        and len(set(column.cells[:5000])) <= _MOST_VALUES
+        and len(set(column.cells[:_FIRST_ROWS])) <= _MOST_VALUES
     ]
     # A bidder's name makes a better question than the bidder's rank.
     for column in sorted(columns, key=lambda column: (column.numeric, column.role not in _CHOOSERS)):
@@ -82,7 +81,9 @@ def check_alternatives(
         name = grid.call(column)
         income, spending = _sides(column, values)
         options: list[Option]
-        if income and spending and not _mostly_negative(layout.money, column, rows, income):
+        # Headings for income and spending stand on rows of their own, and are left to the rules for rows.
+        marked = 2 * sum(column.cells[at] != "" for at in rows[:_FIRST_ROWS]) > len(rows[:_FIRST_ROWS])
+        if income and spending and marked and not _mostly_negative(layout.money, column, rows, income):
             problem = f"the column `{column.title}` marks both income and spending"
             label = f"{column.title}: {listed(spending, 3)}"
             keys: dict[str, object] = {
@@ -155,7 +156,7 @@ def _goes_with(column: Column, other: Column, rows: Sequence[int]) -> bool:
 
 
 def _mostly_negative(money: Column, column: Column, rows: Sequence[int], values: Sequence[str]) -> bool:
-    amounts = [number(money.cells[at]) for at in rows[:5000] if column.texts[at] in values]
+    amounts = [number(money.cells[at]) for at in rows[:_FIRST_ROWS] if column.texts[at] in values]
     return sum(amount < 0 for amount in amounts if amount) > sum(map(bool, amounts)) / 2
 
 

@@ -1,11 +1,12 @@
 """One table under one header, as columns."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice, zip_longest
+from operator import add, mul, sub
 
 from savefold.baseline.columns.headers import Header, find_headers, meaning
 from savefold.baseline.labels import says
@@ -16,7 +17,19 @@ from savefold.tables.numbers import figure, is_blank, marks_in, numbers_of
 from savefold.tables.table import Cell, CellFormat, Row, Table, columns_of, letter, text_of, texts_of
 from savefold.tables.words import fold
 
+OPERATORS: Mapping[str, Callable[[Decimal, Decimal], Decimal]] = {
+    "+": add,
+    "-": sub,
+    "less": lambda value, share: value * (1 - share),
+    "plus": lambda value, share: value * (1 + share),
+    "*": mul,
+    "/": lambda value, count: value / (count or 1),
+}
+"""What a formula of columns may use, the loosest first."""
+
 _SAMPLE = 80
+_YEARS = range(1990, 2061)
+_DIGITS_OF_A_CODE = 10
 _CODE = re.compile(r"(?=.*\d)\S{1,24}(?: \S{1,8})?|[A-Z]{1,4}\.?|[a-z]\)?")
 
 
@@ -34,14 +47,26 @@ class Column:
     formats: Sequence[CellFormat | None] = ()
     """How a workbook shows each cell. It is empty where no cell has a currency or a scale."""
     parts: tuple["Column", ...] = ()
-    """The columns that this one adds up, where a person has asked for a sum."""
-    net: bool = False
-    """Its second part holds credits, which are taken off the first."""
+    """The columns that this one is worked out from."""
+    operator: str = "+"
+    credited: frozenset[int] = frozenset()
+    """The rows that another column marks as credits."""
     _numbers: dict[str, list[Decimal | None]] = field(default_factory=dict)
 
     @property
     def letter(self) -> str:
-        return (" - " if self.net else " + ").join(part.letter for part in self.parts) or letter(self.index)
+        own = letter(self.index) if self.index >= 0 else self.name
+        return f" {self.operator} ".join(part.letter for part in self.parts) or own
+
+    @property
+    def net(self) -> bool:
+        """Whether its second part is taken off the first."""
+        return self.operator == "-"
+
+    @property
+    def formula(self) -> str:
+        """As a person would name it."""
+        return f" {self.operator} ".join(part.formula for part in self.parts) or self.title or self.letter
 
     @property
     def title(self) -> str:
@@ -83,11 +108,11 @@ class Column:
         count = sum(figure(cell) is not None for cell in self.sample)
         return count > 0 and count >= len(self.sample) * (0.3 if self.exact else 0.6)
 
-    @property
+    @cached_property
     def percent(self) -> bool:
-        return 2 * sum(bool((found := figure(cell)) and found.percent) for cell in self.sample) > len(
-            self.sample
-        )
+        return ("%" in self.name and self.role == "other") or 2 * sum(
+            bool((found := figure(cell)) and found.percent) for cell in self.sample
+        ) > len(self.sample)
 
     @property
     def has_currency(self) -> bool:
@@ -101,6 +126,18 @@ class Column:
     @cached_property
     def holds_dates(self) -> bool:
         return self._mostly([not figure(cell) and any(readings(cell)) for cell in self.sample])
+
+    @cached_property
+    def holds_identifiers(self) -> bool:
+        """Whether its numbers are years, dates, row numbers or account codes, which nobody adds up."""
+        texts = [text_of(cell) for cell in self.sample if figure(cell)]
+        if self.exact or len(texts) < 2 or not all(text.isascii() and text.isdecimal() for text in texts):
+            return False
+        counts = [text_of(cell) for cell in self.cells[:3]] == ["1", "2", "3"] and self.index == 0
+        years = len(texts) > 2 and all(int(text) in _YEARS for text in texts)
+        dates = all(len(text) == 8 and any(readings(text)) for text in texts)
+        long = len({*map(len, texts)}) == 1 and len(texts[0]) >= _DIGITS_OF_A_CODE
+        return counts or years or dates or long or any(len(text) > 1 and text[0] == "0" for text in texts)
 
     @staticmethod
     def _mostly(votes: list[bool]) -> bool:
@@ -117,23 +154,46 @@ class Column:
     def numbers(self, mark: str) -> list[Decimal | None]:
         """As written, before any scale."""
         if mark not in self._numbers:
-            if self.parts:
-                parts = [part.numbers(mark) for part in self.parts]
-                if self.net and sum(filter(None, parts[1])) > 0:  # Some ledgers print the minus themselves.
-                    parts[1] = [value and -value for value in parts[1]]
-                rows = zip(*parts, strict=True)
-                filled = ([value for value in row if value is not None] for row in rows)
-                self._numbers[mark] = [sum(row, Decimal(0)) if row else None for row in filled]
-            else:
-                self._numbers[mark] = numbers_of(self.cells, mark, shared=self.role == "quantity")
+            own = (
+                self._worked_out(mark)
+                if self.parts
+                else numbers_of(self.cells, mark, self.role == "quantity")
+            )
+            self._numbers[mark] = own
         return self._numbers[mark]
 
+    def _worked_out(self, mark: str) -> list[Decimal | None]:
+        first, *others = self.parts
+        values = list(first.numbers(mark))
+        for part in others:
+            terms = part.numbers(mark)
+            if (
+                self.operator == "-" and sum(filter(None, terms)) < 0
+            ):  # Some ledgers print the minus themselves.
+                terms = [term and -term for term in terms]
+            elif self.operator in ("less", "plus"):
+                signed = any("%" in text for text in part.texts)
+                whole = 100 if signed or any(abs(term) >= 1 for term in terms if term) else 1
+                terms = [term and abs(term) / whole for term in terms]
+            adds, work = self.operator in ("+", "-"), OPERATORS[self.operator]
+            values = [
+                value if term is None or (value is None and not adds) else work(value or Decimal(0), term)
+                for value, term in zip(values, terms, strict=True)
+            ]
+        for at in self.credited:
+            values[at] = (value := values[at]) and -abs(value)
+        return values
 
-def combined(parts: Sequence[Column], net: bool = False) -> Column:
+
+def constant(value: int, rows: int) -> Column:
+    return Column(-1, str(value), "", [value] * rows)
+
+
+def combined(parts: Sequence[Column], operator: str) -> Column:
     first = parts[0]
-    rows = zip(*(part.cells for part in parts), strict=True)
+    rows = zip(*(part.cells for part in (parts if operator in ("+", "-") else parts[:1])), strict=True)
     cells = [next((cell for cell in row if not is_blank(cell)), row[0]) for row in rows]
-    return Column(first.index, first.name, first.group, cells, first.formats, tuple(parts), net)
+    return Column(first.index, first.name, first.group, cells, first.formats, tuple(parts), operator)
 
 
 @dataclass(eq=False)

@@ -15,6 +15,8 @@ from savefold.tables.words import fold, word_list
 
 MONEY = frozenset(("amount", "cost", "price", "unit_price", "period"))
 _SEARCHED_ROWS = 120
+_BELOW = 13
+"""How many rows below a header show which columns hold figures."""
 _REMARK = re.compile(r"\([^)]*\)|\[[^]]*\]")
 _YEAR = re.compile(r"\b(?:19[5-9]|20[0-6])\d\b|^(?:fy|q) \d\d?\b")
 _DIGIT = re.compile(r"\d")
@@ -71,7 +73,7 @@ def meaning(header: str) -> Meaning:
         if role in roles:
             return Meaning(role)
     if _YEAR.search(fold(header)) or (
-        words and all(word.isdecimal() for word in words[1:]) and month_of(words[0])
+        words and all(word.isdecimal() or month_of(word) for word in words[1:]) and month_of(words[0])
     ):
         return Meaning("period")
     if currencies_in(header):
@@ -92,7 +94,11 @@ class Header(NamedTuple):
 def _is_figure(cell: Cell) -> bool:
     """A year may head a column."""
     found = figure(cell)
-    return bool(found) and not _YEAR.fullmatch(text_of(cell)) and text_of(cell).strip("$€£'’") != "000"
+    return (
+        bool(found)
+        and not _YEAR.fullmatch(text_of(cell).rstrip("*"))
+        and text_of(cell).strip("$€£'’") != "000"
+    )
 
 
 def _words(row: Row) -> dict[int, str]:
@@ -104,12 +110,11 @@ def _words(row: Row) -> dict[int, str]:
     # `Rent, NOK 1000` is a line, where `Item, NOK 1000` is a header.
     if figures and {meaning(text) for text in words.values() if not figure(text)} not in _ONLY_A_LABEL:
         return {}
-    years = {
-        int(text) for text in words.values() if len(text) == 4 and _YEAR.fullmatch(text) and text.isdecimal()
-    }
+    bare = [text.rstrip("*") for text in words.values()]
+    years = {int(text) for text in bare if len(text) == 4 and _YEAR.fullmatch(text) and text.isdecimal()}
     # `Rent, 2000` is a line, where `Item, 2024` and `In thousands, 2000, 1999` are headers.
     if years and not any(year + 1 in years for year in years):
-        others = [text for text in words.values() if not text.isdecimal()]
+        others = [text for text in bare if not text.isdecimal()]
         if 2000 in years or not all(meaning(text).exact or scale_in(text) > 1 for text in others):
             return {}
     return words
@@ -142,7 +147,7 @@ def _first_header(rows: Sequence[Row]) -> int | None:
             if figures_above > 8 and best_score >= 6:
                 break
             continue
-        below = _figure_columns(rows[at + 1 : at + 13])
+        below = _figure_columns(rows[at + 1 : at + _BELOW])
         covered = below & set(words)
         roles = _roles(words)
         if (covered and len(covered) >= len(below) / 2 and (len(words) > 1 or roles)) or _is_sure(words):
@@ -230,20 +235,53 @@ def find_headers(rows: Sequence[Row]) -> Iterator[Header]:
         return
     header = _header(rows, first, 0)
     yield header
-    money = _money_columns(header.names)
-    key = max(money, default=0)
-    ends = (row[key] if len(row) > key else "" for row in rows)
+    key = max(
+        _money_columns(header.names) or _figure_columns(rows[header.body : header.body + _BELOW]), default=0
+    )
+    ends = [row[key] if len(row) > key else "" for row in rows]
     for at in [
         at
         for at, cell in enumerate(ends)
-        if type(cell) is str and not cell[-1:].isdigit() and not _DIGIT.search(cell)
+        if type(cell) is str and (ends[at - 1] == "" or not (cell[-1:].isdigit() or _DIGIT.search(cell)))
     ]:
-        words = _words(rows[at]) if at >= header.body else {}
-        if _is_sure(words):
+        if at >= header.body and _heads_a_table(rows, at):
             later = _header(rows, at, at - 1 if not any(map(_is_figure, rows[at - 1])) else at)
-            if _money_columns(later.names) != money:
-                header, money = later, _money_columns(later.names)
+            if _is_another_table(rows, header, later):
+                header = later
                 yield header
+
+
+def _heads_a_table(rows: Sequence[Row], at: int) -> bool:
+    """In any language, words over every column of figures and below an empty row are a header."""
+    words = _words(rows[at])
+    if len(words) < 2 or _is_sure(words):
+        return len(words) > 1
+    if not any(
+        figure(cell) for row in rows[at + 1 : at + 3] for column, cell in enumerate(row) if column in words
+    ):
+        return False
+    below = _figure_columns(rows[at + 1 : at + _BELOW])
+    named = any(meaning(words.get(column, "")).role in MONEY for column in below)
+    return (
+        max(below, default=0) > 0 and below <= set(words) and (named or not any(map(text_of, rows[at - 1])))
+    )
+
+
+def _is_another_table(rows: Sequence[Row], header: Header, later: Header) -> bool:
+    """Sections that keep their money in the same columns, and mean the same by it, are one table."""
+    before, after = (_money_columns(each.names) for each in (header, later))
+    if before and after:
+        kinds = [_kind_of_money(header.names[before[-1]]), _kind_of_money(later.names[after[-1]])]
+        return before != after or any(
+            one and other and one != other for one, other in zip(*kinds, strict=True)
+        )
+    above = _figure_columns(rows[header.body : min(header.body + _BELOW, later.top)])
+    return header.names != later.names and above != _figure_columns(rows[later.body : later.body + _BELOW])
+
+
+def _kind_of_money(name: str) -> tuple[object, ...]:
+    versions = set(fold(name).split()) & set(word_list("headers")["versions"])
+    return currencies_in(name), scale_in(name), [times_a_year(name) or 0], _YEAR.findall(fold(name)), versions
 
 
 def _money_columns(names: Sequence[str]) -> list[int]:

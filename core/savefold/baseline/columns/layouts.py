@@ -2,19 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
-from savefold.baseline.columns.grid import Column, Grid
+from savefold.baseline.columns.grid import Column, Grid, combined
 from savefold.baseline.columns.headers import MONEY
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.products import adds_up
-from savefold.baseline.labels import is_total
-from savefold.baseline.reading import Ambiguous, Option, listed
+from savefold.baseline.labels import is_total, starts
+from savefold.baseline.reading import Ambiguous, Option, Unpriced, listed
+from savefold.tables.currencies import currencies_in
+from savefold.tables.dates import month_of, readings
 from savefold.tables.frequency import times_a_year
 from savefold.tables.numbers import figure
-from savefold.tables.table import text_of
+from savefold.tables.table import Cell, text_of
 from savefold.tables.words import fold, word_list
 
-_AMOUNTS = ("amount", "cost", "period")
+_ROWS_COMPARED = 2000
+_STATEMENT_ROWS = 80
+_HIGHEST_TAX = 0.3
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,24 @@ class Layout:
     def roles(self) -> dict[str, Column]:
         columns = {"quantity": self.quantity, "unit_price": self.price, "amount": self.amount}
         return {role: column for role, column in columns.items() if column}
+
+    def option(self, grid: Grid, label: str = "") -> Option:
+        return label or self._label(grid), {
+            "columns": {role: grid.call(each) for role, each in self.roles.items()}
+        }
+
+    def _label(self, grid: Grid) -> str:
+        column = self.money
+        alone = sum(other.group == column.group and other.role == column.role for other in grid.columns) < 2
+        name = column.group if column.group and column.role != "period" and alone else column.formula
+        if column.parts:
+            name = column.formula if len(column.parts) < 5 else f"All {len(column.parts)} added together"
+        label = (
+            f"{name} (column{'s' * bool(column.parts)} {column.letter})"
+            if column.title
+            else f"Column {column.letter}"
+        )
+        return label if self.amount or not self.quantity else f"{label} x {self.quantity.formula}"
 
 
 def answered_layout(money: NumericColumns, given: Mapping[str, Column], basis: str) -> Layout:
@@ -65,31 +88,55 @@ def find_layout(money: NumericColumns) -> Layout:
         key = tuple(layout.amount.cells) if layout.amount and len(layouts) > 1 else layout
         distinct.setdefault(key, layout)
     layouts = list(distinct.values())
-    layouts = _without_parts(money, [each for each in layouts if not _holds_subtotals(money, each, layouts)])
-    if len(layouts) == 1:
-        return layouts[0]
-    options = [_option(money.grid, layout) for layout in layouts]
-    amounts = [layout.amount for layout in layouts if layout.amount]
-    years = all(any(char.isdigit() for char in column.title) for column in amounts)
-    bidders = len({fold(column.name) for column in amounts}) < 2 and not years
+    if len(layouts) == 2 and all(each.amount for each in layouts):
+        pairs = zip(layouts, reversed(layouts), strict=True)
+        layouts = [
+            one for one, other in pairs if one.price or not holds_subtotals(money, one.money, other.money)
+        ]
+    layouts = _without_parts(money, layouts)
+    if len(layouts) > 1:
+        raise _which_figures(money, layouts)
+    return layouts[0]
+
+
+def _which_figures(money: NumericColumns, layouts: Sequence[Layout]) -> Ambiguous:
+    grid, columns = money.grid, [layout.money for layout in layouts]
+    dated = sum(any(map(str.isdigit, column.title)) for column in columns) >= max(len(columns) - 1, 2)
+    bidders = len({fold(column.name) for column in columns}) < 2 and not dated
     versions = any(
-        set(fold(column.name).split()) & set(word_list("headers")["versions"]) for column in amounts
+        set(fold(column.name).split()) & set(word_list("headers")["versions"]) for column in columns
     )
-    if len(amounts) == len(layouts) and not (years or bidders or versions):
-        added = " + ".join(column.letter for column in amounts)
-        options.append((f"The sum of columns {added}", {"columns": {"amount": added}}))
-    ask = "Whose prices are the baseline?" if bidders and len(amounts) != 1 else "Which is the baseline?"
-    if years and amounts:
-        ask = "Which year or column is the baseline?"
-    raise Ambiguous(f"{len(layouts)} sets of figures stand side by side. {ask}", options)
+    summed = any(
+        adds_up(one, [other for other in columns if other is not one], money.figures) for one in columns
+    )
+    # The years of an income statement are history, where those of a project's budget may add up.
+    history = dated and any(
+        starts(grid.label(at), "result") for at in range(min(len(grid.rows), _STATEMENT_ROWS))
+    )
+    options = [layout.option(grid) for layout in layouts]
+    if not (bidders or versions or summed or history) and len({bool(each.amount) for each in layouts}) == 1:
+        whole, quantity = combined(columns, "+"), layouts[0].quantity
+        added = Layout(whole) if layouts[0].amount else Layout(None, quantity, whole)
+        options.insert(0 if all(map(_is_part_of_a_year, columns)) else len(options), added.option(grid))
+    ask = (
+        "Whose prices are"
+        if bidders and len(set(columns)) > 1
+        else "Which year or column is"
+        if dated
+        else "Which is"
+    )
+    return Ambiguous(f"{len(layouts)} sets of figures stand side by side. {ask} the baseline?", options)
+
+
+def _is_part_of_a_year(column: Column) -> bool:
+    words = fold(column.name).split()
+    return any(map(month_of, words)) or "q" in words or any(readings(column.name))
 
 
 def _by_arithmetic(money: NumericColumns) -> list[Layout]:
     used = {column for product in money.products for column in product[:3]}
     # A bid's total may be repeated on each of its rows.
-    others = [
-        column for column in money.named(*_AMOUNTS) if column not in used and not _repeats(money, column)
-    ]
+    others = [column for column in _amounts(money) if column not in used and not _repeats(money, column)]
     layouts = [Layout(each.amount, each.quantity, each.price, "arithmetic") for each in money.products]
     if len(layouts) == 1 and layouts[0].amount:
         amount = layouts[0].amount
@@ -107,6 +154,11 @@ def _by_arithmetic(money: NumericColumns) -> list[Layout]:
         others = [column for column in others if fold(column.name) in names or is_total(column.name)]
         others = [column for column in others if not _is_unit_price(money, column)]
     return layouts and layouts + [Layout(column, layouts[0].quantity) for column in others]
+
+
+def _amounts(money: NumericColumns) -> list[Column]:
+    named = money.named("amount", "cost", "period")
+    return [column for column in named if not column.holds_identifiers] or named
 
 
 def _repeats(money: NumericColumns, column: Column) -> bool:
@@ -128,12 +180,20 @@ def _is_taxed(money: NumericColumns, net: Column, gross: Column) -> bool:
     says_so = any(
         word in fold(gross.title).split() for word in ("incl", "inkl", "ttc", "gross", "brutto", "vat", "mva")
     )
-    return says_so and bool(ratios) and all(1 <= ratio <= 1.3 for ratio in ratios)
+    return says_so and bool(ratios) and all(1 <= ratio <= 1 + _HIGHEST_TAX for ratio in ratios)
+
+
+def is_restated(money: NumericColumns, amount: Column, other: Column) -> bool:
+    """Whether a column gives the same money with tax, in another currency, or for another length of time."""
+    currencies = [currencies_in(column.title) for column in (amount, other)]
+    converted = all(currencies) and currencies[0] != currencies[1]
+    same = money.figures[amount] == money.figures[other]
+    return same or converted or _is_taxed(money, amount, other) or _makes_a_year(money, other, amount)
 
 
 def _by_header(money: NumericColumns) -> list[Layout]:
     quantity, prices = money.quantity, money.named("unit_price", "price")
-    amounts = money.named(*_AMOUNTS) or ([] if quantity else money.named("price"))
+    amounts = _amounts(money) or ([] if quantity else money.named("price"))
     amounts = [column for column in amounts if column not in money.credits] or amounts
     if not amounts and not quantity:
         amounts = [column for column in prices if times_a_year(column.title)]
@@ -163,17 +223,25 @@ def _each_or_in_all(money: NumericColumns, quantity: Column, column: Column) -> 
     printed = {value for count, value in zip(counts, values, strict=True) if count is None}
     if all(count == 1 for count, _ in rows) or sum(value for _, value in rows) in printed:
         return [in_all]
-    return [each] if sum(count * value for count, value in rows) in printed else [each, in_all]
+    if sum(count * value for count, value in rows) in printed:
+        return [each]
+    # One item in two quantities has the same price of one each time, but not the same amount.
+    words = [other.cells for other in money.grid.columns if not other.numeric and not other.holds_dates]
+    seen: dict[tuple[Cell, ...], tuple[Decimal, Decimal]] = {}
+    votes = set()
+    for at in range(min(len(counts), _ROWS_COMPARED)):
+        if (count := counts[at]) and (value := values[at]):
+            earlier, was = seen.setdefault(tuple(cells[at] for cells in words), (count, value))
+            if count != earlier:
+                in_step = abs(value * earlier - was * count) <= abs(was * count) / 1000
+                votes.add(in_all if in_step else each if value == was else None)
+    proved = [layout for layout in votes if layout]
+    return proved if len(proved) == 1 else [each, in_all]
 
 
-def _holds_subtotals(money: NumericColumns, layout: Layout, layouts: Sequence[Layout]) -> bool:
+def holds_subtotals(money: NumericColumns, column: Column, lines: Column) -> bool:
     """Accountants set subtotals in a column of their own, which has few figures and the same sum."""
-    if len(layouts) != 2 or layout.price or not all(each.amount for each in layouts):
-        return False
-    (other,) = (each.money for each in layouts if each is not layout)
-    outer, inner = (
-        list(filter(None, column.numbers(money.mark(column)))) for column in (layout.money, other)
-    )
+    outer, inner = (list(filter(None, each.numbers(money.mark(each)))) for each in (column, lines))
     return len(outer) < len(inner) and any(
         abs(float(sum(outer)) - times * float(sum(inner))) < 1 for times in (1, 2, 3)
     )
@@ -193,6 +261,7 @@ def _without_parts(money: NumericColumns, layouts: list[Layout]) -> list[Layout]
         unnamed = money.named("")
         if (
             amount.role != "period"
+            and not all(other.role == "period" and not _is_part_of_a_year(other) for other in others)
             and any(adds_up(amount, parts, money.figures) for parts in (others, others + unnamed))
             and (is_total(amount.title) or layouts[0].basis == "arithmetic")
         ):
@@ -206,17 +275,6 @@ def _makes_a_year(money: NumericColumns, part: Column, year: Column) -> bool:
     return times > 1 and all(abs(one * times - whole) <= times for one, whole in pairs if one)
 
 
-def _option(grid: Grid, layout: Layout) -> Option:
-    column = layout.money
-    label = column.group if column.group and column.role != "period" else column.title
-    if sum(other.group == column.group and other.role == column.role for other in grid.columns) > 1:
-        label = column.title
-    label = f"{label} (column {column.letter})" if label else f"Column {column.letter}"
-    if not layout.amount:
-        label += " as the price of one"
-    return label, {"columns": {role: grid.call(each) for role, each in layout.roles.items()}}
-
-
 def _no_costs(money: NumericColumns) -> Ambiguous:
     grid = money.grid
     roles = {column.role for column in grid.columns if column.exact}
@@ -227,15 +285,24 @@ def _no_costs(money: NumericColumns) -> Ambiguous:
         message = (
             "it has no prices or amounts, so it is an unpriced form. Fill them in, or add the priced file."
         )
-        return Ambiguous(message, weak=True)
-    layouts = [Layout(column) for column in unknown or money.named("label", "quantity")]
+        return Unpriced(message, weak=True)
+    unknown = unknown or money.named("label", "quantity")
+    unknown = [column for column in unknown if not column.holds_identifiers] or unknown
     factors = [money.quantity] if money.quantity else unknown[:1] if len(unknown) == 2 else []
     products = [Layout(None, one, other) for one in factors for other in unknown if other is not one]
-    layouts = products + layouts if money.quantity else layouts + products
+    unknown.sort(key=lambda column: _likeness_to_amounts(money, column), reverse=True)
+    layouts = [Layout(column) for column in unknown if column.role != "unit_price" or not products]
+    priced = money.quantity or any(column.role == "unit_price" for column in unknown)
+    layouts = products + layouts if priced else layouts + products
     message = (
         f"which column holds the amounts? No header or arithmetic shows it. {_samples(grid.columns, grid)}"
     )
-    return Ambiguous(message, [_option(grid, layout) for layout in layouts], weak=True)
+    return Ambiguous(message, [layout.option(grid) for layout in layouts], weak=True)
+
+
+def _likeness_to_amounts(money: NumericColumns, column: Column) -> tuple[bool, bool, bool, int]:
+    cents = any(value % 1 for value in money.figures[column])
+    return column.role != "other", column.has_currency, cents, column.index
 
 
 def _samples(columns: Sequence[Column], grid: Grid) -> str:

@@ -69,7 +69,8 @@ class NumericColumns:
         return other if separator == ";" and column.scale == 1 and usual else None
 
     def check_marks(self, columns: Sequence[Column]) -> None:
-        for column in (part for each in reversed(columns) for part in each.parts or (each,)):
+        for column in reversed(columns):
+            self.check_marks(column.parts)
             if column in self.unsettled:
                 at = next(at for at, cell in enumerate(column.cells) if _reads_either_way(cell))
                 raise Ambiguous(
@@ -93,15 +94,15 @@ class NumericColumns:
                 self.marks, self.figures, self.products, most = marks, figures, products, hits
 
     def mark(self, column: Column) -> str:
-        return self.marks.get(column.parts[0] if column.parts else column, ".")
+        return self.mark(column.parts[0]) if column.parts else self.marks.get(column, ".")
 
-    def named(self, *roles: str) -> list[Column]:
+    def named(self, *roles: str, percents: bool = False) -> list[Column]:
         """The columns with such a header that hold some number other than zero."""
         return [
             column
             for column in self.marks
             if column.role in roles
-            and not column.percent
+            and (percents or not column.percent)
             and (any(self.figures[column]) or any(column.numbers(self.mark(column))))
         ]
 

@@ -137,10 +137,12 @@ def _final(best: Mapping[Column, tuple[tuple[int, ...], Product]], figures: Figu
 
 
 def adds_up(total: Column, parts: Sequence[Column], figures: Figures) -> bool:
+    if len(parts) < 2:
+        return False
     sums = map(sum, zip(*(figures[part] for part in parts), strict=True))
     rows = [(value, added) for value, added in zip(figures[total], sums, strict=True) if value and added]
     hits = sum(abs(value - added) <= max(0.011 * len(parts), abs(value) / 1000) for value, added in rows)
-    return len(parts) > 1 and hits >= 0.8 * len(rows) > 0
+    return hits >= 0.8 * len(rows) > 0
 
 
 def is_adjusted(figures: Figures, quantity: Column, price: Column, amount: Column) -> Column | None:
@@ -155,6 +157,7 @@ def is_adjusted(figures: Figures, quantity: Column, price: Column, amount: Colum
                 agrees(1, result, a)
                 for result in (
                     base * x,
+                    base / (x or 1),
                     base + x,
                     base - x,
                     *(base * (1 + x * k) for k in (1, -1, 0.01, -0.01)),

@@ -9,9 +9,9 @@ from savefold.baseline.columns.alternatives import check_alternatives, chosen_ro
 from savefold.baseline.columns.currency import row_currencies, table_currency, table_scale
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.headers import MONEY
+from savefold.baseline.columns.ignored import check_signs, with_ignored_columns, with_signs
 from savefold.baseline.columns.layouts import Layout, answered_layout, find_layout
 from savefold.baseline.columns.numeric import NumericColumns
-from savefold.baseline.columns.refunds import with_refunds
 from savefold.baseline.columns.roles import text_roles
 from savefold.baseline.lines import HeaderMemory
 from savefold.baseline.reading import Ambiguous, listed
@@ -89,7 +89,13 @@ def settle_columns(
     chosen, selectors = chosen_rows(grid, costs, by_row)
     currencies = table_currency(grid, layout, by_row, chosen, costs.currency)
     check_alternatives(grid, layout, roles, words, chosen, selectors)
+    if not costs.negative:
+        marking = [
+            each for each in grid.columns if not each.numeric and [each] != words and each not in selectors
+        ]
+        check_signs(grid, layout.money, marking)
     scale = table_scale(grid, layout.money, costs)
+    layout = with_signs(grid, layout, costs)
     return SettledColumns(grid, layout, given, roles, words, chosen, currencies, scale)
 
 
@@ -105,7 +111,9 @@ def _layout(
             pass
         given, basis = named_columns(money.grid, costs.but(columns=known)), "memory"
     figures = {role: column for role in _FIGURES if (column := given.get(role))}
-    layout = answered_layout(money, figures, basis) if figures else with_refunds(money, find_layout(money))
+    layout = (
+        answered_layout(money, figures, basis) if figures else with_ignored_columns(money, find_layout(money))
+    )
     if layout.amount and any(role in given and not given[role] for role in ("quantity", "unit_price")):
         layout = replace(layout, price=None, quantity=None)
     return given, layout

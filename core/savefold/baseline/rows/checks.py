@@ -6,7 +6,7 @@ from decimal import Decimal
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.products import is_adjusted
 from savefold.baseline.labels import mentions, says, starts
-from savefold.baseline.reading import Ambiguous, exact, listed
+from savefold.baseline.reading import Ambiguous, Unpriced, exact, listed
 from savefold.baseline.rows.figures import Rows
 from savefold.baseline.rows.outcome import CheckedTotals
 from savefold.common.words import counted
@@ -80,7 +80,7 @@ def check_priced(rows: Rows, outcome: CheckedTotals, answered: bool) -> None:
             for amount, quantity in zip(rows.amounts, rows.quantities, strict=True)
         )
     if not priced:
-        raise Ambiguous(
+        raise Unpriced(
             "it has no prices or amounts, so it is an unpriced form. Fill them in, or add the priced file.",
             weak=not answered,
         )

@@ -1,12 +1,12 @@
 """Tries each answer to a question, so that a candidate shows the total that saving it will give."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
 from savefold.baseline.answers import concept_text, extended
-from savefold.baseline.reading import Ambiguous, Reading
+from savefold.baseline.reading import Ambiguous, Provable, Reading, Remark, Topic, Unreconciled
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.problems import Choice, Question
 
@@ -31,7 +31,29 @@ class CandidateAnswer(NamedTuple):
         )
 
 
-@dataclass
+def distinct(candidates: Iterable[CandidateAnswer]) -> tuple[CandidateAnswer, ...]:
+    """Candidates that give the same money are one, under the name of the likeliest."""
+    found: dict[object, CandidateAnswer] = {}
+    for each in candidates:
+        key: object = each.label
+        if reading := each.reading:
+            yearly = round(sum(line.cost for line in reading.lines if line.per == "yearly"), 2)
+            key = reading.total, yearly, frozenset(reading.currencies)
+        found.setdefault(key, each)
+    return tuple(found.values())
+
+
+def is_confirmed(reading: Reading | None) -> bool:
+    """Whether a printed total equals the lines."""
+    return reading is not None and all(account.total_confirmed for account in reading.accounts)
+
+
+def has_cents(reading: Reading) -> bool:
+    """Whether the amounts look like money: some have two decimals, and none has more."""
+    return {1 if line.amount * 100 % 1 else 2 for line in reading.lines if line.amount * 10 % 1} == {2}
+
+
+@dataclass(frozen=True)
 class ReadingOrQuestion:
     """A reading, or else a question with its candidates."""
 
@@ -41,6 +63,17 @@ class ReadingOrQuestion:
     message: str = ""
     candidates: tuple[CandidateAnswer, ...] = ()
     weak: bool = False
+    """The file or the table may hold no costs at all."""
+    doubt: Ambiguous | None = None
+
+    @property
+    def may_be_no_costs(self) -> bool:
+        return self.weak or bool(self.reading and self.reading.vague)
+
+    @property
+    def as_it_stands(self) -> Reading | None:
+        """The reading, even if a printed total disagrees with it."""
+        return self.doubt.reading if isinstance(self.doubt, Unreconciled) else self.reading
 
     @property
     def readings(self) -> list[Reading]:
@@ -99,4 +132,47 @@ def explore(
     except Ambiguous as doubt:
         trial = _Trial(read, max(_ROWS_TRIED // max(size, 1), 3))
         found = tuple(islice(trial.candidates("", costs, doubt, 0), MAX_CANDIDATES))
-        return ReadingOrQuestion(place, costs, None, doubt.message, found, doubt.weak)
+        if settled := _needs_no_answer(place, doubt, found, costs):
+            return ReadingOrQuestion(place, costs, settled)
+        return ReadingOrQuestion(place, costs, None, doubt.message, distinct(found), doubt.weak, doubt)
+
+
+def _needs_no_answer(
+    place: str, doubt: Ambiguous, found: Sequence[CandidateAnswer], costs: ReadingInstructions
+) -> Reading | None:
+    """The reading to use where every answer gives the same, or the table itself proves one."""
+    different = distinct(found)
+    if len(found) != len(doubt.options) or isinstance(doubt, Unreconciled):
+        return None
+    proved = [each for each in different if is_confirmed(each.reading)]
+    if len(found) > 1 and len(different) == 1 and not doubt.weak:
+        (taken,), why = different, "every other reading gives the same total"
+    elif isinstance(doubt, Provable) and len(proved) == 1 and all(each.reading for each in found):
+        (taken,), why = proved, "only that agrees with its printed total"
+    elif (
+        doubt.weak
+        and len(found) == 1
+        and (only := found[0].reading)
+        and (costs.sheets or (proved and has_cents(only)))
+    ):
+        (taken,), why = found, "no other column could hold its amounts"
+    else:
+        return None
+    if not (reading := taken.reading):
+        return None
+    # No person gave this answer, so it is not credited to one, and other files do not learn it.
+    basis, confidence = ("arithmetic", 1.0) if proved else ("content", 0.6)
+    accounts = [
+        account._replace(
+            columns=tuple(
+                use._replace(basis=basis, confidence=confidence)
+                if use.basis == "answer" and not costs.columns
+                else use
+                for use in account.columns
+            )
+        )
+        for account in reading.accounts
+    ]
+    remark = Remark(Topic.COLUMNS, f'{place}: it is read as "{taken.label}", since {why}.')
+    learnt = reading.learnt if costs.columns else {}
+    return replace(reading, accounts=accounts, notices=[remark, *reading.notices], learnt=learnt)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from savefold.baseline.answers import LISTS, extended, keys_of
 from savefold.baseline.lines import HeaderMemory, StatedAmount
-from savefold.baseline.reading import listed
+from savefold.baseline.reading import Unpriced, listed
 from savefold.baseline.sources.choices import ReadingOrQuestion
 from savefold.baseline.sources.facts import facts_in
 from savefold.baseline.sources.sheets import parts_of, read_file
@@ -95,7 +95,7 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
             if (
                 is_document(file)
                 and result.weak
-                and not (answers or result.readings or "unpriced" in result.message)
+                and not (answers or result.readings or isinstance(result.doubt, Unpriced))
             ):
                 continue
         except InputError as error:

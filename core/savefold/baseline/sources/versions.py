@@ -7,10 +7,11 @@ from savefold.baseline.answers import extended
 from savefold.baseline.reading import Reading, exact, listed
 from savefold.baseline.sources.choices import CandidateAnswer, ReadingOrQuestion
 from savefold.baseline.sources.files import Files
-from savefold.baseline.sources.sheets import content, joined
+from savefold.baseline.sources.overlap import content, looks_like_money
+from savefold.baseline.sources.sheets import sum_of
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.problems import Question
-from savefold.tables.currencies import one_currency
+from savefold.tables.formats import is_document
 
 
 def counted_files(files: Files, has_lines: bool) -> dict[str, Reading]:
@@ -27,10 +28,13 @@ def counted_files(files: Files, has_lines: bool) -> dict[str, Reading]:
                 files.questions.append(Question(message=message, file=file))
             elif results.pop(file, None):
                 files.notice(file, f"{file} is not counted, as {costs.concept_file} asks.")
+    sure = [each for each in results.values() if not each.may_be_no_costs]
     doubtful = [
         file
         for file, each in results.items()
-        if file not in settled and (each.weak or (each.reading and each.reading.vague))
+        if file not in settled
+        and each.may_be_no_costs
+        and (is_document(file) or not looks_like_money(each, sure))
     ]
     if has_lines or len(doubtful) < len(results):
         for file in doubtful:
@@ -88,9 +92,7 @@ def _which_files(results: Mapping[str, ReadingOrQuestion], settled: set[str]) ->
     readings = {file: result.reading for file, result in results.items() if result.reading}
 
     def together(chosen: Sequence[str]) -> Reading | None:
-        known = [readings[file] for file in chosen if file in readings]
-        one = len(one_currency(set().union(*(each.currencies for each in known)))) < 2
-        return joined(known) if len(known) == len(chosen) and one else None
+        return sum_of([readings.get(file) for file in chosen])
 
     def answer(file: str, **keys: Sequence[str]) -> ReadingInstructions:
         return extended(ReadingInstructions(file=file), keys)

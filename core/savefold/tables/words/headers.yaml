@@ -1,4 +1,5 @@
 # What a column header means, in English, Norwegian, German, French, Spanish and Portuguese.
+# The headers of figures are also known in Dutch, Italian, Swedish, Danish, Polish, Czech, Turkish, Indonesian and Russian.
 # Case, accents, punctuation, currencies and remarks in brackets do not matter.
 # A header that only contains a name is a weaker match, and the longest name in it wins.
 roles:
@@ -13,16 +14,17 @@ roles:
     descripcion, concepto, detalle, nombre, resumen, denominacion, descricao, discriminacao, especificacao, servico, servicos, nome]
   quantity: [quantity, qty, quant, qnty, estimated quantity, total quantity, total qty, count, hours, days, volume, number of units,
     no of units, seats, mengde, antall, ant, timer, menge, anzahl, stunden, quantite, qte, qt, cantidad, cant, medicion,
-    quantidade, qtd, qtde]
+    quantidade, qtd, qtde, aantal, hoeveelheid, quantita, qta, antal, mangd, ilosc, mnozstvi, pocet, miktar, adet, количество, кол во]
   unit: [unit, units, uom, unit of measure, measure, enhet, enh, einheit, me, mengeneinheit, unite, u, unidad, ud, um, unidade,
     und, unid, un]
   unit_price: [unit price, unit cost, unit rate, rate, price per unit, cost per unit, price each, cost each, each, bid price,
     price per, cost per, per unit, hourly rate, enhetspris, enh pris, stykkpris, pris per, pris pr, timepris, sats,
     einheitspreis, einzelpreis, stuckpreis, ep, e preis, preis pro, preis je, prix unitaire, prix unit, cout unitaire, pu, p u,
     tarif, precio unitario, costo unitario, coste unitario, valor unitario, p unitario, p unit, preco unitario, preco unit,
-    custo unitario, valor unit, custo unit, unitario]
+    custo unitario, valor unit, custo unit, unitario, prijs per stuk, stukprijs, eenheidsprijs, prezzo unitario, a pris, styckpris, enhedspris,
+    cena jednostkowa, cena jedn, jednotkova cena, birim fiyat, harga satuan]
   # A unit price beside a quantity, and an amount without one.
-  price: [price, pris, preis, prix, precio, preco, manedspris, arspris, monatspreis]
+  price: [price, pris, preis, prix, precio, preco, manedspris, arspris, monatspreis, prijs, prezzo, cena, fiyat, harga, цена]
   # The amount, unless a quantity stands beside it: then it may be either.
   cost: [cost, costs, kostnad, kostnader, kosten, cout, couts, coste, costo, custo, arskostnad, manedskostnad, engangskostnad,
     jahreskosten, monatskosten, einmalkosten]
@@ -32,7 +34,8 @@ roles:
     belop, totalt, totalpris, total pris, totalsum, budsjett, regnskap, utgift, utgifter, anslag, betrag, gesamt, gesamtpreis,
     gesamtbetrag, gesamtkosten, gp, g preis, summe, netto, brutto, ansatz, plan, ist, soll, ergebnis, ausgaben, aufwand, wert,
     montant, prix total, cout total, depenses, importe, monto, precio total, costo total, coste total, presupuesto, gasto, gastos,
-    parcial, valor, valor total, preco total, custo total, montante, orcamento, despesa, despesas]
+    parcial, valor, valor total, preco total, custo total, montante, orcamento, despesa, despesas, bedrag, totaal, totaalprijs,
+    importo, totale, belopp, summa, belob, wartosc, kwota, castka, celkem, cena celkem, tutar, toplam, jumlah harga, total harga, сумма, стоимость]
   category: [category, cost category, type, expense type, expenditure type, cost type, group, trade, discipline, kategori,
     kostnadstype, fag, kategorie, kostenart, kostengruppe, kontengruppe, gewerk, categorie, lot, categoria, rubro, tipo, grupo]
   section: [section, chapter, kapittel, abschnitt, chapitre, capitulo, etapa]
@@ -50,7 +53,7 @@ roles:
     revision, option, alternative, tilbyder, ar, aar, alternativ, versjon, bieter, rang, jahr, haushaltsjahr, variante,
     soumissionnaire, annee, exercice, licitante, licitador, ano, ejercicio, exercicio]
   tax: [vat, tax, gst, sales tax, vat amount, tax amount, tax rate, vat rate, irrecoverable vat, mva, moms, mva belop, mwst, ust,
-    tva, montant tva, iva]
+    tva, montant tva, iva, btw, dph, kdv, ppn, ндс]
   # Numbers that are not what something costs.
   other: ["%", percent, percentage, pct, share, weight, variance, difference, change, balance, remaining, cumulative, running total,
     discount, exchange rate, fx rate, income, revenue, credit, saving, savings, notes, note, remarks, comment, comments, link, url,
@@ -73,6 +76,10 @@ vague: [value, total, sum, net, gross, actual, forecast, estimate, plan, ist, so
 # Values in a column that mark rows as alternatives.
 versions: [budget, actual, actuals, plan, forecast, adopted, proposed, revised, budsjett, regnskap, ist, soll, ansatz, ergebnis,
   rechnung, prevu, realise, previsto, ejecutado, realizado]
+# Values in a column that mark a row as a credit, and those that stand against them.
+credit_marks: [credit, c, cr, crdt, k, h, haben, kredit, bij, credito, haber, avere, refund, return, credit note, credit memo, creditnote,
+  reversal, rebate, kreditnota, gutschrift, storno, avoir, abono, estorno, "-"]
+debit_marks: [debit, d, dr, db, dbit, s, soll, debet, af, debito, debe, dare, "+"]
 # Headers that give the letter for income, then the letter for spending.
 sides: [e a, i e, r e, r d]
 categories:

@@ -1,0 +1,193 @@
+"""Columns that a layout ignores, although they could change its total: signs, factors and more money."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import compress
+
+from savefold.baseline.answers import one_column
+from savefold.baseline.columns.grid import Column, Grid, combined, constant
+from savefold.baseline.columns.layouts import Layout, holds_subtotals, is_restated
+from savefold.baseline.columns.numeric import NumericColumns
+from savefold.baseline.labels import is_plain_total, says
+from savefold.baseline.reading import Ambiguous, Provable, listed
+from savefold.bundle.data import ReadingInstructions
+from savefold.common.text import plain
+from savefold.tables.frequency import is_span, times_a_year
+from savefold.tables.numbers import number
+from savefold.tables.words import fold, word_list
+
+_PER_MANY = re.compile(r"(?:\b(?:per|pr|pro|je|par|por)\.? ?|/ ?)(100|1[ .,]?000)(?![\d.,]\d)")
+_PRICE_UNITS = {0, 1, 10, 100, 1000, 10_000}
+_MOST_MARKS = 12
+"""A column with more distinct values than this does not mark rows as debits and credits."""
+_FIRST_ROWS = 200
+_OVERLAP = 0.2
+"""A column fills the gaps of another if no more than this share of its rows have a figure in both."""
+_TRIFLE = 0.005
+
+
+def with_ignored_columns(money: NumericColumns, layout: Layout) -> Layout:
+    layout = _with_refunds(money, layout)
+    used = {part for column in layout.roles.values() for part in (column, *column.parts)}
+    unused = [
+        column
+        for column in money.named("", "amount", "cost", "price", "quantity", "other", percents=True)
+        if column not in used and not column.holds_identifiers and not says(column.name, "tax")
+    ]
+    if layout.amount:
+        _check_more_money(money, layout, layout.amount, unused)
+    elif layout.price and (others := list(_other_prices(money, layout, layout.price, unused))):
+        raise Provable(
+            f"it states no amounts, and they may not be simply `{layout.price.title}` x the quantity. "
+            "How are they worked out?",
+            [each.option(money.grid, label) for label, each in (*others, ("Quantity x price", layout))],
+        )
+    return layout
+
+
+def _other_prices(
+    money: NumericColumns, layout: Layout, price: Column, unused: Sequence[Column]
+) -> Iterator[tuple[str, Layout]]:
+    def priced(operator: str, other: Column) -> Layout:
+        return replace(layout, price=combined((price, other), operator))
+
+    if many := _PER_MANY.search(price.title.lower()):
+        count = int(re.sub(r"\D", "", many[1]))
+        yield f"Each price is for {count:,}", priced("/", constant(count, len(price.cells)))
+    for column in unused:
+        name = f"`{column.title or column.letter}`"
+        if says(column.name, "credit"):
+            yield f"Less {name}, as a percentage", priced("less", column)
+            if layout.quantity and not column.percent:
+                net = combined((combined((price, layout.quantity), "*"), column), "-")
+                yield f"Less {name}, as an amount", Layout(net, layout.quantity)
+        elif says(column.name, "markup"):
+            yield f"Plus {name}, as a percentage", priced("plus", column)
+        elif column.role == "quantity" or (is_span(column.name) and not times_a_year(price.title)):
+            yield f"Times {name} as well", priced("*", column)
+        elif (
+            (values := set(money.figures[column])) <= _PRICE_UNITS and max(values) > 1 and not column.percent
+        ):
+            yield f"Each price is for as many as {name} says", priced("/", column)
+        elif layout.quantity and not column.percent and (column.has_currency or says(column.name, "charge")):
+            whole = combined((combined((price, layout.quantity), "*"), column), "+")
+            yield f"Plus {name}", Layout(whole, layout.quantity)
+
+
+def _check_more_money(
+    money: NumericColumns, layout: Layout, amount: Column, unused: Sequence[Column]
+) -> None:
+    """What stands to the left of an amount is taken to be in it already."""
+    grid, own = money.grid, layout.option(money.grid, f"`{amount.title or amount.letter}` alone")
+    later = [column for column in unused if column.index > amount.index and column not in money.credits]
+    more = [column for column in later if says(column.name, "charge") and not column.percent]
+    more += [column for column in unused if column not in more and _fills_gaps(money, column, amount)]
+    changed = [combined((amount, *more), "+")] if more else []
+    for column in later:
+        if says(column.name, "credit"):
+            changed.append(combined((amount, column), "less" if column.percent else "-"))
+    rivals = [column for column in layout.passed_over if not is_restated(money, amount, column)]
+    if changed or rivals:
+        others = dict.fromkeys((*(part for each in changed for part in each.parts[1:]), *rivals))
+        raise (Ambiguous if changed else Provable)(
+            f"{listed([f'`{column.title or column.letter}`' for column in others])} may hold money that "
+            f"`{amount.title or amount.letter}` leaves out. Which is the baseline?",
+            [
+                *(Layout(column, layout.quantity).option(grid) for column in changed),
+                own,
+                *(Layout(column, layout.quantity).option(grid) for column in rivals),
+            ],
+        )
+    counts = [
+        column for column in unused if column.role == "" and not (column.percent or column.has_currency)
+    ]
+    if amount.role == "price" and amount.exact and counts and not layout.quantity:
+        raise Provable(
+            f"`{amount.title}` may be the price of one, or of the whole row. Which is it?",
+            [*(Layout(None, count, amount).option(grid) for count in counts), own],
+        )
+
+
+def _fills_gaps(money: NumericColumns, column: Column, amount: Column) -> bool:
+    """Whether a column has its figures where the amounts have none, as estimates beside quotes do."""
+    if column.role in ("quantity", "other", "price") or column.percent or amount.parts or not column.index:
+        return False
+    pairs = [pair for pair in zip(money.figures[column], money.figures[amount], strict=True) if pair[0]]
+    alone = [value for value, other in pairs if not other]
+    return (
+        len(alone) >= (1 - _OVERLAP) * (len(pairs) - 1)
+        and sum(map(abs, alone)) > _TRIFLE * sum(map(abs, money.figures[amount]))
+        and not holds_subtotals(money, column, amount)
+    )
+
+
+def _with_refunds(money: NumericColumns, layout: Layout) -> Layout:
+    """Credits lower the costs where they are plainly refunds. In a bank statement they may be income."""
+    grid, debit = money.grid, layout.amount
+    credit = next((column for column in money.credits if column is not debit), None)
+    if not debit or not credit or layout.price:
+        return layout
+    net = combined((debit, credit), "-")
+    out, back = (column.numbers(money.mark(column)) for column in (debit, credit))
+    credited = [at for at, value in enumerate(back) if value and not is_plain_total(grid.label(at))]
+    names = [column for column in grid.columns if column.role in ("supplier", "description")]
+    paid = {column: set(map(fold, compress(column.texts, out))) - {""} for column in names}
+
+    def is_refund(at: int) -> bool:
+        known = any(fold(column.texts[at]) in texts for column, texts in paid.items())
+        return not out[at] and (known or says(f"{credit.name} {grid.label(at)}", "refund"))
+
+    # In double entry, the two sides cancel.
+    spent, returned = sum(filter(None, out)), sum(filter(None, back))
+    if abs(float(returned)) < spent and all(map(is_refund, credited)):
+        return replace(layout, amount=net)
+    raise Ambiguous(
+        f"`{credit.title}` may hold refunds, which lower the costs, or income and transfers. Which is it?",
+        [
+            (f"Refunds: {debit.title} less {credit.title}", {"columns": {"amount": net.letter}}),
+            (f"Not refunds: {debit.title} alone", {"columns": {"amount": grid.call(debit)}}),
+        ],
+    )
+
+
+def with_signs(grid: Grid, layout: Layout, costs: ReadingInstructions) -> Layout:
+    """Makes negative the rows that an answer's `negative` names."""
+    credited: set[int] = set()
+    for name, values in costs.negative.items():
+        marks = set(map(plain, values))
+        credited.update(
+            at for at, text in enumerate(one_column(grid, name, costs).texts) if plain(text) in marks
+        )
+    if not credited:
+        return layout
+    signed = replace(combined((layout.money,), "+"), credited=frozenset(credited))
+    return replace(layout, amount=signed) if layout.amount else replace(layout, price=signed)
+
+
+def check_signs(grid: Grid, amounts: Column, candidates: Sequence[Column]) -> None:
+    """Asks about a column that marks rows as credits, where their amounts have the sign of all the others."""
+    words = word_list("headers")
+    for column in candidates:
+        if len(set(column.cells[:_FIRST_ROWS])) > _MOST_MARKS or len(set(column.cells)) > _MOST_MARKS:
+            continue
+        marks = {text: fold(text) or text for text in dict.fromkeys(column.texts) if text != column.name}
+        credits = tuple(text for text, mark in marks.items() if mark in words["credit_marks"])
+        others = tuple(text for text in marks if text not in credits)
+        # A letter or two is a credit only against a debit.
+        paired = all(marks[text] in words["debit_marks"] for text in others if text)
+        if not credits or not others or not (paired or all(len(text) > 2 for text in credits)):
+            continue
+        values = zip(column.texts, map(number, amounts.cells), strict=True)
+        signs = {(text in credits, value > 0) for text, value in values if value}
+        if {(True, True), (False, True)} <= signs and (True, False) not in signs:
+            name, marked = grid.call(column), listed([f"`{text}`" for text in credits])
+            raise Provable(
+                f"`{column.title or column.letter}` marks some rows as {marked}, but their amounts have no "
+                "minus. What are they?",
+                [
+                    ("Refunds, which lower the costs", {"negative": {name: credits}}),
+                    ("Income or transfers, which do not count", {"where": {name: others}}),
+                    ("Costs like the others", {"negative": {name: ()}}),
+                ],
+            )
