@@ -33,8 +33,10 @@ def answers(files):
     (question,) = read(files).questions
     baselines = [read(files | {"answer.md": choice.concept}) for choice in question.candidates]
     assert [baseline.questions for baseline in baselines] == [()] * len(baselines)
-    assert [baseline.total for baseline in baselines] == [choice.total for choice in question.candidates]
-    return [baseline.total for baseline in baselines]
+    assert [float(baseline.total) for baseline in baselines] == [
+        choice.total for choice in question.candidates
+    ]
+    return [float(baseline.total) for baseline in baselines]
 
 
 @pytest.mark.parametrize(

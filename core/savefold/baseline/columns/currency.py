@@ -1,23 +1,34 @@
 """The currency and the scale of a table's amounts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import zip_longest
 
 from savefold.baseline.answers import stated_scale
-from savefold.baseline.columns.grid import Column, Grid
+from savefold.baseline.columns.grid import Column, Grid, combined
 from savefold.baseline.columns.layouts import Layout
 from savefold.baseline.labels import is_total
-from savefold.baseline.reading import Ambiguous, listed
+from savefold.baseline.reading import Ambiguous, Option, listed
 from savefold.bundle.data import ReadingInstructions
-from savefold.tables.currencies import currencies_in, is_shared_sign, one_currency, scale_in
-from savefold.tables.table import joined_blocks, text_of
+from savefold.tables.currencies import (
+    currencies_in,
+    currency_codes,
+    is_shared_sign,
+    money_word,
+    one_currency,
+    scale_in,
+)
+from savefold.tables.table import Cell, joined_blocks, text_of
+from savefold.tables.words import fold, word_list
 
 _NOT_A_SIGN = str.maketrans("", "", "0123456789.,-() ")
+_IN_HUNDREDTHS = re.compile(
+    r"(?:\(|\bin |_)(?:cents|pence|øre|centavos)\b|(?<![\w/])(?:p|c|ct|cents?|øre)/(?:kwh|l|litre|min|m3)\b"
+)
 _LONGEST_SIGN = 11
-_LAST_ROWS = 12
-"""How far from the end of a table its total is looked for."""
+_FEW_ROWS = 12
+"""How far from the end a total is looked for, and how far from the start a currency code."""
 
 
 def row_currencies(grid: Grid, layout: Layout, column: Column | None) -> Sequence[str]:
@@ -38,6 +49,16 @@ def row_currencies(grid: Grid, layout: Layout, column: Column | None) -> Sequenc
     return by_row
 
 
+def currency_column(grid: Grid) -> Column | None:
+    """A column of nothing but currency codes, under any header, unless another says otherwise."""
+
+    def is_code(cell: Cell) -> bool:
+        return cell in currency_codes() and bool(money_word(str(cell).lower()))
+
+    coded = [each for each in grid.columns if {*map(is_code, filter(None, each.cells[:_FEW_ROWS]))} == {True}]
+    return coded[0] if len({tuple(column.cells) for column in coded}) == 1 else None
+
+
 def table_currency(
     grid: Grid, layout: Layout, by_row: Sequence[str], chosen: Sequence[int], stated: str | None
 ) -> set[str]:
@@ -47,7 +68,10 @@ def table_currency(
         raise Ambiguous(
             f"its amounts are in {listed(sorted(found))}, and currencies are never added together. "
             "Convert them to one, or choose the rows in one currency.",
-            [(f"The rows in {each}", {"where": {"currency": (each,)}}) for each in sorted(found)],
+            [
+                *_conversions(grid, layout),
+                *((f"The rows in {each}", {"where": {"currency": (each,)}}) for each in sorted(found)),
+            ],
         )
     if stated:
         return {stated}
@@ -63,10 +87,24 @@ def table_currency(
     return found
 
 
+def _conversions(grid: Grid, layout: Layout) -> Iterator[Option]:
+    """Only a currency column can be set aside: a sign in a cell is the amount's own."""
+    for rate in grid.columns if layout.amount and not layout.money.has_currency else ():
+        if rate.numeric and fold(rate.name) in word_list("headers")["exchange_rates"]:
+            for operator in "*/":
+                converted = combined((layout.money, rate), operator)
+                yield (
+                    f"Converted: {converted.formula}",
+                    {"columns": {"amount": converted.letter, "currency": "none"}},
+                )
+
+
 def table_scale(grid: Grid, amounts: Column, costs: ReadingInstructions) -> Decimal:
     """What to multiply the amounts by. A cell that is only shown in thousands holds its whole value."""
     if stated := stated_scale(costs):
         return stated
+    if _IN_HUNDREDTHS.search(amounts.title.lower()):
+        return Decimal("0.01")
     in_title = next((found for text in reversed(grid.titles) if (found := scale_in(text, True)) > 1), 1)
     scales = amounts.scales(in_title)
     if len(scales) > 1:
@@ -86,8 +124,8 @@ def _in_header(layout: Layout) -> set[str]:
 
 def _around(grid: Grid) -> set[str]:
     """The one currency that the titles name, or else the total. `Ron` is a name there, and `RON` money."""
-    labels = map(grid.label, range(len(grid.rows))[-_LAST_ROWS:])
-    totals = (at for at, label in enumerate(labels, max(len(grid.rows) - _LAST_ROWS, 0)) if is_total(label))
+    labels = map(grid.label, range(len(grid.rows))[-_FEW_ROWS:])
+    totals = (at for at, label in enumerate(labels, max(len(grid.rows) - _FEW_ROWS, 0)) if is_total(label))
     total = next((" ".join(map(text_of, grid.rows[at])) for at in totals), "")
     for texts in (grid.titles, [total[:400]]):
         named = (re.sub(r"(?<!\S)\W*[A-Z]?[a-z]{1,3}\W*(?!\S)", "", text).strip() for text in texts)

@@ -13,8 +13,10 @@ from savefold.baseline.labels import says
 from savefold.common.values import digest
 from savefold.tables.currencies import currencies_in, scale_in
 from savefold.tables.dates import readings
+from savefold.tables.frequency import has_word
 from savefold.tables.numbers import figure, is_blank, marks_in, numbers_of
 from savefold.tables.table import Cell, CellFormat, Row, Table, columns_of, letter, text_of, texts_of
+from savefold.tables.units import is_unit, priced_per
 from savefold.tables.words import fold
 
 OPERATORS: Mapping[str, Callable[[Decimal, Decimal], Decimal]] = {
@@ -139,6 +141,11 @@ class Column:
         long = len({*map(len, texts)}) == 1 and len(texts[0]) >= _DIGITS_OF_A_CODE
         return counts or years or dates or long or any(len(text) > 1 and text[0] == "0" for text in texts)
 
+    @property
+    def counts_things(self) -> bool:
+        """Whether its header is something that is counted or measured, such as `Users` or `kWh`."""
+        return has_word(self.name, "things") or is_unit(self.name)
+
     @staticmethod
     def _mostly(votes: list[bool]) -> bool:
         return bool(votes) and sum(votes) >= 0.7 * len(votes)
@@ -171,6 +178,8 @@ class Column:
                 self.operator == "-" and sum(filter(None, terms)) < 0
             ):  # Some ledgers print the minus themselves.
                 terms = [term and -term for term in terms]
+            elif self.operator == "/" and not part.numeric:
+                terms = [Decimal(priced_per(text)) for text in part.texts]
             elif self.operator in ("less", "plus"):
                 signed = any("%" in text for text in part.texts)
                 whole = 100 if signed or any(abs(term) >= 1 for term in terms if term) else 1

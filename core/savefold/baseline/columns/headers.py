@@ -269,6 +269,11 @@ def _heads_a_table(rows: Sequence[Row], at: int) -> bool:
 
 def _is_another_table(rows: Sequence[Row], header: Header, later: Header) -> bool:
     """Sections that keep their money in the same columns, and mean the same by it, are one table."""
+    titles = [
+        text for row in rows[max(later.top - 1, header.body) : later.body] for text in _words(row).values()
+    ]
+    if any(meaning(text).role == "variant" and text not in header.names for text in titles):
+        return True  # It is headed `Option B` or the like.
     before, after = (_money_columns(each.names) for each in (header, later))
     if before and after:
         kinds = [_kind_of_money(header.names[before[-1]]), _kind_of_money(later.names[after[-1]])]

@@ -1,6 +1,5 @@
 """Columns that a layout ignores, although they could change its total: signs, factors and more money."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
@@ -13,11 +12,11 @@ from savefold.baseline.labels import is_plain_total, says
 from savefold.baseline.reading import Ambiguous, Provable, listed
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
-from savefold.tables.frequency import is_span, times_a_year
+from savefold.tables.frequency import has_word, is_span, times_a_year
 from savefold.tables.numbers import number
+from savefold.tables.units import priced_per
 from savefold.tables.words import fold, word_list
 
-_PER_MANY = re.compile(r"(?:\b(?:per|pr|pro|je|par|por)\.? ?|/ ?)(100|1[ .,]?000)(?![\d.,]\d)")
 _PRICE_UNITS = {0, 1, 10, 100, 1000, 10_000}
 _MOST_MARKS = 12
 """A column with more distinct values than this does not mark rows as debits and credits."""
@@ -52,8 +51,14 @@ def _other_prices(
     def priced(operator: str, other: Column) -> Layout:
         return replace(layout, price=combined((price, other), operator))
 
-    if many := _PER_MANY.search(price.title.lower()):
-        count = int(re.sub(r"\D", "", many[1]))
+    for column in money.grid.columns:
+        if (
+            column.role == "unit"
+            and not column.numeric
+            and max(map(priced_per, set(column.texts)), default=1) > 1
+        ):
+            yield f"Each price is for as many as `{column.title}` says", priced("/", column)
+    if (count := priced_per(price.title)) > 1:
         yield f"Each price is for {count:,}", priced("/", constant(count, len(price.cells)))
     for column in unused:
         name = f"`{column.title or column.letter}`"
@@ -66,6 +71,8 @@ def _other_prices(
             yield f"Plus {name}, as a percentage", priced("plus", column)
         elif column.role == "quantity" or (is_span(column.name) and not times_a_year(price.title)):
             yield f"Times {name} as well", priced("*", column)
+            if not is_span(column.name):
+                yield f"{name} is the quantity", replace(layout, quantity=column)
         elif (
             (values := set(money.figures[column])) <= _PRICE_UNITS and max(values) > 1 and not column.percent
         ):
@@ -87,7 +94,11 @@ def _check_more_money(
     for column in later:
         if says(column.name, "credit"):
             changed.append(combined((amount, column), "less" if column.percent else "-"))
-    rivals = [column for column in layout.passed_over if not is_restated(money, amount, column)]
+    rivals = [
+        column
+        for column in layout.passed_over
+        if not (is_restated(money, amount, column) or says(column.name, "derived"))
+    ]
     if changed or rivals:
         others = dict.fromkeys((*(part for each in changed for part in each.parts[1:]), *rivals))
         raise (Ambiguous if changed else Provable)(
@@ -102,7 +113,13 @@ def _check_more_money(
     counts = [
         column for column in unused if column.role == "" and not (column.percent or column.has_currency)
     ]
-    if amount.role == "price" and amount.exact and counts and not layout.quantity:
+    if not (amount.role == "price" and amount.exact):
+        counts = [
+            column
+            for column in counts
+            if amount.role in ("cost", "price") and has_word(column.name, "things")
+        ]
+    if counts and not layout.quantity:
         raise Provable(
             f"`{amount.title}` may be the price of one, or of the whole row. Which is it?",
             [*(Layout(None, count, amount).option(grid) for count in counts), own],

@@ -1,5 +1,6 @@
 """Settles which columns hold the money: by a person's answer, by arithmetic, and only then by header."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -12,11 +13,12 @@ from savefold.baseline.labels import is_total, starts
 from savefold.baseline.reading import Ambiguous, Option, Unpriced, listed
 from savefold.tables.currencies import currencies_in
 from savefold.tables.dates import month_of, readings
-from savefold.tables.frequency import times_a_year
+from savefold.tables.frequency import is_span, times_a_year
 from savefold.tables.numbers import figure
 from savefold.tables.table import Cell, text_of
 from savefold.tables.words import fold, word_list
 
+_NEARLY_ALL = 0.8
 _ROWS_COMPARED = 2000
 _STATEMENT_ROWS = 80
 _HIGHEST_TAX = 0.3
@@ -102,7 +104,14 @@ def find_layout(money: NumericColumns) -> Layout:
 def _which_figures(money: NumericColumns, layouts: Sequence[Layout]) -> Ambiguous:
     grid, columns = money.grid, [layout.money for layout in layouts]
     dated = sum(any(map(str.isdigit, column.title)) for column in columns) >= max(len(columns) - 1, 2)
-    bidders = len({fold(column.name) for column in columns}) < 2 and not dated
+    # Two tables side by side each have their own descriptions.
+    apart = any(
+        each.sample and not each.numeric
+        for each in grid.columns
+        if columns[0].index < each.index < columns[-1].index and each.role in ("description", "code")
+    )
+    bidders = len({fold(column.name) for column in columns}) < 2 and not (dated or apart)
+    converted = len({currencies_in(column.title) for column in columns}) > 1
     versions = any(
         set(fold(column.name).split()) & set(word_list("headers")["versions"]) for column in columns
     )
@@ -114,7 +123,10 @@ def _which_figures(money: NumericColumns, layouts: Sequence[Layout]) -> Ambiguou
         starts(grid.label(at), "result") for at in range(min(len(grid.rows), _STATEMENT_ROWS))
     )
     options = [layout.option(grid) for layout in layouts]
-    if not (bidders or versions or summed or history) and len({bool(each.amount) for each in layouts}) == 1:
+    if (
+        not (bidders or versions or summed or history or converted)
+        and len({bool(each.amount) for each in layouts}) == 1
+    ):
         whole, quantity = combined(columns, "+"), layouts[0].quantity
         added = Layout(whole) if layouts[0].amount else Layout(None, quantity, whole)
         options.insert(0 if all(map(_is_part_of_a_year, columns)) else len(options), added.option(grid))
@@ -197,8 +209,11 @@ def _by_header(money: NumericColumns) -> list[Layout]:
     amounts = [column for column in amounts if column not in money.credits] or amounts
     if not amounts and not quantity:
         amounts = [column for column in prices if times_a_year(column.title)]
+    measures = [column for column in money.named("") if column.counts_things]
+    if not amounts and not quantity and len(prices) == len(measures) == 1:
+        return [Layout(None, measures[0], prices[0])]
     if not amounts and not prices:
-        amounts = [column for column in money.named("") if column.has_currency]
+        amounts = [column for column in money.named("", "reference") if column.has_currency]
     if quantity and not prices and len(amounts) == 1 and amounts[0].role in ("cost", ""):
         return _each_or_in_all(money, quantity, amounts[0])
     if quantity and not amounts:
@@ -228,15 +243,15 @@ def _each_or_in_all(money: NumericColumns, quantity: Column, column: Column) -> 
     # One item in two quantities has the same price of one each time, but not the same amount.
     words = [other.cells for other in money.grid.columns if not other.numeric and not other.holds_dates]
     seen: dict[tuple[Cell, ...], tuple[Decimal, Decimal]] = {}
-    votes = set()
+    votes: Counter[Layout | None] = Counter()
     for at in range(min(len(counts), _ROWS_COMPARED)):
         if (count := counts[at]) and (value := values[at]):
             earlier, was = seen.setdefault(tuple(cells[at] for cells in words), (count, value))
             if count != earlier:
                 in_step = abs(value * earlier - was * count) <= abs(was * count) / 1000
-                votes.add(in_all if in_step else each if value == was else None)
-    proved = [layout for layout in votes if layout]
-    return proved if len(proved) == 1 else [each, in_all]
+                votes[in_all if in_step else each if value == was else None] += 1
+    proved = [layout for layout in (each, in_all) if votes[layout] > _NEARLY_ALL * votes.total()]
+    return proved or ([in_all, each] if is_span(quantity.name) else [each, in_all])
 
 
 def holds_subtotals(money: NumericColumns, column: Column, lines: Column) -> bool:
@@ -289,10 +304,16 @@ def _no_costs(money: NumericColumns) -> Ambiguous:
     unknown = unknown or money.named("label", "quantity")
     unknown = [column for column in unknown if not column.holds_identifiers] or unknown
     factors = [money.quantity] if money.quantity else unknown[:1] if len(unknown) == 2 else []
-    products = [Layout(None, one, other) for one in factors for other in unknown if other is not one]
     unknown.sort(key=lambda column: _likeness_to_amounts(money, column), reverse=True)
-    layouts = [Layout(column) for column in unknown if column.role != "unit_price" or not products]
-    priced = money.quantity or any(column.role == "unit_price" for column in unknown)
+    products = [Layout(None, one, other) for one in factors for other in unknown if other is not one]
+    layouts = [
+        Layout(column)
+        for column in unknown
+        if not (products and (column.role == "unit_price" or column.counts_things))
+    ]
+    priced = (money.quantity and money.quantity.exact) or any(
+        column.role == "unit_price" for column in unknown
+    )
     layouts = products + layouts if priced else layouts + products
     message = (
         f"which column holds the amounts? No header or arithmetic shows it. {_samples(grid.columns, grid)}"

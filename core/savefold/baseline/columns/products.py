@@ -120,7 +120,7 @@ def _final(best: Mapping[Column, tuple[tuple[int, ...], Product]], figures: Figu
         later = [
             (other_rank, other)
             for other_rank, other in best.values()
-            if product.amount in (other.quantity, other.price)
+            if product.amount in (other.quantity, other.price) and 2 * other.hits > product.hits
         ]
         # Where the quantity is 1, price and amount each look like the product of the other.
         mirrored = [

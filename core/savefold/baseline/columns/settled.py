@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from savefold.baseline.answers import named_columns
 from savefold.baseline.columns.alternatives import check_alternatives, chosen_rows
-from savefold.baseline.columns.currency import row_currencies, table_currency, table_scale
+from savefold.baseline.columns.currency import currency_column, row_currencies, table_currency, table_scale
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.headers import MONEY
 from savefold.baseline.columns.ignored import check_signs, with_ignored_columns, with_signs
@@ -85,7 +85,11 @@ def settle_columns(
     given, layout = _layout(money, costs, remembered)
     money.check_marks([layout.amount] if layout.amount and not layout.price else [*layout.roles.values()])
     roles, words = text_roles(grid, layout, {role: given[role] for role in given if role not in _FIGURES})
-    by_row = row_currencies(grid, layout, roles.get("currency"))
+    by_row = row_currencies(
+        grid,
+        layout,
+        given["currency"] if "currency" in given else roles.get("currency") or currency_column(grid),
+    )
     chosen, selectors = chosen_rows(grid, costs, by_row)
     currencies = table_currency(grid, layout, by_row, chosen, costs.currency)
     check_alternatives(grid, layout, roles, words, chosen, selectors)

@@ -32,7 +32,7 @@ class CandidateAnswer(NamedTuple):
 
 
 def distinct(candidates: Iterable[CandidateAnswer]) -> tuple[CandidateAnswer, ...]:
-    """Candidates that give the same money are one, under the name of the likeliest."""
+    """Candidates that give the same money are one. Those whose total is negative come last."""
     found: dict[object, CandidateAnswer] = {}
     for each in candidates:
         key: object = each.label
@@ -40,7 +40,7 @@ def distinct(candidates: Iterable[CandidateAnswer]) -> tuple[CandidateAnswer, ..
             yearly = round(sum(line.cost for line in reading.lines if line.per == "yearly"), 2)
             key = reading.total, yearly, frozenset(reading.currencies)
         found.setdefault(key, each)
-    return tuple(found.values())
+    return tuple(sorted(found.values(), key=lambda each: bool(each.reading and each.reading.total <= 0)))
 
 
 def is_confirmed(reading: Reading | None) -> bool:

@@ -184,24 +184,27 @@ def _which_sheets(
             }
         )
         named = [each._replace(label=f"{label}: {each.label}") for each in whole.candidates]
-        return named or [CandidateAnswer(label, answer, whole.reading)]
+        mixed = whole.reading and not sum_of([whole.reading])
+        return named or ([] if mixed else [CandidateAnswer(label, answer, whole.reading)])
 
     singles = [each for part in results for each in candidates(f"Sheet {part.name}", [part])]
     sums = candidates("All of these, added together", list(results))
-    lines = {part: result.readings[0].lines for part, result in results.items() if result.readings}
-    totals = {part: sum(line.amount for line in each) for part, each in lines.items() if len(each) > 1}
-    # A sheet that has another's total among its lines is a summary, and would count that money again.
+    likeliest = {part: result.readings[0] for part, result in results.items() if result.readings}
+    totals = {part: round(each.total) for part, each in likeliest.items() if len(each.lines) > 1}
+    # A sheet that shows another's total is a summary, and would count that money again.
+    shown = {
+        part: {*map(round, (*each.printed, *(line.amount for line in each.lines)))}
+        for part, each in likeliest.items()
+    }
     details = [
         part
         for part in results
-        if {line.amount for line in lines.get(part, ())}.isdisjoint(
-            totals[other] for other in totals if other is not part
-        )
+        if not any(total in shown.get(part, ()) for total in totals.values() if total != totals.get(part))
     ]
     if 1 < len(details) < len(results):
         sums = candidates(f"Sheets {listed([part.name for part in details])}, added together", details) + sums
     # Versions and quotes describe the same items, and parts do not.
-    described = [{line.description for line in each} for each in lines.values()]
+    described = [{line.description for line in each.lines} for each in likeliest.values()]
     parts_likelier = len(details) == len(results) and len(set().union(*described)) > _NEW_ITEMS * sum(
         map(len, described)
     )

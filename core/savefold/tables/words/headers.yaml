@@ -1,5 +1,6 @@
 # What a column header means, in English, Norwegian, German, French, Spanish and Portuguese.
-# The headers of figures are also known in Dutch, Italian, Swedish, Danish, Polish, Czech, Turkish, Indonesian and Russian.
+# The headers of figures are also known in Dutch, Italian, Swedish, Danish, Polish, Czech, Turkish, Indonesian, Russian,
+# Chinese and Japanese.
 # Case, accents, punctuation, currencies and remarks in brackets do not matter.
 # A header that only contains a name is a weaker match, and the longest name in it wins.
 roles:
@@ -14,7 +15,7 @@ roles:
     descripcion, concepto, detalle, nombre, resumen, denominacion, descricao, discriminacao, especificacao, servico, servicos, nome]
   quantity: [quantity, qty, quant, qnty, estimated quantity, total quantity, total qty, count, hours, days, volume, number of units,
     no of units, seats, mengde, antall, ant, timer, menge, anzahl, stunden, quantite, qte, qt, cantidad, cant, medicion,
-    quantidade, qtd, qtde, aantal, hoeveelheid, quantita, qta, antal, mangd, ilosc, mnozstvi, pocet, miktar, adet, количество, кол во]
+    quantidade, qtd, qtde, aantal, hoeveelheid, quantita, qta, antal, mangd, ilosc, mnozstvi, pocet, miktar, adet, количество, кол во, 数量]
   unit: [unit, units, uom, unit of measure, measure, enhet, enh, einheit, me, mengeneinheit, unite, u, unidad, ud, um, unidade,
     und, unid, un]
   unit_price: [unit price, unit cost, unit rate, rate, price per unit, cost per unit, price each, cost each, each, bid price,
@@ -22,11 +23,11 @@ roles:
     einheitspreis, einzelpreis, stuckpreis, ep, e preis, preis pro, preis je, prix unitaire, prix unit, cout unitaire, pu, p u,
     tarif, precio unitario, costo unitario, coste unitario, valor unitario, p unitario, p unit, preco unitario, preco unit,
     custo unitario, valor unit, custo unit, unitario, prijs per stuk, stukprijs, eenheidsprijs, prezzo unitario, a pris, styckpris, enhedspris,
-    cena jednostkowa, cena jedn, jednotkova cena, birim fiyat, harga satuan]
+    cena jednostkowa, cena jedn, jednotkova cena, birim fiyat, harga satuan, 単価, 单价]
   # A unit price beside a quantity, and an amount without one.
   price: [price, pris, preis, prix, precio, preco, manedspris, arspris, monatspreis, prijs, prezzo, cena, fiyat, harga, цена]
   # The amount, unless a quantity stands beside it: then it may be either.
-  cost: [cost, costs, kostnad, kostnader, kosten, cout, couts, coste, costo, custo, arskostnad, manedskostnad, engangskostnad,
+  cost: [cost, costs, salary, wages, gehalt, salaire, salario, kostnad, kostnader, kosten, cout, couts, coste, costo, custo, arskostnad, manedskostnad, engangskostnad,
     jahreskosten, monatskosten, einmalkosten]
   amount: [amount, total, total amount, total price, total cost, line total, subtotal, sub total, extension, extended, ext amount,
     ext price, ext cost, extended price, extended cost, net, net amount, gross, sum, value, spend, spent, expenditure, expenses,
@@ -35,7 +36,7 @@ roles:
     gesamtbetrag, gesamtkosten, gp, g preis, summe, netto, brutto, ansatz, plan, ist, soll, ergebnis, ausgaben, aufwand, wert,
     montant, prix total, cout total, depenses, importe, monto, precio total, costo total, coste total, presupuesto, gasto, gastos,
     parcial, valor, valor total, preco total, custo total, montante, orcamento, despesa, despesas, bedrag, totaal, totaalprijs,
-    importo, totale, belopp, summa, belob, wartosc, kwota, castka, celkem, cena celkem, tutar, toplam, jumlah harga, total harga, сумма, стоимость]
+    importo, totale, belopp, summa, belob, wartosc, kwota, castka, celkem, cena celkem, tutar, toplam, jumlah harga, total harga, сумма, стоимость, 金額, 金额]
   category: [category, cost category, type, expense type, expenditure type, cost type, group, trade, discipline, kategori,
     kostnadstype, fag, kategorie, kostenart, kostengruppe, kontengruppe, gewerk, categorie, lot, categoria, rubro, tipo, grupo]
   section: [section, chapter, kapittel, abschnitt, chapitre, capitulo, etapa]
@@ -80,6 +81,7 @@ versions: [budget, actual, actuals, plan, forecast, adopted, proposed, revised, 
 credit_marks: [credit, c, cr, crdt, k, h, haben, kredit, bij, credito, haber, avere, refund, return, credit note, credit memo, creditnote,
   reversal, rebate, kreditnota, gutschrift, storno, avoir, abono, estorno, "-"]
 debit_marks: [debit, d, dr, db, dbit, s, soll, debet, af, debito, debe, dare, "+"]
+exchange_rates: [exchange rate, fx rate, fx, rate, conversion rate, kurs, valutakurs, wechselkurs, taux de change, tipo de cambio, cambio]
 # Headers that give the letter for income, then the letter for spending.
 sides: [e a, i e, r e, r d]
 categories:

@@ -25,6 +25,10 @@ signs:
   UAH: [₴, грн]
   TRY: [₺]
   KZT: [₸]
+  JPY: [円]
+  CNY: [元, rmb]
+  KRW: [원]
+  BGN: [лв]
   # Signs that several currencies share.
   $: [$, dollar, dollars]
   kr: [kr, kroner, kronor]

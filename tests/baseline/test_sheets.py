@@ -1,0 +1,53 @@
+"""Tables of one file that continue, repeat or add to each other."""
+
+from tests.baseline.styles import as_xlsx, read
+from tests.baseline.test_bundles import PIPES, ROADS, answers, costs, said, sheet
+
+
+def book(**sheets):
+    return {"a.xlsx": as_xlsx({name: sheet(text) for name, text in sheets.items()})}
+
+
+def test_a_total_on_the_last_sheet_shows_that_the_sheets_continue_each_other():
+    baseline = read(book(One=ROADS, Two=PIPES + ",Total,,,360"))
+    assert (baseline.questions, baseline.total) == ((), 360)
+
+
+def test_a_sheet_with_money_under_unknown_headers_is_not_dropped():
+    assert answers(book(Roads=ROADS, Muut="Nimi,Hinta\nKivi,55\nSora,12\nSavi,7\nTotal,74")) == [414, 340, 74]
+
+
+def test_a_file_with_money_under_unknown_headers_is_not_dropped():
+    assert answers({"a.csv": ROADS, "b.csv": "Nimi,Hinta\nKivi,55.25\nSora,12\nTotal,67.25"})[-1] == 407.25
+
+
+def test_sheets_of_settings_and_rates_are_not_asked_about():
+    baseline = read(
+        book(Roads=ROADS, Setup="Name,Value\nLanes,2\nSpeed,80", Rates="Item,Unit price\nRock,10\nSand,60")
+    )
+    assert (baseline.questions, baseline.total) == ((), 340)
+
+
+def test_the_same_costs_in_two_months_are_no_copy():
+    rent = "Item,Amount\nRent,100\nPhone,25"
+    assert 250 in answers(book(January=rent, February=rent))
+    assert read(book(Costs=rent, Backup=rent)).total == 125
+
+
+def test_versions_come_before_their_sum():
+    assert answers(book(Old=ROADS, New=ROADS.replace("60,240", "70,280"))) == [340, 380, 720]
+
+
+def test_all_together_answers_each_sheets_own_question():
+    north, south = "Item,2025,2026\nRent,100,110\nPower,21,35", "Item,2025,2026\nFuel,7,9\nTools,40,52"
+    assert answers(book(North=north, South=south, Pipes=PIPES))[:2] == [188, 226]
+
+
+def test_an_answer_for_one_sheet_leaves_the_others_that_a_summary_adds_to_it():
+    files = book(Roads=ROADS, Pipes=PIPES + "6,Valve,,,TBD", Summary="Part,Amount\nRoads,340\nPipes,20")
+    assert 360 in answers(files)
+
+
+def test_an_answer_for_a_sheet_that_is_not_there_says_which_are():
+    answer = costs("file: a.xlsx\nper_sheet: {Drains: {scale: 1000}}")
+    assert "It has: `Roads`, `Pipes`" in said(read(book(Roads=ROADS, Pipes=PIPES) | {"a.md": answer}))
