@@ -64,6 +64,8 @@ class Contents(NamedTuple):
 
     tables: list[Table]
     prose: str = ""
+    remarks: Sequence[str] = ()
+    """What the file holds and its tables do not, for people to know."""
 
 
 def check_size(rows: int, columns: int, file: str) -> None:

@@ -20,8 +20,8 @@ from savefold.tables.formats import format_named, is_document, read_document, su
 from savefold.tables.formats.markup import markdown_tables
 
 _UNREAD = re.compile(
-    r"docx?|odt|rtf|pptx?|odp|numbers|pages|zip|gz|7z|rar|tar|parquet|jsonl?|xml|eml|msg|mdb|accdb|sqlite|db"
-    r"|[xd]8\d|bc3|xltx?|fods|dat"
+    r"doc|odt|rtf|pptx?|odp|numbers|pages|7z|rar|tar|parquet|jsonl?|eml|msg|mdb|accdb|sqlite|db"
+    r"|[xdp]8\d|bc3|xltx?|fods|dat"
 )
 
 
@@ -85,9 +85,9 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
             if file in notes and not answers:
                 tables, prose = markdown_tables(file, notes[file].text), notes[file].text
             else:
-                tables, prose = read_document(
-                    file, notes[file].text.encode() if file in notes else bundle.assets[file]
-                )
+                data = notes[file].text.encode() if file in notes else bundle.assets[file]
+                tables, prose, remarks = read_document(file, data)
+                files.notices += [Notice(message=f"{file}: {remark}", file=file) for remark in remarks]
             files.facts += facts_in(file, prose)
             if not tables and not answers and is_document(file):
                 continue

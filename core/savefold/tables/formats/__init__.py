@@ -2,14 +2,20 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from savefold.common.errors import InputError
 from savefold.common.text import decode
 from savefold.tables.formats.delimited import delimited_table
-from savefold.tables.formats.layout import fixed_width_tables, read_pdf
+from savefold.tables.formats.gaeb import read_gaeb
+from savefold.tables.formats.layout import fixed_width_tables
 from savefold.tables.formats.markup import html_tables, html_text, markdown_tables
+from savefold.tables.formats.packed import GZIP, ZIP, Room, holds, unpacked, without_gz
+from savefold.tables.formats.pdf import read_pdf
+from savefold.tables.formats.ubl import read_ubl
+from savefold.tables.formats.word import read_word
 from savefold.tables.formats.workbook import read_workbook
+from savefold.tables.formats.xml import parse_xml
 from savefold.tables.table import Contents, Table
 
 __all__ = [
@@ -27,6 +33,7 @@ MAX_DOCUMENT_BYTES = 100 * 1024**2
 MAX_WORKBOOK_BYTES = 900 * 1024**2
 MAX_EXPORT_BYTES = 2 * 1024**3
 
+_XML_START = 20_000
 _HTML = re.compile(r"<(?:html|tr|body)[\s>]", re.IGNORECASE)
 
 
@@ -78,16 +85,64 @@ def _read_export(file: str, data: bytes) -> Contents:
     return Contents([table]) if table.separator else Contents(fixed_width_tables(file, text) or [table], text)
 
 
+def _read_xml(file: str, data: bytes) -> Contents:
+    start = data[:_XML_START].replace(b"\0", b"")
+    read = read_gaeb if b"GAEB" in start else read_ubl if b"specification:ubl:" in start else None
+    if read and (contents := read(file, parse_xml(file, data))).tables:
+        return contents
+    cause = "it is in a format that is not read, as it is no UBL invoice and no GAEB bill of quantities"
+    raise InputError(cause, "If it holds costs, save them as CSV or XLSX.", file=file)
+
+
+def _read_packed(file: str, data: bytes) -> Contents:
+    """The tables of all the files inside. Where there are several files, each names its tables."""
+    inside: dict[str, Contents] = {}
+    remarks, unread = [], []
+    for path, content in unpacked(file, data, Room(file, data, MAX_EXPORT_BYTES), _is_read_when_packed):
+        if content is None or not _is_read_when_packed(path):
+            unread.append(path)
+            continue
+        try:
+            inside[f"{path} ({len(inside)})" if path in inside else path] = _read_as(path, file, content)
+        except InputError as error:
+            if not is_document(path):
+                raise InputError(
+                    error.cause, error.cure, file=file, place=f"{path} {error.place}".strip()
+                ) from None
+            remarks.append(f"{path} is not read: {InputError(error.cause, error.cure)}")
+    if unread:
+        remarks.append(f"{len(unread)} of its files, such as {unread[0]}, are in formats that are not read.")
+    tables = [
+        replace(table, sheet=f"{path} {table.sheet or ''}".strip()) if len(inside) > 1 else table
+        for path, contents in inside.items()
+        for table in contents.tables
+    ]
+    remarks += [f"{path}: {remark}" for path, contents in inside.items() for remark in contents.remarks]
+    return Contents(tables, "\n".join(contents.prose for contents in inside.values()), remarks)
+
+
+def _is_read_when_packed(path: str) -> bool:
+    """A table in a note is only context."""
+    return (named := format_named(path)) is not None and named.read is not _read_markdown
+
+
 _EXPORT = Format("CSV", ("csv", "tsv", "tab", "psv"), _read_export, False, MAX_EXPORT_BYTES)
 FORMATS = (
+    Format("gzip", ("gz",), _read_packed, max_bytes=MAX_WORKBOOK_BYTES, recognises=_starts(GZIP)),
+    Format("Word", ("docx", "docm"), read_word, recognises=holds("word/document")),
     Format(
         "workbook",
         ("xlsx", "xlsm", "xlsb", "ods"),
         read_workbook,
         document=False,
         max_bytes=MAX_WORKBOOK_BYTES,
-        recognises=_starts(b"PK\x03\x04", b"\xd0\xcf\x11\xe0"),
+        recognises=lambda data: (
+            data.startswith(b"\xd0\xcf\x11\xe0") or holds("xl/workbook", "content.xml")(data)
+        ),
     ),
+    Format("zip", ("zip",), _read_packed, max_bytes=MAX_WORKBOOK_BYTES, recognises=_starts(ZIP)),
+    Format("GAEB with prices", ("x82", "x84", "x85", "x86"), _read_xml, document=False),
+    Format("UBL or GAEB", ("xml", "ubl", "x81", "x83"), _read_xml),
     Format("PDF", ("pdf",), read_pdf, recognises=_starts(b"%PDF-")),
     Format("Markdown", ("md", "markdown"), _read_markdown),
     Format("text or web page", ("txt", "text", "prn", "html", "htm", "xhtml"), _read_page),
@@ -108,7 +163,7 @@ def format_named(file: str) -> Format | None:
 
 
 def is_document(file: str) -> bool:
-    named = format_named(file)
+    named = format_named(without_gz(file)) or format_named(file)
     return named is not None and named.document
 
 
@@ -117,7 +172,11 @@ def read_tables(file: str, data: bytes) -> list[Table]:
 
 
 def read_document(file: str, data: bytes) -> Contents:
-    named = format_named(file)
+    return _read_as(file, file, data)
+
+
+def _read_as(name: str, file: str, data: bytes) -> Contents:
+    named = format_named(name)
     found = next((each for each in FORMATS if each is named or each.recognises(data)), _EXPORT)
     if len(data) > found.max_bytes:
         cause = f"it is too large: the limit for its format is {found.max_bytes:,} bytes"

@@ -16,13 +16,11 @@ from savefold.tables.formats.appearance import (
     xlsx_appearance,
     xlsx_formats,
 )
+from savefold.tables.formats.packed import Room
 from savefold.tables.formats.xml import parse_xml
 from savefold.tables.table import Contents, Table, check_size
 
 MAX_UNPACKED_BYTES = 3 * 1024**3
-MAX_PACKING_RATIO = 200
-"""Real sheets pack 5 to 30 times. It applies above `_SMALL` only."""
-_SMALL = 64 * 1024**2
 
 _REPEATED = re.compile(r"""-repeated=["'](\d{1,18})""")
 _ODS_NOTABLE = re.compile(
@@ -84,14 +82,8 @@ class _Archive:
 
     def __init__(self, file: str, data: bytes) -> None:
         self.file, self.zip = file, zipfile.ZipFile(io.BytesIO(data))
-        self.room = self.limit = min(MAX_UNPACKED_BYTES, max(_SMALL, MAX_PACKING_RATIO * len(data)))
-        self.spend(sum(member.file_size for member in self.zip.infolist()))
-
-    def spend(self, size: int) -> None:
-        self.room -= size
-        if self.room < 0:
-            cause = f"it is too large when unpacked: the limit is {self.limit:,} bytes"
-            raise InputError(cause, "Save the cost table alone, or as CSV.", file=self.file)
+        self.room = Room(file, data, MAX_UNPACKED_BYTES)
+        self.room.take(sum(member.file_size for member in self.zip.infolist()))
 
     def part(self, ending: str) -> bytes:
         return next(
@@ -141,7 +133,7 @@ class _Archive:
                 rows = max([rows, *(int(row) for _, row in far[-1:])])
                 check_size(rows, columns, self.file)
                 if long_texts:
-                    self.spend(sum(long_texts.get(int(at), 0) for at in _CITED_TEXT.findall(chunk)))
+                    self.room.take(sum(long_texts.get(int(at), 0) for at in _CITED_TEXT.findall(chunk)))
                 yield chunk
 
     def ods_cells(self, sheet: str) -> Iterator[tuple[range, range, str]]:
@@ -154,7 +146,7 @@ class _Archive:
                 columns = _next_places(columns, cell)
                 if "office:value" in cell or ":formula=" in cell:
                     check_size(rows.stop, columns.stop, self.file)
-                    self.spend((len(rows) * len(columns) - 1) * len(cell))
+                    self.room.take((len(rows) * len(columns) - 1) * len(cell))
                     yield rows, columns, cell
 
 
