@@ -229,12 +229,12 @@ DOUBTFUL = {
     ),
     "rows that add up to twice the total": (
         TWO + "3,Earthworks,1,ls,300,300\n,Total,,,,300",
-        "2 times the total",
+        "300 too low",
     ),
     "a slightly wrong subtotal without the word": (
         TWO
         + ",Earth,,,,310\n3,A,2,m,4,8\n4,B,3,m,4,12\n,Pipes,,,,20\n5,C,2,m,4,8\n6,D,3,m,5,15\n,Signs,,,,23",
-        "row 4 (Earth) could be",
+        "row 4 (Earth) prints",
     ),
     "a row for each financial year": (
         "Period,Area,Amount\n2023/24,Parks,100\n2023/24,Roads,250\n2024/25,Parks,120\n2024/25,Roads,270",
@@ -252,7 +252,7 @@ DOUBTFUL = {
         "Art;Bezeichnung;Betrag\nEINN.X;Steuer;50\nAUSG.X;Lohn;32\nAUSG.Y;Miete;17",
         "both income",
     ),
-    "a table pasted below itself": ((TWO + "3,Pipe,2,m,4,8\n") * 2, "repeats every row above"),
+    "a table pasted below itself": ((TWO + "3,Pipe,2,m,4,8\n") * 2, "or repeat other rows"),
     "one sign for two currencies": ("Item,Amount,Currency\nA,$10,USD\nB,$25,CAD", "CAD, USD"),
     "currencies in a column without a header": ("Item,Amount,\nA,10,EUR\nB,25,NOK", "EUR, NOK"),
     "currencies on the prices alone": ("Item,Qty,Price,Amount\nA,2,€10,20\nB,3,£5,15", "EUR, GBP"),

@@ -65,19 +65,9 @@ KNOWN = {
 }
 
 UNMENDED = {
-    "bill_total_due_beside_rates.pdf",
-    "cost_explorer_wide.csv",
-    "dutch_invoice_subtotal.csv",
     "gaeb_bid.x84",
     "in_building_boq.pdf",
-    "invoice_summary_and_detail.pdf",
-    "np_road_bill.xlsx",
-    "partial_total_without_total_word.csv",
     "price_on_lower_baseline.pdf",
-    "second_table_below.xlsx",
-    "test_a_check_of_one_row_needs_no_total_of_its_own",
-    "test_the_bill_whose_printed_total_is_too_low_says_by_how_much",
-    "total_word_in_description.csv",
     "ubl_invoice.xml",
     "word_table.docx",
 }

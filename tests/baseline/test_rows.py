@@ -32,9 +32,10 @@ def test_a_clean_table_gives_no_notice_and_keeps_its_codes_as_text():
     assert list(baseline.by_id) == ["03.10", "3.1"] and baseline.notices == ()
 
 
-def test_unmarked_income_among_the_costs_gets_a_notice():
-    (notice,) = read({"costs.csv": "Item,Amount\nRent,100\nIncome from hire,35\nIncome tax,12"}).notices
-    assert "like income: row 3 (Income from hire)." in notice.message
+def test_unmarked_income_among_the_costs_is_a_question():
+    (question,) = read({"costs.csv": "Item,Amount\nRent,100\nIncome from hire,35\nIncome tax,12"}).questions
+    assert "row 3 (Income from hire) could be a cost, or income" in question.message
+    assert [choice.total for choice in question.candidates] == [112, 147]
 
 
 def test_a_status_column_stays_with_its_line():
@@ -61,9 +62,19 @@ def test_a_discount_column_is_not_taken_for_wrong_arithmetic():
     assert [line.unit_price for line in baseline.lines] == [Decimal("4.5"), 25, 56]
 
 
-def test_a_wrong_printed_total_gives_a_notice_with_the_difference():
-    baseline = read({"costs.csv": TWO + ",Total,,,,280"})
-    assert baseline.total == 300 and "20 too low" in baseline.notices[0].message
+def test_a_printed_total_that_is_off_by_half_a_per_cent_or_less_gives_a_notice():
+    baseline = read({"costs.csv": TWO + ",Total,,,,299"})
+    assert baseline.total == 300 and "1 too low" in baseline.notices[0].message
+
+
+def test_a_wider_gap_is_a_question_whose_answers_outlast_an_edit():
+    (question,) = read({"costs.csv": TWO + ",Total,,,,340"}).questions
+    assert "40 too high" in question.message
+    assert [choice.total for choice in question.candidates] == [300, 340]
+    edited = TWO + "3,Pipe,2,m,4,8\n,Total,,,,340"
+    rows, total = (read({"costs.csv": edited, "a.md": choice.concept}) for choice in question.candidates)
+    assert (rows.total, total.total) == (308, 340)
+    assert (total.lines[-1].description, total.lines[-1].amount) == ("Not itemised in Total", 32)
 
 
 def test_add_ons_that_are_lines_get_their_category():

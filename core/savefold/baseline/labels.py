@@ -11,9 +11,25 @@ from savefold.tables.table import BLOCK
 from savefold.tables.words import fold, word_list
 
 ADD_ONS = ("tax", "contingency", "markup")
+_TELLING = (
+    *ADD_ONS,
+    "total",
+    "credit",
+    "refund",
+    "balance",
+    "of_which",
+    "option",
+    "optional",
+    "rate",
+    "income",
+    "spending",
+    "gross_result",
+    "result",
+)
 
 _NOT_WORDS = (string.punctuation + string.digits).encode()
 _WORDS_ONLY = bytes.maketrans(_NOT_WORDS, b" " * len(_NOT_WORDS))
+_FIGURES = re.compile(r"[\d%#]+ ?")
 _LOSS = re.compile(r"\b(income|earnings|profit) (?:loss|expense)\b|\bloss (?=income|earnings|profit)")
 
 
@@ -28,6 +44,16 @@ def says(label: str, kind: str) -> bool:
 
 def starts(label: str, kind: str) -> bool:
     return bool(_pattern(kind).match(_LOSS.sub(r"\1", fold(label)).removeprefix("total ")))
+
+
+def bounds(label: str, kind: str) -> bool:
+    """Whether the label starts or ends with such a word, figures apart."""
+    text = _FIGURES.sub("", fold(label)).strip()
+    return any(not found.start() or found.end() == len(text) for found in _pattern(kind).finditer(text))
+
+
+def only_says(label: str, *kinds: str) -> bool:
+    return any(says(label, kind) for kind in kinds) and not own_words(label, *kinds)
 
 
 def own_words(label: str, *kinds: str) -> set[str]:
@@ -64,15 +90,15 @@ def add_on(label: str, loosely: bool = False) -> str:
 
 
 @cache
-def _keys(kinds: tuple[str, ...]) -> frozenset[bytes]:
-    longest = (max(phrase.split(), key=len) for kind in kinds for phrase in word_list("rows")[kind])
+def _keys() -> frozenset[bytes]:
+    longest = (max(phrase.split(), key=len) for kind in _TELLING for phrase in word_list("rows")[kind])
     return frozenset(word.encode() for word in longest if len(word) > 1)
 
 
-def mentions(texts: Sequence[str], *kinds: str) -> list[int]:
-    """The rows that may have words of these kinds. It looks at many at once, for speed."""
+def mentions(texts: Sequence[str]) -> list[int]:
+    """The rows that may have telling words. It looks at many at once, for speed."""
     blocks = range(0, len(texts), BLOCK)
-    return [start + at for start in blocks for at in _mentions(texts[start : start + BLOCK], _keys(kinds))]
+    return [start + at for start in blocks for at in _mentions(texts[start : start + BLOCK], _keys())]
 
 
 def _mentions(texts: Sequence[str], keys: frozenset[bytes]) -> list[int]:

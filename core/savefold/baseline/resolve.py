@@ -1,22 +1,33 @@
 """From one table to its lines, or to a choice for a person."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 from savefold.baseline.columns.grid import Grid
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.settled import settle_columns
+from savefold.baseline.labels import is_total
 from savefold.baseline.lines import HeaderMemory
-from savefold.baseline.reading import Ambiguous, Reading, Remark, Topic, exact, listed
-from savefold.baseline.rows.assemble import account, build_lines
-from savefold.baseline.rows.checks import check_cells, check_priced, check_repeated, notices_on_rows
-from savefold.baseline.rows.figures import Rows, read_rows
-from savefold.baseline.rows.outcome import CheckedTotals
+from savefold.baseline.reading import Ambiguous, Reading, Remark, Topic
+from savefold.baseline.rows import questions, remarks
+from savefold.baseline.rows.assemble import (
+    account,
+    build_lines,
+    in_section,
+    sections_of,
+    with_final_amounts,
+    with_paid_prices,
+)
+from savefold.baseline.rows.choice import RowChoice, RowReading, choose
+from savefold.baseline.rows.figures import read_rows
+from savefold.baseline.rows.kinds import RowKind
 from savefold.baseline.rows.recurrence import recurrence
 from savefold.baseline.rows.scales import scale_of_totals
-from savefold.baseline.rows.statements import Statement, costs_further_down, near, set_income_aside
-from savefold.baseline.rows.totals import TotalsCheck
+from savefold.baseline.rows.statements import find_statement
+from savefold.baseline.rows.table import Rows, RowWords
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.values import Per
+from savefold.tables.currencies import currencies_in
 
 
 class Resolver:
@@ -29,108 +40,74 @@ class Resolver:
     def read(self, costs: ReadingInstructions) -> Reading:
         if costs.decimal not in self._money:
             self._money[costs.decimal] = NumericColumns(self.grid, costs.decimal)
-        grid, money = self.grid, self._money[costs.decimal]
+        money = self._money[costs.decimal]
         columns = settle_columns(money, costs, self.remembered)
-        layout, given, roles, words = columns.layout, columns.given, columns.roles, columns.words
-        chosen, currencies, scale = columns.chosen, columns.currencies, columns.scale
-        rows = Rows(grid, layout, roles, words, chosen)
-        kept, statement, outcome, notices = _sorted_out(rows, money, scale, costs)
-        if scale == 1 and not costs.scale and (stated := scale_of_totals(rows, outcome))[0] > 1:
-            scale, currencies = Decimal(stated[0]), currencies or stated[1]
-            rows = Rows(grid, layout, roles, words, chosen)
-            kept, statement, outcome, notices = _sorted_out(rows, money, scale, costs)
-        check_cells(rows, outcome, kept)
-        check_priced(rows, outcome, answered=bool(costs.columns))
-        check_repeated(rows, outcome, kept)
-        times, remarks = ({}, []) if costs.recurs == "once" else recurrence(rows, money, outcome, given)
+        words = RowWords(self.grid, columns.layout, columns.roles, columns.words, columns.chosen)
+        scale, currencies = columns.scale, columns.currencies
+        choice = _label(read_rows(words, money, scale), costs)
+        if scale == 1 and not costs.scale and (scale := Decimal(scale_of_totals(choice.reading))) > 1:
+            choice = _label(read_rows(words, money, scale), costs)
+            currencies = currencies or set(currencies_in(words.text(choice.reading.table.totals[-1])))
+        chosen = choice.reading
+        if not chosen.confirmed:
+            questions.ask_about_cells(chosen.table)
+        questions.ask_about_prices(chosen, answered=bool(costs.columns))
+        if not costs.scale:
+            questions.ask_about_signs(chosen.table)
+        table = with_final_amounts(chosen.table, _named(words, costs, "trust_total"))
+        times, periods = ({}, []) if costs.recurs == "once" else recurrence(table, money, columns.given)
         if costs.recurs:
             times = {at: count for at, count in times.items() if count}
-        notices += notices_on_rows(rows, money, outcome) + remarks
-        yearly = statement is not None and statement.result is not None
-        lines, closed = build_lines(
-            rows,
-            outcome,
-            costs.recurs or self.recurs or ("yearly" if yearly else "once"),
-            times,
-            costs,
-        )
-        if lines and sum(line.amount < 0 for line in lines[:200]) > 0.8 * len(lines[:200]):
-            notices.append(
-                "its amounts are negative. If they are costs, give `scale: -1` in a `costs` concept."
-            )
-        return Reading(
-            lines,
-            [account(rows, outcome, scale)],
+        if repriced := remarks.why_repriced(table, money):
+            table = with_paid_prices(table)
+        yearly = chosen.statement is not None and chosen.statement.result is not None
+        sections, closed = sections_of(table)
+        table = in_section(table, sections, costs.section) if costs.section else table
+        said = {
+            Topic.COLUMNS: columns.notices(scale, costs),
+            Topic.TOTALS: () if costs.trust_total else remarks.on_totals(chosen),
+            Topic.ROWS: (*remarks.on_products(chosen.table, repriced), *remarks.on_rows(chosen)),
+            Topic.PERIODS: periods,
+        }
+        per = costs.recurs or self.recurs or ("yearly" if yearly else "once")
+        reading = Reading(
+            build_lines(table, sections, per, times, costs),
+            [account(table, chosen, scale)],
             currencies,
-            [Remark(Topic.COLUMNS, f"{grid.place}: {text}") for text in columns.notices(scale, costs)]
-            + [Remark(Topic.ROWS, f"{grid.place}: {text}") for text in notices],
-            [rows.amounts[at] or Decimal(0) for at in (*outcome.sums.runs, *outcome.sums.unmatched)],
-            vague=columns.vague and not (currencies or outcome.confirmed or statement),
+            [Remark(topic, f"{self.grid.place}: {text}") for topic in said for text in said[topic]],
+            [table.rows.amounts[at] or Decimal(0) for at in table.totals],
+            vague=columns.vague and not (currencies or chosen.confirmed or chosen.statement),
             statement=yearly,
             sections=closed if yearly and not costs.section else (),
             learnt=columns.learnt,
         )
+        if not reading.vague:
+            questions.ask_about_choice(choice, reading)
+        return reading
 
 
-def _sorted_out(
-    rows: Rows, money: NumericColumns, scale: Decimal, costs: ReadingInstructions
-) -> tuple[set[int], Statement | None, CheckedTotals, list[str]]:
-    read_rows(rows, money, scale)
-    kept = _apply(rows, costs)
-    statement = set_income_aside(rows, kept)
-    kept |= statement.costs if statement else set()
-    return kept, statement, *_settle(rows, kept, statement)
-
-
-def _apply(rows: Rows, costs: ReadingInstructions) -> set[int]:
-    """Leaves out the rows that a person has named, and returns those that they keep."""
-    dropped, kept = rows.named(costs.leave_out), rows.named(costs.keep)
-    for name, found in (dropped | kept).items():
-        if not found:
+def _named(rows: RowWords, costs: ReadingInstructions, key: str) -> list[int]:
+    """The rows that a key of an answer names."""
+    names = getattr(costs, key) or ()
+    found = rows.named([names] if isinstance(names, str) else names)
+    for name in found:
+        if not found[name]:
             raise Ambiguous(
                 f"{costs.concept_file} names the row `{name}`, which is not there. Give a "
                 "description, a code, or `row 12`."
             )
-    for found in dropped.values():
-        rows.left.update(dict.fromkeys(found, "left out by an answer"))
-    rows.unreadable = [at for at in rows.unreadable if rows.left[at] != "left out by an answer"]
-    return {at for found in kept.values() for at in found}
+    return [at for positions in found.values() for at in positions]
 
 
-def _settle(rows: Rows, kept: set[int], statement: Statement | None) -> tuple[CheckedTotals, list[str]]:
-    totals = TotalsCheck(rows, kept)
-    outcome = totals.settle()
-    if statement is None:
-        return outcome, totals.notices
-    below = "" if statement.result is None else f", as is everything from {rows.cite(statement.result)} down"
-    notices = [f"only its costs are lines. Income is left out{below}."]
-    gaps = [
-        (at, rows.amounts[at] or Decimal(0), Decimal(f"{added:.15g}")) for at, added in outcome.gaps.items()
-    ]
-    result = None if statement.result is None else rows.amounts[statement.result] or Decimal(0)
-    missing = [printed - added for _, printed, added in gaps]
-    missing += [] if result is None else [statement.income - result - _counted(rows, outcome)]
-    if further := next(filter(None, (costs_further_down(rows, gap) for gap in missing if gap)), None):
-        for row in further:
-            del rows.left[row]
-        notices += [
-            f"{rows.cite(at)} prints a total of {exact(printed)}, but the rows above it add up to "
-            f"{exact(added)}."
-            for at, printed, added in gaps[:3]
-        ]
-        amounts = listed([f"{rows.cite(row)} {exact(rows.amounts[row] or 0)}" for row in further])
-        notices.append(f"some of its costs stand further down, and are counted: {amounts}.")
-        totals = TotalsCheck(rows, kept | set(further))
-        outcome = totals.settle()
-    spent = _counted(rows, outcome)
-    if result is not None and not any(near(statement.income + sign * result, spent) for sign in (1, -1)):
-        notices.append(
-            f"its income of {exact(statement.income)} less these costs of {exact(spent)} is not its printed "
-            f"result of {exact(result)}, so check which rows are costs."
-        )
-    return outcome, notices + totals.notices
-
-
-def _counted(rows: Rows, outcome: CheckedTotals) -> Decimal:
-    skipped = outcome.skipped(rows)
-    return sum((amount for at, amount in enumerate(rows.amounts) if amount and at not in skipped), Decimal(0))
+def _label(rows: Rows, costs: ReadingInstructions) -> RowChoice:
+    dropped, trusted = _named(rows, costs, "leave_out"), _named(rows, costs, "trust_total")
+    # A total that is left out still closes its rows, so the tax below it stays on top of them.
+    totals = [at for at in dropped if at in rows.unpriced and is_total(rows.label(at))]
+    fixed = dict.fromkeys(dropped, RowKind.ANSWERED) | dict.fromkeys(totals + trusted, RowKind.TOTAL)
+    for key, kind in (("keep", RowKind.LINE), ("credits", RowKind.CREDIT)):
+        fixed |= {at: kind for at in _named(rows, costs, key) if rows.amounts[at] is not None}
+    statement = find_statement(rows)
+    if statement and statement.in_brackets:
+        amounts = [each if at in statement.labels else each and -each for at, each in enumerate(rows.amounts)]
+        rows = replace(rows, amounts=amounts)
+    return choose(RowReading(rows, fixed, {*dropped, *trusted}, statement))

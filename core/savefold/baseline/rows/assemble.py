@@ -1,6 +1,7 @@
 """Builds the lines of a table, and the account of how each row was read."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import cache, partial
@@ -8,11 +9,13 @@ from itertools import compress, repeat
 from typing import Any
 
 from savefold.baseline.columns.roles import ATTRIBUTES
-from savefold.baseline.labels import ADD_ONS, add_on, mentions
+from savefold.baseline.labels import add_on
 from savefold.baseline.lines import NO_ATTRIBUTES, Account, ColumnUse, LeftOut, Line, Source
 from savefold.baseline.reading import Ambiguous, listed
-from savefold.baseline.rows.figures import Rows
-from savefold.baseline.rows.outcome import CheckedTotals
+from savefold.baseline.rows.choice import RowReading
+from savefold.baseline.rows.kinds import RowKind
+from savefold.baseline.rows.labelling import Labelling
+from savefold.baseline.rows.table import Rows
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.values import Per
 from savefold.tables.dates import dates_of
@@ -23,32 +26,44 @@ CONFIDENCE = {"answer": 1.0, "arithmetic": 1.0, "memory": 0.9, "header": 0.8, "c
 """An order of trust in what settled a column, not a measured probability."""
 
 
-def reasons(rows: Rows, outcome: CheckedTotals) -> dict[int, str]:
-    found = rows.left | outcome.out
-    for at, run in outcome.sums.runs.items():
-        first, last = rows.numbers[run.first], rows.numbers[run.last]
-        found[at] = f"total of rows {first} to {last}" if run.size else "total"
-    for at in outcome.sums.unmatched:
-        found[at] = "printed total that does not match" if at in outcome.gaps else "total"
-    return found
+def with_final_amounts(table: Labelling, trusted: Sequence[int]) -> Labelling:
+    """Credits get their signs, and a total that an answer trusts becomes a line for what its rows lack."""
+    rows, credits = table.rows, table.of(RowKind.CREDIT)
+    if not (credits or trusted):
+        return table
+    amounts, prices, labels = list(rows.amounts), list(rows.prices), dict(table.labels)
+    for at in credits:
+        amounts[at], prices[at] = (each and -abs(each) for each in (amounts[at], prices[at]))
+    added = sum((each for at, each in enumerate(amounts) if each and at not in table.excluded), Decimal(0))
+    for at in trusted[-1:]:
+        if rest := (amounts[at] or added) - added:
+            amounts[at], prices[at], labels[at] = rest, None, RowKind.REMAINDER
+    return replace(table, rows=replace(rows, amounts=amounts, prices=prices), labels=labels)
+
+
+def with_paid_prices(table: Labelling) -> Labelling:
+    """Prices from the amounts, so that no rule takes a discount or a duration for a slip."""
+    rows, prices = table.rows, list(table.rows.prices)
+    for at in rows.product_mismatch:
+        prices[at] = round((rows.amounts[at] or Decimal(0)) / (rows.quantities[at] or 1), 8)
+    return replace(table, rows=replace(rows, prices=prices, product_mismatch=frozenset()))
+
+
+def in_section(table: Labelling, sections: Sequence[str], section: str) -> Labelling:
+    if fold(section) not in map(fold, set(sections)):
+        raise Ambiguous(f"it has no section `{section}`. It has: {listed(sorted(set(sections) - {''}), 30)}.")
+    others = {at for at, name in enumerate(sections) if fold(name) != fold(section)} - table.excluded
+    return replace(table, labels={**table.labels, **dict.fromkeys(others, RowKind.OTHER_SECTION)})
 
 
 def build_lines(
-    rows: Rows, outcome: CheckedTotals, per: Per, times: Mapping[int, int], costs: ReadingInstructions
-) -> tuple[list[Line], list[str]]:
-    """The lines, each with its code as its id so far, and the sections that end in a total."""
-    sections, closed = _sections(rows, outcome)
+    table: Labelling, sections: Sequence[str], per: Per, times: Mapping[int, int], costs: ReadingInstructions
+) -> list[Line]:
+    """The lines, each with its code as its id so far."""
+    rows = table.rows
     dates = dates_of(rows.roles["date"].texts, costs.date_order)[0] if "date" in rows.roles else {}
-    if section := costs.section:
-        if fold(section) not in map(fold, set(sections)):
-            raise Ambiguous(
-                f"it has no section `{section}`. It has: {listed(sorted(set(sections) - {''}), 30)}."
-            )
-        for at, name in enumerate(sections):
-            if fold(name) != fold(section):
-                rows.left.setdefault(at, "outside the chosen section")
-    counted = [True] * len(rows.amounts)
-    for at in reasons(rows, outcome):
+    counted = [True] * len(rows)
+    for at in table.excluded:
         counted[at] = False
     descriptions = rows.descriptions
     if "" in descriptions:
@@ -56,9 +71,15 @@ def build_lines(
             text or (counted[at] and (rows.label(at) or rows.codes[at])) or ""
             for at, text in enumerate(descriptions)
         ]
-    table, every = rows.grid.table, range(len(counted))
+    for at in table.of(RowKind.REMAINDER):
+        descriptions = [
+            *descriptions[:at],
+            f"Not itemised in {rows.name(at) or 'the total'}",
+            *descriptions[at + 1 :],
+        ]
+    file, every = rows.grid.table, range(len(counted))
     # Building the tuples directly takes a third of the time that calling the classes does.
-    sources = map(partial(tuple.__new__, Source), zip(repeat(table.file), rows.numbers, repeat(table.sheet)))
+    sources = map(partial(tuple.__new__, Source), zip(repeat(file.file), rows.numbers, repeat(file.sheet)))
     fields: Iterable[Any] = zip(
         rows.codes,
         descriptions,
@@ -77,22 +98,22 @@ def build_lines(
         map(dates.get, rows.texts("date")) if dates else repeat(None),
         strict=False,
     )
-    return list(map(partial(tuple.__new__, Line), compress(fields, counted))), closed
+    return list(map(partial(tuple.__new__, Line), compress(fields, counted)))
 
 
-def _sections(rows: Rows, outcome: CheckedTotals) -> tuple[Sequence[str], list[str]]:
-    """The heading above each row. It holds until the next heading, or until its total."""
+def sections_of(table: Labelling) -> tuple[Sequence[str], list[str]]:
+    """The heading above each row, which holds until the next or until its total. And those that end so."""
+    rows = table.rows
     if "section" in rows.roles:
         return rows.texts("section"), []
-    marks = {at: rows.name(at).rstrip(":") for at, why in rows.left.items() if why == "heading or remark"}
-    for at, run in outcome.sums.runs.items():
-        marks[at] = rows.name(at) if run.first > at else ""
+    marks = {at: rows.name(at).rstrip(":") for at in table.of(RowKind.HEADING)}
+    marks |= {at: rows.name(at) if span.start > at else "" for at, span in table.covers.items()}
     if not any(marks.values()):
         return (), []
     sections, closed, current = [], [], ""
-    for at in range(len(rows.amounts)):
+    for at in range(len(rows)):
         if at in marks:
-            closed += [current] if current and at in outcome.sums.runs else []
+            closed += [current] if current and at in table.covers else []
             current = marks[at]
         sections.append(current)
     return sections, closed
@@ -111,7 +132,7 @@ def _categories(rows: Rows, descriptions: Sequence[str]) -> list[str]:
         text: _category_names().get(fold(text)) or (text and add_on(text)) or text for text in set(texts)
     }
     categories = list(map(names.__getitem__, texts))
-    for at in mentions(descriptions, *ADD_ONS):
+    for at in rows.worded:
         categories[at] = add_on(descriptions[at]) or categories[at]
     return categories
 
@@ -138,8 +159,12 @@ def _attributes(
     )
 
 
-def account(rows: Rows, outcome: CheckedTotals, scale: Decimal) -> Account:
-    grid, layout = rows.grid, rows.layout
+def account(table: Labelling, reading: RowReading, scale: Decimal) -> Account:
+    rows, grid, layout = table.rows, table.rows.grid, table.rows.layout
+    reasons = {gap.at: "printed total that does not match" for gap in reading.mismatches} | {
+        at: f"total of rows {rows.numbers[span[0]]} to {rows.numbers[span[-1]]}"
+        for at, span in table.covers.items()
+    }
     uses = [(role, column, layout.basis) for role, column in layout.roles.items()]
     named = [*rows.roles.items(), *(("description", column) for column in rows.words)]
     uses += [
@@ -147,9 +172,11 @@ def account(rows: Rows, outcome: CheckedTotals, scale: Decimal) -> Account:
         for role, column in dict.fromkeys(named)
     ]
     left = [
-        LeftOut(rows.numbers[at], why, rows.name(at)[:200], rows.amounts[at])
-        for at, why in sorted(reasons(rows, outcome).items())
-        if why != "empty"
+        LeftOut(
+            rows.numbers[at], reasons.get(at, table.kind(at).value), rows.name(at)[:200], rows.amounts[at]
+        )
+        for at in sorted(table.excluded)
+        if table.kind(at) is not RowKind.EMPTY
     ]
     top = [
         LeftOut(grid.table.number(at), "header" if at >= grid.header.top else "title", text[:200])
@@ -174,6 +201,6 @@ def account(rows: Rows, outcome: CheckedTotals, scale: Decimal) -> Account:
         grid.numbers,
         scale,
         len(grid.rows) - len(rows.chosen),
-        frozenset(rows.numbers[at] for at in (*rows.wrong, *rows.computed)),
-        outcome.confirmed,
+        frozenset(rows.numbers[at] for at in rows.product_mismatch | rows.computed),
+        reading.confirmed,
     )

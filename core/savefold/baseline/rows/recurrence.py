@@ -8,8 +8,8 @@ from savefold.baseline.columns.headers import MONEY
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.labels import is_plain_total
 from savefold.baseline.reading import Ambiguous, exact
-from savefold.baseline.rows.figures import Rows
-from savefold.baseline.rows.outcome import CheckedTotals
+from savefold.baseline.rows.labelling import Labelling
+from savefold.baseline.rows.table import Rows
 from savefold.common.words import counted
 from savefold.tables.frequency import has_word, is_span, times_a_year, without_period
 from savefold.tables.table import text_of
@@ -17,17 +17,16 @@ from savefold.tables.words import fold, word_list
 
 
 def recurrence(
-    rows: Rows, money: NumericColumns, outcome: CheckedTotals, given: Mapping[str, Column | None]
+    table: Labelling, money: NumericColumns, given: Mapping[str, Column | None]
 ) -> tuple[dict[int, int], list[str]]:
     """The times a year, or 0 for once, of each line that the table says so of. And the notices."""
-    layout, answered = rows.layout, "frequency" in given
+    rows, layout, answered = table.rows, table.rows.layout, "frequency" in given
     column = given["frequency"] if answered else next(filter(_holds_frequencies, rows.grid.columns), None)
-    headers = [part.title for part in layout.money.parts] or [each.title for each in layout.roles.values()]
-    of_total = {} if answered or column else _by_total(rows, outcome)
+    headers = [part.title for each in layout.roles.values() for part in _terms(each)]
+    of_total = {} if answered or column else _by_total(table)
     if not (column or of_total) and (answered or all(times_a_year(text) is None for text in headers)):
         return {}, []
-    skipped = outcome.skipped(rows)
-    lines = [at for at in range(len(rows.amounts)) if at not in skipped]
+    lines = [at for at in range(len(rows.amounts)) if at not in table.excluded]
     cells = rows.pick(column.texts) if column and not column.numeric else [""] * len(rows.amounts)
     of_amount = of_total | _by_header(rows, money, lines)
     of_price = times_a_year(layout.price.title) if layout.price else None
@@ -80,22 +79,26 @@ def _holds_frequencies(column: Column) -> bool:
     return sum(times_a_year(text, True) is not None for text in texts) >= 0.7 * len(texts)
 
 
-def _by_total(rows: Rows, outcome: CheckedTotals) -> dict[int, int]:
+def _by_total(table: Labelling) -> dict[int, int]:
     """`Total per month` speaks for the rows that add up to it."""
     times: dict[int, int] = {}
-    for at, run in outcome.sums.runs.items():
-        count = times_a_year(label := rows.label(at))
-        if run.size and count is not None and is_plain_total(without_period(label)):
-            times |= {row: count for row in range(run.first, run.last + 1) if row not in times}
+    for at, span in table.covers.items():
+        count = times_a_year(label := table.rows.label(at))
+        if count is not None and is_plain_total(without_period(label)):
+            times |= {row: count for row in span if row not in times}
     return times
+
+
+def _terms(amount: Column) -> Sequence[Column]:
+    return amount.parts if amount.parts and amount.operator == "+" else (amount,)
 
 
 def _by_header(rows: Rows, money: NumericColumns, lines: Sequence[int]) -> dict[int, int]:
     """What the header of the amounts says. In a sum of columns, that is the one which the row fills."""
     amount = rows.layout.amount
-    parts = (amount.parts or (amount,)) if amount else ()
+    parts = _terms(amount) if amount else ()
     said = {part: times_a_year(part.title) for part in parts}
-    if len(set(said.values())) < 2 or (amount and amount.net):
+    if len(set(said.values())) < 2:
         count = said[parts[0]] if parts else None
         return {} if count is None else dict.fromkeys(lines, count)
     times = {}

@@ -2,44 +2,33 @@
 
 from savefold.baseline.labels import own_words
 from savefold.baseline.reading import Ambiguous
-from savefold.baseline.rows.figures import Rows
-from savefold.baseline.rows.outcome import CheckedTotals
-from savefold.tables.currencies import currencies_in, scale_in
+from savefold.baseline.rows.choice import RowReading
+from savefold.baseline.rows.labelling import is_near
+from savefold.tables.currencies import scale_in
 from savefold.tables.numbers import figure
-from savefold.tables.table import text_of
+
+_SCALES = (10**3, 10**6, 10**9)
+_ROUNDED = 0.1
+_MOST_OWN_WORDS = 2
 
 
-def scale_of_totals(rows: Rows, outcome: CheckedTotals) -> tuple[int, set[str]]:
-    """The scale and currency that the lines share with their total. They may be written out in full."""
-    found: dict[int, int] = {}
-    covered, currencies = set[int](), set[str]()
-    skipped = outcome.skipped(rows)
-    for at in (*outcome.sums.runs, *outcome.sums.unmatched):
-        words = " ".join(text_of(cell) for cell in rows.grid.rows[rows.chosen[at]] if not figure(cell))
-        printed, added = abs(float(rows.amounts[at] or 0)), abs(outcome.gaps.get(at, 0))
-        own = figure(rows.layout.money.cells[rows.chosen[at]])
+def scale_of_totals(reading: RowReading) -> int:
+    """The scale that the lines share with their total, unless they are written out in full."""
+    rows, table = reading.rows, reading.table
+    found, covered = dict[int, int](), set[int]()
+    for at, span in (*table.covers.items(), *((gap.at, gap.span) for gap in reading.mismatches)):
+        own, label = figure(rows.layout.money.cells[rows.chosen[at]]), rows.text(at)
+        scale = scale_in(label, True)
         if own and own.scaled:
-            scale = next(
-                (each for each in (10**3, 10**6, 10**9) if 0.9 < added * each / (printed or 1) < 1.1), 1
-            )
-        else:
-            scale = scale_in(words[:400], True)
-            if added**2 > printed**2 * scale > 0:
-                continue
-        run = outcome.sums.runs.get(at)
-        if scale > 1 and printed and (run or added):
+            scale = max(each * is_near(table.sum(span) * each, rows.values[at], _ROUNDED) for each in _SCALES)
+        if scale > 1 and table.size(span):
             found[at] = scale
-            currencies |= currencies_in(words)
-            if len(own_words(words, "total")) < 3:
-                covered.update(range(run.first, run.last + 1) if run else range(at))
+            covered.update(span if len(own_words(label, "total")) <= _MOST_OWN_WORDS else ())
     scales = sorted(set(found.values()))
-    if len(scales) > 1 or (
-        found
-        and any(amount and at not in skipped and at not in covered for at, amount in enumerate(rows.amounts))
-    ):
+    if scales[1:] or (found and any(value and at not in covered for at, value in enumerate(table.counted))):
         raise Ambiguous(
-            f"a scale is stated in {rows.cited(list(found))}, but not for the whole table. "
+            f"a scale is stated in {rows.cited(found)}, but not for the whole table. "
             "Write all the amounts in one scale, or say which they are in.",
             [(f"All are in units of {each:,}", {"scale": str(each)}) for each in (1, *scales)],
         )
-    return max(scales, default=1), currencies if len(currencies) == 1 else set()
+    return max(scales, default=1)

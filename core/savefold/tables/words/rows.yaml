@@ -1,15 +1,15 @@
 # What the label of a row means. Case, accents and punctuation do not matter.
-total: [total, totals, subtotal, subtotals, sum, carried forward, brought forward, carried to, to collection, to summary, totalt,
+total: [total, grand total, net total, gross total, sub total, sous total, totals, subtotal, subtotals, sum, carried forward, brought forward, carried to, to collection, to summary, totalt,
   totalsum, delsum, sluttsum, totalpris, totalkostnad, totale, i alt, til sammen, overfort, summe, zwischensumme, gesamtsumme,
   endsumme, nettosumme, bruttosumme, titelsumme, angebotssumme, gesamt, insgesamt, gesamtbetrag, gesamtkosten, gesamtpreis,
   nettobetrag, bruttobetrag, endbetrag, rechnungsbetrag, ubertrag, totaux, montant ht, montant ttc, net a payer, a reporter, suma,
-  totales, base imponible, soma, totais, amount due]
+  totales, base imponible, soma, totais, amount due, balance due, amount payable, totaal, subtotaal, summa]
 not_total: [lump sum, provisional sum, cost sum, pc sum, rund sum, contingency sum, total station, estacao total, estacion total,
   station totale, suma alzada]
 # A total that more may follow.
 partial: [subtotal, sub total, subtotals, delsum, zwischensumme, sous total, parcial]
 # Words that add nothing to `total`, `VAT` and the like.
-fillers: [grand, sub, sous, net, gross, amount, price, cost, costs, value, bid, base, estimate, estimated, project, contract, budget,
+fillers: [due, payable, pay, this, invoice, current, new, charges, thank, you, your, grand, sub, sous, net, gross, amount, price, cost, costs, value, bid, base, estimate, estimated, project, contract, budget,
   construction, works, work, page, section, part, bill, chapter, all, items, overall, final, of, for, the, and, on, at, to, add,
   rate, allowance, expenses, expenditure, operating, contractor, contractors, s, a, b, c, d, e, f, i, ii, iii, iv, v, pa, prosjekt,
   kapittel, side, kostnader, utgifter, belop, og, netto, brutto, titel, los, seite, kosten, und, gesetzl, general, generale, ht, ttc,
@@ -20,7 +20,19 @@ markup: [markup, mark up, overhead, overheads, profit, oh p, o p, margin, paslag
   marge, frais generaux, gastos generales, beneficio industrial, utilidad, bdi, lucro]
 contingency: [contingency, contingencies, risk allowance, risk reserve, management reserve, uforutsett, uforutsette,
   usikkerhetsavsetning, unvorhergesehenes, imprevus, aleas, imprevistos, contingencia, contingencias]
-credit: [discount, rebate, less, deduct, deduction, credit, rabatt, fradrag, nachlass, skonto, abzug, remise, rabais, descuento, desconto]
+credit: [discount, rebate, less, deduct, deduction, credit, credits, rabatt, fradrag, nachlass, skonto, abzug, remise, rabais, descuento, desconto]
+# A row that starts or ends so may be a credit, whatever else it says.
+reduction: [discount, discounts, rebate, less, deduct, deduction, rabatt, fradrag, nachlass, skonto, abzug, remise, rabais, descuento, desconto]
+# What a bill carries over from earlier bills.
+balance: [previous balance, prior balance, opening balance, last balance, balance forward, balance brought forward, previous bill, last bill,
+  previous charges, previous amount, past due, overdue, arrears, payment received, payments received, payment thank, amount paid, deposit paid,
+  less payment, less payments, less deposit, less paid, forrige saldo, tidligere saldo, innbetalt, saldovortrag, alter saldo, zahlungseingang,
+  solde precedent, solde anterieur, paiement recu, saldo anterior, pago recibido, pagamento recebido]
+optional: [optional, opsjon, alternativposition, eventualposition, bedarfsposition, opcional, optionnel]
+option: [optional, option, options, alternate, alternates, add alternate, additive alternate, alternative, alternatives, opsjon, opsjoner,
+  alternativ, alternativposition, eventualposition, bedarfsposition, variante, opcional, opcion, opcao]
+rate: [rate, percent, percentage, factor, sats, prosent, satz, prozent, faktor, taux, tasa, taxa]
+summary: [summary, overview, recap, sammendrag, zusammenstellung, zusammenfassung, ubersicht, recapitulatif, resumen, resumo]
 refund: [refund, refunds, refunded, return, returned, returns, rebate, discount, reversal, reversed, credit note, credit memo,
   credit for, overpayment, refusjon, kreditnota, retur, tilbakebetaling, rabatt, gutschrift, erstattung, ruckerstattung, storno, avoir, remboursement, reembolso,
   devolucion, devolucao, estorno]

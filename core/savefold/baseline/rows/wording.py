@@ -1,0 +1,102 @@
+"""The rules that label rows by their words and their form, before any rows are added up."""
+
+import re
+from collections.abc import Iterator
+
+from savefold.baseline.labels import bounds, is_plain_total, is_total, only_says, says, starts
+from savefold.baseline.rows.kinds import RowKind
+from savefold.baseline.rows.labelling import Claim, Labelling, Weight, claim
+from savefold.baseline.rows.likeness import has_own_code, heads_next
+from savefold.baseline.rows.table import Rows
+
+_LEAST_COPY = 3
+_AFTER_LEAD = re.compile(r"[-:(\d].*")
+
+
+def stated_totals(table: Labelling) -> Iterator[Claim]:
+    """Rows that say that they are totals, and unpriced chapters such as `2` above `2.1`."""
+    rows = table.rows
+    stated = [at for at in table.free(rows.worded) if at in rows.unpriced and _says_total(rows, at)]
+    chapters = [at for at in table.free(rows.bare) if "code" in rows.roles and heads_next(rows, at, ".")]
+    yield claim(Weight.LIKELY, RowKind.TOTAL, stated + chapters)
+
+
+def _says_total(rows: Rows, at: int) -> bool:
+    """`Total Gas Ltd` has a date, `Gravel, 30 in total` a code, and `Total care plan` may be too small."""
+    name, label = rows.name(at), rows.label(at)
+    if is_plain_total(name) or is_plain_total(label):
+        return at in rows.amount_only or at in rows.product_mismatch or not rows.codes[at]
+    if at not in rows.bare or not (is_total(label) and (bounds(name, "total") or bounds(label, "total"))):
+        return False
+    beside = [row for row in (at - 1, at + 1) if 0 <= row < len(rows) and rows.values[row]]
+    if says(label, "partial") or not beside:
+        return True
+    large = any(abs(rows.values[at]) >= abs(rows.values[row]) or is_total(rows.name(row)) for row in beside)
+    return large and not has_own_code(rows, at, beside[0])
+
+
+def no_costs(table: Labelling) -> Iterator[Claim]:
+    """Rows whose money is another row's, an earlier bill's, or no money at all."""
+    rows = table.rows
+    names = {at: rows.name(at) for at in table.free(rows.worded)}
+    yield claim(Weight.LIKELY, RowKind.PART, (at for at, name in names.items() if starts(name, "of_which")))
+    names = {at: name for at, name in names.items() if at in rows.amount_only and not rows.quantities[at]}
+    yield claim(Weight.LIKELY, RowKind.BALANCE, (at for at in names if only_says(names[at], "balance")))
+    zeros = (at for at in names if not rows.values[at] and only_says(names[at], "tax", "credit"))
+    yield claim(Weight.LIKELY, RowKind.NO_AMOUNT, zeros)
+    rates = (at for at in names if 0 < abs(rows.values[at]) < 1 and bounds(names[at], "rate"))
+    yield claim(Weight.DOUBTFUL, RowKind.RATE, rates)
+    yield claim(Weight.POSSIBLE, RowKind.OPTION, rows.computed)
+    yield claim(Weight.DOUBTFUL, RowKind.LINE, table.of(RowKind.NO_QUANTITY))
+
+
+def unsigned_credits(table: Labelling) -> Iterator[Claim]:
+    """`Discount` is one. `Loyalty discount` may be, and `Credit card fees` only if a total says so."""
+    rows = table.rows
+    names = {at: rows.name(at) for at in table.free(rows.worded) if rows.values[at] > 0}
+    names = {at: name for at, name in names.items() if says(name, "credit") or says(name, "refund")}
+    sure = {at for at in names if at in rows.unpriced and only_says(names[at], "credit")}
+    doubtful = {at for at in names if at in rows.bare and bounds(names[at], "reduction")} - sure
+    yield claim(Weight.LIKELY, RowKind.CREDIT, sure)
+    yield claim(Weight.DOUBTFUL, RowKind.CREDIT, doubtful)
+    yield claim(Weight.POSSIBLE, RowKind.CREDIT, names.keys() - sure)
+
+
+def income_and_options(table: Labelling) -> Iterator[Claim]:
+    """Rows that say, or stand under a heading that says, that they may be no part of the costs."""
+    rows = table.rows
+    names = {at: rows.name(at) for at in table.free(rows.worded) if rows.values[at] > 0}
+    options = [at for at, name in names.items() if _is_option(name)]
+    income = [at for at, name in names.items() if at in rows.amount_only and _is_like_income(name)]
+    headings = table.of(RowKind.HEADING)
+    for start, end in zip(headings, [*headings[1:], len(rows)], strict=False):
+        name = rows.name(start)
+        if starts(name, "option") or only_says(name, "inflow"):
+            stop = next((at for at in range(start, end) if table.kind(at) is RowKind.TOTAL), end)
+            (options if starts(name, "option") else income).extend(table.free(range(start, stop)))
+    yield claim(Weight.DOUBTFUL, RowKind.OPTION, options)
+    yield claim(Weight.DOUBTFUL, RowKind.INCOME, () if "supplier" in rows.roles else income)
+
+
+def _is_option(name: str) -> bool:
+    """`Alternative 2: oak` is one, and `Alternative mulch` is not."""
+    return starts(name, "optional") or only_says(_AFTER_LEAD.sub("", name), "option")
+
+
+def _is_like_income(name: str) -> bool:
+    return bounds(name, "inflow") and not any(says(name, kind) for kind in ("outflow", "tax", "charge"))
+
+
+def second_tables(table: Labelling) -> Iterator[Claim]:
+    """Rows under a header that names the money otherwise, and a table pasted below itself."""
+    rows, money = table.rows, table.rows.layout.money
+    for at in table.of(RowKind.HEADER):
+        if money.texts[rows.chosen[at]].casefold() not in money.title.casefold():
+            yield claim(Weight.DOUBTFUL, RowKind.OTHER_TABLE, table.free(range(at, len(rows))))
+            break
+    filler = set(table.of(RowKind.EMPTY, RowKind.HEADER))
+    filled = [at for at in range(len(rows)) if at not in filler] if filler else range(len(rows))
+    cells, half = rows.pick(rows.grid.rows), len(filled) // 2
+    pairs = zip(filled, filled[half:], strict=False)
+    if half >= _LEAST_COPY and not len(filled) % 2 and all(cells[one] == cells[two] for one, two in pairs):
+        yield claim(Weight.DOUBTFUL, RowKind.RESTATED, table.free(filled[half:]))
