@@ -107,6 +107,8 @@ class _Trial:
             try:
                 reading = self.read(answer) if self.tries >= 0 else None
             except Ambiguous as further:
+                if isinstance(doubt, Provable) and isinstance(further, Unreconciled):
+                    further.options = further.options[:1]  # Another answer may agree with the total as it is.
                 if (
                     further.options
                     and depth < 2
