@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 
 from savefold.common.values import DateOrder
 from savefold.tables.table import Cell, text_of
@@ -12,6 +13,7 @@ _CLOCK = re.compile(r"[T ,]+\d{1,2}:\d\d.*")
 _FILLERS = frozenset(("de", "of", "st", "nd", "rd", "th", "er"))
 
 
+@lru_cache(maxsize=8192, typed=True)
 def readings(cell: Cell) -> tuple[date | None, date | None]:
     """The date with the day first, and with the month first. They differ only as `01/02/2024` does."""
     if isinstance(cell, date):

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from savefold.baseline.answers import stated_scale
 from savefold.baseline.columns.grid import Column, Grid, combined
 from savefold.baseline.columns.layouts import Layout
-from savefold.baseline.labels import is_total
+from savefold.baseline.labels import is_total, mentions
 from savefold.baseline.reading import Ambiguous, Option, listed
 from savefold.bundle.data import ReadingInstructions
 from savefold.tables.currencies import (
@@ -44,7 +44,7 @@ def row_currencies(grid: Grid, layout: Layout, column: Column | None) -> Sequenc
     if not any(by_row):
         by_row = _in_formats(layout.money) or (_in_formats(layout.price) if layout.price else ())
         # A spreadsheet's default format for money shows `$` wherever it is used.
-        if set(by_row) <= {"$", ""} and (header or _around(grid)):
+        if set(by_row) - {""} == {"$"} and (header or _around(grid)):
             return ()
     return by_row
 
@@ -124,9 +124,8 @@ def _in_header(layout: Layout) -> set[str]:
 
 def _around(grid: Grid) -> set[str]:
     """The one currency that the titles name, or else the total. `Ron` is a name there, and `RON` money."""
-    labels = map(grid.label, range(len(grid.rows))[-_FEW_ROWS:])
-    totals = (at for at, label in enumerate(labels, max(len(grid.rows) - _FEW_ROWS, 0)) if is_total(label))
-    total = next((" ".join(map(text_of, grid.rows[at])) for at in totals), "")
+    last = [text_of(" ".join(map(str, row))) for row in grid.rows[-_FEW_ROWS:]]
+    total = next((last[at] for at in mentions(last, "total") if is_total(last[at])), "")
     for texts in (grid.titles, [total[:400]]):
         named = (re.sub(r"(?<!\S)\W*[A-Z]?[a-z]{1,3}\W*(?!\S)", "", text).strip() for text in texts)
         if found := one_currency(set().union(*map(currencies_in, named))):

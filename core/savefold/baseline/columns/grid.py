@@ -40,7 +40,7 @@ def spread(count: int, most: int = _SAMPLE) -> Sequence[int]:
     return range(0, count, count // most | 1)
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Column:
     index: int
     name: str
@@ -205,7 +205,7 @@ def combined(parts: Sequence[Column], operator: str) -> Column:
     return Column(first.index, first.name, first.group, cells, first.formats, tuple(parts), operator)
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Grid:
     table: Table
     name: str | None

@@ -238,12 +238,14 @@ def find_headers(rows: Sequence[Row]) -> Iterator[Header]:
     key = max(
         _money_columns(header.names) or _figure_columns(rows[header.body : header.body + _BELOW]), default=0
     )
-    ends = [row[key] if len(row) > key else "" for row in rows]
-    for at in [
+    ends = (row[key] if len(row) > key else "" for row in rows)
+    wordy = [
         at
         for at, cell in enumerate(ends)
-        if type(cell) is str and (ends[at - 1] == "" or not (cell[-1:].isdigit() or _DIGIT.search(cell)))
-    ]:
+        if type(cell) is str and not cell[-1:].isdigit() and not _DIGIT.search(cell)
+    ]
+    # A header with a digit, such as `Budget 2026`, is only looked for below a row without an amount.
+    for at in sorted({*wordy, *(at + 1 for at in wordy)} - {len(rows)}):
         if at >= header.body and _heads_a_table(rows, at):
             later = _header(rows, at, at - 1 if not any(map(_is_figure, rows[at - 1])) else at)
             if _is_another_table(rows, header, later):

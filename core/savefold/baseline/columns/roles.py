@@ -62,8 +62,9 @@ def text_roles(
 def _is_deadline(column: Column) -> bool:
     """`Contract end` and `Due date` do not say when a cost arose. `Billing period end` does."""
     words, lists = set(fold(column.name).split()), word_list("headers")
-    dated = column.role == "date" or column.holds_dates
-    return not words.isdisjoint(lists["deadlines"]) and words.isdisjoint(lists["billed_spans"]) and dated
+    if words.isdisjoint(lists["deadlines"]) or not words.isdisjoint(lists["billed_spans"]):
+        return False
+    return column.role == "date" or column.holds_dates
 
 
 def _holds_units(column: Column) -> bool:

@@ -28,7 +28,7 @@ _NEW_ITEMS = 0.8
 """Tables are likelier parts than versions if more than this share of their descriptions differ."""
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Part:
     """One table of a file."""
 
