@@ -208,6 +208,15 @@ def test_a_column_of_dates_has_one_order_which_is_never_guessed(dates, keys, fir
     assert ("date_order" in said(baseline)) == (first is None)
 
 
+def test_another_column_of_dates_may_settle_the_order():
+    baseline = read({"a.csv": "Date,Item,Contract end,Amount\n01/02/2026,Rent,12/31/2027,100"})
+    assert (baseline.lines[0].date, baseline.notices) == (date(2026, 1, 2), ())
+
+
+def test_columns_with_one_total_do_not_hide_a_printed_total_that_differs():
+    assert read({"a.csv": "Item,Budget,Actual\nRent,100,90\nPower,20,30\nTotal,150,150"}).questions
+
+
 @pytest.mark.parametrize(
     ("header", "dated"),
     [

@@ -68,7 +68,6 @@ UNMENDED = {
     "gaeb_bid.x84",
     "in_building_boq.pdf",
     "price_on_lower_baseline.pdf",
-    "ubl_invoice.xml",
     "word_table.docx",
 }
 

@@ -71,7 +71,7 @@ class Resolver:
         }
         per = costs.recurs or self.recurs or ("yearly" if yearly else "once")
         reading = Reading(
-            build_lines(table, sections, per, times, costs),
+            build_lines(table, sections, per, times, costs.but(date_order=columns.date_order)),
             [account(table, chosen, scale)],
             currencies,
             [Remark(topic, f"{self.grid.place}: {text}") for topic in said for text in said[topic]],

@@ -57,13 +57,17 @@ def _date(year: str, month: str, day: str) -> date | None:
         return None
 
 
+def date_orders(cells: Iterable[Cell]) -> set[DateOrder]:
+    """The orders that some date proves, as `13/02/2024` does."""
+    proofs = (first for first, second in map(readings, set(cells)) if bool(first) != bool(second))
+    return {"day_first" if first else "month_first" for first in proofs}
+
+
 def dates_of(cells: Iterable[Cell], order: DateOrder | None = None) -> tuple[dict[Cell, date], set[Cell]]:
     """Each spelling's date, and the spellings whose order of day and month the column does not settle."""
     both = {cell: readings(cell) for cell in set(cells)}
-    day_first = any(first and not second for first, second in both.values())
-    month_first = any(second and not first for first, second in both.values())
-    if order:
-        day_first, month_first = order == "day_first", order == "month_first"
+    orders = {order} if order else date_orders(both)
+    day_first, month_first = "day_first" in orders, "month_first" in orders
     dates, unsettled = {}, set()
     for cell, (first, second) in both.items():
         # No country that writes its dates with points puts the month first.

@@ -17,7 +17,8 @@ from savefold.baseline.lines import HeaderMemory
 from savefold.baseline.reading import Ambiguous, listed
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
-from savefold.tables.dates import dates_of
+from savefold.common.values import DateOrder
+from savefold.tables.dates import date_orders, dates_of
 from savefold.tables.words import fold, word_list
 
 _FIGURES = ("quantity", "unit_price", "amount")
@@ -36,6 +37,7 @@ class SettledColumns:
     """The positions of the rows that an answer's `where` selects."""
     currencies: set[str]
     scale: Decimal
+    date_order: DateOrder | None
 
     @property
     def vague(self) -> bool:
@@ -70,7 +72,7 @@ class SettledColumns:
             yield f"the refunds in `{layout.money.parts[1].title}` are taken off its costs."
         if scale != 1 and not costs.scale:
             yield f"it states its amounts in units of {scale:,}, so they are multiplied by that."
-        if (dates := self.roles.get("date")) and (open_ := dates_of(dates.texts, costs.date_order)[1]):
+        if not self.date_order and (dates := self.roles.get("date")) and (open_ := dates_of(dates.texts)[1]):
             yield (
                 f"{min(map(str, open_))!r} in column {dates.letter} could have either the day or the month "
                 "first, so such lines have no date. Give `date_order: day first` or `month first` in a "
@@ -100,7 +102,26 @@ def settle_columns(
         check_signs(grid, layout.money, marking)
     scale = table_scale(grid, layout.money, costs)
     layout = with_signs(grid, layout, costs)
-    return SettledColumns(grid, layout, given, roles, words, chosen, currencies, scale)
+    return SettledColumns(
+        grid,
+        layout,
+        given,
+        roles,
+        words,
+        chosen,
+        currencies,
+        scale,
+        costs.date_order or _date_order(grid, roles.get("date")),
+    )
+
+
+def _date_order(grid: Grid, dates: Column | None) -> DateOrder | None:
+    """The order that the lines' dates prove, or else the one that the table's other dates do."""
+    if not dates:
+        return None
+    others = (text for column in grid.columns if column.holds_dates for text in column.texts)
+    orders = date_orders(dates.texts) or date_orders(others)
+    return orders.pop() if len(orders) == 1 else None
 
 
 def _layout(

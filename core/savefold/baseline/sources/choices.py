@@ -146,6 +146,7 @@ def _needs_no_answer(
     different = distinct(found)
     if len(found) != len(doubt.options) or isinstance(doubt, Unreconciled):
         return None
+    direct = [extended(costs, keys) for _, keys in doubt.options]
     proved = [each for each in different if is_confirmed(each.reading)]
     if len(found) > 1 and len(different) == 1 and not doubt.weak:
         (taken,), why = different, "every other reading gives the same total"
@@ -160,7 +161,7 @@ def _needs_no_answer(
         (taken,), why = found, "no other column could hold its amounts"
     else:
         return None
-    if not (reading := taken.reading):
+    if not (reading := taken.reading) or taken.costs not in direct:  # It led to a further question.
         return None
     # No person gave this answer, so it is not credited to one, and other files do not learn it.
     basis, confidence = ("arithmetic", 1.0) if proved else ("content", 0.6)
