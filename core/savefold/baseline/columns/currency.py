@@ -8,7 +8,7 @@ from itertools import zip_longest
 from savefold.baseline.answers import stated_scale
 from savefold.baseline.columns.grid import Column, Grid, combined
 from savefold.baseline.columns.layouts import Layout
-from savefold.baseline.labels import is_total, mentions
+from savefold.baseline.labels import is_total
 from savefold.baseline.reading import Ambiguous, Option, listed
 from savefold.bundle.data import ReadingInstructions
 from savefold.tables.currencies import (
@@ -125,7 +125,7 @@ def _in_header(layout: Layout) -> set[str]:
 def _around(grid: Grid) -> set[str]:
     """The one currency that the titles name, or else the total. `Ron` is a name there, and `RON` money."""
     last = [text_of(" ".join(map(str, row))) for row in grid.rows[-_FEW_ROWS:]]
-    total = next((last[at] for at in mentions(last, "total") if is_total(last[at])), "")
+    total = next(filter(is_total, last), "")
     for texts in (grid.titles, [total[:400]]):
         named = (re.sub(r"(?<!\S)\W*[A-Z]?[a-z]{1,3}\W*(?!\S)", "", text).strip() for text in texts)
         if found := one_currency(set().union(*map(currencies_in, named))):
