@@ -14,6 +14,7 @@ import xlsxwriter
 from python_calamine import CalamineWorkbook
 
 from benchmarks import Figure, best_of
+from harness.pdf import page_of, pdf_of
 from savefold.baseline.read import read_baseline
 from savefold.bundle.read import read_bundle
 
@@ -48,6 +49,13 @@ def as_xlsx(rows: list[list[object]]) -> bytes:
         for at, row in enumerate(rows):
             sheet.write_row(at, 0, row)
     return data.getvalue()
+
+
+def as_pdf(rows: list[list[object]], rows_a_page: int) -> bytes:
+    """With the header and a page number on each page."""
+    header, *body = ([str(cell) for cell in row] for row in rows)
+    pages = [[header, *body[at : at + rows_a_page]] for at in range(0, len(body), rows_a_page)]
+    return pdf_of([[*page_of(page), (500, 810, f"Page {at}")] for at, page in enumerate(pages, 1)])
 
 
 def _only_parse(name: str, data: bytes) -> object:
@@ -111,3 +119,6 @@ def run() -> Iterator[Figure]:
     yield Figure("200-row CSV", f"{best_of(50, _reader('a.csv', as_csv(estimate(200)), 200)) * 1000:.1f} ms")
     yield from _compared("a.csv", as_csv)
     yield from _compared("a.xlsx", as_xlsx)
+    read = _reader("a.pdf", as_pdf(estimate(4_999), 50), 4_999)
+    seconds = min(_cpu(read) for _ in range(3))
+    yield Figure("100-page PDF", f"{seconds:.2f} s of CPU", "within 3 s", seconds <= 3)

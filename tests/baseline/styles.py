@@ -8,6 +8,7 @@ from html import escape
 
 import xlsxwriter
 
+from harness.pdf import page_of, pdf_of
 from savefold.baseline.read import read_baseline
 from savefold.bundle.read import read_bundle
 
@@ -114,19 +115,4 @@ def as_fixed_width(rows):
 
 
 def as_pdf(rows):
-    """One page of Helvetica, a cell at each tab stop."""
-    stops = (30, 80, 290, 360, 420, 510)
-    text = b"".join(
-        b"BT /F 7 Tf %d %d Td <%s> Tj ET\n" % (x, 820 - 11 * at, cell.encode("cp1252").hex().encode())
-        for at, row in enumerate(rows)
-        for x, cell in zip(stops, row, strict=False)
-    )
-    objects = [
-        b"<</Type/Catalog/Pages 2 0 R>>",
-        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>",
-        b"<</Length %d>>\nstream\n%s\nendstream" % (len(text), text),
-        b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
-    ]
-    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % pair for pair in enumerate(objects, 1))
-    return b"%PDF-1.4\n" + body + b"trailer\n<</Root 1 0 R>>\n%%EOF"
+    return pdf_of([page_of(rows, top=22)])

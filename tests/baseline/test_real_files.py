@@ -64,19 +64,6 @@ KNOWN = {
     "years_with_footnote_mark.csv": Known(12_670, 3, asks=True),
 }
 
-UNMENDED = {
-    "gaeb_bid.x84",
-    "in_building_boq.pdf",
-    "price_on_lower_baseline.pdf",
-    "word_table.docx",
-}
-
-
-@pytest.fixture(autouse=True)
-def expected_to_fail(request):
-    if any(name in request.node.name for name in UNMENDED):
-        request.applymarker(pytest.mark.xfail(strict=False))
-
 
 def public(data, name, keys="", answer=""):
     (path,) = [

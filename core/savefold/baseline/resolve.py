@@ -52,7 +52,7 @@ class Resolver:
         if not chosen.confirmed:
             questions.ask_about_cells(chosen.table)
         questions.ask_about_prices(chosen, answered=bool(costs.columns))
-        if not costs.scale:
+        if not costs.scale and not chosen.table.rows.grid.table.signed:
             questions.ask_about_signs(chosen.table)
         table = with_final_amounts(chosen.table, _named(words, costs, "trust_total"))
         times, periods = ({}, []) if costs.recurs == "once" else recurrence(table, money, columns.given)

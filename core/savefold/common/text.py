@@ -5,13 +5,19 @@ import unicodedata
 from savefold.common.errors import InputError
 
 # Left to choose among all code pages, chardet reads short Western files as Big5 or Icelandic.
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_CODE_PAGES = ("cp1252", "cp1250", "cp1251")
+# On level terms it also reads `£` and `m³` as Polish, and `Crème` as Czech.
+_WEIGHTS: dict[str | None, float] = {"Windows-1250": 0.5, "Windows-1251": 0.5}
 
 
 def decode(data: bytes, file: str = "") -> str:
     import chardet
 
-    found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)["encoding"]
+    ranked = chardet.detect_all(
+        data, True, max_bytes=len(data) or 1, include_encodings=_ENCODINGS + _CODE_PAGES
+    )
+    found = max(ranked, key=lambda each: each["confidence"] * _WEIGHTS.get(each["encoding"], 1))["encoding"]
     try:
         return data.decode(found or "")
     except (LookupError, UnicodeError):

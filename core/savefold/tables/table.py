@@ -43,6 +43,8 @@ class Table:
     """The line of the file that each row stands on, where that is not simply its position."""
     formats: Callable[[int], Mapping[int, CellFormat]] = lambda column: {}
     """The formats in a column by row, for the numbers whose format has text or a divisor."""
+    signed: bool = False
+    """Whether the format itself says that its negative amounts are credits."""
 
     @cached_property
     def rows(self) -> Sequence[Row]:

@@ -46,12 +46,17 @@ def read_rows(table: RowWords, money: NumericColumns, scale: Decimal) -> Rows:
     amount_only, mismatch, computed = list[int](), list[int](), list[int]()
     without_money: dict[int, RowKind] = {}
     unsaved = bool(layout.amount) and not any(amounts)
-    cells = table.pick(layout.money.cells)
+    cells, quantity_cells, price_cells = (
+        table.pick(column.cells) if column else () for column in (layout.money, layout.quantity, layout.price)
+    )
     for at in _not_plain_products(quantities, prices, amounts) if layout.price else range(len(table)):
         quantity, price, amount = quantities[at], prices[at], amounts[at]
         if quantity is not None and price is not None:
             product = quantity * price
             if amount is None or unsaved:
+                one, other = quantity_cells[at], price_cells[at]
+                if (isinstance(one, str) and "%" in one) or (isinstance(other, str) and "%" in other):
+                    product, quantities[at] = product / 100, quantity / 100
                 amounts[at] = product
                 computed += [at] if layout.amount and product else []
             elif abs(amount - product) > _HALF_CENT and (

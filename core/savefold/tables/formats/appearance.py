@@ -19,11 +19,13 @@ if TYPE_CHECKING:
 PERCENT = CellFormat("%")
 
 _CODE_PART = re.compile(r'"([^"]*)"|\\(.)|\[\$([^]-]*)[^]]*\]|([$£¥₠-⃀฿])|\[[^]]*\]|[_*].|;.*')
-_CELL = r'<c (?=[^>]*?\br="([A-Z]{1,3})(\d+)")'
+_CELL = r'<c(?= )(?=[^>]*?\br="([A-Z]{1,3})(\d+)")'
 _FORMULA = re.compile(r"<f\b[^<>]*(?:/>|>([^<]*)</f>)\s*(<v>0</v>|<v></v>|<v ?/>)?\s*</c>")
 _CALCULATED = re.compile(r"</f>\s*<v>(?!0?<)")
 _MERGED = re.compile(r'<mergeCell ref="([A-Z]{1,3})(\d+):([A-Z]{1,3})(\d+)"')
-_ODS_ATTRIBUTE = re.compile(r'(rows-spanned|columns-spanned|formula|value-type|value|currency)="([^"]*)"')
+_ODS_ATTRIBUTE = re.compile(
+    r'(rows-spanned|columns-spanned|formula|value-type|(?<=:)value|currency)="([^"]*)"'
+)
 
 
 @dataclass
@@ -38,22 +40,17 @@ class Appearance:
     """Those with no saved value."""
 
     def apply(self, rows: list[list[Any]], file: str) -> None:
-        """Changes the rows to what a person sees, and keeps only the formats of their numbers."""
+        """Changes the rows to what a person sees."""
         for (row, column), formula in self.formulas.items():
             rows += [[] for _ in range(row + 1 - len(rows))]
             rows[row] += [""] * (column + 1 - len(rows[row]))
             rows[row][column] = f"={formula}"
         for column, formats in self.formats.items():
-            for row, shown in list(formats.items()):
-                if (
-                    row >= len(rows)
-                    or column >= len(rows[row])
-                    or type(rows[row][column]) not in (int, float)
-                ):
-                    del formats[row]
-                elif shown is PERCENT:  # Three decimals could be read as thousands.
+            for row in [row for row, shown in formats.items() if shown is PERCENT]:
+                del formats[row]
+                if row < len(rows) and column < len(rows[row]) and type(rows[row][column]) in (int, float):
+                    # Three decimals could be read as thousands.
                     rows[row][column] = re.sub(r"(\.\d{3})%", r"\g<1>0%", f"{rows[row][column] * 100:.12g}%")
-                    del formats[row]
         check_size(sum(len(rows[top : bottom + 1]) for (top, _), (bottom, _) in self.merged), 1, file)
         for (top, left), (bottom, right) in self.merged:
             first = rows[top][left] if top < len(rows) and left < len(rows[top]) else ""
@@ -92,10 +89,14 @@ def xlsx_appearance(chunks: Iterable[str], formats: dict[str, CellFormat], recal
     """A program that cannot calculate saves no value, or saves 0 and asks for recalculation."""
     found = Appearance()
     zeros: dict[tuple[int, int], str] = {}
-    styled = re.compile(rf'{_CELL}[^>]*?\bs="({"|".join(formats)})"(?![^>]*/>)')
+    style = f' s="({"|".join(formats)})"'
+    quick = rf'r="([A-Z]{{1,3}})(\d+)"(?: t="n")?{style}(?: t="n")?>'
+    thorough = rf'{_CELL}(?![^>]* t="[^n]|[^>]*/>)[^>]*?{style}'
     for chunk in chunks:
-        for column, row, style in styled.findall(chunk) if formats else ():
-            found.formats[column_index(column)][int(row) - 1] = formats[style]
+        # Nearly every program writes a cell's place first, which is far quicker to search for.
+        usual = "<c s=" not in chunk[:5000] and "<c t=" not in chunk[:5000]
+        for column, row, number in re.findall(quick if usual else thorough, chunk) if formats else ():
+            found.formats[column_index(column)][int(row) - 1] = formats[number]
         recalculates = recalculates and not _CALCULATED.search(chunk)
         for formula in _FORMULA.finditer(chunk):
             tag = chunk[chunk.rfind("<c ", max(formula.start() - 200, 0), formula.start()) : formula.start()]
@@ -129,7 +130,9 @@ def xls_appearances(data: bytes) -> dict[str, Appearance]:
     found: dict[str, Appearance] = defaultdict(Appearance)
     for sheet in book.sheets() if any(formats.values()) else ():
         for row, column in product(range(sheet.nrows), range(sheet.ncols)):
-            if shown := formats.get(sheet.cell_xf_index(row, column)):
+            if sheet.cell_type(row, column) == xlrd.XL_CELL_NUMBER and (
+                shown := formats.get(sheet.cell_xf_index(row, column))
+            ):
                 found[sheet.name].formats[column][row] = shown
     return found
 

@@ -38,7 +38,7 @@ class _Bill:
     def __init__(self, file: str, bill: "Element", is_bid: bool) -> None:
         self.file = file
         self.left_out: list[str] = []
-        self.replaced = {_group(each) for each in bill.iter() if _is_alternative(each) and _is_accepted(each)}
+        self.replaced = {_group(each) for each in bill.iterfind(".//Accepted/..")}
         # A bid does not repeat the kinds of its items. It gives no total for those that do not count.
         self.needs_totals = is_bid and bill.find(".//Item/IT") is not None
 
@@ -113,7 +113,7 @@ def _is_alternative(item: "Element") -> bool:
 
 
 def _is_accepted(item: "Element") -> bool:
-    return text_at(item, "Accepted") in ("AltAccept", "Yes")
+    return text_at(item, "Accepted") == "AltAccept"
 
 
 def _description(item: "Element") -> str:

@@ -36,7 +36,8 @@ def read_ubl(file: str, root: "Element") -> Contents:
             if tax := number_at(file, each, "TaxTotal/TaxAmount"):
                 remarks.append(f"its tax of {tax:,} is not counted.")
     return Contents(
-        [Table(file, name if len(tables) > 1 else None, rows.copy) for name, rows in tables], remarks=remarks
+        [Table(file, name if len(tables) > 1 else None, rows.copy, signed=True) for name, rows in tables],
+        remarks=remarks,
     )
 
 

@@ -1,0 +1,38 @@
+"""Small PDFs with each text where it is asked for."""
+
+from collections.abc import Sequence
+
+Text = tuple[float, float, str]
+"""From the left and from the top of an A4 page, in points."""
+
+STOPS = (30, 80, 290, 360, 420, 510)
+
+
+def page_of(rows: Sequence[Sequence[str]], stops: Sequence[float] = STOPS, top: float = 80) -> list[Text]:
+    """A line for each row, and a cell at each stop."""
+    return [
+        (left, top + 11 * at, cell)
+        for at, row in enumerate(rows)
+        for left, cell in zip(stops, row, strict=False)
+        if cell
+    ]
+
+
+def pdf_of(pages: Sequence[Sequence[Text]], sideways: bool = False) -> bytes:
+    """In Helvetica of 7 points."""
+    kids = b" ".join(b"%d 0 R" % (4 + 2 * at) for at in range(len(pages)))
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Pages/Kids[%s]/Count %d/MediaBox[0 0 595 842]/Resources<</Font<</F 3 0 R>>>>>>"
+        % (kids, len(pages)),
+        b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
+    ]
+    for page in pages:
+        drawing = b"0 1 -1 0 842 0 cm\n" * sideways + b"".join(
+            b"BT /F 7 Tf %.2f %.2f Td <%s> Tj ET\n" % (left, 842 - top, text.encode("cp1252").hex().encode())
+            for left, top, text in page
+        )
+        objects.append(b"<</Type/Page/Parent 2 0 R/Contents %d 0 R>>" % (len(objects) + 2))
+        objects.append(b"<</Length %d>>\nstream\n%s\nendstream" % (len(drawing), drawing))
+    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % pair for pair in enumerate(objects, 1))
+    return b"%PDF-1.4\n" + body + b"trailer\n<</Root 1 0 R>>\n%%EOF"
