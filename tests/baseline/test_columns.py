@@ -63,6 +63,9 @@ ASKED = {
         "Item,Amount,Currency,Exchange rate\nHotel,100,EUR,10\nTaxi,300,NOK,1",
         [1300, 310, 100, 300],
     ),
+    "a like column under an unknown header": ("Item,Arvio,Amount\nHall,500,520\nBand,80,75", [595, 580]),
+    "kinds of cost side by side": ("Month,Rent,Power\nJan,12,3\nFeb,12,5", [32, 8, 24, 96]),
+    "one rent for months of any length": ("Item,Days,Cost\nRent,30,900\nRent,31,900", [1800, 54_900]),
     "months without a total": ("Item,Jan 2026,Feb 2026\nRent,100,100\nPower,20,35", [255, 120, 135]),
     "years beside their total": ("Item,2025*,2026,Total\nRent,100,110,210\nPower,20,35,55", [120, 145, 265]),
     "three decimals in francs": ("Text;Betrag CHF\nTee;4.250\nBrot;3.100", [7350, 7.35]),
@@ -70,7 +73,7 @@ ASKED = {
     "a comma in dinars": ('Item,Amount (TND)\nTea,"4,250"\nBread,"3,100"', [7.35, 7350]),
     "unknown columns beside codes and years": (
         "Nimi,Tili,Vuosi,Hinta,Paino\nKivi,0410,2024,55.25,3\nSora,0420,2025,10.50,4\nSavi,0430,2025,7,9",
-        [72.75, 16, 270.75],
+        [72.75, 16, 270.75, 88.75],
     ),
     "a second table for another period": (
         "Item,Monthly cost\nRent,100\nPower,20\n\nItem,Annual cost\nAudit,900\nPermit,45",
@@ -97,7 +100,6 @@ PROVED = {
         280,
     ),
     "costs in step with their quantities": ("Item,Quantity,Cost\nVM,24,1.2\nVM,12,0.6\nDisk,3,9", 10.8),
-    "one cost for any quantity": ("Item,Quantity,Cost\nPen,24,2\nPen,12,2\nPad,3,9", 99),
     "columns with one total": ("Item,Budget,Actual\nRent,100,90\nPower,20,30", 120),
     "account codes under a word for money": (
         "Item,Budget unit,Amount\nRent,10125011000,100\nPower,10127033000,20",
@@ -110,6 +112,10 @@ PROVED = {
     "three decimals in dinars": ("Item;Amount\nTea;4.250 BHD\nBread;3.100 BHD", 7.35),
     "thousands in euros": ("Text;Betrag (EUR)\nMiete;4.250\nStrom;3.100", 7350),
     "thousands beside whole hundreds": ("Text;Betrag\nMiete;4.250\nStrom;310", 4560),
+    "two taxes before the total": (
+        "Item,Qty,Rate,Value,CGST,SGST,Total\nPipe,10,100,1000,90,90,1180\nBend,4,25,100,9,9,118",
+        1100,
+    ),
     "amounts in cents": ("Item,Amount (cents)\nTea,1250\nBread,300", 15.5),
     "a measure and its price in pence": ("Item,kWh,Unit rate (p/kWh)\nDay,1000,24.5\nNight,500,12", 305),
     "payments beside the amounts": ("Item,Qty,Rate,Amount,Paid\nRoof,2,10,20,5\nWall,3,5,15,15", 35),

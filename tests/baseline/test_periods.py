@@ -108,7 +108,7 @@ def test_a_monthly_cost_beside_months_is_a_question():
 
 
 def test_a_column_that_is_a_year_of_another_is_not_scaled_again():
-    each, whole, _ = answered("Item,Frequency,Cost,Total\nCRM,Monthly,30,360\nChat,Yearly,400,400")
+    each, whole = answered("Item,Frequency,Cost,Total\nCRM,Monthly,30,360\nChat,Yearly,400,400")
     assert (periods(each), periods(whole)) == ([MONTHLY, YEARLY], [YEARLY] * 2)
 
 

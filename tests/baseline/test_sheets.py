@@ -51,3 +51,13 @@ def test_an_answer_for_one_sheet_leaves_the_others_that_a_summary_adds_to_it():
 def test_an_answer_for_a_sheet_that_is_not_there_says_which_are():
     answer = costs("file: a.xlsx\nper_sheet: {Drains: {scale: 1000}}")
     assert "It has: `Roads`, `Pipes`" in said(read(book(Roads=ROADS, Pipes=PIPES) | {"a.md": answer}))
+
+
+def test_a_sum_brought_forward_from_another_sheet_is_counted_once():
+    second = PIPES.replace("\n", "\n,Brought forward,,,340\n", 1) + ",Total,,,360"
+    baseline = read(book(One=ROADS + ",Carried forward,,,340", Two=second))
+    assert (baseline.questions, baseline.total) == ((), 360)
+
+
+def test_two_sheets_with_one_total_by_chance_are_both_offered():
+    assert answers(book(A="Item,Amount\nRent,100\nTea,50", B="Item,Amount\nFuel,120\nInk,30")) == [300, 150]

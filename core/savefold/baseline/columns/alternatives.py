@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from savefold.baseline.answers import one_column
 from savefold.baseline.columns.grid import Column, Grid
+from savefold.baseline.columns.headers import versions_in
 from savefold.baseline.columns.layouts import Layout
 from savefold.baseline.labels import own_words, says
 from savefold.baseline.reading import Ambiguous, Option, listed
@@ -119,7 +120,7 @@ def _holds_alternatives(
     keys = [other for other in words if other is not column] or ([code] if code else [])
     if "date" in roles and len(set(roles["date"].cells)) > len(values):
         return False  # Payments on many dates add up.
-    versions = all(set(fold(value).split()) & set(word_list("headers")["versions"]) for value in values)
+    versions = all(map(versions_in, values))
     if column.role == "variant" or versions or _are_years(values):
         return bool(_twins(column, keys, rows, 0.5))
     if not keys or "reference" in roles or column.role in ("category", "section"):

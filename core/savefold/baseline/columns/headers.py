@@ -81,6 +81,16 @@ def meaning(header: str) -> Meaning:
     return Meaning(max(found)[1] if found and roles - {"code", "tax", "status"} else "")
 
 
+def is_part_of_a_year(name: str) -> bool:
+    words = fold(name).split()
+    return any(map(month_of, words)) or "q" in words or any(readings(name))
+
+
+def versions_in(name: str) -> set[str]:
+    """Words such as `Budget` and `Actual`."""
+    return set(fold(name).split()) & set(word_list("headers")["versions"])
+
+
 class Header(NamedTuple):
     top: int
     """The index of its first row. What stands above is the title."""
@@ -287,8 +297,8 @@ def _is_another_table(rows: Sequence[Row], header: Header, later: Header) -> boo
 
 
 def _kind_of_money(name: str) -> tuple[object, ...]:
-    versions = set(fold(name).split()) & set(word_list("headers")["versions"])
-    return currencies_in(name), scale_in(name), [times_a_year(name) or 0], _YEAR.findall(fold(name)), versions
+    years = _YEAR.findall(fold(name))
+    return currencies_in(name), scale_in(name), [times_a_year(name) or 0], years, versions_in(name)
 
 
 def _money_columns(names: Sequence[str]) -> list[int]:

@@ -8,7 +8,7 @@ from savefold.baseline.answers import one_column
 from savefold.baseline.columns.grid import Column, Grid, combined, constant
 from savefold.baseline.columns.layouts import Layout, holds_subtotals, is_restated
 from savefold.baseline.columns.numeric import NumericColumns
-from savefold.baseline.labels import is_plain_total, says
+from savefold.baseline.labels import is_plain_total, is_total, says
 from savefold.baseline.reading import Ambiguous, Provable, listed
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
@@ -23,6 +23,7 @@ _MOST_MARKS = 12
 _FIRST_ROWS = 200
 _OVERLAP = 0.2
 """A column fills the gaps of another if no more than this share of its rows have a figure in both."""
+_NEAR = 0.5
 _TRIFLE = 0.005
 
 
@@ -35,7 +36,8 @@ def with_ignored_columns(money: NumericColumns, layout: Layout) -> Layout:
         if column not in used and not column.holds_identifiers and not says(column.name, "tax")
     ]
     if layout.amount:
-        _check_more_money(money, layout, layout.amount, unused)
+        _check_more_money(money, layout, unused)
+        _check_counts(money.grid, layout, unused)
     elif layout.price and (others := list(_other_prices(money, layout, layout.price, unused))):
         raise Provable(
             f"it states no amounts, and they may not be simply `{layout.price.title}` x the quantity. "
@@ -51,17 +53,13 @@ def _other_prices(
     def priced(operator: str, other: Column) -> Layout:
         return replace(layout, price=combined((price, other), operator))
 
-    for column in money.grid.columns:
-        if (
-            column.role == "unit"
-            and not column.numeric
-            and max(map(priced_per, set(column.texts)), default=1) > 1
-        ):
-            yield f"Each price is for as many as `{column.title}` says", priced("/", column)
+    for unit in money.grid.columns:
+        if unit.role == "unit" and not unit.numeric and any(priced_per(text) > 1 for text in set(unit.texts)):
+            yield f"Each price is for as many as `{unit.title}` says", priced("/", unit)
     if (count := priced_per(price.title)) > 1:
         yield f"Each price is for {count:,}", priced("/", constant(count, len(price.cells)))
     for column in unused:
-        name = f"`{column.title or column.letter}`"
+        name = f"`{column.formula}`"
         if says(column.name, "credit"):
             yield f"Less {name}, as a percentage", priced("less", column)
             if layout.quantity and not column.percent:
@@ -73,57 +71,52 @@ def _other_prices(
             yield f"Times {name} as well", priced("*", column)
             if not is_span(column.name):
                 yield f"{name} is the quantity", replace(layout, quantity=column)
-        elif (
-            (values := set(money.figures[column])) <= _PRICE_UNITS and max(values) > 1 and not column.percent
-        ):
+        elif {0, 1} < {0, 1, *money.figures[column]} <= _PRICE_UNITS and not column.percent:
             yield f"Each price is for as many as {name} says", priced("/", column)
         elif layout.quantity and not column.percent and (column.has_currency or says(column.name, "charge")):
             whole = combined((combined((price, layout.quantity), "*"), column), "+")
             yield f"Plus {name}", Layout(whole, layout.quantity)
 
 
-def _check_more_money(
-    money: NumericColumns, layout: Layout, amount: Column, unused: Sequence[Column]
-) -> None:
+def _check_more_money(money: NumericColumns, layout: Layout, unused: Sequence[Column]) -> None:
     """What stands to the left of an amount is taken to be in it already."""
-    grid, own = money.grid, layout.option(money.grid, f"`{amount.title or amount.letter}` alone")
-    later = [column for column in unused if column.index > amount.index and column not in money.credits]
-    more = [column for column in later if says(column.name, "charge") and not column.percent]
-    more += [column for column in unused if column not in more and _fills_gaps(money, column, amount)]
+    grid, amount = money.grid, layout.money
+    later = [each for each in unused if each.index > amount.index and each not in money.credits]
+    charges = [each for each in later if says(each.name, "charge") and not each.percent]
+    more = [each for each in unused if each in charges or _fills_gaps(money, each, amount)]
+    discounts = [each for each in later if says(each.name, "credit")]
     changed = [combined((amount, *more), "+")] if more else []
-    for column in later:
-        if says(column.name, "credit"):
-            changed.append(combined((amount, column), "less" if column.percent else "-"))
-    rivals = [
-        column
-        for column in layout.passed_over
-        if not (is_restated(money, amount, column) or says(column.name, "derived"))
-    ]
+    changed += [combined((amount, each), "less" if each.percent else "-") for each in discounts]
+    rivals = [each for each in layout.passed_over if not says(each.name, "derived")]
+    rivals += [each for each in unused if not layout.price and _runs_beside(money, each, amount)]
+    rivals = [each for each in rivals if each not in more and not is_restated(money, amount, each)]
     if changed or rivals:
-        others = dict.fromkeys((*(part for each in changed for part in each.parts[1:]), *rivals))
-        raise (Ambiguous if changed else Provable)(
-            f"{listed([f'`{column.title or column.letter}`' for column in others])} may hold money that "
-            f"`{amount.title or amount.letter}` leaves out. Which is the baseline?",
-            [
-                *(Layout(column, layout.quantity).option(grid) for column in changed),
-                own,
-                *(Layout(column, layout.quantity).option(grid) for column in rivals),
-            ],
-        )
-    counts = [
-        column for column in unused if column.role == "" and not (column.percent or column.has_currency)
-    ]
+        names = listed([f"`{each.formula}`" for each in (*more, *discounts, *rivals)])
+        options = [Layout(each, layout.quantity).option(grid) for each in (*changed, *rivals)]
+        options.insert(len(changed), layout.option(grid, f"`{amount.formula}` alone"))
+        message = f"{names} may hold money that `{amount.formula}` leaves out. Which is the baseline?"
+        raise (Ambiguous if changed else Provable)(message, options)
+
+
+def _check_counts(grid: Grid, layout: Layout, unused: Sequence[Column]) -> None:
+    """Any number beside a `Price` may be its quantity, and a count of users or the like beside a `Cost`."""
+    amount = layout.money
+    counts = [each for each in unused if not (each.role or each.percent or each.has_currency)]
     if not (amount.role == "price" and amount.exact):
-        counts = [
-            column
-            for column in counts
-            if amount.role in ("cost", "price") and has_word(column.name, "things")
-        ]
-    if counts and not layout.quantity:
-        raise Provable(
-            f"`{amount.title}` may be the price of one, or of the whole row. Which is it?",
-            [*(Layout(None, count, amount).option(grid) for count in counts), own],
-        )
+        counts = [each for each in counts if has_word(each.name, "things")]
+    if counts and amount.role in ("cost", "price") and not layout.quantity:
+        options = [Layout(None, count, amount).option(grid) for count in counts]
+        message = f"`{amount.title}` may be the price of one, or of the whole row. Which is it?"
+        raise Provable(message, [*options, layout.option(grid, f"`{amount.title}` alone")])
+
+
+def _runs_beside(money: NumericColumns, column: Column, amount: Column) -> bool:
+    """Whether a column under an unknown header is about as large as the amounts, as another version is."""
+    if column.role or column.percent or column.counts_things or amount.parts or is_total(amount.name):
+        return False
+    pairs = [pair for pair in zip(money.figures[column], money.figures[amount], strict=True) if all(pair)]
+    near = sum(abs(one - other) < _NEAR * abs(other) for one, other in pairs)
+    return near > max(1, (1 - _OVERLAP) * len(pairs))
 
 
 def _fills_gaps(money: NumericColumns, column: Column, amount: Column) -> bool:
@@ -200,7 +193,7 @@ def check_signs(grid: Grid, amounts: Column, candidates: Sequence[Column]) -> No
         if {(True, True), (False, True)} <= signs and (True, False) not in signs:
             name, marked = grid.call(column), listed([f"`{text}`" for text in credits])
             raise Provable(
-                f"`{column.title or column.letter}` marks some rows as {marked}, but their amounts have no "
+                f"`{column.formula}` marks some rows as {marked}, but their amounts have no "
                 "minus. What are they?",
                 [
                     ("Refunds, which lower the costs", {"negative": {name: credits}}),

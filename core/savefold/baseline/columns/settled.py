@@ -6,11 +6,12 @@ from decimal import Decimal
 
 from savefold.baseline.answers import named_columns
 from savefold.baseline.columns.alternatives import check_alternatives, chosen_rows
+from savefold.baseline.columns.choice import answered_layout, find_layout
 from savefold.baseline.columns.currency import currency_column, row_currencies, table_currency, table_scale
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.headers import MONEY
 from savefold.baseline.columns.ignored import check_signs, with_ignored_columns, with_signs
-from savefold.baseline.columns.layouts import Layout, answered_layout, find_layout
+from savefold.baseline.columns.layouts import Layout
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.roles import text_roles
 from savefold.baseline.lines import HeaderMemory

@@ -135,7 +135,7 @@ def reconciled(results: Sequence[ReadingOrQuestion]) -> list[ReadingOrQuestion]:
     found = list(results)
     for at, result in enumerate(results):
         if isinstance(doubt := result.doubt, Unreconciled):
-            runs = (*accumulate(totals[at::-1]), *accumulate(totals[at:]), sum(totals))
+            runs = (sum(totals[:at]), *accumulate(totals[at::-1]), *accumulate(totals[at:]), sum(totals))
             if any(run != totals[at] and abs(run - doubt.printed) < _ROUNDING for run in runs):
                 found[at] = replace(result, reading=doubt.reading, candidates=(), doubt=None)
     return found
@@ -160,7 +160,7 @@ def _is_whole_of(table: TableReading, others: Sequence[TableReading]) -> bool:
     readings = [reading for other in others if (reading := other.result.as_it_stands)]
     whole, count = sum(each.total for each in readings), sum(len(each.lines) for each in readings)
     return len(readings) == len(others) > 0 and any(
-        abs(reading.total - whole) < _ROUNDING and len(lines) and lines.total() <= count
+        abs(reading.total - whole) < _ROUNDING and 0 < lines.total() < count + (len(others) > 1)
         for reading, lines in zip(table.result.readings, table.contents, strict=True)
     )
 

@@ -53,7 +53,7 @@ roles:
   variant: [bidder, bidder name, contractor, tenderer, rank, year, fiscal year, financial year, budget year, fy, scenario, version,
     revision, option, alternative, tilbyder, ar, aar, alternativ, versjon, bieter, rang, jahr, haushaltsjahr, variante,
     soumissionnaire, annee, exercice, licitante, licitador, ano, ejercicio, exercicio]
-  tax: [vat, tax, gst, sales tax, vat amount, tax amount, tax rate, vat rate, irrecoverable vat, mva, moms, mva belop, mwst, ust,
+  tax: [vat, tax, gst, cgst, sgst, igst, hst, pst, sales tax, vat amount, tax amount, tax rate, vat rate, irrecoverable vat, mva, moms, mva belop, mwst, ust,
     tva, montant tva, iva, btw, dph, kdv, ppn, ндс]
   # Numbers that are not what something costs.
   other: ["%", percent, percentage, pct, share, weight, variance, difference, change, balance, remaining, cumulative, running total,
