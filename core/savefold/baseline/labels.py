@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from savefold.tables.currencies import money_word
+from savefold.tables.frequency import without_period
 from savefold.tables.table import BLOCK
 from savefold.tables.words import fold, word_list
 
@@ -17,13 +18,13 @@ _TELLING = (
     "credit",
     "refund",
     "balance",
+    "payment",
+    "statistic",
     "of_which",
     "option",
     "optional",
     "rate",
     "income",
-    "spending",
-    "gross_result",
     "result",
 )
 
@@ -67,13 +68,28 @@ def own_words(label: str, *kinds: str) -> set[str]:
     }
 
 
+@lru_cache(maxsize=4096)
 def is_total(label: str) -> bool:
     return says(label, "total") and not says(label, "not_total")
 
 
+@lru_cache(maxsize=4096)
 def is_plain_total(label: str) -> bool:
     """`Total excl. VAT` is; `Total cleaning` may be a service."""
     return is_total(label) and not own_words(label, "total", *ADD_ONS)
+
+
+def is_final_total(label: str) -> bool:
+    """It says that it is of everything, as `Total per month` does and `Subtotal` does not."""
+    return is_plain_total(without_period(label)) and not says(label, "partial")
+
+
+def is_like_income(label: str) -> bool:
+    return bounds(label, "inflow") and not any(says(label, kind) for kind in ("outflow", "tax", "charge"))
+
+
+def is_payment(label: str) -> bool:
+    return says(label, "payment") and not own_words(label, "payment", "reduction")
 
 
 @lru_cache(maxsize=4096)

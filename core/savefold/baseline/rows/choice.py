@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from savefold.baseline.labels import add_on, is_plain_total, is_total
+from savefold.baseline.labels import add_on, is_final_total, is_total
 from savefold.baseline.rows import closing, sums, wording
 from savefold.baseline.rows.kinds import RowKind
 from savefold.baseline.rows.labelling import Claim, Labelling, Labels, Weight, claim
@@ -21,9 +21,10 @@ RULES = (
     wording.second_tables,
     sums.sums_above,
     sums.sums_below,
+    wording.totals_in_name_only,
     sums.near_sums_above,
     sums.near_sums_below,
-    sums.sums_above,  # A grand total may show only now that the totals of its sections are known.
+    sums.grand_total,
     closing.summaries,
     closing.foot,
     closing.after_last_total,
@@ -67,19 +68,14 @@ class RowReading:
     @cached_property
     def gaps(self) -> list[Gap]:
         """The mismatches that leave the total in doubt. Below a proof, `Total care` may be a line."""
-        proof = max(confirming(self.table), default=len(self.rows) if self.confirmed else None)
-        return [
-            gap
-            for gap in self.mismatches
-            if gap.at not in self.overruled
-            and (
-                proof is None
-                or (
-                    gap.at > proof
-                    and not (is_plain_total(self.rows.label(gap.at)) and is_total(self.rows.label(proof)))
-                )
-            )
-        ]
+        gaps = [gap for gap in self.mismatches if gap.at not in self.overruled]
+        if not self.confirmed:
+            return gaps
+        proof, label = max(confirming(self.table), default=len(self.rows)), self.rows.label
+        below = [gap for gap in gaps if gap.at > proof]
+        if not below or is_final_total(label(proof)):
+            return []
+        return [gap for gap in below if not (is_total(label(proof)) and is_final_total(label(gap.at)))]
 
     @property
     def wide_gaps(self) -> list[Gap]:

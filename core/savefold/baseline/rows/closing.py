@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
-from savefold.baseline.labels import add_on, is_plain_total, is_total, own_words, says
+from savefold.baseline.labels import add_on, is_final_total, is_payment, is_total, own_words, says
 from savefold.baseline.rows.kinds import ON_TOP, RowKind
 from savefold.baseline.rows.labelling import Claim, Labelling, Weight, claim, is_near, is_sharp
 from savefold.baseline.rows.sums import NEAR_MISS
 
 _MOST_EQUAL_SECTIONS = 20
-_FOOT_WORDS = ("derived", "credit", "reduction", "charge")
+_LEAST_RATE = 0.05
+_LONGEST_FOOT = 60
+_FOOT_WORDS = ("derived", "payment", "credit", "reduction", "charge")
 
 
 def summaries(table: Labelling) -> Iterator[Claim]:
@@ -58,8 +61,10 @@ def summaries(table: Labelling) -> Iterator[Claim]:
 def _foot(table: Labelling) -> list[int]:
     """The rows at the end that do not look like the lines, or else the last row."""
     rows, foot = table.rows, list[int]()
-    all_bare = rows.bare.issuperset(at for at in rows.unpriced if table.counted[at]) and not rows.layout.price
-    for at in range(len(rows) - 1, -1, -1):
+    all_bare = not rows.layout.price and not any(table.counted[at] for at in rows.amount_only - rows.bare)
+    for at in islice(
+        (at for at in reversed(range(len(rows))) if at not in rows.without_money), _LONGEST_FOOT
+    ):
         if at not in table.excluded:
             label, bare = rows.label(at), at in rows.bare
             special = add_on(label, loosely=True) or any(says(label, kind) for kind in _FOOT_WORDS)
@@ -75,8 +80,11 @@ def _foot(table: Labelling) -> list[int]:
 def foot(table: Labelling) -> Iterator[Claim]:
     """Tax and mark-up on a total of all the lines are not lines, nor are figures worked out from it."""
     rows, found = table.rows, _foot(table)
-    totals = [at for at in found if table.kind(at) is RowKind.TOTAL and not _is_add_on_total(table, at)]
     closing = next((at for at in found if _closes(table, at)), len(rows))
+    totals = [at for at in found if table.kind(at) is RowKind.TOTAL and not _is_add_on_total(table, at)]
+    totals = sorted(
+        {*totals, *(at for at in found if at > closing and rows.values[at] == rows.values[closing])}
+    )
     taxed = any(add_on(rows.name(at)) == "tax" for at in table.free(set(rows.worded).difference(found)))
     for at in found:
         label, later = rows.label(at), next((rows.values[row] for row in totals if row > at), None)
@@ -110,10 +118,12 @@ def _below_total(table: Labelling, at: int, closing: int, later: float | None) -
         (later is not None and abs(later) > abs(base)),
         (later is not None and abs(later) < abs(base)),
     )
+    if is_payment(label):
+        return claim(Weight.LIKELY, RowKind.PAYMENT, [at])
     kind = add_on(label, loosely=True)
     if kind and not any(says(label, each) for each in ON_TOP) and (shrinks or value < 0):
         return claim(Weight.LIKELY, RowKind.CREDIT, [at])
-    if kind or (is_total(label) and abs(value) >= abs(base) / 2):
+    if kind or value == base or (is_total(label) and abs(value) >= abs(base) / 2):
         return claim(Weight.LIKELY, ON_TOP.get(kind, RowKind.TOTAL), [at])
     if any(at in span and span.start > closing for span in table.covers.values()):
         return claim(Weight.LIKELY, RowKind.LINE, [])  # It is a line of another section.
@@ -122,7 +132,13 @@ def _below_total(table: Labelling, at: int, closing: int, later: float | None) -
     if not value or running or restated or later == base or (says(label, "derived") and not grows):
         return claim(Weight.LIKELY, RowKind.BELOW_TOTAL, [at])
     # A round share of the total is tax or mark-up as often as it is a cost.
-    share = grows and is_sharp(value) and table.equal(value, base * round(value / base * 200) / 200, 1)
+    share = (
+        grows
+        and base
+        and value % 100
+        and value >= base * _LEAST_RATE
+        and table.equal(value, base * round(value / base * 200) / 200, 1)
+    )
     return claim(Weight.DOUBTFUL, RowKind.MARKUP, [at] if share and not says(label, "charge") else [])
 
 
@@ -132,11 +148,7 @@ def after_last_total(table: Labelling) -> Iterator[Claim]:
     for at in table.totals[-1:]:
         label = rows.label(at)
         below = [row for row in table.free(range(at, len(rows))) if rows.values[row]]
-        final = (
-            is_plain_total(label) and not says(label, "partial")
-            if is_total(label)
-            else not label or rows.bare.issuperset(below)
-        )
-        if final and table.adds_up(at, range(at)):
+        final = is_final_total(label) if is_total(label) else not label or rows.bare.issuperset(below)
+        if final and table.lines_above[at] and not table.lines_above[table.covers.get(at, range(at)).start]:
             below = [row for row in below if rows.values[row] > 0 and not says(rows.label(row), "charge")]
             yield claim(Weight.DOUBTFUL, RowKind.BELOW_TOTAL, below)

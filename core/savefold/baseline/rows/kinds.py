@@ -16,7 +16,8 @@ class RowKind(Enum):
     TAX = "tax on top of the lines"
     MARKUP = "markup on top of the lines"
     CONTINGENCY = "contingency on top of the lines"
-    BALANCE = "earlier balance or payment"
+    BALANCE = "an earlier balance"
+    PAYMENT = "a payment"
     OPTION = "an option"
     BELOW_TOTAL = "stands below the total"
     OTHER_TABLE = "stands under another header"
@@ -45,6 +46,7 @@ BESIDE = frozenset(
     (
         *ON_TOP.values(),
         RowKind.BALANCE,
+        RowKind.PAYMENT,
         RowKind.OPTION,
         RowKind.BELOW_TOTAL,
         RowKind.RESTATED,

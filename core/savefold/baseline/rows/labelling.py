@@ -99,8 +99,18 @@ class Labelling:
     def beside_above(self) -> list[float]:
         values = [0.0] * len(self.rows)
         for at in self.of(*BESIDE):
-            values[at] = self.rows.values[at]
+            values[at] = (
+                -abs(self.rows.values[at]) if self.kind(at) is RowKind.PAYMENT else self.rows.values[at]
+            )
         return list(accumulate(values, initial=0.0))
+
+    @property
+    def proven(self) -> bool:
+        """Every total adds up its rows, and one of them all the lines."""
+        whole = range(len(self.rows))
+        return all(at in self.covers for at in self.totals) and any(
+            self.adds_up(at, whole) for at in self.totals
+        )
 
     def sum(self, span: range) -> float:
         return self.above[span.stop] - self.above[span.start]

@@ -1,11 +1,11 @@
 """Holds a labelling against the totals that the table prints."""
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from savefold.baseline.labels import is_plain_total, says
+from savefold.baseline.labels import is_final_total, is_plain_total, is_total, says
 from savefold.baseline.rows.kinds import COUNTED, RowKind
 from savefold.baseline.rows.labelling import Claim, Labelling, Weight, claim
 from savefold.baseline.rows.likeness import heads_next
@@ -37,6 +37,7 @@ def gaps_of(table: Labelling) -> list[Gap]:
     rows, totals = table.rows, table.totals
     edges = sorted({0, len(rows), *table.excluded})
     proven = {round(rows.values[at], 2) for at in table.covers}
+    leading = any(span.start > at for at, span in table.covers.items())
     gaps = []
     for previous, at in zip([None, *totals], totals, strict=False):
         value, place = rows.values[at], bisect_left(edges, at)
@@ -62,7 +63,7 @@ def gaps_of(table: Labelling) -> list[Gap]:
         spans = [range(len(rows)), range(at)]
         if at not in table.covers and (table.size(since) or table.size(range(at, len(rows)))):
             spans += [since, *(range(edge, at) for edge in edges[max(place - _MOST_SECTIONS, 0) : place])]
-        if not table.size(since) or heads_next(rows, at, "."):
+        if not table.lines_above[at] or heads_next(rows, at, ".") or leading:
             spans += [range(at, edge) for edge in edges[place + 1 : place + _MOST_SECTIONS]]
         span = min(spans, key=lambda span: (not table.size(span), abs(table.sum(span) - value)))
         gaps.append(Gap(at, value, table.sum(span), span))
@@ -82,13 +83,16 @@ def _ways(table: Labelling, previous: int | None, at: int) -> Iterator[float]:
 
 def _misses_lines(table: Labelling, at: int) -> bool:
     """The last total says that it is of everything, but some lines above it are in no total at all."""
-    rows, span = table.rows, table.covers[at]
-    if at != table.totals[-1] or span.start > at or not is_plain_total(label := rows.label(at)):
+    rows, span, label = table.rows, table.covers[at], table.rows.label(at)
+    if at != table.totals[-1] or table.size(range(at, len(rows))) or not span.start:
         return False
-    if says(label, "partial") or Counter(map(rows.label, table.totals))[label] > 1:
-        return False
+    final = is_final_total(label) if is_total(label) else bool(table.counted[span.start - 1])
     first = min(each.start for each in table.covers.values())
-    return bool(table.lines_above[first]) and not table.size(range(at, len(rows)))
+    return (
+        final
+        and bool(table.lines_above[first])
+        and sum(rows.label(row) == label for row in table.totals) == 1
+    )
 
 
 def explanations(table: Labelling, gaps: Sequence[Gap]) -> Iterator[Claim]:

@@ -137,6 +137,7 @@ def _ways_out(choice: RowChoice, gap: Gap) -> Iterator[Option]:
     if (
         table.size(gap.span) == table.lines_above[-1]
         and gap.at in table.totals
+        and abs(gap.printed) >= abs(gap.added) / 2
         and not table.beside_above[gap.at]
     ):
         answer = {"trust_total": rows.calls([gap.at])[0], "leave_out": rows.calls(set(totals) - {gap.at})}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from savefold.baseline.labels import is_total, only_says, own_words, says, starts
+from savefold.baseline.labels import is_like_income, is_total, only_says, own_words, says, starts
 from savefold.baseline.rows.kinds import RowKind
 from savefold.baseline.rows.labelling import Claim, Labelling, Labels, Weight, claim, is_near
 from savefold.baseline.rows.printed import Gap
@@ -46,10 +46,11 @@ def _is_income(label: str) -> bool:
 
 def find_statement(rows: Rows) -> Statement | None:
     """Labels income, results and whatever follows the operating result."""
-    if "date" in rows.roles:
-        return None
     blank = rows.without_money
-    names = {at: rows.name(at) for at in sorted({*rows.amount_only.intersection(rows.worded), *blank})}
+    telling = [*rows.grid.titles[-1:], *map(rows.name, {*rows.amount_only.intersection(rows.worded), *blank})]
+    if "date" in rows.roles or not any(_is_income(name) or starts(name, "result") for name in telling):
+        return None
+    names = {at: rows.name(at) for at in sorted({*rows.amount_only, *blank})}
     titles = [text for text in rows.grid.titles[-1:] if not own_words(text, "income", "spending")]
     first = next((at for at, name in names.items() if _is_income(name)), len(rows))
     money = [at for at in range(len(rows)) if at not in blank]
@@ -71,12 +72,19 @@ def find_statement(rows: Rows) -> Statement | None:
         lines = _lines(rows, income)
         totals = (rows.values[at] for at in set(income).difference(lines) if not _is_gross(rows, at))
         earned = max(totals, key=abs, default=sum(rows.values[at] for at in lines))
-    costs = sorted(set(above).difference(income))
-    labels = dict.fromkeys(money[len(above) :], RowKind.BELOW_RESULT) | dict.fromkeys(income, RowKind.INCOME)
+    other = [at for at in _lines(rows, set(above).difference(income)) if is_like_income(rows.name(at))]
+    other = [at for at in other if rows.values[at] > 0 and not starts(rows.name(at), "result")]
+    costs = sorted(set(above).difference(income, other))
+    labels = dict.fromkeys(money[len(above) :], RowKind.BELOW_RESULT) | dict.fromkeys(
+        income + other, RowKind.INCOME
+    )
     labels |= dict.fromkeys(_interim_results(rows, costs, earned), RowKind.INTERIM_RESULT)
     labels |= {} if result is None else {result: RowKind.RESULT}
     return Statement(
-        labels, result, earned, sum(rows.values[at] for at in costs if at not in labels) < 0 < earned
+        labels,
+        result,
+        earned + _spent(rows, other),
+        sum(rows.values[at] for at in costs if at not in labels) < 0 < earned,
     )
 
 

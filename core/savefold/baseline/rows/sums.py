@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from savefold.baseline.labels import add_on, is_plain_total, is_total, says
+from savefold.baseline.labels import add_on, is_final_total, is_total, says
 from savefold.baseline.rows.kinds import RowKind
 from savefold.baseline.rows.labelling import Claim, Labelling, Weight, claim, is_near, is_sharp
 from savefold.baseline.rows.likeness import differences, has_own_code, heads_next
@@ -44,9 +44,17 @@ def sums_below(table: Labelling) -> Iterator[Claim]:
     return _sums(table, -1)
 
 
+def grand_total(table: Labelling) -> Iterator[Claim]:
+    """It shows only once the totals that head its sections, or that do not match them, are known."""
+    if any(at not in table.covers or table.covers[at].start > at for at in table.totals):
+        yield from _sums(table, 1)
+
+
 def _sums(table: Labelling, ahead: int) -> Iterator[Claim]:
     """A match that does not convince may hide a true one, so the walk is repeated without it."""
     rows = table.rows
+    if table.proven:
+        return
     worded = {at for at in rows.unpriced.intersection(rows.worded) if is_total(rows.label(at))}
     chapters = {at for at in rows.unpriced - rows.amount_only if heads_next(rows, at, ".")}
     suspects = {at for at in table.free(rows.bare | worded | chapters) if rows.values[at]}
@@ -63,10 +71,25 @@ def _sums(table: Labelling, ahead: int) -> Iterator[Claim]:
         if not weak:
             break
     covers = {at: match.span for at, match in found.items() if at not in refused and at not in table.covers}
+    if ahead < 0:  # A total of the lines above is no heading of the discount and the balance below it.
+        covers = {at: span for at, span in covers.items() if not _closes_lines(table, at, covers)}
     yield Claim(Weight.LIKELY, dict.fromkeys(table.free(covers), RowKind.TOTAL), covers)
     for weight in (Weight.DOUBTFUL, Weight.POSSIBLE):
         yield claim(weight, RowKind.TOTAL, {at for at in refused if refused[at] is weight}.difference(twins))
     yield claim(Weight.POSSIBLE, RowKind.PART, twins if ahead > 0 else ())
+
+
+def _closes_lines(table: Labelling, at: int, covers: Mapping[int, range]) -> bool:
+    rows = table.rows
+    if (
+        table.size(range(at + 1, len(rows))) > _CLOSING_ROWS
+        or at + 1 not in rows.bare
+        or table.lines_above[at] < 2
+    ):
+        return False
+    return is_near(
+        rows.values[at], table.above[at] - sum(table.counted[row] for row in covers if row < at), NEAR_MISS
+    )
 
 
 def _breaks_pattern(table: Labelling, at: int, ahead: int) -> bool:
@@ -84,25 +107,28 @@ def _breaks_pattern(table: Labelling, at: int, ahead: int) -> bool:
 def _walk(table: Labelling, suspects: Set[int], apart: Set[int], ahead: int) -> dict[int, _Match]:
     """Matches totals and suspects with the lines walked since some edge. An unmatched suspect is a line."""
     rows, end = table.rows, len(table.rows)
-    start = 0 if ahead > 0 else end
+    start, back, sums = 0 if ahead > 0 else end, ahead < 0, table.above
     stops = sorted({*suspects, *table.excluded}, reverse=ahead < 0)
+    outermost = set(islice((at for at in stops if rows.values[at]), _CLOSING_ROWS))
     edges, found = [_Edge(0.0, 0, start, True)], dict[int, _Match]()
     removed, removed_lines, last = 0.0, 0, edges[0]
 
     def edge_at(place: int, firm: bool) -> _Edge:
-        total = (table.above[place] - table.above[start]) * ahead - removed
+        total = (sums[place] - sums[start]) * ahead - removed
         return _Edge(
             total, abs(table.lines_above[place] - table.lines_above[start]) - removed_lines, place, firm
         )
 
     for at in stops:
-        value, stated = rows.values[at], table.kind(at) is RowKind.TOTAL
-        here, firm = edge_at(at + (ahead < 0), False), at not in suspects
+        value, firm = rows.values[at], at not in suspects
+        wanted, slack = (sums[at + back] - sums[start]) * ahead - removed - value, abs(value) * _SEARCH + 0.01
+        starts = edges[bisect_left(edges, (wanted - slack,)) : bisect_left(edges, (wanted + slack,))]
+        if not (firm or starts or at in apart or at in outermost):
+            continue
+        here, stated = edge_at(at + back, False), table.kind(at) is RowKind.TOTAL
         if value and (stated or not firm):
-            slack = abs(value) * _SEARCH + 0.01
-            window = (bisect_left(edges, (here.total - value + way,)) for way in (-slack, slack))
-            starts = sorted(edges[slice(*window)], key=lambda edge: -edge.lines)
-            if at in apart or (stated and _may_skip_lines(table, at)):
+            starts.sort(key=lambda edge: (-edge.lines, not edge.firm))
+            if at in apart or (stated and not is_final_total(rows.label(at))):
                 # A register prints no total for a cheque of one row, so a group may start at any line.
                 places = range(here.at - ahead, last.at, -ahead)
                 starts += (edge for place in places if (edge := edge_at(place, False)).lines < here.lines - 1)
@@ -114,18 +140,13 @@ def _walk(table: Labelling, suspects: Set[int], apart: Set[int], ahead: int) -> 
                     removed, removed_lines = removed + value * (not firm), removed_lines + (not firm)
                     firm = firm or edge.firm
                     break
-        closing = here.lines < _CLOSING_ROWS and abs(value) >= rows.largest / 2
+        closing = at in outermost and abs(value) >= rows.largest / 2
         if firm or closing or at in found or at in apart:
             edge = edge_at(at + (ahead > 0), firm)
             if edge.lines > last.lines or edge.firm > last.firm:
                 insort(edges, edge)
             last = edge._replace(firm=edge.firm or (last.firm and edge.lines == last.lines))
     return found
-
-
-def _may_skip_lines(table: Labelling, at: int) -> bool:
-    label = table.rows.label(at)
-    return says(label, "partial") or not is_plain_total(label)
 
 
 def _weighed(table: Labelling, found: Mapping[int, _Match], ahead: int) -> Iterator[tuple[int, Weight]]:
@@ -138,9 +159,10 @@ def _weighed(table: Labelling, found: Mapping[int, _Match], ahead: int) -> Itera
     for at, match in matches.items():
         inward = reversed(match.span) if ahead > 0 else match.span
         line = next(row for row in inward if table.counted[row] and row not in found)
-        after = at + ahead
+        value, after = rows.values[at], at + ahead
         closes = after in found or match.lines_walked in any_start or not 0 <= after < len(rows)
         closes = closes or not table.counted[after] or bool(add_on(rows.label(after), loosely=True))
+        closes = closes or (after in rows.bare and line not in rows.bare)
         adjoins = match.edge.lines in group_ends or match.lines_walked in group_starts
         if match.lines == 1:
             adjoins = closes and bool(groups) and not has_own_code(rows, at, line)
@@ -148,7 +170,9 @@ def _weighed(table: Labelling, found: Mapping[int, _Match], ahead: int) -> Itera
             2 * differences(rows, at, line)
             + 4 * adjoins
             + 2 * closes
-            + 2 * (match.lines > 1 and (is_sharp(rows.values[at]) or at - ahead in found))
+            + 2
+            * (match.lines > 1)
+            * ((is_sharp(value) or at - ahead in found) + (is_sharp(value) and value % 1 > 0))
             + match.edge.firm
             + min(match.lines - 2, 2)
             - 2 * has_own_code(rows, at, line)
@@ -168,7 +192,7 @@ def near_sums_below(table: Labelling) -> Iterator[Claim]:
 def _near_sums(table: Labelling, ahead: int) -> Iterator[Claim]:
     """A total without the word would pass for a line if it is wrong, or if one of its rows is misread."""
     rows, found = table.rows, list[int]()
-    suspects = set(table.free(rows.bare))
+    suspects = rows.bare.difference(table.labels) if not table.proven else frozenset()
     habit = sum(
         (span.start > at) == (ahead < 0) and not is_total(rows.label(at)) for at, span in table.covers.items()
     )
@@ -182,18 +206,23 @@ def _near_sums(table: Labelling, ahead: int) -> Iterator[Claim]:
     every, group, added, line = list[float](), 0, [0.0, 0.0], 0
     for at in range(len(rows))[::ahead] if suspects else ():
         value = table.counted[at]
-        if at in suspects and value and every and proven.get(at, at) != proven.get(line, line):
+        if (
+            at in suspects
+            and value
+            and every
+            and (abs(value) >= added[1] / 3)
+            and proven.get(at, at) != proven.get(line, line)
+        ):
             repeats = found and found[-1] == at - ahead and value == rows.values[found[-1]]
             if repeats or any(
-                abs(value) >= abs(total) / 3
-                and _nearly(table, at, line, every[start:], at in last, habit > 1)
+                abs(value) >= total / 3 and _nearly(table, at, line, every[start:], at in last, habit > 1)
                 for start, total in zip((0, group), added, strict=True)
             ):
                 found.append(at)
                 value = 0
         if value:
             every.append(value)
-            added, line = [each + value for each in added], at
+            added, line = [added[0] + abs(value), added[1] + abs(value)], at
         elif at in table.excluded or found[-1:] == [at]:
             group, added[1] = len(every), 0
     yield claim(Weight.LIKELY, RowKind.TOTAL, found)
@@ -201,7 +230,12 @@ def _near_sums(table: Labelling, ahead: int) -> Iterator[Claim]:
 
 def _nearly(table: Labelling, at: int, line: int, lines: Sequence[float], last: bool, habit: bool) -> bool:
     rows, value = table.rows, table.rows.values[at]
-    if len(lines) < 2 or has_own_code(rows, at, line) or add_on(rows.label(at), loosely=True):
+    if (
+        len(lines) < 2
+        or has_own_code(rows, at, line)
+        or add_on(rows.label(at), loosely=True)
+        or says(rows.label(at), "derived")
+    ):
         return False
     excess, unlike = round(sum(lines) - value, 2), differences(rows, at, line)
     if not (rows.label(at) or rows.codes[at]) and rows.label(line) and (last or 0 <= excess / value <= 1):

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import compress, count, filterfalse, repeat
+from operator import eq
 from typing import TypeVar
 
 from savefold.baseline.columns.grid import Column, Grid
@@ -19,6 +21,7 @@ from savefold.tables.table import joined_blocks, text_of
 
 T = TypeVar("T")
 _NUMBER_CODE = re.compile(r"^(\d+),(\d+)$")
+_DIGIT = re.compile(r"\d")
 _MOST_CITED, _LONGEST_TEXT = 5, 400
 
 
@@ -57,8 +60,11 @@ class RowWords:
             return columns[0] if columns else [""] * len(self)
         return [" - ".join(filter(None, parts)) for parts in zip(*columns, strict=True)]
 
-    def label(self, at: int) -> str:
-        return self.grid.label(self.chosen[at])
+    @cached_property
+    def label(self) -> Callable[[int], str]:
+        """All the words on a row."""
+        grid, chosen = self.grid, self.chosen
+        return cache(lambda at: grid.label(chosen[at]))
 
     def text(self, at: int) -> str:
         """The label with its figures, such as the `000` of `£000`."""
@@ -113,7 +119,7 @@ class Rows(RowWords):
 
     @cached_property
     def values(self) -> list[float]:
-        return [float(amount or 0) for amount in self.amounts]
+        return [float(amount) if amount else 0.0 for amount in self.amounts]
 
     @cached_property
     def largest(self) -> float:
@@ -127,26 +133,23 @@ class Rows(RowWords):
     @cached_property
     def unpriced(self) -> frozenset[int]:
         """Rows that no product of their own shows to be lines. A chapter may be one of itself."""
-        ones = (
-            (at for at, quantity in enumerate(self.quantities) if quantity == 1) if self.layout.price else ()
-        )
+        ones = compress(count(), map(eq, self.quantities, repeat(Decimal(1)))) if self.layout.price else ()
         return self.amount_only.union(self.product_mismatch, ones).difference(self.without_money)
 
     @cached_property
     def bare(self) -> frozenset[int]:
         """Rows with an amount, and no unit, date or invoice number that marks them as lines of their own."""
-        marks = [self.texts(role) for role in ("date", "reference") if role in self.roles]
-        return frozenset(
-            at
-            for at in self.amount_only | self.product_mismatch
-            if not (self.units[at] or any(any(map(str.isdigit, column[at])) for column in marks))
-        ).difference(self.without_money)
+        found = (self.amount_only | self.product_mismatch).difference(self.without_money)
+        for texts in (self.texts(role) for role in ("date", "reference") if role in self.roles):
+            numbered = set(filter(_DIGIT.search, set(texts)))
+            found = frozenset(at for at in found if texts[at] not in numbered)
+        return frozenset(filterfalse(self.units.__getitem__, found))
 
     @cached_property
     def worded(self) -> list[int]:
         """The rows that may have words from the list for rows. Few do, so the rules look only at these."""
         found = set(mentions(self.descriptions))
-        unpriced = sorted(self.unpriced)
+        unpriced = sorted(self.bare.union(filterfalse(self.descriptions.__getitem__, self.unpriced)))
         for column in self.grid.columns if unpriced else ():
             if (
                 column not in self.words and column is not self.layout.amount

@@ -3,10 +3,19 @@
 import re
 from collections.abc import Iterator
 
-from savefold.baseline.labels import bounds, is_plain_total, is_total, only_says, says, starts
+from savefold.baseline.labels import (
+    bounds,
+    is_like_income,
+    is_payment,
+    is_plain_total,
+    is_total,
+    only_says,
+    says,
+    starts,
+)
 from savefold.baseline.rows.kinds import RowKind
-from savefold.baseline.rows.labelling import Claim, Labelling, Weight, claim
-from savefold.baseline.rows.likeness import has_own_code, heads_next
+from savefold.baseline.rows.labelling import Claim, Labelling, Weight, claim, is_near
+from savefold.baseline.rows.likeness import differences, has_own_code, heads_next
 from savefold.baseline.rows.table import Rows
 
 _LEAST_COPY = 3
@@ -22,17 +31,30 @@ def stated_totals(table: Labelling) -> Iterator[Claim]:
 
 
 def _says_total(rows: Rows, at: int) -> bool:
-    """`Total Gas Ltd` has a date, `Gravel, 30 in total` a code, and `Total care plan` may be too small."""
+    """`Total Gas Ltd` has a date, and `Gravel, 30 in total` a code like its neighbour's."""
     name, label = rows.name(at), rows.label(at)
     if is_plain_total(name) or is_plain_total(label):
         return at in rows.amount_only or at in rows.product_mismatch or not rows.codes[at]
     if at not in rows.bare or not (is_total(label) and (bounds(name, "total") or bounds(label, "total"))):
         return False
-    beside = [row for row in (at - 1, at + 1) if 0 <= row < len(rows) and rows.values[row]]
-    if says(label, "partial") or not beside:
-        return True
-    large = any(abs(rows.values[at]) >= abs(rows.values[row]) or is_total(rows.name(row)) for row in beside)
-    return large and not has_own_code(rows, at, beside[0])
+    return says(label, "partial") or not has_own_code(rows, at, max(at - 1, 0))
+
+
+def totals_in_name_only(table: Labelling) -> Iterator[Claim]:
+    """`Total care plan` is a line if it looks like one, and is far from the sums above and below it."""
+    rows, edges = table.rows, sorted({-1, len(table.rows), *table.excluded})
+    for before, at, after in zip(edges, edges[1:], edges[2:], strict=False):
+        if table.kind(at) is not RowKind.TOTAL or at in table.covers or at - before < 2 or after - at < 2:
+            continue
+        label, spans = rows.label(at), (range(at), range(before + 1, at), range(at + 1, after))
+        sure = at in rows.bare and (
+            is_plain_total(label) or says(label, "partial") or heads_next(rows, at, ".")
+        )
+        near = any(
+            table.size(span) > 1 and is_near(table.sum(span), rows.values[at] * 1.5, 0.5) for span in spans
+        )
+        if not (sure or near or (at in rows.bare and differences(rows, at, at - 1) > 1)):
+            yield claim(Weight.LIKELY, RowKind.LINE, [at])
 
 
 def no_costs(table: Labelling) -> Iterator[Claim]:
@@ -41,7 +63,10 @@ def no_costs(table: Labelling) -> Iterator[Claim]:
     names = {at: rows.name(at) for at in table.free(rows.worded)}
     yield claim(Weight.LIKELY, RowKind.PART, (at for at, name in names.items() if starts(name, "of_which")))
     names = {at: name for at, name in names.items() if at in rows.amount_only and not rows.quantities[at]}
-    yield claim(Weight.LIKELY, RowKind.BALANCE, (at for at in names if only_says(names[at], "balance")))
+    if balances := [at for at in names if only_says(names[at], "balance")]:
+        yield claim(Weight.LIKELY, RowKind.PAYMENT, (at for at in names if is_payment(names[at])))
+        yield claim(Weight.LIKELY, RowKind.BALANCE, balances)
+    yield claim(Weight.LIKELY, RowKind.RATE, (at for at in names if only_says(names[at], "statistic")))
     zeros = (at for at in names if not rows.values[at] and only_says(names[at], "tax", "credit"))
     yield claim(Weight.LIKELY, RowKind.NO_AMOUNT, zeros)
     rates = (at for at in names if 0 < abs(rows.values[at]) < 1 and bounds(names[at], "rate"))
@@ -67,7 +92,7 @@ def income_and_options(table: Labelling) -> Iterator[Claim]:
     rows = table.rows
     names = {at: rows.name(at) for at in table.free(rows.worded) if rows.values[at] > 0}
     options = [at for at, name in names.items() if _is_option(name)]
-    income = [at for at, name in names.items() if at in rows.amount_only and _is_like_income(name)]
+    income = [at for at, name in names.items() if at in rows.amount_only and is_like_income(name)]
     headings = table.of(RowKind.HEADING)
     for start, end in zip(headings, [*headings[1:], len(rows)], strict=False):
         name = rows.name(start)
@@ -81,10 +106,6 @@ def income_and_options(table: Labelling) -> Iterator[Claim]:
 def _is_option(name: str) -> bool:
     """`Alternative 2: oak` is one, and `Alternative mulch` is not."""
     return starts(name, "optional") or only_says(_AFTER_LEAD.sub("", name), "option")
-
-
-def _is_like_income(name: str) -> bool:
-    return bounds(name, "inflow") and not any(says(name, kind) for kind in ("outflow", "tax", "charge"))
 
 
 def second_tables(table: Labelling) -> Iterator[Claim]:

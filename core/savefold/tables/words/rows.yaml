@@ -25,9 +25,13 @@ credit: [discount, rebate, less, deduct, deduction, credit, credits, rabatt, fra
 reduction: [discount, discounts, rebate, less, deduct, deduction, rabatt, fradrag, nachlass, skonto, abzug, remise, rabais, descuento, desconto]
 # What a bill carries over from earlier bills.
 balance: [previous balance, prior balance, opening balance, last balance, balance forward, balance brought forward, previous bill, last bill,
-  previous charges, previous amount, past due, overdue, arrears, payment received, payments received, payment thank, amount paid, deposit paid,
-  less payment, less payments, less deposit, less paid, forrige saldo, tidligere saldo, innbetalt, saldovortrag, alter saldo, zahlungseingang,
-  solde precedent, solde anterieur, paiement recu, saldo anterior, pago recibido, pagamento recebido]
+  previous charges, previous amount, past due, overdue, arrears, outstanding balance, forrige saldo, tidligere saldo, saldovortrag,
+  alter saldo, solde precedent, solde anterieur, saldo anterior]
+# Beside such a balance, or below the total, these settle the bill and do not change its costs.
+payment: [payment, payments, paid, received, deposit, advance, prepayment, retention, retainage, previous, previously, certified, cash, change,
+  card, innbetaling, innbetalt, betalt, forskudd, zahlung, zahlungseingang, anzahlung, abschlag, paiement, recu, acompte, reglement, pago,
+  recibido, anticipo, pagamento, recebido]
+statistic: [average, mean, median, count, gjennomsnitt, durchschnitt, moyenne, promedio]
 optional: [optional, opsjon, alternativposition, eventualposition, bedarfsposition, opcional, optionnel]
 option: [optional, option, options, alternate, alternates, add alternate, additive alternate, alternative, alternatives, opsjon, opsjoner,
   alternativ, alternativposition, eventualposition, bedarfsposition, variante, opcional, opcion, opcao]
@@ -42,7 +46,7 @@ charge: [shipping, freight, delivery, postage, transport, handling, installation
   versand, versandkosten, fracht, lieferung, livraison, port, envio, flete, frete]
 # Figures worked out from a total, or payments against it.
 derived: [balance, deposit, paid, advance, retention, remaining, difference, variance, average, per, surplus, deficit, say, rounded,
-  budget, available, rest, differanse, betalt, forskudd, gjennomsnitt, pr, saldo, anzahlung, differenz, pro, acompte, solde, reste,
+  budget, available, left, number of, rest, differanse, betalt, forskudd, gjennomsnitt, pr, saldo, anzahlung, differenz, pro, acompte, solde, reste,
   anticipo, diferencia, sinal, diferenca]
 # What a footnote that gives a scale speaks of.
 figures: [amounts, figures, numbers, values, tall, belop, betrage, angaben, werte, montants, chiffres, importes, cifras, valores]
