@@ -22,6 +22,10 @@ PROVED = {
         below(HEAD, "Previous balance:120.10;Payment 03/12:100;Water:31.40;Sewer:52.15;Total due:103.65"),
         [31.4, 52.15],
     ),
+    "a dated payment": (
+        below(HEAD, "Previous balance:210;Payment of 12 March:-150;Gas:98.20;Total due:158.20"),
+        [98.2],
+    ),
     "an account summary above the details": (
         below(HEAD, "Last bill:120.10;Payments:-120.10;Current charges:83.55;Amount due:83.55;Detail:;")
         + "Water,31.40\nSewer,52.15",
@@ -74,7 +78,8 @@ PROVED = {
     ),
     "a collection page": (
         "Item,Description,Qty,Rate,Amount\nA,Dig,10,12.5,125\nB,Fill,4,33,132\n,Carried to collection,,,257\n"
-        "A,Pipe,3,41,123\nB,Bend,2,9,18\n,Carried to collection,,,141\n,Page 1,,,257\n,Page 2,,,141\n,Total,,,398",
+        "A,Pipe,3,41,123\nB,Bend,2,9,18\n,Carried to collection,,,141\n"
+        ",Page 1,,,257\n,Page 2,,,141\n,Total,,,398",
         [125, 132, 123, 18],
     ),
     "an unknown word over summed quantities": (PRICED + "Yhteensä,9,318.65,833.70", GOODS),

@@ -74,7 +74,7 @@ class Unreconciled(Ambiguous):
     """No reading of the rows gives a printed total. It may yet be the total of several tables."""
 
     def __init__(self, message: str, options: Sequence[Option], printed: Decimal, reading: Reading) -> None:
-        super().__init__(message, options)
+        super().__init__(message, options, reading.vague)
         self.printed, self.reading = printed, reading
 
 

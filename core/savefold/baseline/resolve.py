@@ -81,8 +81,7 @@ class Resolver:
             sections=closed if yearly and not costs.section else (),
             learnt=columns.learnt,
         )
-        if not reading.vague:
-            questions.ask_about_choice(choice, reading)
+        questions.ask_about_choice(choice, reading)
         return reading
 
 

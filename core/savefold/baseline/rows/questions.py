@@ -28,7 +28,6 @@ _DOUBTS = {
     RowKind.OTHER_TABLE: "could be more costs, or another table, being under another header",
     RowKind.LINE: "could be a lump sum, or not ordered, having a price but no quantity",
 }
-_MOST_NEGATIVE = 0.8
 
 
 def ask_about_cells(table: Labelling) -> None:
@@ -94,13 +93,13 @@ def ask_about_prices(reading: RowReading, answered: bool) -> None:
 def ask_about_signs(table: Labelling) -> None:
     """A ledger prints its costs as negative, and so does a list of refunds."""
     if (
-        table.above[-1] < 0
-        and sum(value < 0 for value in table.counted) > _MOST_NEGATIVE * table.lines_above[-1]
+        min(table.counted, default=0) < 0
+        and sum(value < 0 for value in table.counted) > table.lines_above[-1] / 2
     ):
         options: list[Option] = [("Costs", {"scale": "-1"}), ("Credits", {"scale": "1"})]
         if others := table.rows.calls(at for at, value in enumerate(table.counted) if value > 0):
             options.insert(1, ("Costs, and the other rows are income", {"scale": "-1", "leave_out": others}))
-        raise Ambiguous("its amounts are negative. Are they costs or credits?", options)
+        raise Ambiguous("most of its amounts are negative. Are they costs or credits?", options)
 
 
 def _option(rows: Rows, labels: Labels) -> Option:
@@ -119,7 +118,7 @@ def ask_about_choice(choice: RowChoice, reading: Reading) -> None:
         kind = next(iter(labels.values()))
         as_read = dict.fromkeys(labels, RowKind.ANSWERED if kind is RowKind.LINE else RowKind.LINE)
         options = [_option(rows, labels), _option(rows, as_read)]
-        raise Ambiguous(f"{rows.cited(labels)} {_DOUBTS[kind]}. Which is it?", options)
+        raise Ambiguous(f"{rows.cited(labels)} {_DOUBTS[kind]}. Which is it?", options, reading.vague)
 
 
 def _ways_out(choice: RowChoice, gap: Gap) -> Iterator[Option]:

@@ -140,7 +140,7 @@ def _walk(table: Labelling, suspects: Set[int], apart: Set[int], ahead: int) -> 
                     removed, removed_lines = removed + value * (not firm), removed_lines + (not firm)
                     firm = firm or edge.firm
                     break
-        closing = at in outermost and abs(value) >= rows.largest / 2
+        closing = not firm and at in outermost and abs(value) >= rows.largest / 2
         if firm or closing or at in found or at in apart:
             edge = edge_at(at + (ahead > 0), firm)
             if edge.lines > last.lines or edge.firm > last.firm:
@@ -170,9 +170,8 @@ def _weighed(table: Labelling, found: Mapping[int, _Match], ahead: int) -> Itera
             2 * differences(rows, at, line)
             + 4 * adjoins
             + 2 * closes
-            + 2
-            * (match.lines > 1)
-            * ((is_sharp(value) or at - ahead in found) + (is_sharp(value) and value % 1 > 0))
+            + 2 * (match.lines > 1 and (is_sharp(value) or at - ahead in found))
+            + 2 * (match.lines > 1 and is_sharp(value) and value % 1 > 0)
             + match.edge.firm
             + min(match.lines - 2, 2)
             - 2 * has_own_code(rows, at, line)

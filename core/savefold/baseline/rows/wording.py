@@ -64,7 +64,10 @@ def no_costs(table: Labelling) -> Iterator[Claim]:
     yield claim(Weight.LIKELY, RowKind.PART, (at for at, name in names.items() if starts(name, "of_which")))
     names = {at: name for at, name in names.items() if at in rows.amount_only and not rows.quantities[at]}
     if balances := [at for at in names if only_says(names[at], "balance")]:
-        yield claim(Weight.LIKELY, RowKind.PAYMENT, (at for at in names if is_payment(names[at])))
+        paid = (
+            at for at in names if says(names[at], "payment") and (rows.values[at] < 0 or at - 1 in balances)
+        )
+        yield claim(Weight.LIKELY, RowKind.PAYMENT, {*paid, *(at for at in names if is_payment(names[at]))})
         yield claim(Weight.LIKELY, RowKind.BALANCE, balances)
     yield claim(Weight.LIKELY, RowKind.RATE, (at for at in names if only_says(names[at], "statistic")))
     zeros = (at for at in names if not rows.values[at] and only_says(names[at], "tax", "credit"))
