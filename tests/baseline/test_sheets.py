@@ -1,5 +1,9 @@
 """Tables of one file that continue, repeat or add to each other."""
 
+import random
+
+import pytest
+
 from tests.baseline.styles import as_xlsx, read
 from tests.baseline.test_bundles import PIPES, ROADS, answers, costs, said, sheet
 
@@ -61,3 +65,32 @@ def test_a_sum_brought_forward_from_another_sheet_is_counted_once():
 
 def test_two_sheets_with_one_total_by_chance_are_both_offered():
     assert answers(book(A="Item,Amount\nRent,100\nTea,50", B="Item,Amount\nFuel,120\nInk,30")) == [300, 150]
+
+
+HEADERS = (
+    "Amount", "Total", "Qty", "Unit price", "Price", "Cost", "Per", "Discount", "Shipping", "Days", "2025",
+    "2026", "Jan", "Feb", "Hinta", "Users", "Credit", "Monthly cost", "Amount (EUR)", "Markup %",
+    "Exchange rate",
+)  # fmt: skip
+FIGURES = ("1", "2", "10", "100", "12.50", "1.200", "340", "-5", "0", "", "15%", "€7")
+
+
+def random_table(chance):
+    names = chance.sample(HEADERS, chance.randint(1, 4))
+    rows = [["Item", "Side", *names]]
+    for label in ("Rock", "Sand", "Pipe", "Total")[: chance.randint(1, 4)]:
+        rows.append(
+            [label, chance.choice(["Debit"] * 8 + ["Credit"]), *chance.choices(FIGURES, k=len(names))]
+        )
+    return "\n".join(map(",".join, rows))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_every_candidate_that_shows_a_total_gives_it_once_saved(seed):
+    chance = random.Random(seed)
+    files = book(**{name: random_table(chance) for name in "ABC"[: chance.randint(1, 3)]})
+    for choice in [each for question in read(files).questions for each in question.candidates][:12]:
+        if choice.total is not None:
+            baseline = read(files | {"answer.md": choice.concept})
+            total = float(sum(baseline.totals.values()))
+            assert (baseline.questions, total) == ((), pytest.approx(choice.total))

@@ -172,17 +172,20 @@ def sum_of(readings: Sequence[Reading | None]) -> Reading | None:
     return joined(known) if len(known) == len(readings) and len(currencies) < 2 else None
 
 
+def _once_named(part: Part, result: ReadingOrQuestion, answer: ReadingInstructions) -> ReadingOrQuestion:
+    """Naming a sheet says that it holds costs. It changes nothing else, so most need not be read again."""
+    if result.weak:
+        return part.result(answer)
+    candidates = tuple(each._replace(costs=each.costs.but(sheet=answer.sheet)) for each in result.candidates)
+    return replace(result, costs=answer, candidates=candidates)
+
+
 def _which_sheets(
     file: str, costs: ReadingInstructions, results: Mapping[Part, ReadingOrQuestion]
 ) -> ReadingOrQuestion:
     def candidates(label: str, parts: Sequence[Part]) -> list[CandidateAnswer]:
         answer = costs.but(sheet=tuple(part.name for part in parts))
-        whole = _together(
-            {
-                part: replace(results[part], costs=answer) if results[part].reading else part.result(answer)
-                for part in parts
-            }
-        )
+        whole = _together({part: _once_named(part, results[part], answer) for part in parts})
         named = [each._replace(label=f"{label}: {each.label}") for each in whole.candidates]
         mixed = whole.reading and not sum_of([whole.reading])
         return named or ([] if mixed else [CandidateAnswer(label, answer, whole.reading)])
