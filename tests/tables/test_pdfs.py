@@ -111,6 +111,11 @@ def test_a_price_below_its_text_joins_its_row():
     assert found(pdf_of([page_of(rows)])) == [("Blockwork", 830), ("Render in two coats", 385)]
 
 
+def test_amounts_that_each_stand_alone_below_their_text_are_a_table():
+    rows = [["Description", "Amount"], ["Crane"], ["", "1,200.00"], ["Fence"], ["", "310.00"]]
+    assert found(pdf_of([page_of(rows, (30, 300))])) == [("Crane", 1200), ("Fence", 310)]
+
+
 def test_a_gap_between_thousands_does_not_part_a_figure():
     page = page_of([["Description", "Amount"], ["Crane", "12"], ["Fence", "310,00"]], (30, 300))
     page.insert(4, (309.73, 91, "450,00"))

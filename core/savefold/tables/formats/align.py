@@ -10,6 +10,7 @@ from savefold.tables.table import check_size
 FIGURE = re.compile(
     r"(?![ck]?[mM][23]$)[^\w]*(?:[A-Za-z]{1,3}\W{0,2})?\d[\d.,' ]*\W*(?:[A-Za-z]{2,3})?\W*|[-–—]+"
 )
+CENTS = re.compile(r"(?<![.\d]\d\.)\d[.,]\d\d(?![.,]?\d)|[$€£]")
 LEADERS = re.compile(r"(?: ?\.){3,}|[|│]|</?(?:S|C|CAPTION|FN)>", re.IGNORECASE)
 _OPENS = re.compile(r"\(?(?:[A-Z]{0,2}\$|[€£¥])\(?|\(")
 _CLOSES = re.compile(r"\)?%|%?\)")
@@ -46,7 +47,11 @@ def whole_figures(spans: Sequence[Span]) -> list[Span]:
 
 
 def holds_figures(line: Sequence[Span]) -> bool:
-    return len(line) > 1 and any(FIGURE.fullmatch(span.text) for span in line[1:])
+    """The first piece may be a code, unless it is money that stands alone below its text."""
+    for span in line[:0:-1]:
+        if FIGURE.fullmatch(span.text):
+            return True
+    return len(line) == 1 and bool(FIGURE.fullmatch(line[0].text) and CENTS.search(line[0].text))
 
 
 def align(lines: Sequence[Sequence[Span]], file: str) -> list[list[str]]:
@@ -69,7 +74,9 @@ def find_columns(lines: Sequence[Sequence[Span]], file: str) -> list[Span]:
         and (len(line) > max(*widths, 2) or figures[0] < at < figures[-1])
     ]
     cells: list[list[str]] = []
-    for line in usual + others:
+    # Rows whose pieces stand where those of another do add nothing.
+    places = {tuple(span[:2] for span in line): line for line in usual + others}
+    for line in places.values():
         for span in line:
             under = touched(span, columns)
             if not under:
@@ -96,6 +103,10 @@ def touched(span: Span, columns: Sequence[Span]) -> list[int]:
 
 def place(line: Sequence[Span], columns: Sequence[Span]) -> list[str]:
     """Each piece joins a column that it touches, or else the nearest."""
+    if len(line) == len(columns) and all(
+        one.left < two.right and two.left < one.right for one, two in zip(line, columns, strict=True)
+    ):
+        return [span.text for span in line]
     row = [""] * len(columns)
     for span in line:
         under = touched(span, columns) or [

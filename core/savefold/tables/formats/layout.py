@@ -8,6 +8,7 @@ from functools import cache
 from itertools import takewhile
 
 from savefold.tables.formats.align import (
+    CENTS,
     FIGURE,
     LEADERS,
     Span,
@@ -20,7 +21,7 @@ from savefold.tables.formats.align import (
     touched,
     whole_figures,
 )
-from savefold.tables.formats.pages import CENTS, texts, with_headers, without_furniture
+from savefold.tables.formats.pages import texts, with_headers, without_furniture
 from savefold.tables.formats.wrapped import whole_rows
 from savefold.tables.table import Table, check_size
 
@@ -66,6 +67,8 @@ def fixed_width_tables(file: str, text: str) -> list[Table]:
 
 
 def laid_out_tables(file: str, lines: Sequence[TextLine]) -> list[Table]:
+    if not any(holds_figures(line.spans) for line in lines):
+        return []
     runs: list[_Run] = []
     above: list[TextLine] = []
     titles: set[str] = set()
@@ -211,6 +214,8 @@ def _cells(line: TextLine, columns: dict[Span, _Key]) -> dict[_Key, str]:
 
 def _close_up(rows: Sequence[dict[_Key, str]]) -> None:
     """A column without a name is part of a neighbour of its kind, if no line has text in both."""
+    if not any(after for _, after in set().union(*rows)):
+        return
     columns: dict[_Key, list[dict[_Key, str]]] = defaultdict(list)
     for row in rows:
         for key in row:

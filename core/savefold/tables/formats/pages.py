@@ -7,10 +7,8 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from statistics import median
 
-from savefold.tables.formats.align import FIGURE, Span, TextLine, holds_figures, touched
+from savefold.tables.formats.align import CENTS, FIGURE, Span, TextLine, holds_figures, touched
 from savefold.tables.words import fold, word_list
-
-CENTS = re.compile(r"(?<![.\d]\d\.)\d[.,]\d\d(?![.,]?\d)|[$€£]")
 
 _NUMBER = re.compile(r"(?<![\d.,])\d{1,4}(?![\d.,])")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -34,7 +32,7 @@ def with_headers(lines: Sequence[TextLine]) -> list[TextLine]:
     marked: list[TextLine] = []
     first = True
     for spans, parts in stacks:
-        words = [{fold(span.text), *fold(span.text).split()} for span in spans]
+        words = [{fold(span.text), *fold(span.text).split()} for span in spans if len(spans) > 1]
         named = sum(bool(each & known) for each in words) >= max(2, len(spans) / 2)
         full = len(spans) >= max(usual, 3) and (repeats[texts(spans)] > 1 or first)
         is_header = full or (named and any(each & money for each in words[1:]))
@@ -60,7 +58,7 @@ def _stacks(lines: Sequence[TextLine]) -> Iterator[tuple[list[Span], list[TextLi
     for line in lines:
         wordy = all(
             len(text) < 50 and (not FIGURE.fullmatch(text) or _YEAR.fullmatch(text))
-            for *_, text in line.spans
+            for _, _, text in reversed(line.spans)
         )
         if not (wordy and parts and _stands_under(line, spans, parts, across)):
             if parts:

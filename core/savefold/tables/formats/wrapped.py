@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from savefold.tables.formats.align import FIGURE, TextLine
-from savefold.tables.formats.pages import CENTS
+from savefold.tables.formats.align import CENTS, FIGURE, TextLine
 from savefold.tables.words import fold, word_list
 
+_SAMPLE = 1_000
 _PADDING = 1.07
 """Rows that stand this much further apart than the lines of a cell are known by distance alone."""
 _SHORTEST_WRAP = 30
@@ -15,7 +15,7 @@ _SHORTEST_WRAP = 30
 
 def whole_rows(lines: Sequence[TextLine], cells: Sequence[list[str]]) -> list[tuple[int, list[str]]]:
     """Each row with the number of its first line. Two lines with a figure in one column are never one row."""
-    columns = list(zip(*cells, strict=True))
+    columns = list(zip(*cells[:: len(cells) // _SAMPLE | 1], strict=True))
     lengths = [sum(len(cell) for cell in column if not FIGURE.fullmatch(cell)) for column in columns]
     main = lengths.index(max(lengths))
     numeric = [
