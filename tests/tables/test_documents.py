@@ -175,6 +175,10 @@ def test_a_packed_file_reads_as_it_does_unpacked(name, data, total):
         assert sum(amount for _, amount in amounts(files)) == total
 
 
+def test_a_download_that_the_browser_unpacked_is_read():
+    assert read({"a.csv.gz": CSV}).total == 338
+
+
 def test_the_files_of_a_zip_are_its_sheets():
     files = {"a.zip": zipped({"roads.csv": CSV, "copy.csv": CSV, "site.docx": word(PRICES)})}
     (question,) = read(files).questions
@@ -217,11 +221,12 @@ def test_an_unrelated_file_neither_stops_a_project_nor_adds_to_it(name):
         ("a.zip", lambda: zipped({"a.csv": bytes(70 << 20)}), "too large when unpacked"),
         (
             "a.zip",
-            lambda: zipped(dict.fromkeys(("a.xlsx", "b.xlsx"), zipped({"xl/a": bytes(40 << 20)}))),
-            "unpacked|workbook",
+            lambda: zipped(dict.fromkeys(("a.docx", "b.docx"), zipped({"word/media/a": bytes(40 << 20)}))),
+            "too large when unpacked",
         ),
         ("a.zip", lambda: zipped({f"{at}.csv": "" for at in range(10_001)}), "too many files"),
         ("a.zip", lambda: zipped({"b.zip": zipped({"c.zip": zipped({"a.csv": CSV})})}), "too many times"),
+        ("a.zip", lambda: zipped({"a.csv": zipped({"a.csv": zipped({"a.csv": CSV})})}), "too many times"),
         ("a.zip", lambda: zipped({"a.csv": CSV}, zipfile.ZIP_BZIP2), "unusual way"),
         ("a.x84", lambda: b"<GAEB>" * 200 + b"</GAEB>" * 200, "100 deep"),
         ("a.x84", lambda: BID.replace("7.50", "7,50").encode(), "`7,50`, which is not a number"),

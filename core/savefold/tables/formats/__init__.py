@@ -98,8 +98,10 @@ def _read_packed(file: str, data: bytes) -> Contents:
     """The tables of all the files inside. Where there are several files, each names its tables."""
     inside: dict[str, Contents] = {}
     remarks, unread = [], []
-    for path, content in unpacked(file, data, Room(file, data, MAX_EXPORT_BYTES), _is_read_when_packed):
-        if content is None or not _is_read_when_packed(path):
+    for path, content in unpacked(
+        file, data, Room(file, data, MAX_EXPORT_BYTES), _is_read_when_packed, _is_packed
+    ):
+        if content is None:
             unread.append(path)
             continue
         try:
@@ -119,6 +121,10 @@ def _read_packed(file: str, data: bytes) -> Contents:
     ]
     remarks += [f"{path}: {remark}" for path, contents in inside.items() for remark in contents.remarks]
     return Contents(tables, "\n".join(contents.prose for contents in inside.values()), remarks)
+
+
+def _is_packed(name: str, data: bytes) -> bool:
+    return _format_of(name, data).read is _read_packed
 
 
 def _is_read_when_packed(path: str) -> bool:
@@ -175,9 +181,13 @@ def read_document(file: str, data: bytes) -> Contents:
     return _read_as(file, file, data)
 
 
-def _read_as(name: str, file: str, data: bytes) -> Contents:
+def _format_of(name: str, data: bytes) -> Format:
     named = format_named(name)
-    found = next((each for each in FORMATS if each is named or each.recognises(data)), _EXPORT)
+    return next((each for each in FORMATS if each is named or each.recognises(data)), _EXPORT)
+
+
+def _read_as(name: str, file: str, data: bytes) -> Contents:
+    found = _format_of(name, data)
     if len(data) > found.max_bytes:
         cause = f"it is too large: the limit for its format is {found.max_bytes:,} bytes"
         raise InputError(cause, "Save its cost table alone, as CSV.", file=file)

@@ -48,15 +48,20 @@ def holds(*names: str) -> Callable[[bytes], bool]:
 
 
 def unpacked(
-    name: str, data: bytes, room: Room, wanted: Callable[[str], bool], layer: int = 1
+    name: str,
+    data: bytes,
+    room: Room,
+    wanted: Callable[[str], bool],
+    is_packed: Callable[[str, bytes], bool],
+    layer: int = 1,
 ) -> Iterator[tuple[str, bytes | None]]:
     """Each file inside, by its path. One that is not wanted is named, and stays packed."""
     if layer > MAX_LAYERS:
         cause = f"it is packed too many times over: the limit is {MAX_LAYERS} layers"
         raise InputError(cause, "Unpack it.", file=room.file)
     for path, content in _layer(name, data, room, wanted):
-        if content and content.startswith((GZIP, ZIP)) and path.lower().endswith((".gz", ".zip")):
-            for inner, found in unpacked(path, content, room, wanted, layer + 1):
+        if content is not None and is_packed(path, content):
+            for inner, found in unpacked(path, content, room, wanted, is_packed, layer + 1):
                 yield inner if content.startswith(GZIP) else f"{path}/{inner}", found
         else:
             # A workbook is a zip too.
@@ -68,12 +73,8 @@ def _layer(
     name: str, data: bytes, room: Room, wanted: Callable[[str], bool]
 ) -> Iterator[tuple[str, bytes | None]]:
     try:
-        if data.startswith(GZIP):
-            whole = io.BytesIO()
-            with gzip.open(io.BytesIO(data)) as stream:
-                while block := stream.read(1 << 22):
-                    room.take(whole.write(block))
-            yield without_gz(name), whole.getvalue()
+        if data.startswith(GZIP) or name != without_gz(name):
+            yield without_gz(name), _gunzipped(data, room) if wanted(without_gz(name)) else None
             return
         if data.count(b"PK\x01\x02") > MAX_MEMBERS:
             cause = f"it holds too many files: the limit is {MAX_MEMBERS:,}"
@@ -90,6 +91,16 @@ def _layer(
             "it cannot be unpacked: it is damaged, locked, packed in an unusual way or still being written"
         )
         raise InputError(cause, "Unpack it, or pack it again without a password.", file=room.file) from None
+
+
+def _gunzipped(data: bytes, room: Room) -> bytes:
+    if not data.startswith(GZIP):  # A browser may unpack a download and keep its name.
+        return data
+    whole = io.BytesIO()
+    with gzip.open(io.BytesIO(data)) as stream:
+        while block := stream.read(1 << 22):
+            room.take(whole.write(block))
+    return whole.getvalue()
 
 
 def read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
