@@ -1,14 +1,14 @@
 """Chooses the labelling that agrees with a table's arithmetic and printed totals, or says what to ask."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 
-from savefold.baseline.labels import add_on, is_final_total, is_total
-from savefold.baseline.rows import closing, sums, wording
+from savefold.baseline.labels import is_final_total, is_total
+from savefold.baseline.rows import closing, near_sums, sums, wording
 from savefold.baseline.rows.kinds import RowKind
 from savefold.baseline.rows.labelling import Claim, Labelling, Labels, Weight, claim
+from savefold.baseline.rows.likeness import heads_next
 from savefold.baseline.rows.printed import Gap, confirming, explanations, gaps_of
 from savefold.baseline.rows.statements import Statement
 from savefold.baseline.rows.table import Rows
@@ -22,8 +22,8 @@ RULES = (
     sums.sums_above,
     sums.sums_below,
     wording.totals_in_name_only,
-    sums.near_sums_above,
-    sums.near_sums_below,
+    near_sums.above,
+    near_sums.below,
     sums.grand_total,
     closing.summaries,
     closing.foot,
@@ -79,13 +79,19 @@ class RowReading:
 
     @property
     def wide_gaps(self) -> list[Gap]:
-        """Figures in thousands may each be off by five hundred."""
-        rounding = self.rows.scale / 2 if self.rows.scale > 1 else 0
-        return [
-            gap
-            for gap in self.gaps
-            if abs(gap.excess) > max(abs(gap.printed) * TOLERANCE, rounding * (self.table.size(gap.span) + 1))
-        ]
+        return [gap for gap in self.gaps if abs(gap.excess) > self._allowance(gap)]
+
+    def _allowance(self, gap: Gap) -> float:
+        label, scale = self.rows.label(gap.at), self.rows.scale
+        if (
+            label
+            and not is_total(label)
+            and self.table.kind(gap.at) is RowKind.TOTAL
+            and not heads_next(self.rows, gap.at, ".")
+        ):
+            return 0.0  # It may be a line that is close to a sum by chance.
+        rounding = scale / 2 * (self.table.size(gap.span) + 1) if scale > 1 else 0
+        return max(abs(gap.printed) * TOLERANCE, rounding)
 
     @property
     def total(self) -> float:
@@ -94,27 +100,22 @@ class RowReading:
     def but(self, labels: Labels) -> "RowReading":
         return RowReading(self.rows, {**self.fixed, **labels}, self.overruled, self.statement)
 
-    def open_claims(self, *weights: Weight) -> Iterator[Claim]:
-        """Those that would change a label. A claim about a row that is now no line has lapsed."""
-        table, seen = self.table, list[Labels]()
+    def changes(self, *weights: Weight) -> list[Claim]:
+        """The claims that would change a label. One about a row that is now no line has lapsed."""
+        table, found = self.table, list[Claim]()
         for each in (*table.claims, *(explanations(table, self.gaps) if self.gaps else ())):
             if each.weight is Weight.LIKELY:  # The printed totals may need its rows as lines after all.
-                rows = (at for at in each.labels if at in table.covers or table.kind(at) is not RowKind.TOTAL)
-                each = claim(
-                    Weight.POSSIBLE,
-                    RowKind.LINE,
-                    rows if each.covers or RowKind.TOTAL not in each.labels.values() else (),
-                )
+                stated = RowKind.TOTAL in each.labels.values() and not each.covers
+                each = claim(Weight.POSSIBLE, RowKind.LINE, () if stated else each.labels)
+            free = (at for at in each.labels if at not in self.fixed and self.rows.values[at])
             labels = {
-                at: kind
-                for at, kind in each.labels.items()
-                if at not in self.fixed
-                and self.rows.values[at]
-                and (at in table.labels) == (kind is RowKind.LINE)
+                at: each.labels[at]
+                for at in free
+                if (at in table.labels) == (each.labels[at] is RowKind.LINE)
             }
-            if labels and each.weight in weights and labels not in seen:
-                seen.append(labels)
-                yield each._replace(labels=labels)
+            if labels and each.weight in weights and all(labels != other.labels for other in found):
+                found.append(Claim(each.weight, labels))
+        return found[:_MOST_TRIALS]
 
     def mends(self, other: "RowReading") -> bool:
         """It has fewer gaps, and not merely because it calls the totals lines."""
@@ -133,35 +134,30 @@ class RowChoice:
     """Other labels that agree with the printed totals just as well."""
 
 
-def choose(trial: RowReading) -> RowChoice:
+def choose(reading: RowReading) -> RowChoice:
+    """Changes labels while the printed totals call for it. What they leave open is for a person."""
+    better = _improvements(reading)
     for _ in range(_MOST_CHANGES):
-        if not trial.gaps:
-            break
-        # A total that is there only by its likeness must stay one, or its gap would vanish unexplained.
-        held = {gap.at: trial.table.kind(gap.at) for gap in trial.gaps if gap.at not in trial.table.covers}
-        held = {
-            at: kind
-            for at, kind in held.items()
-            if kind is RowKind.TOTAL and not add_on(trial.rows.label(at))
-        }
-        claims = islice(trial.open_claims(Weight.DOUBTFUL, Weight.POSSIBLE, Weight.OFFERED), _MOST_TRIALS)
-        better = [
-            (each, other) for each in claims if (other := trial.but({**held, **each.labels})).mends(trial)
-        ]
         backed = [other for each, other in better if each.weight is not Weight.OFFERED]
         best = [other for other in backed if len(other.gaps) == min(len(each.gaps) for each in backed)]
         if len({other.total for other in best}) != 1:
-            # However small a gap is, a row that explains it exactly is no rounding.
-            ways_out = tuple(each.labels for each, other in better if not other.wide_gaps)
-            if gaps := trial.wide_gaps or (trial.gaps if ways_out else []):
-                return RowChoice(trial, gaps, ways_out)
             break
-        trial = best[0]
-    if trial.wide_gaps:
-        return RowChoice(trial, trial.wide_gaps)
-    for each in islice(trial.open_claims(Weight.DOUBTFUL), _MOST_TRIALS):
-        other = trial.but(each.labels)
-        refuted = trial.confirmed > other.confirmed or len(other.mismatches) > len(trial.mismatches)
-        if not refuted and other.total != trial.total:
-            return RowChoice(trial, doubt=each.labels)
-    return RowChoice(trial)
+        reading, better = best[0], _improvements(best[0])
+    ways_out = tuple(each.labels for each, other in better if not other.wide_gaps)
+    # However small a gap is, a row that explains it exactly is no rounding.
+    if gaps := reading.wide_gaps or (reading.gaps if ways_out else []):
+        return RowChoice(reading, gaps, ways_out)
+    for each in reading.changes(Weight.DOUBTFUL):
+        other = reading.but(each.labels)
+        refuted = reading.confirmed > other.confirmed or len(other.mismatches) > len(reading.mismatches)
+        if not refuted and other.total != reading.total:
+            return RowChoice(reading, doubt=each.labels)
+    return RowChoice(reading)
+
+
+def _improvements(reading: RowReading) -> list[tuple[Claim, RowReading]]:
+    # A row that is a total only by its likeness must stay one, or its gap would vanish unexplained.
+    held = {gap.at: RowKind.TOTAL for gap in reading.gaps if reading.table.kind(gap.at) is RowKind.TOTAL}
+    changes = reading.changes(Weight.DOUBTFUL, Weight.POSSIBLE, Weight.OFFERED) if reading.gaps else []
+    tried = ((each, reading.but({**held, **each.labels})) for each in changes)
+    return [(each, other) for each, other in tried if other.mends(reading)]

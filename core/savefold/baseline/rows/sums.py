@@ -1,22 +1,25 @@
 """The rule that finds the rows which add up their neighbours, in any language."""
 
 from bisect import bisect_left, insort
-from collections.abc import Iterator, Mapping, Sequence, Set
-from itertools import islice, pairwise
+from collections.abc import Iterator, Mapping, Set
+from itertools import islice
 from typing import NamedTuple
 
-from savefold.baseline.labels import add_on, is_final_total, is_total, says
+from savefold.baseline.labels import add_on, is_final_total, is_total
 from savefold.baseline.rows.kinds import RowKind
 from savefold.baseline.rows.labelling import Claim, Labelling, Weight, claim, is_near, is_sharp
 from savefold.baseline.rows.likeness import differences, has_own_code, heads_next
 
-_CLOSING_ROWS = 4
+CLOSING_ROWS = 4
 """How far from a table's end a grand total may stand, behind its tax and the like."""
 _ROUNDS = 4
-_MANY_LINES = 4
+MANY_LINES = 4
 NEAR_MISS = 0.1
+_HINT, _SIGN, _PATTERN = 1, 2, 4
+"""Points for the evidence that a sum is no coincidence."""
 _LIKELY_POINTS, _DOUBTFUL_POINTS = 5, 3
 _SEARCH = 1 / 1000
+"""Wider than any rounding, so that no edge which could match is passed over."""
 
 
 class _Edge(NamedTuple):
@@ -82,7 +85,7 @@ def _sums(table: Labelling, ahead: int) -> Iterator[Claim]:
 def _closes_lines(table: Labelling, at: int, covers: Mapping[int, range]) -> bool:
     rows = table.rows
     if (
-        table.size(range(at + 1, len(rows))) > _CLOSING_ROWS
+        table.size(range(at + 1, len(rows))) > CLOSING_ROWS
         or at + 1 not in rows.bare
         or table.lines_above[at] < 2
     ):
@@ -109,7 +112,7 @@ def _walk(table: Labelling, suspects: Set[int], apart: Set[int], ahead: int) -> 
     rows, end = table.rows, len(table.rows)
     start, back, sums = 0 if ahead > 0 else end, ahead < 0, table.above
     stops = sorted({*suspects, *table.excluded}, reverse=ahead < 0)
-    outermost = set(islice((at for at in stops if rows.values[at]), _CLOSING_ROWS))
+    outermost = set(islice((at for at in stops if rows.values[at]), CLOSING_ROWS))
     edges, found = [_Edge(0.0, 0, start, True)], dict[int, _Match]()
     removed, removed_lines, last = 0.0, 0, edges[0]
 
@@ -134,7 +137,7 @@ def _walk(table: Labelling, suspects: Set[int], apart: Set[int], ahead: int) -> 
                 starts += (edge for place in places if (edge := edge_at(place, False)).lines < here.lines - 1)
             for edge in starts:
                 lines = here.lines - edge.lines
-                rounded = lines if stated or lines > 3 or is_sharp(value) else 0
+                rounded = lines if stated or lines >= MANY_LINES or (lines > 1 and is_sharp(value)) else 0
                 if lines and table.equal(value, here.total - edge.total, rounded):
                     found[at] = _Match(range(*sorted((edge.at, here.at))), lines, edge, here.lines)
                     removed, removed_lines = removed + value * (not firm), removed_lines + (not firm)
@@ -159,97 +162,26 @@ def _weighed(table: Labelling, found: Mapping[int, _Match], ahead: int) -> Itera
     for at, match in matches.items():
         inward = reversed(match.span) if ahead > 0 else match.span
         line = next(row for row in inward if table.counted[row] and row not in found)
-        value, after = rows.values[at], at + ahead
-        closes = after in found or match.lines_walked in any_start or not 0 <= after < len(rows)
-        closes = closes or not table.counted[after] or bool(add_on(rows.label(after), loosely=True))
-        closes = closes or (after in rows.bare and line not in rows.bare)
+        value, after, several = rows.values[at], at + ahead, match.lines > 1
+        coded = has_own_code(rows, at, line)
+        closes = after in found or match.lines_walked in any_start or _ends_group(table, after, line)
         adjoins = match.edge.lines in group_ends or match.lines_walked in group_starts
-        if match.lines == 1:
-            adjoins = closes and bool(groups) and not has_own_code(rows, at, line)
         points = (
-            2 * differences(rows, at, line)
-            + 4 * adjoins
-            + 2 * closes
-            + 2 * (match.lines > 1 and (is_sharp(value) or at - ahead in found))
-            + 2 * (match.lines > 1 and is_sharp(value) and value % 1 > 0)
-            + match.edge.firm
-            + min(match.lines - 2, 2)
-            - 2 * has_own_code(rows, at, line)
+            _SIGN * differences(rows, at, line)
+            + _SIGN * closes
+            + _SIGN * (several and (is_sharp(value) or at - ahead in found))
+            + _SIGN * (several and is_sharp(value) and value % 1 > 0)
+            + _PATTERN * (adjoins if several else closes and bool(groups) and not coded)
+            + _HINT * (match.edge.firm + min(match.lines, MANY_LINES) - 2)
+            - _SIGN * coded
         )
-        doubtful = Weight.DOUBTFUL if points >= _DOUBTFUL_POINTS and match.lines > 1 else Weight.POSSIBLE
+        doubtful = Weight.DOUBTFUL if points >= _DOUBTFUL_POINTS and several else Weight.POSSIBLE
         yield at, Weight.LIKELY if points >= _LIKELY_POINTS else doubtful
 
 
-def near_sums_above(table: Labelling) -> Iterator[Claim]:
-    return _near_sums(table, 1)
-
-
-def near_sums_below(table: Labelling) -> Iterator[Claim]:
-    return _near_sums(table, -1)
-
-
-def _near_sums(table: Labelling, ahead: int) -> Iterator[Claim]:
-    """A total without the word would pass for a line if it is wrong, or if one of its rows is misread."""
-    rows, found = table.rows, list[int]()
-    suspects = rows.bare.difference(table.labels) if not table.proven else frozenset()
-    habit = sum(
-        (span.start > at) == (ahead < 0) and not is_total(rows.label(at)) for at, span in table.covers.items()
-    )
-    proven: dict[int, int] = {}  # A total that adds up a row with its neighbours shows that both are lines.
-    for at, span in sorted(table.covers.items(), key=lambda each: -len(each[1])):
-        proven |= {} if span.start in proven or not suspects else dict.fromkeys(span, at)
-    ending = list(
-        islice((at for at in reversed(range(len(rows))) if rows.values[at] and ahead > 0), _CLOSING_ROWS)
-    )
-    last = ending[:1] + [at for below, at in pairwise(ending) if add_on(rows.label(below), loosely=True)]
-    every, group, added, line = list[float](), 0, [0.0, 0.0], 0
-    for at in range(len(rows))[::ahead] if suspects else ():
-        value = table.counted[at]
-        if (
-            at in suspects
-            and value
-            and every
-            and (abs(value) >= added[1] / 3)
-            and proven.get(at, at) != proven.get(line, line)
-        ):
-            repeats = found and found[-1] == at - ahead and value == rows.values[found[-1]]
-            if repeats or any(
-                abs(value) >= total / 3 and _nearly(table, at, line, every[start:], at in last, habit > 1)
-                for start, total in zip((0, group), added, strict=True)
-            ):
-                found.append(at)
-                value = 0
-        if value:
-            every.append(value)
-            added, line = [added[0] + abs(value), added[1] + abs(value)], at
-        elif at in table.excluded or found[-1:] == [at]:
-            group, added[1] = len(every), 0
-    yield claim(Weight.LIKELY, RowKind.TOTAL, found)
-
-
-def _nearly(table: Labelling, at: int, line: int, lines: Sequence[float], last: bool, habit: bool) -> bool:
-    rows, value = table.rows, table.rows.values[at]
-    if (
-        len(lines) < 2
-        or has_own_code(rows, at, line)
-        or add_on(rows.label(at), loosely=True)
-        or says(rows.label(at), "derived")
-    ):
-        return False
-    excess, unlike = round(sum(lines) - value, 2), differences(rows, at, line)
-    if not (rows.label(at) or rows.codes[at]) and rows.label(line) and (last or 0 <= excess / value <= 1):
+def _ends_group(table: Labelling, after: int, line: int) -> bool:
+    """Whether the row after a sum is anything but one more line like those in it."""
+    rows = table.rows
+    if not 0 <= after < len(rows) or not table.counted[after]:
         return True
-    if last and value in lines and excess > value / 2:  # The lines' own total is among them.
-        excess = round(excess - value, 2)
-    telling = (last and (unlike or len(lines) >= _MANY_LINES)) or (habit and unlike)
-    if telling and is_near(value, value + excess, NEAR_MISS):
-        return True
-    # A row that is part of another is counted once too often, and a credit twice.
-    slips = {round(each * times, 2) for each in lines for times in (1, 2) if abs(each) < abs(value)}
-    if excess in slips:
-        return bool(telling) or is_sharp(value)
-    return (
-        bool(value % 1)
-        and len(lines) >= _MANY_LINES
-        and any(round(excess - each, 2) in slips for each in slips)
-    )
+    return bool(add_on(rows.label(after), loosely=True)) or (after in rows.bare and line not in rows.bare)
