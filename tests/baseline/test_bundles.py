@@ -33,8 +33,10 @@ def answers(files):
     (question,) = read(files).questions
     baselines = [read(files | {"answer.md": choice.concept}) for choice in question.candidates]
     assert [baseline.questions for baseline in baselines] == [()] * len(baselines)
-    assert [baseline.total for baseline in baselines] == [choice.total for choice in question.candidates]
-    return [baseline.total for baseline in baselines]
+    assert [float(baseline.total) for baseline in baselines] == [
+        choice.total for choice in question.candidates
+    ]
+    return [float(baseline.total) for baseline in baselines]
 
 
 @pytest.mark.parametrize(
@@ -131,7 +133,7 @@ def test_sheets_that_repeat_or_summarise_are_not_counted_twice():
 
 
 def test_sheets_with_nothing_to_tie_them_are_a_question():
-    assert answers({"a.xlsx": as_xlsx({"Roads": sheet(ROADS), "Pipes": sheet(PIPES)})}) == [340, 20, 360]
+    assert answers({"a.xlsx": as_xlsx({"Roads": sheet(ROADS), "Pipes": sheet(PIPES)})}) == [360, 340, 20]
 
 
 def test_a_summary_with_money_of_its_own_is_a_question_with_a_candidate_that_counts_it_once():

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from savefold.common.text import plain
-from savefold.common.values import AnyCase, Many, Per, Value
+from savefold.common.values import AnyCase, DateOrder, Many, Per, Value
 
 Currency = Annotated[
     str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^\s*[A-Za-z]{3}\s*$")
@@ -45,21 +45,35 @@ class Project(Data):
         return {re.sub("[ _]", "-", plain(name)) for name in self.muted_kinds}
 
 
-class ReadingInstructions(Data):
+class TableInstructions(Value):
+    """A person's answers about how to read a table."""
+
+    columns: Mapping[str, str] = {}
+    where: Mapping[str, Many[str]] = {}
+    negative: Mapping[str, Many[str]] = {}
+    """The values in a column that mark a row's amount as negative."""
+    scale: str | None = None
+    currency: Currency | None = None
+    recurs: Annotated[Per, AnyCase] | None = None
+    decimal: Literal[".", ","] | None = None
+    date_order: Annotated[DateOrder, AnyCase] | None = None
+    section: str | None = None
+    leave_out: Many[str] = ()
+    keep: Many[str] = ()
+    credits: Many[str] = ()
+    """Rows that are taken off, although they have no minus sign."""
+    trust_total: str | None = None
+    """A printed total that holds. What its rows do not explain becomes a line."""
+
+
+class ReadingInstructions(TableInstructions, Data):
     """A person's answers about one cost file."""
 
     file: str
     sheet: str | tuple[str, ...] | None = None
-    columns: Mapping[str, str] = {}
-    where: Mapping[str, Many[str]] = {}
-    scale: str | None = None
-    currency: Currency | None = None
-    recurs: Annotated[Per, AnyCase] | None = None
+    per_sheet: Mapping[str, TableInstructions] = {}
+    """What holds for one sheet alone."""
     ignore: bool = False
-    decimal: Literal[".", ","] | None = None
-    section: str | None = None
-    leave_out: Many[str] = ()
-    keep: Many[str] = ()
     alongside: Many[str] = ()
     """Other files that are parts of the same baseline."""
     instead_of: Many[str] = ()

@@ -33,6 +33,7 @@ AnyCase = BeforeValidator(_word)
 
 Per = Literal["once", "yearly"]
 Share = Annotated[float, Field(ge=0, le=1)]
+DateOrder = Literal["day_first", "month_first"]
 
 
 class Range(Value):

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 
+from savefold.common.values import DateOrder
 from savefold.tables.table import Cell, text_of
 from savefold.tables.words import fold, word_list
 
@@ -11,6 +13,7 @@ _CLOCK = re.compile(r"[T ,]+\d{1,2}:\d\d.*")
 _FILLERS = frozenset(("de", "of", "st", "nd", "rd", "th", "er"))
 
 
+@lru_cache(maxsize=8192, typed=True)
 def readings(cell: Cell) -> tuple[date | None, date | None]:
     """The date with the day first, and with the month first. They differ only as `01/02/2024` does."""
     if isinstance(cell, date):
@@ -29,8 +32,6 @@ def readings(cell: Cell) -> tuple[date | None, date | None]:
         first, second, third = figures
         if len(first) == 4:
             found = _date(first, second, third)
-        elif "." in text:
-            found = _date(third, second, first) or _date(third, first, second)
         else:
             return _date(third, second, first), _date(third, first, second)
     elif len(figures) == len(parts) == 2 and len(figures[0]) == 4 and "-" in text:
@@ -56,14 +57,22 @@ def _date(year: str, month: str, day: str) -> date | None:
         return None
 
 
-def dates_of(cells: Iterable[Cell]) -> tuple[dict[Cell, date], set[Cell]]:
+def date_orders(cells: Iterable[Cell]) -> set[DateOrder]:
+    """The orders that some date proves, as `13/02/2024` does."""
+    proofs = (first for first, second in map(readings, set(cells)) if bool(first) != bool(second))
+    return {"day_first" if first else "month_first" for first in proofs}
+
+
+def dates_of(cells: Iterable[Cell], order: DateOrder | None = None) -> tuple[dict[Cell, date], set[Cell]]:
     """Each spelling's date, and the spellings whose order of day and month the column does not settle."""
     both = {cell: readings(cell) for cell in set(cells)}
-    day_first = any(first and not second for first, second in both.values())
-    month_first = any(second and not first for first, second in both.values())
+    orders = {order} if order else date_orders(both)
+    day_first, month_first = "day_first" in orders, "month_first" in orders
     dates, unsettled = {}, set()
     for cell, (first, second) in both.items():
-        if first and second and first != second and day_first == month_first:
+        # No country that writes its dates with points puts the month first.
+        by_custom = not month_first and str(cell).count(".") > 1
+        if first and second and first != second and day_first == month_first and not by_custom:
             unsettled.add(cell)
         elif day := (second or first) if month_first else (first or second):
             dates[cell] = day

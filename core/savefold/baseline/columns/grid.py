@@ -1,22 +1,37 @@
 """One table under one header, as columns."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice, zip_longest
+from operator import add, mul, sub
 
 from savefold.baseline.columns.headers import Header, find_headers, meaning
 from savefold.baseline.labels import says
 from savefold.common.values import digest
-from savefold.tables.currencies import scale_in
+from savefold.tables.currencies import currencies_in, scale_in
 from savefold.tables.dates import readings
+from savefold.tables.frequency import has_word
 from savefold.tables.numbers import figure, is_blank, marks_in, numbers_of
-from savefold.tables.table import Cell, Row, Table, columns_of, letter, text_of, texts_of
+from savefold.tables.table import Cell, CellFormat, Row, Table, columns_of, letter, text_of, texts_of
+from savefold.tables.units import is_unit, priced_per
 from savefold.tables.words import fold
 
+OPERATORS: Mapping[str, Callable[[Decimal, Decimal], Decimal]] = {
+    "+": add,
+    "-": sub,
+    "less": lambda value, share: value * (1 - share),
+    "plus": lambda value, share: value * (1 + share),
+    "*": mul,
+    "/": lambda value, count: value / (count or 1),
+}
+"""What a formula of columns may use, the loosest first."""
+
 _SAMPLE = 80
+_YEARS = range(1990, 2061)
+_DIGITS_OF_A_CODE = 10
 _CODE = re.compile(r"(?=.*\d)\S{1,24}(?: \S{1,8})?|[A-Z]{1,4}\.?|[a-z]\)?")
 
 
@@ -25,21 +40,35 @@ def spread(count: int, most: int = _SAMPLE) -> Sequence[int]:
     return range(0, count, count // most | 1)
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Column:
     index: int
     name: str
     group: str
     cells: Sequence[Cell]
+    formats: Sequence[CellFormat | None] = ()
+    """How a workbook shows each cell. It is empty where no cell has a currency or a scale."""
     parts: tuple["Column", ...] = ()
-    """The columns that this one adds up, where a person has asked for a sum."""
-    net: bool = False
-    """Its second part holds credits, which are taken off the first."""
+    """The columns that this one is worked out from."""
+    operator: str = "+"
+    credited: frozenset[int] = frozenset()
+    """The rows that another column marks as credits."""
     _numbers: dict[str, list[Decimal | None]] = field(default_factory=dict)
 
     @property
     def letter(self) -> str:
-        return (" - " if self.net else " + ").join(part.letter for part in self.parts) or letter(self.index)
+        own = letter(self.index) if self.index >= 0 else self.name
+        return f" {self.operator} ".join(part.letter for part in self.parts) or own
+
+    @property
+    def net(self) -> bool:
+        """Whether its second part is taken off the first."""
+        return self.operator == "-"
+
+    @property
+    def formula(self) -> str:
+        """As a person would name it."""
+        return f" {self.operator} ".join(part.formula for part in self.parts) or self.title or self.letter
 
     @property
     def title(self) -> str:
@@ -55,7 +84,16 @@ class Column:
 
     @cached_property
     def scale(self) -> int:
-        return scale_in(self.title)
+        return min(self.scales(1))
+
+    def scales(self, in_title: int) -> set[int]:
+        """The scales that the header, or else the cell formats or the title, give its figures."""
+        own = scale_in(self.title)
+        formats = set(self.formats) - {None} or {CellFormat()}
+        declared = {each: own if own > 1 else scale_in(each.text) for each in formats if each}
+        return {
+            max((scale if scale > 1 else in_title) // each.divisor, 1) for each, scale in declared.items()
+        }
 
     @cached_property
     def sample(self) -> list[Cell]:
@@ -72,15 +110,16 @@ class Column:
         count = sum(figure(cell) is not None for cell in self.sample)
         return count > 0 and count >= len(self.sample) * (0.3 if self.exact else 0.6)
 
-    @property
+    @cached_property
     def percent(self) -> bool:
-        return 2 * sum(bool((found := figure(cell)) and found.percent) for cell in self.sample) > len(
-            self.sample
-        )
+        return ("%" in self.name and self.role == "other") or 2 * sum(
+            bool((found := figure(cell)) and found.percent) for cell in self.sample
+        ) > len(self.sample)
 
     @property
     def has_currency(self) -> bool:
-        return any((found := figure(cell)) and found.currency for cell in self.sample)
+        shown = any(currencies_in(each.text) for each in set(self.formats) if each)
+        return shown or any((found := figure(cell)) and found.currency for cell in self.sample)
 
     @cached_property
     def holds_codes(self) -> bool:
@@ -89,6 +128,23 @@ class Column:
     @cached_property
     def holds_dates(self) -> bool:
         return self._mostly([not figure(cell) and any(readings(cell)) for cell in self.sample])
+
+    @cached_property
+    def holds_identifiers(self) -> bool:
+        """Whether its numbers are years, dates, row numbers or account codes, which nobody adds up."""
+        texts = [text_of(cell) for cell in self.sample if figure(cell)]
+        if self.exact or len(texts) < 2 or not all(text.isascii() and text.isdecimal() for text in texts):
+            return False
+        counts = [text_of(cell) for cell in self.cells[:3]] == ["1", "2", "3"] and self.index == 0
+        years = len(texts) > 2 and all(int(text) in _YEARS for text in texts)
+        dates = all(len(text) == 8 and any(readings(text)) for text in texts)
+        long = len({*map(len, texts)}) == 1 and len(texts[0]) >= _DIGITS_OF_A_CODE
+        return counts or years or dates or long or any(len(text) > 1 and text[0] == "0" for text in texts)
+
+    @property
+    def counts_things(self) -> bool:
+        """Whether its header is something that is counted or measured, such as `Users` or `kWh`."""
+        return has_word(self.name, "things") or is_unit(self.name)
 
     @staticmethod
     def _mostly(votes: list[bool]) -> bool:
@@ -105,26 +161,51 @@ class Column:
     def numbers(self, mark: str) -> list[Decimal | None]:
         """As written, before any scale."""
         if mark not in self._numbers:
-            if self.parts:
-                parts = [part.numbers(mark) for part in self.parts]
-                if self.net and sum(filter(None, parts[1])) > 0:  # Some ledgers print the minus themselves.
-                    parts[1] = [value and -value for value in parts[1]]
-                rows = zip(*parts, strict=True)
-                filled = ([value for value in row if value is not None] for row in rows)
-                self._numbers[mark] = [sum(row, Decimal(0)) if row else None for row in filled]
-            else:
-                self._numbers[mark] = numbers_of(self.cells, mark, shared=self.role == "quantity")
+            own = (
+                self._worked_out(mark)
+                if self.parts
+                else numbers_of(self.cells, mark, self.role == "quantity")
+            )
+            self._numbers[mark] = own
         return self._numbers[mark]
 
+    def _worked_out(self, mark: str) -> list[Decimal | None]:
+        first, *others = self.parts
+        values = list(first.numbers(mark))
+        for part in others:
+            terms = part.numbers(mark)
+            if (
+                self.operator == "-" and sum(filter(None, terms)) < 0
+            ):  # Some ledgers print the minus themselves.
+                terms = [term and -term for term in terms]
+            elif self.operator == "/" and not part.numeric:
+                terms = [Decimal(priced_per(text)) for text in part.texts]
+            elif self.operator in ("less", "plus"):
+                signed = any("%" in text for text in part.texts)
+                whole = 100 if signed or any(abs(term) >= 1 for term in terms if term) else 1
+                terms = [term and abs(term) / whole for term in terms]
+            adds, work = self.operator in ("+", "-"), OPERATORS[self.operator]
+            values = [
+                value if term is None or (value is None and not adds) else work(value or Decimal(0), term)
+                for value, term in zip(values, terms, strict=True)
+            ]
+        for at in self.credited:
+            values[at] = (value := values[at]) and -abs(value)
+        return values
 
-def combined(parts: Sequence[Column], net: bool = False) -> Column:
+
+def constant(value: int, rows: int) -> Column:
+    return Column(-1, str(value), "", [value] * rows)
+
+
+def combined(parts: Sequence[Column], operator: str) -> Column:
     first = parts[0]
-    rows = zip(*(part.cells for part in parts), strict=True)
+    rows = zip(*(part.cells for part in (parts if operator in ("+", "-") else parts[:1])), strict=True)
     cells = [next((cell for cell in row if not is_blank(cell)), row[0]) for row in rows]
-    return Column(first.index, first.name, first.group, cells, tuple(parts), net)
+    return Column(first.index, first.name, first.group, cells, first.formats, tuple(parts), operator)
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Grid:
     table: Table
     name: str | None
@@ -146,10 +227,14 @@ class Grid:
         names, groups = self.header.names, self.header.groups
         cells = columns_of(self.rows, len(names))
         return [
-            Column(at, name, group, column)
+            Column(at, name, group, column, self._formats(at))
             for at, (name, group, column) in enumerate(zip_longest(names, groups, cells, fillvalue=""))
             if name or column.count("") < len(column)
         ]
+
+    def _formats(self, column: int) -> Sequence[CellFormat | None]:
+        formats = self.table.formats(column)
+        return list(map(formats.get, range(self.header.body, self.end))) if formats else ()
 
     @cached_property
     def titles(self) -> list[str]:

@@ -1,20 +1,25 @@
-"""Settles which columns hold the money: by a person's answer, by arithmetic, and only then by header."""
+"""Finds the columns that may hold the money: by arithmetic, and only then by header."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
+from math import isclose
 
 from savefold.baseline.columns.grid import Column, Grid
-from savefold.baseline.columns.headers import MONEY
+from savefold.baseline.columns.headers import MONEY, is_part_of_a_year
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.products import adds_up
 from savefold.baseline.labels import is_total
-from savefold.baseline.reading import Ambiguous, Option, listed
+from savefold.baseline.reading import Option
+from savefold.tables.currencies import currencies_in
 from savefold.tables.frequency import times_a_year
-from savefold.tables.numbers import figure
-from savefold.tables.table import text_of
-from savefold.tables.words import fold, word_list
+from savefold.tables.table import Cell
+from savefold.tables.units import normal_unit
+from savefold.tables.words import fold
 
-_AMOUNTS = ("amount", "cost", "period")
+_NEARLY_ALL = 0.8
+_ROWS_COMPARED = 2000
+_MOST_NAMED = 4
+_HIGHEST_TAX = 0.3
 
 
 @dataclass(frozen=True)
@@ -39,57 +44,39 @@ class Layout:
         columns = {"quantity": self.quantity, "unit_price": self.price, "amount": self.amount}
         return {role: column for role, column in columns.items() if column}
 
+    def option(self, grid: Grid, label: str = "") -> Option:
+        columns = {role: grid.call(each) for role, each in self.roles.items()}
+        return label or self._label(grid), {"columns": columns}
 
-def answered_layout(money: NumericColumns, given: Mapping[str, Column], basis: str) -> Layout:
-    """Fills in what an answer leaves out."""
-    amount, quantity, price = given.get("amount"), given.get("quantity"), given.get("unit_price")
-    for product in money.products:
-        if all(
-            mine in (None, found) for mine, found in zip((quantity, price, amount), product, strict=False)
-        ):
-            return Layout(product.amount, product.quantity, product.price, basis)
-    if amount is None and price is None:
-        return replace(find_layout(money), quantity=quantity)
-    quantity = quantity or (money.quantity if money.quantity not in (amount, price) else None)
-    if amount is None and quantity is None:
-        return Layout(price, basis=basis)
-    return Layout(amount, quantity, price, basis)
+    def _label(self, grid: Grid) -> str:
+        column, name = self.money, self.money.formula
+        alone = sum(other.group == column.group and other.role == column.role for other in grid.columns) < 2
+        if len(column.parts) > _MOST_NAMED:
+            name = f"All {len(column.parts)} added together"
+        elif column.group and column.role != "period" and alone and not column.parts:
+            name = column.group
+        label = f"{name} (column {column.letter})" if column.title else f"Column {column.letter}"
+        return label if self.amount or not self.quantity else f"{label} x {self.quantity.formula}"
 
 
-def find_layout(money: NumericColumns) -> Layout:
-    layouts = _by_arithmetic(money) or _by_header(money)
-    if not layouts:
-        raise _no_costs(money)
+def possible_layouts(money: NumericColumns) -> list[Layout]:
+    """Those that the table leaves open, without any that only repeats or sums up another."""
     distinct: dict[object, Layout] = {}
+    layouts = _by_arithmetic(money) or _by_header(money)
     for layout in layouts:
-        key = tuple(layout.amount.cells) if layout.amount and len(layouts) > 1 else layout
-        distinct.setdefault(key, layout)
+        distinct.setdefault(tuple(layout.amount.cells) if layout.amount and layouts[1:] else layout, layout)
     layouts = list(distinct.values())
-    layouts = _without_parts(money, [each for each in layouts if not _holds_subtotals(money, each, layouts)])
-    if len(layouts) == 1:
-        return layouts[0]
-    options = [_option(money.grid, layout) for layout in layouts]
-    amounts = [layout.amount for layout in layouts if layout.amount]
-    years = all(any(char.isdigit() for char in column.title) for column in amounts)
-    bidders = len({fold(column.name) for column in amounts}) < 2 and not years
-    versions = any(
-        set(fold(column.name).split()) & set(word_list("headers")["versions"]) for column in amounts
-    )
-    if len(amounts) == len(layouts) and not (years or bidders or versions):
-        added = " + ".join(column.letter for column in amounts)
-        options.append((f"The sum of columns {added}", {"columns": {"amount": added}}))
-    ask = "Whose prices are the baseline?" if bidders and len(amounts) != 1 else "Which is the baseline?"
-    if years and amounts:
-        ask = "Which year or column is the baseline?"
-    raise Ambiguous(f"{len(layouts)} sets of figures stand side by side. {ask}", options)
+    if len(layouts) == 2 and all(each.amount for each in layouts):
+        for one, other in (layouts, layouts[::-1]):
+            if not one.price and holds_subtotals(money, one.money, other.money):
+                return [other]
+    return _without_parts(money, layouts)
 
 
 def _by_arithmetic(money: NumericColumns) -> list[Layout]:
     used = {column for product in money.products for column in product[:3]}
     # A bid's total may be repeated on each of its rows.
-    others = [
-        column for column in money.named(*_AMOUNTS) if column not in used and not _repeats(money, column)
-    ]
+    others = [column for column in _amounts(money) if column not in used and not _repeats(money, column)]
     layouts = [Layout(each.amount, each.quantity, each.price, "arithmetic") for each in money.products]
     if len(layouts) == 1 and layouts[0].amount:
         amount = layouts[0].amount
@@ -109,6 +96,11 @@ def _by_arithmetic(money: NumericColumns) -> list[Layout]:
     return layouts and layouts + [Layout(column, layouts[0].quantity) for column in others]
 
 
+def _amounts(money: NumericColumns) -> list[Column]:
+    named = money.named("amount", "cost", "period")
+    return [column for column in named if not column.holds_identifiers] or named
+
+
 def _repeats(money: NumericColumns, column: Column) -> bool:
     first, *others = money.figures[column]
     return bool(first) and set(others) == {first}
@@ -121,24 +113,36 @@ def _is_unit_price(money: NumericColumns, column: Column) -> bool:
 
 def _is_taxed(money: NumericColumns, net: Column, gross: Column) -> bool:
     """Whether a tax column, or one fixed rate, lies between two columns."""
-    if any(adds_up(gross, [net, tax], money.figures) for tax in money.named("tax")):
+    taxes = money.named("tax")
+    if any(adds_up(gross, [net, *some], money.figures) for some in (taxes, *([tax] for tax in taxes))):
         return True
     pairs = [(one, other) for one, other in zip(money.figures[net], money.figures[gross], strict=True) if one]
     ratios = {round(other / one, 2) for one, other in pairs}
     says_so = any(
         word in fold(gross.title).split() for word in ("incl", "inkl", "ttc", "gross", "brutto", "vat", "mva")
     )
-    return says_so and bool(ratios) and all(1 <= ratio <= 1.3 for ratio in ratios)
+    return says_so and bool(ratios) and all(1 <= ratio <= 1 + _HIGHEST_TAX for ratio in ratios)
+
+
+def is_restated(money: NumericColumns, amount: Column, other: Column) -> bool:
+    """Whether a column gives the same money with tax, in another currency, or for another length of time."""
+    currencies = [currencies_in(column.title) for column in (amount, other)]
+    converted = all(currencies) and currencies[0] != currencies[1]
+    same = money.figures[amount] == money.figures[other]
+    return same or converted or _is_taxed(money, amount, other) or _makes_a_year(money, other, amount)
 
 
 def _by_header(money: NumericColumns) -> list[Layout]:
     quantity, prices = money.quantity, money.named("unit_price", "price")
-    amounts = money.named(*_AMOUNTS) or ([] if quantity else money.named("price"))
+    amounts = _amounts(money) or ([] if quantity else money.named("price"))
     amounts = [column for column in amounts if column not in money.credits] or amounts
     if not amounts and not quantity:
         amounts = [column for column in prices if times_a_year(column.title)]
+    measures = [column for column in money.named("") if column.counts_things]
+    if not amounts and not quantity and len(prices) == len(measures) == 1:
+        return [Layout(None, measures[0], prices[0])]
     if not amounts and not prices:
-        amounts = [column for column in money.named("") if column.has_currency]
+        amounts = [column for column in money.named("", "reference") if column.has_currency]
     if quantity and not prices and len(amounts) == 1 and amounts[0].role in ("cost", ""):
         return _each_or_in_all(money, quantity, amounts[0])
     if quantity and not amounts:
@@ -163,17 +167,25 @@ def _each_or_in_all(money: NumericColumns, quantity: Column, column: Column) -> 
     printed = {value for count, value in zip(counts, values, strict=True) if count is None}
     if all(count == 1 for count, _ in rows) or sum(value for _, value in rows) in printed:
         return [in_all]
-    return [each] if sum(count * value for count, value in rows) in printed else [each, in_all]
+    if sum(count * value for count, value in rows) in printed:
+        return [each]
+    # If one item costs twice as much in twice the quantity, that is not the price of one.
+    words = [other.cells for other in money.grid.columns if not other.numeric and not other.holds_dates]
+    seen: dict[tuple[Cell, ...], tuple[Decimal, Decimal]] = {}
+    in_step = []
+    for at in range(min(len(counts), _ROWS_COMPARED)):
+        if (count := counts[at]) and (value := values[at]):
+            earlier, was = seen.setdefault(tuple(cells[at] for cells in words), (count, value))
+            if count != earlier:
+                in_step.append(isclose(value / count, was / earlier, rel_tol=0.001))
+    if sum(in_step) > _NEARLY_ALL * len(in_step):
+        return [in_all]
+    return [in_all, each] if normal_unit(quantity.name) in ("day", "week", "month") else [each, in_all]
 
 
-def _holds_subtotals(money: NumericColumns, layout: Layout, layouts: Sequence[Layout]) -> bool:
+def holds_subtotals(money: NumericColumns, column: Column, lines: Column) -> bool:
     """Accountants set subtotals in a column of their own, which has few figures and the same sum."""
-    if len(layouts) != 2 or layout.price or not all(each.amount for each in layouts):
-        return False
-    (other,) = (each.money for each in layouts if each is not layout)
-    outer, inner = (
-        list(filter(None, column.numbers(money.mark(column)))) for column in (layout.money, other)
-    )
+    outer, inner = (list(filter(None, each.numbers(money.mark(each)))) for each in (column, lines))
     return len(outer) < len(inner) and any(
         abs(float(sum(outer)) - times * float(sum(inner))) < 1 for times in (1, 2, 3)
     )
@@ -193,6 +205,7 @@ def _without_parts(money: NumericColumns, layouts: list[Layout]) -> list[Layout]
         unnamed = money.named("")
         if (
             amount.role != "period"
+            and not all(other.role == "period" and not is_part_of_a_year(other.name) for other in others)
             and any(adds_up(amount, parts, money.figures) for parts in (others, others + unnamed))
             and (is_total(amount.title) or layouts[0].basis == "arithmetic")
         ):
@@ -204,47 +217,3 @@ def _makes_a_year(money: NumericColumns, part: Column, year: Column) -> bool:
     times = times_a_year(part.title) or 0
     pairs = zip(money.figures[part], money.figures[year], strict=True)
     return times > 1 and all(abs(one * times - whole) <= times for one, whole in pairs if one)
-
-
-def _option(grid: Grid, layout: Layout) -> Option:
-    column = layout.money
-    label = column.group if column.group and column.role != "period" else column.title
-    if sum(other.group == column.group and other.role == column.role for other in grid.columns) > 1:
-        label = column.title
-    label = f"{label} (column {column.letter})" if label else f"Column {column.letter}"
-    if not layout.amount:
-        label += " as the price of one"
-    return label, {"columns": {role: grid.call(each) for role, each in layout.roles.items()}}
-
-
-def _no_costs(money: NumericColumns) -> Ambiguous:
-    grid = money.grid
-    roles = {column.role for column in grid.columns if column.exact}
-    if not grid.rows:
-        return Ambiguous("it has a header but no rows. Fill it in, or remove it.", weak=True)
-    unknown = money.named("", "unit_price", "price", "other")
-    if (roles & {"quantity", "unit"} and not unknown) or (roles & MONEY and not money.named(*MONEY, "")):
-        message = (
-            "it has no prices or amounts, so it is an unpriced form. Fill them in, or add the priced file."
-        )
-        return Ambiguous(message, weak=True)
-    layouts = [Layout(column) for column in unknown or money.named("label", "quantity")]
-    factors = [money.quantity] if money.quantity else unknown[:1] if len(unknown) == 2 else []
-    products = [Layout(None, one, other) for one in factors for other in unknown if other is not one]
-    layouts = products + layouts if money.quantity else layouts + products
-    message = (
-        f"which column holds the amounts? No header or arithmetic shows it. {_samples(grid.columns, grid)}"
-    )
-    return Ambiguous(message, [_option(grid, layout) for layout in layouts], weak=True)
-
-
-def _samples(columns: Sequence[Column], grid: Grid) -> str:
-    at = next((at for at, row in enumerate(grid.rows[:50]) if any(map(figure, row))), None)
-    if at is None:
-        return "It has no numbers."
-    cells = [
-        f"{column.letter}{grid.numbers[at]} ({column.title[:40] or 'no header'}) is {text[:40]!r}"
-        for column in columns
-        if (text := text_of(column.cells[at]))
-    ]
-    return f"For example, {listed(cells, 12)}."

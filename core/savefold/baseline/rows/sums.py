@@ -1,89 +1,187 @@
-"""Finds the rows that equal the sum of a run of their neighbours."""
+"""The rule that finds the rows which add up their neighbours, in any language."""
 
-from collections.abc import Collection, Sequence
+from bisect import bisect_left, insort
+from collections.abc import Iterator, Mapping, Set
+from itertools import islice
 from typing import NamedTuple
 
+from savefold.baseline.labels import add_on, is_final_total, is_total
+from savefold.baseline.rows.kinds import RowKind
+from savefold.baseline.rows.labelling import Claim, Labelling, Weight, claim, is_near, is_sharp
+from savefold.baseline.rows.likeness import differences, has_own_code, heads_next
 
-class SummedRows(NamedTuple):
-    """The lines that a row adds up."""
-
-    size: int
-    first: int
-    last: int
+CLOSING_ROWS = 4
+"""How far from a table's end a grand total may stand, behind its tax and the like."""
+_ROUNDS = 4
+MANY_LINES = 4
+NEAR_MISS = 0.1
+_HINT, _SIGN, _PATTERN = 1, 2, 4
+"""Points for the evidence that a sum is no coincidence."""
+_LIKELY_POINTS, _DOUBTFUL_POINTS = 5, 3
+_SEARCH = 1 / 1000
+"""Wider than any rounding, so that no edge which could match is passed over."""
 
 
 class _Edge(NamedTuple):
+    """Where a group of lines may start, with the sum and the number of the lines walked before it."""
+
     total: float
-    size: int
+    lines: int
     at: int
+    firm: bool
+    """It is an end of the table, or beside a heading, an empty row or a total."""
 
 
-def close(printed: float, added: float, count: int, step: float) -> bool:
-    """Allows for each of `count` figures having been rounded to `step`."""
-    return (
-        abs(printed - added)
-        <= max(0.0051, min(step * (count + 1) / 2, abs(printed) / 2000)) + abs(printed) * 1e-12
+class _Match(NamedTuple):
+    span: range
+    lines: int
+    edge: _Edge
+    lines_walked: int
+
+
+def sums_above(table: Labelling) -> Iterator[Claim]:
+    return _sums(table, 1)
+
+
+def sums_below(table: Labelling) -> Iterator[Claim]:
+    return _sums(table, -1)
+
+
+def grand_total(table: Labelling) -> Iterator[Claim]:
+    """It shows only once the totals that head its sections, or that do not match them, are known."""
+    if any(at not in table.covers or table.covers[at].start > at for at in table.totals):
+        yield from _sums(table, 1)
+
+
+def _sums(table: Labelling, ahead: int) -> Iterator[Claim]:
+    """A match that does not convince may hide a true one, so the walk is repeated without it."""
+    rows = table.rows
+    if table.proven:
+        return
+    worded = {at for at in rows.unpriced.intersection(rows.worded) if is_total(rows.label(at))}
+    chapters = {at for at in rows.unpriced - rows.amount_only if heads_next(rows, at, ".")}
+    suspects = {at for at in table.free(rows.bare | worded | chapters) if rows.values[at]}
+    if not suspects and all(at in table.covers for at in table.totals):
+        return
+    apart = {at for at in suspects if at in worded or at in chapters or _breaks_pattern(table, at, ahead)}
+    refused: dict[int, Weight] = {}
+    twins: list[int] = []
+    for _ in range(_ROUNDS):
+        found = _walk(table, suspects - refused.keys(), apart, ahead)
+        weak = {at: weight for at, weight in _weighed(table, found, ahead) if weight is not Weight.LIKELY}
+        twins += [at for at in weak if found[at].lines == 1]
+        refused |= weak
+        if not weak:
+            break
+    covers = {at: match.span for at, match in found.items() if at not in refused and at not in table.covers}
+    if ahead < 0:  # A total of the lines above is no heading of the discount and the balance below it.
+        covers = {at: span for at, span in covers.items() if not _closes_lines(table, at, covers)}
+    yield Claim(Weight.LIKELY, dict.fromkeys(table.free(covers), RowKind.TOTAL), covers)
+    for weight in (Weight.DOUBTFUL, Weight.POSSIBLE):
+        yield claim(weight, RowKind.TOTAL, {at for at in refused if refused[at] is weight}.difference(twins))
+    yield claim(Weight.POSSIBLE, RowKind.PART, twins if ahead > 0 else ())
+
+
+def _closes_lines(table: Labelling, at: int, covers: Mapping[int, range]) -> bool:
+    rows = table.rows
+    if (
+        table.size(range(at + 1, len(rows))) > CLOSING_ROWS
+        or at + 1 not in rows.bare
+        or table.lines_above[at] < 2
+    ):
+        return False
+    return is_near(
+        rows.values[at], table.above[at] - sum(table.counted[row] for row in covers if row < at), NEAR_MISS
     )
 
 
-def is_sharp(value: float) -> bool:
-    """Too many digits to be equal by chance."""
-    return len(f"{abs(value):.2f}".replace(".", "").strip("0")) >= 4
+def _breaks_pattern(table: Labelling, at: int, ahead: int) -> bool:
+    """A quick test for rows that are worth comparing with their neighbours."""
+    rows, line = table.rows, at - ahead
+    if not 0 <= line < len(rows):
+        return False
+    if line not in rows.bare or (rows.descriptions[line] and not rows.descriptions[at]):
+        return True
+    return (not rows.quantities[at] and bool(rows.quantities[line])) or len(rows.codes[at]) < len(
+        rows.codes[line]
+    )
 
 
-def sweep(
-    values: Sequence[float | None],
-    totals: Collection[int],
-    suspects: Collection[int],
-    *,
-    upwards: bool,
-    step: float,
-    singles: bool,
-    breaks: Collection[int],
-) -> dict[int, SummedRows]:
-    """Walks the rows, and matches `totals` and `suspects` against the lines walked since some edge.
+def _walk(table: Labelling, suspects: Set[int], apart: Set[int], ahead: int) -> dict[int, _Match]:
+    """Matches totals and suspects with the lines walked since some edge. An unmatched suspect is a line."""
+    rows, end = table.rows, len(table.rows)
+    start, back, sums = 0 if ahead > 0 else end, ahead < 0, table.above
+    stops = sorted({*suspects, *table.excluded}, reverse=ahead < 0)
+    outermost = set(islice((at for at in stops if rows.values[at]), CLOSING_ROWS))
+    edges, found = [_Edge(0.0, 0, start, True)], dict[int, _Match]()
+    removed, removed_lines, last = 0.0, 0, edges[0]
 
-    An edge is the start, a row without a value, a match, or a row in `breaks`. A total is never counted,
-    and a suspect is counted unless it matches. `singles` lets a suspect match one line.
-    """
-    order = range(len(values) - 1, -1, -1) if upwards else range(len(values))
-    ahead = -1 if upwards else 1
-    running, count, latest = 0.0, 0, 0.0
-    edges = [_Edge(0.0, 0, order[0])]
-    every = edges.copy()
-    found: dict[int, SummedRows] = {}
-    largest = max(map(abs, filter(None, values)), default=0) if suspects else 0
-    for at in order:
-        value = values[at]
-        if value and (at in totals or at in suspects):
-            is_total = at in totals
-            near = (
-                every[:-400:-1] + every[:1]
-                if is_total
-                else edges[:-9:-1] + edges[:1]
-                if len(edges) > 1
-                else edges
-            )
-            for edge in near:
-                if abs(running - edge.total - value) > abs(value) / 2000 + 0.0051:
-                    continue
-                lines = 1 if latest == value and count > edge.size else count - edge.size
-                slack = step if is_total or lines > 3 or is_sharp(value) else 0
-                if lines >= (1 if is_total or singles else 2) and close(
-                    value, running - edge.total, lines, slack
-                ):
-                    found[at] = SummedRows(lines, *sorted((edge.at, at - ahead)))
-                    while edges[-1].size > edge.size:
-                        edges.pop()
+    def edge_at(place: int, firm: bool) -> _Edge:
+        total = (sums[place] - sums[start]) * ahead - removed
+        return _Edge(
+            total, abs(table.lines_above[place] - table.lines_above[start]) - removed_lines, place, firm
+        )
+
+    for at in stops:
+        value, firm = rows.values[at], at not in suspects
+        wanted, slack = (sums[at + back] - sums[start]) * ahead - removed - value, abs(value) * _SEARCH + 0.01
+        starts = edges[bisect_left(edges, (wanted - slack,)) : bisect_left(edges, (wanted + slack,))]
+        if not (firm or starts or at in apart or at in outermost):
+            continue
+        here, stated = edge_at(at + back, False), table.kind(at) is RowKind.TOTAL
+        if value and (stated or not firm):
+            starts.sort(key=lambda edge: (-edge.lines, not edge.firm))
+            if at in apart or (stated and not is_final_total(rows.label(at))):
+                # A register prints no total for a cheque of one row, so a group may start at any line.
+                places = range(here.at - ahead, last.at, -ahead)
+                starts += (edge for place in places if (edge := edge_at(place, False)).lines < here.lines - 1)
+            for edge in starts:
+                lines = here.lines - edge.lines
+                rounded = lines if stated or lines >= MANY_LINES or (lines > 1 and is_sharp(value)) else 0
+                if lines and table.equal(value, here.total - edge.total, rounded):
+                    found[at] = _Match(range(*sorted((edge.at, here.at))), lines, edge, here.lines)
+                    removed, removed_lines = removed + value * (not firm), removed_lines + (not firm)
+                    firm = firm or edge.firm
                     break
-            if is_total or at in found:
-                value = None
-        if value:
-            running, count, latest = running + value, count + 1, value
-        after_line = value and (at in breaks or (count == 1 and at in suspects and abs(value) == largest))
-        if value is None or after_line:
-            edge = _Edge(running, count, at + ahead)
-            for known in (edges, every):
-                if known[-1].size != count:
-                    known.append(edge)
+        closing = not firm and at in outermost and abs(value) >= rows.largest / 2
+        if firm or closing or at in found or at in apart:
+            edge = edge_at(at + (ahead > 0), firm)
+            if edge.lines > last.lines or edge.firm > last.firm:
+                insort(edges, edge)
+            last = edge._replace(firm=edge.firm or (last.firm and edge.lines == last.lines))
     return found
+
+
+def _weighed(table: Labelling, found: Mapping[int, _Match], ahead: int) -> Iterator[tuple[int, Weight]]:
+    """Whether each row without the word `total` is one, or a line that equals a sum by chance."""
+    rows = table.rows
+    matches = {at: match for at, match in found.items() if at not in table.labels}
+    groups = [match for match in matches.values() if match.lines > 1]
+    group_starts, group_ends = {each.edge.lines for each in groups}, {each.lines_walked for each in groups}
+    any_start = {match.edge.lines for match in found.values()}
+    for at, match in matches.items():
+        inward = reversed(match.span) if ahead > 0 else match.span
+        line = next(row for row in inward if table.counted[row] and row not in found)
+        value, after, several = rows.values[at], at + ahead, match.lines > 1
+        coded = has_own_code(rows, at, line)
+        closes = after in found or match.lines_walked in any_start or _ends_group(table, after, line)
+        adjoins = match.edge.lines in group_ends or match.lines_walked in group_starts
+        points = (
+            _SIGN * differences(rows, at, line)
+            + _SIGN * closes
+            + _SIGN * (several and (is_sharp(value) or at - ahead in found))
+            + _SIGN * (several and is_sharp(value) and value % 1 > 0)
+            + _PATTERN * (adjoins if several else closes and bool(groups) and not coded)
+            + _HINT * (match.edge.firm + min(match.lines, MANY_LINES) - 2)
+            - _SIGN * coded
+        )
+        doubtful = Weight.DOUBTFUL if points >= _DOUBTFUL_POINTS and several else Weight.POSSIBLE
+        yield at, Weight.LIKELY if points >= _LIKELY_POINTS else doubtful
+
+
+def _ends_group(table: Labelling, after: int, line: int) -> bool:
+    """Whether the row after a sum is anything but one more line like those in it."""
+    rows = table.rows
+    if not 0 <= after < len(rows) or not table.counted[after]:
+        return True
+    return bool(add_on(rows.label(after), loosely=True)) or (after in rows.bare and line not in rows.bare)

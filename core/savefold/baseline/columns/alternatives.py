@@ -1,20 +1,56 @@
-"""Finds tables whose rows are alternatives: one for each bidder, year or version."""
+"""Rows that are alternatives, one for each bidder, year or version, and those that an answer selects."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from savefold.baseline.answers import one_column
 from savefold.baseline.columns.grid import Column, Grid
+from savefold.baseline.columns.headers import versions_in
 from savefold.baseline.columns.layouts import Layout
 from savefold.baseline.labels import own_words, says
 from savefold.baseline.reading import Ambiguous, Option, listed
+from savefold.bundle.data import ReadingInstructions
+from savefold.common.text import plain
 from savefold.tables.numbers import number
 from savefold.tables.table import Cell
 from savefold.tables.words import fold, word_list
 
 _MOST_VALUES = 60
+_FIRST_ROWS = 5000
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?:[-/](?:20)?\d\d$(?<!-0\d)(?<!-1[0-2]))?(?!\d)")
 _CHOOSERS = ("variant", "supplier")
+
+
+def _same(text: str) -> object:
+    """`1`, `1.0` and `01` are one rank."""
+    return value if (value := number(text)) is not None else plain(text)
+
+
+def chosen_rows(
+    grid: Grid, costs: ReadingInstructions, currencies: Sequence[str]
+) -> tuple[Sequence[int], set[Column]]:
+    """The positions that `where` selects, and the columns that it names."""
+    rows: Sequence[int] = range(len(grid.rows))
+    used = set()
+    for name, values in costs.where.items():
+        if fold(name) == "currency" and len(set(currencies) - {""}) > 1:
+            texts = currencies
+        else:
+            column = one_column(grid, name, costs)
+            texts = column.texts
+            used.add(column)
+        present = list(dict.fromkeys(texts))
+        keys = {text: _same(text) for text in present}
+        for value in values:
+            if _same(value) not in keys.values():
+                raise Ambiguous(
+                    f"no row has `{name}: {value}`, as {costs.concept_file} asks. "
+                    f"That column holds: {listed(list(filter(None, present)), 30)}."
+                )
+        wanted = set(map(_same, values))
+        rows = [at for at in rows if keys[texts[at]] in wanted]
+    return rows, used
 
 
 def check_alternatives(
@@ -33,7 +69,7 @@ def check_alternatives(
         if column not in skipped
         and list(words) != [column]
         and (not column.numeric or column.role in ("variant", "label", ""))
-        and len(set(column.cells[:5000])) <= _MOST_VALUES
+        and len(set(column.cells[:_FIRST_ROWS])) <= _MOST_VALUES
     ]
     # A bidder's name makes a better question than the bidder's rank.
     for column in sorted(columns, key=lambda column: (column.numeric, column.role not in _CHOOSERS)):
@@ -46,7 +82,9 @@ def check_alternatives(
         name = grid.call(column)
         income, spending = _sides(column, values)
         options: list[Option]
-        if income and spending and not _mostly_negative(layout.money, column, rows, income):
+        # Headings for income and spending stand on rows of their own, and are left to the rules for rows.
+        marked = 2 * sum(column.cells[at] != "" for at in rows[:_FIRST_ROWS]) > len(rows[:_FIRST_ROWS])
+        if income and spending and marked and not _mostly_negative(layout.money, column, rows, income):
             problem = f"the column `{column.title}` marks both income and spending"
             label = f"{column.title}: {listed(spending, 3)}"
             keys: dict[str, object] = {
@@ -82,7 +120,7 @@ def _holds_alternatives(
     keys = [other for other in words if other is not column] or ([code] if code else [])
     if "date" in roles and len(set(roles["date"].cells)) > len(values):
         return False  # Payments on many dates add up.
-    versions = all(set(fold(value).split()) & set(word_list("headers")["versions"]) for value in values)
+    versions = all(map(versions_in, values))
     if column.role == "variant" or versions or _are_years(values):
         return bool(_twins(column, keys, rows, 0.5))
     if not keys or "reference" in roles or column.role in ("category", "section"):
@@ -119,7 +157,7 @@ def _goes_with(column: Column, other: Column, rows: Sequence[int]) -> bool:
 
 
 def _mostly_negative(money: Column, column: Column, rows: Sequence[int], values: Sequence[str]) -> bool:
-    amounts = [number(money.cells[at]) for at in rows[:5000] if column.texts[at] in values]
+    amounts = [number(money.cells[at]) for at in rows[:_FIRST_ROWS] if column.texts[at] in values]
     return sum(amount < 0 for amount in amounts if amount) > sum(map(bool, amounts)) / 2
 
 

@@ -1,0 +1,203 @@
+"""Columns that a layout ignores, although they could change its total: signs, factors and more money."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import compress
+
+from savefold.baseline.answers import one_column
+from savefold.baseline.columns.grid import Column, Grid, combined, constant
+from savefold.baseline.columns.layouts import Layout, holds_subtotals, is_restated
+from savefold.baseline.columns.numeric import NumericColumns
+from savefold.baseline.labels import is_plain_total, is_total, says
+from savefold.baseline.reading import Ambiguous, Provable, listed
+from savefold.bundle.data import ReadingInstructions
+from savefold.common.text import plain
+from savefold.tables.frequency import has_word, is_span, times_a_year
+from savefold.tables.numbers import number
+from savefold.tables.units import priced_per
+from savefold.tables.words import fold, word_list
+
+_PRICE_UNITS = {0, 1, 10, 100, 1000, 10_000}
+_MOST_MARKS = 12
+"""A column with more distinct values than this does not mark rows as debits and credits."""
+_FIRST_ROWS = 200
+_OVERLAP = 0.2
+"""A column fills the gaps of another if no more than this share of its rows have a figure in both."""
+_NEAR = 0.5
+_TRIFLE = 0.005
+
+
+def with_ignored_columns(money: NumericColumns, layout: Layout) -> Layout:
+    layout = _with_refunds(money, layout)
+    used = {part for column in layout.roles.values() for part in (column, *column.parts)}
+    unused = [
+        column
+        for column in money.named("", "amount", "cost", "price", "quantity", "other", percents=True)
+        if column not in used and not column.holds_identifiers and not says(column.name, "tax")
+    ]
+    if layout.amount:
+        _check_more_money(money, layout, unused)
+        _check_counts(money.grid, layout, unused)
+    elif layout.price and (others := list(_other_prices(money, layout, layout.price, unused))):
+        raise Provable(
+            f"it states no amounts, and they may not be simply `{layout.price.title}` x the quantity. "
+            "How are they worked out?",
+            [each.option(money.grid, label) for label, each in (*others, ("Quantity x price", layout))],
+        )
+    return layout
+
+
+def _other_prices(
+    money: NumericColumns, layout: Layout, price: Column, unused: Sequence[Column]
+) -> Iterator[tuple[str, Layout]]:
+    def priced(operator: str, other: Column) -> Layout:
+        return replace(layout, price=combined((price, other), operator))
+
+    for unit in money.grid.columns:
+        if unit.role == "unit" and not unit.numeric and any(priced_per(text) > 1 for text in set(unit.texts)):
+            yield f"Each price is for as many as `{unit.title}` says", priced("/", unit)
+    if (count := priced_per(price.title)) > 1:
+        yield f"Each price is for {count:,}", priced("/", constant(count, len(price.cells)))
+    for column in unused:
+        name = f"`{column.formula}`"
+        if says(column.name, "credit"):
+            yield f"Less {name}, as a percentage", priced("less", column)
+            if layout.quantity and not column.percent:
+                net = combined((combined((price, layout.quantity), "*"), column), "-")
+                yield f"Less {name}, as an amount", Layout(net, layout.quantity)
+        elif says(column.name, "markup"):
+            yield f"Plus {name}, as a percentage", priced("plus", column)
+        elif column.role == "quantity" or (is_span(column.name) and not times_a_year(price.title)):
+            yield f"Times {name} as well", priced("*", column)
+            if not is_span(column.name):
+                yield f"{name} is the quantity", replace(layout, quantity=column)
+        elif {0, 1} < {0, 1, *money.figures[column]} <= _PRICE_UNITS and not column.percent:
+            yield f"Each price is for as many as {name} says", priced("/", column)
+        elif layout.quantity and not column.percent and (column.has_currency or says(column.name, "charge")):
+            whole = combined((combined((price, layout.quantity), "*"), column), "+")
+            yield f"Plus {name}", Layout(whole, layout.quantity)
+
+
+def _check_more_money(money: NumericColumns, layout: Layout, unused: Sequence[Column]) -> None:
+    """What stands to the left of an amount is taken to be in it already."""
+    grid, amount = money.grid, layout.money
+    later = [each for each in unused if each.index > amount.index and each not in money.credits]
+    charges = [each for each in later if says(each.name, "charge") and not each.percent]
+    more = [each for each in unused if each in charges or _fills_gaps(money, each, amount)]
+    discounts = [each for each in later if says(each.name, "credit")]
+    changed = [combined((amount, *more), "+")] if more else []
+    changed += [combined((amount, each), "less" if each.percent else "-") for each in discounts]
+    rivals = [each for each in layout.passed_over if not says(each.name, "derived")]
+    rivals += [each for each in unused if not layout.price and _runs_beside(money, each, amount)]
+    rivals = [each for each in rivals if each not in more and not is_restated(money, amount, each)]
+    if changed or rivals:
+        names = listed([f"`{each.formula}`" for each in (*more, *discounts, *rivals)])
+        options = [Layout(each, layout.quantity).option(grid) for each in (*changed, *rivals)]
+        options.insert(len(changed), layout.option(grid, f"`{amount.formula}` alone"))
+        message = f"{names} may hold money that `{amount.formula}` leaves out. Which is the baseline?"
+        raise (Ambiguous if changed else Provable)(message, options)
+
+
+def _check_counts(grid: Grid, layout: Layout, unused: Sequence[Column]) -> None:
+    """Any number beside a `Price` may be its quantity, and a count of users or the like beside a `Cost`."""
+    amount = layout.money
+    counts = [each for each in unused if not (each.role or each.percent or each.has_currency)]
+    if not (amount.role == "price" and amount.exact):
+        counts = [each for each in counts if has_word(each.name, "things")]
+    if counts and amount.role in ("cost", "price") and not layout.quantity:
+        options = [Layout(None, count, amount).option(grid) for count in counts]
+        message = f"`{amount.title}` may be the price of one, or of the whole row. Which is it?"
+        raise Provable(message, [*options, layout.option(grid, f"`{amount.title}` alone")])
+
+
+def _runs_beside(money: NumericColumns, column: Column, amount: Column) -> bool:
+    """Whether a column under an unknown header is about as large as the amounts, as another version is."""
+    if column.role or column.percent or column.counts_things or amount.parts or is_total(amount.name):
+        return False
+    pairs = [pair for pair in zip(money.figures[column], money.figures[amount], strict=True) if all(pair)]
+    near = sum(abs(one - other) < _NEAR * abs(other) for one, other in pairs)
+    return near > max(1, (1 - _OVERLAP) * len(pairs))
+
+
+def _fills_gaps(money: NumericColumns, column: Column, amount: Column) -> bool:
+    """Whether a column has its figures where the amounts have none, as estimates beside quotes do."""
+    if column.role in ("quantity", "other", "price") or column.percent or amount.parts or not column.index:
+        return False
+    pairs = [pair for pair in zip(money.figures[column], money.figures[amount], strict=True) if pair[0]]
+    alone = [value for value, other in pairs if not other]
+    return (
+        len(alone) >= (1 - _OVERLAP) * (len(pairs) - 1)
+        and sum(map(abs, alone)) > _TRIFLE * sum(map(abs, money.figures[amount]))
+        and not holds_subtotals(money, column, amount)
+    )
+
+
+def _with_refunds(money: NumericColumns, layout: Layout) -> Layout:
+    """Credits lower the costs where they are plainly refunds. In a bank statement they may be income."""
+    grid, debit = money.grid, layout.amount
+    credit = next((column for column in money.credits if column is not debit), None)
+    if not debit or not credit or layout.price:
+        return layout
+    net = combined((debit, credit), "-")
+    out, back = (column.numbers(money.mark(column)) for column in (debit, credit))
+    credited = [at for at, value in enumerate(back) if value and not is_plain_total(grid.label(at))]
+    names = [column for column in grid.columns if column.role in ("supplier", "description")]
+    paid = {column: set(map(fold, compress(column.texts, out))) - {""} for column in names}
+
+    def is_refund(at: int) -> bool:
+        known = any(fold(column.texts[at]) in texts for column, texts in paid.items())
+        return not out[at] and (known or says(f"{credit.name} {grid.label(at)}", "refund"))
+
+    # In double entry, the two sides cancel.
+    spent, returned = sum(filter(None, out)), sum(filter(None, back))
+    if abs(float(returned)) < spent and all(map(is_refund, credited)):
+        return replace(layout, amount=net)
+    raise Ambiguous(
+        f"`{credit.title}` may hold refunds, which lower the costs, or income and transfers. Which is it?",
+        [
+            (f"Refunds: {debit.title} less {credit.title}", {"columns": {"amount": net.letter}}),
+            (f"Not refunds: {debit.title} alone", {"columns": {"amount": grid.call(debit)}}),
+        ],
+    )
+
+
+def with_signs(grid: Grid, layout: Layout, costs: ReadingInstructions) -> Layout:
+    """Makes negative the rows that an answer's `negative` names."""
+    credited: set[int] = set()
+    for name, values in costs.negative.items():
+        marks = set(map(plain, values))
+        credited.update(
+            at for at, text in enumerate(one_column(grid, name, costs).texts) if plain(text) in marks
+        )
+    if not credited:
+        return layout
+    signed = replace(combined((layout.money,), "+"), credited=frozenset(credited))
+    return replace(layout, amount=signed) if layout.amount else replace(layout, price=signed)
+
+
+def check_signs(grid: Grid, amounts: Column, candidates: Sequence[Column]) -> None:
+    """Asks about a column that marks rows as credits, where their amounts have the sign of all the others."""
+    words = word_list("headers")
+    for column in candidates:
+        if len(set(column.cells[:_FIRST_ROWS])) > _MOST_MARKS or len(set(column.cells)) > _MOST_MARKS:
+            continue
+        marks = {text: fold(text) or text for text in dict.fromkeys(column.texts) if text != column.name}
+        credits = tuple(text for text, mark in marks.items() if mark in words["credit_marks"])
+        others = tuple(text for text in marks if text not in credits)
+        # A letter or two is a credit only against a debit.
+        paired = all(marks[text] in words["debit_marks"] for text in others if text)
+        if not credits or not others or not (paired or all(len(text) > 2 for text in credits)):
+            continue
+        values = zip(column.texts, map(number, amounts.cells), strict=True)
+        signs = {(text in credits, value > 0) for text, value in values if value}
+        if {(True, True), (False, True)} <= signs and (True, False) not in signs:
+            name, marked = grid.call(column), listed([f"`{text}`" for text in credits])
+            raise Provable(
+                f"`{column.formula}` marks some rows as {marked}, but their amounts have no "
+                "minus. What are they?",
+                [
+                    ("Refunds, which lower the costs", {"negative": {name: credits}}),
+                    ("Income or transfers, which do not count", {"where": {name: others}}),
+                    ("Costs like the others", {"negative": {name: ()}}),
+                ],
+            )
