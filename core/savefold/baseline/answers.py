@@ -14,7 +14,7 @@ from savefold.common.documents import dump_yaml
 from savefold.common.text import plain
 from savefold.tables.currencies import money_word, scale_in
 from savefold.tables.numbers import number
-from savefold.tables.words import fold
+from savefold.tables.words import normalise_words
 
 Instructions = TypeVar("Instructions", bound=TableInstructions)
 
@@ -51,14 +51,20 @@ def _worked_out(grid: Grid, formula: str, role: str) -> list[Column]:
 
 def matching_columns(grid: Grid, name: str, role: str = "") -> list[Column]:
     """By header, letter or number, then by the heading above it, then by a part of its header."""
-    columns, wanted = grid.columns, fold(name)
+    columns, wanted = grid.columns, normalise_words(name)
     kinds = {"amount": MONEY - {"unit_price", "price"}, "unit_price": {"unit_price", "price"}}.get(
         role, {role}
     )
-    within = [column for column in columns if wanted and f" {wanted} " in f" {fold(column.title)} "]
+    within = [
+        column for column in columns if wanted and f" {wanted} " in f" {normalise_words(column.title)} "
+    ]
     for found in (
         [column for column in columns if plain(name) in (plain(column.title), plain(column.name))],
-        [column for column in columns if wanted and wanted in (fold(column.title), fold(column.name))],
+        [
+            column
+            for column in columns
+            if wanted and wanted in (normalise_words(column.title), normalise_words(column.name))
+        ],
         [column for column in columns if name.strip().upper() in (column.letter, str(column.index + 1))],
         _worked_out(grid, name, role),
         [column for column in within if column.role in kinds],
@@ -71,7 +77,7 @@ def matching_columns(grid: Grid, name: str, role: str = "") -> list[Column]:
 
 
 def _role(word: str) -> str | None:
-    name = fold(word).replace(" ", "_")
+    name = normalise_words(word).replace(" ", "_")
     name = {"price": "unit_price", "rate": "unit_price", "cost": "amount", "id": "code"}.get(name, name)
     role, exact = meaning(word)
     return name if name in ROLES else role if exact and role in ROLES else None
@@ -82,7 +88,7 @@ def named_columns(grid: Grid, costs: ReadingInstructions) -> dict[str, Column | 
     found: dict[str, Column | None] = {}
     for key, value in costs.columns.items():
         ways = [(role, name) for word, name in ((key, value), (value, key)) if (role := _role(word))]
-        if len(ways) == 2 and fold(key).replace(" ", "_") not in ROLES:
+        if len(ways) == 2 and normalise_words(key).replace(" ", "_") not in ROLES:
             ways.reverse()
         if not ways and plain(value) in ("ignore", "none", "skip"):
             continue

@@ -19,7 +19,7 @@ from savefold.common.values import digest
 from savefold.tables.dates import dates_of
 from savefold.tables.numbers import is_blank, marks_in, number
 from savefold.tables.table import MAX_ROWS, Cell, Table, check_size, letter, text_of
-from savefold.tables.words import fold
+from savefold.tables.words import normalise_words
 
 # What a line's rows have in common, each under the names that versions of the format use.
 _KEYS = {
@@ -43,7 +43,7 @@ _ENVIRONMENT_TAGS = ("environment", "env", "stage")
 
 
 def _key(cell: Cell) -> str:
-    return fold(text_of(cell)[:100]).replace(" ", "")
+    return normalise_words(text_of(cell)[:100]).replace(" ", "")
 
 
 def focus_header(table: Table) -> int | None:
@@ -138,7 +138,7 @@ class Billing:
         other = self._find(*(name for name in _COSTS if self.places.get(name) != amount))
         self.mark = costs.decimal or self.mark
         groups, periods, passed = self._group(costs, amount, other)
-        currencies = {fold(key[len(_KEYS) - 1]).upper() for key in groups} - {""}
+        currencies = {normalise_words(key[len(_KEYS) - 1]).upper() for key in groups} - {""}
         if len(currencies) > 1:
             options = [
                 (f"The rows in {each}", {"where": {"BillingCurrency": (each,)}})

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from savefold.tables.currencies import money_word
 from savefold.tables.frequency import without_period
 from savefold.tables.table import BLOCK
-from savefold.tables.words import fold, word_list
+from savefold.tables.words import normalise_words, word_list
 
 ADD_ONS = ("tax", "contingency", "markup")
 _TELLING = (
@@ -40,16 +40,16 @@ def _pattern(kind: str) -> re.Pattern[str]:
 
 
 def says(label: str, kind: str) -> bool:
-    return bool(_pattern(kind).search(fold(label)))
+    return bool(_pattern(kind).search(normalise_words(label)))
 
 
 def starts(label: str, kind: str) -> bool:
-    return bool(_pattern(kind).match(_LOSS.sub(r"\1", fold(label)).removeprefix("total ")))
+    return bool(_pattern(kind).match(_LOSS.sub(r"\1", normalise_words(label)).removeprefix("total ")))
 
 
 def bounds(label: str, kind: str) -> bool:
     """Whether the label starts or ends with such a word, figures apart."""
-    text = _FIGURES.sub("", fold(label)).strip()
+    text = _FIGURES.sub("", normalise_words(label)).strip()
     return any(not found.start() or found.end() == len(text) for found in _pattern(kind).finditer(text))
 
 
@@ -59,7 +59,7 @@ def only_says(label: str, *kinds: str) -> bool:
 
 def own_words(label: str, *kinds: str) -> set[str]:
     """What is left of a label without figures, currencies, fillers and the words of these kinds."""
-    text = fold(label)
+    text = normalise_words(label)
     for kind in kinds:
         text = _pattern(kind).sub("", text)
     dull = {*word_list("rows")["fillers"], *word_list("headers")["with_or_without"]}
@@ -95,7 +95,7 @@ def is_payment(label: str) -> bool:
 @lru_cache(maxsize=4096)
 def add_on(label: str, loosely: bool = False) -> str:
     """`tax`, `markup`, `contingency` or nothing. `Overhead sign` is none, unless it is read loosely."""
-    if is_total(label) and set(fold(label).split()) & set(word_list("headers")["with_or_without"]):
+    if is_total(label) and set(normalise_words(label).split()) & set(word_list("headers")["with_or_without"]):
         return ""
     for kind in ADD_ONS:
         if says(label, kind) and (

@@ -11,7 +11,7 @@ from savefold.tables.dates import dates_of
 from savefold.tables.formats import read_tables
 from savefold.tables.numbers import figure, gaps, is_blank, marks_in, numbers_of
 from savefold.tables.table import Cell, Row, Table, columns_of, text_of, texts_of
-from savefold.tables.words import fold
+from savefold.tables.words import normalise_words
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def _places(row: Row, columns: Mapping[str, Sequence[str]]) -> dict[str, int]:
 
 
 def _key(text: str) -> str:
-    return fold(text).replace(" ", "")
+    return normalise_words(text).replace(" ", "")
 
 
 @dataclass(frozen=True)

@@ -35,18 +35,18 @@ class Resolver:
 
     def __init__(self, grid: Grid, remembered: HeaderMemory, recurs: Per | None) -> None:
         self.grid, self.remembered, self.recurs = grid, remembered, recurs
-        self._money: dict[str | None, NumericColumns] = {}
+        self._numeric: dict[str | None, NumericColumns] = {}
 
     def read(self, costs: ReadingInstructions) -> Reading:
-        if costs.decimal not in self._money:
-            self._money[costs.decimal] = NumericColumns(self.grid, costs.decimal)
-        money = self._money[costs.decimal]
-        columns = settle_columns(money, costs, self.remembered)
+        if costs.decimal not in self._numeric:
+            self._numeric[costs.decimal] = NumericColumns(self.grid, costs.decimal)
+        numeric = self._numeric[costs.decimal]
+        columns = settle_columns(numeric, costs, self.remembered)
         words = RowWords(self.grid, columns.layout, columns.roles, columns.words, columns.chosen)
         scale, currencies = columns.scale, columns.currencies
-        choice = _label(read_rows(words, money, scale), costs)
+        choice = _label(read_rows(words, numeric, scale), costs)
         if scale == 1 and not costs.scale and (scale := Decimal(scale_of_totals(choice.reading))) > 1:
-            choice = _label(read_rows(words, money, scale), costs)
+            choice = _label(read_rows(words, numeric, scale), costs)
             currencies = currencies or set(currencies_in(words.text(choice.reading.table.totals[-1])))
         chosen = choice.reading
         if not chosen.confirmed:
@@ -55,10 +55,10 @@ class Resolver:
         if not costs.scale and not chosen.table.rows.grid.table.signed:
             questions.ask_about_signs(chosen.table)
         table = with_final_amounts(chosen.table, _named(words, costs, "trust_total"))
-        times, periods = ({}, []) if costs.recurs == "once" else recurrence(table, money, columns.given)
+        times, periods = ({}, []) if costs.recurs == "once" else recurrence(table, numeric, columns.given)
         if costs.recurs:
             times = {at: count for at, count in times.items() if count}
-        if repriced := remarks.why_repriced(table, money):
+        if repriced := remarks.why_repriced(table, numeric):
             table = with_paid_prices(table)
         yearly = chosen.statement is not None and chosen.statement.result is not None
         sections, closed = sections_of(table)

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from savefold.common.values import DateOrder
 from savefold.tables.table import Cell, text_of
-from savefold.tables.words import fold, word_list
+from savefold.tables.words import normalise_words, word_list
 
 _CLOCK = re.compile(r"[T ,]+\d{1,2}:\d\d.*")
 _FILLERS = frozenset(("de", "of", "st", "nd", "rd", "th", "er"))
@@ -20,7 +20,7 @@ def readings(cell: Cell) -> tuple[date | None, date | None]:
         day = cell.date() if isinstance(cell, datetime) else cell
         return day, day
     text = _CLOCK.sub("", text_of(cell)[:60])
-    parts = [part for part in fold(text).split() if part not in _FILLERS]
+    parts = [part for part in normalise_words(text).split() if part not in _FILLERS]
     figures = [part for part in parts if part.isdecimal()]
     found = None
     if len(parts) == 1 and figures:

@@ -3,7 +3,7 @@
 import re
 from functools import cache, lru_cache
 
-from savefold.tables.words import fold, word_list
+from savefold.tables.words import normalise_words, word_list
 
 
 @cache
@@ -19,7 +19,7 @@ def _phrases() -> tuple[dict[str, int], re.Pattern[str]]:
 def times_a_year(text: str, alone: bool = False) -> int | None:
     """12 for `Cost/month` and 0 for `One-off`. `alone` allows no other words."""
     times, pattern = _phrases()
-    words = fold(text[:200].replace("/", " per "))
+    words = normalise_words(text[:200].replace("/", " per "))
     if alone:
         return times.get(words)
     if has_word(pattern.sub("", words), "irregular"):
@@ -30,15 +30,15 @@ def times_a_year(text: str, alone: bool = False) -> int | None:
 
 
 def without_period(text: str) -> str:
-    return _phrases()[1].sub("", fold(text.replace("/", " per ")))
+    return _phrases()[1].sub("", normalise_words(text.replace("/", " per ")))
 
 
 def has_word(text: str, kind: str) -> bool:
-    return not set(fold(text).split()).isdisjoint(word_list("periods")[kind])
+    return not set(normalise_words(text).split()).isdisjoint(word_list("periods")[kind])
 
 
 @lru_cache(maxsize=4096)
 def is_span(text: str) -> bool:
     """Whether a unit or a header counts time, as `Months` does and `Hours per month` does not."""
-    named = any(times_a_year(f"per {word}", True) for word in fold(text).split())
+    named = any(times_a_year(f"per {word}", True) for word in normalise_words(text).split())
     return has_word(text, "duration") or (named and times_a_year(text) is None)

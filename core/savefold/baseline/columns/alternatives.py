@@ -14,7 +14,7 @@ from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
 from savefold.tables.numbers import number
 from savefold.tables.table import Cell
-from savefold.tables.words import fold, word_list
+from savefold.tables.words import normalise_words, word_list
 
 _MOST_VALUES = 60
 _FIRST_ROWS = 5000
@@ -34,7 +34,7 @@ def chosen_rows(
     rows: Sequence[int] = range(len(grid.rows))
     used = set()
     for name, values in costs.where.items():
-        if fold(name) == "currency" and len(set(currencies) - {""}) > 1:
+        if normalise_words(name) == "currency" and len(set(currencies) - {""}) > 1:
             texts = currencies
         else:
             column = one_column(grid, name, costs)
@@ -163,9 +163,9 @@ def _mostly_negative(money: Column, column: Column, rows: Sequence[int], values:
 
 def _sides(column: Column, values: Sequence[str]) -> tuple[list[str], list[str]]:
     """The values that mark income, and those that mark spending, if that is what the column is for."""
-    if fold(column.name) in word_list("headers")["sides"]:  # `E/A` over `E` and `A`
-        letters = fold(column.name).split()
-        income, spending = ([value for value in values if fold(value) == each] for each in letters)
+    if normalise_words(column.name) in word_list("headers")["sides"]:  # `E/A` over `E` and `A`
+        letters = normalise_words(column.name).split()
+        income, spending = ([value for value in values if normalise_words(value) == each] for each in letters)
         return income, spending
     # A code such as `AUSG.PERS` has its side first.
     words = {value: value if " " in value else value.partition(".")[0] for value in values}

@@ -13,52 +13,54 @@ from savefold.baseline.reading import Ambiguous, Unpriced, listed
 from savefold.tables.currencies import currencies_in
 from savefold.tables.numbers import figure
 from savefold.tables.table import text_of
-from savefold.tables.words import fold
+from savefold.tables.words import normalise_words
 
 _STATEMENT_ROWS = 80
 
 
-def answered_layout(money: NumericColumns, given: Mapping[str, Column], basis: str) -> Layout:
+def answered_layout(numeric: NumericColumns, given: Mapping[str, Column], basis: str) -> Layout:
     """Fills in what an answer leaves out."""
     amount, quantity, price = given.get("amount"), given.get("quantity"), given.get("unit_price")
-    for product in money.products:
+    for product in numeric.products:
         pairs = zip((quantity, price, amount), product, strict=False)
         if all(mine in (None, found) for mine, found in pairs):
             return Layout(product.amount, product.quantity, product.price, basis)
     if amount is None and price is None:
-        return replace(find_layout(money), quantity=quantity)
-    quantity = quantity or (money.quantity if money.quantity not in (amount, price) else None)
+        return replace(find_layout(numeric), quantity=quantity)
+    quantity = quantity or (numeric.quantity if numeric.quantity not in (amount, price) else None)
     if amount is None and quantity is None:
         return Layout(price, basis=basis)
     return Layout(amount, quantity, price, basis)
 
 
-def find_layout(money: NumericColumns) -> Layout:
-    layouts = possible_layouts(money)
+def find_layout(numeric: NumericColumns) -> Layout:
+    layouts = possible_layouts(numeric)
     if len(layouts) != 1:
-        raise _which_figures(money, layouts) if layouts else _which_column(money)
+        raise _which_figures(numeric, layouts) if layouts else _which_column(numeric)
     return layouts[0]
 
 
-def _which_figures(money: NumericColumns, layouts: Sequence[Layout]) -> Ambiguous:
-    grid, columns = money.grid, [layout.money for layout in layouts]
+def _which_figures(numeric: NumericColumns, layouts: Sequence[Layout]) -> Ambiguous:
+    grid, columns = numeric.grid, [layout.money for layout in layouts]
     dated = sum(any(map(str.isdigit, column.title)) for column in columns) >= max(len(columns) - 1, 2)
     # Two tables side by side each have their own descriptions, where bidders share them.
     between = [each for each in grid.columns if columns[0].index < each.index < columns[-1].index]
     apart = any(each.role in ("description", "code") and not each.numeric for each in between)
-    bidders = len({fold(each.name) for each in columns}) == 1 < len(set(columns)) and not (dated or apart)
+    bidders = len({normalise_words(each.name) for each in columns}) == 1 < len(set(columns)) and not (
+        dated or apart
+    )
     # The years of an income statement are history, where those of a project's budget may add up.
     labels = map(grid.label, range(min(len(grid.rows), _STATEMENT_ROWS)))
     history = dated and any(starts(label, "result") for label in labels)
     options = [layout.option(grid) for layout in layouts]
-    if not (bidders or history) and (added := _added_up(money, layouts)):
+    if not (bidders or history) and (added := _added_up(numeric, layouts)):
         months = all(is_part_of_a_year(each.name) for each in columns)
         options.insert(0 if months else len(options), added.option(grid))
     ask = "Whose prices are" if bidders else "Which year or column is" if dated else "Which is"
     return Ambiguous(f"{len(layouts)} sets of figures stand side by side. {ask} the baseline?", options)
 
 
-def _added_up(money: NumericColumns, layouts: Sequence[Layout]) -> Layout | None:
+def _added_up(numeric: NumericColumns, layouts: Sequence[Layout]) -> Layout | None:
     """The sum of the columns, unless that would be absurd."""
     columns = [layout.money for layout in layouts]
     # A total, or what has been paid, is not more money than the columns beside it.
@@ -67,35 +69,35 @@ def _added_up(money: NumericColumns, layouts: Sequence[Layout]) -> Layout | None
         len(terms) < 2
         or len({(bool(each.amount), currencies_in(each.money.title)) for each in layouts}) > 1
         or any(versions_in(each.name) for each in columns)
-        or any(adds_up(one, [each for each in terms if each is not one], money.figures) for one in columns)
+        or any(adds_up(one, [each for each in terms if each is not one], numeric.figures) for one in columns)
     ):
         return None
     whole = combined(terms, "+")
     return Layout(whole) if layouts[0].amount else Layout(None, layouts[0].quantity, whole)
 
 
-def _which_column(money: NumericColumns) -> Ambiguous:
-    grid = money.grid
+def _which_column(numeric: NumericColumns) -> Ambiguous:
+    grid = numeric.grid
     roles = {column.role for column in grid.columns if column.exact}
     if not grid.rows:
         return Ambiguous("it has a header but no rows. Fill it in, or remove it.", weak=True)
-    unknown = money.named("", "unit_price", "price", "other")
-    if (roles & {"quantity", "unit"} and not unknown) or (roles & MONEY and not money.named(*MONEY, "")):
+    unknown = numeric.named("", "unit_price", "price", "other")
+    if (roles & {"quantity", "unit"} and not unknown) or (roles & MONEY and not numeric.named(*MONEY, "")):
         cure = "Fill them in, or add the priced file."
         return Unpriced(f"it has no prices or amounts, so it is an unpriced form. {cure}", weak=True)
     message = f"which column holds the amounts? No header or arithmetic shows it. {_samples(grid)}"
-    guesses = _guesses(money, unknown or money.named("label", "quantity"))
+    guesses = _guesses(numeric, unknown or numeric.named("label", "quantity"))
     return Ambiguous(message, [layout.option(grid) for layout in guesses], weak=True)
 
 
-def _guesses(money: NumericColumns, columns: Sequence[Column]) -> list[Layout]:
+def _guesses(numeric: NumericColumns, columns: Sequence[Column]) -> list[Layout]:
     """The likeliest first. Codes, unit prices and counts are not added up."""
 
     def likeness_to_amounts(column: Column) -> tuple[bool, bool, bool, int]:
-        cents = any(value % 1 for value in money.figures[column])
+        cents = any(value % 1 for value in numeric.figures[column])
         return column.role != "other", column.has_currency, cents, column.index
 
-    grid, quantity = money.grid, money.quantity
+    grid, quantity = numeric.grid, numeric.quantity
     columns = [column for column in columns if not column.holds_identifiers] or columns
     factors = [quantity] if quantity else columns[:1] if len(columns) == 2 else []
     ranked = sorted(columns, key=likeness_to_amounts, reverse=True)
@@ -106,7 +108,9 @@ def _guesses(money: NumericColumns, columns: Sequence[Column]) -> list[Layout]:
     if (quantity and quantity.exact) or any(column.role == "unit_price" for column in columns):
         return [*products, *map(Layout, amounts)]
     layouts = [*map(Layout, amounts), *products]
-    terms = [each for each in money.named("", "label") if not (each.holds_identifiers or each.counts_things)]
+    terms = [
+        each for each in numeric.named("", "label") if not (each.holds_identifiers or each.counts_things)
+    ]
     if len(terms) > 1:
         # A table with a row for each month has its kinds of cost side by side.
         months = all(is_part_of_a_year(text_of(cell)) for cell in grid.columns[0].sample)

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from savefold.baseline.answers import stated_scale
 from savefold.baseline.columns.grid import Column, Grid, combined
 from savefold.baseline.columns.layouts import Layout
-from savefold.baseline.labels import is_total
+from savefold.baseline.labels import is_total, mentions
 from savefold.baseline.reading import Ambiguous, Option, listed
 from savefold.bundle.data import ReadingInstructions
 from savefold.tables.currencies import (
@@ -20,7 +20,7 @@ from savefold.tables.currencies import (
     scale_in,
 )
 from savefold.tables.table import Cell, joined_blocks, text_of
-from savefold.tables.words import fold, word_list
+from savefold.tables.words import normalise_words, word_list
 
 _NOT_A_SIGN = str.maketrans("", "", "0123456789.,-() ")
 _IN_HUNDREDTHS = re.compile(
@@ -90,7 +90,7 @@ def table_currency(
 def _conversions(grid: Grid, layout: Layout) -> Iterator[Option]:
     """Only a currency column can be set aside: a sign in a cell is the amount's own."""
     for rate in grid.columns if layout.amount and not layout.money.has_currency else ():
-        if rate.numeric and fold(rate.name) in word_list("headers")["exchange_rates"]:
+        if rate.numeric and normalise_words(rate.name) in word_list("headers")["exchange_rates"]:
             for operator in "*/":
                 converted = combined((layout.money, rate), operator)
                 yield (
@@ -125,7 +125,7 @@ def _in_header(layout: Layout) -> set[str]:
 def _around(grid: Grid) -> set[str]:
     """The one currency that the titles name, or else the total. `Ron` is a name there, and `RON` money."""
     last = [text_of(" ".join(map(str, row))) for row in grid.rows[-_FEW_ROWS:]]
-    total = next(filter(is_total, last), "")
+    total = next((last[at] for at in mentions(last) if is_total(last[at])), "")
     for texts in (grid.titles, [total[:400]]):
         named = (re.sub(r"(?<!\S)\W*[A-Z]?[a-z]{1,3}\W*(?!\S)", "", text).strip() for text in texts)
         if found := one_currency(set().union(*map(currencies_in, named))):

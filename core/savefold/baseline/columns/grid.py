@@ -17,7 +17,7 @@ from savefold.tables.frequency import has_word
 from savefold.tables.numbers import figure, is_blank, marks_in, numbers_of
 from savefold.tables.table import Cell, CellFormat, Row, Table, columns_of, letter, text_of, texts_of
 from savefold.tables.units import is_unit, priced_per
-from savefold.tables.words import fold
+from savefold.tables.words import normalise_words
 
 OPERATORS: Mapping[str, Callable[[Decimal, Decimal], Decimal]] = {
     "+": add,
@@ -252,7 +252,7 @@ class Grid:
     @cached_property
     def signature(self) -> str:
         """The same for the same header, wherever it starts and however it is cased."""
-        names = [fold(column.title) for column in self.columns if column.name]
+        names = [normalise_words(column.title) for column in self.columns if column.name]
         # An answer names such columns by letter, which holds only where they stand in the same place.
         places = [str(column.index) for column in self.columns if len(set(names)) < len(self.columns)]
         return digest(*names, *places)[:16] if names else ""
@@ -271,8 +271,8 @@ class Grid:
         """What a `costs` concept should call a column: its header if no other has it, else its letter."""
         if column.parts:
             return column.letter
-        titles = [fold(other.title) for other in self.columns]
-        unique = column.name and len(column.title) < 70 and titles.count(fold(column.title)) == 1
+        titles = [normalise_words(other.title) for other in self.columns]
+        unique = column.name and len(column.title) < 70 and titles.count(normalise_words(column.title)) == 1
         return column.title if unique else column.letter
 
     @property

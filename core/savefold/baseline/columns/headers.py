@@ -11,7 +11,7 @@ from savefold.tables.dates import month_of, readings
 from savefold.tables.frequency import times_a_year
 from savefold.tables.numbers import figure, is_blank
 from savefold.tables.table import Cell, Row, text_of
-from savefold.tables.words import fold, word_list
+from savefold.tables.words import normalise_words, word_list
 
 MONEY = frozenset(("amount", "cost", "price", "unit_price", "period"))
 _SEARCHED_ROWS = 120
@@ -19,7 +19,7 @@ _BELOW = 13
 """How many rows below a header show which columns hold figures."""
 _REMARK = re.compile(r"\([^)]*\)|\[[^]]*\]")
 _YEAR = re.compile(r"\b(?:19[5-9]|20[0-6])\d\b|^(?:fy|q) \d\d?\b")
-_DIGIT = re.compile(r"\d")
+_DIGITS = frozenset("0123456789")
 
 
 class Meaning(NamedTuple):
@@ -38,13 +38,15 @@ def _names() -> dict[str, str]:
 @lru_cache(maxsize=4096)
 def meaning(header: str) -> Meaning:
     vocabulary = word_list("headers")
-    if "%" in header and not set(fold(header).split()) & set(vocabulary["with_or_without"]):
+    if "%" in header and not set(normalise_words(header).split()) & set(vocabulary["with_or_without"]):
         return Meaning("other")
     header = header[:200]
     per = re.search(
         r"(?i)(?:price|cost|pris|preis|prix|precio|kr|[$€£]) ?/ ?(?!year|yr|month|år|jahr)\w", header
     )
-    words = [word for word in fold(_REMARK.sub(" ", header) or header).split() if not money_word(word)]
+    words = [
+        word for word in normalise_words(_REMARK.sub(" ", header) or header).split() if not money_word(word)
+    ]
     if role := "unit_price" if per else _names().get(" ".join(words)):
         return Meaning(role, True)
     if times_a_year(" ".join(words), True) is not None and words != ["recurring"]:
@@ -72,7 +74,7 @@ def meaning(header: str) -> Meaning:
     for role in ("category", "amount", "cost", "price"):
         if role in roles:
             return Meaning(role)
-    if _YEAR.search(fold(header)) or (
+    if _YEAR.search(normalise_words(header)) or (
         words and all(word.isdecimal() or month_of(word) for word in words[1:]) and month_of(words[0])
     ):
         return Meaning("period")
@@ -82,13 +84,13 @@ def meaning(header: str) -> Meaning:
 
 
 def is_part_of_a_year(name: str) -> bool:
-    words = fold(name).split()
+    words = normalise_words(name).split()
     return any(map(month_of, words)) or "q" in words or any(readings(name))
 
 
 def versions_in(name: str) -> set[str]:
     """Words such as `Budget` and `Actual`."""
-    return set(fold(name).split()) & set(word_list("headers")["versions"])
+    return set(normalise_words(name).split()) & set(word_list("headers")["versions"])
 
 
 class Header(NamedTuple):
@@ -228,7 +230,7 @@ def _continues(words: dict[int, str], figures: set[int], above: Row) -> bool:
 
 def _is_loose_amount(text: str) -> bool:
     """`2000` or `about $1,000`, as against `NOK 1000` or `Plan 2027`."""
-    named = scale_in(text) > 1 or _YEAR.search(fold(text)) or any(readings(text))
+    named = scale_in(text) > 1 or _YEAR.search(normalise_words(text)) or any(readings(text))
     return text.isdecimal() or bool(re.search(r"[1-9][\d., ]\d", text) and not named)
 
 
@@ -248,11 +250,11 @@ def find_headers(rows: Sequence[Row]) -> Iterator[Header]:
     key = max(
         _money_columns(header.names) or _figure_columns(rows[header.body : header.body + _BELOW]), default=0
     )
-    ends = (row[key] if len(row) > key else "" for row in rows)
     wordy = [
         at
-        for at, cell in enumerate(ends)
-        if type(cell) is str and not cell[-1:].isdigit() and not _DIGIT.search(cell)
+        for at, row in enumerate(rows)
+        if len(row) <= key
+        or (type(cell := row[key]) is str and cell[-1:] not in _DIGITS and _DIGITS.isdisjoint(cell))
     ]
     # A header with a digit, such as `Budget 2026`, is only looked for below a row without an amount.
     for at in sorted({*wordy, *(at + 1 for at in wordy)} - {len(rows)}):
@@ -297,7 +299,7 @@ def _is_another_table(rows: Sequence[Row], header: Header, later: Header) -> boo
 
 
 def _kind_of_money(name: str) -> tuple[object, ...]:
-    years = _YEAR.findall(fold(name))
+    years = _YEAR.findall(normalise_words(name))
     return currencies_in(name), scale_in(name), [times_a_year(name) or 0], years, versions_in(name)
 
 

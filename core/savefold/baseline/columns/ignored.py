@@ -15,7 +15,7 @@ from savefold.common.text import plain
 from savefold.tables.frequency import has_word, is_span, times_a_year
 from savefold.tables.numbers import number
 from savefold.tables.units import priced_per
-from savefold.tables.words import fold, word_list
+from savefold.tables.words import normalise_words, word_list
 
 _PRICE_UNITS = {0, 1, 10, 100, 1000, 10_000}
 _MOST_MARKS = 12
@@ -27,33 +27,33 @@ _NEAR = 0.5
 _TRIFLE = 0.005
 
 
-def with_ignored_columns(money: NumericColumns, layout: Layout) -> Layout:
-    layout = _with_refunds(money, layout)
+def with_ignored_columns(numeric: NumericColumns, layout: Layout) -> Layout:
+    layout = _with_refunds(numeric, layout)
     used = {part for column in layout.roles.values() for part in (column, *column.parts)}
     unused = [
         column
-        for column in money.named("", "amount", "cost", "price", "quantity", "other", percents=True)
+        for column in numeric.named("", "amount", "cost", "price", "quantity", "other", percents=True)
         if column not in used and not column.holds_identifiers and not says(column.name, "tax")
     ]
     if layout.amount:
-        _check_more_money(money, layout, unused)
-        _check_counts(money.grid, layout, unused)
-    elif layout.price and (others := list(_other_prices(money, layout, layout.price, unused))):
+        _check_more_money(numeric, layout, unused)
+        _check_counts(numeric.grid, layout, unused)
+    elif layout.price and (others := list(_other_prices(numeric, layout, layout.price, unused))):
         raise Provable(
             f"it states no amounts, and they may not be simply `{layout.price.title}` x the quantity. "
             "How are they worked out?",
-            [each.option(money.grid, label) for label, each in (*others, ("Quantity x price", layout))],
+            [each.option(numeric.grid, label) for label, each in (*others, ("Quantity x price", layout))],
         )
     return layout
 
 
 def _other_prices(
-    money: NumericColumns, layout: Layout, price: Column, unused: Sequence[Column]
+    numeric: NumericColumns, layout: Layout, price: Column, unused: Sequence[Column]
 ) -> Iterator[tuple[str, Layout]]:
     def priced(operator: str, other: Column) -> Layout:
         return replace(layout, price=combined((price, other), operator))
 
-    for unit in money.grid.columns:
+    for unit in numeric.grid.columns:
         if unit.role == "unit" and not unit.numeric and any(priced_per(text) > 1 for text in set(unit.texts)):
             yield f"Each price is for as many as `{unit.title}` says", priced("/", unit)
     if (count := priced_per(price.title)) > 1:
@@ -71,25 +71,25 @@ def _other_prices(
             yield f"Times {name} as well", priced("*", column)
             if not is_span(column.name):
                 yield f"{name} is the quantity", replace(layout, quantity=column)
-        elif {0, 1} < {0, 1, *money.figures[column]} <= _PRICE_UNITS and not column.percent:
+        elif {0, 1} < {0, 1, *numeric.figures[column]} <= _PRICE_UNITS and not column.percent:
             yield f"Each price is for as many as {name} says", priced("/", column)
         elif layout.quantity and not column.percent and (column.has_currency or says(column.name, "charge")):
             whole = combined((combined((price, layout.quantity), "*"), column), "+")
             yield f"Plus {name}", Layout(whole, layout.quantity)
 
 
-def _check_more_money(money: NumericColumns, layout: Layout, unused: Sequence[Column]) -> None:
+def _check_more_money(numeric: NumericColumns, layout: Layout, unused: Sequence[Column]) -> None:
     """What stands to the left of an amount is taken to be in it already."""
-    grid, amount = money.grid, layout.money
-    later = [each for each in unused if each.index > amount.index and each not in money.credits]
+    grid, amount = numeric.grid, layout.money
+    later = [each for each in unused if each.index > amount.index and each not in numeric.credits]
     charges = [each for each in later if says(each.name, "charge") and not each.percent]
-    more = [each for each in unused if each in charges or _fills_gaps(money, each, amount)]
+    more = [each for each in unused if each in charges or _fills_gaps(numeric, each, amount)]
     discounts = [each for each in later if says(each.name, "credit")]
     changed = [combined((amount, *more), "+")] if more else []
     changed += [combined((amount, each), "less" if each.percent else "-") for each in discounts]
     rivals = [each for each in layout.passed_over if not says(each.name, "derived")]
-    rivals += [each for each in unused if not layout.price and _runs_beside(money, each, amount)]
-    rivals = [each for each in rivals if each not in more and not is_restated(money, amount, each)]
+    rivals += [each for each in unused if not layout.price and _runs_beside(numeric, each, amount)]
+    rivals = [each for each in rivals if each not in more and not is_restated(numeric, amount, each)]
     if changed or rivals:
         names = listed([f"`{each.formula}`" for each in (*more, *discounts, *rivals)])
         options = [Layout(each, layout.quantity).option(grid) for each in (*changed, *rivals)]
@@ -110,42 +110,42 @@ def _check_counts(grid: Grid, layout: Layout, unused: Sequence[Column]) -> None:
         raise Provable(message, [*options, layout.option(grid, f"`{amount.title}` alone")])
 
 
-def _runs_beside(money: NumericColumns, column: Column, amount: Column) -> bool:
+def _runs_beside(numeric: NumericColumns, column: Column, amount: Column) -> bool:
     """Whether a column under an unknown header is about as large as the amounts, as another version is."""
     if column.role or column.percent or column.counts_things or amount.parts or is_total(amount.name):
         return False
-    pairs = [pair for pair in zip(money.figures[column], money.figures[amount], strict=True) if all(pair)]
+    pairs = [pair for pair in zip(numeric.figures[column], numeric.figures[amount], strict=True) if all(pair)]
     near = sum(abs(one - other) < _NEAR * abs(other) for one, other in pairs)
     return near > max(1, (1 - _OVERLAP) * len(pairs))
 
 
-def _fills_gaps(money: NumericColumns, column: Column, amount: Column) -> bool:
+def _fills_gaps(numeric: NumericColumns, column: Column, amount: Column) -> bool:
     """Whether a column has its figures where the amounts have none, as estimates beside quotes do."""
     if column.role in ("quantity", "other", "price") or column.percent or amount.parts or not column.index:
         return False
-    pairs = [pair for pair in zip(money.figures[column], money.figures[amount], strict=True) if pair[0]]
+    pairs = [pair for pair in zip(numeric.figures[column], numeric.figures[amount], strict=True) if pair[0]]
     alone = [value for value, other in pairs if not other]
     return (
         len(alone) >= (1 - _OVERLAP) * (len(pairs) - 1)
-        and sum(map(abs, alone)) > _TRIFLE * sum(map(abs, money.figures[amount]))
-        and not holds_subtotals(money, column, amount)
+        and sum(map(abs, alone)) > _TRIFLE * sum(map(abs, numeric.figures[amount]))
+        and not holds_subtotals(numeric, column, amount)
     )
 
 
-def _with_refunds(money: NumericColumns, layout: Layout) -> Layout:
+def _with_refunds(numeric: NumericColumns, layout: Layout) -> Layout:
     """Credits lower the costs where they are plainly refunds. In a bank statement they may be income."""
-    grid, debit = money.grid, layout.amount
-    credit = next((column for column in money.credits if column is not debit), None)
+    grid, debit = numeric.grid, layout.amount
+    credit = next((column for column in numeric.credits if column is not debit), None)
     if not debit or not credit or layout.price:
         return layout
     net = combined((debit, credit), "-")
-    out, back = (column.numbers(money.mark(column)) for column in (debit, credit))
+    out, back = (column.numbers(numeric.mark(column)) for column in (debit, credit))
     credited = [at for at, value in enumerate(back) if value and not is_plain_total(grid.label(at))]
     names = [column for column in grid.columns if column.role in ("supplier", "description")]
-    paid = {column: set(map(fold, compress(column.texts, out))) - {""} for column in names}
+    paid = {column: set(map(normalise_words, compress(column.texts, out))) - {""} for column in names}
 
     def is_refund(at: int) -> bool:
-        known = any(fold(column.texts[at]) in texts for column, texts in paid.items())
+        known = any(normalise_words(column.texts[at]) in texts for column, texts in paid.items())
         return not out[at] and (known or says(f"{credit.name} {grid.label(at)}", "refund"))
 
     # In double entry, the two sides cancel.
@@ -181,7 +181,9 @@ def check_signs(grid: Grid, amounts: Column, candidates: Sequence[Column]) -> No
     for column in candidates:
         if len(set(column.cells[:_FIRST_ROWS])) > _MOST_MARKS or len(set(column.cells)) > _MOST_MARKS:
             continue
-        marks = {text: fold(text) or text for text in dict.fromkeys(column.texts) if text != column.name}
+        marks = {
+            text: normalise_words(text) or text for text in dict.fromkeys(column.texts) if text != column.name
+        }
         credits = tuple(text for text, mark in marks.items() if mark in words["credit_marks"])
         others = tuple(text for text in marks if text not in credits)
         # A letter or two is a credit only against a debit.

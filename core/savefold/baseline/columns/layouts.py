@@ -14,7 +14,7 @@ from savefold.tables.currencies import currencies_in
 from savefold.tables.frequency import times_a_year
 from savefold.tables.table import Cell
 from savefold.tables.units import normal_unit
-from savefold.tables.words import fold
+from savefold.tables.words import normalise_words
 
 _NEARLY_ALL = 0.8
 _ROWS_COMPARED = 2000
@@ -59,97 +59,102 @@ class Layout:
         return label if self.amount or not self.quantity else f"{label} x {self.quantity.formula}"
 
 
-def possible_layouts(money: NumericColumns) -> list[Layout]:
+def possible_layouts(numeric: NumericColumns) -> list[Layout]:
     """Those that the table leaves open, without any that only repeats or sums up another."""
     distinct: dict[object, Layout] = {}
-    layouts = _by_arithmetic(money) or _by_header(money)
+    layouts = _by_arithmetic(numeric) or _by_header(numeric)
     for layout in layouts:
         distinct.setdefault(tuple(layout.amount.cells) if layout.amount and layouts[1:] else layout, layout)
     layouts = list(distinct.values())
     if len(layouts) == 2 and all(each.amount for each in layouts):
         for one, other in (layouts, layouts[::-1]):
-            if not one.price and holds_subtotals(money, one.money, other.money):
+            if not one.price and holds_subtotals(numeric, one.money, other.money):
                 return [other]
-    return _without_parts(money, layouts)
+    return _without_parts(numeric, layouts)
 
 
-def _by_arithmetic(money: NumericColumns) -> list[Layout]:
-    used = {column for product in money.products for column in product[:3]}
+def _by_arithmetic(numeric: NumericColumns) -> list[Layout]:
+    used = {column for product in numeric.products for column in product[:3]}
     # A bid's total may be repeated on each of its rows.
-    others = [column for column in _amounts(money) if column not in used and not _repeats(money, column)]
-    layouts = [Layout(each.amount, each.quantity, each.price, "arithmetic") for each in money.products]
+    others = [column for column in _amounts(numeric) if column not in used and not _repeats(numeric, column)]
+    layouts = [Layout(each.amount, each.quantity, each.price, "arithmetic") for each in numeric.products]
     if len(layouts) == 1 and layouts[0].amount:
         amount = layouts[0].amount
         rivals = [
-            column for column in others if column.role == "amount" and not _is_unit_price(money, column)
+            column for column in others if column.role == "amount" and not _is_unit_price(numeric, column)
         ]
-        twins = [column for column in rivals if fold(column.name) == fold(amount.name)]
+        twins = [column for column in rivals if normalise_words(column.name) == normalise_words(amount.name)]
         whole = [column for column in rivals if is_total(column.name) and not is_total(amount.name)]
-        taxed = [column for column in whole if _is_taxed(money, amount, column)]
+        taxed = [column for column in whole if _is_taxed(numeric, amount, column)]
         if not twins and whole == taxed and (amount.role in MONEY or not rivals):
             return [replace(layouts[0], passed_over=tuple(rivals))]
         others = rivals
     elif layouts:
-        names = {fold(layout.amount.name) for layout in layouts if layout.amount}
-        others = [column for column in others if fold(column.name) in names or is_total(column.name)]
-        others = [column for column in others if not _is_unit_price(money, column)]
+        names = {normalise_words(layout.amount.name) for layout in layouts if layout.amount}
+        others = [
+            column for column in others if normalise_words(column.name) in names or is_total(column.name)
+        ]
+        others = [column for column in others if not _is_unit_price(numeric, column)]
     return layouts and layouts + [Layout(column, layouts[0].quantity) for column in others]
 
 
-def _amounts(money: NumericColumns) -> list[Column]:
-    named = money.named("amount", "cost", "period")
+def _amounts(numeric: NumericColumns) -> list[Column]:
+    named = numeric.named("amount", "cost", "period")
     return [column for column in named if not column.holds_identifiers] or named
 
 
-def _repeats(money: NumericColumns, column: Column) -> bool:
-    first, *others = money.figures[column]
+def _repeats(numeric: NumericColumns, column: Column) -> bool:
+    first, *others = numeric.figures[column]
     return bool(first) and set(others) == {first}
 
 
-def _is_unit_price(money: NumericColumns, column: Column) -> bool:
+def _is_unit_price(numeric: NumericColumns, column: Column) -> bool:
     """A `Total` of the unit prices for material and labour."""
-    return adds_up(column, [product.price for product in money.products], money.figures)
+    return adds_up(column, [product.price for product in numeric.products], numeric.figures)
 
 
-def _is_taxed(money: NumericColumns, net: Column, gross: Column) -> bool:
+def _is_taxed(numeric: NumericColumns, net: Column, gross: Column) -> bool:
     """Whether a tax column, or one fixed rate, lies between two columns."""
-    taxes = money.named("tax")
-    if any(adds_up(gross, [net, *some], money.figures) for some in (taxes, *([tax] for tax in taxes))):
+    taxes = numeric.named("tax")
+    if any(adds_up(gross, [net, *some], numeric.figures) for some in (taxes, *([tax] for tax in taxes))):
         return True
-    pairs = [(one, other) for one, other in zip(money.figures[net], money.figures[gross], strict=True) if one]
+    pairs = [
+        (one, other) for one, other in zip(numeric.figures[net], numeric.figures[gross], strict=True) if one
+    ]
     ratios = {round(other / one, 2) for one, other in pairs}
     says_so = any(
-        word in fold(gross.title).split() for word in ("incl", "inkl", "ttc", "gross", "brutto", "vat", "mva")
+        word in normalise_words(gross.title).split()
+        for word in ("incl", "inkl", "ttc", "gross", "brutto", "vat", "mva")
     )
     return says_so and bool(ratios) and all(1 <= ratio <= 1 + _HIGHEST_TAX for ratio in ratios)
 
 
-def is_restated(money: NumericColumns, amount: Column, other: Column) -> bool:
+def is_restated(numeric: NumericColumns, amount: Column, other: Column) -> bool:
     """Whether a column gives the same money with tax, in another currency, or for another length of time."""
     currencies = [currencies_in(column.title) for column in (amount, other)]
     converted = all(currencies) and currencies[0] != currencies[1]
-    same = money.figures[amount] == money.figures[other]
-    return same or converted or _is_taxed(money, amount, other) or _makes_a_year(money, other, amount)
+    same = numeric.figures[amount] == numeric.figures[other]
+    return same or converted or _is_taxed(numeric, amount, other) or _makes_a_year(numeric, other, amount)
 
 
-def _by_header(money: NumericColumns) -> list[Layout]:
-    quantity, prices = money.quantity, money.named("unit_price", "price")
-    amounts = _amounts(money) or ([] if quantity else money.named("price"))
-    amounts = [column for column in amounts if column not in money.credits] or amounts
+def _by_header(numeric: NumericColumns) -> list[Layout]:
+    quantity, prices = numeric.quantity, numeric.named("unit_price", "price")
+    amounts = _amounts(numeric) or ([] if quantity else numeric.named("price"))
+    amounts = [column for column in amounts if column not in numeric.credits] or amounts
     if not amounts and not quantity:
         amounts = [column for column in prices if times_a_year(column.title)]
-    measures = [column for column in money.named("") if column.counts_things]
+    measures = [column for column in numeric.named("") if column.counts_things]
     if not amounts and not quantity and len(prices) == len(measures) == 1:
         return [Layout(None, measures[0], prices[0])]
     if not amounts and not prices:
-        amounts = [column for column in money.named("", "reference") if column.has_currency]
+        amounts = [column for column in numeric.named("", "reference") if column.has_currency]
     if quantity and not prices and len(amounts) == 1 and amounts[0].role in ("cost", ""):
-        return _each_or_in_all(money, quantity, amounts[0])
+        return _each_or_in_all(numeric, quantity, amounts[0])
     if quantity and not amounts:
         if len(prices) == 1 and prices[0].role == "price":
-            return _each_or_in_all(money, quantity, prices[0])[:1]
+            return _each_or_in_all(numeric, quantity, prices[0])[:1]
         # Bidders' names alone may head their prices.
-        if not prices and any(column.role == "unit" for column in money.grid.columns):
+        if not prices and any(column.role == "unit" for column in numeric.grid.columns):
             return []
         return [Layout(None, quantity, price) for price in prices]
     prices = [price for price in prices if price not in amounts]
@@ -159,10 +164,10 @@ def _by_header(money: NumericColumns) -> list[Layout]:
     return [Layout(amount, quantity, price) for amount in amounts]
 
 
-def _each_or_in_all(money: NumericColumns, quantity: Column, column: Column) -> list[Layout]:
+def _each_or_in_all(numeric: NumericColumns, quantity: Column, column: Column) -> list[Layout]:
     """`Cost` beside a quantity may be for one or for all. A printed total tells which."""
     each, in_all = Layout(None, quantity, column), Layout(column, quantity)
-    counts, values = quantity.numbers(money.mark(quantity)), column.numbers(money.mark(column))
+    counts, values = quantity.numbers(numeric.mark(quantity)), column.numbers(numeric.mark(column))
     rows = [(count, value) for count, value in zip(counts, values, strict=True) if count and value]
     printed = {value for count, value in zip(counts, values, strict=True) if count is None}
     if all(count == 1 for count, _ in rows) or sum(value for _, value in rows) in printed:
@@ -170,7 +175,7 @@ def _each_or_in_all(money: NumericColumns, quantity: Column, column: Column) -> 
     if sum(count * value for count, value in rows) in printed:
         return [each]
     # If one item costs twice as much in twice the quantity, that is not the price of one.
-    words = [other.cells for other in money.grid.columns if not other.numeric and not other.holds_dates]
+    words = [other.cells for other in numeric.grid.columns if not other.numeric and not other.holds_dates]
     seen: dict[tuple[Cell, ...], tuple[Decimal, Decimal]] = {}
     in_step = []
     for at in range(min(len(counts), _ROWS_COMPARED)):
@@ -183,37 +188,37 @@ def _each_or_in_all(money: NumericColumns, quantity: Column, column: Column) -> 
     return [in_all, each] if normal_unit(quantity.name) in ("day", "week", "month") else [each, in_all]
 
 
-def holds_subtotals(money: NumericColumns, column: Column, lines: Column) -> bool:
+def holds_subtotals(numeric: NumericColumns, column: Column, lines: Column) -> bool:
     """Accountants set subtotals in a column of their own, which has few figures and the same sum."""
-    outer, inner = (list(filter(None, each.numbers(money.mark(each)))) for each in (column, lines))
+    outer, inner = (list(filter(None, each.numbers(numeric.mark(each)))) for each in (column, lines))
     return len(outer) < len(inner) and any(
         abs(float(sum(outer)) - times * float(sum(inner))) < 1 for times in (1, 2, 3)
     )
 
 
-def _without_parts(money: NumericColumns, layouts: list[Layout]) -> list[Layout]:
+def _without_parts(numeric: NumericColumns, layouts: list[Layout]) -> list[Layout]:
     """Of net, tax and gross the net counts. Of parts, or months, and their sum, the sum."""
     amounts = [layout.amount for layout in layouts if layout.amount]
     if len(layouts) < 2 or len(amounts) < len(layouts):
         return layouts
     for layout, amount in zip(layouts, amounts, strict=True):
         others = [column for column in amounts if column is not amount]
-        if all(_is_taxed(money, amount, other) for other in others):
+        if all(_is_taxed(numeric, amount, other) for other in others):
             return [replace(layout, passed_over=tuple(others))]
-        if times_a_year(amount.title) == 1 and all(_makes_a_year(money, other, amount) for other in others):
+        if times_a_year(amount.title) == 1 and all(_makes_a_year(numeric, other, amount) for other in others):
             return [replace(layout, passed_over=tuple(others))]
-        unnamed = money.named("")
+        unnamed = numeric.named("")
         if (
             amount.role != "period"
             and not all(other.role == "period" and not is_part_of_a_year(other.name) for other in others)
-            and any(adds_up(amount, parts, money.figures) for parts in (others, others + unnamed))
+            and any(adds_up(amount, parts, numeric.figures) for parts in (others, others + unnamed))
             and (is_total(amount.title) or layouts[0].basis == "arithmetic")
         ):
             return [layout]
     return layouts
 
 
-def _makes_a_year(money: NumericColumns, part: Column, year: Column) -> bool:
+def _makes_a_year(numeric: NumericColumns, part: Column, year: Column) -> bool:
     times = times_a_year(part.title) or 0
-    pairs = zip(money.figures[part], money.figures[year], strict=True)
+    pairs = zip(numeric.figures[part], numeric.figures[year], strict=True)
     return times > 1 and all(abs(one * times - whole) <= times for one, whole in pairs if one)

@@ -10,7 +10,7 @@ from savefold.baseline.reading import Ambiguous
 from savefold.tables.currencies import currencies_in, money_custom
 from savefold.tables.numbers import figure
 from savefold.tables.table import Cell
-from savefold.tables.words import fold
+from savefold.tables.words import normalise_words
 
 _ENGLISH = frozenset(("amount", "cost", "price", "description", "quantity", "item", "value", "expenses"))
 
@@ -52,7 +52,7 @@ class NumericColumns:
         used = next("," if "," in str(cell) else "." for cell in column.cells if _reads_either_way(cell))
         other = "." if used == "," else ","
         separator = self.grid.table.separator
-        english = any(_ENGLISH & set(fold(each.name).split()) for each in self.grid.columns)
+        english = any(_ENGLISH & set(normalise_words(each.name).split()) for each in self.grid.columns)
         named = {found.currency for found in figures if found.currency} | currencies_in(column.title)
         named |= {
             str(cell).upper() for each in self.grid.columns if each.role == "currency" for cell in each.sample

@@ -7,7 +7,7 @@ from savefold.baseline.columns.layouts import Layout
 from savefold.tables.currencies import money_word
 from savefold.tables.table import text_of
 from savefold.tables.units import is_unit
-from savefold.tables.words import fold, word_list
+from savefold.tables.words import normalise_words, word_list
 
 ATTRIBUTES = ("supplier", "reference", "date", "section", "status")
 ROLES = (
@@ -61,7 +61,7 @@ def text_roles(
 
 def _is_deadline(column: Column) -> bool:
     """`Contract end` and `Due date` do not say when a cost arose. `Billing period end` does."""
-    words, lists = set(fold(column.name).split()), word_list("headers")
+    words, lists = set(normalise_words(column.name).split()), word_list("headers")
     if words.isdisjoint(lists["deadlines"]) or not words.isdisjoint(lists["billed_spans"]):
         return False
     return column.role == "date" or column.holds_dates
@@ -83,8 +83,10 @@ def _holds_currencies(column: Column) -> bool:
 def _code(grid: Grid, free: Sequence[Column]) -> Column | None:
     named = [column for column in free if column.role == "code" and column.exact]
     usual = word_list("headers")["roles"]["code"]
-    for column in sorted(named, key=lambda column: [*usual, fold(column.name)].index(fold(column.name))):
-        if fold(column.name) == "code" or column.holds_codes:
+    for column in sorted(
+        named, key=lambda column: [*usual, normalise_words(column.name)].index(normalise_words(column.name))
+    ):
+        if normalise_words(column.name) == "code" or column.holds_codes:
             return column
     # Under a header that is not known, a first column of distinct codes is the code.
     for column in free[:1]:
@@ -109,12 +111,16 @@ def _description(free: Sequence[Column], layout: Layout) -> list[Column]:
     named = [column for column in words if column.role == "description" and _is_filled(column)]
     items = [column for column in words if column.role == "code" and not column.holds_codes]
     if named or items:
-        first = max(named, key=lambda column: (column.exact, "descr" in fold(column.name)), default=None)
+        first = max(
+            named, key=lambda column: (column.exact, "descr" in normalise_words(column.name)), default=None
+        )
         # Two tables side by side each have their own descriptions.
         twins = [column for column in named if first and column.name == first.name]
         left = [column for column in twins if layout.amount and column.index < layout.amount.index]
         second = [
-            column for column in named if column not in twins and first and fold(first.name) != "description"
+            column
+            for column in named
+            if column not in twins and first and normalise_words(first.name) != "description"
         ]
         chosen = (items or second)[-1:] + (left[-1:] or twins[:1])
         return sorted(chosen, key=lambda column: column.index)

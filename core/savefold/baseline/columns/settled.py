@@ -20,7 +20,7 @@ from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
 from savefold.common.values import DateOrder
 from savefold.tables.dates import date_orders, dates_of
-from savefold.tables.words import fold, word_list
+from savefold.tables.words import normalise_words, word_list
 
 _FIGURES = ("quantity", "unit_price", "amount")
 
@@ -50,7 +50,7 @@ class SettledColumns:
             column.role in ("description", "category", "code", *MONEY) and plain(column.name) != "name"
             for column in self.words
         )
-        said = set(fold(amount.name).split())
+        said = set(normalise_words(amount.name).split())
         return not telling and (amount.role == "period" or said <= set(word_list("headers")["vague"]))
 
     @property
@@ -82,11 +82,11 @@ class SettledColumns:
 
 
 def settle_columns(
-    money: NumericColumns, costs: ReadingInstructions, remembered: HeaderMemory
+    numeric: NumericColumns, costs: ReadingInstructions, remembered: HeaderMemory
 ) -> SettledColumns:
-    grid = money.grid
-    given, layout = _layout(money, costs, remembered)
-    money.check_marks([layout.amount] if layout.amount and not layout.price else [*layout.roles.values()])
+    grid = numeric.grid
+    given, layout = _layout(numeric, costs, remembered)
+    numeric.check_marks([layout.amount] if layout.amount and not layout.price else [*layout.roles.values()])
     roles, words = text_roles(grid, layout, {role: given[role] for role in given if role not in _FIGURES})
     by_row = row_currencies(
         grid,
@@ -126,19 +126,21 @@ def _date_order(grid: Grid, dates: Column | None) -> DateOrder | None:
 
 
 def _layout(
-    money: NumericColumns, costs: ReadingInstructions, remembered: HeaderMemory
+    numeric: NumericColumns, costs: ReadingInstructions, remembered: HeaderMemory
 ) -> tuple[Mapping[str, Column | None], Layout]:
-    given, basis = named_columns(money.grid, costs), "answer"
-    if not given and (known := remembered.get(money.grid.signature)):
+    given, basis = named_columns(numeric.grid, costs), "answer"
+    if not given and (known := remembered.get(numeric.grid.signature)):
         try:
-            if find_layout(money).basis == "arithmetic":
+            if find_layout(numeric).basis == "arithmetic":
                 known = {role: name for role, name in known.items() if role not in _FIGURES}
         except Ambiguous:
             pass
-        given, basis = named_columns(money.grid, costs.but(columns=known)), "memory"
+        given, basis = named_columns(numeric.grid, costs.but(columns=known)), "memory"
     figures = {role: column for role in _FIGURES if (column := given.get(role))}
     layout = (
-        answered_layout(money, figures, basis) if figures else with_ignored_columns(money, find_layout(money))
+        answered_layout(numeric, figures, basis)
+        if figures
+        else with_ignored_columns(numeric, find_layout(numeric))
     )
     if layout.amount and any(role in given and not given[role] for role in ("quantity", "unit_price")):
         layout = replace(layout, price=None, quantity=None)

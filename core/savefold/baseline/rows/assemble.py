@@ -20,7 +20,7 @@ from savefold.bundle.data import ReadingInstructions
 from savefold.common.values import Per
 from savefold.tables.dates import dates_of
 from savefold.tables.table import Cell, packed, text_of
-from savefold.tables.words import fold, word_list
+from savefold.tables.words import normalise_words, word_list
 
 CONFIDENCE = {"answer": 1.0, "arithmetic": 1.0, "memory": 0.9, "header": 0.8, "content": 0.6}
 """An order of trust in what settled a column, not a measured probability."""
@@ -50,9 +50,11 @@ def with_paid_prices(table: Labelling) -> Labelling:
 
 
 def in_section(table: Labelling, sections: Sequence[str], section: str) -> Labelling:
-    if fold(section) not in map(fold, set(sections)):
+    if normalise_words(section) not in map(normalise_words, set(sections)):
         raise Ambiguous(f"it has no section `{section}`. It has: {listed(sorted(set(sections) - {''}), 30)}.")
-    others = {at for at, name in enumerate(sections) if fold(name) != fold(section)} - table.excluded
+    others = {
+        at for at, name in enumerate(sections) if normalise_words(name) != normalise_words(section)
+    } - table.excluded
     return replace(table, labels={**table.labels, **dict.fromkeys(others, RowKind.OTHER_SECTION)})
 
 
@@ -129,7 +131,8 @@ def _category_names() -> dict[str, str]:
 def _categories(rows: Rows, descriptions: Sequence[str]) -> list[str]:
     texts = rows.texts("category")
     names = {
-        text: _category_names().get(fold(text)) or (text and add_on(text)) or text for text in set(texts)
+        text: _category_names().get(normalise_words(text)) or (text and add_on(text)) or text
+        for text in set(texts)
     }
     categories = list(map(names.__getitem__, texts))
     for at in rows.worded:

@@ -23,19 +23,22 @@ _ZERO, _HALF_CENT = Decimal(0), Decimal("0.005")
 _LONGEST_UNIT = 5
 
 
-def read_rows(table: RowWords, money: NumericColumns, scale: Decimal) -> Rows:
+def read_rows(table: RowWords, numeric: NumericColumns, scale: Decimal) -> Rows:
     layout, scales = table.layout, _row_scales(table, scale)
 
     def figures(column: Column | None, factor: Decimal | int) -> Numbers:
         if column is None:
             return [None] * len(table)
-        values, own_scales = table.pick(column.numbers(money.mark(column))), column is layout.money and scales
+        values, own_scales = (
+            table.pick(column.numbers(numeric.mark(column))),
+            column is layout.money and scales,
+        )
         if factor == 1 and not own_scales:
             return list(values)
         return list(map(_scaled, values, table.pick(column.cells), own_scales or repeat(factor)))
 
     amounts, prices = figures(layout.amount, scale), figures(None, 1)
-    quantities, units = _quantities_and_units(table, figures(layout.quantity, 1), money)
+    quantities, units = _quantities_and_units(table, figures(layout.quantity, 1), numeric)
     if layout.price:
         # A scale on the whole table may or may not reach the unit prices.
         own = Decimal(layout.price.scale)
@@ -99,7 +102,9 @@ def _scaled(value: Decimal | None, cell: Cell, factor: Decimal | int) -> Decimal
     return value and value * factor
 
 
-def _quantities_and_units(table: RowWords, read: Numbers, money: NumericColumns) -> tuple[Numbers, list[str]]:
+def _quantities_and_units(
+    table: RowWords, read: Numbers, numeric: NumericColumns
+) -> tuple[Numbers, list[str]]:
     texts, column = table.texts("unit"), table.layout.quantity
     units = list(map(dict[str, str]().setdefault, texts, texts))  # Few differ, so lines share them.
     quantities, cells = read.copy(), table.pick(column.cells) if column else ()
@@ -109,7 +114,7 @@ def _quantities_and_units(table: RowWords, read: Numbers, money: NumericColumns)
             units[at] = "" if stray else unit
         parts = _WITH_UNIT.fullmatch(text_of(cells[at])) if cells and cells[at] else None
         if column and parts and (is_unit(parts[2]) or parts[2].isalpha()):
-            quantities[at], units[at] = number(parts[1], money.mark(column)), units[at] or parts[2]
+            quantities[at], units[at] = number(parts[1], numeric.mark(column)), units[at] or parts[2]
     return quantities, units
 
 

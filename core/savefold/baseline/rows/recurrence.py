@@ -13,11 +13,11 @@ from savefold.baseline.rows.table import Rows
 from savefold.common.words import counted
 from savefold.tables.frequency import has_word, is_span, times_a_year, without_period
 from savefold.tables.table import text_of
-from savefold.tables.words import fold, word_list
+from savefold.tables.words import normalise_words, word_list
 
 
 def recurrence(
-    table: Labelling, money: NumericColumns, given: Mapping[str, Column | None]
+    table: Labelling, numeric: NumericColumns, given: Mapping[str, Column | None]
 ) -> tuple[dict[int, int], list[str]]:
     """The times a year, or 0 for once, of each line that the table says so of. And the notices."""
     rows, layout, answered = table.rows, table.rows.layout, "frequency" in given
@@ -28,10 +28,10 @@ def recurrence(
         return {}, []
     lines = [at for at in range(len(rows.amounts)) if at not in table.excluded]
     cells = rows.pick(column.texts) if column and not column.numeric else [""] * len(rows.amounts)
-    of_amount = of_total | _by_header(rows, money, lines)
+    of_amount = of_total | _by_header(rows, numeric, lines)
     of_price = times_a_year(layout.price.title) if layout.price else None
-    rivals = [each for each in money.named(*MONEY) if each not in layout.roles.values()]
-    others = [rows.pick(each.numbers(money.mark(each))) for each in rivals]
+    rivals = [each for each in numeric.named(*MONEY) if each not in layout.roles.values()]
+    others = [rows.pick(each.numbers(numeric.mark(each))) for each in rivals]
     times: dict[int, int] = {}
     for at in lines:
         own = _in_cell(cells[at])
@@ -93,7 +93,7 @@ def _terms(amount: Column) -> Sequence[Column]:
     return amount.parts if amount.parts and amount.operator == "+" else (amount,)
 
 
-def _by_header(rows: Rows, money: NumericColumns, lines: Sequence[int]) -> dict[int, int]:
+def _by_header(rows: Rows, numeric: NumericColumns, lines: Sequence[int]) -> dict[int, int]:
     """What the header of the amounts says. In a sum of columns, that is the one which the row fills."""
     amount = rows.layout.amount
     parts = _terms(amount) if amount else ()
@@ -103,7 +103,7 @@ def _by_header(rows: Rows, money: NumericColumns, lines: Sequence[int]) -> dict[
         return {} if count is None else dict.fromkeys(lines, count)
     times = {}
     for at in lines:
-        found = {said[part] for part in parts if part.numbers(money.mark(part))[rows.chosen[at]]}
+        found = {said[part] for part in parts if part.numbers(numeric.mark(part))[rows.chosen[at]]}
         if len(found) > 1:
             raise Ambiguous(
                 f"{rows.cite(at)} has amounts for different periods, which cannot be added. "
@@ -136,9 +136,9 @@ def _lists_each_period(rows: Rows, scaled: Sequence[int], frequency: Column | No
         if column is frequency or column in rows.layout.roles.values():
             continue
         # `Month` numbers the periods, where `Months` counts them.
-        months = (times_a_year(f"per {column.name}", True) or 0) > 1 and fold(column.name) not in word_list(
-            "periods"
-        )["counts"]
+        months = (times_a_year(f"per {column.name}", True) or 0) > 1 and normalise_words(
+            column.name
+        ) not in word_list("periods")["counts"]
         if (months or column.holds_dates or column.role == "date") and len(set(column.cells) - {""}) > 1:
             texts = rows.pick(column.texts)
             dated = {(rows.descriptions[at], texts[at]) for at in scaled}

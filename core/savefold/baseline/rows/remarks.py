@@ -86,13 +86,15 @@ def _without_amounts(table: Labelling) -> list[int]:
     ]
 
 
-def why_repriced(table: Labelling, money: NumericColumns) -> str:
+def why_repriced(table: Labelling, numeric: NumericColumns) -> str:
     """Why amounts that are not quantity x price are no slips, as beside a discount or a duration."""
     layout, wrong = table.rows.layout, len(table.rows.product_mismatch - table.excluded)
     if not (wrong and layout.quantity and layout.price and layout.amount):
         return ""
     columns = layout.quantity, layout.price, layout.amount
-    if all(column in money.figures for column in columns) and (other := is_adjusted(money.figures, *columns)):
+    if all(column in numeric.figures for column in columns) and (
+        other := is_adjusted(numeric.figures, *columns)
+    ):
         return f"they also reflect `{other.title or other.letter}`"
     return (
         "most are not quantity x price"

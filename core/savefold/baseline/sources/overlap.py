@@ -12,7 +12,7 @@ from savefold.baseline.columns.headers import meaning
 from savefold.baseline.reading import Reading, Unreconciled
 from savefold.baseline.sources.choices import ReadingOrQuestion, has_cents, is_confirmed
 from savefold.tables.dates import month_of
-from savefold.tables.words import fold
+from savefold.tables.words import normalise_words
 
 Content = Counter[tuple[str, Decimal]]
 
@@ -44,7 +44,11 @@ class TableReading:
     def periods(self) -> set[object]:
         """Its dates, or else the month and year in its name."""
         dates: set[object] = {line.date for reading in self.result.readings[:1] for line in reading.lines}
-        named = [word for word in fold(self.name).split() if month_of(word) or meaning(word).role == "period"]
+        named = [
+            word
+            for word in normalise_words(self.name).split()
+            if month_of(word) or meaning(word).role == "period"
+        ]
         return dates - {None} or ({tuple(named)} if named else set())
 
 

@@ -12,7 +12,7 @@ from savefold.propose.model.interface import Request
 from savefold.propose.model.prompts import as_data, prompt, schema
 from savefold.propose.model.talk import Answer, Rounds, Talk
 from savefold.propose.model.tools import Tools, clip, line_table
-from savefold.tables.words import fold
+from savefold.tables.words import normalise_words
 
 LINES_SHOWN = 80
 _INSIDE_FROM = 5
@@ -65,7 +65,9 @@ def by_model(question: str, disclosure: Disclosure, rounds: Rounds) -> AskedLine
     talk = Talk(rounds, request, Tools(disclosure, "find_lines") if many else None)
     choice = talk.answer(_Choice, as_data({**facts, "lines": line_table(shown, disclosure)}))
     ids = set(choice.lines)
-    phrases = [words for text in (choice.matching or ())[:20] if many and (words := fold(text).split())]
+    phrases = [
+        words for text in (choice.matching or ())[:20] if many and (words := normalise_words(text).split())
+    ]
     notices = [
         f"The model named `{clip(id)}`, which is no line." for id in sorted(ids - baseline.by_id.keys())
     ]
@@ -76,13 +78,13 @@ def by_model(question: str, disclosure: Disclosure, rounds: Rounds) -> AskedLine
 @cache
 def _listed(name: str) -> frozenset[str]:
     words = packaged_yaml(__package__, "question_words.yaml")
-    return frozenset(fold(words[name]).split())
+    return frozenset(normalise_words(words[name]).split())
 
 
 def _parts(question: str) -> Iterable[list[str]]:
     for clause in re.split("[,;&+]", question):
         part: list[str] = []
-        for word in fold(clause).split():
+        for word in normalise_words(clause).split():
             if word in _listed("parting"):
                 yield part
                 part = []
@@ -92,7 +94,8 @@ def _parts(question: str) -> Iterable[list[str]]:
 
 
 def _text(line: Line) -> str:
-    return f" {fold(' '.join((line.description, line.category, line.code, *line.attributes.values())))} "
+    text = " ".join((line.description, line.category, line.code, *line.attributes.values()))
+    return f" {normalise_words(text)} "
 
 
 def _holds(text: str, word: str) -> bool:

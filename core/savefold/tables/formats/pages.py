@@ -8,7 +8,7 @@ from operator import attrgetter
 from statistics import median
 
 from savefold.tables.formats.align import CENTS, FIGURE, Span, TextLine, holds_figures, touched
-from savefold.tables.words import fold, word_list
+from savefold.tables.words import normalise_words, word_list
 
 _NUMBER = re.compile(r"(?<![\d.,])\d{1,4}(?![\d.,])")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -32,7 +32,11 @@ def with_headers(lines: Sequence[TextLine]) -> list[TextLine]:
     marked: list[TextLine] = []
     first = True
     for spans, parts in stacks:
-        words = [{fold(span.text), *fold(span.text).split()} for span in spans if len(spans) > 1]
+        words = [
+            {normalise_words(span.text), *normalise_words(span.text).split()}
+            for span in spans
+            if len(spans) > 1
+        ]
         named = sum(bool(each & known) for each in words) >= max(2, len(spans) / 2)
         full = len(spans) >= max(usual, 3) and (repeats[texts(spans)] > 1 or first)
         is_header = full or (named and any(each & money for each in words[1:]))

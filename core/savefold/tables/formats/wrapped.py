@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from savefold.tables.formats.align import CENTS, FIGURE, TextLine
-from savefold.tables.words import fold, word_list
+from savefold.tables.words import normalise_words, word_list
 
 _SAMPLE = 1_000
 _PADDING = 1.07
@@ -47,7 +47,7 @@ def whole_rows(lines: Sequence[TextLine], cells: Sequence[list[str]]) -> list[tu
         elif gap and gap < ((within + between) / 2 if padded else 0.8 * between):
             joins = True
         elif (keyed and row[0] and new[0]) or (
-            figures == 1 and totals.intersection(fold(" ".join(new)).split()[:2])
+            figures == 1 and totals.intersection(normalise_words(" ".join(new)).split()[:2])
         ):
             joins = False
         elif (

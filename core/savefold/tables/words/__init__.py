@@ -17,7 +17,7 @@ def word_list(name: str) -> Any:
 
 
 @lru_cache(maxsize=8192)
-def fold(text: str) -> str:
+def normalise_words(text: str) -> str:
     """Words alone, without case, accents or punctuation: `Preço_Unitário:` is `preco unitario`."""
     letters = unicodedata.normalize("NFKD", _CAMEL.sub(" ", text).casefold().translate(_LETTERS))
     if not letters.isascii():
