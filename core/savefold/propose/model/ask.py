@@ -13,7 +13,7 @@ from savefold.propose.model.conversation import Conversation, Rounds
 from savefold.propose.model.disclosure import Disclosure
 from savefold.propose.model.interface import Answer, as_data
 from savefold.propose.model.tools import Tools, clip, line_table
-from savefold.tables.words import fold
+from savefold.tables.words import normalise_words
 
 LINES_SHOWN = 80
 _INSIDE_FROM = 5
@@ -71,7 +71,7 @@ def by_model(question: str, disclosure: Disclosure, rounds: Rounds) -> AskedLine
     conversation = Conversation(rounds, "ask", form, tools)
     choice = conversation.answer(as_data({**facts, "lines": line_table(shown, disclosure)}))
     ids, matching = set(choice.lines), choice.matching if isinstance(choice, _Matched) else None
-    phrases = [words for text in (matching or ())[:20] if (words := fold(text).split())]
+    phrases = [words for text in (matching or ())[:20] if (words := normalise_words(text).split())]
     notices = [
         f"The model named `{clip(id)}`, which is no line." for id in sorted(ids - baseline.by_id.keys())
     ]
@@ -82,13 +82,13 @@ def by_model(question: str, disclosure: Disclosure, rounds: Rounds) -> AskedLine
 @cache
 def _listed(name: str) -> frozenset[str]:
     words = packaged_yaml(__package__, "question_words.yaml")
-    return frozenset(fold(words[name]).split())
+    return frozenset(normalise_words(words[name]).split())
 
 
 def _parts(question: str) -> Iterable[list[str]]:
     for clause in re.split("[,;&+]", question):
         part: list[str] = []
-        for word in fold(clause).split():
+        for word in normalise_words(clause).split():
             if word in _listed("parting"):
                 yield part
                 part = []
@@ -98,7 +98,8 @@ def _parts(question: str) -> Iterable[list[str]]:
 
 
 def _text(line: Line) -> str:
-    return f" {fold(' '.join((line.description, line.category, line.code, *line.attributes.values())))} "
+    text = " ".join((line.description, line.category, line.code, *line.attributes.values()))
+    return f" {normalise_words(text)} "
 
 
 def _holds(text: str, word: str) -> bool:
