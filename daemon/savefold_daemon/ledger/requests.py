@@ -1,11 +1,11 @@
-"""Requests to the model: their reservations, their cost, their bodies and their stored answers."""
+"""Requests to the model: their reservations, their bodies and their stored answers."""
 
 import zlib
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from savefold.propose.model.consultation import Usage
 from savefold_daemon.ledger.database import Db
+from savefold_daemon.ledger.spend import day_of
 
 ASKING = "ask"
 """What the names of `ask`'s runs start with. A consultation's is its number."""
@@ -35,25 +35,9 @@ def used(db: Db, account: RunAccount) -> Usage:
     return _usage(db, "FROM model_requests WHERE project = ? AND run = ? AND state != 'refused'", account)
 
 
-def _day_of(at: float) -> str:
-    return datetime.fromtimestamp(at, UTC).date().isoformat()
-
-
-def usd_on(db: Db, at: float) -> float:
-    """On the day of this Unix time."""
-    return _usage(db, "FROM model_requests WHERE day = ?", (_day_of(at),)).usd
-
-
-def spend(db: Db, now: float) -> dict[str, float]:
-    """A request that is under way, or that was never answered, counts at its worst case."""
-    total = _usage(db, "FROM model_requests", ())
-    counts = total.model_dump(include={"requests", "input_tokens", "output_tokens"})
-    return {"usd_today": round(usd_on(db, now), 6), "usd_total": round(total.usd, 6), **counts}
-
-
 def reserve(db: Db, account: RunAccount, at: float, model: str, worst: Usage, body: str) -> int:
     """Until it is settled, a request costs its worst case. A crash or a timeout leaves it so."""
-    row = (*account, at, _day_of(at), model, worst.input_tokens, worst.output_tokens, worst.usd)
+    row = (*account, at, day_of(at), model, worst.input_tokens, worst.output_tokens, worst.usd)
     query = "INSERT INTO model_requests VALUES (NULL, ?, ?, ?, ?, ?, 'reserved', ?, ?, 0, ?)"
     number = db.execute(query, row).lastrowid or 0
     db.execute("INSERT INTO model_sent VALUES (?, ?)", (number, zlib.compress(body.encode())))

@@ -10,6 +10,7 @@ from savefold.propose.model.consultation import Usage
 from savefold.propose.model.interface import Reply, Request, StoppedError, as_data
 from savefold_daemon.ledger import requests
 from savefold_daemon.ledger.database import Db, sha256, transaction
+from savefold_daemon.ledger.spend import usd_on
 from savefold_daemon.model.client import Claude, ProviderError
 from savefold_daemon.model.retry import Retries
 
@@ -85,7 +86,7 @@ class BudgetedModel:
             self._retries.pass_breaker()
             with transaction(db):
                 now = self._now()
-                stop = self._access.budget.refusal(self._used(), requests.usd_on(db, now), worst)
+                stop = self._access.budget.refusal(self._used(), usd_on(db, now), worst)
                 if stop is None:
                     number = requests.reserve(db, self._account, now, model, worst, text)
                     claude.under_way.add(number)

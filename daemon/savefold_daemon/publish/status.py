@@ -9,7 +9,7 @@ from savefold.common.words import counted
 from savefold_daemon.fs import mounts
 from savefold_daemon.ledger import folders, inbox, projects
 from savefold_daemon.ledger.database import Db, note
-from savefold_daemon.ledger.requests import spend
+from savefold_daemon.ledger.spend import spend
 from savefold_daemon.workspace import Workspace
 
 _NAMED_AT_MOST = 5
