@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from savefold.catalogue.kinds import Catalogue
     from savefold.prices.reference import PriceReference
     from savefold.run.packet import Packet
+    from savefold.validate.lineage import Lineage
 
 Files = Mapping[str, bytes]
 """Each file's content, by its path within its folder."""
@@ -72,17 +73,21 @@ def read_costs(files: Files) -> Baseline:
     return replace(baseline, questions=questions, notices=notices)
 
 
-def read_lines(bundle: Bundle, headers: HeaderMemory) -> tuple[Bundle, Baseline]:
+def read_lines(
+    bundle: Bundle, headers: HeaderMemory, lineage: "Lineage | None" = None
+) -> tuple[Bundle, Baseline]:
     """The baseline, and the bundle with all else that a run would ask before it proposes."""
     baseline = read_baseline(bundle, headers)
     if not bundle.concepts:
         return bundle, baseline
     from savefold.programme.programme import programme_questions
     from savefold.propose.people import propose_by_people
-    from savefold.validate.evidence import ProjectEvidence
+    from savefold.validate.evidence import ProjectEvidence, project_evidence
 
-    asked = ProjectEvidence(bundle, baseline).questions + programme_questions(bundle)
-    asked += propose_by_people(bundle).questions
+    evidence = project_evidence(bundle, baseline, lineage) if lineage else ProjectEvidence(bundle, baseline)
+    bundle = evidence.bundle
+    asked = evidence.questions + programme_questions(bundle)
+    asked += propose_by_people(evidence).questions
     return replace(bundle, questions=tuple(q for q in asked if q not in baseline.questions)), baseline
 
 

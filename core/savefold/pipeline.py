@@ -7,7 +7,10 @@ from functools import partial
 
 from savefold.baseline.read import read_baseline
 from savefold.bundle.read import read_bundle
-from savefold.decide.standing import beside_decisions, following_lines, ranked, with_known_ideas, withdrawn
+from savefold.decide.adopt import with_keys
+from savefold.decide.cover import Cover
+from savefold.decide.proposal import Proposal
+from savefold.decide.standing import beside_decisions, ranked, still_standing, withdrawn
 from savefold.learn.fold import FoldQuery
 from savefold.portfolio.project import project_totals
 from savefold.programme.programme import programme_questions
@@ -15,17 +18,22 @@ from savefold.propose.admit import LEEWAY, admit, minimum_saving
 from savefold.propose.model.consultation import Stop
 from savefold.propose.registry import all_limits, all_offers
 from savefold.review.review import review
-from savefold.run.conclude import outcome_of, reviewed, why_gone
+from savefold.run.conclude import outcome_of, reviewed, successors, why_gone
 from savefold.run.inputs import Inputs, Sources
 from savefold.run.outcome import Outcome
 from savefold.run.work import Halted, Observer, Work
-from savefold.validate.evidence import ProjectEvidence
+from savefold.validate.evidence import ProjectEvidence, project_evidence
 
 
 def read(sources: Sources) -> ProjectEvidence:
     """From files to notes and cost lines, with the limits that measures on those lines must keep."""
     bundle = read_bundle(sources.project, sources.files, sources.refused)
-    evidence = ProjectEvidence(bundle, read_baseline(bundle, sources.headers), (), sources.method.simulation)
+    baseline, line_facts = (
+        read_baseline(bundle, sources.headers),
+        sources.catalogue.line_facts(bundle.project),
+    )
+    evidence = project_evidence(bundle, baseline, sources.lineage, line_facts)
+    evidence = replace(evidence, simulation=sources.method.simulation)
     return replace(evidence, kind_limits=all_limits(sources.for_proposers(evidence)))
 
 
@@ -42,33 +50,41 @@ def run(
             work.minimum = minimum_saving(sources.method.minimum_saving, evidence.baseline)
             work.questions = evidence.questions + programme_questions(evidence.bundle)
         with work.step("propose", observe):
-            work.offers = all_offers(sources.for_proposers(evidence, work.minimum * LEEWAY, consultation))
+            work.cover = cover = Cover(_decided(inputs), evidence, inputs.today)
+            work.offers = all_offers(
+                sources.for_proposers(evidence, work.minimum * LEEWAY, consultation, cover)
+            )
             work.questions = work.offers.questions
         with work.step("fold", observe):
             if sources.method.learning:
                 work.fold = inputs.recall(FoldQuery.about(evidence, work.offers.candidates))
         with work.step("validate", observe):
-            admitted = admit(work.offers.candidates, evidence, work.fold, work.minimum, inputs.shown_before)
-            known = with_known_ideas(
-                admitted.proposals, inputs.shown_before, inputs.decided, evidence.baseline
+            work.admitted = admit(
+                work.offers.candidates, evidence, work.fold, work.minimum, inputs.shown_before
             )
-            work.admitted = admitted._replace(proposals=known)
         with work.step("review", observe):
-            added = consultation.findings if consultation else {}
-            work.review = review(evidence, known, added, sources.method.policy, inputs.today)
+            proposals = work.admitted.proposals
+            added = consultation.findings_on(proposals) if consultation else {}
+            work.review = review(evidence, proposals, added, sources.method.policy, inputs.today)
     return _conclude(work)
 
 
 def _conclude(work: Work) -> Outcome:
     """Also after a halt, as earlier decisions still stand and count."""
-    inputs, decided, before = work.inputs, work.inputs.decided, work.inputs.shown_before
+    inputs, decided, before = work.inputs, _decided(work.inputs), work.inputs.shown_before
     offered = [reviewed(proposal, work) for proposal in work.admitted.proposals if work.finished]
-    if work.evidence and work.finished:
-        decided = tuple(following_lines(decided, offered, before, work.evidence.baseline))
-    standing, hidden = beside_decisions(offered, decided, inputs.today)
-    shown = (*ranked(standing), *withdrawn(before, standing, partial(why_gone, work), bool(offered)))
+    if work.finished and work.cover and work.evidence:
+        standing, hidden = beside_decisions(offered, decided, work.cover, work.evidence)
+    else:
+        standing, hidden = still_standing(decided, before), ()
+    gone = withdrawn(before, standing, partial(why_gone, work, successors(standing)), bool(offered))
+    shown = (*ranked(standing), *gone)
     totals = project_totals(inputs.sources.project, shown, inputs.sources.method.simulation)
     return outcome_of(work, shown, hidden, totals)
+
+
+def _decided(inputs: Inputs) -> list[Proposal]:
+    return [with_keys(proposal, inputs.sources.lineage) for proposal in inputs.decided]
 
 
 def failed(inputs: Inputs, message: str) -> Outcome:

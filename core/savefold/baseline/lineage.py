@@ -52,17 +52,27 @@ class LineHistory(Value):
     def key_of(self, id: str) -> str:
         return self.keys.get(id, id)
 
+    def has(self, id: str) -> bool:
+        return id in self._places
+
+    def all_coded(self, ids: Iterable[str], code: str) -> bool:
+        return all(self.traits[0][self._places[id]] == code for id in ids)
+
     def id_of(self, key: str) -> str | None:
         """None if that line is gone."""
-        return self._ids_by_key.get(key)
+        return self._other_ids.get(key, key if self.has(key) and key not in self.keys else None)
 
     def meant_by(self, id: str) -> str | None:
         """The key of the line that has this id, or else last had it."""
-        return self.key_of(id) if id in self.keys or self.id_of(id) == id else self.former_ids.get(id)
+        return self.key_of(id) if self.has(id) else self.former_ids.get(id)
 
     @cached_property
-    def _ids_by_key(self) -> Mapping[str, str]:
-        return dict(zip(map(self.keys.get, self.ids, self.ids), self.ids, strict=True))
+    def _places(self) -> Mapping[str, int]:
+        return dict(zip(self.ids, range(len(self.ids)), strict=True))
+
+    @cached_property
+    def _other_ids(self) -> Mapping[str, str]:
+        return {key: id for id, key in self.keys.items()}
 
     def followed_by(self, lines: Sequence[Line]) -> "LineHistory":
         ids, traits = tuple(map(attrgetter("id"), lines)), _traits(lines)

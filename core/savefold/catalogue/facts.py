@@ -21,8 +21,12 @@ _EXAMPLES = {"number": "120", "share": "25%", "money": "AMOUNT", "yes_no": "yes"
 
 
 def stated_facts(project: Project) -> dict[str, Stated]:
-    """By name, however its words are cased and joined."""
-    return {"_".join(words_of(name)): value for name, value in project.facts.items()}
+    return {fact_name(name): value for name, value in project.facts.items()}
+
+
+def fact_name(written: str) -> str:
+    """The same however its words are cased and joined."""
+    return "_".join(words_of(written))
 
 
 def example(fact: Fact) -> str:

@@ -8,9 +8,10 @@ from functools import cached_property
 from graphlib import CycleError
 
 from savefold.baseline.lines import Baseline, Line
+from savefold.bundle.data import Project
 from savefold.bundle.read import Bundle
 from savefold.catalogue.exact import FINDERS, is_overstated
-from savefold.catalogue.facts import named, stated_facts
+from savefold.catalogue.facts import fact_name, named, stated_facts
 from savefold.catalogue.schema import CatalogueFile, Fact, Kind, Rule, require, resolve
 from savefold.catalogue.triggers import LineGroup, Matcher
 from savefold.common.documents import load_yaml
@@ -36,6 +37,13 @@ class Catalogue:
     @cached_property
     def fact_names(self) -> frozenset[str]:
         return frozenset(name for rule in self.kinds.values() for name in rule.facts)
+
+    def line_facts(self, project: Project) -> frozenset[str]:
+        """Those of a project's facts that name lines, as it spells them."""
+        naming = {
+            name for rule in self.kinds.values() for name, fact in rule.facts.items() if fact.names_lines
+        }
+        return frozenset(name for name in project.facts if fact_name(name) in naming)
 
     def lines_of(self, group: str, found: Mapping[str, list[Line]]) -> list[Line]:
         """`found` is what the matcher made of a project's lines."""

@@ -36,6 +36,13 @@ class TurnedAway(Value):
     message: str
 
 
+class Flag(Value):
+    """Something that earlier decisions, or changes to its lines, mean for a proposal."""
+
+    kind: Literal["part", "lapsed", "shrunk", "edited", "overlap"]
+    message: str
+
+
 class Proposal(ValidatedProposal):
     gate: GateDecision
     gate_reasons: tuple[str, ...] = ()
@@ -53,6 +60,7 @@ class Proposal(ValidatedProposal):
     approved_saving: float | None = None
     """The expert's own figure, where one was given."""
     realised_saving: float | None = None
+    flags: tuple[Flag, ...] = ()
 
     @property
     def expected_value(self) -> float:

@@ -15,7 +15,6 @@ from savefold.decide.promotion import (
     recheck,
 )
 from savefold.decide.proposal import PROMOTED, Proposal, StandingVerdict, State
-from savefold.decide.standing import on_todays_lines
 from savefold.decide.verdict import Verdict
 
 
@@ -75,8 +74,6 @@ def settle(
     by_lines: dict[str, list[ReceivedVerdict]] = defaultdict(list)
     for entry in entries:
         by_lines[entry.seen.lines_digest].append(entry)
-    if today.evidence:
-        others = [on_todays_lines(other, today.evidence.baseline) for other in others]
     settlement = Settlement()
     # What is promoted goes first, so that the idea cannot be promoted a second time on other lines.
     standing_promoted = {lines for lines, proposal in before.items() if proposal.state in PROMOTED}

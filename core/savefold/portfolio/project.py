@@ -1,15 +1,16 @@
 """One project's totals."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from savefold.common.values import Band, Per, Value
-from savefold.decide.proposal import UNDECIDED, Proposal
+from savefold.decide.cover import counted_elsewhere
+from savefold.decide.proposal import PROMOTED, UNDECIDED, Proposal
 from savefold.validate.combine import at_figure, band, compatible, stacked
 from savefold.validate.draws import Draws, chance, rounded
 from savefold.validate.evidence import Simulation
-from savefold.validate.stack import most_saved
+from savefold.validate.stack import most_saved, unconstrained
 
 Bands = Mapping[Per, Band]
 Part = Literal["realised", "approved", "evidenced", "generic"]
@@ -101,13 +102,29 @@ def as_it_counts(proposal: Proposal) -> Proposal:
     return proposal.as_approved() if outcome is None else at_figure(proposal, outcome)
 
 
+def counted_once(proposals: Sequence[Proposal]) -> Iterator[Proposal]:
+    """The promoted ones as they count, each without the lines on which another has its claim."""
+    promoted = [proposal for proposal in proposals if proposal.state in PROMOTED]
+    elsewhere = counted_elsewhere(promoted)
+    for proposal in map(as_it_counts, promoted):
+        if proposal.id not in elsewhere:
+            yield proposal
+        elif impacts := tuple(i for i in proposal.impacts if i.line_key not in elsewhere[proposal.id]):
+            weight = max(0.0, min(unconstrained(impacts) / (unconstrained(proposal.impacts) or 1), 1.0))
+            yield proposal.but(
+                impacts=impacts,
+                measure=proposal.measure.but(value_lost=proposal.measure.value_lost * weight),
+                implementation_cost=proposal.implementation_cost * weight,
+                realised_saving=proposal.realised_saving and proposal.realised_saving * weight,
+            )
+
+
 def _waiting(proposals: Sequence[Proposal]) -> list[Proposal]:
     return [p for p in proposals if p.state in UNDECIDED and p.gate != "block"]
 
 
 def _promoted(proposals: Sequence[Proposal]) -> list[Proposal]:
-    promoted = (as_it_counts(p) for p in proposals if p.state in ("realised", "approved"))
-    return sorted(promoted, key=lambda p: (p.state != "realised", p.id))
+    return sorted(counted_once(proposals), key=lambda p: (p.state != "realised", p.id))
 
 
 def _part(proposal: Proposal) -> Part:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from savefold.catalogue.kinds import Catalogue
 from savefold.common.problems import Notice, Question
 from savefold.common.values import Per, Value
+from savefold.decide.cover import Cover
 from savefold.prices.reference import PriceReference
 from savefold.propose.model.consultation import Consultation
 from savefold.review.findings import Policy
@@ -22,6 +23,7 @@ class ProposerInputs:
     minimum: float = 0
     """A smaller saving is not worth offering."""
     consultation: Consultation | None = None
+    cover: Cover | None = None
 
 
 class NearMiss(Value):

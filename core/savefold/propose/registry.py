@@ -1,11 +1,13 @@
 """Who proposes savings. To add a detector, write its module and enter it in `PROPOSERS`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from savefold.baseline.lines import Line
 from savefold.programme.candidates import option_candidates, option_limit
+from savefold.propose.divide import divided
 from savefold.propose.offers import Offers, ProposerInputs
 from savefold.propose.people import propose_by_people
 from savefold.propose.price_rule import propose_by_price
@@ -27,13 +29,13 @@ def _from_consultation(given: ProposerInputs) -> Offers:
 
 
 PROPOSERS: dict[str, Proposer] = {
-    "people": Proposer(lambda given: propose_by_people(given.evidence.bundle)),
+    "people": Proposer(lambda given: propose_by_people(given.evidence)),
     "prices": Proposer(
         lambda given: propose_by_price(given.evidence, given.prices, given.minimum),
         lambda given, *use: given.prices.limit(given.evidence.bundle, given.evidence.baseline, *use),
     ),
     "catalogue": Proposer(
-        lambda given: propose_by_catalogue(given.evidence, given.catalogue, given.minimum),
+        lambda given: propose_by_catalogue(given.evidence, given.catalogue, given.minimum, given.cover),
         lambda given, *use: given.catalogue.limit(given.evidence.bundle, *use, given.evidence.baseline),
     ),
     "initiatives": Proposer(
@@ -46,7 +48,10 @@ PROPOSERS: dict[str, Proposer] = {
 
 
 def all_offers(given: ProposerInputs) -> Offers:
-    return sum((proposer.propose(given) for proposer in PROPOSERS.values()), Offers())
+    offers = sum((proposer.propose(given) for proposer in PROPOSERS.values()), Offers())
+    if given.cover is None:
+        return offers
+    return replace(offers, candidates=tuple(divided(offers.candidates, given.cover, given.evidence)))
 
 
 def all_limits(given: ProposerInputs) -> tuple[KindLimit, ...]:

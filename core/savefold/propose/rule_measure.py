@@ -1,7 +1,7 @@
 """Turns a kind's formulas into a measure, with workings that can be redone by hand."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,9 +13,13 @@ from savefold.catalogue.schema import SAVING, Rule
 from savefold.catalogue.survey import OWN_COSTS, Match, Survey
 from savefold.common.values import Range
 from savefold.common.words import counted, money, percent
+from savefold.propose.divide import in_proportion
 from savefold.validate.measure import MAX_AMOUNT, MAX_GROWTH, Candidate, Citation, Effect, Measure
 
 _LINES_SHOWN = 5
+
+_Costs = tuple[Range, float, list[str]]
+"""The implementation cost, the yearly upkeep, and the workings of both."""
 
 
 class Unworkable(Exception):
@@ -54,7 +58,8 @@ def failed_test(case: WorkedKind) -> str:
     return f"{reason.rstrip('.')} ({values})."
 
 
-def draft(match: Match, survey: Survey) -> Draft:
+def draft(match: Match, survey: Survey, only: Collection[str] | None = None) -> Draft:
+    """With `only`, the measure on just those of its lines. Their shares are the same as in the whole."""
     effects: dict[str, tuple[Line, Range]] = {}
     rule, sums, reasons = match.whole.rule, [], []
     generic = match.whole.generic(rule.kind.reduces.values())
@@ -67,7 +72,8 @@ def draft(match: Match, survey: Survey) -> Draft:
             continue
         for group, share in shares.items():
             effects |= {line.id: (line, share) for line in case.groups[group] if share.low or share.high}
-        sums.append(label + " ".join(_arithmetic(case, shares)))
+        if only is None or any(line.id in only for line in case.lines):
+            sums.append(label + " ".join(_arithmetic(case, shares)))
     if not effects:
         raise Unworkable(" ".join(_first(reasons)))
     whole = match.whole
@@ -76,6 +82,11 @@ def draft(match: Match, survey: Survey) -> Draft:
         whole = WorkedKind(rule, {**whole.groups, **chosen}, whole.stated, whole.currency)
     saving = math.fsum(line.cost * share.likely for line, share in effects.values())
     cost, upkeep, costings = _costs(whole, saving, survey.own_cost(rule))
+    if only is not None:
+        effects = {name: effect for name, effect in effects.items() if name in only}
+        total, saving = saving, math.fsum(line.cost * share.likely for line, share in effects.values())
+        weight = max(0.0, min(saving / total, 1.0))
+        cost, upkeep, costings = _costs_of_part(whole, only, saving, weight, survey, (cost, upkeep, costings))
     measure = measure_of(
         rule,
         [Effect(line=name, lever=rule.kind.lever, reduction=share) for name, (_, share) in effects.items()],
@@ -122,7 +133,7 @@ def _shares(case: WorkedKind, generic: bool) -> dict[str, Range]:
     return shares
 
 
-def _costs(case: WorkedKind, saving: float, own: float | None) -> tuple[Range, float, list[str]]:
+def _costs(case: WorkedKind, saving: float, own: float | None) -> _Costs:
     kind, numbers, words = case.rule.kind, {**case.likely, SAVING: saving}, []
     cost = case.implementation_cost(saving) if own is None else Range.exactly(own)
     upkeep = kind.upkeep.value(numbers) if kind.upkeep else 0.0
@@ -141,6 +152,29 @@ def _costs(case: WorkedKind, saving: float, own: float | None) -> tuple[Range, f
         words.append(f"Yearly upkeep = {kind.upkeep.printed} = {shown(upkeep)}.")
     low, likely, high = (round(end, 2) for end in (cost.low, cost.likely, cost.high))
     return Range(low=low, likely=likely, high=high), round(upkeep, 2), words
+
+
+def _costs_of_part(
+    whole: WorkedKind, only: Collection[str], saving: float, weight: float, survey: Survey, of_whole: _Costs
+) -> _Costs:
+    """By the kind's formulas on the part's own lines. What does not depend on lines is shared out."""
+    rule = whole.rule
+    reduced = {
+        group: [line for line in whole.groups[group] if line.id in only] for group in rule.kind.reduces
+    }
+    part = WorkedKind(rule, {**whole.groups, **reduced}, whole.stated, whole.currency)
+    try:
+        cost, upkeep, words = _costs(part, saving, survey.own_cost(rule))
+    except FormulaError:  # The part lacks a group or a quantity that a formula needs.
+        cost, upkeep, words = of_whole
+    bears = f"This part has {percent(weight)} of the saving, and so of the"
+    if cost.high and cost == of_whole[0]:
+        cost = in_proportion(cost, weight)
+        words = [*words, f"{bears} implementation cost: {shown(cost.likely)}."]
+    if upkeep and upkeep == of_whole[1]:
+        upkeep = round(upkeep * weight, 2)
+        words = [*words, f"{bears} upkeep: {shown(upkeep)}."]
+    return cost, upkeep, words
 
 
 def _arithmetic(case: WorkedKind, shares: dict[str, Range]) -> Iterator[str]:

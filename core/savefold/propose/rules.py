@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from savefold.baseline.lines import Line
 from savefold.catalogue.case import WorkedKind
@@ -13,6 +14,8 @@ from savefold.catalogue.schema import Rule
 from savefold.catalogue.survey import Match, Survey
 from savefold.common.values import Per, Range
 from savefold.common.words import amounts, counted, money, percent
+from savefold.decide.cover import Cover
+from savefold.propose.divide import as_part
 from savefold.propose.offers import NearMiss, Offers
 from savefold.propose.rule_measure import Draft, Unworkable, cite_source, draft, failed_test, measure_of
 from savefold.validate import explain
@@ -26,7 +29,9 @@ _NEAR = 0.5
 """A saving of this share of the minimum is still worth a word."""
 
 
-def propose_by_catalogue(evidence: ProjectEvidence, catalogue: Catalogue, minimum: float) -> Offers:
+def propose_by_catalogue(
+    evidence: ProjectEvidence, catalogue: Catalogue, minimum: float, cover: Cover | None = None
+) -> Offers:
     survey = Survey(
         catalogue, evidence.bundle, evidence.baseline, lambda line: evidence.bounds(line).cap == 0
     )
@@ -35,7 +40,7 @@ def propose_by_catalogue(evidence: ProjectEvidence, catalogue: Catalogue, minimu
         if rule.name in survey.muted or not rule.awake(survey.stated):
             continue
         try:
-            found.extend(_apply(rule, survey, evidence, minimum))
+            found.extend(_apply(rule, survey, evidence, minimum, cover))
         except FormulaError as error:
             cure = f"Check the facts in {survey.file}, or guard the formula with a test under `when`."
             survey.notice(f"the kind `{rule.name}` was skipped, because {error}. {cure}", rule.file)
@@ -61,7 +66,7 @@ def _largest(misses: list[NearMiss], evidence: ProjectEvidence) -> list[NearMiss
 
 
 def _apply(
-    rule: Rule, survey: Survey, evidence: ProjectEvidence, minimum: float
+    rule: Rule, survey: Survey, evidence: ProjectEvidence, minimum: float, cover: Cover | None
 ) -> Iterator[Candidate | NearMiss]:
     if rule.kind.finder:
         outcomes = [
@@ -69,27 +74,49 @@ def _apply(
             for error in FINDERS[rule.kind.finder](evidence.baseline.lines)
         ]
     else:
-        outcomes = [_by_formula(match, survey, evidence, minimum) for match in survey.matches(rule)]
+        outcomes = [
+            outcome
+            for match in survey.matches(rule)
+            for outcome in _by_formula(match, survey, evidence, minimum, cover)
+        ]
     return (outcome for outcome in outcomes if outcome)
 
 
 def _by_formula(
-    match: Match, survey: Survey, evidence: ProjectEvidence, minimum: float
-) -> Candidate | NearMiss | None:
+    match: Match, survey: Survey, evidence: ProjectEvidence, minimum: float, cover: Cover | None
+) -> list[Candidate | NearMiss | None]:
     rule, missing = match.whole.rule, survey.missing(match.whole)
     if match.obstacle:
         reason = match.obstacle
     elif not missing:
         try:
-            return _judged(draft(match, survey), evidence, minimum)
+            return list(_by_share(match, survey, evidence, minimum, cover))
         except Unworkable as why:
             reason = str(why)
     elif possible := [case for case in match.cases() if not case.unmet()]:
-        return _ask(possible, missing, survey, evidence, minimum)
+        return [_ask(possible, missing, survey, evidence, minimum)]
     else:
         reason = failed_test(match.cases()[0])
     # Where the project has said nothing on the matter, its lines merely lack a sign of this kind.
-    return _miss(rule, match.whole.lines, reason) if rule.begun(survey.stated) or not missing else None
+    return [_miss(rule, match.whole.lines, reason)] if rule.begun(survey.stated) or not missing else []
+
+
+def _by_share(
+    match: Match, survey: Survey, evidence: ProjectEvidence, minimum: float, cover: Cover | None
+) -> Iterator[Candidate | NearMiss | None]:
+    """Where decisions cover some of the lines, the rest has to pay, and be large enough, by itself."""
+    whole = draft(match, survey)
+    shares = cover.shares(whole.candidate) if cover else []
+    if len(shares) < 2:
+        yield _judged(whole, evidence, minimum)
+        return
+    for share in shares:
+        part = draft(match, survey, share.lines)
+        part = replace(part, candidate=as_part(part.candidate, share, shares))
+        outcome = part.candidate if share.decision else _judged(part, evidence, minimum)
+        if isinstance(outcome, NearMiss):
+            outcome = outcome.but(reason=f"Its other lines are decided already. {outcome.reason}")
+        yield outcome
 
 
 def _miss(rule: Rule, lines: Sequence[Line], reason: str) -> NearMiss:

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from savefold.propose.offers import NearMiss
 from savefold.run.outcome import Outcome
 from savefold.run.packet import BaselineSummary, Note, Packet, Status
 from savefold.run.work import Work
-from savefold.validate.result import ValidatedProposal
+from savefold.validate.result import Claim, ValidatedProposal
 
 _GONE = "The project's folder is no longer in bundles/."
 _CHANGES_SHOWN = 12
@@ -34,7 +34,9 @@ def outcome_of(
     listed = {p.id for p in shown}
     unseen = {p.id: p for p in hidden if p.id not in listed}
     baseline = _baseline(work, consultation)
-    baseline = baseline.but(notices=(*baseline.notices, *_decided_already(unseen.values(), shown)))
+    baseline = baseline.but(
+        notices=(*baseline.notices, *_decided_already(unseen.values(), work), *_shrunk(shown))
+    )
     packet = Packet(
         project=name,
         title=about.title,
@@ -69,6 +71,7 @@ def outcome_of(
     return Outcome(
         packet=packet,
         hidden=hidden,
+        lineage=evidence.lineage if evidence else inputs.sources.lineage,
         trace=work.trace,
         fold=work.fold,
         learnt_headers=evidence.baseline.learnt_headers if evidence else {},
@@ -133,16 +136,23 @@ def _baseline(work: Work, consultation: Consultation) -> BaselineSummary:
     )
 
 
-def _decided_already(unseen: Iterable[Proposal], shown: Sequence[Proposal]) -> Iterator[Notice]:
+def _decided_already(unseen: Iterable[Proposal], work: Work) -> Iterator[Notice]:
     """Whoever wrote a measure must be able to see why it is not on offer."""
-    decisions = {p.idea: p for p in shown if p.state not in ("open", "withdrawn")}
     for offer in unseen:
-        if offer.origin == "person" and (decision := decisions[offer.idea]).measure != offer.measure:
+        decision = work.cover.decision_on(offer) if work.cover and offer.origin == "person" else None
+        if decision and decision.measure != offer.measure and not offer.beside:
             yield Notice(
-                message=f"{offer.source}.md is not offered: it is the same idea as {decision.id}, "
-                f"which is {decision.state}.",
+                message=f"{offer.source}.md is not offered on lines that are decided: it is the same idea "
+                f"as {decision.id}, which is {decision.state}.",
                 file=f"{offer.source}.md",
             )
+
+
+def _shrunk(shown: Iterable[Proposal]) -> Iterator[Notice]:
+    """Approved proposals come low in a packet, where a flag alone would be missed."""
+    flagged = [(p, flag) for p in shown if p.state == "approved" for flag in p.flags if flag.kind == "shrunk"]
+    for proposal, flag in heapq.nlargest(_CHANGES_SHOWN, flagged, key=lambda pair: pair[0].saving.p50):
+        yield Notice(message=f'"{proposal.title}" ({proposal.id}) is approved. {flag.message}')
 
 
 def _yearly_cost(baseline: Baseline) -> float | None:
@@ -159,14 +169,19 @@ def _too_small(work: Work) -> Iterator[NearMiss]:
             yield NearMiss(**about, reason=reason, worth=small.saving.p50, per=small.saving.per)
 
 
-def why_gone(work: Work, proposal: Proposal) -> str:
+def successors(standing: Sequence[Proposal]) -> dict[Claim, str]:
+    """The proposal that has each claim now. One that is open goes before one that is decided."""
+    return {claim: p.id for p in sorted(standing, key=lambda p: p.state == "open") for claim in p.claims}
+
+
+def why_gone(work: Work, successors: Mapping[Claim, str], proposal: Proposal) -> str:
     if work.inputs.sources.gone:
         return _GONE
     if work.evidence is None or work.failure:
         return "The run failed. The proposal comes back once a run succeeds."
     if work.questions:
         return "The bundle has open questions. The proposal comes back once they are answered."
-    successor = next((p.id for p in work.admitted.proposals if p.idea == proposal.idea), None)
+    successor = min((successors[claim] for claim in proposal.claims if claim in successors), default=None)
     replaced = f" It is replaced by {successor}." if successor else ""
     if work.evidence.digest_of(proposal.lines) != proposal.lines_digest:
         return f"Its cost lines changed.{replaced}"
@@ -175,7 +190,7 @@ def why_gone(work: Work, proposal: Proposal) -> str:
     for rejection in work.offers.rejections + work.admitted.rejections:
         if (rejection.source, rejection.title) == (proposal.source, proposal.title):
             return f"The validator now rejects it. {rejection.reason}"
-    if any(small.idea == proposal.idea for small in work.admitted.too_small):
+    if any(small.claims & proposal.claims for small in work.admitted.too_small):
         return f"Its saving is now below the minimum of {money(work.minimum, proposal.currency)}."
     if proposal.kind in work.evidence.bundle.project.muted:
         return "Its kind is muted in this project."

@@ -6,6 +6,7 @@ from datetime import date
 
 from savefold.baseline.lines import HeaderMemory
 from savefold.catalogue.kinds import Catalogue
+from savefold.decide.cover import Cover
 from savefold.decide.proposal import Proposal, TurnedAway
 from savefold.learn.fold import Fold, FoldQuery
 from savefold.prices.reference import PriceReference
@@ -14,6 +15,7 @@ from savefold.propose.offers import ProposerInputs
 from savefold.run.method import Method
 from savefold.run.outcome import Outcome
 from savefold.validate.evidence import ProjectEvidence
+from savefold.validate.lineage import Lineage
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +31,18 @@ class Sources:
     prices: PriceReference = field(default_factory=PriceReference)
     headers: HeaderMemory = field(default_factory=dict)
     method: Method = field(default_factory=Method)
+    lineage: Lineage = field(default_factory=Lineage)
+    """What earlier runs know of the project's lines and notes."""
 
     def for_proposers(
-        self, evidence: ProjectEvidence, minimum: float = 0, consultation: Consultation | None = None
+        self,
+        evidence: ProjectEvidence,
+        minimum: float = 0,
+        consultation: Consultation | None = None,
+        cover: Cover | None = None,
     ) -> ProposerInputs:
         return ProposerInputs(
-            evidence, self.catalogue, self.prices, self.method.policy, minimum, consultation
+            evidence, self.catalogue, self.prices, self.method.policy, minimum, consultation, cover
         )
 
 

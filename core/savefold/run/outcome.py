@@ -11,6 +11,7 @@ from savefold.decide.proposal import Proposal
 from savefold.learn.fold import Fold
 from savefold.prices.reference import KIND as PRICE_KIND
 from savefold.run.packet import Packet
+from savefold.validate.lineage import Lineage
 
 
 class StepSummary(Value):
@@ -28,6 +29,8 @@ class Outcome(Value):
     wake_on: date | None = None
     """The next day on which the same files would give another result."""
     confidential_files: tuple[str, ...] = ()
+    lineage: Lineage = Field(default_factory=Lineage, exclude=True)
+    """For the next run's sources. It is stored by itself, as it is large and many runs have the same."""
 
     @property
     def offered(self) -> Mapping[str, Proposal]:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from savefold.common.problems import Question
 from savefold.common.words import counted
+from savefold.decide.cover import Cover
 from savefold.learn.fold import Fold
 from savefold.propose.admit import Admitted
 from savefold.propose.model.consultation import Stop
@@ -29,6 +30,7 @@ class Halted(Exception):
 class Work:
     inputs: Inputs
     evidence: ProjectEvidence | None = None
+    cover: Cover | None = None
     minimum: float = 0
     offers: Offers = field(default_factory=Offers)
     fold: Fold = field(default_factory=Fold)

@@ -3,12 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import TypeVar
 
 from savefold.common.text import plain
 from savefold.common.values import Band, Range
 from savefold.validate.draws import LIKELY, Draws, ProjectDraws, percentiles, rounded
-from savefold.validate.result import Saving, ValidatedProposal
+from savefold.validate.result import Claim, Saving, ValidatedProposal
 from savefold.validate.solver import SolverError, new_problem, solve, weighted
 from savefold.validate.stack import Stack
 
@@ -22,16 +23,22 @@ class Relations:
         self._proposals = proposals
         self._by_name: dict[str, set[int]] = defaultdict(set)
         for position, proposal in enumerate(proposals):
-            own = (proposal.source, proposal.source.rpartition("/")[2]) if proposal.origin == "person" else ()
+            notes = filter(None, (proposal.source, proposal.note_key)) if proposal.origin == "person" else ()
+            own = (name for note in notes for name in (note, note.rpartition("/")[2]))
             for name in (proposal.id, proposal.idea, proposal.kind or proposal.id, proposal.title, *own):
                 self._by_name[_key(name)].add(position)
 
     def alternatives(self) -> set[tuple[int, int]]:
-        """Pairs that count once. Either side may say so, and two wordings of one idea always are."""
-        return {
+        """Pairs that count once. Either side may say so, and two that share a claim always are."""
+        claimants: dict[Claim, list[int]] = defaultdict(list)
+        for position, proposal in enumerate(self._proposals):
+            for claim in proposal.claims:
+                claimants[claim].append(position)
+        rivals = {pair for group in set(map(tuple, claimants.values())) for pair in combinations(group, 2)}
+        return rivals | {
             (min(one, other), max(one, other))
             for one, proposal in enumerate(self._proposals)
-            for name in (*proposal.measure.excludes, proposal.idea)
+            for name in proposal.measure.excludes
             for other in self._named(name, one, overlapping=proposal.origin == "rule")
         }
 
@@ -43,7 +50,7 @@ class Relations:
     def _named(self, name: str, by: int, overlapping: bool) -> Iterator[int]:
         """A rule names kinds in general, so its alternatives are those of that kind on its own lines."""
         for other in self._by_name.get(_key(name), set()) - {by}:
-            if not overlapping or not set(self._proposals[by].lines).isdisjoint(self._proposals[other].lines):
+            if not overlapping or self._proposals[by].line_keys & self._proposals[other].line_keys:
                 yield other
 
 
@@ -93,17 +100,17 @@ def breaks_constraint(proposal: ValidatedProposal, settled: Sequence[ValidatedPr
 
     The constraints are those that `proposal` was validated under.
     """
-    bound = {i.line: i for i in proposal.impacts if i.cap < 1 or i.quantity_cap < 1}
+    bound = {i.line_key: i for i in proposal.impacts if i.cap < 1 or i.quantity_cap < 1}
     together, unbound, alone = Stack(LIKELY), Stack(LIKELY), Stack(LIKELY)
     loose = {"cap": 1.0, "quantity_cap": 1.0, "units": None}
     for earlier in settled:
         for impact in earlier.impacts:
-            if now := bound.get(impact.line):
+            if now := bound.get(impact.line_key):
                 share = Range.exactly(float(Stack(LIKELY).take(impact)) / impact.cost)
                 together.take(impact.but(reduction=share, cap=now.cap, quantity_cap=now.quantity_cap))
                 unbound.take(impact.but(reduction=share, **loose))
     for impact in proposal.impacts:
-        if impact.line in bound:
+        if impact.line_key in bound:
             share = Range.exactly(float(alone.take(impact)) / impact.cost)
             allowed = together.take(impact.but(reduction=share, units=None))
             if allowed < unbound.take(impact.but(reduction=share, **loose)) - impact.cost * 1e-9:

@@ -1,20 +1,20 @@
 """What a measure is checked against: the project's own lines, notes and constraints."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from functools import cached_property
 
 from pydantic import Field
 
-from savefold.baseline.lineage import LineHistory
 from savefold.baseline.lines import Baseline, Line
 from savefold.bundle.data import Constraint
 from savefold.bundle.read import Bundle
 from savefold.common.problems import Question
 from savefold.common.values import Value
+from savefold.validate.lineage import Lineage, lines_named
 from savefold.validate.measure import Lever
 from savefold.validate.result import lines_digest
+from savefold.validate.written_ids import with_todays_ids
 
 DEFAULT_LIMIT = 0.30
 
@@ -63,11 +63,12 @@ class ProjectEvidence:
     baseline: Baseline
     kind_limits: tuple[KindLimit, ...] = ()
     simulation: Simulation = Simulation()  # noqa: RUF009 (frozen)
-    history: LineHistory = field(default_factory=LineHistory)
+    lineage: Lineage = field(default_factory=Lineage)
 
     def line_with(self, key: str) -> Line | None:
         """Today's version of a line, or None if it is gone."""
-        return self.baseline.by_id.get((self.history.id_of(key) if self.history.ids else key) or "")
+        lines = self.lineage.lines
+        return self.baseline.by_id.get((lines.id_of(key) if lines.ids else key) or "")
 
     def bounds(self, line: Line) -> Bounds:
         return self._bounds.get(line.id, _FREE)
@@ -101,7 +102,7 @@ class ProjectEvidence:
             )
             for constraint in self.bundle.all(Constraint)
             for name in constraint.lines
-            if not self._named(name)
+            if not lines_named(name, self.baseline)
         )
 
     @cached_property
@@ -109,11 +110,17 @@ class ProjectEvidence:
         bounds: dict[str, Bounds] = {}
         for constraint in self.bundle.all(Constraint):
             for name in constraint.lines or ("*",):
-                for line in self._named(name):
+                for line in lines_named(name, self.baseline):
                     bounds[line.id] = bounds.get(line.id, _FREE).tightened(constraint, line)
         return bounds
 
-    def _named(self, name: str) -> list[Line]:
-        if name in self.baseline.by_id:
-            return [self.baseline.by_id[name]]
-        return [line for line in self.baseline.lines if line.code == name or fnmatchcase(line.id, name)]
+
+def project_evidence(
+    bundle: Bundle, baseline: Baseline, before: Lineage, line_facts: Collection[str] = ()
+) -> ProjectEvidence:
+    """Today's files in the light of earlier ones: each id in a note leads to the line that it meant."""
+    lineage = before.followed_by(bundle, baseline, line_facts)
+    if lineage is not before:
+        meanings = {note.id: note.meanings for note in lineage.notes}
+        bundle = with_todays_ids(bundle, meanings, lineage.lines, line_facts)
+    return ProjectEvidence(bundle, baseline, lineage=lineage)

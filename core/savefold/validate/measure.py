@@ -125,6 +125,8 @@ class Candidate(Value):
     workings: str = ""
     """How the proposer came to the reductions, with the numbers filled in."""
     evidence: tuple[Citation, ...] = ()
+    beside: tuple[str, ...] = ()
+    """Where this is part of a measure: the ids of the decided proposals that cover its other lines."""
 
     def subjects(self, lever: Lever) -> tuple[str, ...]:
         """What a decision on it is about. A note that names a kind is both that note and that kind."""

@@ -147,7 +147,7 @@ def _impacts(
                 quantity_cap=bounds.quantity_cap,
                 units=bounds.units,
                 may_cost=fitted,
-                key=evidence.history.keys.get(line.id, ""),
+                key=evidence.lineage.lines.keys.get(line.id, ""),
             )
         )
     return tuple(impacts)
@@ -194,7 +194,7 @@ def _simulate(
 ) -> ValidatedProposal:
     measure, project, currency = candidate.measure, evidence.bundle.name, evidence.baseline.currency
     per = "once" if measure.one_off else lines[impacts[0].line].per
-    idea, digest = idea_of(project, candidate, evidence.history.key_of), lines_digest(lines.values())
+    idea, digest = idea_of(project, candidate, evidence.lineage.lines.key_of), lines_digest(lines.values())
     uncertainty = 0.0 if candidate.fitted else evidence.bundle.project.uncertainty
     point = Stack(LIKELY)
     takes = [float(point.take(impact)) for impact in impacts]

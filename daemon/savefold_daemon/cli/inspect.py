@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from savefold.baseline.lines import Account, Baseline, HeaderMemory, Line
 from savefold.baseline.reading import exact
@@ -18,6 +19,9 @@ from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_tabl
 from savefold_daemon.fs import folders
 from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR
 
+if TYPE_CHECKING:
+    from savefold.validate.lineage import Lineage
+
 _MOST_ROWS = 2_000
 
 
@@ -27,10 +31,8 @@ def inspect(path: Path, *, root: Root = HERE, json: Json = False) -> int:
     Args:
         path: A bundle's folder, a project's name in the workspace, or one file.
     """
-    bundle = _bundle(
-        next((each for each in (path, root / path, root / "bundles" / path) if each.exists()), path)
-    )
-    bundle, baseline = read_lines(bundle, _remembered(root))
+    path = next((each for each in (path, root / path, root / "bundles" / path) if each.exists()), path)
+    bundle, baseline = read_lines(_bundle(path), *_remembered(root, path.resolve()))
     if json:
         print_json(baseline_report(bundle, baseline))
     else:
@@ -38,13 +40,17 @@ def inspect(path: Path, *, root: Root = HERE, json: Json = False) -> int:
     return int(bool(bundle.questions or baseline.questions))
 
 
-def _remembered(root: Path) -> HeaderMemory:
-    if not any((root / name).exists() for name in (SETTINGS_FILE, STATE_DIR)):
-        return {}
-    from savefold_daemon import config
-    from savefold_daemon.ledger import headers
+def _remembered(root: Path, path: Path) -> tuple[HeaderMemory, "Lineage | None"]:
+    """From the workspace that is named, or else from the one that the bundle lies in."""
+    around = [folder.parent for folder in path.parents if folder.name == "bundles"] if root == HERE else []
+    for each in (*around, root):
+        if any((each / name).exists() for name in (SETTINGS_FILE, STATE_DIR)):
+            from savefold_daemon import config
+            from savefold_daemon.ledger import headers, lineage
 
-    return headers.of(config.load(root)[0])
+            workspace = config.load(each)[0]
+            return headers.of(workspace), lineage.of(workspace, path)
+    return {}, None
 
 
 def _bundle(path: Path) -> Bundle:

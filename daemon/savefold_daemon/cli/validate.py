@@ -12,6 +12,8 @@ from savefold.common.text import decode
 from savefold.common.words import money, percent, period
 from savefold.propose.people import measure_in
 from savefold.run.inputs import Sources
+from savefold.validate.evidence import ProjectEvidence
+from savefold.validate.lineage import Lineage
 from savefold.validate.measure import Candidate
 from savefold.validate.result import Rejection, ValidatedProposal
 from savefold.validate.solver import SolverError
@@ -20,7 +22,7 @@ from savefold.validate.validator import validate as check
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 from savefold_daemon.fs import folders
-from savefold_daemon.ledger import headers, reference_data
+from savefold_daemon.ledger import headers, lineage, reference_data
 
 
 def validate(bundle: Path, measure: Path, /, *, root: Root = HERE, json: Json = False) -> int:
@@ -43,7 +45,8 @@ def validate(bundle: Path, measure: Path, /, *, root: Root = HERE, json: Json = 
             )
         else:
             try:
-                result = check(result, evidence)
+                in_bundle = measure.suffix.lower() == ".md" and measure.resolve().is_relative_to(bundle)
+                result = check(_on_todays_lines(result, evidence, in_bundle), evidence)
             except SolverError as error:
                 raise InputError(str(error)) from None
     if json:
@@ -53,6 +56,19 @@ def validate(bundle: Path, measure: Path, /, *, root: Root = HERE, json: Json = 
     else:
         _print(result)
     return 1 if isinstance(result, Rejection) else 0
+
+
+def _on_todays_lines(candidate: Candidate, evidence: ProjectEvidence, in_bundle: bool) -> Candidate:
+    """A note of the bundle is read as the daemon reads it. In any other file, a former id still counts."""
+    lineage = evidence.lineage
+    if in_bundle and (note := evidence.bundle.concepts.get(candidate.source)):
+        read = measure_in(note, lineage.note_keys.get(note.id, ""))
+        return read if isinstance(read, Candidate) else candidate
+    effects = tuple(
+        effect.but(line=lineage.lines.id_of(lineage.lines.meant_by(effect.line) or "") or effect.line)
+        for effect in candidate.measure.effects
+    )
+    return candidate.but(measure=candidate.measure.but(effects=effects))
 
 
 def _rejected(title: str, reason: str, step: Literal["shape", "grounding"]) -> Rejection:
@@ -80,6 +96,7 @@ def _sources(bundle: Path, root: Path, candidate: Candidate) -> Sources:
     sources = Sources(
         bundle.name, folder.files, folder.refused, headers=headers.of(workspace), method=settings.method
     )
+    sources = replace(sources, lineage=lineage.of(workspace, bundle) or Lineage())
     if candidate.measure.kind is None:
         return sources
     data = reference_data.parse(reference_data.read(workspace.root))

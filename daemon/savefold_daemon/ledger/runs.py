@@ -16,6 +16,7 @@ from savefold.learn.fold import Fold, FoldQuery
 from savefold.run.inputs import Inputs, Sources
 from savefold.run.method import Method
 from savefold.run.outcome import Outcome
+from savefold.validate.lineage import Lineage
 from savefold_daemon.ledger import chain, consultations, projects, reference_data, summaries
 from savefold_daemon.ledger.database import Blobs, Db, blob, transaction
 
@@ -36,11 +37,14 @@ class StoredInputs(Value):
     consultation: str | None
     consultation_is_new: bool
     versions: Mapping[str, str]
+    lineage: str | None = None
+    """As of these files, so it serves both a replay and the next run."""
 
     def blobs(self, db: Db) -> set[str]:
         named = {
             self.previous,
             self.consultation,
+            self.lineage,
             self.shared,
             *reference_data.manifest(db, self.shared).values(),
         }
@@ -49,7 +53,12 @@ class StoredInputs(Value):
     def sources(self, db: Db, project: str) -> Sources:
         files = {name: blob(db, digest) for name, digest in self.files.items()}
         data = reference_data.load(db, self.shared)
-        return Sources(project, files, self.refused, self.gone, *data, self.headers, self.method)
+        return Sources(
+            project, files, self.refused, self.gone, *data, self.headers, self.method, self.load_lineage(db)
+        )
+
+    def load_lineage(self, db: Db) -> Lineage:
+        return Lineage.model_validate_json(blob(db, self.lineage)) if self.lineage else Lineage()
 
     def inputs(
         self, db: Db, sources: Sources, run: str, at: str, recall: Callable[[FoldQuery], Fold]

@@ -11,7 +11,16 @@ from savefold.run.inputs import Inputs, Sources
 from savefold.run.outcome import Outcome
 from savefold_daemon.clock import Clock
 from savefold_daemon.fs.folders import BundleSnapshot
-from savefold_daemon.ledger import consultations, decisions, headers, learning, projects, reference_data, runs
+from savefold_daemon.ledger import (
+    consultations,
+    decisions,
+    headers,
+    learning,
+    lineage,
+    projects,
+    reference_data,
+    runs,
+)
 from savefold_daemon.ledger.database import Blobs, Db, sha256, transaction
 from savefold_daemon.ledger.upkeep import prune
 from savefold_daemon.publish.packets import views, write_packet
@@ -54,7 +63,16 @@ class ProjectUpdate:
     def _sources(self) -> Sources:
         snapshot, method = self._snapshot, self._job.settings.method
         data, remembered = reference_data.load(self._db, self._job.shared), headers.remembered(self._db)
-        return Sources(self._name, snapshot.files, snapshot.refused, snapshot.gone, *data, remembered, method)
+        return Sources(
+            self._name,
+            snapshot.files,
+            snapshot.refused,
+            snapshot.gone,
+            *data,
+            remembered,
+            method,
+            lineage.latest(self._db, self._name),
+        )
 
     def _current_project(self) -> CurrentProject:
         outcome = self._outcome
@@ -80,6 +98,7 @@ class ProjectUpdate:
         for name, content in snapshot.digests.items():
             if known.get(name) != content:
                 blobs.add(snapshot.files[name], content)
+        stored = stored.but(lineage=self._stored_lineage(outcome, blobs))
         record, packet = runs.FinishedRun(db, state.run + 1, stored, outcome, blobs), outcome.packet
         with transaction(db):
             record.save(inputs.previous)
@@ -94,6 +113,12 @@ class ProjectUpdate:
             open_proposals=sum(proposal.state == "open" for proposal in packet.proposals),
             affected_projects=(*self._result.affected_projects, *affected_projects),
         )
+
+    def _stored_lineage(self, outcome: Outcome, blobs: Blobs) -> str:
+        """Most runs change no line and no note, and share the lineage of the run before."""
+        before, text = self._previous_inputs, outcome.lineage.model_dump_json().encode()
+        digest = sha256(text)
+        return digest if before and before.lineage == digest else blobs.add(text, digest)
 
     @cached_property
     def _previous_inputs(self) -> runs.StoredInputs | None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from savefold.decide.proposal import Proposal
+from savefold.decide.proposal import PROMOTED, Proposal
 from savefold.portfolio.plan.cluster import (
     Cluster,
     ClusterOption,
@@ -17,7 +17,7 @@ from savefold.portfolio.plan.cluster import (
     cents,
 )
 from savefold.portfolio.plan.options import with_options
-from savefold.portfolio.project import as_it_counts
+from savefold.portfolio.project import counted_once
 from savefold.validate.combine import Relations
 from savefold.validate.draws import LIKELY
 from savefold.validate.result import Impact
@@ -33,15 +33,15 @@ class Menu(NamedTuple):
 
 def project_menu(project: str, proposals: Sequence[Proposal]) -> Menu:
     """`proposals` are in one currency."""
-    offered, barred = [], []
-    for proposal in proposals:
+    offered, barred, promoted = [], [], list(counted_once(proposals))
+    for proposal in (*promoted, *(p for p in proposals if p.state not in PROMOTED)):
         if proposal.state in ("open", "approved") and proposal.gate != "block":
-            offered.append(as_it_counts(proposal))
+            offered.append(proposal)
         elif proposal.state not in ("realised", "rejected", "withdrawn"):
             barred.append(_item(proposal.but(state="blocked") if proposal.gate == "block" else proposal))
     # The measure that lasts longer takes its share first, as it keeps that share once the other has ended.
     offered.sort(key=lambda p: (-p.economics.saving_factor, p.state != "approved", p.id))
-    realised = sorted((as_it_counts(p) for p in proposals if p.state == "realised"), key=lambda p: p.id)
+    realised = sorted((p for p in promoted if p.state == "realised"), key=lambda p: p.id)
     return Menu(project, tuple(_Interactions(offered, realised).clusters()), tuple(barred))
 
 
@@ -69,7 +69,7 @@ class _Interactions:
         users: dict[str, dict[int, Impact]] = defaultdict(dict)
         for position, proposal in enumerate(self._all):
             for impact in proposal.impacts:
-                users[impact.line][position] = impact
+                users[impact.line_key][position] = impact
         self._users = {line: on for line, on in users.items() if len(on) > 1 and min(on) < self._count}
         self._today = {line: self._as_it_is_today(on) for line, on in self._users.items()}
         self._rules = list(self._relations())
@@ -107,7 +107,7 @@ class _Interactions:
 
     def _cluster(self, positions: Sequence[int], rules: Iterable[WeightLimit]) -> Cluster:
         members = [self._all[position] for position in positions]
-        names = sorted({line for member in members for line in member.lines if line in self._users})
+        names = sorted({line for member in members for line in member.line_keys if line in self._users})
         lines = {name: number for number, name in enumerate(names)}
         own = {position: number for number, position in enumerate(positions)}
         realised = sorted({position for name in names for position in self._users[name]} - own.keys())
@@ -126,10 +126,10 @@ class _Interactions:
 
     def _terms(self, proposal: Proposal, lines: Mapping[str, int]) -> ValueTerms:
         cuts, unshared = [], 0.0
-        seen = {impact.line: impact.cost for impact in proposal.impacts}
-        left = {line: self._today[line].cost for line in proposal.lines if line in lines}
+        seen = {impact.line_key: impact.cost for impact in proposal.impacts}
+        left = {line: self._today[line].cost for line in proposal.line_keys if line in lines}
         for impact, take in zip(proposal.impacts, _takes(proposal), strict=True):
-            line, shared = impact.line, 0.0
+            line, shared = impact.line_key, 0.0
             seen[line] -= take
             if line in lines:
                 # Where the line has been edited to carry the measure out, that much no longer overlaps.

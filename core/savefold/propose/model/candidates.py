@@ -73,7 +73,7 @@ def _as_alternative(
     candidate: Candidate, evidence: ProjectEvidence, revising: Sequence[Revision]
 ) -> Candidate:
     """A revision that became another idea must not be counted beside the one that was sent back."""
-    measure, idea = candidate.measure, idea_of(evidence.bundle.name, candidate, evidence.history.key_of)
+    measure, idea = candidate.measure, idea_of(evidence.bundle.name, candidate, evidence.lineage.lines.key_of)
     if any(asked.idea == idea for asked in revising):
         return candidate
     lines = {effect.line for effect in measure.effects}

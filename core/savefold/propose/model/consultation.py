@@ -1,13 +1,13 @@
 """What one paid consultation of the model came to. Runs take it in as data, and carry it over."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from savefold.common.problems import Notice
 from savefold.common.values import Value
 from savefold.review.findings import Finding
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Candidate
-from savefold.validate.result import Rejection
+from savefold.validate.result import Rejection, ValidatedProposal
 
 
 class Usage(Value):
@@ -62,10 +62,13 @@ class Consultation(Value):
         """Without those whose lines have changed since the check."""
         return tuple(one.candidate for one in self.passed if one.holds(evidence))
 
-    @property
-    def findings(self) -> Mapping[str, tuple[Finding, ...]]:
-        """The checker's, by proposal id."""
-        return {one.id: one.findings for one in self.passed}
+    def findings_on(self, proposals: Sequence[ValidatedProposal]) -> Mapping[str, tuple[Finding, ...]]:
+        """The checker's, by proposal id. Those on a measure hold for each part of it."""
+        found = {one.id: one.findings for one in self.passed}
+        for part in (p for p in proposals if p.origin == "model" and p.beside):
+            wholes = (one for one in self.passed if one.candidate.measure.title == part.title)
+            found[part.id] = tuple(f.but(subject=part.id) for one in wholes for f in one.findings)
+        return found
 
     def carried(self) -> "Consultation":
         """What outlasts it."""

@@ -41,7 +41,7 @@ class Disclosure:
         )
         lines = tuple(line for line in whole.baseline.lines if line.source.file not in self.hidden)
         self.baseline = Baseline(lines, whole.baseline.currency)
-        evidence = ProjectEvidence(self.bundle, self.baseline, (), whole.simulation, whole.history)
+        evidence = ProjectEvidence(self.bundle, self.baseline, (), whole.simulation, whole.lineage)
         # With no price history, because the price rule's limit would tell of other projects' prices.
         limits = all_limits(ProposerInputs(evidence, catalogue, PriceReference(), Policy()))
         self.evidence = replace(evidence, kind_limits=limits)

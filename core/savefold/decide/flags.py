@@ -1,0 +1,82 @@
+"""What an expert must be told about a proposal, given earlier decisions and what has become of its lines."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from savefold.common.words import counted, money
+from savefold.decide.cover import Cover, cost_today, counted_elsewhere
+from savefold.decide.proposal import PROMOTED, Flag, Proposal
+from savefold.validate.evidence import ProjectEvidence
+
+_NAMED = 3
+
+
+def flagged(standing: Sequence[Proposal], cover: Cover, evidence: ProjectEvidence) -> Iterator[Proposal]:
+    by_id = {proposal.id: proposal for proposal in standing}
+    twice = counted_elsewhere([proposal for proposal in standing if proposal.state in PROMOTED])
+    for proposal in standing:
+        flags = (
+            *_part(proposal, by_id),
+            *(_lapsed(proposal, cover, evidence) if proposal.state not in PROMOTED else ()),
+            *_changed(proposal, evidence),
+            *_overlap(twice.get(proposal.id, {})),
+        )
+        yield proposal if flags == proposal.flags else proposal.but(flags=flags)
+
+
+def _part(proposal: Proposal, by_id: Mapping[str, Proposal]) -> Iterator[Flag]:
+    if others := [f"{id} ({by_id[id].state})" for id in proposal.beside if id in by_id]:
+        named = ", ".join(others[:_NAMED]) + (" and others" if len(others) > _NAMED else "")
+        message = (
+            f"This is only for what is new: {counted(len(proposal.lines), 'line')}. "
+            f"The measure's other lines were decided already, in {named}."
+        )
+        yield Flag(kind="part", message=message)
+
+
+def _lapsed(proposal: Proposal, cover: Cover, evidence: ProjectEvidence) -> Iterator[Flag]:
+    for old in cover.lapsed_on(proposal)[:_NAMED] if proposal.state == "open" else ():
+        then, now = money(old.lines_cost, old.currency), money(cost_today(old, evidence), proposal.currency)
+        message = (
+            f"This was {old.state} earlier, as {old.id}, when its lines cost {then}. They now cost {now}, "
+            f"which is a change of a quarter or more, so that decision has lapsed. {old.state_reason}"
+        )
+        yield Flag(kind="lapsed", message=message.strip())
+
+
+def _changed(proposal: Proposal, evidence: ProjectEvidence) -> Iterator[Flag]:
+    """An outcome is what was really saved, whatever has become of the lines since."""
+    currency, now = proposal.currency, cost_today(proposal, evidence)
+    if proposal.state == "approved":
+        figure = proposal.saving.p50 if proposal.approved_saving is None else proposal.approved_saving
+        gone = sum(evidence.line_with(key) is None for key in proposal.line_keys)
+        stands = (
+            f"The approved saving of {money(figure, currency)} stands and still counts. "
+            "Record the outcome with `realised`, or reject it if it no longer holds."
+        )
+        if gone == len(proposal.line_keys):
+            yield Flag(kind="shrunk", message=f"Its lines are no longer in the cost files. {stands}")
+        elif now < figure and currency in (None, evidence.baseline.currency):
+            cause = f"Its lines have shrunk from {money(proposal.lines_cost)} to {money(now, currency)}"
+            yield Flag(kind="shrunk", message=f"{cause}, which is below the saving. {stands}")
+        elif gone:
+            cause = f"The cost files no longer have {gone} of its {len(proposal.line_keys)} lines."
+            yield Flag(kind="shrunk", message=f"{cause} {stands}")
+    elif (
+        proposal.state in ("rejected", "deferred")
+        and evidence.digest_of(proposal.lines) != proposal.lines_digest
+    ):
+        message = (
+            f"Its lines have been edited since it was {proposal.state}, and the decision stands. "
+            "To have it offered on today's figures, send it back with `revise`."
+        )
+        yield Flag(kind="edited", message=message)
+
+
+def _overlap(holders: Mapping[str, str]) -> Iterator[Flag]:
+    if holders:
+        others = ", ".join(sorted(set(holders.values()))[:_NAMED])
+        message = (
+            f"The same measure was approved on {len(holders)} of its lines in {others}. "
+            "The totals and the plan count those lines once, there."
+        )
+        yield Flag(kind="overlap", message=message)
