@@ -155,12 +155,12 @@ def test_a_deferral_reads_a_date_as_people_type_it_or_says_why_not(office, stone
     assert said in office.receipt(file)
 
 
-def test_a_rejected_idea_stays_gone_until_its_lines_change(office, stone):
+def test_a_rejected_idea_stays_gone_until_its_lines_cost_has_moved_by_a_quarter(office, stone):
     assert office.judge(stone, "rejected", reason="Too risky") == "recorded"
     office.write("bundles/road/less.md", measure("Other words", reduction=0.2))
     office.run()
     assert office.proposals() == []
-    office.write("bundles/road/costs.csv", DEARER)
+    office.write("bundles/road/costs.csv", COSTS.replace("215,924500", "300,1290000"))
     office.run()
     assert office.judge(office.proposal("Other words"), expert="another") == "promoted"
 

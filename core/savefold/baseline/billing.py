@@ -11,6 +11,7 @@ from itertools import islice
 from operator import itemgetter
 
 from savefold.baseline.answers import stated_scale
+from savefold.baseline.identity import BILLED
 from savefold.baseline.lines import Account, ColumnUse, Line, Source
 from savefold.baseline.reading import Ambiguous, Reading, Remark, Topic, exact, listed
 from savefold.bundle.data import ReadingInstructions
@@ -244,7 +245,7 @@ class Billing:
         # A purchase made once does not come back each month.
         recurs = costs.recurs != "once" and _key(frequency) != "onetime"
         return Line(
-            id=f"cloud-{digest(*key)[:10]}",
+            id=f"{BILLED}{digest(*key)[:10]}",
             description=description + (f" ({', '.join(filter(None, context))})" if any(context) else ""),
             amount=amount,
             source=Source(self.table.file, group.row, self.table.sheet),

@@ -1,12 +1,12 @@
 """From a bundle to its baseline."""
 
 import gc
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 from itertools import chain
 
-from savefold.baseline.identity import with_ids
+from savefold.baseline.identity import one_line_a_meter, with_ids
 from savefold.baseline.lines import Baseline, HeaderMemory, Line, Source
 from savefold.baseline.reading import Reading, listed
 from savefold.baseline.sources.choices import CandidateAnswer
@@ -14,7 +14,7 @@ from savefold.baseline.sources.files import Files, read_files
 from savefold.baseline.sources.sheets import joined
 from savefold.baseline.sources.versions import counted_files, shared_codes
 from savefold.bundle.data import Initiative, ReadingInstructions
-from savefold.bundle.read import Bundle
+from savefold.bundle.read import Bundle, confidential_files
 from savefold.common.problems import Notice, Question
 from savefold.tables.currencies import currency_code, one_currency
 
@@ -30,7 +30,9 @@ def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
     initiatives = [_initiative(item) for item in bundle.all(Initiative)]
     readings = counted_files(files, has_lines=bool(initiatives))
     currency, readings = _currency(bundle, readings, files)
-    lines = _lines(readings, files)
+    lines: Sequence[Line] = _lines(readings, files)
+    if any(each.days for each in readings.values()):
+        lines = one_line_a_meter(lines, frozenset(confidential_files(bundle)))
     if not lines and not initiatives and not files.questions:
         files.questions.append(_no_costs(files))
     else:

@@ -37,3 +37,14 @@ _COPY_MARK = re.compile(
 def original_name(stem: str) -> str:
     """A name, without its path and suffix, less the marks of a copy. It is unchanged if it has none."""
     return _COPY_MARK.sub("", stem)
+
+
+def stems(name: str) -> list[str]:
+    """The shorter names that this one could have been made from, by adding words."""
+    return [name[: gap.start()] for gap in re.finditer("[- _.]", name)]
+
+
+def named_as_copy(name: str, original: str) -> bool:
+    """Also where the name of a computer was added, in capitals: OneDrive leaves no other mark."""
+    added = name[len(original) + 1 :] if original in stems(name) else ""
+    return (name != original == original_name(name)) or (len(added) > 3 and added.isupper())

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from savefold.bundle.concept import Concept, parse_concept
-from savefold.bundle.data import DATA_TYPES, Data, Project
+from savefold.bundle.data import DATA_TYPES, Data, Initiative, Project
+from savefold.bundle.names import named_as_copy, original_name, stems
 from savefold.common.errors import InputError, nearest
 from savefold.common.problems import Notice, Question, typed
 from savefold.common.text import decode, plain
@@ -93,6 +94,11 @@ def read_bundle(name: str, files: Mapping[str, bytes], refused: Collection[str] 
                 data.extend(_data(concept, notices))
         except InputError as error:
             questions.append(Question.about(error))
+    for copy, original in _copied_initiatives(data):
+        message = f"{copy.concept_file} is a copy of {original.concept_file}, so it is not counted."
+        notices.append(Notice(message=f"{message} Keep one of them.", file=copy.concept_file))
+        data.remove(copy)
+        del concepts[copy.id]
     project = _project(name, data, questions)
     if any(note.confidential for note in concepts.values() if note.type == "project") or (
         "index.md" in indexes and indexes["index.md"].confidential
@@ -167,6 +173,22 @@ def _check_type(concept: Concept) -> None:
             f"Write `type: {meant}`.",
             file=concept.file,
         )
+
+
+def _copied_initiatives(data: list[Data]) -> list[tuple[Data, Data]]:
+    """An initiative is a cost line, so a sync tool's copy of its note would add its cost a second time."""
+    by_id = {item.id: item for item in data if isinstance(item, Initiative)}
+    found: list[tuple[Data, Data]] = []
+    for id, item in by_id.items():
+        folder, leaf = posixpath.split(id)
+        for name in (original_name(leaf), *stems(leaf)):
+            if name != leaf and (original := by_id.get(posixpath.join(folder, name))):
+                untitled = (item.title, original.title) == (leaf, name)
+                retitled = "conflict" in leaf.lower() or untitled
+                if item.title == original.title or (retitled and named_as_copy(leaf, name)):
+                    found.append((item, original))
+                    break
+    return found
 
 
 def _project(name: str, data: list[Data], questions: list[Question]) -> Project:

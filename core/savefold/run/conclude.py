@@ -130,7 +130,9 @@ def _baseline(work: Work, consultation: Consultation) -> BaselineSummary:
         totals={} if baseline.questions else {per: float(total) for per, total in baseline.totals.items()},
         yearly_cost=_yearly_cost(baseline),
         line_count=len(baseline.lines),
-        files=tuple(sorted({line.source.file for line in baseline.lines})),
+        files=tuple(
+            sorted({line.source.file for line in baseline.lines} | {each.file for each in baseline.accounts})
+        ),
         questions=work.questions,
         notices=work.evidence.bundle.notices + baseline.notices + work.offers.notices + consultation.notices,
     )

@@ -23,13 +23,14 @@ def cite(line: Line) -> Citation:
     sum_ = ""
     if line.quantity is not None and line.unit_price is not None:
         sum_ = f"{f'{_spelt(line.quantity)} {line.unit}'.strip()} x {_spelt(line.unit_price)} = "
+    also = f", with {line.attributes['also_in']}" if "also_in" in line.attributes else ""
     return Citation(
         kind="line",
         file=line.source.file,
         sheet=line.source.sheet,
         row=line.source.row,
         line=line.id,
-        quote=f"{line.description}: {sum_}{_spelt(line.amount)}",
+        quote=f"{line.description}: {sum_}{_spelt(line.amount)}{also}",
     )
 
 

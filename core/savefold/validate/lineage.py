@@ -1,7 +1,6 @@
 """What a project's lines and notes were in earlier versions, and which lines the ids in its notes meant."""
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
@@ -12,7 +11,7 @@ from typing import NamedTuple
 from savefold.baseline.lineage import REMEMBERED, LineHistory, unused
 from savefold.baseline.lines import Baseline, Line
 from savefold.bundle.concept import Concept
-from savefold.bundle.names import original_name
+from savefold.bundle.names import named_as_copy, original_name, stems
 from savefold.bundle.read import Bundle
 from savefold.common.text import plain
 from savefold.common.values import Value, digest
@@ -176,25 +175,17 @@ class _Originals:
             yield line, "title", note.title
             yield line, "original", original_name(_leaf(note))
             yield line, whole, _leaf(note)
-            yield from ((line, part, stem) for stem in _stems(_leaf(note)))
+            yield from ((line, part, stem) for stem in stems(_leaf(note)))
 
 
 def _leaf(note: _Note) -> str:
     return posixpath.basename(note.id)
 
 
-def _stems(name: str) -> list[str]:
-    return [name[: gap.start()] for gap in re.finditer("[- _.]", name)]
-
-
 def _are_copies(one: _Note, other: _Note) -> bool:
     short, long = sorted((_leaf(one), _leaf(other)), key=len)
-    added = long[len(short) + 1 :] if short in _stems(long) else ""
     untitled = all(note.concept.title == _leaf(note) for note in (one, other))
-    # OneDrive adds the name of a computer, and nothing that says "copy".
-    by_machine = bool(added) and (untitled or (len(added) > 3 and added.isupper()))
-    numbered = all(re.search(r"\(\d+\)$", name) for name in (short, long))
-    named = by_machine or (short != long and original_name(short) == original_name(long) and not numbered)
+    named = named_as_copy(long, short) or (untitled and short in stems(long))
     same_lever = not {cut[:2] for cut in one.cuts}.isdisjoint(cut[:2] for cut in other.cuts)
     return one.concept.type == other.concept.type and named + (one.title == other.title) + same_lever >= 2
 
