@@ -47,6 +47,12 @@ def test_all_together_answers_each_sheets_own_question():
     assert answers(book(North=north, South=south, Pipes=PIPES))[:2] == [188, 226]
 
 
+def test_all_together_has_a_total_where_one_sheet_asks_more_than_the_other():
+    north = "Item,2025,2026\nRent,100,110\nPower,21,35"
+    south = "Item,2025,2026\nFuel,7,9\nTools,40,52\nTotal,168,206"
+    assert {168, 206} <= set(answers(book(North=north, South=south)))
+
+
 def test_an_answer_for_one_sheet_leaves_the_others_that_a_summary_adds_to_it():
     files = book(Roads=ROADS, Pipes=PIPES + "6,Valve,,,TBD", Summary="Part,Amount\nRoads,340\nPipes,20")
     assert 360 in answers(files)

@@ -19,6 +19,8 @@ class CandidateAnswer(NamedTuple):
     label: str
     costs: ReadingInstructions
     reading: Reading | None
+    leads_from: str = ""
+    """The label of the answer that this one goes on from, where it answers a further question."""
 
     @property
     def choice(self) -> Choice:
@@ -102,7 +104,7 @@ class _Trial:
     ) -> Iterator[CandidateAnswer]:
         """An answer that leads to another question is offered with each answer to that one."""
         for label, keys in doubt.options:
-            label, answer = f"{before}{label}", extended(costs, keys)
+            label, answer = f"{before}; {label}" if before else label, extended(costs, keys)
             self.tries -= 1
             try:
                 reading = self.read(answer) if self.tries >= 0 else None
@@ -114,7 +116,7 @@ class _Trial:
                     and depth < 2
                     and len(further.options) * len(doubt.options) <= MAX_CANDIDATES
                 ):
-                    yield from self.candidates(f"{label}; ", answer, further, depth + 1)
+                    yield from self.candidates(label, answer, further, depth + 1)
                 else:
                     yield CandidateAnswer(label, answer, None)
                 continue
@@ -123,7 +125,7 @@ class _Trial:
                     if (part := self.read(answer.but(section=section))).total != reading.total:
                         yield CandidateAnswer(f"{label}: {section}", answer.but(section=section), part)
                 label += ": all operating costs"
-            yield CandidateAnswer(label, answer, reading)
+            yield CandidateAnswer(label, answer, reading, before)
 
 
 def explore(

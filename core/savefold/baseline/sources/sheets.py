@@ -147,10 +147,13 @@ def _together(results: Mapping[Part, ReadingOrQuestion], notices: Sequence[str] 
         return first
     candidates = []
     for candidate in first.candidates:
-        answer, readings = first.costs, []
+        label, answer, readings = candidate.label, first.costs, []
         for part, result in results.items():
             # Sheets that ask the same, such as which year, get the same answer.
-            alike = next((each for each in result.candidates if each.label == candidate.label), None)
+            same = [each for each in result.candidates if each.label == candidate.label]
+            further = [each for each in result.candidates if candidate.label == each.leads_from]
+            earlier = [each for each in result.candidates if candidate.leads_from == each.label]
+            alike = next(iter(same or further or earlier), None)
             if alike and result.costs == first.costs:
                 keys = {
                     key: value for key, value in keys_of(alike.costs).items() if value != getattr(answer, key)
@@ -159,9 +162,10 @@ def _together(results: Mapping[Part, ReadingOrQuestion], notices: Sequence[str] 
                 own = answer.per_sheet.get(part.name, TableInstructions())
                 answer = extended(answer, {"per_sheet": {part.name: extended(own, keys)}})
                 readings.append(alike.reading)
+                label += f"; sheet {part.name}{alike.label.removeprefix(candidate.label)}" if further else ""
             else:
                 readings.append(result.reading)
-        candidates.append(CandidateAnswer(candidate.label, answer, sum_of(readings)))
+        candidates.append(CandidateAnswer(label, answer, sum_of(readings)))
     return replace(first, candidates=distinct(candidates))
 
 
