@@ -27,7 +27,8 @@ from savefold.validate.evidence import ProjectEvidence, project_evidence
 
 def read(sources: Sources) -> ProjectEvidence:
     """From files to notes and cost lines, with the limits that measures on those lines must keep."""
-    bundle = read_bundle(sources.project, sources.files, sources.refused)
+    bundle = read_bundle(sources.shown_name.rpartition("/")[2], sources.files, sources.refused)
+    bundle = replace(bundle, name=sources.project, folder_names=sources.folder_names)
     baseline, line_facts = (
         read_baseline(bundle, sources.headers),
         sources.catalogue.line_facts(bundle.project),
@@ -48,7 +49,8 @@ def run(
         with work.step("read", observe):
             work.evidence = evidence = read(sources)
             work.minimum = minimum_saving(sources.method.minimum_saving, evidence.baseline)
-            work.questions = evidence.questions + programme_questions(evidence.bundle)
+            if work.life == "active":
+                work.questions = evidence.questions + programme_questions(evidence.bundle)
         with work.step("propose", observe):
             work.cover = cover = Cover(_decided(inputs), evidence, inputs.today)
             work.offers = all_offers(

@@ -202,8 +202,8 @@ def test_pruned_runs_verify_and_are_reported_as_pruned(past):
     [first], replaced = past.runs("bridge"), past.proposal(project="bridge")["id"]
     past.run()
     with closing(connect(past.root / ".savefold/ledger.sqlite")) as db:
-        prune(db, past.root / "outbox", "bridge", 1)
-        prune(db, past.root / "outbox", "road", 6)
+        prune(db, past.root / "outbox/bridge", "bridge", 1)
+        prune(db, past.root / "outbox/road", "road", 6)
     code, report = audit(past)
     assert code == 0 and report["checked"]["pruned_runs"] > 1
     assert audit(past, first)[1]["replays"][0]["result"] == "pruned"

@@ -198,7 +198,7 @@ def test_users_text_stays_text_in_markdown(office):
     office.run()
     pages = [(office.root / "outbox/road/packet.md").read_text()]
     office.judge(office.proposal(title), rationale=title, expert="a\n---\nb")
-    for path in (office.root / "bundles/road/verdicts").iterdir():
+    for path in (office.root / "bundles/road/verdicts").glob("*.md"):
         pages.append(parse_concept(path.name, path.read_text()).body)
     for page in pages:
         html = MarkdownIt().enable("table").render(page)

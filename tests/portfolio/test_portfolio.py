@@ -116,14 +116,13 @@ def test_bands_across_projects_come_from_joint_draws(office):
     assert 1.3 * math.hypot(*widths) < found["p90"] - found["p10"] < 0.8 * sum(widths)
 
 
-def test_currencies_and_periods_are_never_added_and_a_gone_project_is_left_out(office):
+def test_currencies_and_periods_are_never_added_and_a_gone_project_without_approvals_is_left_out(office):
     kinds = {"a": ("NOK", "once"), "b": ("NOK", "yearly"), "c": ("EUR", "once"), "gone": ("USD", "once")}
     for name, (currency, recurs) in kinds.items():
         office.project(name, project=exact(currency=currency, recurs=recurs), less=measure())
     office.project("unstated", project=exact(), less=measure())
     office.write("bundles/empty/note.md", "No costs yet.")
     office.run()
-    office.judge(office.proposal(project="gone"))
     shutil.rmtree(office.root / "bundles/gone")
     office.run()
     whole = portfolio(office)

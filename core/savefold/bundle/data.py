@@ -29,7 +29,7 @@ class Data(Value):
 class Project(Data):
     currency: Currency | None = None
     recurs: Annotated[Per, AnyCase] = "once"
-    stage: Annotated[Literal["estimate", "contracted", "operating"], AnyCase] = "estimate"
+    stage: Annotated[Literal["estimate", "contracted", "operating", "closed"], AnyCase] = "estimate"
     horizon_years: int = Field(10, ge=1, le=200)
     discount_rate: float = Field(0.03, ge=0, lt=1)
     uncertainty: float = Field(0.17, ge=0, le=2)

@@ -2,6 +2,9 @@
 
 import re
 
+ARCHIVE = "archive"
+"""The folder in bundles/ that holds finished projects."""
+
 # Dot-files, what editors, office suites and sync tools leave beside a file while they work on it (the numbers
 # are vim's probes), and the folders that file servers keep for themselves.
 _TEMPORARY = re.compile(

@@ -40,6 +40,8 @@ class Bundle:
     data: tuple[Data, ...] = ()
     questions: tuple[Question, ...] = ()
     notices: tuple[Notice, ...] = ()
+    folder_names: tuple[str, ...] = ()
+    """Those that it has had, the first one first. `name` is the project's key, which never changes."""
 
     def all(self, kind: type[D]) -> list[D]:
         return [item for item in self.data if isinstance(item, kind)]

@@ -23,7 +23,8 @@ def authorise(
     """`owner` holds the names of the file's owner: the account, then its number. Raises `InputError`."""
     named = [expert for expert in experts if plain(expert.name) == verdict.who]
     owned = [expert for expert in named if expert.account in owner]
-    allowed = [e for e in owned if any(fnmatchcase(project, pattern) for pattern in e.projects)]
+    names = project, project.rpartition("/")[2]  # Archiving a project takes it from none of its experts.
+    allowed = [e for e in owned if any(fnmatchcase(n, pattern) for pattern in e.projects for n in names)]
     if not named:
         raise InputError(f"`{verdict.expert}` is not a listed expert", "Check the name, or ask the admin.")
     if not owned:

@@ -37,6 +37,7 @@ class CurrentProject:
     offered: Mapping[str, Proposal]
     """What the proposers offer on today's files, by id, whether or not a decision hides it."""
     policy: Policy
+    folder: str = ""
 
 
 _JUDGE_AGAIN = "Nothing was promoted. Open the current packet and judge what it proposes."

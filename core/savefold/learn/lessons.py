@@ -50,6 +50,8 @@ class LessonSource(Value):
     figure: str = ""
     """The expert's figure or the outcome beside the forecast, in words."""
     confidential: bool = False
+    folder: str = ""
+    """Its project's name today, where that is not `project`."""
 
     @classmethod
     def of(cls, number: int, verdict: Verdict, proposal: ValidatedProposal) -> "LessonSource":
@@ -69,7 +71,7 @@ class LessonSource(Value):
 
     def act(self, home: str = "") -> str:
         """Who did what. `home` is the reader's own project, which needs no naming."""
-        where = "" if self.project == home else f" in {self.project}"
+        where = "" if self.project == home else f" in {self.folder or self.project}"
         remark = self.figure or (self.reason or "").replace("_", " ")
         did = f'{self.expert} {_VERBS.get(self.decision, self.decision)} "{self.title}"{where}'
         return f"{did} ({remark})" if remark else did

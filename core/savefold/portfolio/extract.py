@@ -41,25 +41,26 @@ class Extract(NamedTuple):
 
 
 def extracts(
-    about: ProjectRow, proposals: Sequence[Proposal], totals: Totals, simulation: Simulation
+    key: str, about: ProjectRow, proposals: Sequence[Proposal], totals: Totals, simulation: Simulation
 ) -> Iterator[Extract]:
     """`about` holds the facts of the run. The savings and all that comes from proposals are filled in."""
     totals = totals.but(currency=totals.currency or about.currency)
     proposals = stated_in(totals.currency, proposals)
     if not about.baseline:
         about = about.but(currency=totals.currency)
-    parts = simulate(about.project, proposals, totals.uncounted, simulation)
+    parts = simulate(key, proposals, totals.uncounted, simulation)
     savings = {s.currency: s for s in (totals, *totals.other_currencies) if s.combined}
     for currency in dict.fromkeys([about.currency, *savings]):
         own = [p for p in proposals if p.currency == currency and p.state != "withdrawn"]
+        own = [p if p.project == about.project else p.but(project=about.project) for p in own]
         saved = savings.get(currency) or Savings(currency=currency)
         row = about if currency == about.currency else about.but(baseline={}, questions=0)
-        menu = project_menu(about.project, own)
+        menu = project_menu(about.project, own if about.life == "active" else [])
         yield Extract(
             row.but(
                 **{name: getattr(saved, name) for name in Savings.model_fields},
                 proposals=dict(Counter[State](proposal.state for proposal in own)),
-                waiting_for=waiting_for(own),
+                waiting_for=waiting_for(own) if about.life == "active" else {},
                 track_record=_track_record(own),
             ),
             pack({(k.per, k.part): a.draws for k, a in parts.items() if k.currency == currency}),

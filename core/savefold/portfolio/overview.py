@@ -5,7 +5,7 @@ from typing import Literal
 
 from savefold.common.values import Band, Per, Value
 from savefold.decide.proposal import State
-from savefold.portfolio.project import Savings
+from savefold.portfolio.project import Life, Savings
 from savefold.review.findings import GateDecision
 from savefold.validate.result import Saving
 
@@ -67,6 +67,7 @@ class ProjectRow(Savings):
     """One project's last run. A project with approvals in an earlier currency has a row for that too."""
 
     project: str
+    life: Life = "active"
     title: str
     status: str
     run: str

@@ -13,6 +13,8 @@ from savefold.validate.evidence import Simulation
 from savefold.validate.stack import most_saved, unconstrained
 
 Bands = Mapping[Per, Band]
+Life = Literal["active", "closed", "removed"]
+"""A closed project is finished or archived. A removed one has lost its folder. Both keep their decisions."""
 Part = Literal["realised", "approved", "evidenced", "generic"]
 
 PERS: tuple[Per, ...] = ("once", "yearly")

@@ -129,7 +129,8 @@ class PriceReference:
     def _project(self, bundle: Bundle, baseline: Baseline) -> _Project:
         latest, known = self._latest, self.history.projects
         if latest is None or latest.bundle is not bundle or latest.baseline is not baseline:
-            place = known.get(plain(bundle.name), known.get(plain(bundle.project.title or bundle.name), -1))
+            names = map(plain, (*(bundle.folder_names or [bundle.name]), bundle.project.title))
+            place = next((known[name] for name in names if name in known), -1)
             quantity, price = np.array(list(filter(None, map(_unit_price, baseline.lines)))).reshape(-1, 2).T
             job = jobs(np.zeros(price.size, np.intp), quantity, price)
             self._latest = latest = _Project(bundle, baseline, place, job, {})

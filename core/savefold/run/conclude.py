@@ -21,6 +21,7 @@ from savefold.run.work import Work
 from savefold.validate.result import Claim, ValidatedProposal
 
 _GONE = "The project's folder is no longer in bundles/."
+_CLOSED = "The project is closed, so it gets no proposals. Outcomes can still be recorded."
 _CHANGES_SHOWN = 12
 _SMALL_SHOWN = 3
 
@@ -29,7 +30,9 @@ def outcome_of(
     work: Work, shown: tuple[Proposal, ...], hidden: tuple[Proposal, ...], totals: Totals
 ) -> Outcome:
     inputs, method, evidence = work.inputs, work.inputs.sources.method, work.evidence
-    name, consultation = inputs.sources.project, inputs.consultation or Consultation()
+    name, consultation = inputs.sources.shown_name, inputs.consultation or Consultation()
+    if work.life != "active":
+        consultation = Consultation()
     about = _about(work)
     listed = {p.id for p in shown}
     unseen = {p.id: p for p in hidden if p.id not in listed}
@@ -39,6 +42,7 @@ def outcome_of(
     )
     packet = Packet(
         project=name,
+        life=work.life,
         title=about.title,
         run=inputs.run,
         at=inputs.at,
@@ -118,13 +122,13 @@ def _about(work: Work) -> _About:
         )
     if previous := work.inputs.previous:
         return _About(previous.packet.title, previous.packet.currency, previous.packet.locale)
-    return _About(work.inputs.sources.project)
+    return _About(work.inputs.sources.shown_name)
 
 
 def _baseline(work: Work, consultation: Consultation) -> BaselineSummary:
     if work.evidence is None:
         return BaselineSummary(notices=(Notice(message=_GONE),) if work.inputs.sources.gone else ())
-    baseline = work.evidence.baseline
+    baseline, closed = work.evidence.baseline, (Notice(message=_CLOSED),) if work.life == "closed" else ()
     return BaselineSummary(
         total=None if baseline.total is None or baseline.questions else float(baseline.total),
         totals={} if baseline.questions else {per: float(total) for per, total in baseline.totals.items()},
@@ -134,7 +138,11 @@ def _baseline(work: Work, consultation: Consultation) -> BaselineSummary:
             sorted({line.source.file for line in baseline.lines} | {each.file for each in baseline.accounts})
         ),
         questions=work.questions,
-        notices=work.evidence.bundle.notices + baseline.notices + work.offers.notices + consultation.notices,
+        notices=closed
+        + work.evidence.bundle.notices
+        + baseline.notices
+        + work.offers.notices
+        + consultation.notices,
     )
 
 
@@ -179,6 +187,8 @@ def successors(standing: Sequence[Proposal]) -> dict[Claim, str]:
 def why_gone(work: Work, successors: Mapping[Claim, str], proposal: Proposal) -> str:
     if work.inputs.sources.gone:
         return _GONE
+    if work.life == "closed":
+        return "The project is closed."
     if work.evidence is None or work.failure:
         return "The run failed. The proposal comes back once a run succeeds."
     if work.questions:

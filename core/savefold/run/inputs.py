@@ -23,6 +23,7 @@ class Sources:
     """A project's files and the shared data. Compared by identity, so that a caller can cache its reading."""
 
     project: str
+    """Its key, from which ids and draws are derived."""
     files: Mapping[str, bytes]
     refused: tuple[str, ...] = ()
     gone: bool = False
@@ -33,6 +34,14 @@ class Sources:
     method: Method = field(default_factory=Method)
     lineage: Lineage = field(default_factory=Lineage)
     """What earlier runs know of the project's lines and notes."""
+    folder: str = ""
+    """Where it lies in bundles/, if that is not its key."""
+    folder_names: tuple[str, ...] = ()
+    """Those that its folder has had. A price history may know it by any of them."""
+
+    @property
+    def shown_name(self) -> str:
+        return self.folder or self.project
 
     def for_proposers(
         self,

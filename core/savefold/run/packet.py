@@ -7,7 +7,7 @@ from savefold.common.problems import Notice, Question
 from savefold.common.values import Per, Value
 from savefold.decide.proposal import Proposal, TurnedAway
 from savefold.learn.fold import Lesson
-from savefold.portfolio.project import Bands, Totals
+from savefold.portfolio.project import Bands, Life, Totals
 from savefold.programme.options import Option
 from savefold.programme.programme import ProgrammeSummary
 from savefold.propose.model.consultation import Stop
@@ -45,6 +45,8 @@ class Note(Value):
 class Packet(Value):
     format: Literal[1] = 1
     project: str
+    """Its folder in bundles/."""
+    life: Life = "active"
     title: str
     run: str
     at: str

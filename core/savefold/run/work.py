@@ -9,6 +9,7 @@ from savefold.common.problems import Question
 from savefold.common.words import counted
 from savefold.decide.cover import Cover
 from savefold.learn.fold import Fold
+from savefold.portfolio.project import Life
 from savefold.propose.admit import Admitted
 from savefold.propose.model.consultation import Stop
 from savefold.propose.offers import Offers
@@ -23,7 +24,7 @@ Observer = Callable[[str], AbstractContextManager[object]]
 
 
 class Halted(Exception):
-    """A step asked a question or found no solver, so the steps after it cannot be taken."""
+    """A step asked a question, or found no solver or a closed project, so no later step is taken."""
 
 
 @dataclass
@@ -42,7 +43,19 @@ class Work:
 
     @property
     def finished(self) -> bool:
-        return not self.questions and not self.failure
+        return not self.questions and not self.failure and self.life == "active"
+
+    @property
+    def life(self) -> Life:
+        sources = self.inputs.sources
+        if sources.gone:
+            return "removed"
+        archived = "/" in sources.folder
+        return (
+            "closed"
+            if archived or (self.evidence and self.evidence.bundle.project.stage == "closed")
+            else "active"
+        )
 
     @contextmanager
     def step(self, name: StepName, observe: Observer) -> Iterator[None]:

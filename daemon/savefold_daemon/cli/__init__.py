@@ -25,6 +25,7 @@ _COMMANDS = {
     "audit": ("audit:audit", "Verify the ledger, tell a proposal's story, or replay a run."),
     "serve": ("serve:serve", "Serve the pages, a JSON API and metrics on loopback."),
     "metrics": ("status:metrics", "Print Prometheus metrics."),
+    "drop": ("drop:drop", "Take a removed project out of the portfolio."),
     "backup": ("admin:backup", "Copy the ledger to a new file."),
     "restore": ("admin:restore", "Put a backup in the ledger's place."),
     "install-service": ("admin:install_service", "Install the systemd files for a workspace."),

@@ -25,9 +25,8 @@ from savefold_daemon.cli.options import (
     print_json,
     print_table,
     printable,
-    project_name,
+    project_folder,
     say,
-    unknown_project,
 )
 from savefold_daemon.fs import folders
 from savefold_daemon.ledger import headers, requests
@@ -88,10 +87,7 @@ def ask(
 
 
 def _bundle(workspace: Workspace, project: str) -> Bundle:
-    name = project_name(project)
-    names = [path.name for path in workspace.bundles.glob("*") if path.is_dir() and not path.is_symlink()]
-    if name not in names:
-        raise unknown_project(name, names)
+    name = project_folder(workspace, project)
     folder = folders.read_bundle_folder(workspace.bundles / name)
     return read_bundle(name, folder.files, folder.refused)
 

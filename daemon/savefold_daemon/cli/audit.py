@@ -10,7 +10,16 @@ from savefold.common.errors import InputError
 from savefold.common.words import counted
 from savefold_daemon import config
 from savefold_daemon.audit import story
-from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, printable, say
+from savefold_daemon.cli.options import (
+    HERE,
+    Json,
+    Root,
+    print_json,
+    print_table,
+    printable,
+    project_name,
+    say,
+)
 from savefold_daemon.ledger import chain, projects, runs
 from savefold_daemon.ledger.database import Db, reading
 from savefold_daemon.ledger.verify import Verified, verify
@@ -49,6 +58,7 @@ def audit(
             report |= _replays(db, [(project, name)] if project and name else _latest(db, project))
         elif report["ok"] and project:
             report |= story.story(db, project, name) if name else _history(db, project)
+            report["project"] = projects.state(db, project).folder
     if json:
         print_json(report)
     else:
@@ -60,12 +70,15 @@ def _find(db: Db, subject: str) -> tuple[str, str, str]:
     """What kind of thing it is, its project, and its id."""
     named, _, run = subject.strip().rstrip("/").rpartition("/")
     folder = named.removeprefix("outbox/").removesuffix("/runs")
-    if found := [name for name in runs.projects_with_run(db, run) if folder in ("", name)]:
+    if found := [
+        key for key in runs.projects_with_run(db, run) if not folder or key == projects.key_of(db, folder)
+    ]:
         if found[1:]:
-            raise InputError(f"several projects have a run `{run}`", f"Name one, as {found[0]}/{run}.")
+            first = projects.state(db, found[0]).folder
+            raise InputError(f"several projects have a run `{run}`", f"Name one, as {first}/{run}.")
         return "run", found[0], run
-    if subject in projects.states(db):
-        return "project", subject, ""
+    if project := projects.key_of(db, project_name(subject)):
+        return "project", project, ""
     if project := runs.project_of_proposal(db, subject):
         return "proposal", project, subject
     cure = "Copy the id from the packet, or list a project's runs with `savefold audit PROJECT`."
@@ -80,7 +93,7 @@ def _latest(db: Db, project: str | None) -> list[tuple[str, str]]:
 def _replays(db: Db, wanted: Sequence[tuple[str, str]]) -> dict[str, Any]:
     from savefold_daemon.audit.replay import replay
 
-    replays = [replay(db, project, run) for project, run in wanted]
+    replays = [replay(db, key, run)._replace(project=projects.state(db, key).folder) for key, run in wanted]
     return {"ok": all(each.result == "same" for each in replays), "replays": [r._asdict() for r in replays]}
 
 
@@ -91,7 +104,12 @@ def _history(db: Db, project: str) -> dict[str, Any]:
         for e in chain.entries(db, project)
         if e.kind == "run"
     ]
-    return {"project": project, "runs": made}
+    life = [
+        {"at": e.at, "event": e.kind, "folder": e.subject, **e.facts}
+        for e in chain.entries(db, project)
+        if e.kind in ("move", "drop")
+    ]
+    return {"runs": made, "life": life}
 
 
 def _print(report: dict[str, Any], verified: Verified) -> None:
@@ -115,6 +133,9 @@ def _print(report: dict[str, Any], verified: Verified) -> None:
             ("Run", "Made", "Status", "Inputs"),
             ((r["run"], r["at"], r["status"], "pruned" if r["pruned"] else "kept") for r in report["runs"]),
         )
+        for event in report["life"]:
+            moved = f"Moved from {event.get('was')} to {event['folder']}."
+            say(f"{event['at']}  {moved if event['event'] == 'move' else 'Dropped. ' + event['reason']}")
     else:
         checked = ", ".join(counted(n, what[:-1].replace("_", " ")) for what, n in verified.checked.items())
         say(f"The ledger is intact: {counted(verified.entries, 'entry', 'entries')} ({checked}).")

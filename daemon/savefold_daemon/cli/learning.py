@@ -15,7 +15,7 @@ from savefold.learn.evaluation import Evaluation, Past, evaluate, read_history, 
 from savefold.learn.lessons import HEADINGS, Lesson
 from savefold.learn.scopes import LEVELS
 from savefold_daemon import config
-from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
+from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, project_name, say
 from savefold_daemon.fs import folders
 from savefold_daemon.ledger import learning, projects
 from savefold_daemon.ledger.database import connect, connect_or_empty
@@ -40,11 +40,12 @@ def lessons(
     """Show what has been learnt, and from which verdicts."""
     workspace, settings = config.load(root)
     with closing(connect_or_empty(workspace.ledger)) as db:
-        if project is not None and project not in (known := projects.states(db)):
-            meant = nearest(project, known)
+        key = None if project is None else projects.key_of(db, project_name(project))
+        if project is not None and key is None:
+            meant = nearest(project, [state.folder for state in projects.states(db).values()])
             cure = f"Did you mean `{meant}`?" if meant else "`savefold status` lists the projects."
             raise InputError(f"no project `{project}` has been run", cure)
-        found, more = learning.all_lessons(db, project, None if all else _NEWEST)
+        found, more = learning.all_lessons(db, key, None if all else _NEWEST)
         kinds = learning.kinds(db)
     if json:
         listed = [lesson.quoting(lesson.quoted_source).model_dump(mode="json") for lesson in found]
@@ -81,7 +82,9 @@ def _print_lessons(found: Sequence[Lesson]) -> None:
     for group in alike.values():
         first = group[0]
         scopes = [
-            f"this idea in {first.sources[0].project}" if lesson.level == "project" else lesson.scope
+            f"this idea in {first.sources[0].folder or first.sources[0].project}"
+            if lesson.level == "project"
+            else lesson.scope
             for lesson in sorted(group, key=lambda lesson: LEVELS.index(lesson.level))
         ]
         say(f"{HEADINGS[first.stance]}, counter {first.counter}: {'; '.join(scopes)}")

@@ -11,6 +11,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from savefold.common.errors import InputError, nearest
+from savefold_daemon.workspace import Workspace
 
 Root = Annotated[Path, Parameter(name="--root", help="The workspace.")]
 Json = Annotated[
@@ -27,11 +28,15 @@ def project_name(typed: str) -> str:
     return typed.rstrip("/").removeprefix("bundles/")
 
 
-def unknown_project(name: str, known: Iterable[str]) -> InputError:
+def project_folder(workspace: Workspace, typed: str) -> str:
+    """The folder that a name means. An archived project also answers to its name alone."""
+    from savefold_daemon.fs.bundles import list_projects
+
+    name, known = project_name(typed), list_projects(workspace.bundles).folders
+    if found := [folder for folder in known if name in (folder, folder.rpartition("/")[2])]:
+        return min(found, key=len)
     meant = nearest(name, known, 0.6)
-    return InputError(
-        f"there is no project `{name}` in bundles/", f"Did you mean `{meant}`?" if meant else ""
-    )
+    raise InputError(f"there is no project `{name}` in bundles/", f"Did you mean `{meant}`?" if meant else "")
 
 
 def printable(text: str) -> str:

@@ -16,9 +16,8 @@ from savefold_daemon.cli.options import (
     Root,
     print_json,
     printable,
-    project_name,
+    project_folder,
     say,
-    unknown_project,
 )
 from savefold_daemon.clock import Clock
 from savefold_daemon.ledger.database import reading
@@ -47,12 +46,12 @@ class _Progress:
 
     def __call__(self, result: JobResult, left: int) -> None:
         if result.run:
-            self.runs[result.project] = result
+            self.runs[result.folder] = result
         if self._done or left >= _LONG_PASS:
             self._long_pass(left)
         elif result.run:
             waiting = counted(result.open_proposals, "open proposal")
-            log.info("%s: run %s, %s, %s", result.project, result.run, result.status, waiting)
+            log.info("%s: run %s, %s, %s", result.folder, result.run, result.status, waiting)
 
     def _long_pass(self, left: int) -> None:
         self._done += 1
@@ -115,18 +114,17 @@ def run(*projects: str, root: Root = HERE, json: Json = False) -> int:
         projects: Run only these, with what has been learnt since their last run. Verdicts are taken for all.
     """
     workspace, settings = config.load(root)
-    only = set(map(project_name, projects))
-    for name in only:
-        if not (workspace.bundles / name).is_dir():
-            raise unknown_project(name, (path.name for path in workspace.bundles.glob("*")))
+    only = {project_folder(workspace, name) for name in projects}
     with _reporting() as progress:
         troubles = service.one_pass(workspace, settings, only, progress)
     with reading(workspace.ledger) as db:
-        live = {n: state.status for n, state in states(db).items() if not state.gone and n in (only or [n])}
+        live = {
+            p.folder: p.status for p in states(db).values() if p.present and p.folder in (only or [p.folder])
+        }
     statuses = Counter(live.values())
     unfinished = {name: status for name, status in live.items() if status != "complete"}
     if json:
-        ran = [{"project": r.project, "run": r.run, "status": r.status} for r in progress.runs.values()]
+        ran = [{"project": r.folder, "run": r.run, "status": r.status} for r in progress.runs.values()]
         print_json(
             {"ran": ran, "projects": statuses, "unfinished": unfinished, "troubles": [*troubles.values()]}
         )

@@ -80,7 +80,7 @@ def _print_projects(projects: list[dict[str, Any]], most: int | None) -> None:
         (
             (
                 p["project"],
-                spoken(p["status"]),
+                spoken(p["status"] if p.get("life", "active") == "active" else p["life"]),
                 amounts(p["costs"], p["currency"]),
                 saving(p),
                 p["proposals"].get("open", 0),

@@ -36,8 +36,8 @@ def validate(bundle: Path, measure: Path, /, *, root: Root = HERE, json: Json = 
     bundle = bundle.resolve(strict=True)
     result: Candidate | Rejection | ValidatedProposal = _read_measure(measure, bundle)
     if isinstance(result, Candidate):
-        in_workspace = root == HERE and bundle.parent.name == "bundles"
-        evidence = pipeline.read(_sources(bundle, bundle.parents[1] if in_workspace else root, result))
+        around = (folder.parent for folder in bundle.parents[:2] if root == HERE and folder.name == "bundles")
+        evidence = pipeline.read(_sources(bundle, next(around, root), result))
         if evidence.questions:
             reason = " ".join(question.message for question in evidence.questions)
             result = _rejected(

@@ -79,6 +79,10 @@ class Directory:
             raise
         self._changed = True
 
+    def move(self, name: str, into: "Directory", new_name: str) -> None:
+        os.rename(name, new_name, src_dir_fd=self._descriptor, dst_dir_fd=into._descriptor)
+        self._changed = into._changed = True
+
     def remove(self, name: str) -> None:
         with suppress(FileNotFoundError):
             os.unlink(name, dir_fd=self._descriptor)

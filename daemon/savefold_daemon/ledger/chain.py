@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from savefold_daemon.ledger.database import Db, sha256
 
-Kind = Literal["run", "verdict", "refusal", "promotion", "withdrawal"]
+Kind = Literal["run", "verdict", "refusal", "promotion", "withdrawal", "move", "drop"]
 
 
 class ChainEntry(NamedTuple):

@@ -121,7 +121,7 @@ def all_lessons(db: Db, project: str | None, most: int | None) -> tuple[list[Les
     """
     rows = db.execute(query, (project, -1 if most is None else most + 1)).fetchall()
     reader = projects.state(db, project or "")
-    found = _lessons(db, rows[:most], FoldQuery(project=reader.name, confidential=reader.confidential))
+    found = _lessons(db, rows[:most], FoldQuery(project=reader.key, confidential=reader.confidential))
     spelt = "SELECT words FROM votes WHERE scope = ? AND verdict = ?"
     worded = [
         one.but(scope=db.execute(spelt, (one.key, one.sources[0].verdict)).fetchone()[0]) for one in found
@@ -168,7 +168,8 @@ def _newest(db: Db, keys: Iterable[str], most: int) -> list[sqlite3.Row]:
 
 def _sources(db: Db, condition: str, value: str) -> dict[int, StoredSource]:
     query = f"""
-        SELECT verdict, source, files, t.confidential, coalesce(p.confidential, 1) FROM taught t
+        SELECT verdict, json_set(source, '$.folder', coalesce(nullif(p.folder, t.project), '')), files,
+               t.confidential, coalesce(p.confidential, 1) FROM taught t
         LEFT JOIN projects p ON p.name = t.project WHERE {condition}
     """
     return {

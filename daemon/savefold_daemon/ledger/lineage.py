@@ -10,7 +10,7 @@ from savefold.decide.adopt import first_lineage
 from savefold.decide.proposal import Proposal
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.lineage import Lineage
-from savefold_daemon.ledger import runs
+from savefold_daemon.ledger import projects, runs
 from savefold_daemon.ledger.database import Db, connect
 from savefold_daemon.workspace import Workspace
 
@@ -34,7 +34,7 @@ def of(workspace: Workspace, bundle: Path) -> Lineage | None:
     if not bundle.is_relative_to(bundles) or not os.access(workspace.ledger, os.R_OK | os.W_OK):
         return None
     with closing(connect(workspace.ledger)) as db:
-        return latest(db, bundle.relative_to(bundles).as_posix())
+        return latest(db, projects.holder(db, bundle.relative_to(bundles).as_posix()) or "")
 
 
 def _from_stored_runs(db: Db, project: str) -> Lineage:

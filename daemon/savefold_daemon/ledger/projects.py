@@ -1,10 +1,15 @@
-"""What the ledger knows of each project: which inputs its last run answers for."""
+"""What the ledger knows of each project: where it is, and which inputs its last run answers for."""
 
 import json
-from collections.abc import Iterable
+import secrets
+from collections.abc import Container, Iterable, Sequence
+from itertools import count
 from typing import Any, NamedTuple
 
-from savefold_daemon.ledger.database import Db
+from savefold.bundle.names import ARCHIVE
+from savefold.common.errors import InputError
+from savefold_daemon.ledger import chain
+from savefold_daemon.ledger.database import Db, set_note
 
 IF_CHANGED, ALWAYS = 1, 2
 """The values of `due`: keep the new run only if its result differs, or keep it in any case."""
@@ -17,7 +22,8 @@ _AWAITING = """
 
 
 class ProjectState(NamedTuple):
-    name: str
+    key: str
+    """What all `project` columns hold. It never changes."""
     stamp: str = ""
     bundle: str = ""
     method: str = ""
@@ -31,6 +37,137 @@ class ProjectState(NamedTuple):
     confidential: bool = True
     calls: int = 0
     """How often it has been made due. This shows whether that happened again during a run."""
+    folder: str = ""
+    """Today's name: its path in bundles/ and in the outbox."""
+    names: str = ""
+    """Those that its folder has had, the first one first, between slashes."""
+    identity: str = ""
+    present: bool = False
+    """Its folder holds it. `gone` follows with its next run."""
+    marked: bool = False
+    """Its verdicts/ has told whose it is, so a folder that does not is in doubt."""
+    sighting: str = ""
+    newest: int = 0
+    """The latest ctime among the files that were last read."""
+    first_seen: int = 0
+    copy_of: str = ""
+    closed: bool = False
+    dropped: bool = False
+
+    @property
+    def inode(self) -> int:
+        return int(self.sighting.partition(" ")[0] or 0)
+
+    @property
+    def place(self) -> tuple[str, bool]:
+        return self.folder, bool(self.present)
+
+    @property
+    def left_unidentified(self) -> bool:
+        """It was removed under a version that knew projects by their names alone."""
+        return not self.present and not self.sighting
+
+    def at(self, folder: str) -> "ProjectState":
+        names = dict.fromkeys(filter(None, (*self.names.split("/"), folder.rpartition("/")[2])))
+        return self._replace(folder=folder, names="/".join(names), present=True, dropped=False)
+
+
+def new(folder: str, keys: Container[str], first_seen: int) -> ProjectState:
+    name = folder.rpartition("/")[2]
+    key = next(key for n in count(1) if (key := name if n == 1 else f"{name}~{n}") not in keys)
+    return ProjectState(key, identity=secrets.token_hex(16), first_seen=first_seen)
+
+
+def save_place(db: Db, project: ProjectState) -> None:
+    columns = ("folder", "names", "identity", "present", "sighting", "first_seen", "copy_of", "dropped")
+    update(db, project.key, **{column: getattr(project, column) for column in columns})
+
+
+def drop(db: Db, at: str, project: ProjectState, reason: str) -> None:
+    """It leaves the portfolio. Its runs and verdicts stay, as the audit trail rests on them."""
+    update(db, project.key, dropped=True, gone=True, confidential=True, stamp="gone", unpublished=False)
+    chain.append(db, at, "drop", project.key, project.folder, reason=reason)
+    set_note(db, "overview_due", True)
+
+
+def require_kept(db: Db, key: str) -> None:
+    if (project := state(db, key)).dropped:
+        cure = "If it lives on in another folder, judge what that folder's packet proposes."
+        raise InputError(f"the project `{project.folder}` has been dropped from the portfolio", cure)
+
+
+def key_of(db: Db, folder: str) -> str | None:
+    """The project that goes by this name. An archived one also answers to its name alone."""
+    query = """
+        SELECT name FROM projects WHERE folder IN (?1, ?2 || '/' || ?1)
+        ORDER BY dropped, folder != ?1, first_seen DESC LIMIT 1
+    """
+    row = db.execute(query, (folder, ARCHIVE)).fetchone()
+    return row[0] if row else None
+
+
+def holder(db: Db, path: str) -> str | None:
+    """The project whose folder a path from bundles/ lies in."""
+    parts, query = path.split("/"), "SELECT name FROM projects WHERE present AND folder IN (?, ?)"
+    names = [name if name.isprintable() else "" for name in (parts[0], "/".join(parts[:2]))]
+    row = db.execute(query, names).fetchone()
+    return row[0] if row else None
+
+
+def any_archived(db: Db) -> bool:
+    query = "SELECT 1 FROM projects WHERE present AND instr(folder, '/') LIMIT 1"
+    return db.execute(query).fetchone() is not None
+
+
+def with_identity(db: Db, identity: str) -> list[str]:
+    query = "SELECT name FROM projects WHERE identity = ? AND identity != ''"
+    return [row[0] for row in db.execute(query, (identity,))]
+
+
+def with_revision(db: Db, bundle: str) -> list[str]:
+    return [row[0] for row in db.execute("SELECT project FROM revisions WHERE bundle = ?", (bundle,))]
+
+
+def revisions(db: Db, keys: Sequence[str]) -> dict[str, list[str]]:
+    """These projects, by the digest of each state that their files have been in."""
+    query = "SELECT * FROM revisions WHERE project IN (SELECT value FROM json_each(?))"
+    found: dict[str, list[str]] = {}
+    for bundle, key in db.execute(query, (json.dumps(keys),)) if keys else ():
+        found.setdefault(bundle, []).append(key)
+    return found
+
+
+def has_revision(db: Db, key: str, bundle: str) -> bool:
+    query = "SELECT 1 FROM revisions WHERE bundle = ? AND project = ?"
+    return db.execute(query, (bundle, key)).fetchone() is not None
+
+
+def add_revision(db: Db, key: str, bundle: str) -> None:
+    db.execute("INSERT OR IGNORE INTO revisions VALUES (?, ?)", (bundle, key))
+
+
+def is_copy_of(db: Db, copy: ProjectState, original: ProjectState) -> bool:
+    """Whether it is an unedited copy. One without an identity to carry can only be told by coming later."""
+    came_later = not original.marked and not original.dropped and original.first_seen < copy.first_seen
+    return (copy.copy_of == original.key or came_later) and has_revision(db, original.key, copy.bundle)
+
+
+def outlives_original(db: Db, copy: ProjectState) -> bool:
+    return not has_verdicts(db, copy.key) and any(
+        is_copy_of(db, copy, each) for each in missing_with(db, copy.bundle)
+    )
+
+
+def missing_with(db: Db, bundle: str) -> list[ProjectState]:
+    query = """
+        SELECT p.* FROM projects p INDEXED BY projects_missing CROSS JOIN revisions r ON r.project = p.name
+        WHERE NOT present AND dropped = 0 AND r.bundle = ?
+    """
+    return [ProjectState(*row) for row in db.execute(query, (bundle,))]
+
+
+def has_verdicts(db: Db, key: str) -> bool:
+    return db.execute("SELECT 1 FROM verdicts WHERE project = ? LIMIT 1", (key,)).fetchone() is not None
 
 
 def state(db: Db, name: str) -> ProjectState:
@@ -64,8 +201,8 @@ def judged_since_run(db: Db, name: str) -> bool:
 
 def record_run(db: Db, before: ProjectState, **columns: object) -> None:
     """The project stays due if it was made so again while the run was under way."""
-    update(db, before.name, **columns)
-    db.execute("UPDATE projects SET due = 0 WHERE name = ? AND calls = ?", (before.name, before.calls))
+    update(db, before.key, **columns)
+    db.execute("UPDATE projects SET due = 0 WHERE name = ? AND calls = ?", (before.key, before.calls))
 
 
 def awaiting(db: Db) -> set[str]:
@@ -82,11 +219,14 @@ def has_promoted_files(db: Db, name: str) -> bool:
 
 
 def edited_promoted_files(db: Db) -> list[str]:
-    query = "SELECT project, name FROM promoted_files WHERE state != 'written' AND state = 'edited'"
-    return [f"bundles/{project}/verdicts/{name}" for project, name in db.execute(query)]
+    query = """
+        SELECT folder, f.name FROM promoted_files f CROSS JOIN projects p ON p.name = project
+        WHERE state != 'written' AND state = 'edited' AND present
+    """
+    return [f"bundles/{folder}/verdicts/{name}" for folder, name in db.execute(query)]
 
 
 def summaries(db: Db) -> list[dict[str, Any]]:
-    """Each live project's last run, by name."""
-    query = "SELECT summary FROM summaries JOIN projects ON name = project WHERE NOT gone ORDER BY name"
+    """The last run of each project in the portfolio, by name."""
+    query = "SELECT summary FROM summaries JOIN projects ON name = project WHERE NOT dropped ORDER BY folder"
     return list(json.loads(f"[{','.join(row[0] for row in db.execute(query))}]"))

@@ -1,6 +1,7 @@
 """What each bundle's `verdicts/` folder must hold, and how far it does."""
 
 import json
+from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
 from savefold_daemon.ledger.database import Db, sha256
@@ -18,6 +19,13 @@ class PromotedFile(NamedTuple):
 def files(db: Db, project: str) -> list[PromotedFile]:
     query = "SELECT name, text, ours, state FROM promoted_files WHERE project = ? ORDER BY name"
     return [PromotedFile(*row) for row in db.execute(query, (project,))]
+
+
+def owners(db: Db, names: Iterable[str]) -> dict[str, str]:
+    """The project of each of these files that is named after a proposal."""
+    query = "SELECT DISTINCT id || '.md', project FROM proposals WHERE id IN (SELECT value FROM json_each(?))"
+    ids = [name.removesuffix(".md") for name in names if name.endswith(".md") and name.isprintable()]
+    return dict(db.execute(query, (json.dumps(ids),)).fetchall()) if ids else {}
 
 
 def want(db: Db, project: str, name: str, text: str) -> None:

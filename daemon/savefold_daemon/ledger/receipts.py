@@ -7,7 +7,7 @@ from savefold_daemon.ledger.database import Db, transaction
 
 _DUE = """
     SELECT i.path, i.refusal, v.proposal, v.word, v.message, v.project,
-           f.state IS 'due', f.state IS 'edited', p.due OR p.unpublished
+           f.state IS 'due', f.state IS 'edited', p.due OR p.unpublished, p.folder
     FROM inbox i INDEXED BY inbox_receipts_due LEFT JOIN verdicts v ON v.number = i.verdict
     LEFT JOIN projects p ON p.name = v.project
     LEFT JOIN promoted_files f ON f.project = v.project AND f.name = v.proposal || '.md'
@@ -30,6 +30,7 @@ class DueReceipt(NamedTuple):
     promotion_unwritten: bool
     promotion_edited: bool
     packet_behind: bool
+    folder: str | None
 
 
 def due(db: Db, from_path: bytes, most: int) -> list[DueReceipt]:

@@ -39,6 +39,8 @@ class StoredInputs(Value):
     versions: Mapping[str, str]
     lineage: str | None = None
     """As of these files, so it serves both a replay and the next run."""
+    folder: str = ""
+    folder_names: tuple[str, ...] = ()
 
     def blobs(self, db: Db) -> set[str]:
         named = {
@@ -54,7 +56,16 @@ class StoredInputs(Value):
         files = {name: blob(db, digest) for name, digest in self.files.items()}
         data = reference_data.load(db, self.shared)
         return Sources(
-            project, files, self.refused, self.gone, *data, self.headers, self.method, self.load_lineage(db)
+            project,
+            files,
+            self.refused,
+            self.gone,
+            *data,
+            self.headers,
+            self.method,
+            self.load_lineage(db),
+            self.folder,
+            self.folder_names,
         )
 
     def load_lineage(self, db: Db) -> Lineage:
@@ -144,21 +155,21 @@ def set_published(db: Db, project: str) -> None:
 class FinishedRun:
     """Packed beforehand, so that saving it holds the ledger only briefly."""
 
-    def __init__(self, db: Db, number: int, inputs: StoredInputs, outcome: Outcome, blobs: Blobs) -> None:
+    def __init__(
+        self, db: Db, project: str, number: int, inputs: StoredInputs, outcome: Outcome, blobs: Blobs
+    ) -> None:
         packet = outcome.packet
         self._db, self._inputs, self._outcome, self._blobs = db, inputs, outcome, blobs
         stored = blobs.add(inputs.model_dump_json()), blobs.add(outcome.model_dump_json())
-        self.run = Run(
-            packet.project, number, packet.run, packet.at, packet.status, outcome.substance, *stored
-        )
+        self.run = Run(project, number, packet.run, packet.at, packet.status, outcome.substance, *stored)
         issued = "SELECT id, figures, body FROM proposals WHERE project = ? AND last_run = ?"
-        known = {(row[0], row[1]): row[2] for row in db.execute(issued, (packet.project, number - 1))}
+        known = {(row[0], row[1]): row[2] for row in db.execute(issued, (project, number - 1))}
         self._issued = [
             (p, known.get((p.id, p.figures)) or blobs.add(p.model_dump_json()))
             for p in packet.proposals
             if p.state == "open"
         ]
-        self._summary = summaries.Summary(packet, inputs.method.simulation)
+        self._summary = summaries.Summary(project, packet, inputs.method.simulation)
 
     def save(self, previous: Outcome | None) -> None:
         db, run, packet = self._db, self.run, self._outcome.packet

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
+from savefold.decide.proposal import PROMOTED
 from savefold.portfolio.assemble import assemble
 from savefold.portfolio.extract import extracts, waiting_for
 from savefold.portfolio.overview import LISTED, Opportunity, Portfolio, ProjectRow, Realised
@@ -15,16 +16,17 @@ from savefold.run.packet import Packet
 from savefold.validate.evidence import Simulation
 from savefold_daemon.ledger.database import Db, set_note
 
-_LIVE = "CROSS JOIN projects ON name = project WHERE NOT gone"
+_KEPT = "CROSS JOIN projects ON name = project WHERE NOT dropped"
+_ACTIVE = f"{_KEPT} AND NOT gone AND NOT closed"
 
 
 class Summary:
     """Worked out before the run's transaction, and saved inside it."""
 
-    def __init__(self, packet: Packet, simulation: Simulation) -> None:
-        self._project = packet.project
+    def __init__(self, key: str, packet: Packet, simulation: Simulation) -> None:
+        self._project = key
         about = packet.model_dump(
-            mode="json", include={"project", "title", "run", "at", "status", "currency"}
+            mode="json", include={"project", "life", "title", "run", "at", "status", "currency"}
         )
         questions = [question.message for question in packet.baseline.questions]
         stop = packet.stop.message if packet.stop else None
@@ -36,7 +38,7 @@ class Summary:
             "line_count": packet.baseline.line_count,
             "proposals": Counter(proposal.state for proposal in packet.proposals),
             "questions": questions[:3],
-            "waiting_for": waiting_for(packet.proposals),
+            "waiting_for": waiting_for(packet.proposals) if packet.life == "active" else {},
             "stop": stop,
         }
         row = ProjectRow(
@@ -47,15 +49,18 @@ class Summary:
             attention=stop or next(iter(questions), None),
         )
         self._tables: dict[str, list[tuple[object, ...]]] = {
-            "summaries": [(packet.project, json.dumps(summary))],
+            "summaries": [(key, json.dumps(summary))],
             **{table: [] for table in ("portfolio", "menus", "highlights")},
         }
-        for extract in extracts(row, packet.proposals, packet.totals, simulation):
-            key, totals = (packet.project, extract.row.currency or ""), extract.row.model_dump_json()
-            self._tables["portfolio"].append((*key, totals, extract.steps, extract.draws))
-            self._tables["menus"].append((*key, len(extract.menu.clusters), to_json(extract.menu).decode()))
+        if packet.life == "removed" and not any(p.state in PROMOTED for p in packet.proposals):
+            self._tables["summaries"] = []
+            return
+        for extract in extracts(key, row, packet.proposals, packet.totals, simulation):
+            place, totals = (key, extract.row.currency or ""), extract.row.model_dump_json()
+            self._tables["portfolio"].append((*place, totals, extract.steps, extract.draws))
+            self._tables["menus"].append((*place, len(extract.menu.clusters), to_json(extract.menu).decode()))
             self._tables["highlights"] += [
-                (*key, type(each).__name__, each.id, rank, each.model_dump_json())
+                (*place, type(each).__name__, each.id, rank, each.model_dump_json())
                 for ranked in (extract.opportunities, extract.outcomes)
                 for rank, each in ranked
             ]
@@ -78,15 +83,15 @@ def portfolio(db: Db) -> Portfolio:
 
 
 def rows(db: Db) -> Iterator[tuple[ProjectRow, bytes, bytes]]:
-    """Each live project's totals, draws and steps, by name."""
-    query = f"SELECT totals, draws, steps FROM portfolio {_LIVE} ORDER BY project, currency"
+    """Each project's totals, draws and steps, by name."""
+    query = f"SELECT totals, draws, steps FROM portfolio {_KEPT} ORDER BY folder, currency"
     return ((ProjectRow.model_validate_json(row[0]), row[1], row[2]) for row in db.execute(query))
 
 
 def largest(db: Db, currency: str | None) -> tuple[list[Opportunity], list[Realised]]:
     def bodies(kind: type) -> list[str]:
         query = f"""
-            SELECT body FROM highlights {_LIVE} AND currency = ? AND kind = ?
+            SELECT body FROM highlights {_KEPT} AND currency = ? AND kind = ?
             ORDER BY rank DESC, project, id LIMIT {LISTED}
         """
         return [row[0] for row in db.execute(query, (currency or "", kind.__name__))]
@@ -99,12 +104,12 @@ def largest(db: Db, currency: str | None) -> tuple[list[Opportunity], list[Reali
 
 def currencies(db: Db) -> dict[str | None, bool]:
     """Whether each of the portfolio's currencies has anything to plan."""
-    query = (
-        f"SELECT currency, max(offers) FROM menus {_LIVE} GROUP BY currency ORDER BY currency = '', currency"
-    )
+    query = f"""
+        SELECT currency, max(offers) FROM menus {_ACTIVE} GROUP BY currency ORDER BY currency = '', currency
+    """
     return {row[0] or None: bool(row[1]) for row in db.execute(query)}
 
 
 def menus(db: Db, currency: str | None) -> list[Menu]:
-    query, menu = f"SELECT menu FROM menus {_LIVE} AND currency = ? ORDER BY project", TypeAdapter(Menu)
+    query, menu = f"SELECT menu FROM menus {_ACTIVE} AND currency = ? ORDER BY folder", TypeAdapter(Menu)
     return [menu.validate_json(row[0]) for row in db.execute(query, (currency or "",))]

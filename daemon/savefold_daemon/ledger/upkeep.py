@@ -32,15 +32,15 @@ _UNUSED_BLOB = """
 """
 
 
-def prune(db: Db, outbox: Path, project: str, last: int) -> None:
-    """Drops the runs up to number `last`. Their folders go first, so that a crash leaves none behind."""
+def prune(db: Db, published: Path, project: str, last: int) -> None:
+    """Drops the runs up to number `last`. Their published folders go first, so that a crash leaves none."""
     names = {"project": project, "last": last}
     old = db.execute(_JUDGED + _OLD_RUNS, names).fetchall() if last > 0 else []
     if not old:
         return
     for _, run in old:
         with suppress(FileNotFoundError):
-            shutil.rmtree(outbox / project / "runs" / run)
+            shutil.rmtree(published / "runs" / run)
     with transaction(db):
         digests: set[str] = set()
         # Asked again, since a verdict may have come in meanwhile.

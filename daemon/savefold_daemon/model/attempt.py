@@ -19,7 +19,7 @@ from savefold.propose.model.interface import StoppedError
 from savefold.propose.model.labels import suggest
 from savefold.propose.model.loop import ProposalLoop
 from savefold.run.method import Method
-from savefold_daemon.fs.bundles import project_stamp
+from savefold_daemon.fs.bundles import project_stamp, sight
 from savefold_daemon.fs.folders import read_bundle_folder
 from savefold_daemon.ledger import (
     consultations,
@@ -54,7 +54,7 @@ class _StoredBriefing(Value):
 class Attempt:
     def __init__(self, db: Db, workspace: Workspace, claude: Claude, due: DueConsultation) -> None:
         self._db, self._workspace, self._claude, self._due = db, workspace, claude, due
-        self._name, self._progress = due.state.name, due.progress
+        self._name, self._progress = due.state.key, due.progress
         self._earlier = consultations.load(db, due.progress.result)
         self._account = requests.RunAccount(self._name, str(due.progress.number))
         self._retries = Retries(db, claude, self._name, due.progress.strikes, due.fresh)
@@ -106,7 +106,7 @@ class Attempt:
             # A lesson that left the fold as its project changed may have turned confidential.
             if all(
                 verdict in sources
-                or _is_current(self._workspace, projects.ProjectState(project, bundle=bundle))
+                or _is_current(self._workspace, projects.state(db, project)._replace(stamp="", bundle=bundle))
                 for verdict, (project, bundle) in kept.lenders.items()
             ):
                 return kept.briefing
@@ -174,7 +174,7 @@ class Attempt:
 
 def _is_current(workspace: Workspace, state: projects.ProjectState) -> bool:
     """Whether the files are still those of the last run. An edit since then may say `confidential`."""
-    path = workspace.bundles / state.name
+    path = workspace.bundles / state.folder
     try:
         if state.stamp and project_stamp(path) == state.stamp:
             return True
@@ -187,10 +187,12 @@ def _may_be_quoted(workspace: Workspace, state: projects.ProjectState) -> bool:
     """Whether the fold's view of another project holds, or its files hold nothing confidential anyway."""
     if _is_current(workspace, state):
         return True
+    if not state.present or str(sight(workspace.bundles / state.folder)) != state.sighting:
+        return False
     try:
-        folder = read_bundle_folder(workspace.bundles / state.name)
+        folder = read_bundle_folder(workspace.bundles / state.folder)
     except OSError:
         return False
-    bundle = read_bundle(state.name, folder.files, folder.refused)
+    bundle = read_bundle(state.key, folder.files, folder.refused)
     notes = (*bundle.concepts.values(), *bundle.indexes.values())
     return not bundle.closed and not any(note.confidential for note in notes)

@@ -34,7 +34,7 @@ def due(db: Db, access: Access, project: str, now: float) -> DueConsultation | V
     state, progress = projects.state(db, project), consultations.progress(db, project)
     if state.due:
         return Visit(None)
-    if state.gone or state.confidential or state.status == "failed":
+    if state.gone or state.closed or state.confidential or state.status == "failed":
         if progress.stopped:
             with transaction(db):
                 consultations.lift_stop(db, progress)

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from jinja2 import Environment
 from markupsafe import Markup, escape
 
+from savefold.bundle.names import ARCHIVE
 from savefold_daemon.publish import charts
 from savefold_daemon.publish.amounts import amounts
 from savefold_daemon.publish.templating import environment, source
@@ -41,8 +42,10 @@ def _prose(message: str) -> str:
 
 
 def segment(name: str) -> str:
-    """One part of a relative address. With `:` and `/` encoded, no name can lead anywhere else."""
-    return quote(name, safe="", errors="surrogateescape")
+    """Part of a relative address. With `:` and `/` encoded, a name leads only to its own folder."""
+    top, slash, rest = name.partition("/")
+    parts = (top, rest) if slash and top.lower() == ARCHIVE else (name,)
+    return "/".join(quote(part, safe="", errors="surrogateescape") for part in parts)
 
 
 @cache

@@ -67,6 +67,7 @@ def _project_row(row: ProjectRow, name_currency: bool) -> str:
         f'<tr data-status="{label}" data-waiting="{escape(waiting)}"'
         f' data-currency="{escape(row.currency or "")}">'
         f'<td class="name"><a href="{packet}">{escape(row.title)}</a> '
+        f"""{f'<span class="tag">{row.life}</span> ' if row.life != "active" else ""}"""
         f"""{'<span class="tag">confidential</span>' if row.confidential else ""}"""
         f"{''.join(f'<small>{escape(remark)}</small> ' for remark in remarks)}"
         f"{_cell(row.baseline, write)}"

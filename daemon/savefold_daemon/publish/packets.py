@@ -23,11 +23,11 @@ _LARGEST_RESULT = 1024**2
 
 def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome) -> None:
     """`packet.json` comes last, so that whoever sees it finds everything that it refers to."""
-    packet = outcome.packet
-    with directory(outbox, packet.project) as folder:
+    packet = _named(outcome.packet)
+    with directory(outbox, *packet.project.split("/")) as folder:
         with folder.below("runs") as history:
             present = set(history.names())
-            kept = runs.of_project(db, packet.project)
+            kept = runs.of_project(db, latest.project)
             for run in kept:
                 if not run.published or run.id not in present:
                     with history.below(run.id) as records:
@@ -49,6 +49,13 @@ def views(packet: Packet, history: Sequence[tuple[runs.Run, list[str]]] = ()) ->
         "packet.md": markdown.render("packet.md", packet=packet, shown=shown),
         "packet.json": _json(packet),
     }
+
+
+def _named(packet: Packet) -> Packet:
+    """The ledger's proposals hold their project's key, which readers have no use for."""
+    if all(proposal.project == packet.project for proposal in packet.proposals):
+        return packet
+    return packet.but(proposals=tuple(proposal.but(project=packet.project) for proposal in packet.proposals))
 
 
 def _trace(folder: Directory, run: str) -> list[str]:
@@ -78,8 +85,8 @@ def _write_templates(folder: Directory, packet: Packet) -> None:
 
 
 def _write_records(db: Db, folder: Directory, run: runs.Run, outcome: Outcome) -> None:
-    packet, inputs = outcome.packet, run.load_inputs(db)
-    about = {"format": 1, "project": run.project, "run": run.id, "at": run.at}
+    packet, inputs = _named(outcome.packet), run.load_inputs(db)
+    about = {"format": 1, "project": packet.project, "run": run.id, "at": run.at}
     # A consultation is carried over from run to run. Its cost belongs to the run that took it in.
     paid = consultations.load(db, inputs.consultation if inputs.consultation_is_new else None)
     provenance = {

@@ -69,9 +69,8 @@ def _stage_listings(db: Db, project: str) -> None:
         promoted.want(db, project, "log.md", log)
 
 
-def write_promoted(db: Db, bundle: Path) -> None:
+def write_promoted(db: Db, bundles: Path, project: str, place: str) -> None:
     """Writes what is due or missing. A file that a person has edited is kept, and `status` reports it."""
-    project = bundle.name
     files = promoted.files(db, project)
     if any(not file.text for file in files):
         _stage_listings(db, project)
@@ -79,7 +78,7 @@ def write_promoted(db: Db, bundle: Path) -> None:
     if not files:
         return
     changed = []
-    with directory(bundle.parent, project, create=False) as root, root.below(VERDICTS_FOLDER) as folder:
+    with directory(bundles, *place.split("/"), create=False) as root, root.below(VERDICTS_FOLDER) as folder:
         for file in files:
             found, wanted = folder.read(file.name, MAX_NOTE_BYTES), file.text.encode()
             now = file._replace(state="written", ours=sha256(wanted))

@@ -62,4 +62,4 @@ def _text(row: receipts.DueReceipt) -> str:
     if refusal := row.refusal:
         return f"refused - {refusal[0].upper()}{refusal[1:]}\n\nThe file is judged again when it changes.\n"
     kept = f" {_KEPT}" if row.promotion_edited and row.word == "promoted" else ""
-    return f"{row.word} - {row.message}{kept}\n\nProject: {row.project}\nProposal: {row.proposal}\n"
+    return f"{row.word} - {row.message}{kept}\n\nProject: {row.folder}\nProposal: {row.proposal}\n"

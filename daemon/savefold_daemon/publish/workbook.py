@@ -137,7 +137,12 @@ def _summary(portfolio: Portfolio) -> _Sheet:
 def _projects(portfolio: Portfolio) -> _Sheet:
     def rows() -> Iterator[Row]:
         for row in portfolio.projects:
-            about = row.project, row.title, spoken(row.status), row.currency or _UNSTATED
+            about = (
+                row.project,
+                row.title,
+                spoken(row.status if row.life == "active" else row.life),
+                row.currency or _UNSTATED,
+            )
             if not (pers := periods(row, row.baseline)):
                 yield about
             for per in pers:

@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from savefold.bundle.names import ARCHIVE
 from savefold.common.errors import InputError
 from savefold_daemon.fs.files import directory
 from savefold_daemon.ledger import projects, runs
@@ -48,9 +49,9 @@ class Site:
             "/api/status": lambda request: JSONResponse(self._status()),
             "/api/portfolio": lambda request: self._file(request, "portfolio.json"),
             "/api/projects": self._projects,
-            "/api/projects/{project}": lambda request: self._in_project(request, "packet.json"),
-            "/api/projects/{project}/runs": self._runs,
-            "/api/projects/{project}/runs/{run}/{record}": self._record,
+            "/api/projects/{project:path}/runs": self._runs,
+            "/api/projects/{project:path}/runs/{run}/{record}": self._record,
+            "/api/projects/{project:path}": lambda request: self._in_project(request, "packet.json"),
             "/metrics": self._metrics,
             "/live/health.html": self._health,
             "/{path:path}": lambda request: self._file(request, request.path_params["path"] or "index.html"),
@@ -73,7 +74,7 @@ class Site:
 
     def _runs(self, request: Request) -> Response:
         with self._ledger() as db:
-            found = runs.of_project(db, request.path_params["project"])
+            found = runs.of_project(db, projects.key_of(db, request.path_params["project"]) or "")
         if not found:
             raise HTTPException(404, "No project of that name has been run.")
         return JSONResponse([{"run": run.id, "at": run.at, "status": run.status} for run in reversed(found)])
@@ -93,7 +94,8 @@ class Site:
 
     def _file(self, request: Request, path: str) -> Response:
         *folders, name = parts = path.split("/")
-        page = name == ("packet.html" if len(folders) == 1 else "index.html") and len(folders) < 2
+        in_project = len(folders) == 1 or (len(folders) == 2 and folders[0].lower() == ARCHIVE)
+        page = (name == "packet.html" and in_project) or path == "index.html"
         kind = _TYPES.get(PurePosixPath(name).suffix)
         missing = HTTPException(404, _NO_OVERVIEW if path == "index.html" else "The outbox has no such file.")
         # Any other HTML in the outbox is not the daemon's, and would run with the reader's token.

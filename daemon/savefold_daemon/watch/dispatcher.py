@@ -4,19 +4,23 @@ import math
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
+from savefold_daemon.clock import file_age
 from savefold_daemon.config import Settings
-from savefold_daemon.fs.bundles import names_project, project_stamp
+from savefold_daemon.fs.bundles import OVERVIEW_FILES, names_project, project_stamp
+from savefold_daemon.fs.files import pinned
 from savefold_daemon.ledger import projects, reference_data
 from savefold_daemon.ledger.database import Db, note
-from savefold_daemon.watch.agenda import LONGEST_UNSTEADY, Agenda
+from savefold_daemon.watch.agenda import LONGEST_UNSTEADY, URGENT_PLACES, Agenda
 from savefold_daemon.watch.health import FolderMonitor, Health
 from savefold_daemon.watch.workers import IDLE_SECONDS, Worker, time_allowed
+from savefold_daemon.work.identify import identify
 from savefold_daemon.work.jobs import Job, JobResult, OverviewJob, ProjectJob, SharedJob
 from savefold_daemon.workspace import Workspace
 
 OVERVIEW_SECONDS = 900
 """The overview tells when the last pass was, so an idle daemon still writes it this often."""
 CRASHES_BEFORE_FAILING = 2
+RETRY_IDENTIFYING_SECONDS = 0.05
 COLD_START_SECONDS = 1.0
 """About what a new worker needs before its first run."""
 
@@ -52,11 +56,13 @@ class Dispatcher:
         self._overview_made, self._overview_at = self._workspace.clock.monotonic(), 0.0
         self._crashes: dict[str, _Crashes] = {}
         self._unsteady_since: dict[str, float] = {}
+        self._identify_at = self._doubted_since = math.inf
+        self._in_doubt: set[str] = set()
 
     def __contains__(self, project: object) -> bool:
         """Whether work on a project is queued or under way, and has not failed."""
         waiting = project in self.agenda and f"project {project}" not in self._health.troubles
-        return waiting or project in self.running()
+        return waiting or project in self._in_doubt or project in self.running()
 
     def running(self) -> set[str]:
         return {worker.job.project for worker in self.workers if isinstance(worker.job, ProjectJob)}
@@ -64,11 +70,50 @@ class Dispatcher:
     @property
     def busy(self) -> bool:
         working = any(worker.job for worker in self.workers)
-        return working or (self._folders.workable and bool(self.agenda) and self._shared_usable())
+        waiting = self._identify_at < math.inf or (bool(self.agenda) and self._shared_usable())
+        return working or (self._folders.workable and waiting)
 
-    def edited(self, name: str) -> None:
-        if names_project(name):
-            self.agenda.edited(name, self._workspace.clock.monotonic(), self.settings.settle_seconds)
+    def wanted(self, project: projects.ProjectState) -> bool:
+        return not self._only or project.folder in self._only
+
+    def edited(self, key: str) -> None:
+        self.agenda.edited(key, self._workspace.clock.monotonic(), self.settings.settle_seconds)
+
+    def changed(self, path: str) -> None:
+        """Hears of an event in bundles/."""
+        if key := projects.holder(self._db, path):
+            self.edited(key)
+        elif names_project(path.partition("/")[0]):
+            self.doubt(self.settings.settle_seconds)
+
+    def doubt(self, delay: float = 0) -> None:
+        """Asks for the folders to be identified."""
+        now = self._workspace.clock.monotonic()
+        self._identify_at, self._doubted_since = (
+            min(self._identify_at, now + delay),
+            min(self._doubted_since, now),
+        )
+
+    def identify_if_due(self, now: float) -> None:
+        if now < self._identify_at:
+            return
+        self._folders.check()  # What is found missing counts only if bundles/ is really there.
+        if not self._folders.workable:
+            return
+        settle = self.settings.settle_seconds
+        self._identify_at = now + max(settle, RETRY_IDENTIFYING_SECONDS)
+        # A folder is often renamed away just before another takes its place.
+        fresh = self._watching and abs(file_age(self._workspace.bundles.stat().st_ctime)) < settle / 2
+        if fresh and now - self._doubted_since < LONGEST_UNSTEADY:
+            return
+        with pinned(self._folders.pins):
+            found = identify(self._db, self._workspace, self.running())
+        if found is None:
+            return
+        for key in [*sorted(self._in_doubt), *(p.key for p in found if p.run or self.wanted(p))]:
+            self.agenda.add(key, urgent=self._watching and len(found) <= URGENT_PLACES)
+        self._identify_at = self._doubted_since = math.inf
+        self._in_doubt.clear()
 
     def dispatch(self, now: float, more_to_come: bool) -> float:
         """Returns when it must be called again, if no worker finishes before then."""
@@ -81,7 +126,8 @@ class Dispatcher:
                     worker.stop()
         deadlines = (worker.since + time_allowed(worker.job) for worker in self.workers if worker.job)
         timers = (self.shared_at, self._overview_at, self.workers[0].since + COLD_START_SECONDS, *deadlines)
-        return min([settled_at, *(at for at in timers if at > now)])
+        identify_at = self._identify_at if self._folders.workable else math.inf
+        return min([settled_at, identify_at, *(at for at in timers if at > now)])
 
     def collect(self, now: float) -> None:
         for worker in self.workers:
@@ -123,7 +169,7 @@ class Dispatcher:
         if not self._shared_usable():
             return None
         # On the daemon's timer while there is a backlog, so that a long pass shows its progress.
-        quiet = not self.agenda and not self.running() and not more_to_come
+        quiet = not self.agenda and not self.running() and not more_to_come and self._identify_at == math.inf
         due = now >= self._overview_at and not reserved and (quiet or self._watching)
         if due and not self._under_way(OverviewJob) and self._overview_outdated(now):
             self._overview_made = now
@@ -154,8 +200,8 @@ class Dispatcher:
             or note(self._db, "overview_showed") != self._health.shown
         ):
             return True
-        page = self._workspace.outbox / "index.html"
-        return bool(note(self._db, "overview_due", True)) or not page.exists()
+        missing = any(not (self._workspace.outbox / name).exists() for name in OVERVIEW_FILES)
+        return bool(note(self._db, "overview_due", True)) or missing
 
     def _overview_done(self, result: JobResult, seconds: float) -> None:
         self._health.set("the overview", result.error and f"The overview was not written: {result.error}")
@@ -167,7 +213,7 @@ class Dispatcher:
         self.shared_tried = (self._shared_stamp if result.lasting else "") if result.error else None
         if reference_data.adopted(self._db).digest != self._shared_before:
             for name, state in projects.states(self._db).items():
-                if not state.gone and (not self._only or name in self._only):
+                if state.present and self.wanted(state):
                     self.agenda.add(name)
 
     def _crashes_of(self, name: str) -> _Crashes | None:
@@ -175,9 +221,14 @@ class Dispatcher:
         return crashes if crashes and crashes.stamp in ("", self._stamp(name)) else None
 
     def _stamp(self, name: str) -> str:
-        return project_stamp(self._workspace.bundles / name)
+        return project_stamp(self._workspace.bundles / projects.state(self._db, name).folder)
 
     def _project_done(self, name: str, result: JobResult, now: float) -> None:
+        if result.in_doubt:
+            self._in_doubt.add(name)
+            self.doubt()
+            if not result.run:
+                return
         if result.unsteady:
             self._unsteady_since.setdefault(name, now)
             self.edited(name)
@@ -189,13 +240,16 @@ class Dispatcher:
             if times <= CRASHES_BEFORE_FAILING:
                 self.agenda.add(name)
                 return
-        self._health.set(f"project {name}", result.error and f"{name} could not be finished: {result.error}")
+        trouble = (
+            result.error and f"{projects.state(self._db, name).folder} could not be finished: {result.error}"
+        )
+        self._health.set(f"project {name}", trouble)
         if not result.error:
             self._crashes.pop(name, None)
             self.agenda.succeeded(name)
         elif self._watching:
             self.agenda.failed(name, now)
         for other in result.affected_projects:
-            if not self._only or other in self._only:
+            if not self._only or self.wanted(projects.state(self._db, other)):
                 self.agenda.add(other)
         self._finished(result)

@@ -19,6 +19,7 @@ from savefold_daemon.watch.health import FolderMonitor, Health
 from savefold_daemon.watch.inbox_poller import InboxPoller
 from savefold_daemon.work import tracing
 from savefold_daemon.work.due import Situation, what_is_due
+from savefold_daemon.work.identify import listing
 from savefold_daemon.work.jobs import JobResult, describe
 from savefold_daemon.workspace import Workspace
 
@@ -81,7 +82,7 @@ class Reconciler:
     def changed(self, top: str, path: str) -> None:
         """Hears of a file event below one of the workspace's folders."""
         if top == "bundles":
-            self.dispatcher.edited(path.partition("/")[0])
+            self.dispatcher.changed(path)
         elif top == "inbox":
             self.inbox.changed(path)
         elif top == "shared":
@@ -108,6 +109,7 @@ class Reconciler:
         dispatcher.collect(now)
         folders.check_if_due(now)
         self.scan(now)
+        dispatcher.identify_if_due(now)
         consulted, model_at = self._model.step(now)
         for name in consulted:
             dispatcher.agenda.add(name)
@@ -171,21 +173,39 @@ class Reconciler:
 
     def _scan_projects(self, shared_digest: str) -> Iterator[None]:
         db, workspace, dispatcher = self._db, self._workspace, self.dispatcher
-        present, self.health.remarks = bundles.list_projects(workspace.bundles)
-        states, awaiting, running = projects.states(db), projects.awaiting(db), dispatcher.running()
+        folders, self.health.remarks = listing(db, workspace)
+        states = projects.states(db)
+        if folders != {state.folder for state in states.values() if state.present and state.sighting}:
+            dispatcher.doubt()
+            dispatcher.identify_if_due(self._clock.monotonic())
+            states = projects.states(db)
+        awaiting, running = projects.awaiting(db), dispatcher.running()
+        # Other projects' verdicts start no run by themselves, but one that is asked for learns from them.
+        if not self._scans and self._only:
+            asked = (key for key, state in states.items() if state.present and dispatcher.wanted(state))
+            projects.make_due(db, [key for key in asked if projects.judged_since_run(db, key)])
+            states = projects.states(db)
         # What failed may have failed for a reason that a restart cures, such as a missing solver.
         if not self._scans and (failed := [name for name in states if states[name].status == "failed"]):
             projects.make_due(db, failed, projects.IF_CHANGED)
             states = projects.states(db)
         method, today = self.settings.method_digest, self._clock.today().isoformat()
-        for name in sorted(present | states.keys()):
+        for name, state in states.items():
             yield
-            if name in dispatcher.agenda or name in running or (self._only and name not in self._only):
+            if (
+                name in dispatcher.agenda
+                or name in running
+                or not dispatcher.wanted(state)
+                or not (state.present or state.run)
+            ):
                 continue
-            state = states.get(name) or projects.ProjectState(name)
-            stamp = bundles.project_stamp(f"{workspace.bundles}/{name}") if name in present else bundles.GONE
+            stamp = (
+                bundles.project_stamp(f"{workspace.bundles}/{state.folder}")
+                if state.present
+                else bundles.GONE
+            )
             changed = not stamp or stamp != state.stamp
-            missing = not os.path.exists(f"{workspace.outbox}/{name}/packet.json")
+            missing = not os.path.exists(f"{workspace.outbox}/{state.folder}/packet.json")
             due = what_is_due(
                 state, Situation(method, shared_digest, today, changed, name in awaiting, missing)
             )

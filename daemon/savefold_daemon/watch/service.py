@@ -14,7 +14,6 @@ from pathlib import Path
 from savefold.common.errors import InputError
 from savefold_daemon.config import Settings, load
 from savefold_daemon.fs import mounts
-from savefold_daemon.ledger import projects
 from savefold_daemon.ledger.database import Db, connect
 from savefold_daemon.watch.reconciler import Reconciler
 from savefold_daemon.watch.workers import ProcessWorker
@@ -97,8 +96,6 @@ def one_pass(
         reconciler = Reconciler(
             db, workspace, settings, watching=False, wake=alarm.ring, report=report, only=only, inbox=inbox
         )
-        # Other projects' verdicts start no run by themselves, but one that is asked for learns from them.
-        projects.make_due(db, [name for name in only if projects.judged_since_run(db, name)])
         dispatcher, cores = reconciler.dispatcher, _cores(settings)
         with closing(reconciler):
             while True:

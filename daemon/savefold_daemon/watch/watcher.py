@@ -12,7 +12,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
-from savefold.bundle.names import temporary
+from savefold.bundle.names import ARCHIVE, temporary
 from savefold_daemon.publish.receipts import SUFFIX
 from savefold_daemon.workspace import Workspace
 
@@ -96,7 +96,8 @@ class Watcher(events.FileSystemEventHandler):
             return
         for path in filter(None, (event.src_path, event.dest_path)):
             top, _, rest = os.fsdecode(path).removeprefix(self._root).partition("/")
-            parts = rest.split("/")[top == "bundles" :]
+            archived = rest.lower().startswith(f"{ARCHIVE}/")
+            parts = rest.split("/")[1 + archived if top == "bundles" else 0 :]
             own = parts[:1] == ["verdicts"] if top == "bundles" else rest.endswith(SUFFIX)
             if not own and not any(map(temporary, parts)):
                 self._changes.append((top, rest) if rest else LOST)

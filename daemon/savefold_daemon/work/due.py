@@ -32,4 +32,5 @@ def what_is_due(state: ProjectState, now: Situation) -> DueWork:
     run = max(state.due, IF_CHANGED if outdated else 0)
     if now.files_changed or (run and new_method):
         run = ALWAYS
-    return DueWork(run, now.verdicts_waiting, state.unpublished or (now.packet_missing and not state.gone))
+    publish = not state.dropped and (state.unpublished or (now.packet_missing and not state.gone))
+    return DueWork(0 if state.dropped else run, now.verdicts_waiting, publish)

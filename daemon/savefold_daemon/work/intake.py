@@ -16,6 +16,7 @@ from savefold_daemon.fs import folders
 from savefold_daemon.fs.files import directory, others_can_write
 from savefold_daemon.ledger import chain, inbox
 from savefold_daemon.ledger.database import Db, sha256, transaction
+from savefold_daemon.ledger.projects import require_kept, state
 from savefold_daemon.workspace import Workspace
 
 OPEN_TO_ALL = InputError(
@@ -156,11 +157,12 @@ class Intake:
         if open_to_all(self._inbox, self._settings, dropped.name):
             raise OPEN_TO_ALL
         project, idea, figures = inbox.find_proposal(self._db, verdict.proposal, verdict.figures)
-        roles = None
+        require_kept(self._db, project)
+        roles, folder = None, state(self._db, project).folder
         if self._settings.experts is not None:
             shared = others_can_write(self._inbox / dropped.name, dropped.status)
             roles = json.dumps(
-                authorise(self._settings.experts, verdict, project, dropped.owner, shared).roles
+                authorise(self._settings.experts, verdict, folder, dropped.owner, shared).roles
             )
         if original := self._original(verdict, dropped):
             return original, []

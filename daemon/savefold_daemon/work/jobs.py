@@ -17,6 +17,7 @@ from savefold_daemon.workspace import Workspace
 @dataclass(frozen=True)
 class JobResult:
     project: str = ""
+    folder: str = ""
     run: str = ""
     """Empty if no run was needed."""
     status: str = ""
@@ -25,6 +26,8 @@ class JobResult:
     """Projects that must be looked at again."""
     unsteady: bool = False
     """The bundle was being changed, so nothing was done."""
+    in_doubt: bool = False
+    """Its folder may hold another project now, so the folders must be identified."""
     error: str = ""
     lasting: bool = False
     """The input is wrong, so trying again would not help."""
@@ -67,7 +70,7 @@ class ProjectJob(Job):
             self.workspace.clock.today().isoformat(),
             files_changed=state.bundle != bundle,
             verdicts_waiting=projects.awaits(db, self.project),
-            packet_missing=not os.path.exists(self.workspace.outbox / self.project / "packet.json"),
+            packet_missing=not os.path.exists(self.workspace.outbox / state.folder / "packet.json"),
         )
         return what_is_due(state, now)
 

@@ -2,17 +2,20 @@
 
 import errno
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from savefold.common.errors import InputError
 from savefold_daemon.clock import file_age
 from savefold_daemon.fs import folders, mounts
-from savefold_daemon.fs.bundles import GONE, is_project
+from savefold_daemon.fs.bundles import GONE, sight
 from savefold_daemon.fs.files import pinned
 from savefold_daemon.fs.folders import BundleSnapshot
 from savefold_daemon.ledger import chain, projects, reference_data, requests
 from savefold_daemon.ledger.database import Db, note, set_note, transaction
 from savefold_daemon.ledger.folders import survey
+from savefold_daemon.publish.identity import record_identity
 from savefold_daemon.work.jobs import Job, JobResult, ProjectJob, SharedJob, describe
 
 ANSWERS_KEPT_SECONDS = 365 * 86400
@@ -62,39 +65,55 @@ def _write_overview(db: Db, job: Job) -> None:
 
 
 def _update_project(db: Db, job: ProjectJob) -> JobResult:
-    name, state = job.project, projects.state(db, job.project)
-    if (found := _steady_snapshot(db, job, state)) is None:
-        return JobResult(name, unsteady=True)
-    (snapshot, stamp), result = found, JobResult(name)
-    if snapshot.gone and not state.run:
+    key, state = job.project, projects.state(db, job.project)
+    path, result = job.workspace.bundles / state.folder, JobResult(key, state.folder)
+    if not state.present and not state.run:
         return result
-    # The stamp covers verdicts/, where someone may have edited or removed a promoted file.
-    touched = (not stamp or stamp != state.stamp) and projects.has_promoted_files(db, name)
-    if touched or any(job.due(db, state, snapshot.digest)):
+    sighting, found = None, _Reading(BundleSnapshot({}, gone=True), GONE)
+    if state.present:
+        # The sighting comes after the reading, so that it vouches for what was read.
+        read, sighting = _steady_reading(job, path, state) if path.is_dir() else None, sight(path)
+        if str(sighting) != state.sighting:
+            return replace(result, in_doubt=True)
+        if read is None:
+            return replace(result, unsteady=True)
+        found = read
+    # The stamp covers verdicts/, where someone may have edited or removed a file.
+    touched = not found.stamp or found.stamp != state.stamp
+    due = job.due(db, state, found.snapshot.digest)
+    if sighting and (touched or due.settle):
+        record_identity(db, job.workspace.bundles, state, sighting)
+    if any(due) or (touched and projects.has_promoted_files(db, key)):
         from savefold_daemon.work.project import ProjectUpdate
 
         if any(path.stat().st_ino != inode for path, inode in job.pins.items() if path.name != "inbox"):
-            return JobResult(name, unsteady=True)
-        result = ProjectUpdate(db, job, snapshot).reconcile()
-    if state.stamp != stamp:
-        projects.update(db, name, stamp=stamp)
-    return result
+            return replace(result, unsteady=True)
+        result = ProjectUpdate(db, job, found.snapshot, state).reconcile()
+    if (state.stamp, state.newest) != (found.stamp, found.newest):
+        projects.update(db, key, stamp=found.stamp, newest=found.newest)
+    copied = (
+        result.run
+        and state.present
+        and projects.outlives_original(db, state._replace(bundle=found.snapshot.digest))
+    )
+    return replace(result, in_doubt=bool(copied))
 
 
-def _steady_snapshot(
-    db: Db, job: ProjectJob, state: projects.ProjectState
-) -> tuple[BundleSnapshot, str] | None:
-    """The bundle and its stamp. None if it was caught in the middle of a save."""
-    path, quiet = job.workspace.bundles / job.project, job.quiet_seconds
-    if not is_project(path):
-        _require_folders(db, job, mounts.BUNDLES)
-        fresh = not state.gone and state.run and _changed_within(quiet, [path.parent])
-        return None if fresh else (BundleSnapshot({}, gone=True), GONE)
+class _Reading(NamedTuple):
+    snapshot: BundleSnapshot
+    stamp: str
+    newest: int = 0
+
+
+def _steady_reading(job: ProjectJob, path: Path, state: projects.ProjectState) -> _Reading | None:
+    """None if the bundle was caught in the middle of a save."""
+    quiet = job.quiet_seconds
     try:
         entries = list(folders.walk(str(path)))
-        stamp, snapshot = folders.stamp(entries), folders.read_bundle_folder(path)
-        if quiet is None or snapshot.digest == state.bundle:
-            return snapshot, stamp
+        stamp, newest = folders.stamp(entries), max((status.st_ctime_ns for _, status in entries), default=0)
+        reading = _Reading(folders.read_bundle_folder(path), stamp, newest)
+        if quiet is None or reading.snapshot.digest == state.bundle:
+            return reading
         # An editor renames a file away before it writes the new one, and only the folder shows that.
         files = [path / name for name, _ in entries if not name.startswith("verdicts/")]
         fresh = _changed_within(quiet, {path, *files, *(file.parent for file in files)})
@@ -103,7 +122,7 @@ def _steady_snapshot(
         if quiet is None:
             raise
         return None
-    return (snapshot, stamp) if steady else None
+    return reading if steady else None
 
 
 def _changed_within(seconds: float | None, paths: Iterable[Path]) -> bool:

@@ -23,6 +23,7 @@ from savefold_daemon.ledger import (
 )
 from savefold_daemon.ledger.database import Blobs, Db, sha256, transaction
 from savefold_daemon.ledger.upkeep import prune
+from savefold_daemon.publish.outbox import put_in_place
 from savefold_daemon.publish.packets import views, write_packet
 from savefold_daemon.publish.promoted import write_promoted
 from savefold_daemon.work.jobs import JobResult, ProjectJob, own_fault
@@ -33,11 +34,14 @@ from savefold_daemon.work.tracing import traced
 class ProjectUpdate:
     """Only one job works on a project at a time, so nothing here races with another run or settlement."""
 
-    def __init__(self, db: Db, job: ProjectJob, snapshot: BundleSnapshot) -> None:
+    def __init__(
+        self, db: Db, job: ProjectJob, snapshot: BundleSnapshot, state: projects.ProjectState
+    ) -> None:
         self._db, self._job, self._snapshot, self._name = db, job, snapshot, job.project
-        self._clock = job.workspace.clock
+        self._clock, self._folder = job.workspace.clock, state.folder
+        self._folder_names = tuple(state.names.split("/"))
         self._latest = runs.latest(db, job.project)
-        self._result = JobResult(job.project)
+        self._result = JobResult(job.project, state.folder)
         # A job may run twice and settle verdicts, but reads its files once.
         self._read = cache(pipeline.read)
 
@@ -50,7 +54,7 @@ class ProjectUpdate:
             self._run_if_due()
         try:
             if not self._snapshot.gone:
-                write_promoted(db, self._job.workspace.bundles / self._name)
+                write_promoted(db, self._job.workspace.bundles, self._name, self._folder)
         finally:
             self._publish()
         return self._result
@@ -72,13 +76,17 @@ class ProjectUpdate:
             remembered,
             method,
             lineage.latest(self._db, self._name),
+            self._folder,
+            self._folder_names,
         )
 
     def _current_project(self) -> CurrentProject:
         outcome = self._outcome
         readable = outcome is not None and outcome.packet.status in ("complete", "stopped")
         evidence = self._read(self._sources) if readable else None
-        return CurrentProject(evidence, outcome.offered if outcome else {}, self._job.settings.policy)
+        return CurrentProject(
+            evidence, outcome.offered if outcome else {}, self._job.settings.policy, self._folder
+        )
 
     def _run_if_due(self) -> None:
         db, job, snapshot = self._db, self._job, self._snapshot
@@ -99,11 +107,15 @@ class ProjectUpdate:
             if known.get(name) != content:
                 blobs.add(snapshot.files[name], content)
         stored = stored.but(lineage=self._stored_lineage(outcome, blobs))
-        record, packet = runs.FinishedRun(db, state.run + 1, stored, outcome, blobs), outcome.packet
+        record = runs.FinishedRun(db, self._name, state.run + 1, stored, outcome, blobs)
+        packet = outcome.packet
         with transaction(db):
             record.save(inputs.previous)
             facts = {"run": record.run.number, "status": packet.status, "confidential": packet.confidential}
-            projects.record_run(db, state, **answered, **facts, gone=snapshot.gone, unpublished=True)
+            facts |= {"gone": snapshot.gone, "closed": packet.life == "closed"}
+            projects.record_run(db, state, **answered, **facts, unpublished=True)
+            if snapshot.files:
+                projects.add_revision(db, self._name, snapshot.digest)
             affected_projects = headers.remember(db, self._name, outcome.learnt_headers)
         self._latest, self._outcome, self._previous_inputs = record.run, outcome, stored
         self._result = replace(
@@ -141,6 +153,8 @@ class ProjectUpdate:
             consultation=consultation,
             consultation_is_new=consultation != (before.consultation if before else None),
             versions=runs.versions(),
+            folder=sources.folder,
+            folder_names=sources.folder_names,
         )
         run = f"{number:05d}-{sha256(json.dumps([self._name, self._snapshot.digest]).encode())[:8]}"
         return stored, stored.inputs(db, sources, run, self._clock.timestamp(), partial(learning.recall, db))
@@ -162,7 +176,8 @@ class ProjectUpdate:
         db, outbox = self._db, self._job.workspace.outbox
         state = projects.state(db, self._name)
         if self._latest and self._outcome and self._job.due(db, state, self._snapshot.digest).publish:
-            prune(db, outbox, self._name, state.run - self._job.settings.keep_runs)
+            put_in_place(outbox, state)
+            prune(db, outbox / state.folder, self._name, state.run - self._job.settings.keep_runs)
             write_packet(db, outbox, self._latest, self._outcome)
             runs.set_published(db, self._name)
 
