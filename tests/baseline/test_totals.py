@@ -59,6 +59,14 @@ PROVED = {
     ),
     "a priced discount": (PRICED + "Discount,1,50,50\nTotal,,,783.70", [*GOODS, -50]),
     "a month's total and a year's": (below(PLAIN, "Monthly total:101.85;Annual total:1222.20"), SERVICES),
+    "equal rows among sections in unknown words": (
+        below(
+            HEAD,
+            "Ovi:12.5;Lukko:30;Talo:42.5;Tuoli:7;Sohva:81;Huone:88;Vuokra:20;Vuokra:20;Vuokra:20;Muut:60",
+        ),
+        [12.5, 30, 7, 81, 20, 20, 20],
+    ),
+    "six equal rents": (HEAD + "Rent,100\n" * 6, [100] * 6),
     "an average": (below(PLAIN, "Average:33.95"), SERVICES),
     "a name with the word": (below(HEAD, "Acme:120.50;Total Gas:900.10;Bolt:45.20"), [120.5, 900.1, 45.2]),
     "the word in passing": (

@@ -115,7 +115,9 @@ class RowReading:
             }
             if labels and each.weight in weights and all(labels != other.labels for other in found):
                 found.append(Claim(each.weight, labels))
-        return found[:_MOST_TRIALS]
+            if len(found) == _MOST_TRIALS:
+                break
+        return found
 
     def mends(self, other: "RowReading") -> bool:
         """It has fewer gaps, and not merely because it calls the totals lines."""

@@ -46,7 +46,7 @@ def summaries(table: Labelling) -> Iterator[Claim]:
     yield claim(Weight.POSSIBLE, RowKind.RESTATED, found)
     for at in table.totals:  # A summary box has the same total as the details, in fewer rows.
         halves = range(at), range(at, len(rows))
-        parted = max(headings, default=0) > at or table.totals[-1] > at
+        parted = at < max(headings[-1:] + table.totals[-1:])
         if (
             parted
             and all(table.adds_up(at, half) for half in halves)

@@ -35,9 +35,10 @@ class Statement:
         """Filings list some costs by segment below the statement."""
         below = {at: table.rows.name(at) for at in table.of(RowKind.BELOW_RESULT)}
         yield claim(Weight.POSSIBLE, RowKind.LINE, (at for at in below if starts(below[at], "spending")))
-        names = [name for name in below.values() if says(name, "spending")]
-        for name in {name: None for name in names if names.count(name) > 1}:
-            yield claim(Weight.POSSIBLE, RowKind.LINE, (at for at in below if below[at] == name))
+        by_name: dict[str, list[int]] = {}
+        for at in (at for at in below if says(below[at], "spending")):
+            by_name.setdefault(below[at], []).append(at)
+        yield from (claim(Weight.POSSIBLE, RowKind.LINE, group) for group in by_name.values() if group[1:])
 
 
 def _is_income(label: str) -> bool:
@@ -54,8 +55,9 @@ def find_statement(rows: Rows) -> Statement | None:
     titles = [text for text in rows.grid.titles[-1:] if not own_words(text, "income", "spending")]
     first = next((at for at, name in names.items() if _is_income(name)), len(rows))
     money = [at for at in range(len(rows)) if at not in blank]
-    results = (at for at, name in names.items() if at not in blank and starts(name, "result"))
-    result = next((at for at in results if at > first or _is_all_loss(rows, money, at)), None)
+    results = [at for at, name in names.items() if at not in blank and starts(name, "result")]
+    all_loss = bool(results) and _is_all_loss(rows, money, results[0])
+    result = next((at for at in results if at > first or all_loss), None)
     headed = _has_both_sides(rows, names, titles, result is not None)
     # `Sales tools` above `Net income report` is a list of costs.
     surely_income = rows.layout.money.role == "period" or any(

@@ -159,12 +159,20 @@ def _weighed(table: Labelling, found: Mapping[int, _Match], ahead: int) -> Itera
     groups = [match for match in matches.values() if match.lines > 1]
     group_starts, group_ends = {each.edge.lines for each in groups}, {each.lines_walked for each in groups}
     any_start = {match.edge.lines for match in found.values()}
+    lines = (
+        [row for row in range(len(rows))[::ahead] if table.counted[row] and row not in found]
+        if matches
+        else []
+    )
     for at, match in matches.items():
-        inward = reversed(match.span) if ahead > 0 else match.span
-        line = next(row for row in inward if table.counted[row] and row not in found)
+        line = lines[match.lines_walked - 1]
         value, after, several = rows.values[at], at + ahead, match.lines > 1
         coded = has_own_code(rows, at, line)
-        closes = after in found or match.lines_walked in any_start or _ends_group(table, after, line)
+        closes = (
+            (after in found and found[after].lines > 1)
+            or match.lines_walked in any_start
+            or _ends_group(table, after, line)
+        )
         adjoins = match.edge.lines in group_ends or match.lines_walked in group_starts
         points = (
             _SIGN * differences(rows, at, line)

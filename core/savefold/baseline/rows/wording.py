@@ -63,7 +63,7 @@ def no_costs(table: Labelling) -> Iterator[Claim]:
     names = {at: rows.name(at) for at in table.free(rows.worded)}
     yield claim(Weight.LIKELY, RowKind.PART, (at for at, name in names.items() if starts(name, "of_which")))
     names = {at: name for at, name in names.items() if at in rows.amount_only and not rows.quantities[at]}
-    if balances := [at for at in names if only_says(names[at], "balance")]:
+    if balances := {at for at in names if only_says(names[at], "balance")}:
         paid = (
             at for at in names if says(names[at], "payment") and (rows.values[at] < 0 or at - 1 in balances)
         )
@@ -122,5 +122,8 @@ def second_tables(table: Labelling) -> Iterator[Claim]:
     filled = [at for at in range(len(rows)) if at not in filler] if filler else range(len(rows))
     cells, half = rows.pick(rows.grid.rows), len(filled) // 2
     pairs = zip(filled, filled[half:], strict=False)
-    if half >= _LEAST_COPY and not len(filled) % 2 and all(cells[one] == cells[two] for one, two in pairs):
+    copied = (
+        half >= _LEAST_COPY and not len(filled) % 2 and all(cells[one] == cells[two] for one, two in pairs)
+    )
+    if copied and cells.count(cells[filled[0]]) == 2:  # Twelve equal rents are no copy of six.
         yield claim(Weight.DOUBTFUL, RowKind.RESTATED, table.free(filled[half:]))
