@@ -135,7 +135,7 @@ class _Probe:
         offered = latest.load_outcome(self.db).offered
         self._evidence = pipeline.read(latest.load_inputs(self.db).sources(self.db, "probe"))
         self._today, self._proposals = (
-            CurrentProject(self._evidence, offered, settings.policy),
+            CurrentProject(self._evidence, offered, settings.policy, None, "probe", Clock().today()),
             list(offered.values()),
         )
         self._intake = Intake(self.db, workspace, settings)

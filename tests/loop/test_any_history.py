@@ -66,19 +66,18 @@ class History:
         title, price = self.issued[id]
         return self.prices[LINE[title]] == price
 
-    def last_words(self, id):
-        """Each expert's latest verdict that was not stale or refused."""
-        counting = (
-            v for v in self.verdicts if v[1] == id and self.office.word(v[0]) not in ("stale", "refused")
-        )
-        return list({step.expert: step for _, _, step in counting}.values())
-
     def agreed(self, id):
-        said = self.last_words(id)
-        approvals = [
-            s for s in said if s.decision == "approved" and (s.reasoned or self.issued[id][0] != "C")
-        ]
-        return bool(approvals) and not any(step.decision == "rejected" for step in said)
+        """By each expert's last words on all versions of the proposal. No edit is enough to lapse one."""
+        title, approvals, last = self.issued[id][0], {}, {}
+        for file, about, step in self.verdicts:
+            if step.title != title or (word := self.office.word(file)) == "refused":
+                continue
+            last[step.expert] = step.decision
+            if step.decision != "approved":
+                approvals[step.expert] = False
+            elif about == id and word != "stale":
+                approvals[step.expert] = step.reasoned or title != "C"
+        return any(approvals.values()) and "rejected" not in last.values()
 
     def rivals(self, id, promoted):
         return [

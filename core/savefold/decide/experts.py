@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from savefold.common.errors import InputError
-from savefold.common.text import plain
 from savefold.common.values import Many, Value
-from savefold.decide.verdict import Text, Verdict
+from savefold.decide.verdict import Text, Verdict, signer_of
 
 
 class Expert(Value):
@@ -16,15 +15,23 @@ class Expert(Value):
     roles: Many[str] = ()
     projects: Many[str] = ("*",)
 
+    @property
+    def signer(self) -> str:
+        return signer_of(self.name)
+
+    def decides_on(self, folder: str) -> bool:
+        """A project that is moved into the archive keeps its experts."""
+        names = (folder, folder.rpartition("/")[2])
+        return any(fnmatchcase(name, pattern) for name in names for pattern in self.projects)
+
 
 def authorise(
     experts: Sequence[Expert], verdict: Verdict, project: str, owner: Sequence[str], others_can_write: bool
 ) -> Expert:
     """`owner` holds the names of the file's owner: the account, then its number. Raises `InputError`."""
-    named = [expert for expert in experts if plain(expert.name) == verdict.who]
+    named = [expert for expert in experts if expert.signer == verdict.signer]
     owned = [expert for expert in named if expert.account in owner]
-    names = project, project.rpartition("/")[2]  # Archiving a project takes it from none of its experts.
-    allowed = [e for e in owned if any(fnmatchcase(n, pattern) for pattern in e.projects for n in names)]
+    allowed = [expert for expert in owned if expert.decides_on(project)]
     if not named:
         raise InputError(f"`{verdict.expert}` is not a listed expert", "Check the name, or ask the admin.")
     if not owned:

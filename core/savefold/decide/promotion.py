@@ -1,17 +1,20 @@
 """The checks that stand between an approval and its promotion. Any doubt promotes nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal, NamedTuple
 
 from savefold.common.text import plain
 from savefold.common.words import money
+from savefold.decide.experts import Expert
 from savefold.decide.proposal import Proposal
-from savefold.decide.verdict import Verdict
+from savefold.decide.verdict import Verdict, count_people
 from savefold.review.findings import Policy
 from savefold.validate.combine import Relations, breaks_constraint
 from savefold.validate.evidence import ProjectEvidence
-from savefold.validate.result import Rejection
+from savefold.validate.result import Claim, Rejection
 from savefold.validate.validator import CLAIM_TOLERANCE, validate
 
 ReceiptStatus = Literal["promoted", "recorded", "held", "stale", "refused"]
@@ -37,10 +40,16 @@ class CurrentProject:
     offered: Mapping[str, Proposal]
     """What the proposers offer on today's files, by id, whether or not a decision hides it."""
     policy: Policy
-    folder: str = ""
+    experts: Sequence[Expert] | None
+    folder: str
+    """From `bundles/`."""
+    date: date
 
 
-_JUDGE_AGAIN = "Nothing was promoted. Open the current packet and judge what it proposes."
+_JUDGE_AGAIN = (
+    "Nothing was promoted. Open the current packet and judge what it proposes. "
+    "If the change is undone, this verdict is judged again."
+)
 
 
 def recheck(seen: Proposal, today: CurrentProject) -> Proposal | Receipt:
@@ -56,7 +65,7 @@ def recheck(seen: Proposal, today: CurrentProject) -> Proposal | Receipt:
         return Receipt("stale", f"Its cost lines have changed since it was proposed. {_JUDGE_AGAIN}")
     again = validate(seen.candidate(), today.evidence, seen.adjustment)
     if isinstance(again, Rejection):
-        return Receipt("refused", f"The validator no longer passes it. {again.reason} Nothing was promoted.")
+        return Receipt("refused", f"The validator no longer passed it. {again.reason} Nothing was promoted.")
     if again.likely_saving < seen.likely_saving - abs(seen.likely_saving) * CLAIM_TOLERANCE:
         return Receipt("stale", f"A constraint now cuts its saving. {_JUDGE_AGAIN}")
     if (now := today.offered.get(seen.id)) is None:
@@ -64,7 +73,7 @@ def recheck(seen: Proposal, today: CurrentProject) -> Proposal | Receipt:
     if now.gate == "block":
         reasons = " ".join(now.gate_reasons)
         return Receipt(
-            "refused", f"The policy gate blocks it. {reasons} Resolve that, then approve it again."
+            "refused", f"The policy gate blocked it. {reasons} Resolve that, then give a new verdict."
         )
     gate = {name: getattr(now, name) for name in ("gate", "gate_reasons", "roles", "findings")}
     return seen.but(impacts=again.impacts, ceiling=again.ceiling, **gate)
@@ -79,20 +88,73 @@ def check_figure(verdict: Verdict, proposal: Proposal) -> Receipt | None:
     )
 
 
-def check_against(proposal: Proposal, promoted: Sequence[Proposal]) -> Receipt | None:
-    """`promoted` holds the project's other approved proposals."""
-    for one, other in sorted(Relations([proposal, *promoted]).alternatives()):
-        if one == 0:
-            rival = promoted[other - 1]
-            what = "The same idea" if rival.idea == proposal.idea else "An alternative to it"
-            cure = "To choose this one, reject that one first and then approve this one again."
-            return Receipt("refused", f'{what} is approved already: "{rival.title}" ({rival.id}). {cure}')
-    if line := breaks_constraint(proposal.as_approved(), [other.as_approved() for other in promoted]):
-        cause = f"Together with what is approved already, it would break the constraint on line {line}."
+def check_outcome(verdict: Verdict, proposal: Proposal) -> Receipt | None:
+    """A measure can lose money, but no more than all that is at stake in it."""
+    saving, cost, measure = verdict.saving or 0, proposal.lines_cost, proposal.measure
+    if saving > cost:
         return Receipt(
-            "refused", f"{cause} Approve it with a lower `saving`, or have the constraint changed."
+            "refused", f"The saving is more than the {money(cost)} that its lines cost. Correct it."
         )
+    if -saving > (stake := cost + measure.value_lost + measure.implementation_cost.high):
+        cause = f"The loss is more than the {money(stake)} that its lines and the measure cost together."
+        return Receipt("refused", f"{cause} Correct it.")
     return None
+
+
+class Promotions:
+    """Which of a project's approvals fit together. Each is named by its position among the `proposals`."""
+
+    def __init__(self, proposals: Sequence[Proposal]) -> None:
+        self._relations = Relations(proposals)
+        self._rivals: dict[int, list[int]] = defaultdict(list)
+        for one, other in sorted(self._relations.alternatives()):
+            self._rivals[one].append(other)
+            self._rivals[other].append(one)
+        self._promoted: dict[int, Proposal] = {}
+        self._by_claim: dict[Claim, int] = {}
+        self._by_line: dict[str, set[int]] = defaultdict(set)
+
+    def add(self, position: int, proposal: Proposal) -> None:
+        self._promoted[position] = proposal
+        for impact in proposal.impacts:
+            self._by_line[impact.line_key].add(position)
+            for claim in proposal.claims_of(impact):
+                self._by_claim.setdefault(claim, position)
+
+    def check(self, position: int, proposal: Proposal) -> Receipt | None:
+        """Why it cannot stand beside those that have been added."""
+        same = {self._by_claim.get(claim, position) for claim in proposal.claims} - {position}
+        for other in () if position in self._promoted else (*sorted(same), *self._rivals[position]):
+            if rival := self._promoted.get(other):
+                what = "The same saving" if other in same else "An alternative to it"
+                cure = "To choose this one, reject that one and give this one a new verdict."
+                return Receipt(
+                    "refused", f'{what} was approved already: "{rival.title}" ({rival.id}). {cure}'
+                )
+        beside = {other for i in proposal.impacts if i.constrained for other in self._by_line[i.line_key]}
+        others = [self._promoted[other].as_approved() for other in sorted(beside - {position})]
+        if others and (line := breaks_constraint(proposal.as_approved(), others)):
+            cause = f"Together with what was approved already, it would break the constraint on line {line}."
+            cure = "Approve it with a lower `saving`, or have the constraint changed."
+            return Receipt("refused", f"{cause} {cure}")
+        return None
+
+    def without_prerequisites(self, ready: set[int]) -> Iterator[tuple[int, Receipt]]:
+        """Those of `ready` that require what is not, at any remove. Two that require each other may stand."""
+        ready, needs = set(ready), {one: self._relations.prerequisites(one) for one in ready}
+        needed_by: dict[int, list[int]] = defaultdict(list)
+        for one, named in needs.items():
+            for other in {other for others in named.values() for other in others}:
+                needed_by[other].append(one)
+        doubtful = sorted(ready)
+        while doubtful:
+            one = doubtful.pop()
+            missing = [f"`{name}`" for name, others in needs[one].items() if ready.isdisjoint(others)]
+            if missing and one in ready:
+                ready.remove(one)
+                doubtful += needed_by[one]
+                cause = f"It requires {' and '.join(missing)}, for which no approval stands."
+                yield one, Receipt("held", f"{cause} It is promoted once that is approved.")
 
 
 def check_signatures(proposal: Proposal, signatures: Sequence[Signature], policy: Policy) -> Receipt | None:
@@ -106,7 +168,10 @@ def check_signatures(proposal: Proposal, signatures: Sequence[Signature], policy
         if missing := [role for role in proposal.roles if plain(role) not in signed]:
             return Receipt("held", f"It waits for an approval, with a rationale, from: {', '.join(missing)}.")
     above = policy.two_experts_above
-    if proposal.needs_two_experts(above) and len({signature.verdict.who for signature in valid}) < 2:
+    if (
+        proposal.needs_two_experts(above)
+        and count_people(signature.verdict.expert for signature in valid) < 2
+    ):
         return Receipt(
             "held", f"It saves more than {money(above or 0)}, so it waits for a second expert's approval."
         )

@@ -1,7 +1,12 @@
 """An expert's decision, and how it is read from the file that they dropped."""
 
+import json
+import re
+import unicodedata
+from collections.abc import Iterable
 from datetime import UTC, date, datetime
-from typing import Annotated, Literal, Self
+from functools import lru_cache
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
@@ -16,6 +21,7 @@ Decision = Literal["approved", "rejected", "revise", "deferred", "realised"]
 Reason = Literal["wrong_data", "not_feasible", "already_done", "too_late", "too_risky", "not_economic"]
 
 MAX_VERDICT_BYTES = 1024**2
+MAX_LISTED = 10_000
 
 _SPELLINGS = {
     "approve": "approved",
@@ -26,6 +32,24 @@ _SPELLINGS = {
     "realize": "realised",
     "realized": "realised",
 }
+
+_UNSPOKEN = re.compile(r"[\s!-/:-@\[-`{-~\u00ad\u0300-\u036f\u200b-\u206f]+")
+"""Spaces, punctuation, accents and invisible characters."""
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ı": "i"})
+
+
+@lru_cache(maxsize=4096)
+def signer_of(name: str) -> str:
+    """One spelling for a person: `Ann Lee`, `ann-lee`, `Ann.Lée` and `Lee, Ann` are the same."""
+    surname, _, given = unicodedata.normalize("NFKD", plain(name)).partition(",")
+    return _UNSPOKEN.sub("", given + surname).translate(_PLAIN_LETTERS) or plain(name)
+
+
+def count_people(names: Iterable[str]) -> int:
+    """Never too many: names also count once that differ only in their order, or by a mail domain."""
+    by_signer = {signer_of(name): name.partition("@")[0] or name for name in names}
+    words = (sorted(map(signer_of, re.findall(r"[^\s._,-]+", name))) for name in by_signer.values())
+    return min(len({"".join(some) for some in words}), len(set(map(signer_of, by_signer.values()))))
 
 
 def _decision(word: object) -> object:
@@ -67,6 +91,7 @@ class Verdict(Value):
     reason: Annotated[Reason, AnyCase] | None = None
     until: Annotated[date, BeforeValidator(_day)] | None = None
     at: Annotated[datetime, AfterValidator(_in_utc)] | None = None
+    """When it was decided. A template's is when its figures were issued, and orders nothing."""
     figures: Text | None = None
     """From the template: which figures the expert saw."""
     title: str = ""
@@ -79,23 +104,63 @@ class Verdict(Value):
         return self
 
     @property
-    def who(self) -> str:
-        return plain(self.expert)
+    def signer(self) -> str:
+        return signer_of(self.expert)
 
     @property
     def digest(self) -> str:
         """The same for every copy, however it was saved."""
-        return digest(self.but(expert=self.who, title="").model_dump_json())
+        return digest(self.but(expert=plain(self.expert), title="").model_dump_json())
+
+    def written(self, issued: str) -> datetime | None:
+        """Its `at`, unless that is its template's, which was written before the expert decided."""
+        return None if self.at and self.at == datetime.fromisoformat(issued) else self.at
+
+
+class FileEntry(NamedTuple):
+    """One of the verdicts in a file."""
+
+    verdict: Verdict | InputError
+    raw: bytes
+    """The file's bytes, or the JSON of this item of its list."""
+
+
+def read_verdicts(data: bytes) -> list[FileEntry]:
+    """Raises `InputError` if the file as a whole cannot be read. Its words go into the receipt."""
+    loaded = _loaded(data)
+    if not isinstance(loaded, list):
+        return [FileEntry(_verdict(loaded), data)]
+    if not 0 < len(loaded) <= MAX_LISTED:
+        raise InputError(f"its list has {len(loaded):,} verdicts", f"Put 1 to {MAX_LISTED:,} into a file.")
+    entries = []
+    for item in loaded:
+        try:
+            entries.append(FileEntry(_verdict(item), json.dumps(item, ensure_ascii=True).encode()))
+        except InputError as error:
+            entries.append(FileEntry(error, b""))
+    return entries
 
 
 def read_verdict(data: bytes) -> Verdict:
-    """Raises `InputError`, whose words go into the receipt."""
+    """Of bytes that hold one. Raises `InputError`."""
+    return _verdict(_loaded(data))
+
+
+def _loaded(data: bytes) -> object:
     if not data.strip(b"\0 \t\r\n"):
         raise InputError("the file is empty, or is still being written", "Save the verdict into it.")
-    loaded = load_json(decode(data))
+    return load_json(decode(data))
+
+
+def _verdict(loaded: object) -> Verdict:
     if not isinstance(loaded, dict):
-        raise InputError("the file does not hold one verdict", "Put one JSON object, {...}, in each file.")
+        raise InputError("this is not a verdict", "Write a JSON object, {...}, or a list of them.")
     filled = {key: value for key, value in loaded.items() if value not in (None, "")}
     if "decision" not in filled:
         raise InputError("`decision` is blank", "Fill in approved, rejected, revise, deferred or realised.")
-    return typed(Verdict, filled)
+    verdict = typed(Verdict, filled)
+    try:
+        verdict.model_dump_json()
+    except ValueError:  # JSON can spell half a character, which nothing can store.
+        raise InputError("it holds a broken character or time", "Retype its values.") from None
+    return verdict

@@ -101,7 +101,12 @@ def simulate(
 def as_it_counts(proposal: Proposal) -> Proposal:
     """At its outcome, else at the expert's own figure, else as it was forecast."""
     outcome = proposal.realised_saving
-    return proposal.as_approved() if outcome is None else at_figure(proposal, outcome)
+    if outcome is None:
+        return proposal.as_approved()
+    if outcome >= (nothing_taken := -proposal.measure.value_lost):
+        return at_figure(proposal, outcome)
+    # A loss must not leave more of its lines for other measures to save.
+    return at_figure(proposal, outcome).but(impacts=at_figure(proposal, nothing_taken).impacts)
 
 
 def counted_once(proposals: Sequence[Proposal]) -> Iterator[Proposal]:

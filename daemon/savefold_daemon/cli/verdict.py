@@ -56,7 +56,7 @@ def verdict(
     if os.access(workspace.ledger, os.R_OK | os.W_OK):
         try:
             with reading(workspace.ledger) as db:
-                written = written.but(figures=find_proposal(db, written.proposal)[2])
+                written = written.but(figures=find_proposal(db, written.proposal).figures)
         except InputError as error:
             print(f"savefold: {printable(str(error))}", file=sys.stderr)
             return 1

@@ -1,6 +1,5 @@
 """What has been decided: each verdict's receipt, and the standing of each judged proposal."""
 
-from collections.abc import Mapping
 from sqlite3 import Row
 
 from savefold.decide.proposal import Proposal, TurnedAway
@@ -8,18 +7,19 @@ from savefold_daemon.ledger.database import Blobs, Db
 from savefold_daemon.ledger.runs import load_proposal
 
 _IN_PLAY = """
-    SELECT v.*, p.body AS seen, p.confidential FROM verdicts v
-    JOIN proposals p ON p.id = v.proposal AND p.figures = v.figures
-    WHERE v.project = ? AND v.idea = ? AND coalesce(v.word, '') NOT IN ('stale', 'refused') ORDER BY v.number
+    SELECT v.number, v.body, v.owner, v.received, v.arrival, v.conflict_copy, v.roles, v.word, v.message,
+           v.promoted, v.taught, p.body AS seen, p.issued, p.confidential
+    FROM verdicts v JOIN proposals p ON p.id = v.proposal AND p.figures = v.figures
+    WHERE v.project = ? AND v.word IS NOT 'refused' ORDER BY v.number
 """
 
 
-def unsettled_ideas(db: Db, project: str) -> list[str]:
-    """Those with new verdicts, in order of arrival; then the held ones, which today's files may free."""
-    query = "SELECT idea FROM verdicts INDEXED BY {} WHERE project = ? AND word {} ORDER BY number"
-    new = db.execute(query.format("verdicts_unsettled", "IS NULL"), (project,)).fetchall()
-    held = db.execute(query.format("verdicts_held", "= 'held'"), (project,)).fetchall()
-    return list(dict.fromkeys(row[0] for row in new + held))
+def has_verdicts(db: Db, project: str) -> bool:
+    return db.execute("SELECT 1 FROM verdicts WHERE project = ?", (project,)).fetchone() is not None
+
+
+def with_held_verdicts(db: Db) -> set[str]:
+    return {row[0] for row in db.execute("SELECT DISTINCT project FROM verdicts WHERE word = 'held'")}
 
 
 def standings(db: Db, project: str) -> list[str]:
@@ -38,14 +38,9 @@ def turned_away(db: Db, project: str) -> tuple[TurnedAway, ...]:
     return tuple(TurnedAway(**row) for row in db.execute(query, (project,)))
 
 
-def in_play(db: Db, project: str, idea: str) -> list[Row]:
-    """The verdicts that were not turned away. `seen` is the digest of the proposal that the expert saw."""
-    return db.execute(_IN_PLAY, (project, idea)).fetchall()
-
-
-def approved(db: Db, project: str) -> list[Proposal]:
-    query = "SELECT body FROM standings WHERE project = ? AND state IN ('approved', 'realised') ORDER BY idea"
-    return [load_proposal(db, row[0]) for row in db.execute(query, (project,)).fetchall()]
+def in_play(db: Db, project: str) -> list[Row]:
+    """The verdicts that were not refused. `seen` is the digest of the proposal that the expert saw."""
+    return db.execute(_IN_PLAY, (project,)).fetchall()
 
 
 def standing_of_proposal(db: Db, project: str, id: str) -> Proposal | None:
@@ -55,23 +50,18 @@ def standing_of_proposal(db: Db, project: str, id: str) -> Proposal | None:
     return load_proposal(db, row[0]) if row else None
 
 
-def standings_of_idea(db: Db, project: str, idea: str) -> dict[str, Proposal]:
-    """By the digest of their lines."""
-    rows = db.execute("SELECT lines, body FROM standings WHERE project = ? AND idea = ?", (project, idea))
-    return {lines: load_proposal(db, body) for lines, body in rows.fetchall()}
-
-
-def save_standings(db: Db, project: str, idea: str, by_lines: Mapping[str, Proposal]) -> dict[str, str]:
-    """Returns the digest that each is stored under."""
+def save_standing(db: Db, project: str, proposal: Proposal) -> str:
+    """Returns the digest that it is stored under."""
     blobs = Blobs(db)
-    bodies = {lines: blobs.add(proposal.model_dump_json()) for lines, proposal in by_lines.items()}
+    body = blobs.add(proposal.model_dump_json())
     blobs.save()
-    db.execute("DELETE FROM standings WHERE project = ? AND idea = ?", (project, idea))
-    db.executemany(
-        "INSERT INTO standings VALUES (?, ?, ?, ?, ?, ?)",
-        ((project, idea, lines, p.id, p.state, bodies[lines]) for lines, p in by_lines.items()),
-    )
-    return bodies
+    row = (project, proposal.idea, proposal.lines_digest, proposal.id, proposal.state, body)
+    db.execute("INSERT OR REPLACE INTO standings VALUES (?, ?, ?, ?, ?, ?)", row)
+    return body
+
+
+def drop_standing(db: Db, project: str, id: str) -> None:
+    db.execute("DELETE FROM standings WHERE project = ? AND proposal = ?", (project, id))
 
 
 def save_receipt(db: Db, number: int, word: str, message: str, taught: bool) -> None:
@@ -80,4 +70,5 @@ def save_receipt(db: Db, number: int, word: str, message: str, taught: bool) -> 
         " WHERE number = ?4",
         (word, message, taught, number),
     )
-    db.execute("UPDATE inbox SET receipt_due = present WHERE verdict = ?", (number,))
+    files = "SELECT path FROM inbox_entries WHERE verdict = ?"
+    db.execute(f"UPDATE inbox SET receipt_due = present WHERE path IN ({files})", (number,))

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from savefold.common.errors import InputError
+from savefold.common.text import plain
 from savefold.decide.proposal import PROMOTED, Proposal
 from savefold.decide.verdict import Verdict, read_verdict
-from savefold_daemon.ledger import chain, projects, runs
+from savefold_daemon.ledger import chain, inbox, projects, runs
 from savefold_daemon.ledger.chain import ChainEntry, entry_hash
 from savefold_daemon.ledger.database import Db, blob, damage, sha256
 
@@ -22,6 +23,10 @@ _PROJECTS = """
 _LINKS = """
     SELECT c.*, CASE c.number WHEN 1 THEN '' ELSE b.hash END AS previous
     FROM chain c LEFT JOIN chain b ON b.number = c.number - 1 {} ORDER BY c.number
+"""
+_MISLINKED = """
+    SELECT e.path, e.verdict FROM inbox_entries e LEFT JOIN verdicts v ON v.number = e.verdict
+    WHERE e.verdict IS NOT NULL AND v.digest IS NOT e.digest
 """
 
 
@@ -159,7 +164,7 @@ class _Audit:
             dropped = read_verdict(row["raw"])
             if Verdict.model_validate_json(row["body"]) != dropped:
                 raise _Fault(f"{self.place} has been changed: its `body` is not what the dropped file says.")
-            self._same(row, "the dropped file", expert=dropped.who, digest=dropped.digest)
+            self._same(row, "the dropped file", expert=plain(dropped.expert), digest=dropped.digest)
             query = "SELECT idea FROM proposals WHERE id = ? AND figures = ?"
             if (judged := self._db.execute(query, (row["proposal"], row["figures"])).fetchone()) is None:
                 raise _Fault(f"{self.place} has lost the figures that its expert saw.")
@@ -179,8 +184,8 @@ class _Audit:
                 promotions.pop(entry.subject, None)
         self.checked.update(promotions=len(promotions))
         rows = self._rows("standings", project)
-        query = "SELECT idea, proposal FROM verdicts WHERE project = ? AND word = 'promoted'"
-        approvals = dict(self._db.execute(query, (project,)).fetchall())
+        query = "SELECT proposal FROM verdicts WHERE project = ? AND word = 'promoted'"
+        approvals = {row[0] for row in self._db.execute(query, (project,))}
         for row in rows:
             self.place = f"The standing of {row['proposal']}"
             p = self._proposal(row["body"])
@@ -191,13 +196,14 @@ class _Audit:
                 if (promotion := promotions.pop(p.id, None)) is None:
                     raise _Fault(f"{self.place} is {p.state}, but the chain holds no such promotion. {_CUT}")
                 self._same(row, f"entry {promotion.number}", body=promotion.facts["standing"])
-                if not approvals.pop(p.idea, None):
+                if p.id not in approvals:
                     raise _Fault(
                         f"{self.place} is {p.state}, but no verdict is marked as having promoted it."
                     )
+                approvals.remove(p.id)
         for id, entry in promotions.items():
             raise _Fault(f"The promotion of {id}, in entry {entry.number}, has gone without a withdrawal.")
-        for id in approvals.values():
+        for id in sorted(approvals):
             raise _Fault(f"A verdict on {id} is marked promoted, but no promotion stands.")
         # A change of standing makes a run due, and each run records the standings that it saw.
         if latest and not projects.state(self._db, project).due:
@@ -215,9 +221,14 @@ class _Audit:
     def rest(self) -> None:
         db, self.place = self._db, "The ledger"
         refused = {(entry.subject, entry.facts.get("content")) for entry in chain.entries(db, "")}
-        for path, content in db.execute("SELECT path, content FROM inbox WHERE refusal IS NOT NULL"):
+        for path, content, *_ in inbox.refusals(db):
             if ((name := path.decode(errors="backslashreplace")), content) not in refused:
                 raise _Fault(f"The refusal of inbox/{name} has no entry in the chain. {_CUT}")
+        for path, number in db.execute(_MISLINKED):
+            name = path.decode(errors="backslashreplace")
+            raise _Fault(
+                f"inbox/{name} is taken for verdict {number}, which does not say what that file said."
+            )
         self._content(row[0] for row in db.execute("SELECT digest FROM blobs"))
         if found := damage(db):
             raise _Fault(f"The ledger's file is damaged: {found}")

@@ -10,7 +10,7 @@ from savefold.run.outcome import Outcome
 from savefold.run.packet import Packet
 from savefold.validate.draws import DRAWS
 from savefold_daemon.fs.files import Directory, directory
-from savefold_daemon.ledger import consultations, reference_data, runs
+from savefold_daemon.ledger import consultations, inbox, reference_data, runs
 from savefold_daemon.ledger.database import Db
 from savefold_daemon.publish import html, markdown
 from savefold_daemon.publish.view import PacketView
@@ -36,7 +36,7 @@ def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome) -> No
             newest = enumerate(reversed(kept))
             past = [(run, _trace(history, run.id) if age < _TRACED else []) for age, run in newest]
         with folder.below("verdict-templates") as templates:
-            _write_templates(templates, packet)
+            _write_templates(db, templates, packet)
         for name, content in views(packet, past).items():
             folder.write(name, content)
 
@@ -74,13 +74,16 @@ def _json(value: object) -> bytes:
     return to_json(value, indent=1) + b"\n"
 
 
-def _write_templates(folder: Directory, packet: Packet) -> None:
+def _write_templates(db: Db, folder: Directory, packet: Packet) -> None:
+    """`at` is when the figures were issued, which is how the inbox knows that it is not the expert's."""
     wanted = {f"{proposal.id}.json": proposal for proposal in packet.proposals if proposal.state == "open"}
     for name in set(folder.names()) - set(wanted):
         folder.remove(name)
     for name, proposal in wanted.items():
         blanks = {"decision": "", "expert": "", "rationale": ""}
-        template = {"proposal": proposal.id, "title": proposal.title, **blanks, "figures": proposal.figures}
+        issued = inbox.find_proposal(db, proposal.id, proposal.figures)
+        template = {"proposal": proposal.id, "title": proposal.title, **blanks}
+        template |= {"at": issued.issued, "figures": issued.figures}
         folder.write(name, json.dumps(template, indent=2) + "\n")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterator
 from savefold_daemon.config import Settings
 from savefold_daemon.fs import folders
 from savefold_daemon.ledger import inbox
-from savefold_daemon.ledger.database import Db
+from savefold_daemon.ledger.database import Db, note
 from savefold_daemon.publish.receipts import SUFFIX, receipt_name, write_receipts
 from savefold_daemon.watch.health import Health
 from savefold_daemon.work.intake import OPEN_TO_ALL, Intake, open_to_all
@@ -53,6 +53,8 @@ class InboxPoller:
 
     def scan(self, settings: Settings, reread: Callable[[str], bool]) -> Iterator[None]:
         found, trouble = set(self._unread), None
+        if note(self._db, "guard") != settings.guard_digest:
+            self._take_at = 0.0
         try:
             for name in self._changed_files(settings.guard_digest, reread):
                 if name:

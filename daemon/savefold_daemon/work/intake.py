@@ -5,18 +5,22 @@ import os
 import pwd
 import re
 import stat
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from savefold.common.errors import InputError
+from savefold.common.text import plain
 from savefold.decide.experts import authorise
-from savefold.decide.verdict import MAX_VERDICT_BYTES, Verdict, read_verdict
+from savefold.decide.verdict import MAX_VERDICT_BYTES, FileEntry, Verdict, read_verdicts
 from savefold_daemon.config import Settings
 from savefold_daemon.fs import folders
 from savefold_daemon.fs.files import directory, others_can_write
-from savefold_daemon.ledger import chain, inbox
-from savefold_daemon.ledger.database import Db, sha256, transaction
-from savefold_daemon.ledger.projects import require_kept, state
+from savefold_daemon.ledger import chain, decisions, inbox
+from savefold_daemon.ledger.database import Db, note, set_note, sha256, transaction
+from savefold_daemon.ledger.inbox import InboxEntry
+from savefold_daemon.ledger.projects import IF_CHANGED, make_due, require_kept, state
+from savefold_daemon.work.copies import Copies, is_conflict_copy
 from savefold_daemon.workspace import Workspace
 
 OPEN_TO_ALL = InputError(
@@ -26,7 +30,6 @@ OPEN_TO_ALL = InputError(
 )
 
 _VERDICT_NAME = re.compile(r"\.json(\.txt)?$", re.IGNORECASE)
-_CONFLICT_COPY = re.compile(r"sync-conflict|conflicted copy|[(_]conflict", re.IGNORECASE)
 _LONGEST_REFUSAL = 3000
 
 
@@ -34,10 +37,9 @@ _LONGEST_REFUSAL = 3000
 class _DroppedFile:
     name: str
     status: os.stat_result
-    verdict: Verdict | str
-    """Or why the file is refused."""
-    content: str = sha256(b"")
-    data: bytes = b""
+    content: str
+    entries: Sequence[FileEntry] = ()
+    refusal: str | None = None
 
     @property
     def path(self) -> bytes:
@@ -83,19 +85,32 @@ class Intake:
                 pass
         except OSError:
             return projects, failed  # Its files have not gone, and are found again when it is back.
+        files = [dropped for _, dropped in sorted(found.items()) if isinstance(dropped, _DroppedFile)]
         with transaction(db):
-            arrival = inbox.last_verdict(db)
+            projects |= self._under_other_experts()
+            verdicts = {file.path: [v for v, _ in file.entries if isinstance(v, Verdict)] for file in files}
+            copies = Copies(db, self._inbox, verdicts)
+            arrival = inbox.next_arrival(db) if files else 0
             for name, dropped in sorted(found.items()):
                 try:
                     if isinstance(dropped, OSError):
                         raise dropped
-                    projects.update(self._take(dropped, arrival))
+                    self._take(dropped, arrival, copies, projects)
                 except (FileNotFoundError, NotADirectoryError, IsADirectoryError, PermissionError):
                     # It has gone, or lies in a folder that is refused as a whole.
                     inbox.set_absent(db, name)
                 except OSError as error:
                     failed[name] = error
         return projects, failed
+
+    def _under_other_experts(self) -> set[str]:
+        """Once the list of experts has changed, what a held verdict waits for may have changed too."""
+        if note(self._db, "guard") == self._guard:
+            return set()
+        set_note(self._db, "guard", self._guard)
+        held = decisions.with_held_verdicts(self._db)
+        make_due(self._db, held, IF_CHANGED)
+        return held
 
     def _read(self, name: str) -> _DroppedFile:
         path, data = self._inbox / name, b""
@@ -113,9 +128,7 @@ class Intake:
                     "its name does not end in .json", "Save the verdict as plain text, named *.json."
                 )
             data, status = folders.read_file(path, MAX_VERDICT_BYTES, self._inbox.resolve())
-            verdict = read_verdict(data)
-            verdict.model_dump_json()  # JSON can spell half a character, which nothing can store.
-            return _DroppedFile(name, status, verdict, sha256(data), data)
+            return _DroppedFile(name, status, sha256(data), read_verdicts(data))
         except PermissionError:
             refusal = "savefold may not read it. Let its group read it."
         except InputError as error:
@@ -124,58 +137,68 @@ class Intake:
             raise
         except Exception as error:  # One file must never stop the others.
             refusal = f"savefold could not make sense of it ({type(error).__name__}). Check its values."
-        storable = refusal[:_LONGEST_REFUSAL].encode(errors="backslashreplace").decode()
-        return _DroppedFile(name, status, storable, sha256(data))
+        return _DroppedFile(name, status, sha256(data), refusal=_storable(refusal))
 
-    def _take(self, dropped: _DroppedFile, arrival: int) -> list[str]:
-        db, content, saved = self._db, dropped.content, dropped.status.st_mtime_ns
-        known = inbox.file(db, dropped.path)
-        known = known if known and known.content == content else None
-        number, refusal, projects = known.verdict if known else None, None, list[str]()
-        # Saving a stale or refused verdict again asks for a new judgement. Touching one that counts does not.
-        if known and number and known.saved != saved:
-            number = None if inbox.verdict(db, number)["word"] in ("stale", "refused") else number
-        if not number:
-            try:
-                if isinstance(dropped.verdict, str):
-                    refusal = dropped.verdict
-                else:
-                    number, projects = self._accept(dropped, dropped.verdict, arrival)
-            except InputError as error:
-                refusal = str(error)
-        if refusal and not (known and known.refusal == refusal):
-            facts = {"content": content, "owner": dropped.owner[0], "reason": refusal}
+    def _take(self, dropped: _DroppedFile, arrival: int, copies: Copies, projects: set[str]) -> None:
+        """Words that were in this file before keep their verdict, or at least their place in the order."""
+        db, known = self._db, inbox.file(self._db, dropped.path)
+        before = inbox.entries(db, dropped.path)
+        by_words, entries = {entry.digest: entry for entry in before}, []
+        for verdict, raw in dropped.entries:
+            if isinstance(verdict, InputError):
+                entries.append(InboxEntry("", arrival, refusal=_storable(str(verdict))))
+                continue
+            digest = verdict.digest
+            entry = by_words.get(digest) or InboxEntry(digest, arrival)
+            if not entry.verdict:
+                try:
+                    number = self._accept(dropped, verdict, raw, entry.arrival, copies, projects)
+                    entry = entry._replace(verdict=number, refusal=None)
+                except InputError as error:
+                    entry = entry._replace(refusal=_storable(str(error)))
+            entries.append(entry)
+        refusals = [dropped.refusal] if dropped.refusal else [e.refusal for e in entries if e.refusal]
+        chained = (
+            {known.refusal, *(e.refusal for e in before)}
+            if known and known.content == dropped.content
+            else ()
+        )
+        for refusal in dict.fromkeys(refusal for refusal in refusals if refusal not in chained):
+            facts = {"content": dropped.content, "owner": dropped.owner[0], "reason": refusal}
             name = dropped.path.decode(errors="backslashreplace")
             chain.append(db, self._clock.timestamp(), "refusal", "", name, **facts)
         stamp = folders.stamp([("", dropped.status)])
-        inbox.save_file(
-            db, inbox.InboxFile(dropped.path, stamp, content, saved, self._guard, number, refusal)
-        )
-        return projects
+        file = inbox.InboxFile(dropped.path, stamp, dropped.content, self._guard, dropped.refusal)
+        inbox.save_file(db, file, before if dropped.refusal else entries)
 
-    def _accept(self, dropped: _DroppedFile, verdict: Verdict, arrival: int) -> tuple[int, list[str]]:
+    def _accept(
+        self,
+        dropped: _DroppedFile,
+        verdict: Verdict,
+        raw: bytes,
+        arrival: int,
+        copies: Copies,
+        projects: set[str],
+    ) -> int:
+        """Returns the verdict's number, and adds its project if it is new. Raises `InputError`."""
         if open_to_all(self._inbox, self._settings, dropped.name):
             raise OPEN_TO_ALL
-        project, idea, figures = inbox.find_proposal(self._db, verdict.proposal, verdict.figures)
-        require_kept(self._db, project)
-        roles, folder = None, state(self._db, project).folder
-        if self._settings.experts is not None:
+        proposal, roles = inbox.find_proposal(self._db, verdict.proposal, verdict.figures), None
+        require_kept(self._db, proposal.project)
+        if (experts := self._settings.experts) is not None:
+            folder = state(self._db, proposal.project).folder
             shared = others_can_write(self._inbox / dropped.name, dropped.status)
-            roles = json.dumps(
-                authorise(self._settings.experts, verdict, folder, dropped.owner, shared).roles
-            )
-        if original := self._original(verdict, dropped):
-            return original, []
+            roles = json.dumps(authorise(experts, verdict, folder, dropped.owner, shared).roles)
+        if original := copies.original(verdict, dropped.path, proposal):
+            return original
         new = inbox.NewVerdict(
-            verdict.digest, project, idea, verdict.proposal, figures, verdict.who,
-            verdict.model_dump_json(exclude_defaults=True), dropped.data, dropped.path, dropped.owner[0],
-            self._clock.timestamp(), arrival, int(bool(_CONFLICT_COPY.search(dropped.name))), roles,
+            verdict.digest, proposal.project, proposal.idea, verdict.proposal, proposal.figures,
+            plain(verdict.expert), verdict.model_dump_json(exclude_defaults=True), raw, dropped.path,
+            dropped.owner[0], self._clock.timestamp(), arrival, int(is_conflict_copy(dropped.name)), roles,
         )  # fmt: skip
-        return inbox.add_verdict(self._db, new, verdict.expert, verdict.decision), [project]
+        projects.add(proposal.project)
+        return inbox.add_verdict(self._db, new, verdict.expert, verdict.decision)
 
-    def _original(self, verdict: Verdict, dropped: _DroppedFile) -> int | None:
-        """The verdict that this is a copy of. One's latest file, edited back to earlier words, is no copy."""
-        earlier, digest = inbox.earlier_verdicts(self._db, verdict.proposal, verdict.who), verdict.digest
-        if earlier and earlier[0]["path"] == dropped.path and earlier[0]["digest"] != digest:
-            return None
-        return next((row["number"] for row in earlier if row["digest"] == digest), None)
+
+def _storable(refusal: str) -> str:
+    return refusal[:_LONGEST_REFUSAL].encode(errors="backslashreplace").decode()

@@ -48,8 +48,10 @@ class ProjectUpdate:
     def reconcile(self) -> JobResult:
         """Verdicts are settled against a run on today's files, and then lead to a run of their own."""
         db = self._db
+        due = self._job.due(db, projects.state(db, self._name), self._snapshot.digest)
         self._run_if_due()
-        if self._latest and decisions.unsettled_ideas(db, self._name):
+        # Any run may free a held verdict, bring a stale one back or end an objection.
+        if self._latest and any(due) and decisions.has_verdicts(db, self._name):
             settle_project(db, self._name, self._current_project(), self._clock.timestamp())
             self._run_if_due()
         try:
@@ -84,8 +86,9 @@ class ProjectUpdate:
         outcome = self._outcome
         readable = outcome is not None and outcome.packet.status in ("complete", "stopped")
         evidence = self._read(self._sources) if readable else None
+        offered, settings = outcome.offered if outcome else {}, self._job.settings
         return CurrentProject(
-            evidence, outcome.offered if outcome else {}, self._job.settings.policy, self._folder
+            evidence, offered, settings.policy, settings.experts, self._folder, self._clock.today()
         )
 
     def _run_if_due(self) -> None:

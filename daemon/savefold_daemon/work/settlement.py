@@ -1,12 +1,13 @@
 """Settles a project's verdicts: standings, promotions, receipts and what is taught."""
 
-import json
 from collections.abc import Mapping
+from functools import cache, partial
 from sqlite3 import Row
 
+from savefold.decide.last_word import ReceivedVerdict
 from savefold.decide.promotion import CurrentProject
 from savefold.decide.proposal import PROMOTED, Proposal
-from savefold.decide.settle import ReceivedVerdict, Settlement, settle
+from savefold.decide.settle import Settlement, settle
 from savefold.decide.verdict import Verdict
 from savefold.learn.lessons import Teaching
 from savefold_daemon.ledger import chain, decisions, learning, projects
@@ -16,25 +17,29 @@ from savefold_daemon.publish import promoted
 
 
 def settle_project(db: Db, project: str, current: CurrentProject, at: str) -> None:
-    """An idea is settled in one transaction, so a crash leaves it either undecided or decided in full."""
-    approved = decisions.approved(db, project)
-    # Rejections go first, so that one which retires a promotion makes room for its alternative.
-    retirable = {proposal.idea for proposal in approved}
-    for idea in sorted(decisions.unsettled_ideas(db, project), key=lambda idea: idea not in retirable):
-        rows = decisions.in_play(db, project, idea)
-        seen = {body: load_proposal(db, body) for body in {row["seen"] for row in rows}}
-        entries = [_received(row, seen[row["seen"]]) for row in rows]
-        before = decisions.standings_of_idea(db, project, idea)
-        approved = [proposal for proposal in approved if proposal.idea != idea]
-        settlement = settle(entries, before, approved, current)
-        after = settlement.standings
-        approved += [proposal for proposal in after.values() if proposal.state in PROMOTED]
+    """Proposals that share claims are saved in one transaction, so a crash leaves none half decided."""
+    rows, load = (
+        {row["number"]: row for row in decisions.in_play(db, project)},
+        cache(partial(load_proposal, db)),
+    )
+    entries = [_received(row, load(row["seen"])) for row in rows.values()]
+    standings = {proposal.id: proposal for proposal in map(load, decisions.standings(db, project))}
+
+    def before(settlement: Settlement) -> dict[str, Proposal]:
+        return {id: standings[id] for entry in settlement.entries if (id := entry.seen.id) in standings}
+
+    # Retirements go first, so that a promotion never stands beside the alternative that made room for it.
+    settlements = settle(entries, standings, current)
+    for settlement in sorted(settlements, key=lambda one: not _retired(before(one), one.standings)):
+        old, new = before(settlement), settlement.standings
+        changed = [e for e in settlement.entries if _answer(e, settlement) != _answered(rows[e.number])]
+        if not changed and new == old:
+            continue
         with transaction(db):
-            changed = [_answer(db, row, entry, settlement) for row, entry in zip(rows, entries, strict=True)]
-            if after != before:
-                bodies = decisions.save_standings(db, project, idea, after)
-                _record_promotions(db, at, before, after, bodies)
-            if any(changed) or after != before:
+            for entry in changed:
+                _save_answer(db, rows[entry.number], entry, settlement)
+            _save_standings(db, project, at, old, new)
+            if new != old or any(settlement.receipts[e.number].word != e.word for e in changed):
                 projects.make_due(db, [project])
 
 
@@ -43,40 +48,54 @@ def _received(row: Row, seen: Proposal) -> ReceivedVerdict:
         number=row["number"],
         verdict=Verdict.model_validate_json(row["body"]),
         seen=seen,
+        issued=row["issued"],
         received=row["received"],
         arrival=row["arrival"],
-        roles=None if row["roles"] is None else tuple(json.loads(row["roles"])),
+        owner=row["owner"],
+        authorised=row["roles"] is not None,
         conflict_copy=bool(row["conflict_copy"]),
+        word=row["word"],
         promoted=bool(row["promoted"]),
     )
 
 
-def _answer(db: Db, row: Row, entry: ReceivedVerdict, settlement: Settlement) -> bool:
-    """Saves a verdict's receipt and what it teaches. Returns whether anything changed."""
-    word, message = settlement.receipts[entry.number]
-    teaches = entry.number in settlement.teaching
-    if (word, message, teaches) == (row["word"], row["message"], row["taught"]):
-        return False
+def _answer(entry: ReceivedVerdict, settlement: Settlement) -> tuple[str, str, bool]:
+    """A verdict's receipt, and whether it teaches."""
+    return *settlement.receipts[entry.number], entry.number in settlement.teaching
+
+
+def _answered(row: Row) -> tuple[str, str, bool]:
+    return row["word"], row["message"], bool(row["taught"])
+
+
+def _save_answer(db: Db, row: Row, entry: ReceivedVerdict, settlement: Settlement) -> None:
+    word, message, teaches = _answer(entry, settlement)
     decisions.save_receipt(db, entry.number, word, message, teaches)
     if teaches != row["taught"]:
         teaching = Teaching(entry.number, entry.verdict, entry.seen, bool(row["confidential"]))
         (learning.teach if teaches else learning.unteach)(db, teaching)
-    return True
 
 
-def _record_promotions(
-    db: Db, at: str, before: Mapping[str, Proposal], after: Mapping[str, Proposal], bodies: Mapping[str, str]
+def _retired(before: Mapping[str, Proposal], after: Mapping[str, Proposal]) -> list[Proposal]:
+    standing = {id for id, proposal in after.items() if proposal.state in PROMOTED}
+    return [old for old in before.values() if old.state in PROMOTED and old.id not in standing]
+
+
+def _save_standings(
+    db: Db, project: str, at: str, before: Mapping[str, Proposal], after: Mapping[str, Proposal]
 ) -> None:
-    for lines, old in before.items():
-        new = after.get(lines)
-        if old.state in PROMOTED and not (new and new.state in PROMOTED):
-            reason = new.state_reason if new else "Its approval no longer stands."
-            facts = {"of": "promotion", "title": old.title, "reason": reason}
-            chain.append(db, at, "withdrawal", old.project, old.id, **facts)
-            promoted.stage(db, old, retired=reason)
-    for lines, new in after.items():
-        if new.state in PROMOTED and new != before.get(lines):
-            amended = lines in before and before[lines].state in PROMOTED
-            facts = {"title": new.title, "saving": promoted.saving_words(new), "standing": bodies[lines]}
-            chain.append(db, at, "promotion", new.project, new.id, amended=amended, **facts)
+    for id in before.keys() - after.keys():
+        decisions.drop_standing(db, project, id)
+    for old in _retired(before, after):
+        reason = after[old.id].state_reason if old.id in after else "Its approval no longer stands."
+        chain.append(db, at, "withdrawal", project, old.id, of="promotion", title=old.title, reason=reason)
+        promoted.stage(db, old, retired=reason)
+    for id, new in after.items():
+        if new == before.get(id):
+            continue
+        body = decisions.save_standing(db, project, new)
+        if new.state in PROMOTED:
+            amended = id in before and before[id].state in PROMOTED
+            facts = {"title": new.title, "saving": promoted.saving_words(new), "standing": body}
+            chain.append(db, at, "promotion", project, id, amended=amended, **facts)
             promoted.stage(db, new)
