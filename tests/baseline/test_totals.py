@@ -67,6 +67,10 @@ PROVED = {
         [12.5, 30, 7, 81, 20, 20, 20],
     ),
     "six equal rents": (HEAD + "Rent,100\n" * 6, [100] * 6),
+    "a sum of the whole column below the total": (
+        below(PRICED, "Subtotal:833.70;Discount:83.37;VAT 20%:150.07;Total:900.40;Total:2801.24"),
+        [*GOODS, -83.37],
+    ),
     "an average": (below(PLAIN, "Average:33.95"), SERVICES),
     "a name with the word": (below(HEAD, "Acme:120.50;Total Gas:900.10;Bolt:45.20"), [120.5, 900.1, 45.2]),
     "the word in passing": (

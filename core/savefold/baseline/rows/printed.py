@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from savefold.baseline.labels import is_final_total, is_plain_total, is_total, says
-from savefold.baseline.rows.kinds import COUNTED, RowKind
+from savefold.baseline.rows.kinds import COUNTED, ON_TOP, RowKind
 from savefold.baseline.rows.labelling import Claim, Labelling, Weight, claim
 from savefold.baseline.rows.likeness import heads_next
 from savefold.tables.currencies import scale_in
@@ -29,8 +29,10 @@ class Gap(NamedTuple):
 
 
 def confirming(table: Labelling) -> list[int]:
-    """The printed totals that equal all the lines."""
-    return [at for at in table.totals if table.adds_up(at, range(len(table.rows)))]
+    """The printed totals that equal all the lines, with or without the tax and mark-up on top."""
+    values, lines = table.rows.values, table.lines_above[-1]
+    sums = {table.above[-1], table.above[-1] + sum(values[at] for at in table.of(*ON_TOP.values()))}
+    return [at for at in table.totals if lines and any(table.equal(values[at], each, lines) for each in sums)]
 
 
 def gaps_of(table: Labelling) -> list[Gap]:
