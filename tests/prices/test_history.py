@@ -56,7 +56,7 @@ def test_a_header_alone_is_an_empty_history():
     [
         (b"", "no column"),
         (b"date,project,description,unit,quantity,estimate\n2024-01-01,a,b,m,1,2\n", "no column `price`"),
-        (b"PK\x03\x04 cut short", "workbook"),
+        (b"PK\x03\x04 cut short", "damaged"),
         (table(agreed(date="spring")), "not a date"),
         (table(agreed(price="high")), "not a number"),
     ],
