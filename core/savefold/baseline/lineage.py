@@ -4,13 +4,14 @@ import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import chain, islice, product
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from savefold.baseline.identity import DERIVED
 from savefold.baseline.lines import Line
+from savefold.baseline.read import collector_paused
 from savefold.common.text import plain
 from savefold.common.values import Value
 from savefold.tables.units import normal_unit
@@ -19,6 +20,7 @@ REMEMBERED = 20_000
 """So many lines that are gone are kept, and as many former ids; more where the baseline itself is larger."""
 _MOST_PAIRS = 400
 """Lines that look alike are compared each with each up to this many pairs, which keeps the time linear."""
+_WORD = re.compile(r"\w+")
 
 
 class LineTraits(NamedTuple):
@@ -74,6 +76,7 @@ class LineHistory(Value):
     def _other_ids(self) -> Mapping[str, str]:
         return {key: id for id, key in self.keys.items()}
 
+    @collector_paused()
     def followed_by(self, lines: Sequence[Line]) -> "LineHistory":
         ids, traits = tuple(map(attrgetter("id"), lines)), _traits(lines)
         if (ids, traits) == (self.ids, self.traits):
@@ -191,48 +194,54 @@ _Row = tuple[str, str, str, float, float, int]
 
 def same_lines(before: Sequence[_Row], today: Sequence[_Row], present: int) -> dict[int, int]:
     """The place in `before` of each of today's lines that is known. From `present` on, they had gone."""
-    places, counts = dict(zip(before, range(len(before)), strict=True)), Counter(before)
-    twins = Counter(today)
-    origins = {at: places[row] for at, row in enumerate(today) if counts.get(row) == 1 == twins[row]}
-    found = set(origins.values())
-    if len(origins) == len(today) or len(found) == len(before):
+    places = dict(zip(before, range(len(before)), strict=True))
+    for rows in (before, today):
+        for row in [row for row, count in Counter(rows).items() if count > 1]:
+            places.pop(row, None)
+    origins = {at: was for at, was in enumerate(map(places.get, today)) if was is not None}
+    if len(origins) in (len(today), len(before)):
         return origins
-    old = {at: _comparable(row) for at, row in enumerate(before) if at not in found}
-    new = {at: _comparable(row) for at, row in enumerate(today) if at not in origins}
+    found, spelling = set(origins.values()), cache(_spelling)
+    old = {at: _comparable(row, spelling) for at, row in enumerate(before) if at not in found}
+    new = {at: _comparable(row, spelling) for at, row in enumerate(today) if at not in origins}
+    gone = {at: old.pop(at) for at in range(present, len(before)) if at in old}
     for likeness in _LIKENESSES:
-        for had_gone in (False, True) if likeness.comes_back else (False,):
-            among = {at: line for at, line in old.items() if (at >= present) == had_gone} if new else {}
-            for was, now in list(_pairs(among, new, likeness)) if among else ():
+        for among in (old, gone) if likeness.comes_back else (old,):
+            for was, now in list(_pairs(among, new, likeness)) if among and new else ():
                 origins[now] = was
-                del old[was], new[now]
+                del among[was], new[now]
     return origins
 
 
 _unit = lru_cache(1024)(normal_unit)
 
 
-def _comparable(row: _Row) -> LineTraits:
+def _spelling(text: str) -> str:
+    return " ".join(_WORD.findall(text.lower() if text.isascii() else plain(text)))
+
+
+def _comparable(row: _Row, spelling: Callable[[str], str]) -> LineTraits:
     """Without what saving in another format may change."""
     code, description, unit, quantity, amount, context = row
-    words = " ".join(re.findall(r"\w+", plain(description)))
-    return LineTraits(plain(code), words, _unit(unit), round(quantity, 6), round(amount, 2), context)
+    return LineTraits(code.lower(), spelling(description), _unit(unit), quantity, round(amount, 2), context)
 
 
 def _pairs(
     old: Mapping[int, LineTraits], new: Mapping[int, LineTraits], likeness: _Likeness
 ) -> Iterator[tuple[int, int]]:
-    sign = attrgetter(*likeness.traits)
+    sign = itemgetter(*map(LineTraits._fields.index, likeness.traits))
+    shared = set(map(sign, old.values())).intersection(map(sign, new.values()))
     groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    for at, line in old.items():
-        # Lines without words have nothing in common for that.
-        if line.description or "description" not in likeness.traits or "amount" in likeness.traits:
-            groups[sign(line)][0].append(at)
-    for at, line in new.items():
-        if (signed := sign(line)) in groups:
-            groups[signed][1].append(at)
+    # Lines without words have nothing in common for that.
+    by_words = "description" in likeness.traits and "amount" not in likeness.traits
+    for side, lines in enumerate((old, new)) if shared else ():
+        for at, line in lines.items():
+            if (signed := sign(line)) in shared and (line.description or not by_words):
+                groups[signed][side].append(at)
     for olds, news in groups.values():
         pairs: Iterable[tuple[int, int]]
-        if not news:
+        if len(olds) == len(news) == 1 and not likeness.test:
+            yield olds[0], news[0]
             continue
         if len(olds) * len(news) > _MOST_PAIRS or (len(olds) == len(news) and not likeness.test):
             olds.sort(key=lambda at: old[at].amount)

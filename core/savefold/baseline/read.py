@@ -21,7 +21,7 @@ from savefold.tables.currencies import currency_code, one_currency
 
 def read_baseline(bundle: Bundle, remembered: HeaderMemory | None = None) -> Baseline:
     """Never raises on bad content. A file with an open question gives no lines."""
-    with _collector_paused():
+    with collector_paused():
         return _baseline(bundle, remembered or {})
 
 
@@ -60,7 +60,7 @@ def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """A large table is millions of small objects, which the cycle collector would walk again and again."""
     was_on = gc.isenabled()
     gc.disable()

@@ -201,10 +201,6 @@ def _meanings(note: _Note, before: KnownNote | None, lines: LineHistory, baselin
     """A name keeps the meaning that it was written with, until its author brings the note up to date."""
     meant = {name: before.meanings[name] for name in note.names if before and name in before.meanings}
 
-    def today(name: str) -> tuple[str, ...]:
-        named = lines_named(name, baseline) if note.concept.type == "constraint" else ()
-        return _sorted(lines.key_of(line.id) for line in named) or _sorted([lines.meant_by(name)])
-
     if before and before.version != note.version:
         single = {keys[0]: name for name, keys in meant.items() if len(keys) == 1 and name in baseline.by_id}
         # A line that is now named by its new id frees its old one, which may in turn be another's new id.
@@ -215,8 +211,12 @@ def _meanings(note: _Note, before: KnownNote | None, lines: LineHistory, baselin
             if name in baseline.by_id and (freed := single.pop(lines.key_of(name), None)):
                 fresh.append(freed)
     for name in note.names:
-        if name != "*" and not (name in meant and name in baseline.by_id):
-            meant[name] = _sorted((*meant.get(name, ()), *today(name)))
+        if name == "*" or (name in meant and name in baseline.by_id):
+            continue
+        # A pattern or a shared code also stands for each line that has come to fit it.
+        fitting = lines_named(name, baseline) if note.concept.type == "constraint" else ()
+        keys = _sorted((*meant.get(name, ()), *(lines.key_of(line.id) for line in fitting)))
+        meant[name] = keys or _sorted([lines.meant_by(name)])
     return {name: keys for name, keys in sorted(meant.items()) if keys}
 
 

@@ -131,9 +131,10 @@ class ProjectUpdate:
 
     def _stored_lineage(self, outcome: Outcome, blobs: Blobs) -> str:
         """Most runs change no line and no note, and share the lineage of the run before."""
-        before, text = self._previous_inputs, outcome.lineage.model_dump_json().encode()
-        digest = sha256(text)
-        return digest if before and before.lineage == digest else blobs.add(text, digest)
+        before = self._previous_inputs
+        if before and before.lineage and outcome.lineage == self._sources.lineage:
+            return before.lineage
+        return blobs.add(outcome.lineage.model_dump_json())
 
     @cached_property
     def _previous_inputs(self) -> runs.StoredInputs | None:
