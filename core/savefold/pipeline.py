@@ -75,7 +75,7 @@ def _conclude(work: Work) -> Outcome:
     """Also after a halt, as earlier decisions still stand and count."""
     inputs, decided, before = work.inputs, _decided(work.inputs), work.inputs.shown_before
     offered = [reviewed(proposal, work) for proposal in work.admitted.proposals if work.finished]
-    if work.finished and work.cover and work.evidence:
+    if work.finished and work.cover and work.evidence and not work.evidence.baseline.questions:
         standing, hidden = beside_decisions(offered, decided, work.cover, work.evidence)
     else:
         standing, hidden = still_standing(decided, before), ()

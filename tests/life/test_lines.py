@@ -151,7 +151,7 @@ def test_a_decision_against_stays_through_small_edits_and_lapses_at_a_quarter(tm
     assert "924,500" in again["flags"][0]["message"]
 
 
-def test_a_matching_row_does_not_bring_a_rejected_rule_back_and_the_rejection_can_be_undone(tmp_path):
+def test_a_matching_row_does_not_bring_a_rejected_rule_back(tmp_path):
     name = "harbour-office"
     office = example(tmp_path, name)
     led = of_kind(office, name, "occupancy-control")["open"]
@@ -279,6 +279,13 @@ def test_ids_in_notes_keep_their_lines_when_other_items_take_the_numbers(tmp_pat
         "Less stone": ["05.3"],
         "Less sand": ["05.2"],
     }
+
+
+def test_an_id_keeps_one_meaning_after_it_has_passed_through_other_lines(tmp_path):
+    office = road(tmp_path)
+    for gravel, stone in (("05.2", "06.1"), ("06.1", "07.1")):
+        costs_become(office, COSTS.replace("05.2", stone).replace("03.1", gravel))
+        assert [p["lines"] for p in office.proposals()] == [[stone]]
 
 
 def test_an_author_who_renumbers_the_constraint_with_the_estimate_is_taken_at_their_word(tmp_path):

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from savefold.baseline.lineage import unused
+from savefold.common.values import Range
 from savefold.decide.proposal import Proposal
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.lineage import Lineage, Rekeyed
+from savefold.validate.result import Impact
 
 
 def first_lineage(
@@ -17,8 +19,7 @@ def first_lineage(
         since = then.lineage.followed_by(latest.bundle, latest.baseline, ())
         notes = {note.key: lineage.note_keys.get(note.id, note.id) for note in reversed(since.notes)}
         for proposal in proposals:
-            # A line that has gone must not lend its decisions to one that has its id now.
-            keys = {id: since.lines.id_of(id) or unused(id, latest.baseline.by_id) for id in proposal.lines}
+            keys = {impact.line: _key(impact, then, since, latest) for impact in proposal.impacts}
             note = notes.get(then.lineage.note_keys.get(proposal.source, proposal.source), proposal.source)
             found = Rekeyed(
                 note_key="" if note == proposal.source else note,
@@ -32,5 +33,29 @@ def first_lineage(
 def with_keys(proposal: Proposal, lineage: Lineage) -> Proposal:
     if (found := lineage.rekeyed.get(proposal.id)) is None:
         return proposal
-    impacts = tuple(impact.but(key=found.line_keys.get(impact.line, "")) for impact in proposal.impacts)
-    return proposal.but(note_key=found.note_key, impacts=impacts)
+    impacts: dict[tuple[str, str], Impact] = {}
+    for impact in proposal.impacts:
+        impact = impact.but(key=found.line_keys.get(impact.line, ""))
+        same = impacts.get(use := (impact.line_key, impact.lever))
+        impacts[use] = _joined(same, impact) if same else impact
+    return proposal.but(note_key=found.note_key, impacts=tuple(impacts.values()))
+
+
+def _key(impact: Impact, then: ProjectEvidence, since: Lineage, latest: ProjectEvidence) -> str:
+    id = impact.line
+    if id not in then.baseline.by_id:
+        # Its files are read into other lines now: a meter that stood in two exports has become one line.
+        alike = (line for line in then.baseline.lines if line.description == impact.description)
+        nearest = min(alike, key=lambda line: abs(line.cost - impact.cost), default=None)
+        id = nearest.id if nearest else id
+    # A line that has gone must not lend its decisions to one that has its id now.
+    return since.lines.id_of(id) or unused(id, latest.baseline.by_id)
+
+
+def _joined(one: Impact, other: Impact) -> Impact:
+    cost = one.cost + other.cost
+    ends = {
+        end: (getattr(one.reduction, end) * one.cost + getattr(other.reduction, end) * other.cost) / cost
+        for end in Range.model_fields
+    }
+    return one.but(cost=cost, reduction=Range(**ends))

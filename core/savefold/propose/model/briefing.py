@@ -62,7 +62,9 @@ def brief(
         for one in earlier
         if one.holds(whole) and not isinstance(validate(one.candidate, whole), Rejection)
     ]
-    offered = [p for p in offered if p.origin != "model" or p.id in kept]
+    parts = {p.id: one for p in (*offered, *decided) if p.beside for one in earlier if one.has_part(p)}
+    read |= {id: one.read for id, one in parts.items()}
+    offered = [p for p in offered if p.origin != "model" or parts.get(p.id, p).id in kept]
     unfit = {
         p.id
         for p in (*offered, *decided)

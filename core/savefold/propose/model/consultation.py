@@ -45,6 +45,11 @@ class Passed(Value):
         lines = evidence.digest_of(effect.line for effect in self.candidate.measure.effects)
         return (lines, evidence.baseline.currency) == (self.lines_digest, self.currency)
 
+    def has_part(self, proposal: ValidatedProposal) -> bool:
+        """Whether that is what decisions on its other lines have left of it."""
+        title = self.candidate.measure.title
+        return proposal.origin == "model" and bool(proposal.beside) and proposal.title == title
+
 
 class Consultation(Value):
     at: str = ""
@@ -65,8 +70,8 @@ class Consultation(Value):
     def findings_on(self, proposals: Sequence[ValidatedProposal]) -> Mapping[str, tuple[Finding, ...]]:
         """The checker's, by proposal id. Those on a measure hold for each part of it."""
         found = {one.id: one.findings for one in self.passed}
-        for part in (p for p in proposals if p.origin == "model" and p.beside):
-            wholes = (one for one in self.passed if one.candidate.measure.title == part.title)
+        for part in (p for p in proposals if p.beside):
+            wholes = (one for one in self.passed if one.has_part(part))
             found[part.id] = tuple(f.but(subject=part.id) for one in wholes for f in one.findings)
         return found
 
