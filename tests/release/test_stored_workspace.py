@@ -5,13 +5,14 @@ These tests go through commands and files alone, so that they outlive any change
 
 import json
 import re
+import shutil
 import tarfile
 from pathlib import Path
 
 import pytest
 
 from harness.desk import Desk
-from harness.office import command, note, reported
+from harness.office import HEADER, command, note, reported
 
 with tarfile.open(Path(__file__).with_name("706a23c.tar.xz")) as archive:
     STORED = {file.name.removeprefix("./"): archive.extractfile(file).read() for file in archive}
@@ -195,3 +196,20 @@ def test_each_stored_run_replays_to_the_same_result_but_for_the_chance_of_accept
     assert {replay["result"] for replay in replays} <= {"same", "different"}
     differences = [difference for replay in replays for difference in replay["differences"]]
     assert [one for one in differences if not re.match(r"\S+\.(acceptance|moved_by)\b", one)] == []
+
+
+def test_projects_that_are_renamed_or_copied_at_the_upgrade_are_recognised(tmp_path, provider):
+    office = unpack(tmp_path / "workspace", provider)
+    bundles, names = office.root / "bundles", {"hall": "road", "road": "hall", "shed": "hut", "yard": "court"}
+    for name in names:
+        (bundles / name).rename(bundles / f"was-{name}")
+    for name, new in names.items():
+        (bundles / f"was-{name}").rename(bundles / new)
+    office.write("bundles/hall/diary.md", note("note", "The site was visited."))
+    shutil.copytree(bundles / "hall", bundles / "template")
+    office.write("bundles/template/costs.csv", HEADER + "1,Paint,10,m2,150,1500\n")
+    office.run()
+    found = {p["id"]: p["state"] for new in names.values() for p in office.packet(new)["proposals"]}
+    assert {title: found[ISSUED[title]["id"]] for title in STATES} == STATES
+    assert {project["project"] for project in office.status()["projects"]} == {*names.values(), "template"}
+    assert office.promoted("template") == []
