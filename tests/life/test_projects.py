@@ -1,5 +1,6 @@
 """A project is renamed, copied, closed, archived, removed and dropped."""
 
+import getpass
 import json
 import shutil
 
@@ -173,7 +174,8 @@ def test_a_rename_asks_the_model_nothing_and_a_closed_project_is_not_consulted(t
 
 def test_a_renamed_project_is_still_not_compared_with_its_own_prices(office):
     history = "project,date,description,unit,quantity,price\n"
-    history += "".join(f"{name},2024-01-01,Stone,m3,4000,100\n" for name in ("road", *"abcdefghij"))
+    history += "".join(f"{name},2024-01-01,Stone,m3,4000,100\n" for name in "abcdefghij")
+    history += "road,2024-06-01,Stone,m3,4300,110\n"
     office.write("shared/prices/history.csv", history)
     office.project(diary=note("note"))
     office.run()
@@ -316,7 +318,7 @@ def test_a_removed_project_keeps_its_outcomes_until_it_is_dropped(judged):
     judged.write("bundles/road/more.md", measure("Cheaper stone", lever="price", implementation_cost=100))
     judged.run()
     approved = judged.proposal("Cheaper stone")
-    judged.judge(approved)
+    assert judged.judge(approved) == "promoted"
     assert command("drop", "road", "--root", judged.root)[0] == 2
     remove(judged, "road")
     judged.run()
@@ -344,3 +346,22 @@ def test_a_dropped_project_whose_folder_comes_back_has_its_decisions(judged):
     judged.run()
     assert realised(judged) == 80_000
     assert judged.proposal(project="street")["state"] == "realised"
+
+
+def test_a_project_without_verdicts_is_known_by_its_costs_when_it_is_renamed_and_edited(office):
+    office.project()
+    office.run()
+    seen = office.proposal()
+    office.project("street", COSTS + "07.1,Signs,10,pcs,100,1000\n")
+    remove(office, "road")
+    assert office.judge(seen) == "promoted"
+    assert published(office) == {"street"}
+
+
+def test_an_approval_outlives_the_name_that_its_expert_was_listed_for(judged):
+    judged.settings(experts=[{"name": "lead", "account": getpass.getuser(), "projects": ["road"]}])
+    for old, new in (("road", "archive/road"), ("archive/road", "street")):
+        move(judged, old, new)
+        judged.run()
+        assert states(judged, new) == DECIDED
+    assert judged.judge(judged.proposal(project="street"), "rejected") == "refused"

@@ -49,7 +49,8 @@ def _remembered(root: Path, path: Path) -> tuple[HeaderMemory, "Lineage | None"]
             from savefold_daemon.ledger import headers, lineage
 
             workspace = config.load(each)[0]
-            return headers.of(workspace), lineage.of(workspace, path)
+            known = lineage.of(workspace, path)
+            return headers.of(workspace), known.lineage if known else None
     return {}, None
 
 

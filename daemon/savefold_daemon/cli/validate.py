@@ -13,7 +13,6 @@ from savefold.common.words import money, percent, period
 from savefold.propose.people import measure_in
 from savefold.run.inputs import Sources
 from savefold.validate.evidence import ProjectEvidence
-from savefold.validate.lineage import Lineage
 from savefold.validate.measure import Candidate
 from savefold.validate.result import Rejection, ValidatedProposal
 from savefold.validate.solver import SolverError
@@ -96,7 +95,9 @@ def _sources(bundle: Path, root: Path, candidate: Candidate) -> Sources:
     sources = Sources(
         bundle.name, folder.files, folder.refused, headers=headers.of(workspace), method=settings.method
     )
-    sources = replace(sources, lineage=lineage.of(workspace, bundle) or Lineage())
+    if known := lineage.of(workspace, bundle):
+        names = tuple(known.state.names.split("/"))
+        sources = replace(sources, project=known.state.key, folder_names=names, lineage=known.lineage)
     if candidate.measure.kind is None:
         return sources
     data = reference_data.parse(reference_data.read(workspace.root))

@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -76,16 +77,20 @@ def project_stamp(path: Path | str) -> str:
         return ""
 
 
-def list_projects(bundles: Path, archive_in_use: bool = False) -> Listing:
+def list_projects(bundles: Path, archived: Collection[str] = ()) -> Listing:
+    """`archived` holds the folders that are known to lie in the archive."""
     listing = _listing(bundles, "")
     for name in [name for name in listing.folders if name.lower() == ARCHIVE]:
-        if _holds_a_project(bundles / name, archive_in_use):
-            listing.remarks.append(_ARCHIVE_IS_PROJECT.format(name))
-        else:
-            archived = _listing(bundles / name, f"{name}/")
-            listing.folders.remove(name)
-            listing.folders.update(archived.folders)
-            listing.remarks.extend(archived.remarks)
+        try:
+            if _holds_a_project(bundles / name, in_use=bool(archived)):
+                listing.remarks.append(_ARCHIVE_IS_PROJECT.format(name))
+                continue
+            inside = _listing(bundles / name, f"{name}/")
+        except PermissionError:
+            inside = Listing(set(archived), [f"bundles/{name} may not be read by savefold's account."])
+        listing.folders.remove(name)
+        listing.folders.update(inside.folders)
+        listing.remarks.extend(inside.remarks)
     listing.remarks.sort()
     return listing
 
@@ -116,12 +121,7 @@ def _holds_a_project(archive: Path, in_use: bool) -> bool:
     own_parts = (VERDICTS, "project.md")
     if any(os.path.lexists(archive / name) for name in own_parts):
         return not in_use
-    try:
-        entries = [path for path in archive.iterdir() if not temporary(path.name)]
-    except PermissionError:
-        if in_use:
-            raise
-        return True  # Its packet says that it cannot be read.
+    entries = [path for path in archive.iterdir() if not temporary(path.name)]
     has_files = any(path.is_file() and path.name.lower() not in _DESCRIPTIONS for path in entries)
     has_projects = in_use or any(os.path.lexists(path / name) for path in entries for name in own_parts)
     return has_files and not has_projects

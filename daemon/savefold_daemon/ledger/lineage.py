@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from savefold import pipeline
 from savefold.decide.adopt import first_lineage
@@ -28,13 +29,21 @@ def latest(db: Db, project: str) -> Lineage:
     return stored.load_lineage(db) if stored.lineage else _from_stored_runs(db, project)
 
 
-def of(workspace: Workspace, bundle: Path) -> Lineage | None:
+class KnownProject(NamedTuple):
+    state: projects.ProjectState
+    lineage: Lineage
+
+
+def of(workspace: Workspace, bundle: Path) -> KnownProject | None:
     """For commands that need no workspace, and use its ledger only where they can."""
     bundles = workspace.bundles.resolve()
     if not bundle.is_relative_to(bundles) or not os.access(workspace.ledger, os.R_OK | os.W_OK):
         return None
     with closing(connect(workspace.ledger)) as db:
-        return latest(db, projects.holder(db, bundle.relative_to(bundles).as_posix()) or "")
+        key = projects.key_of(db, folder := bundle.relative_to(bundles).as_posix())
+        if key is None or (state := projects.state(db, key)).place != (folder, True):
+            return None
+        return KnownProject(state, latest(db, key))
 
 
 def _from_stored_runs(db: Db, project: str) -> Lineage:

@@ -114,9 +114,8 @@ def holder(db: Db, path: str) -> str | None:
     return row[0] if row else None
 
 
-def any_archived(db: Db) -> bool:
-    query = "SELECT 1 FROM projects WHERE present AND instr(folder, '/') LIMIT 1"
-    return db.execute(query).fetchone() is not None
+def archived(db: Db) -> list[str]:
+    return [row[0] for row in db.execute("SELECT folder FROM projects WHERE present AND instr(folder, '/')")]
 
 
 def with_identity(db: Db, identity: str) -> list[str]:

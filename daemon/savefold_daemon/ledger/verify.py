@@ -109,6 +109,8 @@ class _Audit:
         latest = self._runs(name, made)
         self._proposals(name, made, latest)
         self._standings(name, chained, latest)
+        if projects.state(self._db, name).dropped and not any(entry.kind == "drop" for entry in chained):
+            raise _Fault(f"The dropping of {name} has no entry in the chain. {_CUT}")
         if latest:
             self._withdrawals(latest, chained)
 

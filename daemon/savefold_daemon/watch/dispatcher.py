@@ -14,7 +14,7 @@ from savefold_daemon.watch.agenda import LONGEST_UNSTEADY, URGENT_PLACES, Agenda
 from savefold_daemon.watch.health import FolderMonitor, Health
 from savefold_daemon.watch.workers import IDLE_SECONDS, Worker, time_allowed
 from savefold_daemon.work.identify import identify
-from savefold_daemon.work.jobs import Job, JobResult, OverviewJob, ProjectJob, SharedJob
+from savefold_daemon.work.jobs import Job, JobResult, OverviewJob, ProjectJob, SharedJob, describe
 from savefold_daemon.workspace import Workspace
 
 OVERVIEW_SECONDS = 900
@@ -106,8 +106,14 @@ class Dispatcher:
         fresh = self._watching and abs(file_age(self._workspace.bundles.stat().st_ctime)) < settle / 2
         if fresh and now - self._doubted_since < LONGEST_UNSTEADY:
             return
-        with pinned(self._folders.pins):
-            found = identify(self._db, self._workspace, self.running())
+        try:
+            with pinned(self._folders.pins):
+                found = identify(self._db, self._workspace, self.running())
+        except OSError as error:  # The other projects go on.
+            self._health.set("the folders", f"A change of folders could not be followed: {describe(error)}")
+            self._identify_at = now + LONGEST_UNSTEADY if self._watching else math.inf
+            return
+        self._health.set("the folders", None)
         if found is None:
             return
         for key in [*sorted(self._in_doubt), *(p.key for p in found if p.run or self.wanted(p))]:

@@ -13,7 +13,7 @@ from savefold_daemon.workspace import Workspace
 
 
 def listing(db: Db, workspace: Workspace) -> bundles.Listing:
-    return bundles.list_projects(workspace.bundles, projects.any_archived(db))
+    return bundles.list_projects(workspace.bundles, projects.archived(db))
 
 
 def identify(db: Db, workspace: Workspace, busy: Container[str]) -> list[ProjectState] | None:

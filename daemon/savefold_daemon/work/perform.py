@@ -1,6 +1,7 @@
 """Does a job. Heavy modules load only when a job needs them."""
 
 import errno
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -72,7 +73,7 @@ def _update_project(db: Db, job: ProjectJob) -> JobResult:
     sighting, found = None, _Reading(BundleSnapshot({}, gone=True), GONE)
     if state.present:
         # The sighting comes after the reading, so that it vouches for what was read.
-        read, sighting = _steady_reading(job, path, state) if path.is_dir() else None, sight(path)
+        read, sighting = _steady_reading(job, path, state) if os.path.isdir(path) else None, sight(path)
         if str(sighting) != state.sighting:
             return replace(result, in_doubt=True)
         if read is None:
@@ -81,14 +82,17 @@ def _update_project(db: Db, job: ProjectJob) -> JobResult:
     # The stamp covers verdicts/, where someone may have edited or removed a file.
     touched = not found.stamp or found.stamp != state.stamp
     due = job.due(db, state, found.snapshot.digest)
-    if sighting and (touched or due.settle):
-        record_identity(db, job.workspace.bundles, state, sighting)
-    if any(due) or (touched and projects.has_promoted_files(db, key)):
-        from savefold_daemon.work.project import ProjectUpdate
+    has_work = any(due) or (touched and projects.has_promoted_files(db, key))
+    if has_work and any(pin.stat().st_ino != inode for pin, inode in job.pins.items() if pin.name != "inbox"):
+        return replace(result, unsteady=True)
+    try:
+        if sighting and (touched or due.settle):
+            record_identity(db, job.workspace.bundles, state, sighting)
+    finally:
+        if has_work:
+            from savefold_daemon.work.project import ProjectUpdate
 
-        if any(path.stat().st_ino != inode for path, inode in job.pins.items() if path.name != "inbox"):
-            return replace(result, unsteady=True)
-        result = ProjectUpdate(db, job, found.snapshot, state).reconcile()
+            result = ProjectUpdate(db, job, found.snapshot, state).reconcile()
     if (state.stamp, state.newest) != (found.stamp, found.newest):
         projects.update(db, key, stamp=found.stamp, newest=found.newest)
     copied = (

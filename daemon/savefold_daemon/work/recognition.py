@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 
 from savefold_daemon.fs import bundles, folders
@@ -10,6 +12,9 @@ from savefold_daemon.fs.bundles import Sighting
 from savefold_daemon.ledger import projects, promoted
 from savefold_daemon.ledger.database import Db
 from savefold_daemon.ledger.projects import ProjectState
+
+_MOST_COMPARISONS = 100
+"""Each reads two cost tables, while the daemon waits."""
 
 
 class FoundFolder:
@@ -27,9 +32,10 @@ class FoundFolder:
 
     @cached_property
     def snapshot(self) -> folders.BundleSnapshot:
-        if not self.sighting.readable:
+        try:
+            return folders.read_bundle_folder(self._path)
+        except OSError:  # The folder's own job reports it.
             return folders.BundleSnapshot({})
-        return folders.read_bundle_folder(self._path)
 
     @cached_property
     def stamp(self) -> str:
@@ -40,7 +46,9 @@ class FoundFolder:
         if self.sighting.inode != project.inode or not self.sighting.readable:
             return False
         entries = folders.walk(str(self._path), skip=bundles.VERDICTS)
-        return any(status.st_ctime_ns <= project.newest for _, status in entries)
+        with suppress(OSError):
+            return any(status.st_ctime_ns <= project.newest for _, status in entries)
+        return False
 
     def has_costs_of(self, project: ProjectState) -> bool:
         """Notes prove nothing, since unrelated projects often start from the same ones."""
@@ -110,6 +118,13 @@ def recognise(
                 if key in unplaced and evidence(unplaced[key], folder):
                     held[name] = unplaced.pop(key)
                     break
+    # What has no identity to carry, and was both renamed and edited, can only be told by its costs.
+    lost = [state for state in unplaced.values() if state.present and not state.marked]
+    new = [at_hand[name] for name in sorted(at_hand.keys() - held.keys())]
+    for project, folder in product(lost, new) if len(lost) * len(new) <= _MOST_COMPARISONS else ():
+        free = project.key in unplaced and folder.name not in held
+        if free and _may_hold(project, folder) and folder.has_costs_of(project):
+            held[folder.name] = unplaced.pop(project.key)
     return held
 
 
