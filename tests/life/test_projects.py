@@ -329,6 +329,8 @@ def test_a_removed_project_keeps_its_outcomes_until_it_is_dropped(judged):
     assert "removed" in command("status", "--root", judged.root)[1]
     assert judged.judge(approved, "realised", saving=1000) == "recorded"
     assert realised(judged) == 81_000
+    assert "not offered again" in judged.receipt("verdict-1.json")
+    assert "has been removed" in judged.receipt("verdict-2.json")
 
     assert command("drop", "road", "--root", judged.root)[0] == 0
     assert judged.judge(approved, "realised", saving=2000) == "refused"

@@ -44,6 +44,7 @@ class CurrentProject:
     folder: str
     """From `bundles/`."""
     date: date
+    removed: bool = False
 
 
 _JUDGE_AGAIN = (

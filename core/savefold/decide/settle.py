@@ -212,7 +212,9 @@ class _Case:
 
     def _has_lapsed(self, seen: Proposal) -> bool:
         if seen.id not in self._lapsed:
-            self._lapsed[seen.id] = self._today.evidence is not None and lapsed(seen, self._today.evidence)
+            # A removed project has no lines, and a closed one is not asked about those that it cannot read.
+            evidence = None if self._today.removed else self._today.evidence
+            self._lapsed[seen.id] = bool(evidence and not evidence.questions and lapsed(seen, evidence))
         return self._lapsed[seen.id]
 
     def conclude(self) -> Settlement:
@@ -245,8 +247,9 @@ class _Case:
         else:
             saving = proposal.as_approved().saving
             amount = amounts({saving.per: saving.p50}, proposal.currency)
-            where = f"bundles/{self._today.folder}/verdicts/{proposal.id}.md"
-            message = f"Approved with a saving of {amount}, and written to {where}."
+            where = f"written to bundles/{self._today.folder}/verdicts/{proposal.id}.md"
+            where = "kept although the project's folder has been removed" if self._today.removed else where
+            message = f"Approved with a saving of {amount}, and {where}."
             out.tell(approval.signing, Receipt("promoted", message), teaches=True)
             proposal = proposal.but(state="approved", state_reason=_because(approval.signing[-1]))
         others = (e for e in self._opinions[proposal.id] if not e.approves and e in self._words.standing)

@@ -7,7 +7,7 @@ from savefold_daemon.ledger.database import Db, transaction
 
 _LINES = """
     SELECT e.refusal, v.proposal, v.word, v.message, v.project,
-           f.state IS 'due', f.state IS 'edited', p.due OR p.unpublished, p.folder
+           f.state IS 'due' AND NOT p.gone, f.state IS 'edited', p.due OR p.unpublished, p.folder
     FROM inbox_entries e LEFT JOIN verdicts v ON v.number = e.verdict
     LEFT JOIN projects p ON p.name = v.project
     LEFT JOIN promoted_files f ON f.project = v.project AND f.name = v.proposal || '.md'

@@ -87,8 +87,9 @@ class ProjectUpdate:
         readable = outcome is not None and outcome.packet.status in ("complete", "stopped")
         evidence = self._read(self._sources) if readable else None
         offered, settings = outcome.offered if outcome else {}, self._job.settings
+        today, removed = self._clock.today(), self._snapshot.gone
         return CurrentProject(
-            evidence, offered, settings.policy, settings.experts, self._folder, self._clock.today()
+            evidence, offered, settings.policy, settings.experts, self._folder, today, removed
         )
 
     def _run_if_due(self) -> None:
