@@ -84,6 +84,8 @@ TAMPERINGS = {
     "UPDATE verdicts SET word = 'promoted' WHERE number = 4": "is no approval",
     "UPDATE verdicts SET word = 'promoted' WHERE number = 2": "no promotion stands",
     "UPDATE verdicts SET word = 'refused' WHERE number = 1": "no verdict is marked",
+    "UPDATE inbox_entries SET verdict = 2 WHERE verdict = 3": "is taken for verdict 2",
+    "UPDATE inbox_entries SET refusal = 'No.' WHERE verdict = 3": "The refusal of inbox/verdict",
     "DELETE FROM verdicts WHERE number = 3": "Verdict 3 on retired",
     "UPDATE standings SET state = 'approved' WHERE proposal LIKE 'rejected%'": "its `state`",
     "DELETE FROM standings WHERE state = 'realised'": "has gone without a withdrawal",

@@ -389,3 +389,12 @@ def test_each_verdict_in_a_list_is_judged_by_itself_and_has_its_line(office):
     mended = [{**items[1], "decision": "approved"}, items[0], items[2]]
     assert save(mended) == ["held", "promoted", "recorded", "held"]
     assert (office.promoted(), office.status()["refused_files"]) == ([gravel], [])
+
+
+def test_receipts_follow_a_project_to_its_new_name(office, stone):
+    office.drop(stone, file="yes.json")
+    office.judge(stone, "revise", expert="second", file="revise.json")
+    (office.root / "bundles/road").rename(office.root / "bundles/lane")
+    office.run()
+    assert "bundles/lane/verdicts" in office.receipt("yes.json")
+    assert "Project: lane" in office.receipt("revise.json")

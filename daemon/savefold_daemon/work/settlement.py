@@ -1,16 +1,17 @@
 """Settles a project's verdicts: standings, promotions, receipts and what is taught."""
 
 from collections.abc import Mapping
-from functools import cache, partial
+from functools import cache
 from sqlite3 import Row
 
+from savefold.decide.adopt import with_keys
 from savefold.decide.last_word import ReceivedVerdict
 from savefold.decide.promotion import CurrentProject
 from savefold.decide.proposal import PROMOTED, Proposal
 from savefold.decide.settle import Settlement, settle
 from savefold.decide.verdict import Verdict
 from savefold.learn.lessons import Teaching
-from savefold_daemon.ledger import chain, decisions, learning, projects
+from savefold_daemon.ledger import chain, decisions, learning, lineage, projects
 from savefold_daemon.ledger.database import Db, transaction
 from savefold_daemon.ledger.runs import load_proposal
 from savefold_daemon.publish import promoted
@@ -18,10 +19,13 @@ from savefold_daemon.publish import promoted
 
 def settle_project(db: Db, project: str, current: CurrentProject, at: str) -> None:
     """Proposals that share claims are saved in one transaction, so a crash leaves none half decided."""
-    rows, load = (
-        {row["number"]: row for row in decisions.in_play(db, project)},
-        cache(partial(load_proposal, db)),
-    )
+    rows = {row["number"]: row for row in decisions.in_play(db, project)}
+    known = current.evidence.lineage if current.evidence else lineage.latest(db, project)
+
+    @cache
+    def load(body: str) -> Proposal:
+        return with_keys(load_proposal(db, body), known)
+
     entries = [_received(row, load(row["seen"])) for row in rows.values()]
     standings = {proposal.id: proposal for proposal in map(load, decisions.standings(db, project))}
 

@@ -49,5 +49,18 @@ CREATE INDEX verdicts_by_digest ON verdicts (digest);
 
 INSERT INTO notes SELECT 'arrival', coalesce(max(number), 0) FROM verdicts;
 
+-- A receipt names its project's folder.
+CREATE TRIGGER receipts_follow_a_move AFTER UPDATE OF folder ON projects WHEN new.folder != old.folder BEGIN
+    UPDATE inbox SET receipt_due = present WHERE path IN (
+        SELECT e.path FROM verdicts v JOIN inbox_entries e ON e.verdict = v.number WHERE v.project = new.name);
+END;
+
+-- An outcome that had counted, and that a later verdict erased, is kept after all.
+UPDATE verdicts SET word = 'held' WHERE word = 'refused' AND message LIKE 'Only an approved proposal%' AND EXISTS (
+    SELECT 1 FROM chain given JOIN chain counted ON counted.subject = given.subject AND counted.number > given.number
+    WHERE given.subject = verdicts.proposal AND given.kind = 'verdict' AND counted.kind = 'promotion'
+    AND json_extract(given.body, '$.number') = verdicts.number
+    AND json_extract(counted.body, '$.saving') LIKE '%realised%');
+
 -- Earlier verdicts are settled again, by today's rules.
 UPDATE projects SET due = max(due, 1) WHERE name IN (SELECT project FROM verdicts);
