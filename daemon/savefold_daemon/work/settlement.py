@@ -76,7 +76,9 @@ def _save_answer(db: Db, row: Row, entry: ReceivedVerdict, settlement: Settlemen
     word, message, teaches = _answer(entry, settlement)
     decisions.save_receipt(db, entry.number, word, message, teaches)
     if teaches != row["taught"]:
-        teaching = Teaching(entry.number, entry.verdict, entry.seen, bool(row["confidential"]))
+        # As it was stored, so that taking a lesson back finds what was taught.
+        seen = load_proposal(db, row["seen"])
+        teaching = Teaching(entry.number, entry.verdict, seen, bool(row["confidential"]))
         (learning.teach if teaches else learning.unteach)(db, teaching)
 
 
