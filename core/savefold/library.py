@@ -87,7 +87,7 @@ def read_lines(
     evidence = project_evidence(bundle, baseline, lineage) if lineage else ProjectEvidence(bundle, baseline)
     bundle = evidence.bundle
     asked = evidence.questions + programme_questions(bundle)
-    asked += propose_by_people(evidence).questions
+    asked += propose_by_people(bundle).questions
     return replace(bundle, questions=tuple(q for q in asked if q not in baseline.questions)), baseline
 
 

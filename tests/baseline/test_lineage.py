@@ -37,6 +37,7 @@ def keys(*versions):
         ("A1,Stone,40,m3,5", "A1,Recycled stone,40,m3,4 / A2,Stone,3,m3,5", [0, None]),
         ("A1,Pipe,10,m,5 / A2,Pipe,20,m,5", "A2,Pipe,10,m,5 / A3,Pipe,20,m,5", [0, 1]),
         ("A1,Pipe,10,m,5 / A2,Pipe,20,m,5", "A1,Pipe,30,m,5 / A2,Pipe,11,m,5", [0, 1]),
+        ("A1,Kerb,10,m,5 / A2,Drain,10,m,8", "A2,Kerb stone,10,m,5 / A3,Drain pipe,10,m,8", [0, 1]),
         (",Pipe,10,m,5 / ,Pipe,10,m,5", ",Pipe,12,m,5 / ,Pipe,10,m,5", [0, 1]),
         (",Stone,40,m3,5", ",Stone with reuse,38,m3,4", [0]),
         (",Stone,40,m3,5", ",Sand,9,m3,2", [None]),

@@ -171,14 +171,14 @@ _LIKENESSES = (
     _Likeness(("code", "description", "unit", "context")),
     _Likeness(("code", "description", "unit")),
     _Likeness(("description", "unit", "quantity")),
-    # Reworded, and perhaps repriced.
+    # Reworded, and perhaps renumbered.
     _Likeness(("code", *_FIGURES), lambda one, other: bool(one.code)),
+    _Likeness(_FIGURES, _alike),
+    # Reworded and repriced.
     _Likeness(
         ("code", "unit", "quantity"), lambda one, other: bool(one.code) and _measure_the_same(one, other)
     ),
     _Likeness(("description", "unit")),
-    # Reworded and renumbered.
-    _Likeness(_FIGURES, _alike),
     _Likeness(("code",), lambda one, other: bool(one.code) and _alike(one, other)),
     _Likeness(("description",)),
     _Likeness(("code", "unit"), lambda one, other: bool(one.code), comes_back=False),

@@ -1,11 +1,13 @@
 """People's own measures: concepts of `type: measure`."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
+
 from savefold.bundle.concept import Concept
-from savefold.bundle.read import own_keys
+from savefold.bundle.read import Bundle, own_keys
 from savefold.common.errors import InputError
 from savefold.common.problems import Notice, Question
 from savefold.propose.offers import Offers
-from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Candidate, Measure
 from savefold.validate.result import Rejection
 from savefold.validate.validator import shape
@@ -17,12 +19,12 @@ def measure_in(concept: Concept, key: str = "") -> Candidate | Rejection:
     return found.but(note_key=key) if key and isinstance(found, Candidate) else found
 
 
-def propose_by_people(evidence: ProjectEvidence) -> Offers:
+def propose_by_people(bundle: Bundle, note_keys: Mapping[str, str] = MappingProxyType({})) -> Offers:
     found, questions = [], []
-    for concept in evidence.bundle.concepts.values():
+    for concept in bundle.concepts.values():
         if concept.type == "measure" and not concept.deprecated:
             try:
-                found.append(measure_in(concept, evidence.lineage.note_keys.get(concept.id, "")))
+                found.append(measure_in(concept, note_keys.get(concept.id, "")))
             except InputError as error:
                 questions.append(Question.about(error))
     candidates = [item for item in found if isinstance(item, Candidate)]

@@ -29,7 +29,9 @@ def _from_consultation(given: ProposerInputs) -> Offers:
 
 
 PROPOSERS: dict[str, Proposer] = {
-    "people": Proposer(lambda given: propose_by_people(given.evidence)),
+    "people": Proposer(
+        lambda given: propose_by_people(given.evidence.bundle, given.evidence.lineage.note_keys)
+    ),
     "prices": Proposer(
         lambda given: propose_by_price(given.evidence, given.prices, given.minimum),
         lambda given, *use: given.prices.limit(given.evidence.bundle, given.evidence.baseline, *use),
