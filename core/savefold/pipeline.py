@@ -61,9 +61,8 @@ def run(
             if sources.method.learning:
                 work.fold = inputs.recall(FoldQuery.about(evidence, work.offers.candidates))
         with work.step("validate", observe):
-            work.admitted = admit(
-                work.offers.candidates, evidence, work.fold, work.minimum, inputs.shown_before
-            )
+            before = () if inputs.reprice else inputs.shown_before
+            work.admitted = admit(work.offers.candidates, evidence, work.fold, work.minimum, before)
         with work.step("review", observe):
             proposals = work.admitted.proposals
             added = consultation.findings_on(proposals) if consultation else {}

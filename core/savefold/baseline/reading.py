@@ -42,6 +42,8 @@ class Reading:
     sections: Sequence[str] = ()
     """The parts of a financial statement that could be a baseline by themselves."""
     learnt: dict[str, Mapping[str, str]] = field(default_factory=dict)
+    choices: frozenset[str] = frozenset()
+    """The headers in `learnt` whose answer chose between offers. That says nothing of another project."""
     days: frozenset[date] = frozenset()
     """The period that a billing export covers."""
 

@@ -80,6 +80,7 @@ class Resolver:
             statement=yearly,
             sections=closed if yearly and not costs.section else (),
             learnt=columns.learnt,
+            choices=frozenset(columns.learnt if columns.learnt and columns.chose_between_offers else ()),
         )
         questions.ask_about_choice(choice, reading)
         return reading

@@ -13,6 +13,8 @@ from frontmatter.default_handlers import YAMLHandler
 from savefold.common.documents import load_yaml
 from savefold.common.errors import InputError
 
+NO = ("", "false", "no", "off", "0")
+
 _OPENING = re.compile(r"\s*---+[ \t]*\n(?:[ \t]*(?:#.*)?\n)*[ \t{\"']*[\w-]+[\"']?[ \t]*:")
 _HEADING = re.compile(r"^#+\s+(.+)$", re.MULTILINE)
 
@@ -51,7 +53,7 @@ class Concept:
     @property
     def confidential(self) -> bool:
         """Anything but a plain no counts as yes."""
-        return self._word("confidential") not in ("", "false", "no", "off", "0")
+        return self._word("confidential") not in NO
 
     @property
     def stale_from(self) -> date:

@@ -1,8 +1,8 @@
 """The concept types that carry data."""
 
 import re
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping, Set
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
@@ -18,6 +18,9 @@ Reference = Annotated[str, AfterValidator(lambda name: name.strip().removeprefix
 
 
 class Data(Value):
+    FIGURES: ClassVar[Set[str]] = frozenset()
+    """The keys that an amount depends on. A doubt about one is a question, and about any other a notice."""
+
     id: str = ""
     title: str = ""
 
@@ -27,6 +30,19 @@ class Data(Value):
 
 
 class Project(Data):
+    FIGURES = frozenset(
+        (
+            "currency",
+            "recurs",
+            "stage",
+            "horizon_years",
+            "discount_rate",
+            "uncertainty",
+            "facts",
+            "muted_kinds",
+        )
+    )
+
     currency: Currency | None = None
     recurs: Annotated[Per, AnyCase] = "once"
     stage: Annotated[Literal["estimate", "contracted", "operating", "closed"], AnyCase] = "estimate"
@@ -111,6 +127,8 @@ class Team(Data):
 
 
 class Initiative(Data):
+    FIGURES = frozenset(("annual_cost", "annual_value", "vendor_cost"))
+
     owner: Reference | None = None
     objectives: Many[Reference] = ()
     depends_on: Many[Reference] = ()
@@ -136,6 +154,9 @@ class ApiChange(Data):
     consumers: Many[Reference] = ()
     compatible: bool = True
 
+
+for _model in (ReadingInstructions, Constraint):
+    _model.FIGURES = _model.model_fields.keys() - Data.model_fields.keys()
 
 DATA_TYPES: Mapping[str, type[Data]] = {
     "project": Project,

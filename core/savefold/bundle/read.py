@@ -3,10 +3,11 @@
 import posixpath
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection, Iterator, Mapping, Set
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar, get_args
 
+from savefold.bundle import stray
 from savefold.bundle.concept import Concept, parse_concept
 from savefold.bundle.data import DATA_TYPES, Data, Initiative, Project
 from savefold.bundle.names import named_as_copy, original_name, stems
@@ -23,9 +24,11 @@ _OKF_KEYS = frozenset(
     ("type", "title", "description", "resource", "tags", "status", "stale_after", "generated", "verified",
      "sources", "timestamp", "usage_window", "confidential")
 )  # fmt: skip
-_CARRIES_DATA = re.compile(
-    rf"^\W*(type\W+({'|'.join(DATA_TYPES)}|measure)\b|confident)", re.IGNORECASE | re.MULTILINE
+_CARRIES_FIGURES = re.compile(
+    rf"^\W*type\W+({'|'.join(name for name, model in DATA_TYPES.items() if model.FIGURES)}|measure)\b",
+    re.IGNORECASE | re.MULTILINE,
 )
+_STAGES = get_args(Project.model_fields["stage"].annotation)
 
 
 @dataclass(frozen=True)
@@ -42,14 +45,21 @@ class Bundle:
     notices: tuple[Notice, ...] = ()
     folder_names: tuple[str, ...] = ()
     """Those that it has had, the first one first. `name` is the project's key, which never changes."""
+    may_be_confidential: bool = False
+    """A file says so in a way that is not the setting, or cannot be read."""
 
     def all(self, kind: type[D]) -> list[D]:
         return [item for item in self.data if isinstance(item, kind)]
 
     @property
+    def secret(self) -> bool:
+        """No other project may be told of it."""
+        return self.project.confidential or self.may_be_confidential
+
+    @property
     def closed(self) -> bool:
-        """Confidential, or perhaps so: a file that cannot be read may be the one that says it."""
-        return self.project.confidential or bool(self.questions)
+        """Nothing of it may be sent. A note with a question may be the one that hides a file."""
+        return self.secret or bool(self.questions)
 
     def note(self, path: str) -> Concept | None:
         """The concept or index at a `normal_path`."""
@@ -82,47 +92,88 @@ def read_bundle(name: str, files: Mapping[str, bytes], refused: Collection[str] 
     data: list[Data] = []
     questions = [Question(message=message) for message in refused]
     notices: list[Notice] = []
+    notes: list[Concept] = []
+    unread = bool(refused)
     for path, content in _by_one_spelling(files, questions):
         leaf = posixpath.basename(path).lower()
         if not leaf.endswith(".md"):
             assets[path] = content
             continue
         try:
-            concept = _concept(path, content, notices)
+            notes.append(concept := _concept(path, content, notices))
             if leaf == "index.md":
                 indexes[path] = concept
             elif leaf != "log.md" and concept.type != "verdict":
                 concepts[concept.id] = concept
+                questions.extend(stray.stray_data_in_note(concept))
                 data.extend(_data(concept, notices))
         except InputError as error:
             questions.append(Question.about(error))
+            unread = unread or not notes or notes[-1].file != path
     for copy, original in _copied_initiatives(data):
         message = f"{copy.concept_file} is a copy of {original.concept_file}, so it is not counted."
         notices.append(Notice(message=f"{message} Keep one of them.", file=copy.concept_file))
         data.remove(copy)
         del concepts[copy.id]
-    project = _project(name, data, questions)
+    project = _project(name, data, questions, notices)
     if any(note.confidential for note in concepts.values() if note.type == "project") or (
         "index.md" in indexes and indexes["index.md"].confidential
     ):
         project = project.but(confidential=True)
-    return Bundle(name, project, concepts, indexes, assets, tuple(data), tuple(questions), tuple(notices))
+    bundle = Bundle(name, project, concepts, indexes, assets, tuple(data), tuple(questions), tuple(notices))
+    return _with_strays(replace(bundle, may_be_confidential=unread), notes, files)
+
+
+def _with_strays(bundle: Bundle, notes: list[Concept], files: Mapping[str, bytes]) -> Bundle:
+    project, heads = bundle.project, {file: stray.head(data) for file, data in bundle.assets.items()}
+    claims, stamps = [], []
+    if not project.confidential:
+        hidden = set(confidential_files(bundle))
+        shown = {file: text for file, text in heads.items() if file not in hidden}
+        claims = [note.file for note in notes if stray.claims_secrecy(note, note.file in hidden, project)]
+        claims += [file for file, text in shown.items() if stray.states_confidential(text)]
+        if "confidential" not in project.model_fields_set:
+            named = (*shown, *(note.file for note in notes if note.file not in hidden))
+            stamps = [
+                file for file in named if stray.is_stamped(posixpath.splitext(file)[0].replace("/", "\n"))
+            ]
+            stamps += [file for file, text in shown.items() if stray.is_stamped(text)]
+    asked = {question.file for question in bundle.questions if "`confidential`" in question.message}
+    questions = [stray.secrecy_question(file) for file in claims if file not in asked]
+    for file, text in heads.items():
+        if file not in claims:
+            questions += stray.stray_data_in_file(file, bundle.assets[file], text, files)
+    return replace(
+        bundle,
+        questions=(*bundle.questions, *questions),
+        notices=(*bundle.notices, *map(stray.stamp_notice, stamps[:1])),
+        may_be_confidential=bundle.may_be_confidential or bool(claims or stamps),
+    )
 
 
 def own_keys(concept: Concept, known: Collection[str]) -> dict[str, Any]:
-    """The frontmatter that a data type knows. Other keys are tolerated, unless they look misspelt."""
+    """The frontmatter that a type knows, where figures depend on all of it. Raises on a misspelt key."""
+    for key, meant in _lookalikes(concept, known):
+        raise _misspelt(concept, key, meant)
+    return {key: value for key, value in concept.meta.items() if key in known}
+
+
+def _lookalikes(concept: Concept, known: Collection[str]) -> Iterator[tuple[str, str]]:
     for key in concept.meta:
         if key not in known and key not in _OKF_KEYS and not key.startswith("x-"):
             unused = {*known, "confidential"} - {*concept.meta, "id"}
             swapped = next((name for name in unused if sorted(name) == sorted(key)), None)
             # A project has keys of its author's own, such as `state`, more often than the other types do.
             if meant := swapped or nearest(key, unused, 0.85 if concept.type == "project" else 0.8):
-                raise InputError(
-                    f"the key `{key}` is not known, but looks like `{meant}`",
-                    f"Rename it to `{meant}`, or to `x-{key}` if it is your own.",
-                    file=concept.file,
-                )
-    return {key: value for key, value in concept.meta.items() if key in known}
+                yield key, meant
+
+
+def _misspelt(concept: Concept, key: str, meant: str) -> InputError:
+    return InputError(
+        f"the key `{key}` is not known, but looks like `{meant}`",
+        f"Rename it to `{meant}`, or to `x-{key}` if it is your own.",
+        file=concept.file,
+    )
 
 
 def _by_one_spelling(files: Mapping[str, bytes], questions: list[Question]) -> Iterator[tuple[str, bytes]]:
@@ -145,36 +196,66 @@ def _concept(path: str, content: bytes, notices: list[Notice]) -> Concept:
     try:
         return parse_concept(path, text)
     except InputError as error:
-        if _CARRIES_DATA.search(text):
+        if _CARRIES_FIGURES.search(text):
             raise
         notices.append(Notice(message=f"{error} Until then it is read as a plain note.", file=path))
         return Concept(path, {}, text, text)
 
 
 def _data(concept: Concept, notices: list[Notice]) -> Iterator[Data]:
+    """Other tools write this format too. Their keys and values stop nothing that has no figures."""
     model = DATA_TYPES.get(concept.type)
-    if model is None:
-        own_keys(concept, ())
-        _check_type(concept)
-    elif concept.deprecated:
+
+    def doubt(error: InputError, matters: bool) -> None:
+        if matters:
+            raise error
+        notices.append(Notice(message=f"{error} Until then it is passed over.", file=concept.file))
+
+    if model and concept.deprecated:
         notices.append(Notice(message=f"{concept.file} is deprecated, so it is not used.", file=concept.file))
-    else:
-        keys = own_keys(concept, model.model_fields)
-        title = concept.meta.get("title", "") if model is Project else concept.title
-        yield typed(model, {**keys, "id": concept.id, "title": title}, concept.file)
+        return
+    for key, meant in _lookalikes(concept, model.model_fields if model else ()):
+        doubt(_misspelt(concept, key, meant), _matters(model, meant, concept.meta[key]))
+    if model is None:
+        _check_type(concept, doubt)
+        return
+    keys = {key: value for key, value in concept.meta.items() if key in model.model_fields}
+    keys |= {"id": concept.id, "title": concept.meta.get("title", "") if model is Project else concept.title}
+    try:
+        yield typed(model, keys, concept.file)
+    except InputError as error:
+        if model.model_fields.get("file"):  # An answer has no part that can be left out.
+            doubt(error, not model.FIGURES.isdisjoint(keys))
+            return
+        for key, value in list(keys.items()):
+            try:
+                typed(model, {key: value}, concept.file)
+            except InputError as fault:
+                doubt(fault, _matters(model, key, value))
+                del keys[key]
+        yield typed(model, keys, concept.file)
 
 
-def _check_type(concept: Concept) -> None:
+def _matters(model: type[Data] | None, key: str, value: object) -> bool:
+    """A stage such as `design` is none of savefold's, and leaves an estimate an estimate."""
+    if key == "confidential":
+        return plain(str(value)) not in stray.OPEN
+    if model is Project and key == "stage":
+        return nearest(plain(str(value)), _STAGES, 0.7) is not None
+    return model is not None and key in model.FIGURES
+
+
+def _check_type(concept: Concept, doubt: Callable[[InputError, bool], None]) -> None:
     """A misspelt `constraint` would otherwise protect nothing, in silence."""
     keys = {name: set(model.model_fields) - {"id", "title"} for name, model in DATA_TYPES.items()}
     keys["measure"] = {"effects"}
     meant = nearest(concept.type, keys, 0.85)
-    if meant and meant != concept.type and keys[meant] & set(concept.meta):
-        raise InputError(
-            f"the type `{concept.type}` is not known, but looks like `{meant}`",
-            f"Write `type: {meant}`.",
-            file=concept.file,
+    if meant and meant != concept.type and (used := keys[meant] & set(concept.meta)):
+        cause = f"the type `{concept.type}` is not known, but looks like `{meant}`"
+        matters = meant == "measure" or any(
+            _matters(DATA_TYPES[meant], key, concept.meta[key]) for key in used
         )
+        doubt(InputError(cause, f"Write `type: {meant}`.", file=concept.file), matters)
 
 
 def _copied_initiatives(data: list[Data]) -> list[tuple[Data, Data]]:
@@ -193,12 +274,21 @@ def _copied_initiatives(data: list[Data]) -> list[tuple[Data, Data]]:
     return found
 
 
-def _project(name: str, data: list[Data], questions: list[Question]) -> Project:
-    first, *others = [item for item in data if isinstance(item, Project)] or [Project()]
+def _project(name: str, data: list[Data], questions: list[Question], notices: list[Notice]) -> Project:
+    """Of several, the one that states most counts, as long as no other states a figure that it does not."""
+
+    def stated(project: Project) -> Set[str]:
+        return project.model_fields_set & Project.FIGURES
+
+    found = [item for item in data if isinstance(item, Project)] or [Project()]
+    first, *others = sorted(found, key=lambda p: (-len(stated(p)), p.id != "project", p.id.count("/")))
     for other in others:
-        if other.but(id=first.id) != first:
-            message = f"{first.concept_file} and {other.concept_file} both have `type: project`. Keep one."
+        both = f"{first.concept_file} and {other.concept_file} both have `type: project`"
+        if differing := [key for key in sorted(stated(other)) if getattr(other, key) != getattr(first, key)]:
+            message = f"{both}, and differ on `{differing[0]}`. Keep one."
             questions.append(Question(message=message, file=other.concept_file))
+        elif other.but(id=first.id) != first:
+            notices.append(Notice(message=f"{both}. The first of them is used.", file=other.concept_file))
     return first.but(title=first.title or name)
 
 

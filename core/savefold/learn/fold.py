@@ -47,7 +47,7 @@ class FoldQuery(Value):
             asked += scopes.of_lines(lines)
         return cls(
             project=bundle.name,
-            confidential=bundle.project.confidential,
+            confidential=bundle.secret,
             confidential_files=confidential_files(bundle),
             currency=baseline.currency or "",
             uncertainty=bundle.project.uncertainty,

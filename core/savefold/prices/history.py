@@ -1,6 +1,7 @@
 """Prices that were really agreed, read from files into columns."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, TypeVar
@@ -52,6 +53,20 @@ class History:
 
     def where(self, keep: Flags) -> "History":
         return replace(self, rows=self.rows[keep])
+
+
+def name_words(name: str) -> str:
+    """A project's name as a folder, a title and a price history would all have it."""
+    return " ".join(re.findall(r"[^\W_]+", plain(name)))
+
+
+def is_among(project: str, names: Collection[str]) -> bool:
+    """`names` are `name_words`. One of several words is also found with more around it, such as a year."""
+    words = name_words(project)
+    return any(
+        words.replace(" ", "") == name.replace(" ", "") or (" " in name and f" {name} " in f" {words} ")
+        for name in names
+    )
 
 
 def read_history(files: Mapping[str, bytes]) -> History:

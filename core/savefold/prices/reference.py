@@ -1,6 +1,6 @@
 """The price reference: finds a line's item in the history, and forecasts the price that will be agreed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from savefold.bundle.read import Bundle
 from savefold.common.text import plain
 from savefold.prices.comparables import LinesToCompare
 from savefold.prices.forecaster import BATCH, Forecaster, Forecasts
-from savefold.prices.history import Floats, History, read_history
+from savefold.prices.history import Floats, History, is_among, name_words, read_history
 from savefold.prices.items import is_lump_sum, may_share_code, wording, words
 from savefold.prices.model import FEWEST, jobs
 from savefold.tables.units import normal_unit
@@ -71,6 +71,23 @@ class PriceReference:
         self._forecaster = Forecaster(history)
         self._latest: _Project | None = None
         self._without = lru_cache(maxsize=2)(self._fit_without)
+        self._places = lru_cache(maxsize=None)(self._places_of)
+        self._withholding = lru_cache(maxsize=2)(self._reference_without)
+
+    def projects_named(self, names: Iterable[str]) -> frozenset[int]:
+        """The places in the history of the projects that go by these names."""
+        return frozenset().union(*map(self._places, names))
+
+    def without(self, names: Iterable[str]) -> "PriceReference":
+        """As if these projects were not in the history: a median or a lowest price would quote them too."""
+        return self._withholding(places) if (places := self.projects_named(names)) else self
+
+    def _places_of(self, name: str) -> frozenset[int]:
+        words = {name_words(name)} - {""}
+        return frozenset(place for known, place in self.history.projects.items() if is_among(known, words))
+
+    def _reference_without(self, places: frozenset[int]) -> "PriceReference":
+        return PriceReference(self.history.where(~np.isin(self.history.rows["project"], list(places))))
 
     def limit(self, bundle: Bundle, baseline: Baseline, kind: str, line: Line, lever: str) -> float | None:
         """The most that a measure of this kind may take off a line's price. None without comparables."""

@@ -67,6 +67,8 @@ class Inputs:
     previous: Outcome | None = None
     consultation: Consultation | None = None
     turned_away: tuple[TurnedAway, ...] = ()
+    reprice: bool = False
+    """A project in the price history has turned confidential, so no price check keeps its old workings."""
 
     @property
     def shown_before(self) -> tuple[Proposal, ...]:

@@ -12,7 +12,8 @@ from savefold.common.errors import InputError
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Root, say
 from savefold_daemon.fs.files import directory
-from savefold_daemon.ledger.upkeep import back_up, put_back
+from savefold_daemon.ledger.database import reading
+from savefold_daemon.ledger.upkeep import back_up, put_back, start_afresh
 from savefold_daemon.workspace import BUILT_IN, Workspace
 
 _SYSTEM = {
@@ -31,21 +32,47 @@ def backup(file: Path, /, *, root: Root = HERE) -> int:
     return 0
 
 
-def restore(file: Path, /, *, root: Root = HERE) -> int:
-    """Put a backup in the ledger's place, and catch up with the folders. Stop the daemon first."""
+def restore(
+    file: Path | None = None,
+    /,
+    *,
+    root: Root = HERE,
+    afresh: Annotated[
+        bool, Parameter(negative="", help="There is no backup: start with an empty ledger.")
+    ] = False,
+) -> int:
+    """Put a backup in the ledger's place, and catch up with the folders. Stop the daemon first.
+
+    Exits 1, and names them, if decisions since the backup could not be recovered.
+    """
+    from savefold_daemon.audit.losses import Before, losses
     from savefold_daemon.watch import service
 
+    if afresh == (file is not None):
+        raise InputError("`restore` takes either a backup's file or `--afresh`")
     workspace, settings = config.load(root)
     with service.locked(workspace):
-        aside = put_back(workspace, file)
+        before, aside = Before.of(workspace), None
+        if file:
+            aside = put_back(workspace, file)
+        else:
+            start_afresh(workspace)
     # The bundles go first, so that verdicts dropped since the backup find their proposals issued again.
     rules_only = settings.but(model=None)
     service.one_pass(workspace, rules_only, inbox=False)
     troubles = service.one_pass(workspace, rules_only)
-    say(f"Restored {file}." + (f" The ledger that it replaced is in {aside}." if aside else ""))
-    for trouble in troubles.values():
-        say(trouble)
-    return 1 if troubles else 0
+    with reading(workspace.ledger) as db:
+        lost = losses(db, workspace, before)
+    say(f"Restored {file}." if file else "Started afresh.")
+    if aside:
+        say(f"The ledger that it replaced is in {aside}.")
+    if lost:
+        record = workspace.state / f"not-recovered-{workspace.clock.now():%Y%m%dT%H%M%S}.txt"
+        record.write_text("".join(f"{line}\n" for line in lost), errors="backslashreplace")
+        say(f"These decisions were not recovered, and must be made again. {record} lists them too.")
+    for line in (*lost, *troubles.values()):
+        say(line)
+    return 1 if troubles or (lost and not afresh) else 0
 
 
 def install_service(

@@ -66,12 +66,14 @@ def unteach(db: Db, teaching: Teaching) -> None:
         _refit(db, kind)
 
 
-def conceal(db: Db, project: str, confidential_files: Collection[str]) -> None:
-    """Only a project's own run sees its notes turn confidential. Others learn of it from here."""
-    if confidential_files:
-        sources = _sources(db, "project = ? AND NOT t.confidential", project)
-        secret = [(number,) for number, one in sources.items() if one.is_secret(confidential_files)]
-        db.executemany("UPDATE taught SET confidential = 1 WHERE verdict = ?", secret)
+def conceal(db: Db, project: str, confidential_files: Collection[str]) -> bool:
+    """Only a project's own run sees its notes turn confidential. Returns whether others must be told."""
+    sources = _sources(db, "project = ? AND NOT t.confidential", project) if confidential_files else {}
+    secret = {number: one.source for number, one in sources.items() if one.is_secret(confidential_files)}
+    db.executemany("UPDATE taught SET confidential = 1 WHERE verdict = ?", ((number,) for number in secret))
+    titles = ((project, source.title) for source in secret.values())
+    db.executemany("INSERT OR IGNORE INTO secret_proposals VALUES (?, ?)", titles)
+    return bool(secret)
 
 
 def recall(db: Db, query: FoldQuery) -> Fold:

@@ -229,3 +229,7 @@ def summaries(db: Db) -> list[dict[str, Any]]:
     """The last run of each project in the portfolio, by name."""
     query = "SELECT summary FROM summaries JOIN projects ON name = project WHERE NOT dropped ORDER BY folder"
     return list(json.loads(f"[{','.join(row[0] for row in db.execute(query))}]"))
+
+
+def any_known(db: Db) -> bool:
+    return db.execute("SELECT 1 FROM projects").fetchone() is not None

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
-from savefold_daemon.ledger.database import Db, sha256
+from savefold_daemon.ledger.database import Db
 
 
 class PromotedFile(NamedTuple):
@@ -12,7 +12,7 @@ class PromotedFile(NamedTuple):
     text: str
     """Empty for a listing that has still to be made."""
     ours: str
-    """The digests of the texts that savefold may have left in the file, between spaces."""
+    """The digests of the texts without a checksum that 0.1.0 may have left in the file, between spaces."""
     state: Literal["due", "written", "edited"]
 
 
@@ -30,15 +30,15 @@ def owners(db: Db, names: Iterable[str]) -> dict[str, str]:
 
 def want(db: Db, project: str, name: str, text: str) -> None:
     db.execute(
-        "INSERT INTO promoted_files VALUES (?1, ?2, ?3, ?4, 'due')"
-        " ON CONFLICT (project, name) DO UPDATE SET text = ?3, ours = ours || ' ' || ?4, state = 'due'",
-        (project, name, text, sha256(text.encode()) if text else ""),
+        "INSERT INTO promoted_files VALUES (?1, ?2, ?3, '', 'due')"
+        " ON CONFLICT (project, name) DO UPDATE SET text = ?3, state = 'due'",
+        (project, name, text),
     )
 
 
 def save_state(db: Db, project: str, file: PromotedFile) -> None:
-    query = "UPDATE promoted_files SET state = ?, ours = ? WHERE project = ? AND name = ?"
-    db.execute(query, (file.state, file.ours, project, file.name))
+    query = "UPDATE promoted_files SET state = ? WHERE project = ? AND name = ?"
+    db.execute(query, (file.state, project, file.name))
 
 
 def first_issued(db: Db, proposal: str) -> str:

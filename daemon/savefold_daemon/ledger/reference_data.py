@@ -7,13 +7,13 @@ broken file changes nothing, and a replay has the very bytes that the run had.
 import json
 import os
 import stat
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from savefold.common.errors import InputError
 from savefold_daemon.fs import folders
-from savefold_daemon.ledger.database import Blobs, Db, blob, note, set_note, sha256, transaction
+from savefold_daemon.ledger.database import Blobs, Db, blob, has_blob, note, set_note, sha256, transaction
 from savefold_daemon.workspace import BUILT_IN
 
 if TYPE_CHECKING:
@@ -27,8 +27,11 @@ class Shared(NamedTuple):
     catalogue: "Catalogue"
     prices: "PriceReference"
 
+    def without(self, projects: Iterable[str]) -> "Shared":
+        return self._replace(prices=self.prices.without(projects))
 
-def _entries(root: Path | None) -> Iterator[tuple[str, Path, os.stat_result]]:
+
+def entries(root: Path | None) -> Iterator[tuple[str, Path, os.stat_result]]:
     """The example prices beside the built-in catalogue are synthetic, so only a workspace's own count."""
     places = {_BUILT_IN: BUILT_IN / _CATALOGUE}
     if root:
@@ -46,13 +49,13 @@ def _entries(root: Path | None) -> Iterator[tuple[str, Path, os.stat_result]]:
 def stamp(root: Path) -> str:
     """Empty if something cannot be looked at. `adopt` then says what."""
     try:
-        return folders.stamp((name, status) for name, _, status in _entries(root))
+        return folders.stamp((name, status) for name, _, status in entries(root))
     except (OSError, InputError):
         return ""
 
 
 def read(root: Path | None) -> dict[str, bytes]:
-    return {name: folders.read_named(path, folders.MAX_FILE_BYTES, name) for name, path, _ in _entries(root)}
+    return {name: folders.read_named(path, folders.MAX_FILE_BYTES, name) for name, path, _ in entries(root)}
 
 
 def parse(files: Mapping[str, bytes]) -> Shared:
@@ -93,7 +96,25 @@ def adopt(db: Db, root: Path, confirm: Callable[[], None] = lambda: None) -> Non
             blobs.add(content)
     with transaction(db):
         blobs.save()
+        before = adopted(db).digest
         set_note(db, "shared", [digest, seen])
+        if before and before != digest:
+            set_note(db, "shared_before", sorted({*note(db, "shared_before", ()), before}))
+
+
+def drop_unused(db: Db) -> None:
+    """Drops earlier copies of the shared files that no run has used. No job may be under way with one."""
+    if not note(db, "shared_before"):
+        return
+    with transaction(db):
+        listings = [digest for digest in note(db, "shared_before") if has_blob(db, digest)]
+        unused = {*listings, *(content for digest in listings for content in manifest(db, digest).values())}
+        unused -= {adopted(db).digest, *manifest(db, adopted(db).digest).values()}
+        query = (
+            "DELETE FROM blobs WHERE digest = ?1 AND NOT EXISTS (SELECT 1 FROM run_blobs WHERE digest = ?1)"
+        )
+        db.executemany(query, ((digest,) for digest in unused))
+        set_note(db, "shared_before", [])
 
 
 class Adopted(NamedTuple):
@@ -108,6 +129,11 @@ def adopted(db: Db) -> Adopted:
 def manifest(db: Db, digest: str) -> dict[str, str]:
     """Each file's digest, by its name."""
     return dict(json.loads(blob(db, digest)))
+
+
+def adopted_file(db: Db, name: str) -> bytes | None:
+    content = (digest := adopted(db).digest) and manifest(db, digest).get(name)
+    return blob(db, content) if content else None
 
 
 def load(db: Db, digest: str) -> Shared:

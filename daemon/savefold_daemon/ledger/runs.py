@@ -20,6 +20,9 @@ from savefold.validate.lineage import Lineage
 from savefold_daemon.ledger import chain, consultations, projects, reference_data, summaries
 from savefold_daemon.ledger.database import Blobs, Db, blob, transaction
 
+TO_SEARCH = 2
+"""A value of `published`: the run's records are written, but may tell of what has turned confidential."""
+
 
 class StoredInputs(Value):
     """A run's inputs, with large ones named by their digests among the ledger's blobs."""
@@ -41,6 +44,9 @@ class StoredInputs(Value):
     """As of these files, so it serves both a replay and the next run."""
     folder: str = ""
     folder_names: tuple[str, ...] = ()
+    withheld: tuple[str, ...] = ()
+    """The names of confidential projects, whose prices the run did without."""
+    reprice: bool = False
 
     def blobs(self, db: Db) -> set[str]:
         named = {
@@ -54,7 +60,7 @@ class StoredInputs(Value):
 
     def sources(self, db: Db, project: str) -> Sources:
         files = {name: blob(db, digest) for name, digest in self.files.items()}
-        data = reference_data.load(db, self.shared)
+        data = reference_data.load(db, self.shared).without(self.withheld)
         return Sources(
             project,
             files,
@@ -84,6 +90,7 @@ class StoredInputs(Value):
             Outcome.model_validate_json(blob(db, self.previous)) if self.previous else None,
             consultations.load(db, self.consultation) if self.consultation else None,
             self.turned_away,
+            self.reprice,
         )
 
 
@@ -96,7 +103,7 @@ class Run(NamedTuple):
     substance: str
     inputs: str
     outcome: str
-    published: bool = False
+    published: int = 0
 
     def load_inputs(self, db: Db) -> StoredInputs:
         return StoredInputs.model_validate_json(blob(db, self.inputs))
@@ -148,7 +155,7 @@ def project_of_proposal(db: Db, proposal: str) -> str | None:
 
 def set_published(db: Db, project: str) -> None:
     with transaction(db):
-        db.execute("UPDATE runs SET published = 1 WHERE project = ? AND NOT published", (project,))
+        db.execute("UPDATE runs SET published = 1 WHERE project = ? AND published != 1", (project,))
         projects.update(db, project, unpublished=False)
 
 

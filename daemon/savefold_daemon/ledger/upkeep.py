@@ -6,9 +6,10 @@ import sqlite3
 import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from savefold.common.errors import InputError
-from savefold_daemon.ledger import reference_data
+from savefold_daemon.ledger import projects, reference_data
 from savefold_daemon.ledger.database import Db, connect, set_note, transaction
 from savefold_daemon.workspace import Workspace
 
@@ -95,9 +96,45 @@ def put_back(workspace: Workspace, file: Path) -> Path | None:
             db.execute("UPDATE runs SET published = 0")
             db.execute("UPDATE inbox SET stamp = ''")
             set_note(db, "overview_due", True)
+            set_note(db, "afresh", True)  # A backup from before the first project is meant to be empty.
         old = sorted(workspace.state.glob(f"{workspace.ledger.name}*"))
         aside = Path(tempfile.mkdtemp(prefix="replaced-", dir=workspace.state)) if old else None
         for path in old if aside else ():
             shutil.move(path, str(aside))
         fresh.rename(workspace.ledger)
     return aside
+
+
+def start_afresh(workspace: Workspace) -> None:
+    """Makes an empty ledger that is meant to be so. Needs the workspace's lock."""
+    with closing(connect(workspace.ledger, create=True)) as db:
+        if projects.any_known(db):
+            cure = "Move it away first, if you mean to do without its decisions."
+            raise InputError("there is a ledger, so nothing was changed", cure, file=str(workspace.ledger))
+        set_note(db, "afresh", True)
+
+
+class StoredVerdict(NamedTuple):
+    proposal: str
+    expert: str
+    decision: str
+    saving: str
+    project: str
+
+
+def effective_verdicts(db: Db) -> set[StoredVerdict]:
+    query = """
+        SELECT proposal, expert, json_extract(body, '$.decision'),
+            coalesce(json_extract(body, '$.saving'), '') || '', project
+        FROM verdicts WHERE coalesce(word, '') NOT IN ('stale', 'refused')
+    """
+    return {StoredVerdict(*row) for row in db.execute(query)}
+
+
+def effective_verdicts_in(ledger: Path) -> set[StoredVerdict]:
+    """None where it is missing or too damaged to tell, which is why most ledgers are replaced."""
+    try:
+        with closing(sqlite3.connect(f"{ledger.as_uri()}?mode=ro", uri=True)) as db:
+            return effective_verdicts(db)
+    except sqlite3.Error:
+        return set()

@@ -8,6 +8,7 @@ from pydantic_core import to_json
 
 from savefold.run.outcome import Outcome
 from savefold.run.packet import Packet
+from savefold.run.secrets import WITHHELD, Secrets
 from savefold.validate.draws import DRAWS
 from savefold_daemon.fs.files import Directory, directory
 from savefold_daemon.ledger import consultations, inbox, reference_data, runs
@@ -21,24 +22,36 @@ _TRACED = 20
 _LARGEST_RESULT = 1024**2
 
 
-def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome) -> None:
+def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome, secrets: Secrets) -> None:
     """`packet.json` comes last, so that whoever sees it finds everything that it refers to."""
-    packet = _named(outcome.packet)
+    packet = _named(secrets.kept_from(outcome).packet)
     with directory(outbox, *packet.project.split("/")) as folder:
         with folder.below("runs") as history:
             present = set(history.names())
             kept = runs.of_project(db, latest.project)
             for run in kept:
-                if not run.published or run.id not in present:
+                if not run.published or run.id not in present or _tells(db, run, secrets):
                     with history.below(run.id) as records:
                         own = outcome if run.id == latest.id else run.load_outcome(db)
-                        _write_records(db, records, run, own)
+                        _write_records(db, records, run, secrets.kept_from(own), secrets)
             newest = enumerate(reversed(kept))
             past = [(run, _trace(history, run.id) if age < _TRACED else []) for age, run in newest]
         with folder.below("verdict-templates") as templates:
             _write_templates(db, templates, packet)
         for name, content in views(packet, past).items():
             folder.write(name, content)
+
+
+def _tells(db: Db, run: runs.Run, secrets: Secrets) -> bool:
+    """Whether a run's written records hold a secret. The others stay as they are."""
+    if run.published != runs.TO_SEARCH or not secrets:
+        return False
+    outcome, inputs = run.load_outcome(db), run.load_inputs(db)
+    return (
+        secrets.kept_from(outcome) != outcome
+        or any(map(secrets.names_file, reference_data.manifest(db, inputs.shared)))
+        or any(map(secrets.quoted_in, consultations.load(db, inputs.consultation).sent))
+    )
 
 
 def views(packet: Packet, history: Sequence[tuple[runs.Run, list[str]]] = ()) -> dict[str, bytes | str]:
@@ -87,14 +100,16 @@ def _write_templates(db: Db, folder: Directory, packet: Packet) -> None:
         folder.write(name, json.dumps(template, indent=2) + "\n")
 
 
-def _write_records(db: Db, folder: Directory, run: runs.Run, outcome: Outcome) -> None:
+def _write_records(db: Db, folder: Directory, run: runs.Run, outcome: Outcome, secrets: Secrets) -> None:
     packet, inputs = _named(outcome.packet), run.load_inputs(db)
     about = {"format": 1, "project": packet.project, "run": run.id, "at": run.at}
     # A consultation is carried over from run to run. Its cost belongs to the run that took it in.
     paid = consultations.load(db, inputs.consultation if inputs.consultation_is_new else None)
+    shared = reference_data.manifest(db, inputs.shared)
+    sent = [WITHHELD if secrets.quoted_in(body) else body for body in paid.sent]
     provenance = {
         "inputs": inputs.files,
-        "shared": reference_data.manifest(db, inputs.shared),
+        "shared": {file: digest for file, digest in shared.items() if not secrets.names_file(file)},
         "digest": "sha256",
         "settings": inputs.method,
         "seed": inputs.method.simulation.seed,
@@ -110,7 +125,7 @@ def _write_records(db: Db, folder: Directory, run: runs.Run, outcome: Outcome) -
     records: dict[str, dict[str, object]] = {
         "proposals": {"proposals": packet.proposals, "rejections": packet.rejections},
         "provenance": provenance,
-        "usage": {**paid.usage.model_dump(), "sent": paid.sent},
+        "usage": {**paid.usage.model_dump(), "sent": sent},
         "result": {**result, "trace": outcome.trace, "model_trace": paid.trace},
     }
     for name, record in records.items():

@@ -1,5 +1,6 @@
 """A bundle's `verdicts/` folder. The rest of a bundle is its authors', and is never written to."""
 
+import re
 from itertools import groupby
 from pathlib import Path
 
@@ -8,11 +9,18 @@ from savefold.bundle.read import VERDICTS_FOLDER
 from savefold.common.documents import dump_yaml
 from savefold.common.words import amounts
 from savefold.decide.proposal import Proposal
+from savefold.run.secrets import Secrets
 from savefold_daemon.fs.files import directory
 from savefold_daemon.fs.folders import MAX_NOTE_BYTES
 from savefold_daemon.ledger import promoted
 from savefold_daemon.ledger.database import Db, sha256, transaction
 from savefold_daemon.publish.markdown import render
+
+_SEAL = "\n<!-- Written by savefold, checksum "
+_COMPARABLE = re.compile(
+    r"^- (shared/prices/.*?)(?:, | )?row \d+: .* at [\d,.]+, (.*), [\d-]{10}\n", re.MULTILINE
+)
+"""A cited price, as promoted.md words it."""
 
 
 def saving_words(proposal: Proposal) -> str:
@@ -48,7 +56,7 @@ def stage(db: Db, proposal: Proposal, retired: str = "") -> None:
     }
     front = dump_yaml({key: _one_line(value) for key, value in meta.items() if value not in (None, [])})
     body = render("promoted.md", p=proposal, saving=saving_words(proposal), retired=retired)
-    promoted.want(db, project, f"{proposal.id}.md", f"---\n{front}---\n\n{body}")
+    promoted.want(db, project, f"{proposal.id}.md", sealed(f"---\n{front}---\n\n{body}"))
     # The index and the log are made when they are written, so that many verdicts at once make them once.
     for name in ("index.md", "log.md"):
         promoted.want(db, project, name, "")
@@ -65,11 +73,32 @@ def _stage_listings(db: Db, project: str) -> None:
     days = [(day, list(group)) for day, group in groupby(entries, key=lambda entry: entry["at"][:10])]
     index, log = render("promoted-index.md", entries=last.values()), render("promoted-log.md", days=days)
     with transaction(db):
-        promoted.want(db, project, "index.md", index)
-        promoted.want(db, project, "log.md", log)
+        promoted.want(db, project, "index.md", sealed(index))
+        promoted.want(db, project, "log.md", sealed(log))
 
 
-def write_promoted(db: Db, bundles: Path, project: str, place: str) -> None:
+def _without(secrets: Secrets, text: str) -> str:
+    def kept(cited: re.Match[str]) -> str:
+        file, project = (part.replace("\\", "") for part in cited.groups())
+        return "" if secrets.is_project(project) or secrets.names_file(file) else cited[0]
+
+    shown = _COMPARABLE.sub(kept, text) if secrets else text
+    return text if shown == text else sealed(shown.partition(_SEAL)[0])
+
+
+def sealed(text: str) -> str:
+    """The last line tells savefold's own text of any age from a person's edit. It proves no approval."""
+    return f"{text}{_SEAL}{sha256(text.encode())[:16]} -->\n"
+
+
+def _is_ours(found: bytes, unsealed: str) -> bool:
+    """Git may have changed the line ends."""
+    found = found.replace(b"\r\n", b"\n")
+    text = found.decode(errors="replace")
+    return text == sealed(text.partition(_SEAL)[0]) or sha256(found) in unsealed
+
+
+def write_promoted(db: Db, bundles: Path, project: str, place: str, secrets: Secrets) -> None:
     """Writes what is due or missing. A file that a person has edited is kept, and `status` reports it."""
     files = promoted.files(db, project)
     if any(not file.text for file in files):
@@ -80,9 +109,9 @@ def write_promoted(db: Db, bundles: Path, project: str, place: str) -> None:
     changed = []
     with directory(bundles, *place.split("/"), create=False) as root, root.below(VERDICTS_FOLDER) as folder:
         for file in files:
-            found, wanted = folder.read(file.name, MAX_NOTE_BYTES), file.text.encode()
-            now = file._replace(state="written", ours=sha256(wanted))
-            if found not in (None, wanted) and sha256(found or b"") not in file.ours.split():
+            found, wanted = folder.read(file.name, MAX_NOTE_BYTES), _without(secrets, file.text).encode()
+            now = file._replace(state="written")
+            if found not in (None, wanted) and not _is_ours(found or b"", file.ours):
                 now = file._replace(state="edited")
             elif found != wanted:
                 folder.write(file.name, wanted)

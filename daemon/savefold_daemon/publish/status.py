@@ -10,6 +10,7 @@ from savefold_daemon.fs import mounts
 from savefold_daemon.ledger import folders, inbox, projects
 from savefold_daemon.ledger.database import Db, note
 from savefold_daemon.ledger.spend import spend
+from savefold_daemon.publish.traces import missing_ledger
 from savefold_daemon.workspace import Workspace
 
 _NAMED_AT_MOST = 5
@@ -41,6 +42,8 @@ def _health(db: Db, workspace: Workspace, summaries: list[dict[str, Any]]) -> di
     # The folders are looked at now, since the daemon may be stopped, or stuck on the very share.
     troubles = [*folders.survey(db, workspace).troubles.values()]
     troubles += [text for subject, text in saved.get("troubles", ()) if subject not in mounts.ALL]
+    if not summaries and (missing := missing_ledger(db, workspace)):
+        troubles.append(str(missing))
     if _disk_full(workspace):
         troubles.append(
             f"The disk of {workspace.state} is full, so the ledger takes nothing. Free some space."

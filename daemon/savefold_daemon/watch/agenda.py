@@ -40,7 +40,9 @@ class Agenda:
     def failed(self, name: str, now: float) -> None:
         """Tries again after a pause that doubles."""
         count = self._failures[name] = self._failures.get(name, 0) + 1
-        due = now + min(0.25 * 2 ** min(count, 10), LONGEST_RETRY)
+        self.put_off(name, now + min(0.25 * 2 ** min(count, 10), LONGEST_RETRY))
+
+    def put_off(self, name: str, due: float) -> None:
         self._settling[name] = (due, due)
 
     def succeeded(self, name: str) -> None:

@@ -8,6 +8,7 @@ from savefold_daemon.clock import file_age
 from savefold_daemon.config import Settings
 from savefold_daemon.fs.bundles import OVERVIEW_FILES, names_project, project_stamp
 from savefold_daemon.fs.files import pinned
+from savefold_daemon.fs.writing import Unfinished
 from savefold_daemon.ledger import projects, reference_data
 from savefold_daemon.ledger.database import Db, note
 from savefold_daemon.watch.agenda import LONGEST_UNSTEADY, URGENT_PLACES, Agenda
@@ -21,6 +22,8 @@ OVERVIEW_SECONDS = 900
 """The overview tells when the last pass was, so an idle daemon still writes it this often."""
 CRASHES_BEFORE_FAILING = 2
 RETRY_IDENTIFYING_SECONDS = 0.05
+SILENT_WAIT_SECONDS, LONGEST_WAIT_IN_A_PASS = 20.0, 60.0
+"""For a file that is still being written. The daemon waits for as long as it takes, but not in silence."""
 COLD_START_SECONDS = 1.0
 """About what a new worker needs before its first run."""
 
@@ -31,6 +34,11 @@ class _Crashes(NamedTuple):
     stamp: str
     times: int
     cause: str
+
+
+class _Wait(NamedTuple):
+    file: Unfinished | None = None
+    since: float = math.inf
 
 
 class Dispatcher:
@@ -58,6 +66,9 @@ class Dispatcher:
         self._unsteady_since: dict[str, float] = {}
         self._identify_at = self._doubted_since = math.inf
         self._in_doubt: set[str] = set()
+        self._waits: dict[str, _Wait] = {}
+        """By the subject of the trouble that a long wait becomes."""
+        self._unused_copies = True
 
     def __contains__(self, project: object) -> bool:
         """Whether work on a project is queued or under way, and has not failed."""
@@ -71,7 +82,7 @@ class Dispatcher:
     def busy(self) -> bool:
         working = any(worker.job for worker in self.workers)
         waiting = self._identify_at < math.inf or (bool(self.agenda) and self._shared_usable())
-        return working or (self._folders.workable and waiting)
+        return working or (self._folders.workable and (waiting or "shared/" in self._waits))
 
     def wanted(self, project: projects.ProjectState) -> bool:
         return not self._only or project.folder in self._only
@@ -151,7 +162,23 @@ class Dispatcher:
             elif isinstance(job, OverviewJob):
                 self._overview_done(result, self._workspace.clock.monotonic() - started)
             else:
-                self._shared_done(result)
+                self._shared_done(result, now)
+        if self._unused_copies and not any(worker.job for worker in self.workers):
+            self._unused_copies = False
+            reference_data.drop_unused(self._db)
+
+    def _next_look(self, subject: str, place: str, file: Unfinished, now: float) -> float:
+        """When to look again at a file that is still being written. Never, once a single pass gives up."""
+        since = min(now, self._waits.get(subject, _Wait()).since)
+        self._waits[subject] = _Wait(file, since)
+        giving_up = not self._watching and now - since > LONGEST_WAIT_IN_A_PASS
+        if giving_up or now - since > SILENT_WAIT_SECONDS:
+            cure = "It is read once it is whole: close it, or copy it in again."
+            self._health.set(subject, f"{place}{file}, so nothing is decided from it. {cure}")
+        if giving_up:
+            del self._waits[subject]
+            return math.inf
+        return now + min(max((now - since) / 10, 0.05), 1.0)
 
     def _under_way(self, kind: type[Job]) -> bool:
         return any(isinstance(worker.job, kind) for worker in self.workers)
@@ -159,7 +186,7 @@ class Dispatcher:
     def _shared_usable(self) -> bool:
         """The daemon goes on with the last shared data that was readable. One pass stops instead."""
         return bool(reference_data.adopted(self._db).digest) and (
-            self._watching or "shared/" not in self._health.troubles
+            self._watching or ("shared/" not in self._health.troubles and "shared/" not in self._waits)
         )
 
     def _next_job(self, now: float, worker: Worker, more_to_come: bool) -> Job | None:
@@ -167,11 +194,13 @@ class Dispatcher:
         reserved = self._watching and worker is first and bool(others)
         if self._under_way(SharedJob):
             # Before a long pass the others load the data too, rather than wait for the first to finish.
-            return SharedJob(*common, warm_up=True) if self.agenda.crowded and not worker.warm else None
+            cold = self.agenda.crowded and not worker.warm and "shared/" not in self._waits
+            return SharedJob(*common, warm_up=True) if cold else None
         if now >= self.shared_at and self._folders.has_shared:
             self.shared_at, self._shared_stamp = math.inf, reference_data.stamp(self._workspace.root)
             self._shared_before = reference_data.adopted(self._db).digest
-            return SharedJob(*common, warm_up=self._watching or self.agenda.crowded)
+            unfinished = self._waits.get("shared/", _Wait()).file
+            return SharedJob(*common, warm_up=self._watching or self.agenda.crowded, unfinished=unfinished)
         if not self._shared_usable():
             return None
         # On the daemon's timer while there is a backlog, so that a long pass shows its progress.
@@ -198,6 +227,7 @@ class Dispatcher:
             reference_data.adopted(self._db).digest,
             fail_because=crashes.cause if crashes and crashes.times >= CRASHES_BEFORE_FAILING else "",
             quiet_seconds=None if waited > LONGEST_UNSTEADY else quiet_seconds,
+            unfinished=self._waits.get(f"project {name}", _Wait()).file,
         )
 
     def _overview_outdated(self, now: float) -> bool:
@@ -214,10 +244,15 @@ class Dispatcher:
         pause = self.settings.scan_seconds if result.error else max(1.0, 5 * seconds)
         self._overview_at = self._workspace.clock.monotonic() + pause if self._watching else math.inf
 
-    def _shared_done(self, result: JobResult) -> None:
+    def _shared_done(self, result: JobResult, now: float) -> None:
+        if result.unfinished:
+            self.shared_at = self._next_look("shared/", "", result.unfinished, now)
+            return
+        self._waits.pop("shared/", None)
         self._health.set("shared/", result.error if self._folders.has_shared else None)
         self.shared_tried = (self._shared_stamp if result.lasting else "") if result.error else None
         if reference_data.adopted(self._db).digest != self._shared_before:
+            self._unused_copies = True
             for name, state in projects.states(self._db).items():
                 if state.present and self.wanted(state):
                     self.agenda.add(name)
@@ -235,11 +270,18 @@ class Dispatcher:
             self.doubt()
             if not result.run:
                 return
+        if result.unfinished:
+            self._unsteady_since.pop(name, None)
+            due = self._next_look(f"project {name}", f"bundles/{result.folder}/", result.unfinished, now)
+            if due < math.inf:
+                self.agenda.put_off(name, due)
+            return
         if result.unsteady:
             self._unsteady_since.setdefault(name, now)
             self.edited(name)
             return
         self._unsteady_since.pop(name, None)
+        self._waits.pop(f"project {name}", None)
         if result.crashed:
             times = before.times + 1 if (before := self._crashes_of(name)) else 1
             self._crashes[name] = _Crashes(self._stamp(name), times, result.error)

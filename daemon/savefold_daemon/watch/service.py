@@ -14,7 +14,8 @@ from pathlib import Path
 from savefold.common.errors import InputError
 from savefold_daemon.config import Settings, load
 from savefold_daemon.fs import mounts
-from savefold_daemon.ledger.database import Db, connect
+from savefold_daemon.ledger.database import Db, connect, connect_or_empty
+from savefold_daemon.publish.traces import missing_ledger
 from savefold_daemon.watch.reconciler import Reconciler
 from savefold_daemon.watch.workers import ProcessWorker
 from savefold_daemon.work.jobs import JobResult, describe
@@ -45,12 +46,19 @@ def locked(workspace: Workspace) -> Iterator[None]:
 
 @contextmanager
 def _sole_owner(workspace: Workspace) -> Iterator[Db]:
-    with locked(workspace), closing(connect(workspace.ledger, create=True)) as db:
-        try:
-            yield db
-        except sqlite3.Error as error:
-            cure = "Check the free space and try again. Nothing is lost."
-            raise InputError(f"it cannot be written ({error})", cure, file=str(workspace.ledger)) from None
+    with locked(workspace):
+        # No empty ledger is left where the real one may yet be put back.
+        with closing(connect_or_empty(workspace.ledger)) as db:
+            if missing := missing_ledger(db, workspace):
+                raise missing
+        with closing(connect(workspace.ledger, create=True)) as db:
+            try:
+                yield db
+            except sqlite3.Error as error:
+                cure = "Check the free space and try again. Nothing is lost."
+                raise InputError(
+                    f"it cannot be written ({error})", cure, file=str(workspace.ledger)
+                ) from None
 
 
 class Alarm:

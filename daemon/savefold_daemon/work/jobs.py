@@ -3,11 +3,12 @@
 import os
 import sqlite3
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from savefold.common.errors import InputError
 from savefold_daemon.config import Settings
 from savefold_daemon.fs.files import Pins
+from savefold_daemon.fs.writing import Unfinished
 from savefold_daemon.ledger import projects
 from savefold_daemon.ledger.database import Db
 from savefold_daemon.work.due import DueWork, Situation, what_is_due
@@ -28,6 +29,8 @@ class JobResult:
     """The bundle was being changed, so nothing was done."""
     in_doubt: bool = False
     """Its folder may hold another project now, so the folders must be identified."""
+    unfinished: Unfinished | None = None
+    """A file is still being written, so nothing was done."""
     error: str = ""
     lasting: bool = False
     """The input is wrong, so trying again would not help."""
@@ -39,6 +42,8 @@ class Job:
     workspace: Workspace
     settings: Settings
     pins: Pins
+    unfinished: Unfinished | None = field(default=None, kw_only=True)
+    """What the last try waited for."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import errno
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +14,9 @@ from savefold_daemon.fs import folders, mounts
 from savefold_daemon.fs.bundles import GONE, sight
 from savefold_daemon.fs.files import pinned
 from savefold_daemon.fs.folders import BundleSnapshot
+from savefold_daemon.fs.writing import LastLook, Unfinished, first_unfinished
 from savefold_daemon.ledger import chain, projects, reference_data, requests
-from savefold_daemon.ledger.database import Db, note, set_note, transaction
+from savefold_daemon.ledger.database import Db, blob, note, set_note, transaction
 from savefold_daemon.ledger.folders import survey
 from savefold_daemon.publish.identity import record_identity
 from savefold_daemon.work.jobs import Job, JobResult, ProjectJob, SharedJob, describe
@@ -30,9 +32,8 @@ def perform(db: Db, job: Job) -> JobResult:
             if isinstance(job, ProjectJob):
                 return _update_project(db, job)
             if isinstance(job, SharedJob):
-                _adopt_shared_data(db, job)
-            else:
-                _write_overview(db, job)
+                return _adopt_shared_data(db, job)
+            _write_overview(db, job)
             return JobResult()
     except Exception as error:
         return JobResult(error=describe(error), lasting=isinstance(error, InputError))
@@ -45,12 +46,19 @@ def _require_folders(db: Db, job: Job, *names: str) -> None:
         raise OSError(errno.ESTALE, troubles[name])
 
 
-def _adopt_shared_data(db: Db, job: SharedJob) -> None:
-    reference_data.adopt(db, job.workspace.root, lambda: _require_folders(db, job, *mounts.SHARED))
+def _adopt_shared_data(db: Db, job: SharedJob) -> JobResult:
+    root, before = job.workspace.root, reference_data.adopted(db)
+    look = LastLook(partial(reference_data.adopted_file, db), unfinished=job.unfinished)
+    if not before.stamp or before.stamp != reference_data.stamp(root):
+        own = (entry for entry in reference_data.entries(root) if entry[0].startswith("shared/"))
+        if unfinished := first_unfinished(own, look):
+            return JobResult(unfinished=unfinished)
+    reference_data.adopt(db, root, lambda: _require_folders(db, job, *mounts.SHARED))
     if job.warm_up:
         from savefold_daemon.work.project import warm_up
 
         warm_up(reference_data.load(db, reference_data.adopted(db).digest), job.workspace.clock)
+    return JobResult()
 
 
 def _write_overview(db: Db, job: Job) -> None:
@@ -73,11 +81,13 @@ def _update_project(db: Db, job: ProjectJob) -> JobResult:
     sighting, found = None, _Reading(BundleSnapshot({}, gone=True), GONE)
     if state.present:
         # The sighting comes after the reading, so that it vouches for what was read.
-        read, sighting = _steady_reading(job, path, state) if os.path.isdir(path) else None, sight(path)
+        read, sighting = _steady_reading(db, job, path, state) if os.path.isdir(path) else None, sight(path)
         if str(sighting) != state.sighting:
             return replace(result, in_doubt=True)
         if read is None:
             return replace(result, unsteady=True)
+        if isinstance(read, Unfinished):
+            return replace(result, unfinished=read)
         found = read
     # The stamp covers verdicts/, where someone may have edited or removed a file.
     touched = not found.stamp or found.stamp != state.stamp
@@ -109,12 +119,18 @@ class _Reading(NamedTuple):
     newest: int = 0
 
 
-def _steady_reading(job: ProjectJob, path: Path, state: projects.ProjectState) -> _Reading | None:
+def _steady_reading(
+    db: Db, job: ProjectJob, path: Path, state: projects.ProjectState
+) -> _Reading | Unfinished | None:
     """None if the bundle was caught in the middle of a save."""
     quiet = job.quiet_seconds
     try:
         entries = list(folders.walk(str(path)))
         stamp, newest = folders.stamp(entries), max((status.st_ctime_ns for _, status in entries), default=0)
+        newer = [(name, path / name, status) for name, status in entries if status.st_ctime_ns > state.newest]
+        look = LastLook(partial(_as_last_run, db, state.key), state.newest, job.unfinished)
+        if unfinished := first_unfinished((entry for entry in newer if _is_parsed(entry[0])), look):
+            return unfinished
         reading = _Reading(folders.read_bundle_folder(path), stamp, newest)
         if quiet is None or reading.snapshot.digest == state.bundle:
             return reading
@@ -127,6 +143,20 @@ def _steady_reading(job: ProjectJob, path: Path, state: projects.ProjectState) -
             raise
         return None
     return reading if steady else None
+
+
+def _is_parsed(name: str) -> bool:
+    """Only a note or a cost file is waited for. A program's log may be open for good."""
+    from savefold.tables.formats import format_named, suffix
+
+    return not name.startswith("verdicts/") and (suffix(name) == "md" or format_named(name) is not None)
+
+
+def _as_last_run(db: Db, project: str, name: str) -> bytes | None:
+    from savefold_daemon.ledger import runs
+
+    digest = (run := runs.latest(db, project)) and run.load_inputs(db).files.get(name)
+    return blob(db, digest) if digest else None
 
 
 def _changed_within(seconds: float | None, paths: Iterable[Path]) -> bool:

@@ -9,6 +9,7 @@ from savefold import pipeline
 from savefold.decide.promotion import CurrentProject
 from savefold.run.inputs import Inputs, Sources
 from savefold.run.outcome import Outcome
+from savefold.run.secrets import Secrets
 from savefold_daemon.clock import Clock
 from savefold_daemon.fs.folders import BundleSnapshot
 from savefold_daemon.ledger import (
@@ -20,6 +21,7 @@ from savefold_daemon.ledger import (
     projects,
     reference_data,
     runs,
+    secrecy,
 )
 from savefold_daemon.ledger.database import Blobs, Db, sha256, transaction
 from savefold_daemon.ledger.upkeep import prune
@@ -54,11 +56,15 @@ class ProjectUpdate:
         if self._latest and any(due) and decisions.has_verdicts(db, self._name):
             settle_project(db, self._name, self._current_project(), self._clock.timestamp())
             self._run_if_due()
+        secrets = secrecy.kept_from(db, self._name)
         try:
             if not self._snapshot.gone:
-                write_promoted(db, self._job.workspace.bundles, self._name, self._folder)
+                write_promoted(db, self._job.workspace.bundles, self._name, self._folder, secrets)
         finally:
-            self._publish()
+            self._publish(secrets)
+        if secrecy.kept_from(db, self._name) != secrets:  # Another job has learnt of one meanwhile.
+            secrecy.show_anew(db, [self._name])
+            self._affect([self._name])
         return self._result
 
     @cached_property
@@ -66,16 +72,24 @@ class ProjectUpdate:
         return self._latest.load_outcome(self._db) if self._latest else None
 
     @cached_property
+    def _withheld(self) -> tuple[str, ...]:
+        """The names of confidential projects that the price history has."""
+        prices = reference_data.load(self._db, self._job.shared).prices
+        return tuple(
+            name for name in secrecy.kept_from(self._db, self._name).names if prices.projects_named([name])
+        )
+
+    @cached_property
     def _sources(self) -> Sources:
         snapshot, method = self._snapshot, self._job.settings.method
-        data, remembered = reference_data.load(self._db, self._job.shared), headers.remembered(self._db)
+        data = reference_data.load(self._db, self._job.shared).without(self._withheld)
         return Sources(
             self._name,
             snapshot.files,
             snapshot.refused,
             snapshot.gone,
             *data,
-            remembered,
+            headers.remembered(self._db, self._name),
             method,
             lineage.latest(self._db, self._name),
             self._folder,
@@ -99,10 +113,12 @@ class ProjectUpdate:
             return
         stored, inputs = self._inputs(state.run + 1)
         outcome = self._outcome_of(inputs)
-        learning.conceal(db, self._name, outcome.confidential_files)
+        if outcome.packet.status != "failed":
+            self._share(outcome, first_run=not state.run)
         wake_on = outcome.wake_on.isoformat() if outcome.wake_on else None
         answered = {"bundle": snapshot.digest, "method": method, "shared": job.shared, "wake_on": wake_on}
-        if due == projects.IF_CHANGED and self._latest and self._latest.substance == outcome.substance:
+        same = self._latest and self._latest.substance == outcome.substance
+        if due == projects.IF_CHANGED and same and not stored.reprice:
             with transaction(db):
                 projects.record_run(db, state, **answered)
             return
@@ -120,15 +136,30 @@ class ProjectUpdate:
             projects.record_run(db, state, **answered, **facts, unpublished=True)
             if snapshot.files:
                 projects.add_revision(db, self._name, snapshot.digest)
-            affected_projects = headers.remember(db, self._name, outcome.learnt_headers)
         self._latest, self._outcome, self._previous_inputs = record.run, outcome, stored
         self._result = replace(
             self._result,
             run=packet.run,
             status=packet.status,
             open_proposals=sum(proposal.state == "open" for proposal in packet.proposals),
-            affected_projects=(*self._result.affected_projects, *affected_projects),
         )
+
+    def _share(self, outcome: Outcome, first_run: bool) -> None:
+        """Records what other projects may take from this one, and what they may not."""
+        db, key = self._db, self._name
+        prices = reference_data.load(db, self._job.shared).prices
+        bundle = None if self._snapshot.gone else self._read(self._sources).bundle
+        names = {key, *self._folder_names, bundle.project.title} if bundle and bundle.secret else set()
+        with transaction(db):
+            self._affect(headers.remember(db, key, outcome.learnt_headers))
+            concealed = learning.conceal(db, key, outcome.confidential_files)
+            # A project that has gone stays as secret as it was.
+            changed = bundle is not None and secrecy.record_names(db, key, names)
+            if concealed or (changed and (not first_run or prices.projects_named(names))):
+                self._affect(secrecy.tell_others(db, key))
+
+    def _affect(self, others: list[str]) -> None:
+        self._result = replace(self._result, affected_projects=(*self._result.affected_projects, *others))
 
     def _stored_lineage(self, outcome: Outcome, blobs: Blobs) -> str:
         """Most runs change no line and no note, and share the lineage of the run before."""
@@ -160,6 +191,8 @@ class ProjectUpdate:
             versions=runs.versions(),
             folder=sources.folder,
             folder_names=sources.folder_names,
+            withheld=self._withheld,
+            reprice=before is not None and not set(self._withheld) <= set(before.withheld),
         )
         run = f"{number:05d}-{sha256(json.dumps([self._name, self._snapshot.digest]).encode())[:8]}"
         return stored, stored.inputs(db, sources, run, self._clock.timestamp(), partial(learning.recall, db))
@@ -177,13 +210,13 @@ class ProjectUpdate:
                 message = own_fault(error)
         return pipeline.failed(inputs, message)
 
-    def _publish(self) -> None:
+    def _publish(self, secrets: Secrets) -> None:
         db, outbox = self._db, self._job.workspace.outbox
         state = projects.state(db, self._name)
         if self._latest and self._outcome and self._job.due(db, state, self._snapshot.digest).publish:
             put_in_place(outbox, state)
             prune(db, outbox / state.folder, self._name, state.run - self._job.settings.keep_runs)
-            write_packet(db, outbox, self._latest, self._outcome)
+            write_packet(db, outbox, self._latest, self._outcome, secrets)
             runs.set_published(db, self._name)
 
 

@@ -22,6 +22,8 @@ from savefold.common.values import DateOrder
 from savefold.tables.dates import date_orders, dates_of
 from savefold.tables.words import normalise_words, word_list
 
+_ALIKE = 5
+"""Offers for the same work, or a budget and its outcome, are within this factor of each other."""
 _FIGURES = ("quantity", "unit_price", "amount")
 
 
@@ -39,6 +41,8 @@ class SettledColumns:
     currencies: set[str]
     scale: Decimal
     date_order: DateOrder | None
+    marks: Mapping[Column, str]
+    """The decimal mark of each column of numbers."""
 
     @property
     def vague(self) -> bool:
@@ -60,6 +64,21 @@ class SettledColumns:
             return {}
         names = {role: self.grid.call(column) if column else "none" for role, column in self.given.items()}
         return {self.grid.signature: names}
+
+    @property
+    def chose_between_offers(self) -> bool:
+        """Whether a column that the answer leaves aside is as good as its own."""
+
+        def size(column: Column) -> Decimal:
+            return sum(
+                (abs(each) for each in column.numbers(self.marks.get(column, ".")) if each), Decimal(0)
+            )
+
+        named = (*self.given.values(), *self.layout.roles.values())
+        taken = {part for column in named if column for part in (column, *column.parts)}
+        others = (each for each in self.marks if each not in taken and each.role not in ("code", "date"))
+        chosen = [size(column) for column in (self.layout.amount, self.layout.price) if column]
+        return any(own / _ALIKE <= other <= own * _ALIKE for other in map(size, others) for own in chosen)
 
     def notices(self, scale: Decimal, costs: ReadingInstructions) -> Iterator[str]:
         layout = self.layout
@@ -113,6 +132,7 @@ def settle_columns(
         currencies,
         scale,
         costs.date_order or _date_order(grid, roles.get("date")),
+        numeric.marks,
     )
 
 
