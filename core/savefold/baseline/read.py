@@ -53,7 +53,12 @@ def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
             ),
             *files.notices,
         ),
-        {key: value for each in readings.values() for key, value in each.learnt.items()},
+        {
+            key: value
+            for each in readings.values()
+            for key, value in each.learnt.items()
+            if key not in each.choices
+        },
         tuple(files.facts),
         tuple(account for each in readings.values() for account in each.accounts),
     )

@@ -81,6 +81,7 @@ def joined(readings: Sequence[Reading], notices: Sequence[str] = ()) -> Reading:
         set().union(*(reading.currencies for reading in readings)),
         [*(notice for reading in readings for notice in reading.notices), *remarks],
         learnt={key: value for reading in readings for key, value in reading.learnt.items()},
+        choices=frozenset().union(*(reading.choices for reading in readings)),
         days=frozenset().union(*(reading.days for reading in readings)),
     )
 
