@@ -226,6 +226,13 @@ def test_a_rejection_that_has_lapsed_says_so_and_retires_no_later_promotion(offi
     assert office.promoted() == [new["id"]]
 
 
+def test_a_deferral_holds_to_its_date_when_a_rejection_beside_it_lapses(office, stone):
+    office.drop(stone, "deferred", expert="second", until="2999-01-01")
+    office.judge(stone, "rejected")
+    costs(office, CUT)
+    assert (office.proposals(), state(office)) == ([], "deferred")
+
+
 def test_two_versions_that_are_both_approved_are_promoted_once(office, stone):
     costs(office, TOUCHED)
     [new] = office.proposals()

@@ -259,7 +259,7 @@ class _Case:
 
     def _conclude_objections(self, objections: Sequence[ReceivedVerdict], approved: Proposal | None) -> None:
         """`approved` is a promoted or held proposal, where such ones cover all that these are about."""
-        last = max(objections, key=lambda e: (e.verdict.decision == "rejected", not self._ended(e), e.number))
+        last = max(objections, key=lambda e: (not self._ended(e), e.verdict.decision == "rejected", e.number))
         until = last.verdict.until if last.verdict.decision == "deferred" else None
         standing = approved or last.seen.but(
             state=last.verdict.decision,
