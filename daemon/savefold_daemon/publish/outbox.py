@@ -1,5 +1,6 @@
 """A project's folder in the outbox follows its bundle. It moves in two steps, so names can be swapped."""
 
+import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -19,7 +20,7 @@ def set_aside(outbox: Path, project: ProjectState) -> None:
         suppress(FileNotFoundError),
         directory(outbox, *parents, create=False) as parent,
     ):
-        if name in parent.names():
+        if os.path.lexists(outbox / project.folder):
             _remove_aside(outbox, project)
             parent.move(name, top, _aside(project))
     for emptied in parents:
@@ -32,7 +33,7 @@ def put_in_place(outbox: Path, project: ProjectState) -> None:
         return
     *parents, name = project.folder.split("/")
     with directory(outbox) as top, directory(outbox, *parents) as parent:
-        if name not in parent.names():
+        if not os.path.lexists(outbox / project.folder):
             top.move(_aside(project), parent, name)
     _remove_aside(outbox, project)
 
