@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from savefold.common.problems import Notice, Question
 from savefold.common.values import Per, Value, digest
@@ -29,6 +29,35 @@ class Source(NamedTuple):
         return f"{self.file}{sheet}{f', row {self.row}' if self.row else ''}"
 
 
+ChargeKind = Literal["regular", "correction", "purchase"]
+"""Only a regular charge shows what period is covered, and is scaled to a year."""
+
+
+class Charge(NamedTuple):
+    """One dated amount, as it was billed or paid."""
+
+    start: datetime.date
+    amount: Decimal
+    source: Source
+    end: datetime.date | None = None
+    """The last day that it pays for, itself included. A payment has only its date."""
+    quantity: Decimal | None = None
+    unit: str = ""
+    supplier: str = ""
+    reference: str = ""
+    account: str = ""
+    """Whose bills cover a period together, such as a billing account. Each has its own run rate."""
+    resource: str = ""
+    """Its meter, or its resource in a cloud."""
+    kind: ChargeKind = "regular"
+    row: str = ""
+    """The id of its row among the baseline's `rows`. A cloud export's rows are not kept."""
+
+    @property
+    def month(self) -> str:
+        return f"{self.start.year:04}-{self.start.month:02}"
+
+
 class Line(NamedTuple):
     id: str
     description: str
@@ -42,11 +71,13 @@ class Line(NamedTuple):
     category: str = ""
     per: Per = "once"
     to_year: float = 1.0
-    """What scales the period that a billing export covers to a year."""
+    """What turns the amount into a yearly cost. In a series longer than a year it is below 1."""
     attributes: Mapping[str, str] = NO_ATTRIBUTES
     """The text of other columns, such as `supplier`, `reference` and `service`."""
     date: datetime.date | None = None
     """When the cost arose. It is None where the file does not say, or leaves day and month in doubt."""
+    charges: tuple[Charge, ...] = ()
+    """In a series, what the amount is the sum of, oldest first."""
 
     @property
     def supplier(self) -> str:
@@ -120,10 +151,19 @@ class Baseline:
     """Answers about column meanings in this bundle, to remember for other files."""
     facts: tuple[StatedAmount, ...] = ()
     accounts: tuple[Account, ...] = field(default=(), compare=False, repr=False)
+    rows: tuple[Line, ...] = field(default=(), repr=False)
+    """The rows that a series' lines are made of. A measure may name one, as for a charge paid twice."""
 
     @cached_property
     def by_id(self) -> Mapping[str, Line]:
-        return {line.id: line for line in self.lines}
+        return {line.id: line for line in (*self.rows, *self.lines)}
+
+    @cached_property
+    def as_read(self) -> tuple[Line, ...]:
+        """The same money as `lines`, row by row wherever the rows are kept."""
+        if not self.rows:
+            return self.lines
+        return (*self.rows, *(line for line in self.lines if not (line.charges and line.charges[0].row)))
 
     @cached_property
     def totals(self) -> Mapping[Per, Decimal]:

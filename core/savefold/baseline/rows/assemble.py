@@ -98,6 +98,7 @@ def build_lines(
         (float(times.get(at) or 1) for at in every) if times else repeat(1.0),
         _attributes(rows, sections, dates),
         map(dates.get, rows.texts("date")) if dates else repeat(None),
+        repeat(()),
         strict=False,
     )
     return list(map(partial(tuple.__new__, Line), compress(fields, counted)))

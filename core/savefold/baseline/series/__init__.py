@@ -1,0 +1,1 @@
+"""Files that arrive month after month, as one baseline."""
