@@ -160,6 +160,15 @@ def test_a_matching_row_does_not_bring_a_rejected_rule_back(tmp_path):
     assert list(of_kind(office, name, "occupancy-control")) == ["rejected"]
 
 
+def test_a_rejection_of_what_was_approved_and_carried_out_keeps_it_from_being_offered(tmp_path):
+    office = road(tmp_path)
+    judged = office.proposal()
+    office.judge(judged)
+    costs_become(office, COSTS.replace("4300,m3,215,924500", "3870,m3,215,832050"))
+    assert office.judge(judged, "rejected", expert="another") == "held"
+    assert [(p["id"], p["state"]) for p in office.packet()["proposals"]] == [(judged["id"], "held")]
+
+
 def test_an_expert_can_have_an_edited_rejection_offered_again(tmp_path):
     office = road(tmp_path)
     judged = office.proposal()

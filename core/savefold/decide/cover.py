@@ -96,6 +96,8 @@ def counted_elsewhere(promoted: Sequence[Proposal]) -> dict[str, dict[str, str]]
 
 def _binds(decision: Proposal, evidence: ProjectEvidence, today: date) -> bool:
     if decision.state == "held":
+        if any(said.decision == "rejected" for said in decision.verdicts):
+            return not lapsed(decision, evidence)
         return evidence.digest_of(decision.lines) == decision.lines_digest
     if decision.state == "deferred" and decision.until:
         return today < decision.until
