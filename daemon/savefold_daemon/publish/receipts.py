@@ -24,6 +24,8 @@ _BATCH = 200
 
 def receipt_name(name: str) -> str:
     """A name too long to take the suffix is cut, and marked so that it stays its own."""
+    if name.isascii() and len(name) + len(SUFFIX) <= _NAME_MAX:
+        return name + SUFFIX
     folder, _, leaf = os.fsencode(name).rpartition(b"/")
     if len(leaf) + len(SUFFIX) > _NAME_MAX:
         leaf = leaf[:200].decode(errors="ignore").encode() + b"-%08x" % zlib.crc32(leaf)

@@ -1,7 +1,7 @@
 """Settles a project's verdicts: standings, promotions, receipts and what is taught."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from sqlite3 import Row
 
 from savefold.decide.adopt import with_keys
@@ -47,10 +47,16 @@ def settle_project(db: Db, project: str, current: CurrentProject, at: str) -> No
                 projects.make_due(db, [project])
 
 
+@lru_cache(maxsize=4096)
+def _parsed(body: str) -> Verdict:
+    """Each settlement reads all of a project's verdicts again."""
+    return Verdict.model_validate_json(body)
+
+
 def _received(row: Row, seen: Proposal) -> ReceivedVerdict:
     return ReceivedVerdict(
         number=row["number"],
-        verdict=Verdict.model_validate_json(row["body"]),
+        verdict=_parsed(row["body"]),
         seen=seen,
         issued=row["issued"],
         received=row["received"],
