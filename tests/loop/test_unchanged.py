@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 from savefold import pipeline
 
 
@@ -11,3 +14,9 @@ def test_unchanged_input_is_not_even_worked_out_again(office, monkeypatch):
     assert (office.run(), office.run(), calls) == ([], [], [])
     office.write("bundles/road/note.md", "New.")
     assert (office.run(), calls) == (["road"], [1])
+
+
+def test_the_daemon_starts_without_loading_the_readers_or_numpy():
+    script = "import sys, savefold_daemon.cli.reconcile; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"numpy", "savefold.baseline.read"} & set(loaded)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from savefold.baseline.identity import DERIVED
 from savefold.baseline.lines import Line
-from savefold.baseline.read import collector_paused
+from savefold.common.collector import collector_paused
 from savefold.common.text import plain
 from savefold.common.values import Value
 from savefold.tables.units import normal_unit

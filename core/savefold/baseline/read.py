@@ -1,8 +1,6 @@
 """From a bundle to its baseline."""
 
-import gc
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from itertools import chain
 
@@ -15,6 +13,7 @@ from savefold.baseline.sources.sheets import joined
 from savefold.baseline.sources.versions import counted_files, shared_codes
 from savefold.bundle.data import Initiative, ReadingInstructions
 from savefold.bundle.read import Bundle, confidential_files
+from savefold.common.collector import collector_paused
 from savefold.common.problems import Notice, Question
 from savefold.tables.currencies import currency_code, one_currency
 
@@ -62,25 +61,6 @@ def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
         tuple(files.facts),
         tuple(account for each in readings.values() for account in each.accounts),
     )
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """A large table is millions of small objects, which the cycle collector would walk again and again."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            if (
-                gc.get_count()[0] > gc.get_threshold()[0] * gc.get_threshold()[1]
-                and not gc.get_freeze_count()
-            ):
-                # This moves the new objects, unwalked, to the oldest generation, where they would end anyway.
-                gc.freeze()
-                gc.unfreeze()
-            gc.enable()
 
 
 def _initiative(item: Initiative) -> Line:

@@ -18,10 +18,6 @@ def has_verdicts(db: Db, project: str) -> bool:
     return db.execute("SELECT 1 FROM verdicts WHERE project = ?", (project,)).fetchone() is not None
 
 
-def with_held_verdicts(db: Db) -> set[str]:
-    return {row[0] for row in db.execute("SELECT DISTINCT project FROM verdicts WHERE word = 'held'")}
-
-
 def standings(db: Db, project: str) -> list[str]:
     """The digests of the project's judged proposals."""
     return [

@@ -97,6 +97,10 @@ def refusals(db: Db) -> list[Row]:
     return db.execute(query).fetchall()
 
 
+def with_held_verdicts(db: Db) -> set[str]:
+    return {row[0] for row in db.execute("SELECT DISTINCT project FROM verdicts WHERE word = 'held'")}
+
+
 def refused_files(db: Db) -> list[dict[str, str]]:
     """Each with its first reason."""
     reasons = {row["path"]: row["refusal"] for row in reversed(refusals(db)) if row["present"]}

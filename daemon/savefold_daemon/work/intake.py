@@ -16,7 +16,7 @@ from savefold.decide.verdict import MAX_VERDICT_BYTES, FileEntry, Verdict, read_
 from savefold_daemon.config import Settings
 from savefold_daemon.fs import folders
 from savefold_daemon.fs.files import directory, others_can_write
-from savefold_daemon.ledger import chain, decisions, inbox
+from savefold_daemon.ledger import chain, inbox
 from savefold_daemon.ledger.database import Db, note, set_note, sha256, transaction
 from savefold_daemon.ledger.inbox import InboxEntry
 from savefold_daemon.ledger.projects import IF_CHANGED, make_due, require_kept, state
@@ -108,7 +108,7 @@ class Intake:
         if note(self._db, "guard") == self._guard:
             return set()
         set_note(self._db, "guard", self._guard)
-        held = decisions.with_held_verdicts(self._db)
+        held = inbox.with_held_verdicts(self._db)
         make_due(self._db, held, IF_CHANGED)
         return held
 
