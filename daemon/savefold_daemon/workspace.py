@@ -3,6 +3,7 @@
 import hashlib
 import os
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from savefold import __version__
@@ -40,22 +41,22 @@ class Workspace:
             state_dir = os.environ.get("SAVEFOLD_STATE_DIR") or state_dir
         return cls(root, root / Path(state_dir).expanduser())
 
-    @property
+    @cached_property
     def bundles(self) -> Path:
         return self.root / "bundles"
 
-    @property
+    @cached_property
     def inbox(self) -> Path:
         return self.root / "inbox"
 
-    @property
+    @cached_property
     def outbox(self) -> Path:
         return self.root / "outbox"
 
-    @property
+    @cached_property
     def shared(self) -> Path:
         return self.root / "shared"
 
-    @property
+    @cached_property
     def ledger(self) -> Path:
         return self.state / "ledger.sqlite"

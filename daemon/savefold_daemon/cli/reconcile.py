@@ -21,7 +21,7 @@ from savefold_daemon.cli.options import (
 )
 from savefold_daemon.clock import Clock
 from savefold_daemon.ledger.database import reading
-from savefold_daemon.ledger.projects import states
+from savefold_daemon.ledger.projects import statuses as project_statuses
 from savefold_daemon.watch import service
 from savefold_daemon.work.intake import open_to_all
 from savefold_daemon.work.jobs import JobResult
@@ -118,9 +118,7 @@ def run(*projects: str, root: Root = HERE, json: Json = False) -> int:
     with _reporting() as progress:
         troubles = service.one_pass(workspace, settings, only, progress)
     with reading(workspace.ledger) as db:
-        live = {
-            p.folder: p.status for p in states(db).values() if p.present and p.folder in (only or [p.folder])
-        }
+        live = {name: status for name, status in project_statuses(db).items() if not only or name in only}
     statuses = Counter(live.values())
     unfinished = {name: status for name, status in live.items() if status != "complete"}
     if json:

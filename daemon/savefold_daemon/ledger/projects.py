@@ -175,7 +175,14 @@ def state(db: Db, name: str) -> ProjectState:
 
 
 def states(db: Db) -> dict[str, ProjectState]:
-    return {row[0]: ProjectState(*row) for row in db.execute("SELECT * FROM projects")}
+    rows = db.execute("SELECT * FROM projects")
+    rows.row_factory = None  # Plain tuples take half the time.
+    return {row[0]: ProjectState._make(row) for row in rows}
+
+
+def statuses(db: Db) -> dict[str, str]:
+    """Of the projects in bundles/, by folder."""
+    return dict(db.execute("SELECT folder, status FROM projects WHERE present").fetchall())
 
 
 def update(db: Db, name: str, **columns: object) -> None:
