@@ -72,6 +72,13 @@ def test_a_stamped_cost_file_is_read_but_not_sent_until_the_author_says(desk):
     assert desk.calls() > 0
 
 
+def test_a_footer_in_a_suppliers_mail_stops_no_proposal(desk):
+    desk.project(costs=f"{HEADER}05.2,Confidential high-security shredding,4300,kg,2,8600\n", less=measure())
+    assert desk.calls() > 0
+    desk.write("bundles/road/mail.txt", "Thanks.\n\nCONFIDENTIAL: This mail is for its addressee.\n")
+    assert (desk.calls(), len(desk.proposals())) == (0, 1)
+
+
 def written_about(office, project, *words):
     """The files that show one project, and hold one of the words."""
     folders = (office.root / "outbox" / project, office.root / "bundles" / project / "verdicts")
@@ -98,6 +105,17 @@ def test_a_confidential_project_is_no_comparable_even_if_it_is_seen_last(tmp_pat
     office.project("zebra")
     close(office)
     office.run()
+    assert "7 other projects" in office.proposal("Check the price of Stone")["workings"]
+    assert written_about(office, "road", "zebra", "93.77") == []
+
+
+def test_a_pass_over_one_project_heeds_a_secret_that_no_run_has_seen(tmp_path):
+    office = Office(tmp_path)
+    with_prices(office)
+    office.project()
+    office.project("zebra")
+    close(office)
+    assert office.run("road") == ["road"]
     assert "7 other projects" in office.proposal("Check the price of Stone")["workings"]
     assert written_about(office, "road", "zebra", "93.77") == []
 

@@ -21,15 +21,15 @@ _STAMP = (
     rf"(?:(?:strictly|highly|streng\w*|company|commercial|private|privileged|and|&)\W+)*{_SECRET}(?<!ity)"
 )
 _YES = r"(?:true|yes|y|on|1|ja|oui)\b"
-_MARKS = r"[ \t*_`\"']*"
+_MARKS = r"[ \t*_`\"']{0,8}"
 _MAY_BE_SECRET = re.compile(r"onf[ií]d|vertr[ao]u|fortrolig", re.IGNORECASE)
 _SETTING = re.compile(
-    rf"^[^\w\n]*_*(?:{_SECRET}(?<!ity){_MARKS}[:=]{_MARKS}(?P<value>\w+)"
-    rf"|{_SECRET}{_MARKS}[ \t|,;:=]+{_MARKS}(?:{_YES}[^\w\n]*$|high|strict|secret|restricted)"
+    rf"^[^\w\n]*_*(?:{_SECRET}{_MARKS}[ \t|,;:=]++{_MARKS}(?:{_YES}|high|strict|secret|restricted)[^\w\n]*$"
     rf"|(?:classification|sensitivity|status|{_SECRET}){_MARKS}[:=]{_MARKS}{_STAMP})"
-    rf"|(?<![`\w]){_SECRET}[\"']?[ \t]*[:=][ \t\"']*{_YES}",
+    rf"|(?<![`\w]){_SECRET}[*\"']*[ \t]*[:=][ \t*\"']*{_YES}(?<!\bon)(?<!1)",
     re.IGNORECASE | re.MULTILINE,
 )
+_LABEL = re.compile(rf"^[^\w\n]*_*{_STAMP}{_MARKS}[:=]{_MARKS}(\w+)", re.IGNORECASE | re.MULTILINE)
 _STATEMENT = re.compile(
     rf"\b(?:this|the) (?:whole |entire )?(?:project|bundle|folder)\s+(?:is|remains)\s+{_STAMP}", re.IGNORECASE
 )
@@ -41,7 +41,7 @@ _SECRET_KEY = re.compile(rf"(?:x\W|is[\W_]?|project[\W_])?(?:{_SECRET}|secret)(?
 OPEN = (*NO, "n", "none", "null", "public", "open", "low", "normal", "unrestricted")
 
 _CODE_BLOCK = re.compile(r"^(```|~~~).*?^\1", re.MULTILINE | re.DOTALL)
-_KEY = re.compile(r"^[\s{\\]*\"?(\w+)\"?[ \t]*:[ \t\"']*(\w*)", re.MULTILINE)
+_KEY = re.compile(r"^[ \t{\\]*\"?(\w+)\"?[ \t]*:[ \t\"']*(\w*)", re.MULTILINE)
 _FIGURE_KEYS = {name: model.FIGURES for name, model in DATA_TYPES.items()} | {"measure": {"effects"}}
 _NEEDS_TYPE = {"constraint": {"protected", "max_reduction", "min_quantity"}, "measure": {"effects"}}
 _SET_ASIDE = (".orig", ".old", ".disabled", ".off", ".backup", ".example", ".template")
@@ -60,13 +60,14 @@ def head(data: bytes) -> str:
 
 def states_confidential(text: str) -> bool:
     """Whether it has the words of the setting, as against prose that has the word."""
-    found = _SETTING.finditer(text) if _MAY_BE_SECRET.search(text) else ()
-    return any(plain(each["value"] or "yes") not in OPEN for each in found)
+    return bool(_MAY_BE_SECRET.search(text) and _SETTING.search(text))
 
 
 def is_stamped(text: str) -> bool:
-    """Whether a line has nothing but a mark such as CONFIDENTIAL."""
-    return bool(_MAY_BE_SECRET.search(text) and _STAMPED.search(text))
+    """Whether a line is a mark such as CONFIDENTIAL, or starts with one and a colon."""
+    if not _MAY_BE_SECRET.search(text):
+        return False
+    return bool(_STAMPED.search(text)) or any(plain(word) not in OPEN for word in _LABEL.findall(text))
 
 
 def claims_secrecy(note: Concept, hidden: bool, project: Project) -> bool:
