@@ -36,6 +36,7 @@ bench: $(READY)
 
 soak: $(READY)
 	$(BIN)/python -m tests.soak
+	SAVEFOLD_TEST_SEED=$(SEED) SAVEFOLD_TEST_LIVES=100 $(BIN)/pytest -q tests/life/test_machine.py
 
 # One capped pass against the hosted model. Needs ANTHROPIC_API_KEY, and spends real money.
 live: $(READY)
