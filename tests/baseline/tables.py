@@ -195,6 +195,22 @@ READABLE = {
         "Spend over £25,000\t\t\nSupplier\tAmount\tNote\nA\t189,979.74\nB\t58,335.77\nC\t26,000.00",
         [189979.74, 58335.77, 26000],
     ),
+    "rand": ("Item,Amount\nPaint,R 1 200\nBrushes,R350\nLadder,R2 400.50", [1200, 350, 2400.5]),
+    "codes that look like rand": ("Part,Place,Qty,Rate\nResistor,R1,2,10\nResistor,R12,3,5", [20, 15]),
+    "rough amounts, and a total in words": (
+        "Item,Amount\nRent,~$1000\nAudit,$900\nTotal,about $1900 (1750 euros)",
+        [1000, 900],
+    ),
+    "thousands as the currency writes them at home": (
+        "Item,Amount\nRent,2.815 €\nFees,1.365 €",
+        [2815, 1365],
+    ),
+    "rupiah": ("Item,Amount\nRelay,Rp 25.000\nMotor,Rp 1.500", [25000, 1500]),
+    "months that were rounded apart from their total": (
+        "Item,Jan,Feb,Total\nRent,631,770,1.400\nFood,139,38,176\nBus,265,83,349",
+        [1400, 176, 349],
+    ),
+    "options that a total adds up": ("Option,Cost\nTow bar,450\nRoof rack,120\nTotal,570", [450, 120]),
     "a separator line from Excel": ("sep=;\r\ndescription;amount\r\nA;1\xa0500,50\r\n", [1500.5]),
 }
 
@@ -208,6 +224,10 @@ DOUBTFUL = {
     "two currency signs": ("description,amount\nRock,$100\nSand,€250", "never added"),
     "two currency codes": ("description,amount,currency\nRock,100,USD\nSand,250,EUR", "never added"),
     "words for an amount": (TWO + "3,Rig,,,,TBD", "F4 is 'TBD'"),
+    "an amount that a program lost": ("Item,Amount\nRent,100\nPower,NaN\nFees,55", "B3 is 'NaN'"),
+    "an amount that is not available": (TWO + "3,Rig,,,,n/a", "F4 is 'n/a'"),
+    "a row for each bidder": ("Bidder,Amount\nNorth,4100\nSouth,4350\nEast,3990", "each `Bidder`"),
+    "euros with three decimals or in thousands": ("Item,Amount\nDiode,€1.365\nFuse,€2.815", "decimal mark"),
     "an unquoted comma in text": (TWO + "3,Sand, fine,4,m3,50,200", "more cells than the header"),
     "an unquoted comma in a number": ("Item,Amount\nRent,1,200\nPower,300", "more cells than the header"),
     "a stray quote": (CLEAN + '1,"Rock,10,m3,10,100\n2,Sand,4,m3,50,200\n', "quotation mark"),

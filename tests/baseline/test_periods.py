@@ -121,8 +121,10 @@ def test_raw_cells_are_kept_far_down_a_long_table():
 
 def test_a_sum_of_columns_keeps_the_period_of_each():
     text = "Item,One-off cost,Monthly cost\nDesks,450,\nRent,,100\nPower,,35"
-    assert periods(answered(text)[-1]) == [ONCE, MONTHLY, MONTHLY]
-    assert "different periods" in answered(text + "\nPhone,20,7")[-1].questions[0].message
+    assert periods(answered(text)[0]) == [ONCE, MONTHLY, MONTHLY]
+    both = answered(text + "\nPhones,1200,80")[0]
+    assert periods(both)[3:] == [ONCE, MONTHLY] and [line.amount for line in both.lines[3:]] == [1200, 80]
+    assert "come to 2,580 a year" in both.notices[0].message
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,43 @@ def test_unmarked_income_among_the_costs_is_a_question():
     assert [choice.total for choice in question.candidates] == [112, 147]
 
 
+def first_answer(text):
+    return read({"costs.csv": text}).questions[0].candidates[0].concept
+
+
+@pytest.mark.parametrize(
+    ("rows", "total"),
+    [
+        ("Roof,8300\nExtras,TBD\nExtras,400", 8700),
+        ("Rock,110\nSand,205\nPipe,8\nRock,110\nSand,205\nPipe,8", 323),
+    ],
+)
+def test_an_answer_about_rows_that_share_a_name_outlasts_a_row_inserted_above(rows, total):
+    answer = first_answer(f"Item,Amount\n{rows}")
+    edited = read({"costs.csv": f"Item,Amount\nSurvey,900\n{rows}", "a.md": answer})
+    assert (edited.questions, edited.total) == ((), total + 900)
+
+
+def test_a_row_left_out_for_want_of_an_amount_is_not_dropped_once_it_has_one():
+    text = "Item,Amount\nRoof,8300\nWindows,TBD\nDoors,1750"
+    (question,) = read({"costs.csv": text.replace("TBD", "5000"), "a.md": first_answer(text)}).questions
+    assert "`Windows with TBD`" in question.message and "remove the name" in question.message
+
+
+def test_a_notice_names_the_row_that_a_number_in_an_answer_leaves_out():
+    answer = "---\ntype: costs\nfile: costs.csv\nleave_out: row 3\n---\n"
+    (notice,) = read({"costs.csv": TWO, "a.md": answer}).notices
+    assert "left out by an answer: row 3 (Sand)" in notice.message
+
+
+def test_new_income_in_a_card_export_is_asked_about_again():
+    text = "Description,Amount\nShop,-12.50\nThanks,300\nFuel,-40.10\nLunch,-4.10\n"
+    files = {"costs.csv": text + "Thanks again,20", "a.md": first_answer(text)}
+    (question,) = read(files).questions
+    totals = [read(files | {"a.md": choice.concept}).total for choice in question.candidates]
+    assert totals == [Decimal("56.7"), Decimal("36.7")]
+
+
 def test_a_status_column_stays_with_its_line():
     baseline = read({"costs.csv": "Item,Amount,Stage\nRock,100,Contracted\nSand,250,"})
     assert [line.attributes for line in baseline.lines] == [{"status": "Contracted"}, {}]

@@ -100,3 +100,15 @@ def test_every_candidate_that_shows_a_total_gives_it_once_saved(seed):
             baseline = read(files | {"answer.md": choice.concept})
             total = float(sum(baseline.totals.values()))
             assert (baseline.questions, total) == ((), pytest.approx(choice.total))
+
+
+def test_a_summary_shows_that_tables_add_up_even_if_one_has_a_single_line():
+    tables = [
+        ["Motor|640", "Relay|25"],
+        ["Travel|75", "Printing|110"],
+        ["Contingency|85"],
+        ["Hardware|665", "Running|185", "Contingency|85", "Total|935"],
+    ]
+    note = "\n\n".join("\n".join(["Item|Amount", "---|---", *rows]) for rows in tables)
+    baseline = read({"budget.md": note, "a.md": "---\ntype: costs\nfile: budget.md\n---\n"})
+    assert (baseline.questions, baseline.total, len(baseline.lines)) == ((), 935, 5)

@@ -21,7 +21,7 @@ from savefold.baseline.rows.assemble import (
 from savefold.baseline.rows.choice import RowChoice, RowReading, choose
 from savefold.baseline.rows.figures import read_rows
 from savefold.baseline.rows.kinds import RowKind
-from savefold.baseline.rows.recurrence import recurrence
+from savefold.baseline.rows.recurrence import on_scaling, recurrence, split_by_period
 from savefold.baseline.rows.scales import scale_of_totals
 from savefold.baseline.rows.statements import find_statement
 from savefold.baseline.rows.table import Rows, RowWords
@@ -54,6 +54,8 @@ class Resolver:
         questions.ask_about_prices(chosen, answered=bool(costs.columns))
         if not costs.scale and not chosen.table.rows.grid.table.signed:
             questions.ask_about_signs(chosen.table)
+        elif scale < 0:
+            questions.ask_about_new_income(chosen.table)
         table = with_final_amounts(chosen.table, _named(words, costs, "trust_total"))
         times, periods = ({}, []) if costs.recurs == "once" else recurrence(table, numeric, columns.given)
         if costs.recurs:
@@ -63,15 +65,18 @@ class Resolver:
         yearly = chosen.statement is not None and chosen.statement.result is not None
         sections, closed = sections_of(table)
         table = in_section(table, sections, costs.section) if costs.section else table
+        per = costs.recurs or self.recurs or ("yearly" if yearly else "once")
+        lines = build_lines(table, sections, per, times, costs.but(date_order=columns.date_order))
+        if times:
+            lines = split_by_period(lines, table.rows, numeric, per, costs.recurs)
         said = {
             Topic.COLUMNS: columns.notices(scale, costs),
             Topic.TOTALS: () if costs.trust_total else remarks.on_totals(chosen),
             Topic.ROWS: (*remarks.on_products(chosen.table, repriced), *remarks.on_rows(chosen)),
-            Topic.PERIODS: periods,
+            Topic.PERIODS: (*on_scaling(lines, table.rows, times), *periods),
         }
-        per = costs.recurs or self.recurs or ("yearly" if yearly else "once")
         reading = Reading(
-            build_lines(table, sections, per, times, costs.but(date_order=columns.date_order)),
+            lines,
             [account(table, chosen, scale)],
             currencies,
             [Remark(topic, f"{self.grid.place}: {text}") for topic in said for text in said[topic]],
@@ -93,8 +98,8 @@ def _named(rows: RowWords, costs: ReadingInstructions, key: str) -> list[int]:
     for name in found:
         if not found[name]:
             raise Ambiguous(
-                f"{costs.concept_file} names the row `{name}`, which is not there. Give a "
-                "description, a code, or `row 12`."
+                f"{costs.concept_file} names the row `{name}`, which is not there. If it has changed or "
+                "gone, remove the name. Otherwise give a description, a code, or `row 12`."
             )
     return [at for positions in found.values() for at in positions]
 

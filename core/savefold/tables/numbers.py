@@ -93,7 +93,7 @@ def _affixes(before: str, after: str) -> tuple[int, str | None, bool] | None:
     if text.count("(") != text.count(")") or text.count("-") > 1:
         return None
     factor = -1 if "-" in text or ("(" in before and ")" in after) else 1
-    currency, letters = None, word_list("money")["letters"]
+    currency, letters, prefixes = None, word_list("money")["letters"], word_list("money")["prefixes"]
     words = words_in(text)
     for word in words:
         if found := money_word(word):
@@ -102,12 +102,14 @@ def _affixes(before: str, after: str) -> tuple[int, str | None, bool] | None:
             currency = word.upper()
         elif word in letters and word in after.lower() and (word == "k" or len(words) > 1):
             factor *= int(letters[word])
+        elif (prefix := before.strip(" (-~")) in prefixes and len(words) == 1:
+            currency = prefixes[prefix]
         elif word == "cr":
             factor = -abs(factor)
         elif word not in ("dr", "de") or word in before.lower():
             return None
         text = text.replace(word, "", 1)
-    return None if text.strip(' ()+-%.*="') else (factor, currency, "%" in after)
+    return None if text.strip(' ()+-%.*="~≈') else (factor, currency, "%" in after)
 
 
 def is_blank(cell: Cell) -> bool:
@@ -120,7 +122,7 @@ def is_blank(cell: Cell) -> bool:
 
 @lru_cache(maxsize=1)
 def _blanks() -> frozenset[str]:
-    return frozenset(word.strip(".") for word in word_list("money")["blanks"])
+    return frozenset(word.strip(".") for kind in ("blanks", "unknown") for word in word_list("money")[kind])
 
 
 def marks_in(cells: Iterable[Cell]) -> set[str]:

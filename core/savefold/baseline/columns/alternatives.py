@@ -8,7 +8,7 @@ from savefold.baseline.answers import one_column
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.headers import versions_in
 from savefold.baseline.columns.layouts import Layout
-from savefold.baseline.labels import own_words, says
+from savefold.baseline.labels import is_total, own_words, says
 from savefold.baseline.reading import Ambiguous, Option, listed
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
@@ -67,7 +67,7 @@ def check_alternatives(
         column
         for column in grid.columns
         if column not in skipped
-        and list(words) != [column]
+        and (list(words) != [column] or _names_choices(column))
         and (not column.numeric or column.role in ("variant", "label", ""))
         and len(set(column.cells[:_FIRST_ROWS])) <= _MOST_VALUES
     ]
@@ -93,14 +93,19 @@ def check_alternatives(
             if _mostly_negative(layout.money, column, rows, spending):
                 label, keys["scale"] = f"{label}, as positive amounts", "-1"
             options = [(label, keys)]
-        elif _holds_alternatives(column, values, layout, roles, words, rows):
-            problem = f"the same items stand once for each `{column.title}`"
+        elif list(words) == [column] or _holds_alternatives(column, values, layout, roles, words, rows):
+            problem = f"it gives the costs once for each `{column.title}`"
             options = [(f"{column.title}: {value}", {"where": {name: (value,)}}) for value in values]
         else:
             continue
         if column.numeric or not layout.quantity or column.role not in _CHOOSERS:
             options.append(("All of the rows, added together", {"where": {name: present}}))
         raise Ambiguous(f"{problem}. Which rows are the baseline?", options)
+
+
+def _names_choices(column: Column) -> bool:
+    """A table that ends in a total has added them up itself."""
+    return normalise_words(column.name) in word_list("headers")["choices"] and not is_total(column.texts[-1])
 
 
 def _are_years(values: Sequence[str]) -> bool:

@@ -11,6 +11,7 @@ from savefold.baseline.columns.products import adds_up
 from savefold.baseline.labels import is_total, says, starts
 from savefold.baseline.reading import Ambiguous, Unpriced, listed
 from savefold.tables.currencies import currencies_in
+from savefold.tables.frequency import times_a_year
 from savefold.tables.numbers import figure
 from savefold.tables.table import text_of
 from savefold.tables.words import normalise_words
@@ -55,7 +56,8 @@ def _which_figures(numeric: NumericColumns, layouts: Sequence[Layout]) -> Ambigu
     options = [layout.option(grid) for layout in layouts]
     if not (bidders or history) and (added := _added_up(numeric, layouts)):
         months = all(is_part_of_a_year(each.name) for each in columns)
-        options.insert(0 if months else len(options), added.option(grid))
+        set_up = any(times_a_year(each.title) == 0 for each in columns)
+        options.insert(0 if months or set_up else len(options), added.option(grid))
     ask = "Whose prices are" if bidders else "Which year or column is" if dated else "Which is"
     return Ambiguous(f"{len(layouts)} sets of figures stand side by side. {ask} the baseline?", options)
 

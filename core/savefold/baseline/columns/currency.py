@@ -154,4 +154,5 @@ def _named_by(signs: Sequence[str]) -> Sequence[str]:
 
 
 def _currency(sign: str) -> str:
-    return min(one_currency(set(currencies_in(sign))), default="") if len(sign) <= _LONGEST_SIGN else ""
+    named = currencies_in(sign) if len(sign) <= _LONGEST_SIGN else ()
+    return min(one_currency(set(named)), default=str(word_list("money")["prefixes"].get(sign, "")))

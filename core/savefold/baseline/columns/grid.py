@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice, zip_longest
 from operator import add, mul, sub
 
-from savefold.baseline.columns.headers import Header, find_headers, meaning
+from savefold.baseline.columns.headers import MONEY, Header, find_headers, meaning
 from savefold.baseline.labels import says
 from savefold.common.values import digest
 from savefold.tables.currencies import currencies_in, scale_in
@@ -33,6 +33,8 @@ _SAMPLE = 80
 _YEARS = range(1990, 2061)
 _DIGITS_OF_A_CODE = 10
 _CODE = re.compile(r"(?=.*\d)\S{1,24}(?: \S{1,8})?|[A-Z]{1,4}\.?|[a-z]\)?")
+_RAND_OR_CODE = re.compile(r"R[ -]?\d+(?:\.\d)*")
+"""`R12` is money only under a header that says so."""
 
 
 def spread(count: int, most: int = _SAMPLE) -> Sequence[int]:
@@ -107,7 +109,8 @@ class Column:
 
     @cached_property
     def numeric(self) -> bool:
-        count = sum(figure(cell) is not None for cell in self.sample)
+        cells = [cell for cell in self.sample if self.role in MONEY or not _RAND_OR_CODE.fullmatch(str(cell))]
+        count = sum(figure(cell) is not None for cell in cells)
         return count > 0 and count >= len(self.sample) * (0.3 if self.exact else 0.6)
 
     @cached_property

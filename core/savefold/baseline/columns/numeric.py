@@ -66,7 +66,12 @@ class NumericColumns:
             foreign = bool(custom and custom.mark == used and not hundreds)
             return other if separator != ";" and (english or (column.scale == 1 and not foreign)) else None
         usual = custom.mark == other if custom else hundreds
-        return other if separator == ";" and column.scale == 1 and usual else None
+        texts = [str(cell).strip() for cell in column.sample if _reads_either_way(cell)]
+        # `2.800 €` and `Rp 2.800` are written as at home. English writes `€2.800`, and means decimals.
+        at_home = custom and column.has_currency and not any(text.startswith(("€", "EUR")) for text in texts)
+        # What pads `1.400` to three decimals would not leave `534` without any.
+        padded = hundreds and column.role == "amount" and any(text.endswith("0") for text in texts)
+        return other if column.scale == 1 and usual and (separator == ";" or at_home or padded) else None
 
     def check_marks(self, columns: Sequence[Column]) -> None:
         for column in reversed(columns):

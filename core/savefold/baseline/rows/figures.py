@@ -16,6 +16,7 @@ from savefold.tables.currencies import money_word, scale_in
 from savefold.tables.numbers import figure, gaps, is_blank, number
 from savefold.tables.table import Cell, text_of
 from savefold.tables.units import is_unit, normal_unit
+from savefold.tables.words import word_list
 
 Numbers = list[Decimal | None]
 _WITH_UNIT = re.compile(r"(.*?\d) ?([^\W\d].*)")
@@ -143,7 +144,7 @@ def _why_no_amount(table: RowWords, at: int, cell: Cell, quantity: Decimal | Non
     names_money = meaning(text).role in MONEY and not any(map(str.isdigit, text))
     if text and (text == table.layout.money.name or names_money):
         return RowKind.HEADER
-    if not is_blank(cell):
+    if not is_blank(cell) or text.lower() in word_list("money")["unknown"]:
         return RowKind.UNREADABLE
     if quantity or text or unit:
         return RowKind.NO_PRICE if quantity else RowKind.NO_AMOUNT

@@ -58,6 +58,7 @@ def ask_about_cells(table: Labelling) -> None:
         for at in unreadable
         if (at < last or not ended or rows.quantities[at] or rows.units[at])
         and (rows.descriptions[at] or rows.codes[at] or rows.quantities[at])
+        and not is_plain_total(rows.name(at))
     ]:
         cells = [
             f"{column.letter}{rows.numbers[at]} is {column.texts[rows.chosen[at]][:40]!r}" for at in broken
@@ -65,7 +66,7 @@ def ask_about_cells(table: Labelling) -> None:
         raise Ambiguous(
             f"the amount in {rows.cite(broken[0])} is not a number: cell {listed(cells, 5)}. Correct "
             "it, or leave the row out.",
-            [(f"Leave out {counted(len(broken), 'row')}", {"leave_out": rows.calls(broken)})],
+            [(f"Leave out {counted(len(broken), 'row')}", {"leave_out": rows.calls(broken, in_full=True)})],
         )
 
 
@@ -100,6 +101,15 @@ def ask_about_signs(table: Labelling) -> None:
         if others := table.rows.calls(at for at, value in enumerate(table.counted) if value > 0):
             options.insert(1, ("Costs, and the other rows are income", {"scale": "-1", "leave_out": others}))
         raise Ambiguous("most of its amounts are negative. Are they costs or credits?", options)
+
+
+def ask_about_new_income(table: Labelling) -> None:
+    """Once an answer has turned the signs and left out some income, more such rows may be income too."""
+    rows = table.rows
+    credits = table.free(at for at, value in enumerate(table.counted) if value < 0)
+    if credits and any(rows.values[at] < 0 for at in table.of(RowKind.ANSWERED)):
+        options = [_option(rows, dict.fromkeys(credits, kind)) for kind in (RowKind.INCOME, RowKind.CREDIT)]
+        raise Ambiguous(f"{rows.cited(credits)} could be a refund, or more income. Which is it?", options)
 
 
 def _option(rows: Rows, labels: Labels) -> Option:

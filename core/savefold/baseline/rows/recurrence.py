@@ -1,15 +1,17 @@
 """Which rows recur, and what scales each to a year."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from savefold.baseline.columns.grid import Column
 from savefold.baseline.columns.headers import MONEY
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.labels import is_plain_total
+from savefold.baseline.lines import Line
 from savefold.baseline.reading import Ambiguous, exact
 from savefold.baseline.rows.labelling import Labelling
 from savefold.baseline.rows.table import Rows
+from savefold.common.values import Per
 from savefold.common.words import counted
 from savefold.tables.frequency import has_word, is_span, times_a_year, without_period
 from savefold.tables.table import text_of
@@ -49,12 +51,6 @@ def recurrence(
         if (source := column or layout.price) and not of_amount:
             _check_counts(rows, {at: times[at] for at in scaled}, source)
     notices = []
-    if scaled:
-        year = sum((rows.amounts[at] or 0) * count for at, count in times.items())
-        notices.append(
-            f"amounts that fall due several times a year are scaled to a year, in {rows.cited(scaled)}. "
-            f"The recurring costs come to {exact(year)} a year."
-        )
     if unknown := [at for at in lines if cells[at] and at not in times]:
         notices.append(
             f"the frequency is not used in {counted(len(unknown), 'row')}, where it is not known or the "
@@ -104,14 +100,48 @@ def _by_header(rows: Rows, numeric: NumericColumns, lines: Sequence[int]) -> dic
     times = {}
     for at in lines:
         found = {said[part] for part in parts if part.numbers(numeric.mark(part))[rows.chosen[at]]}
-        if len(found) > 1:
-            raise Ambiguous(
-                f"{rows.cite(at)} has amounts for different periods, which cannot be added. "
-                "Give each its own row, or choose one column."
-            )
-        if found and (count := found.pop()) is not None:
-            times[at] = count
+        if counts := [count for count in found if count is not None]:
+            times[at] = max(counts)
     return times
+
+
+def split_by_period(
+    lines: list[Line], rows: Rows, numeric: NumericColumns, usual: Per, stated: Per | None
+) -> list[Line]:
+    """A row with amounts for several periods, such as a set-up fee and a rent, gives a line for each."""
+    parts = _terms(rows.layout.money)
+    said = {part: times_a_year(part.title) for part in parts}
+    if len(set(said.values())) < 2:
+        return lines
+    positions, split = dict(zip(rows.numbers, rows.chosen, strict=True)), []
+    for line in lines:
+        at = positions[line.source.row or 0]
+        filled = {part: value for part in parts if (value := part.numbers(numeric.mark(part))[at])}
+        if len({said[part] for part in filled}) < 2:
+            split.append(line)
+            continue
+        factor = line.amount / whole if (whole := sum(filled.values())) else 1
+        split += [
+            line._replace(
+                description=f"{line.description} - {part.title}",
+                amount=value * factor,
+                unit_price=None,
+                per=stated or (usual if said[part] is None else "yearly" if said[part] else "once"),
+                to_year=float(said[part] or 1),
+            )
+            for part, value in filled.items()
+        ]
+    return split
+
+
+def on_scaling(lines: Sequence[Line], rows: Rows, times: Mapping[int, int]) -> Iterator[str]:
+    if scaled := [at for at, count in times.items() if count > 1]:
+        numbers = {rows.numbers[at] for at in times}
+        year = sum(line.cost for line in lines if line.per == "yearly" and line.source.row in numbers)
+        yield (
+            f"amounts that fall due several times a year are scaled to a year, in {rows.cited(scaled)}. "
+            f"The recurring costs come to {exact(year)} a year."
+        )
 
 
 def _of_all(

@@ -46,6 +46,7 @@ def on_rows(reading: RowReading) -> Iterator[str]:
         yield f"not counted: {cited}. To count a row, name it under `keep` in a `costs` concept."
     for text, positions in (
         ("read as a credit, although it has no minus sign", table.of(RowKind.CREDIT)),
+        ("left out by an answer", [at for at in table.of(RowKind.ANSWERED) if rows.values[at]]),
         ("no amount is stated, so quantity x price is used", rows.computed - table.excluded),
         ("not counted, having no price and no amount", table.of(RowKind.NO_PRICE)),
         ("not counted, since the amount is not a number", table.of(RowKind.UNREADABLE)),

@@ -87,18 +87,34 @@ class RowWords:
     def _uses(self) -> Counter[str]:
         return Counter(plain(text) for at in range(len(self)) for text in {self.name(at), self.codes[at]})
 
-    def calls(self, positions: Iterable[int]) -> tuple[str, ...]:
-        """Names for an answer to use, which survive sorting where they can."""
-        names = ((at, self.name(at)) for at in sorted(positions))
+    @cached_property
+    def _full_names(self) -> list[str]:
+        """`Extras with 400`, and `Extras with 400 (2)` for a second such row. No inserted row shifts them."""
+        names, seen = [], Counter[str]()
+        for at, text in enumerate(self.pick(self.layout.money.texts)):
+            name = f"{self.name(at) or 'row'} with {text or 'no amount'}"
+            seen[key := plain(name)] += 1
+            names.append(f"{name} ({seen[key]})" if seen[key] > 1 else name)
+        return names
+
+    def calls(self, positions: Iterable[int], in_full: bool = False) -> tuple[str, ...]:
+        """Names for an answer to use. One that is given in full holds only while the row's amount does."""
+        names = ((at, "" if in_full else self.name(at)) for at in sorted(positions))
         return tuple(
-            name if name and self._uses[plain(name)] == 1 else f"row {self.numbers[at]}" for at, name in names
+            name if name and self._uses[plain(name)] == 1 else self._full_names[at] for at, name in names
         )
 
     def named(self, names: Sequence[str]) -> dict[str, list[int]]:
-        """The rows that each name in an answer refers to: a description, a code, or `row 12`."""
+        """The rows that each name in an answer refers to: a description, a code, a full name or `row 12`."""
         index: dict[str, list[int]] = {}
+        full = self._full_names if any(" with " in plain(name) for name in names) else [""] * len(self)
         for at in range(len(self)) if names else ():
-            for key in {plain(self.name(at)), plain(self.codes[at]), f"row {self.numbers[at]}"}:
+            for key in {
+                plain(self.name(at)),
+                plain(self.codes[at]),
+                plain(full[at]),
+                f"row {self.numbers[at]}",
+            }:
                 index.setdefault(key, []).append(at)
         return {name: index.get(plain(name)) or index.get(f"row {name}", []) for name in names}
 

@@ -70,9 +70,13 @@ def own_money(tables: Sequence[TableReading], in_document: bool) -> Overlap:
                 f"`{table.name}`"
             )
     add_up = False
-    # The smallest first, and of two equal tables the later.
+    wholes = [
+        each for each in counted if _is_whole_of(each, [other for other in counted if other is not each])
+    ]
+    # A summary goes before its parts can be taken for copies of its rows. Then the smallest, and the later.
     for table in sorted(
-        counted, key=lambda each: (max(map(len, each.contents), default=0), -tables.index(each))
+        counted,
+        key=lambda each: (each not in wholes, max(map(len, each.contents), default=0), -tables.index(each)),
     ):
         others = [other for other in counted if other is not table]
         # The same rent in January and in February is no copy.

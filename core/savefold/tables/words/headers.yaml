@@ -60,7 +60,10 @@ roles:
     discount, exchange rate, fx rate, income, revenue, credit, saving, savings, notes, note, remarks, comment, comments, link, url,
     prosent, andel, avvik, rabatt, inntekt, inntekter, kommentar, merknad, prozent, anteil, abweichung, differenz,
     einnahmen, ertrag, ertrage, haben, bemerkung, remise, ecart, taux, recettes, descuento, porcentaje, diferencia, ingresos,
-    desconto, peso, saldo, receita, receitas]
+    kumuliert, kumulierte, akkumulert, cumul, cumule, acumulado, desconto, peso, saldo, receita, receitas]
+# Rows that are described by nothing but such a column may be choices, of which one counts.
+choices: [option, alternative, scenario, configuration, variant, version, bidder, tenderer, alternativ, tilbyder, variante, szenario,
+  bieter, soumissionnaire, opcion, escenario, licitante, opcao, cenario]
 # A header with one of these words names or numbers something, so it is not money.
 labels: [number, num, "no", nr, nummer, numero, id, code, kode, codigo, ref, reference, type, centre, center, area, registration,
   postcode, zip, phone, account, konto, line, item, page, element]

@@ -49,6 +49,9 @@ scales:
 counts: [a, one, two, three, four, five, six, seven, eight, nine, ten, twenty, thirty, forty, fifty, hundred, multi]
 # Letters that are a scale only beside a currency, as in MNOK, k€, TEUR and £m.
 letters: {k: 1000, t: 1000, m: 1000000, mm: 1000000, b: 1000000000}
-# What stands in a cell in place of a number.
-blanks: [n/a, na, n.a., "null", none, nil, nan, incl, incl., included, inkl, inkl., inkludert, inclus, incluido, incluso,
+# Signs that are money only right before a number.
+prefixes: {R: ZAR}
+# What stands in a cell in place of a number that is not known, and in place of one that is nothing.
+unknown: [n/a, na, n.a., "null", nan]
+blanks: [none, nil, incl, incl., included, inkl, inkl., inkludert, inclus, incluido, incluso,
   enthalten, free, gratis, offert, no charge, no bid, rate only, not used]

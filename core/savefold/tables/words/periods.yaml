@@ -12,9 +12,9 @@ times:
   52: [weekly, ukentlig, wochentlich, hebdomadaire, semanal]
 # These are a frequency after `per` or a slash, and otherwise a length of time.
 spans:
-  1: [year, years, yr, annum, ar, jahr, jahre, an, ano, anos]
+  1: [year, years, yr, annum, ar, jahr, jahre, an, ano, anos, год]
   4: [quarter, quarters, kvartal, quartal, trimestre]
-  12: [month, months, mo, mth, mnd, maned, maneder, monat, monate, mois, mes, meses]
+  12: [month, months, mo, mth, mnd, maned, maneder, monat, monate, mois, mes, meses, мес, месяц]
   52: [week, weeks, wk, uke, uker, woche, wochen, semaine, semaines, semana, semanas]
 counts: [quarters, months, maneder, monate, meses, weeks, uker, wochen, semaines, semanas]
 per: [per, pr, pro, je, par, por, al]

@@ -3,7 +3,8 @@ total: [total, grand total, net total, gross total, sub total, sous total, total
   totalsum, delsum, sluttsum, totalpris, totalkostnad, totale, i alt, til sammen, overfort, summe, zwischensumme, gesamtsumme,
   endsumme, nettosumme, bruttosumme, titelsumme, angebotssumme, gesamt, insgesamt, gesamtbetrag, gesamtkosten, gesamtpreis,
   nettobetrag, bruttobetrag, endbetrag, rechnungsbetrag, ubertrag, totaux, montant ht, montant ttc, net a payer, a reporter, suma,
-  totales, base imponible, soma, totais, amount due, balance due, amount payable, totaal, subtotaal, summa]
+  totales, base imponible, soma, totais, amount due, balance due, amount payable, totaal, subtotaal, summa,
+  итого, всего, 合計, 小計, 合计, 小计]
 not_total: [lump sum, provisional sum, cost sum, pc sum, rund sum, contingency sum, total station, estacao total, estacion total,
   station totale, suma alzada]
 # A total that more may follow.
