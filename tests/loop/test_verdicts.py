@@ -124,7 +124,7 @@ def test_an_approval_is_checked_against_todays_files(office, stone, path, text, 
 
 
 def test_an_approval_waits_while_the_bundle_cannot_be_read(office, stone):
-    broken = office.write("bundles/road/project.md", note("project", stage="soon"))
+    broken = office.write("bundles/road/project.md", note("project", discount_rate="soon"))
     assert office.judge(stone, file="v.json") == "held"
     broken.unlink()
     office.run()
