@@ -81,6 +81,8 @@ def save_file(db: Db, found: InboxFile, held: Sequence[InboxEntry]) -> None:
     db.execute("DELETE FROM inbox_entries WHERE path = ?", (found.path,))
     rows = ((found.path, position, *entry) for position, entry in enumerate(held))
     db.executemany("INSERT INTO inbox_entries VALUES (?, ?, ?, ?, ?, ?)", rows)
+    if (arrival := max((entry.arrival for entry in held), default=0)) >= next_arrival(db):
+        set_note(db, "arrival", arrival)
 
 
 def set_absent(db: Db, name: str) -> None:
@@ -121,10 +123,8 @@ def find_proposal(db: Db, proposal: str, figures: str | None = None) -> IssuedPr
 
 
 def next_arrival(db: Db) -> int:
-    """Call it once for the files that are found together."""
-    arrival: int = note(db, "arrival", 0) + 1
-    set_note(db, "arrival", arrival)
-    return arrival
+    """For the files that are found together. It is used up once one of them is saved with new words."""
+    return int(note(db, "arrival", 0)) + 1
 
 
 def verdict(db: Db, number: int) -> Row:

@@ -90,7 +90,7 @@ class Intake:
             projects |= self._under_other_experts()
             verdicts = {file.path: [v for v, _ in file.entries if isinstance(v, Verdict)] for file in files}
             copies = Copies(db, self._inbox, verdicts)
-            arrival = inbox.next_arrival(db) if files else 0
+            arrival = inbox.next_arrival(db)
             for name, dropped in sorted(found.items()):
                 try:
                     if isinstance(dropped, OSError):
@@ -146,7 +146,7 @@ class Intake:
         by_words, entries = {entry.digest: entry for entry in before}, []
         for verdict, raw in dropped.entries:
             if isinstance(verdict, InputError):
-                entries.append(InboxEntry("", arrival, refusal=_storable(str(verdict))))
+                entries.append(InboxEntry("", 0, refusal=_storable(str(verdict))))
                 continue
             digest = verdict.digest
             entry = by_words.get(digest) or InboxEntry(digest, arrival)
