@@ -7,7 +7,6 @@ import sqlite3
 import sys
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import partial
 
 import pytest
 
@@ -24,9 +23,10 @@ STAGES = {
     "edit": lambda office: office.project(costs=COSTS + "9,Seed,1,kg,5,5\n", more=measure("Gravel", "03.1")),
     "approval": lambda office: office.drop(office.proposal(), file="yes.json"),
     "rejection": lambda office: office.drop(office.proposal("Gravel"), "rejected", file="no.json"),
+    "rename": lambda office: (office.root / "bundles/road").rename(office.root / "bundles/street"),
 }
-# Times, inodes, and how often a project was called on.
-INCIDENTAL = {"projects": {"stamp", "calls"}, "inbox": {"stamp", "saved"}}
+# Times, inodes, random identities, and how often a project was called on.
+INCIDENTAL = {"projects": {"stamp", "calls", "sighting", "newest", "identity"}, "inbox": {"stamp", "saved"}}
 
 
 class Crash(BaseException):
@@ -86,7 +86,11 @@ def disk(monkeypatch):
 
     for name in ("write", "fsync", "rename", "mkdir", "unlink"):
         monkeypatch.setattr(os, name, failing(name, getattr(os, name)))
-    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Connection))
+
+    def connect(name, real=sqlite3.connect, **keys):
+        return real(name, factory=sqlite3.Connection if name == ":memory:" else Connection, **keys)
+
+    monkeypatch.setattr(sqlite3, "connect", connect)
     monkeypatch.setattr(Clock, "time", lambda self: NOON.timestamp())
     return disk
 
@@ -101,7 +105,7 @@ def state(office):
         columns = {row[1] for row in ask(office, f"PRAGMA table_info({table})")} - INCIDENTAL.get(
             table, set()
         )
-        where = "WHERE key NOT IN ('shares', 'shared', 'health')" if table == "notes" else ""
+        where = "WHERE key NOT IN ('shares', 'shared', 'health', 'arrival')" if table == "notes" else ""
         listed = ", ".join(f'"{column}"' for column in sorted(columns))
         found[f"table {table}"] = sorted(ask(office, f"SELECT {listed} FROM {table} {where}"), key=repr)
     return found
