@@ -38,9 +38,9 @@ def receipts(workspace: Workspace) -> Iterator[tuple[str, list[str], str]]:
         yield name.removesuffix(SUFFIX), words[1:] or words, text
 
 
-def missing_ledger(db: Db, workspace: Workspace) -> InputError | None:
+def missing_ledger(db: Db | None, workspace: Workspace) -> InputError | None:
     """An empty ledger beside signs of decisions would offer them all again, and overwrite their receipts."""
-    if any_known(db) or note(db, "afresh"):
+    if db is not None and (any_known(db) or note(db, "afresh")):
         return None
     promoted = (f"bundles/{folder}/verdicts/{name}" for folder, name, _ in promotions(workspace))
     judged = (

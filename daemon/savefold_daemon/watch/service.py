@@ -14,7 +14,7 @@ from pathlib import Path
 from savefold.common.errors import InputError
 from savefold_daemon.config import Settings, load
 from savefold_daemon.fs import mounts
-from savefold_daemon.ledger.database import Db, connect, connect_or_empty
+from savefold_daemon.ledger.database import Db, connect
 from savefold_daemon.publish.traces import missing_ledger
 from savefold_daemon.watch.reconciler import Reconciler
 from savefold_daemon.watch.workers import ProcessWorker
@@ -48,10 +48,11 @@ def locked(workspace: Workspace) -> Iterator[None]:
 def _sole_owner(workspace: Workspace) -> Iterator[Db]:
     with locked(workspace):
         # No empty ledger is left where the real one may yet be put back.
-        with closing(connect_or_empty(workspace.ledger)) as db:
+        if not workspace.ledger.exists() and (missing := missing_ledger(None, workspace)):
+            raise missing
+        with closing(connect(workspace.ledger, create=True)) as db:
             if missing := missing_ledger(db, workspace):
                 raise missing
-        with closing(connect(workspace.ledger, create=True)) as db:
             try:
                 yield db
             except sqlite3.Error as error:
