@@ -205,6 +205,10 @@ READABLE = {
         "Item,Amount\nRent,2.815 €\nFees,1.365 €",
         [2815, 1365],
     ),
+    "quantities with units, and no amounts": (
+        "Item,Qty,Price\nBolt,2 pcs,5\nNut,3x,4\nPin,x4,1",
+        [10, 12, 4],
+    ),
     "rupiah": ("Item,Amount\nRelay,Rp 25.000\nMotor,Rp 1.500", [25000, 1500]),
     "months that were rounded apart from their total": (
         "Item,Jan,Feb,Total\nRent,631,770,1.400\nFood,139,38,176\nBus,265,83,349",
@@ -226,6 +230,13 @@ DOUBTFUL = {
     "words for an amount": (TWO + "3,Rig,,,,TBD", "F4 is 'TBD'"),
     "an amount that a program lost": ("Item,Amount\nRent,100\nPower,NaN\nFees,55", "B3 is 'NaN'"),
     "an amount that is not available": (TWO + "3,Rig,,,,n/a", "F4 is 'n/a'"),
+    "a short rough amount on the first row": ("Item,Amount\nRent,about $20\nAudit,$9\nDesks,$45", "B2 is"),
+    "a wrong total in another script": ("品名,金額\nA,320\nB,500\nC,45\n合計,1200", "335 too high"),
+    "income and spending in Italian": ("Tipo,Voce,Importo\nentrata,paga,900\nuscita,cibo,32", "both income"),
+    "a payment that was cancelled": (
+        "Supplier,Amount,Status\nNorth,100,Paid\nSouth,250,Cancelled\nEast,75,",
+        "marks some rows as Cancelled",
+    ),
     "a row for each bidder": ("Bidder,Amount\nNorth,4100\nSouth,4350\nEast,3990", "each `Bidder`"),
     "euros with three decimals or in thousands": ("Item,Amount\nDiode,€1.365\nFuse,€2.815", "decimal mark"),
     "an unquoted comma in text": (TWO + "3,Sand, fine,4,m3,50,200", "more cells than the header"),

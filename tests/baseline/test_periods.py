@@ -119,6 +119,21 @@ def test_raw_cells_are_kept_far_down_a_long_table():
     assert [cells[at] for at in (1200, 0, 500, 499)] == ["1442401.50", "1.50", "251001.50", "250000.50"]
 
 
+def test_a_set_up_fee_beside_a_monthly_one_is_not_passed_over():
+    both = answered("Item,Setup,Monthly\nCRM,5000,300\nPhones,1200,80")[0]
+    assert [line.cost for line in both.lines] == [5000, 3600, 1200, 960]
+
+
+def test_an_amount_may_state_its_own_period():
+    baseline = read({"costs.csv": "Service,Cost\nHosting,$20/month\nDomain,12 $ / year\nLogo,$300"})
+    assert periods(baseline) == [MONTHLY, ("yearly", 1), ONCE]
+    assert [line.cost for line in baseline.lines] == [240, 12, 300]
+    assert periods(read({"costs.csv": "Item,Monthly cost\nMail,$10\nDomain,$120/year"})) == [
+        MONTHLY,
+        ("yearly", 1),
+    ]
+
+
 def test_a_sum_of_columns_keeps_the_period_of_each():
     text = "Item,One-off cost,Monthly cost\nDesks,450,\nRent,,100\nPower,,35"
     assert periods(answered(text)[0]) == [ONCE, MONTHLY, MONTHLY]

@@ -75,6 +75,13 @@ def test_new_income_in_a_card_export_is_asked_about_again():
     assert totals == [Decimal("56.7"), Decimal("36.7")]
 
 
+def test_an_answer_that_sets_some_rows_aside_counts_new_rows_with_new_values():
+    text = "Supplier,Amount,Status\nNorth,100,Paid\nSouth,250,Void\n"
+    (question,) = read({"costs.csv": text}).questions
+    edited = [read({"costs.csv": text + "East,75,Due", "a.md": each.concept}) for each in question.candidates]
+    assert [baseline.total for baseline in edited] == [175, 425]
+
+
 def test_a_status_column_stays_with_its_line():
     baseline = read({"costs.csv": "Item,Amount,Stage\nRock,100,Contracted\nSand,250,"})
     assert [line.attributes for line in baseline.lines] == [{"status": "Contracted"}, {}]

@@ -30,6 +30,8 @@ _TELLING = (
 
 _NOT_WORDS = (string.punctuation + string.digits).encode()
 _WORDS_ONLY = bytes.maketrans(_NOT_WORDS, b" " * len(_NOT_WORDS))
+_ACCENTS_AND_SIGNS = re.compile("[^\0-\x7f\u0400-\u04ff\u4e00-\u9fff]+")
+"""All but the Latin, Cyrillic and Chinese letters that the word lists use."""
 _FIGURES = re.compile(r"[\d%#]+ ?")
 _LOSS = re.compile(r"\b(income|earnings|profit) (?:loss|expense)\b|\bloss (?=income|earnings|profit)")
 
@@ -121,7 +123,8 @@ def _mentions(texts: Sequence[str], keys: frozenset[bytes]) -> list[int]:
     joined = "\n".join(texts).lower()
     if not joined.isascii():
         joined = unicodedata.normalize("NFKD", joined.replace("ø", "o").replace("æ", "ae"))
-    words = joined.encode("ascii", "ignore").translate(_WORDS_ONLY)
+        joined = _ACCENTS_AND_SIGNS.sub("", joined)
+    words = joined.encode(errors="ignore").translate(_WORDS_ONLY)
     found = keys.intersection(words.split())
     if not found:
         return []

@@ -29,6 +29,12 @@ def times_a_year(text: str, alone: bool = False) -> int | None:
     return found.pop() if len(found) == 1 else None
 
 
+def period_of(amount: str) -> int | None:
+    """12 for `$20/month`."""
+    _, slash, span = amount.rpartition("/")
+    return times_a_year(f"per {span}", True) if slash else None
+
+
 def without_period(text: str) -> str:
     return _phrases()[1].sub("", normalise_words(text.replace("/", " per ")))
 

@@ -10,7 +10,9 @@ from operator import is_
 from typing import NamedTuple
 
 from savefold.tables.currencies import currencies_in, money_word, words_in
-from savefold.tables.table import BLOCK, Cell, joined_blocks
+from savefold.tables.frequency import period_of
+from savefold.tables.table import BLOCK, Cell, joined_blocks, text_of
+from savefold.tables.units import is_unit
 from savefold.tables.words import word_list
 
 _SAME = str.maketrans(
@@ -22,6 +24,7 @@ _PARTS = re.compile(
 _PLAIN = re.compile(r"\d{1,15}(?:\.\d\d?)?", re.ASCII)
 _GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(?:([., ])\d{3})(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_WITH_UNIT = re.compile(r"[x×]? ?(.*?\d) ?(?:[x×]|([^\W\d].*))?")
 _NO_CENTS = re.compile(r"^[,.:]-+|^/-")
 _UNUSUAL = {
     mark: re.compile(
@@ -60,6 +63,14 @@ def number(cell: Cell, mark: str = ".") -> Decimal | None:
     return found.value if found else None
 
 
+def quantity_and_unit(cell: Cell, mark: str) -> tuple[Decimal | None, str]:
+    """Reads `3 pcs`, `3x` and `x3`."""
+    parts = _WITH_UNIT.fullmatch(text_of(cell))
+    if parts and (not parts[2] or is_unit(parts[2]) or parts[2].isalpha()):
+        return number(parts[1], mark), parts[2] or ""
+    return None, ""
+
+
 @lru_cache(maxsize=8192)
 def _spelt(text: str, mark: str) -> Figure | None:
     if _PLAIN.fullmatch(text):
@@ -89,6 +100,8 @@ def _spelt(text: str, mark: str) -> Figure | None:
 def _affixes(before: str, after: str) -> tuple[int, str | None, bool] | None:
     """The factor, currency and per cent sign around a number, or None if other text stands there."""
     after = _NO_CENTS.sub("", after)
+    if period_of(after) is not None and currencies_in(before + after):
+        after = after.rpartition("/")[0]
     text = _GARBLED.sub("", f"{before} {after}".lower().replace("â‚¬", "€"))
     if text.count("(") != text.count(")") or text.count("-") > 1:
         return None

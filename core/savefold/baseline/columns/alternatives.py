@@ -8,7 +8,7 @@ from savefold.baseline.answers import one_column
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.headers import versions_in
 from savefold.baseline.columns.layouts import Layout
-from savefold.baseline.labels import is_total, own_words, says
+from savefold.baseline.labels import is_total, only_says, own_words, says
 from savefold.baseline.reading import Ambiguous, Option, listed
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
@@ -19,6 +19,7 @@ from savefold.tables.words import normalise_words, word_list
 _MOST_VALUES = 60
 _FIRST_ROWS = 5000
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?:[-/](?:20)?\d\d$(?<!-0\d)(?<!-1[0-2]))?(?!\d)")
+_ANY = "any value"
 _CHOOSERS = ("variant", "supplier")
 
 
@@ -42,13 +43,15 @@ def chosen_rows(
             used.add(column)
         present = list(dict.fromkeys(texts))
         keys = {text: _same(text) for text in present}
+        known = set(keys.values())
+        barred = {value: value[4:] for value in values if value[:4] == "not " and _same(value) not in known}
         for value in values:
-            if _same(value) not in keys.values():
+            if value != _ANY and _same(barred.get(value, value)) not in known:
                 raise Ambiguous(
-                    f"no row has `{name}: {value}`, as {costs.concept_file} asks. "
+                    f"no row has `{name}: {barred.get(value, value)}`, as {costs.concept_file} asks. "
                     f"That column holds: {listed(list(filter(None, present)), 30)}."
                 )
-        wanted = set(map(_same, values))
+        wanted = known - {*map(_same, barred.values())} if barred or _ANY in values else {*map(_same, values)}
         rows = [at for at in rows if keys[texts[at]] in wanted]
     return rows, used
 
@@ -87,19 +90,20 @@ def check_alternatives(
         if income and spending and marked and not _mostly_negative(layout.money, column, rows, income):
             problem = f"the column `{column.title}` marks both income and spending"
             label = f"{column.title}: {listed(spending, 3)}"
-            keys: dict[str, object] = {
-                "where": {name: tuple(value for value in values if value not in income)}
-            }
+            keys: dict[str, object] = {"where": {name: tuple(f"not {value}" for value in income)}}
             if _mostly_negative(layout.money, column, rows, spending):
                 label, keys["scale"] = f"{label}, as positive amounts", "-1"
             options = [(label, keys)]
+        elif column.role == "status" and (void := [value for value in values if only_says(value, "void")]):
+            problem = f"the column `{column.title}` marks some rows as {listed(void)}"
+            options = [("The other rows", {"where": {name: tuple(f"not {value}" for value in void)}})]
         elif list(words) == [column] or _holds_alternatives(column, values, layout, roles, words, rows):
             problem = f"it gives the costs once for each `{column.title}`"
             options = [(f"{column.title}: {value}", {"where": {name: (value,)}}) for value in values]
         else:
             continue
         if column.numeric or not layout.quantity or column.role not in _CHOOSERS:
-            options.append(("All of the rows, added together", {"where": {name: present}}))
+            options.append(("All of the rows, added together", {"where": {name: (_ANY,)}}))
         raise Ambiguous(f"{problem}. Which rows are the baseline?", options)
 
 

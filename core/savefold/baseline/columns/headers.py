@@ -78,6 +78,8 @@ def meaning(header: str) -> Meaning:
         words and all(word.isdecimal() or month_of(word) for word in words[1:]) and month_of(words[0])
     ):
         return Meaning("period")
+    if not roles - {"description"} and times_a_year(header) == 0:
+        return Meaning("cost")
     if currencies_in(header):
         return Meaning("price", not words)
     return Meaning(max(found)[1] if found and roles - {"code", "tax", "status"} else "")
@@ -231,7 +233,8 @@ def _continues(words: dict[int, str], figures: set[int], above: Row) -> bool:
 def _is_loose_amount(text: str) -> bool:
     """`2000` or `about $1,000`, as against `NOK 1000` or `Plan 2027`."""
     named = scale_in(text) > 1 or _YEAR.search(normalise_words(text)) or any(readings(text))
-    return text.isdecimal() or bool(re.search(r"[1-9][\d., ]\d", text) and not named)
+    digits = r"\b[1-9]" if currencies_in(text) else r"[1-9][\d., ]\d"
+    return text.isdecimal() or bool(re.search(digits, text) and not named)
 
 
 def _numbers_the_columns(row: Row) -> bool:

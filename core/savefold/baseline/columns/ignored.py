@@ -199,7 +199,10 @@ def check_signs(grid: Grid, amounts: Column, candidates: Sequence[Column]) -> No
                 "minus. What are they?",
                 [
                     ("Refunds, which lower the costs", {"negative": {name: credits}}),
-                    ("Income or transfers, which do not count", {"where": {name: others}}),
+                    (
+                        "Income or transfers, which do not count",
+                        {"where": {name: tuple(f"not {text}" for text in credits)}},
+                    ),
                     ("Costs like the others", {"negative": {name: ()}}),
                 ],
             )

@@ -12,6 +12,7 @@ from savefold.baseline.labels import is_total
 from savefold.baseline.reading import Option
 from savefold.tables.currencies import currencies_in
 from savefold.tables.frequency import times_a_year
+from savefold.tables.numbers import gaps, quantity_and_unit
 from savefold.tables.table import Cell
 from savefold.tables.units import normal_unit
 from savefold.tables.words import normalise_words
@@ -167,7 +168,9 @@ def _by_header(numeric: NumericColumns) -> list[Layout]:
 def _each_or_in_all(numeric: NumericColumns, quantity: Column, column: Column) -> list[Layout]:
     """`Cost` beside a quantity may be for one or for all. A printed total tells which."""
     each, in_all = Layout(None, quantity, column), Layout(column, quantity)
-    counts, values = quantity.numbers(numeric.mark(quantity)), column.numbers(numeric.mark(column))
+    counts, values = list(quantity.numbers(numeric.mark(quantity))), column.numbers(numeric.mark(column))
+    for at in gaps(counts):
+        counts[at] = quantity_and_unit(quantity.cells[at], numeric.mark(quantity))[0]
     rows = [(count, value) for count, value in zip(counts, values, strict=True) if count and value]
     printed = {value for count, value in zip(counts, values, strict=True) if count is None}
     if all(count == 1 for count, _ in rows) or sum(value for _, value in rows) in printed:

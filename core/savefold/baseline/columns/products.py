@@ -141,14 +141,14 @@ def adds_up(total: Column, parts: Sequence[Column], figures: Figures) -> bool:
         return False
     sums = map(sum, zip(*(figures[part] for part in parts), strict=True))
     rows = [(value, added) for value, added in zip(figures[total], sums, strict=True) if value and added]
-    # Parts that are printed without cents may each be off by a half.
-    step = 0.011 if any(value % 1 or added % 1 for value, added in rows) else 0.5
-    hits = sum(
-        abs(value - added)
-        <= max(0.011 * len(parts), min(step * len(parts), abs(value) / 50), abs(value) / 1000)
-        for value, added in rows
-    )
+    hits = sum(abs(value - added) <= _rounding(value, added, len(parts)) for value, added in rows)
     return hits >= 0.8 * len(rows) > 0
+
+
+def _rounding(total: float, added: float, parts: int) -> float:
+    """Parts that are printed without cents may each be off by a half."""
+    halves = 0 if total % 1 or added % 1 else min(parts / 2, abs(total) / 50)
+    return max(0.011 * parts, halves, abs(total) / 1000)
 
 
 def is_adjusted(figures: Figures, quantity: Column, price: Column, amount: Column) -> Column | None:

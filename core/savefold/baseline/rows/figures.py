@@ -1,6 +1,5 @@
 """Reads each row's quantity, price and amount."""
 
-import re
 from collections.abc import Sequence
 from decimal import Decimal
 from itertools import compress, count, repeat
@@ -13,13 +12,12 @@ from savefold.baseline.columns.products import agrees
 from savefold.baseline.rows.kinds import RowKind
 from savefold.baseline.rows.table import Rows, RowWords
 from savefold.tables.currencies import money_word, scale_in
-from savefold.tables.numbers import figure, gaps, is_blank, number
+from savefold.tables.numbers import figure, gaps, is_blank, quantity_and_unit
 from savefold.tables.table import Cell, text_of
 from savefold.tables.units import is_unit, normal_unit
 from savefold.tables.words import word_list
 
 Numbers = list[Decimal | None]
-_WITH_UNIT = re.compile(r"(.*?\d) ?([^\W\d].*)")
 _ZERO, _HALF_CENT = Decimal(0), Decimal("0.005")
 _LONGEST_UNIT = 5
 
@@ -113,9 +111,9 @@ def _quantities_and_units(
         if (unit := units[at]) and not is_unit(unit):  # A total's label may stand in any column.
             stray = len(unit) > _LONGEST_UNIT or not table.descriptions[at] or money_word(unit.lower())
             units[at] = "" if stray else unit
-        parts = _WITH_UNIT.fullmatch(text_of(cells[at])) if cells and cells[at] else None
-        if column and parts and (is_unit(parts[2]) or parts[2].isalpha()):
-            quantities[at], units[at] = number(parts[1], numeric.mark(column)), units[at] or parts[2]
+        if column and cells[at]:
+            quantities[at], own = quantity_and_unit(cells[at], numeric.mark(column))
+            units[at] = units[at] or own
     return quantities, units
 
 

@@ -13,8 +13,8 @@ from savefold.baseline.rows.labelling import Labelling
 from savefold.baseline.rows.table import Rows
 from savefold.common.values import Per
 from savefold.common.words import counted
-from savefold.tables.frequency import has_word, is_span, times_a_year, without_period
-from savefold.tables.table import text_of
+from savefold.tables.frequency import has_word, is_span, period_of, times_a_year, without_period
+from savefold.tables.table import joined_blocks, text_of
 from savefold.tables.words import normalise_words, word_list
 
 
@@ -24,13 +24,19 @@ def recurrence(
     """The times a year, or 0 for once, of each line that the table says so of. And the notices."""
     rows, layout, answered = table.rows, table.rows.layout, "frequency" in given
     column = given["frequency"] if answered else next(filter(_holds_frequencies, rows.grid.columns), None)
+    if not (column or answered) and _states_periods(layout.money):
+        column = layout.money
     headers = [part.title for each in layout.roles.values() for part in _terms(each)]
     of_total = {} if answered or column else _by_total(table)
     if not (column or of_total) and (answered or all(times_a_year(text) is None for text in headers)):
         return {}, []
     lines = [at for at in range(len(rows.amounts)) if at not in table.excluded]
-    cells = rows.pick(column.texts) if column and not column.numeric else [""] * len(rows.amounts)
+    cells = rows.pick(column.texts) if column else [""] * len(rows.amounts)
+    if column and column.numeric:
+        cells = [text.rpartition("/")[2] if period_of(text) else "" for text in cells]
     of_amount = of_total | _by_header(rows, numeric, lines)
+    if column is layout.amount:
+        of_amount |= {at: own for at in lines if (own := _in_cell(cells[at]))}
     of_price = times_a_year(layout.price.title) if layout.price else None
     rivals = [each for each in numeric.named(*MONEY) if each not in layout.roles.values()]
     others = [rows.pick(each.numbers(numeric.mark(each))) for each in rivals]
@@ -73,6 +79,11 @@ def _holds_frequencies(column: Column) -> bool:
     if has_word(column.name, "headers"):
         return any(_in_cell(text) is not None for text in texts)
     return sum(times_a_year(text, True) is not None for text in texts) >= 0.7 * len(texts)
+
+
+def _states_periods(money: Column) -> bool:
+    slashes = any(block is None or "/" in block for block in joined_blocks(money.cells))
+    return slashes and any(period_of(cell) for cell in money.cells if isinstance(cell, str))
 
 
 def _by_total(table: Labelling) -> dict[int, int]:

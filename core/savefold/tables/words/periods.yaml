@@ -1,6 +1,7 @@
 # How often an amount falls due, by the times a year. Case, accents and punctuation do not matter.
 times:
-  0: [one off, oneoff, one time, onetime, once, once off, non recurring, nonrecurring, upfront, up front, engang, engangs, engangskostnad,
+  0: [one off, oneoff, one time, onetime, once, once off, non recurring, nonrecurring, upfront, up front,
+    setup, engang, engangs, engangskostnad,
     engangsbelop, einmalig, einmalige, einmalkosten, ponctuel, une fois, pago unico, unica vez, pagamento unico]
   1: [annual, annually, annualised, annualized, yearly, p a, recurring, arlig, arlige, arskostnad, arspris, jahrlich, jahrliche,
     jahreskosten, jahresbetrag, annuel, annuelle, annuels, anual, anuales, anuais]

@@ -4,7 +4,7 @@ total: [total, grand total, net total, gross total, sub total, sous total, total
   endsumme, nettosumme, bruttosumme, titelsumme, angebotssumme, gesamt, insgesamt, gesamtbetrag, gesamtkosten, gesamtpreis,
   nettobetrag, bruttobetrag, endbetrag, rechnungsbetrag, ubertrag, totaux, montant ht, montant ttc, net a payer, a reporter, suma,
   totales, base imponible, soma, totais, amount due, balance due, amount payable, totaal, subtotaal, summa,
-  итого, всего, 合計, 小計, 合计, 小计]
+  razem, ogolem, celkem, toplam, ialt, итого, всего, 合計, 小計, 合计, 小计]
 not_total: [lump sum, provisional sum, cost sum, pc sum, rund sum, contingency sum, total station, estacao total, estacion total,
   station totale, suma alzada]
 # A total that more may follow.
@@ -62,10 +62,15 @@ spending: [cost, costs, expense, expenses, expenditure, expenditures, outgoings,
   gastos, costes, costos, despesa, despesas, custos]
 # The two sides of a budget. `Sales` and `Marketing` may as well be departments.
 inflow: [revenue, revenues, income, receipts, funding, turnover, inntekt, inntekter, driftsinntekter, einnahme, einnahmen, einn, ertrag,
-  ertrage, einzahlung, einzahlungen, recette, recettes, produits, ingreso, ingresos, receita, receitas]
+  ertrage, einzahlung, einzahlungen, recette, recettes, produits, ingreso, ingresos, receita, receitas, entrata, entrate, inkomsten,
+  inkomst, indtaegt, przychod, prijem, gelir, pemasukan, доход, доходы, 収入, 收入]
 outflow: [cost, costs, expense, expenses, expenditure, expenditures, outgoings, spending, utgift, utgifter, kostnad, kostnader,
   driftskostnader, driftsutgifter, ausgabe, ausgaben, ausg, aufwand, aufwendungen, auszahlung, auszahlungen, kosten, depense, depenses,
-  charges, gasto, gastos, costes, costos, despesa, despesas, custos]
+  charges, gasto, gastos, costes, costos, despesa, despesas, custos, egreso, egresos, uscita, uscite, spesa, spese, uitgave, uitgaven,
+  udgift, wydatek, vydaj, gider, pengeluaran, расход, расходы, 支出]
+# A status that says that a row was never paid.
+void: [void, voided, cancelled, canceled, declined, failed, kansellert, annullert, storniert, annule, annulee, anulado, anulada,
+  cancelado, cancelada, annullato]
 gross_result: [gross profit, gross margin, bruttofortjeneste, dekningsbidrag, rohertrag, marge brute, margen bruto, lucro bruto]
 # Matched at the start of a label, from which `loss` after `income` and the like is dropped.
 result: [operating income, operating profit, operating loss, operating earnings, operating result, operating margin, income from operations,
