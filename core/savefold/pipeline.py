@@ -1,6 +1,6 @@
 """The whole method: the steps of a run, in order. No step writes anything."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
@@ -9,7 +9,8 @@ from savefold.baseline.read import read_baseline
 from savefold.bundle.read import read_bundle
 from savefold.decide.adopt import with_keys
 from savefold.decide.cover import Cover
-from savefold.decide.proposal import Proposal
+from savefold.decide.measured import with_measured
+from savefold.decide.proposal import Comparison, Proposal
 from savefold.decide.standing import beside_decisions, ranked, still_standing, withdrawn
 from savefold.learn.fold import FoldQuery
 from savefold.portfolio.project import project_totals
@@ -78,10 +79,18 @@ def _conclude(work: Work) -> Outcome:
         standing, hidden = beside_decisions(offered, decided, work.cover, work.evidence)
     else:
         standing, hidden = still_standing(decided, before), ()
+    standing = with_measured(standing, partial(_compare, work, {p.id: p.comparison for p in before}))
     gone = withdrawn(before, standing, partial(why_gone, work, successors(standing)), bool(offered))
     shown = (*ranked(standing), *gone)
     totals = project_totals(inputs.sources.project, shown, inputs.sources.method.simulation)
     return outcome_of(work, shown, hidden, totals)
+
+
+def _compare(work: Work, earlier: Mapping[str, Comparison | None], proposal: Proposal) -> Comparison | None:
+    """While the files cannot be read, the last comparison stands."""
+    if work.evidence is None or work.evidence.baseline.questions:
+        return earlier.get(proposal.id)
+    return None
 
 
 def _decided(inputs: Inputs) -> list[Proposal]:

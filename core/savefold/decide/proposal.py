@@ -39,8 +39,29 @@ class TurnedAway(Value):
 class Flag(Value):
     """Something that earlier decisions, or changes to its lines, mean for a proposal."""
 
-    kind: Literal["part", "lapsed", "shrunk", "edited", "overlap"]
+    kind: Literal["part", "lapsed", "shrunk", "edited", "overlap", "absent"]
     message: str
+
+
+class Compared(Value):
+    """One line or one period, before and after."""
+
+    subject: str
+    before: float
+    after: float
+
+
+class Comparison(Value):
+    """What later bills or an award show of a forecast."""
+
+    saving: float
+    """For the same period as the forecast. It is negative if the cost came in higher."""
+    before: str
+    after: str
+    """The headings of the rows' two amounts."""
+    rows: tuple[Compared, ...]
+    workings: str
+    """How the rows give the saving, with the numbers filled in."""
 
 
 class Proposal(ValidatedProposal):
@@ -61,6 +82,19 @@ class Proposal(ValidatedProposal):
     """The expert's own figure, where one was given."""
     realised_saving: float | None = None
     flags: tuple[Flag, ...] = ()
+    measured: float | None = None
+    """The saving that later bills or an award show. It counts once an expert confirms it as realised."""
+    comparison: Comparison | None = None
+
+    @property
+    def suspicion(self) -> bool:
+        """Until it is approved, its `saving` is only an amount at stake, which no total or plan counts."""
+        return self.basis == "suspected" and self.state not in PROMOTED
+
+    @property
+    def to_confirm(self) -> float | None:
+        """The outcome that waits for an expert's word."""
+        return self.measured if self.state == "approved" else None
 
     @property
     def expected_value(self) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from savefold.decide.cover import Cover
 from savefold.decide.flags import flagged
-from savefold.decide.proposal import PROMOTED, Proposal, State
+from savefold.decide.proposal import PROMOTED, UNDECIDED, Proposal, State
 from savefold.validate.combine import Relations
 from savefold.validate.evidence import ProjectEvidence
 
@@ -43,8 +43,11 @@ def still_standing(decided: Sequence[Proposal], shown_before: Sequence[Proposal]
 
 
 def ranked(proposals: Sequence[Proposal]) -> list[Proposal]:
-    """By state, and then by chance of acceptance x net value."""
-    return sorted(proposals, key=lambda p: (_ORDER.index(p.state), -p.expected_value, p.id))
+    """By state, and then by chance of acceptance x net value. Suspicions follow the savings."""
+    return sorted(
+        proposals,
+        key=lambda p: (p.state not in UNDECIDED, p.suspicion, _ORDER.index(p.state), -p.expected_value, p.id),
+    )
 
 
 def withdrawn(

@@ -77,7 +77,8 @@ def waiting_for(proposals: Iterable[Proposal]) -> dict[str, int]:
 
 
 def _opportunities(proposals: Sequence[Proposal], uncounted: set[str]) -> list[tuple[float, Opportunity]]:
-    offered = [p for p in proposals if p.state == "open" and p.gate != "block" and p.net_value.p50 > 0]
+    savings = (p for p in proposals if not p.suspicion)
+    offered = [p for p in savings if p.state == "open" and p.gate != "block" and p.net_value.p50 > 0]
     copied = Opportunity.model_fields.keys() - {"counted"}
     return [
         (

@@ -127,7 +127,7 @@ def counted_once(proposals: Sequence[Proposal]) -> Iterator[Proposal]:
 
 
 def _waiting(proposals: Sequence[Proposal]) -> list[Proposal]:
-    return [p for p in proposals if p.state in UNDECIDED and p.gate != "block"]
+    return [p for p in proposals if p.state in UNDECIDED and p.gate != "block" and not p.suspicion]
 
 
 def _promoted(proposals: Sequence[Proposal]) -> list[Proposal]:

@@ -163,6 +163,8 @@ def _exact(
         origin="rule",
         source=rule.file,
         fitted=True,
+        basis="suspected" if error.original else "project",
+        innocent_readings=("The invoice may have equal parts.",) if error.original else (),
         workings=error.workings,
         evidence=(*([explain.cite(error.original)] if error.original else ()), cite_source(rule)),
     )

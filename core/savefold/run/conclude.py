@@ -38,7 +38,7 @@ def outcome_of(
     unseen = {p.id: p for p in hidden if p.id not in listed}
     baseline = _baseline(work, consultation)
     baseline = baseline.but(
-        notices=(*baseline.notices, *_decided_already(unseen.values(), work), *_shrunk(shown))
+        notices=(*baseline.notices, *_decided_already(unseen.values(), work), *_to_check(shown))
     )
     packet = Packet(
         project=name,
@@ -158,9 +158,10 @@ def _decided_already(unseen: Iterable[Proposal], work: Work) -> Iterator[Notice]
             )
 
 
-def _shrunk(shown: Iterable[Proposal]) -> Iterator[Notice]:
+def _to_check(shown: Iterable[Proposal]) -> Iterator[Notice]:
     """Approved proposals come low in a packet, where a flag alone would be missed."""
-    flagged = [(p, flag) for p in shown if p.state == "approved" for flag in p.flags if flag.kind == "shrunk"]
+    approved = (p for p in shown if p.state == "approved")
+    flagged = [(p, flag) for p in approved for flag in p.flags if flag.kind in ("shrunk", "absent")]
     for proposal, flag in heapq.nlargest(_CHANGES_SHOWN, flagged, key=lambda pair: pair[0].saving.p50):
         yield Notice(message=f'"{proposal.title}" ({proposal.id}) is approved. {flag.message}')
 

@@ -58,7 +58,7 @@ class Packet(Value):
     confidential: bool = False
     baseline: BaselineSummary = BaselineSummary()
     proposals: tuple[Proposal, ...] = ()
-    """The open ones first, by chance of acceptance x net value."""
+    """The open ones first, by chance of acceptance x net value, with the suspicions after the savings."""
     combined_saving: Bands = {}
     totals: Totals = Totals()
     rejections: tuple[Rejection, ...] = ()

@@ -10,6 +10,8 @@ from savefold.common.values import AnyCase, Estimate, Many, Range, Value
 
 Lever = Literal["quantity", "price"]
 Origin = Literal["rule", "model", "person"]
+Basis = Literal["project", "generic", "suspected"]
+"""What figures rest on: the project's own evidence, generic starting values, or rows that only look wrong."""
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 
 NOTHING = Range.exactly(0)
@@ -118,8 +120,9 @@ class Candidate(Value):
     """The concept id of a person's measure, or the file that holds a rule."""
     note_key: str = ""
     """What a person's note is known by, where that is not its `source`: it was moved, or is a copy."""
-    basis: Literal["project", "generic"] = "project"
-    """Whether the figures rest on the project's own evidence or on generic starting values."""
+    basis: Basis = "project"
+    innocent_readings: tuple[str, ...] = ()
+    """For a suspicion: the ways in which its rows could be right."""
     fitted: bool = False
     """The range is fitted to outcomes, or exact, so the cost level's uncertainty is not added to it."""
     workings: str = ""

@@ -89,11 +89,13 @@ def _json(value: object) -> bytes:
 
 def _write_templates(db: Db, folder: Directory, packet: Packet) -> None:
     """`at` is when the figures were issued, which is how the inbox knows that it is not the expert's."""
-    wanted = {f"{proposal.id}.json": proposal for proposal in packet.proposals if proposal.state == "open"}
+    wanted = {f"{p.id}.json": p for p in packet.proposals if p.state == "open" or p.to_confirm is not None}
     for name in set(folder.names()) - set(wanted):
         folder.remove(name)
     for name, proposal in wanted.items():
-        blanks = {"decision": "", "expert": "", "rationale": ""}
+        blanks: dict[str, object] = {"decision": "", "expert": "", "rationale": ""}
+        if proposal.to_confirm is not None:
+            blanks |= {"decision": "realised", "saving": proposal.to_confirm}
         issued = inbox.find_proposal(db, proposal.id, proposal.figures)
         template = {"proposal": proposal.id, "title": proposal.title, **blanks}
         template |= {"at": issued.issued, "figures": issued.figures}

@@ -103,12 +103,15 @@ class PacketView:
         withdrawn = [proposal for proposal in packet.proposals if proposal.state == "withdrawn"]
         shown = (proposal for proposal in packet.proposals if proposal.state != "withdrawn")
         self.cards = [Card(number, proposal, packet) for number, proposal in enumerate(shown, 1)]
-        self.waiting = [card for card in self.cards if card.waiting]
+        self.savings = [card for card in self.cards if not card.proposal.suspicion]
+        self.waiting = [card for card in self.savings if card.waiting]
+        self.suspicions = [card for card in self.cards if card.waiting and card.proposal.suspicion]
+        self.to_confirm = [card for card in self.cards if card.proposal.to_confirm is not None]
         self.decided = [card for card in self.cards if not card.waiting]
         self.titles = {proposal.id: proposal.title for proposal in packet.proposals}
         self._link(packet)
 
-        self.extent = extent(card.proposal.saving for card in self.cards)
+        self.extent = extent(card.proposal.saving for card in self.savings)
         self.baseline = packet.baseline.costs
         self.scaled = abs(self.baseline.get("yearly", 0) - packet.baseline.totals.get("yearly", 0)) > 0.005
         self.findings = sorted(
