@@ -51,3 +51,8 @@ def named_as_copy(name: str, original: str) -> bool:
     """Also where the name of a computer was added, in capitals: OneDrive leaves no other mark."""
     added = name[len(original) + 1 :] if original in stems(name) else ""
     return (name != original == original_name(name)) or (len(added) > 3 and added.isupper())
+
+
+def is_award(path: str) -> bool:
+    """Whether a bundle's file holds what the estimate led to. Such a file is never part of the baseline."""
+    return path.casefold().startswith("award/")

@@ -13,6 +13,7 @@ from savefold.baseline.sources.choices import ReadingOrQuestion
 from savefold.baseline.sources.facts import facts_in
 from savefold.baseline.sources.sheets import parts_of, read_file
 from savefold.bundle.data import ReadingInstructions
+from savefold.bundle.names import is_award
 from savefold.bundle.read import Bundle
 from savefold.common.errors import InputError
 from savefold.common.problems import Notice, Question
@@ -70,6 +71,8 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
     # Answered files come first, so that others with the same header learn from them.
     teaching = {file for file, answers in files.answers.items() if any(each.columns for each in answers)}
     for file in sorted([*bundle.assets, *notes], key=lambda file: (file not in teaching, file)):
+        if is_award(file):
+            continue
         answers, blank = files.answers.get(file, []), ReadingInstructions(file=file)
         if any(costs.ignore and not costs.sheets for costs in answers):
             files.notice(file, f"{file} is not counted, as a `costs` concept asks.")
