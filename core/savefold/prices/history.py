@@ -36,6 +36,10 @@ _ROW = np.dtype(
     + [(name, np.float64) for name in _NUMBERS]
     + [(name, object) for name in ("project_name", "description", "unit")]
 )
+_LUMP_SUM = np.dtype(
+    [("day", np.intp), ("project", np.intp), ("price", np.float64), ("estimate", np.float64)]
+)
+_IS_LUMP_SUM = "is a lump sum or an allowance"
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,8 @@ class History:
     """How many rows are not used, by the reason."""
     notices: tuple[Notice, ...] = ()
     """About the rows that a person may want to correct."""
+    lump_sums: NDArray[np.void] = field(default_factory=lambda: np.empty(0, _LUMP_SUM))
+    """Whole amounts. They are no comparables, but complete the contract of their day and project."""
 
     def where(self, keep: Flags) -> "History":
         return replace(self, rows=self.rows[keep])
@@ -73,6 +79,7 @@ def read_history(files: Mapping[str, bytes]) -> History:
     names = sorted(files)
     texts: dict[str, list[str]] = {name: [] for name in _TEXTS}
     parts, notices, left_out = [], [], dict[str, int]()
+    lump_sums: set[tuple[int, str, float, float]] = set()
     for at, (file, records) in enumerate(_read_all({name: files[name] for name in names})):
         rows = _numbers(records)
         rows["file"] = at
@@ -81,6 +88,8 @@ def read_history(files: Mapping[str, bytes]) -> History:
             if (gone := rows["row"][bad & keep]).size:
                 left_out[reason] = left_out.get(reason, 0) + gone.size
                 notices += [_notice(file, f"is left out because it {reason}", gone)] if faulty else []
+            if reason == _IS_LUMP_SUM:
+                lump_sums.update(_lump_sums(records, rows, bad))
             keep &= ~bad
         if (odd := rows["row"][keep & (np.array(records.columns.get("estimate", 0), float) < 0)]).size:
             notices.append(_notice(file, "counts without its `estimate`, which is no price", odd))
@@ -97,7 +106,21 @@ def read_history(files: Mapping[str, bytes]) -> History:
     if len(ordered) < len(rows):
         left_out["repeats another row"] = len(rows) - len(ordered)
     numbered = {name: at for at, name in enumerate(projects)}
-    return History(ordered, items, numbered, codes, names, left_out, tuple(notices))
+    whole = sorted((day, numbered[name], *amounts) for day, name, *amounts in lump_sums if name in numbered)
+    lumps = np.array(whole, _LUMP_SUM)
+    lumps["estimate"][lumps["estimate"] == 0] = np.nan
+    return History(ordered, items, numbered, codes, names, left_out, tuple(notices), lumps)
+
+
+def _lump_sums(
+    records: Records, rows: NDArray[np.void], lump: Flags
+) -> Iterator[tuple[int, str, float, float]]:
+    """The day, the project, and the agreed and estimated amounts. An unknown estimate is 0."""
+    at = np.flatnonzero(lump & ~np.isnan(rows["price"]))
+    quantity = np.nan_to_num(rows["quantity"][at], nan=1)
+    agreed, estimated = (np.nan_to_num(quantity * rows[name][at]).tolist() for name in ("price", "estimate"))
+    projects = (plain(records.columns["project"][place]) for place in at.tolist())
+    return zip(rows["day"][at].tolist(), projects, agreed, estimated, strict=True)
 
 
 def _read_all(files: Mapping[str, bytes]) -> Iterator[tuple[str, Records]]:
@@ -132,7 +155,7 @@ def _unusable(records: Records, rows: NDArray[np.void]) -> list[tuple[str, bool,
     unmeasured = ~np.fromiter(map(bool, units), bool) & (rows["quantity"] == 1)
     named = {text: bool(wording(text)) for text in set(descriptions)}
     return [
-        ("is a lump sum or an allowance", False, np.fromiter(map(lump.get, units), bool) | unmeasured),
+        (_IS_LUMP_SUM, False, np.fromiter(map(lump.get, units), bool) | unmeasured),
         ("has no price above zero", True, np.isnan(rows["price"])),
         ("has no quantity above zero", True, np.isnan(rows["quantity"])),
         ("has no description", True, ~np.fromiter(map(named.get, descriptions), bool)),
