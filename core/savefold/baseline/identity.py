@@ -10,6 +10,8 @@ from savefold.baseline.lines import Line
 
 DERIVED = "line-"
 """Begins the id of a line that has no code of its own."""
+LASTING = "item-"
+"""Begins the id of a line that a series of tables adds up to."""
 BILLED = "cloud-"
 """Begins the id of a line of a billing export, which names its meter."""
 

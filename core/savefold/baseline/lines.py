@@ -1,6 +1,7 @@
 """Cost lines and the baseline that they add up to. Money is exact here."""
 
 import datetime
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -9,7 +10,7 @@ from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 from savefold.common.problems import Notice, Question
-from savefold.common.values import Per, Value, digest
+from savefold.common.values import DateOrder, Per, Value, digest
 
 HeaderMemory = Mapping[str, Mapping[str, str]]
 """Column meanings that a person has given, by the signature of the header that they were given for."""
@@ -139,6 +140,22 @@ class Account(NamedTuple):
     unsure: frozenset[int] = frozenset()
     """Rows whose amount is missing, or is not their quantity x price."""
     total_confirmed: bool = False
+    title: str = ""
+    """The text above the table, which may date it."""
+    member: str = ""
+    """The file inside a zip that holds it."""
+    date_order: DateOrder | None = None
+
+
+class SeriesPeriod(Value):
+    """The time that a series covers."""
+
+    first: datetime.date
+    last: datetime.date
+    method: str
+    """How the yearly cost was found, in words."""
+    missing: Mapping[str, Sequence[str]] = {}
+    """By account, the months between its first and its last that nothing covers."""
 
 
 @dataclass(frozen=True)
@@ -153,10 +170,16 @@ class Baseline:
     accounts: tuple[Account, ...] = field(default=(), compare=False, repr=False)
     rows: tuple[Line, ...] = field(default=(), repr=False)
     """The rows that a series' lines are made of. A measure may name one, as for a charge paid twice."""
+    series: SeriesPeriod | None = None
 
     @cached_property
     def by_id(self) -> Mapping[str, Line]:
         return {line.id: line for line in (*self.rows, *self.lines)}
+
+    @cached_property
+    def line_of_row(self) -> Mapping[str, Line]:
+        """By the id of one of the `rows`, the line that it is part of."""
+        return {charge.row: line for line in self.lines if self.rows for charge in line.charges if charge.row}
 
     @cached_property
     def as_read(self) -> tuple[Line, ...]:
@@ -176,3 +199,10 @@ class Baseline:
     def total(self) -> Decimal | None:
         """None if some lines recur and others do not."""
         return None if len(self.totals) > 1 else sum(self.totals.values(), Decimal(0))
+
+    @property
+    def yearly_cost(self) -> float | None:
+        """None if no line recurs, or while there are questions."""
+        if self.questions or "yearly" not in self.totals:
+            return None
+        return round(math.fsum(line.cost for line in self.lines if line.per == "yearly"), 2)

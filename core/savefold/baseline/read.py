@@ -6,7 +6,8 @@ from itertools import chain
 
 from savefold.baseline.identity import one_line_a_meter, with_ids
 from savefold.baseline.lines import Baseline, HeaderMemory, Line, Source
-from savefold.baseline.reading import Reading, listed
+from savefold.baseline.reading import Reading, Topic, listed
+from savefold.baseline.series.combine import Bills, series_lines
 from savefold.baseline.sources.choices import CandidateAnswer
 from savefold.baseline.sources.files import Files, read_files
 from savefold.baseline.sources.sheets import joined
@@ -27,11 +28,22 @@ def read_baseline(bundle: Bundle, remembered: HeaderMemory | None = None) -> Bas
 def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
     files = read_files(bundle, remembered)
     initiatives = [_initiative(item) for item in bundle.all(Initiative)]
-    readings = counted_files(files, has_lines=bool(initiatives))
+    readings, bills = counted_files(files, bundle.project, has_lines=bool(initiatives))
     currency, readings = _currency(bundle, readings, files)
-    lines: Sequence[Line] = _lines(readings, files)
+    bills = bills if readings else Bills()
+    dated = bills.files if bills.entries else frozenset()
+    lines: Sequence[Line] = _lines(
+        {file: each for file, each in readings.items() if file not in dated}, files
+    )
     if any(each.days for each in readings.values()):
         lines = one_line_a_meter(lines, frozenset(confidential_files(bundle)))
+    taken, others = [line.id for line in initiatives], len(lines)
+    rows: tuple[Line, ...] = ()
+    lines, period = with_ids([*lines, *bills.rows] if dated else lines, taken), None
+    if bills.is_series:
+        rows = tuple(lines[others:])
+        lasting, period = series_lines(bills, rows, frozenset(confidential_files(bundle)))
+        lines = [*lines[:others], *with_ids(lasting, taken)]
     if not lines and not initiatives and not files.questions:
         files.questions.append(_no_costs(files))
     else:
@@ -41,7 +53,7 @@ def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
                 f"{file} has a table of costs. It is context, until a `costs` concept names the note.",
             )
     return Baseline(
-        tuple(chain(with_ids(lines, [line.id for line in initiatives]), initiatives)),
+        tuple(chain(lines, initiatives)),
         currency,
         tuple(files.questions),
         (
@@ -49,6 +61,7 @@ def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
                 Notice(message=said.text, file=file)
                 for file, each in readings.items()
                 for said in each.notices
+                if said.topic is not Topic.DATES or file not in dated
             ),
             *files.notices,
         ),
@@ -60,6 +73,8 @@ def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
         },
         tuple(files.facts),
         tuple(account for each in readings.values() for account in each.accounts),
+        rows,
+        period,
     )
 
 
@@ -115,10 +130,10 @@ def _currency(
         return stated, {}
     currency = currency_code(min(found)) if found else None
     if currency and not stated:
-        for file in [file for file, each in readings.items() if not each.currencies]:
-            files.notice(
-                file, f"{file} states no currency, and is taken to be in {currency} like the others."
-            )
+        silent = [file for file, each in readings.items() if not each.currencies]
+        if silent:
+            verbs = "state no currency, and are" if silent[1:] else "states no currency, and is"
+            files.notice(silent[0], f"{listed(silent, 3)} {verbs} taken to be in {currency} like the others.")
     return currency, readings
 
 

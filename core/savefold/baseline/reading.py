@@ -17,6 +17,7 @@ class Topic(Enum):
     ROWS = auto()
     TOTALS = auto()
     PERIODS = auto()
+    DATES = auto()
     SHEETS = auto()
 
 
@@ -46,6 +47,8 @@ class Reading:
     """The headers in `learnt` whose answer chose between offers. That says nothing of another project."""
     days: frozenset[date] = frozenset()
     """The period that a billing export covers."""
+    delivery: str = ""
+    """The same for the files that are parts of one export."""
 
     @cached_property
     def total(self) -> Decimal:

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from savefold.baseline.lines import Account, Baseline, Line
+from savefold.baseline.series.breakdown import breakdowns, by_month
 from savefold.bundle.read import Bundle
 from savefold.tables.table import text_of
 
@@ -25,11 +26,19 @@ def baseline_report(bundle: Bundle, baseline: Baseline) -> dict[str, Any]:
         "total": None if unanswered else _number(baseline.total),
         "totals": {per: _number(total) for per, total in baseline.totals.items()},
         "currency": baseline.currency,
-        "line_count": len(baseline.lines),
+        "yearly_cost": baseline.yearly_cost,
+        "by_month": by_month(baseline),
+        "series": baseline.series and baseline.series.model_dump(mode="json"),
+        "breakdowns": {
+            name: [each.model_dump(mode="json") for each in spends]
+            for name, spends in breakdowns(baseline).items()
+        },
+        "series_lines": [_series_line(line) for line in baseline.lines if line.charges],
+        "line_count": len(baseline.as_read),
         "questions": [each.model_dump(mode="json") for each in (*bundle.questions, *baseline.questions)],
         "notices": [each.model_dump(mode="json") for each in (*bundle.notices, *baseline.notices)],
         "lines": [
-            _line(line, accounts.get((line.source.file, line.source.sheet), ())) for line in baseline.lines
+            _line(line, accounts.get((line.source.file, line.source.sheet), ())) for line in baseline.as_read
         ],
         "tables": [_table(account) for account in baseline.accounts],
         "facts": [fact.model_dump(mode="json") for fact in baseline.facts],
@@ -67,6 +76,18 @@ def _line(line: Line, accounts: Sequence[Account]) -> dict[str, Any]:
         "source": source,
         "cells": cells,
         "confidence": confidence,
+    }
+
+
+def _series_line(line: Line) -> dict[str, Any]:
+    return {
+        "id": line.id,
+        "description": line.description,
+        "supplier": line.supplier,
+        "amount": _number(line.amount),
+        "yearly_cost": round(line.cost, 2),
+        "by_month": by_month(Baseline((line,))),
+        "rows": [charge.row for charge in line.charges if charge.row],
     }
 
 

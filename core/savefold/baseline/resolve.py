@@ -74,10 +74,11 @@ class Resolver:
             Topic.TOTALS: () if costs.trust_total else remarks.on_totals(chosen),
             Topic.ROWS: (*remarks.on_products(chosen.table, repriced), *remarks.on_rows(chosen)),
             Topic.PERIODS: (*on_scaling(lines, table.rows, times), *periods),
+            Topic.DATES: columns.open_dates(),
         }
         reading = Reading(
             lines,
-            [account(table, chosen, scale)],
+            [account(table, chosen, scale, columns.date_order)],
             currencies,
             [Remark(topic, f"{self.grid.place}: {text}") for topic in said for text in said[topic]],
             [table.rows.amounts[at] or Decimal(0) for at in table.totals],

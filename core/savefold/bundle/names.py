@@ -1,6 +1,7 @@
 """The files that are no part of a bundle. This imports nothing heavy, so that commands start quickly."""
 
 import re
+from fnmatch import fnmatchcase
 
 ARCHIVE = "archive"
 """The folder in bundles/ that holds finished projects."""
@@ -56,3 +57,15 @@ def named_as_copy(name: str, original: str) -> bool:
 def is_award(path: str) -> bool:
     """Whether a bundle's file holds what the estimate led to. Such a file is never part of the baseline."""
     return path.casefold().startswith("award/")
+
+
+def is_pattern(name: str) -> bool:
+    return not {*name}.isdisjoint("*?[")
+
+
+def matches(path: str, pattern: str) -> bool:
+    """In any case. `*` crosses folders, and the pattern is also tried on the file's own name."""
+    path, pattern = path.casefold(), pattern.strip().replace("\\", "/").lstrip("/").casefold()
+    pattern = pattern.removeprefix("./")
+    names = (path, path.rpartition("/")[2])
+    return any(fnmatchcase(name, each) for name in names for each in (pattern, pattern.replace("**/", "")))

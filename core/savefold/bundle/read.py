@@ -10,7 +10,7 @@ from typing import Any, TypeVar, get_args
 from savefold.bundle import stray
 from savefold.bundle.concept import Concept, parse_concept
 from savefold.bundle.data import DATA_TYPES, Data, Initiative, Project
-from savefold.bundle.names import named_as_copy, original_name, stems
+from savefold.bundle.names import is_pattern, matches, named_as_copy, original_name, stems
 from savefold.common.errors import InputError, nearest
 from savefold.common.problems import Notice, Question, typed
 from savefold.common.text import decode, plain
@@ -303,6 +303,7 @@ def confidential_files(bundle: Bundle) -> tuple[str, ...]:
     for name in (name for note in notes if note.type == "costs" for name in _cost_files(note)):
         # By its last name alone: hiding a namesake costs less than missing another spelling of the path.
         named = {file for file in files if _leaf(name) in (_leaf(file), _leaf(file).rpartition(".")[0])}
+        named |= {file for file in files if is_pattern(name) and matches(file, _leaf(name))}
         hidden |= named or bundle.assets.keys()  # A misspelt name may mean any of them.
     secrets = {data for file, data in bundle.assets.items() if file in hidden}
     copies = (file for file, data in bundle.assets.items() if secrets and data in secrets)

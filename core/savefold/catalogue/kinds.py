@@ -93,7 +93,7 @@ class Catalogue:
         """Remembers the last project, as the validator asks once for each line."""
         last = self._proven.get(finder)
         if last is None or last[0] is not baseline:
-            errors = FINDERS[finder](baseline.lines)
+            errors = FINDERS[finder](baseline.as_read)
             proven = frozenset(line.id for error in errors for line in error.lines)
             last = self._proven[finder] = baseline, proven
         return last[1]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from savefold.baseline.series.months import month_number
 from savefold.common.text import plain
 from savefold.decide.proposal import PROMOTED, Proposal
 from savefold.validate.evidence import ProjectEvidence
@@ -15,12 +16,45 @@ from savefold.validate.result import Claim, ValidatedProposal
 LAPSES_AT = 0.25
 """The share by which the cost of its lines must move before a rejection no longer holds."""
 
+DRIFT = 0.1
+"""The share by which new months may move a series' lines before an approval of them is stale."""
+
 _STRONGEST_FIRST = ("realised", "approved", "held", "rejected", "deferred", "revise")
 
 
 def cost_today(judged: ValidatedProposal, evidence: ProjectEvidence) -> float:
     """What its lines cost now. One that is gone costs nothing."""
-    return math.fsum(line.cost for key in judged.line_keys if (line := evidence.line_with(key)))
+    costs = {impact.line_key: impact.cost for impact in judged.impacts}
+    return math.fsum(_cost_today(key, then, judged, evidence) for key, then in costs.items())
+
+
+def _cost_today(key: str, then: float, judged: ValidatedProposal, evidence: ProjectEvidence) -> float:
+    line, period = evidence.line_with(key), evidence.baseline.series
+    whole = None if judged.measure.one_off else evidence.series_line(key)
+    now = line.cost if line else 0.0
+    if whole:
+        # It was judged on one month's row, which moves as its line has moved since that month.
+        month = next((charge.month for charge in whole.charges if line and charge.row == line.id), "")
+        billed = float(sum(charge.amount for charge in whole.charges if charge.month == month))
+        now = now * whole.cost / (12 * billed) if billed > 0 else then
+    lasting = whole or line
+    if period and lasting and lasting.charges and now > 0:
+        months = {month_number(charge.start) for charge in lasting.charges}
+        # What is bought now and then looks cheaper with each month that passes, though nothing has changed.
+        if len(months) <= month_number(period.last) - min(months):
+            return max(now, then)
+    return now
+
+
+def still_as_seen(seen: ValidatedProposal, evidence: ProjectEvidence) -> bool:
+    """Whether its lines are those that were judged. A new month may move a series' lines a little."""
+    if evidence.digest_of(seen.lines) == seen.lines_digest:
+        return True
+    lines = [evidence.baseline.by_id.get(id) for id in seen.lines]
+    now = math.fsum(line.cost for line in lines if line)
+    return (
+        all(line and line.charges for line in lines) and abs(now - seen.lines_cost) <= DRIFT * seen.lines_cost
+    )
 
 
 def lapsed(rejected: ValidatedProposal, evidence: ProjectEvidence) -> bool:
@@ -49,6 +83,7 @@ class Cover:
             if decision.state in PROMOTED:
                 # A note that has gained a kind since its approval brings that kind under it.
                 claims |= {Claim(kinds[c.subject], c.line_key) for c in claims if c.subject in kinds}
+            claims |= {Claim(c.subject, key) for c in claims if (key := self._whole(c.line_key, decision))}
             if _binds(decision, evidence, today):
                 for claim in claims:
                     self._binding.setdefault(claim, decision)
@@ -56,12 +91,18 @@ class Cover:
                 for claim in claims:
                     self._lapsed.setdefault(claim, decision)
 
+    def _whole(self, key: str, offer: Candidate) -> str:
+        """A measure on a row of a series is one on that row's line, unless it recovers just that charge."""
+        line = None if offer.measure.one_off else self._evidence.series_line(key)
+        return self._evidence.lineage.lines.key_of(line.id) if line else ""
+
     def shares(self, offer: Candidate) -> list[Share]:
         """The offer's lines, by the decision that covers them."""
         found: dict[str, list[Proposal]] = defaultdict(list)
         for effect in offer.measure.effects:
             key = self._evidence.lineage.lines.key_of(effect.line)
-            claims = (Claim(subject, key) for subject in offer.subjects(effect.lever))
+            keys = filter(None, (key, self._whole(key, offer)))
+            claims = (Claim(subject, each) for each in keys for subject in offer.subjects(effect.lever))
             found[effect.line] += [self._binding[claim] for claim in claims if claim in self._binding]
         decisions: dict[str, Proposal] = {}
         lines: dict[str, list[str]] = defaultdict(list)
@@ -98,7 +139,7 @@ def _binds(decision: Proposal, evidence: ProjectEvidence, today: date) -> bool:
     if decision.state == "held":
         if any(said.decision == "rejected" for said in decision.verdicts):
             return not lapsed(decision, evidence)
-        return evidence.digest_of(decision.lines) == decision.lines_digest
+        return still_as_seen(decision, evidence)
     if decision.state == "deferred" and decision.until:
         return today < decision.until
     if decision.state in ("rejected", "deferred"):

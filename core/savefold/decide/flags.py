@@ -65,9 +65,10 @@ def _changed(proposal: Proposal, evidence: ProjectEvidence) -> Iterator[Flag]:
         proposal.state in ("rejected", "deferred")
         and evidence.digest_of(proposal.lines) != proposal.lines_digest
     ):
+        changed = "had new bills" if evidence.baseline.series else "been edited"
         message = (
-            f"Its lines have been edited since it was {proposal.state}, and the decision stands. "
-            "To have it offered on today's figures, send it back with `revise`."
+            f"Its lines have {changed} since it was {proposal.state}, "
+            "and the decision stands. To have it offered on today's figures, send it back with `revise`."
         )
         yield Flag(kind="edited", message=message)
 

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from savefold.common.text import plain
 from savefold.common.words import money
+from savefold.decide.cover import DRIFT, still_as_seen
 from savefold.decide.experts import Expert
 from savefold.decide.proposal import Proposal
 from savefold.decide.verdict import Verdict, count_people
@@ -59,17 +60,17 @@ def recheck(seen: Proposal, today: CurrentProject) -> Proposal | Receipt:
         return Receipt(
             "held", "The project cannot be read now: see its packet. This is judged again once it can."
         )
-    if (
-        today.evidence.digest_of(seen.lines) != seen.lines_digest
-        or today.evidence.baseline.currency != seen.currency
-    ):
+    if not still_as_seen(seen, today.evidence) or today.evidence.baseline.currency != seen.currency:
         return Receipt("stale", f"Its cost lines have changed since it was proposed. {_JUDGE_AGAIN}")
     again = validate(seen.candidate(), today.evidence, seen.adjustment)
     if isinstance(again, Rejection):
         return Receipt("refused", f"The validator no longer passed it. {again.reason} Nothing was promoted.")
-    if again.likely_saving < seen.likely_saving - abs(seen.likely_saving) * CLAIM_TOLERANCE:
+    drifted = again.lines_digest != seen.lines_digest
+    if again.likely_saving < seen.likely_saving - abs(seen.likely_saving) * (
+        CLAIM_TOLERANCE + DRIFT * drifted
+    ):
         return Receipt("stale", f"A constraint now cuts its saving. {_JUDGE_AGAIN}")
-    if (now := today.offered.get(seen.id)) is None:
+    if (now := today.offered.get(seen.id) or _a_month_on(seen, today)) is None:
         return Receipt("stale", f"It has been withdrawn or replaced. {_JUDGE_AGAIN}")
     if now.gate == "block":
         reasons = " ".join(now.gate_reasons)
@@ -77,7 +78,22 @@ def recheck(seen: Proposal, today: CurrentProject) -> Proposal | Receipt:
             "refused", f"The policy gate blocked it. {reasons} Resolve that, then give a new verdict."
         )
     gate = {name: getattr(now, name) for name in ("gate", "gate_reasons", "roles", "findings")}
-    return seen.but(impacts=again.impacts, ceiling=again.ceiling, **gate)
+    return seen.but(**gate) if drifted else seen.but(impacts=again.impacts, ceiling=again.ceiling, **gate)
+
+
+def _a_month_on(seen: Proposal, today: CurrentProject) -> Proposal | None:
+    """Today's offer of the same measure, where only new bills have made it another."""
+    if today.evidence is None or not all(today.evidence.baseline.by_id[id].charges for id in seen.lines):
+        return None
+
+    def cut(proposal: Proposal) -> float:
+        return sum(i.cost * i.reduction.likely for i in proposal.impacts if i.line_key in seen.line_keys)
+
+    for offer in today.offered.values():
+        same = offer.origin == seen.origin and (offer.origin == "rule" or offer.measure == seen.measure)
+        if same and seen.claims <= offer.claims and abs(cut(offer) - cut(seen)) <= DRIFT * cut(seen):
+            return offer
+    return None
 
 
 def check_figure(verdict: Verdict, proposal: Proposal) -> Receipt | None:

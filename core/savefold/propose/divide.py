@@ -17,7 +17,7 @@ def divided(candidates: Sequence[Candidate], cover: Cover, evidence: ProjectEvid
     known = evidence.baseline.by_id
     for whole in candidates:
         shares = cover.shares(whole)
-        grounded = all(e.line in known and known[e.line].amount > 0 for e in whole.measure.effects)
+        grounded = all(e.line in known and known[e.line].cost > 0 for e in whole.measure.effects)
         if len(shares) == 1 or not grounded:
             yield whole
         else:

@@ -71,7 +71,7 @@ def _apply(
     if rule.kind.finder:
         outcomes = [
             _exact(rule, error, evidence, minimum)
-            for error in FINDERS[rule.kind.finder](evidence.baseline.lines)
+            for error in FINDERS[rule.kind.finder](evidence.baseline.as_read)
         ]
     else:
         outcomes = [

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from savefold.baseline.lines import Baseline
+from savefold.baseline.series.breakdown import breakdowns, by_month
 from savefold.bundle.navigate import context
 from savefold.bundle.read import confidential_files
 from savefold.common.problems import Notice
@@ -132,8 +132,11 @@ def _baseline(work: Work, consultation: Consultation) -> BaselineSummary:
     return BaselineSummary(
         total=None if baseline.total is None or baseline.questions else float(baseline.total),
         totals={} if baseline.questions else {per: float(total) for per, total in baseline.totals.items()},
-        yearly_cost=_yearly_cost(baseline),
-        line_count=len(baseline.lines),
+        yearly_cost=baseline.yearly_cost,
+        by_month=by_month(baseline),
+        series=None if baseline.questions else baseline.series,
+        breakdowns=breakdowns(baseline),
+        line_count=len(baseline.as_read),
         files=tuple(
             sorted({line.source.file for line in baseline.lines} | {each.file for each in baseline.accounts})
         ),
@@ -164,12 +167,6 @@ def _to_check(shown: Iterable[Proposal]) -> Iterator[Notice]:
     flagged = [(p, flag) for p in approved for flag in p.flags if flag.kind in ("shrunk", "absent")]
     for proposal, flag in heapq.nlargest(_CHANGES_SHOWN, flagged, key=lambda pair: pair[0].saving.p50):
         yield Notice(message=f'"{proposal.title}" ({proposal.id}) is approved. {flag.message}')
-
-
-def _yearly_cost(baseline: Baseline) -> float | None:
-    if baseline.questions or all(line.to_year == 1 for line in baseline.lines):
-        return None
-    return round(sum(line.cost for line in baseline.lines if line.per == "yearly"), 2)
 
 
 def _too_small(work: Work) -> Iterator[NearMiss]:
@@ -215,8 +212,13 @@ def why_gone(work: Work, successors: Mapping[Claim, str], proposal: Proposal) ->
 
 
 def _changes(before: Packet, baseline: BaselineSummary, shown: Sequence[Proposal]) -> Iterator[str]:
-    for per, total in baseline.totals.items():
-        if (old := before.baseline.totals.get(per)) not in (None, total):
+    if months := [
+        month for month in baseline.by_month if month not in before.baseline.by_month and baseline.series
+    ]:
+        which = counted(len(months), "month") if months[2:] else " and ".join(months)
+        yield f"Bills have arrived for {which}."
+    for per, total in baseline.costs.items():
+        if (old := before.baseline.costs.get(per)) not in (None, total):
             which = "yearly baseline" if per == "yearly" else "baseline"
             yield f"The {which} went from {money(old or 0)} to {money(total)}."
     earlier = {proposal.id: proposal for proposal in before.proposals}

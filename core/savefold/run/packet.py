@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Literal
 
+from savefold.baseline.lines import SeriesPeriod
+from savefold.baseline.series.breakdown import Spend
 from savefold.common.problems import Notice, Question
 from savefold.common.values import Per, Value
 from savefold.decide.proposal import Proposal, TurnedAway
@@ -22,7 +24,12 @@ class BaselineSummary(Value):
     total: float | None = None
     totals: Mapping[Per, float] = {}
     yearly_cost: float | None = None
-    """The yearly lines scaled to a full year, where a file states them for another period."""
+    """What savings work on, wherever lines recur or form a series."""
+    by_month: Mapping[str, float] = {}
+    """The dated lines' amounts, by month as `2026-09`."""
+    series: SeriesPeriod | None = None
+    breakdowns: Mapping[str, tuple[Spend, ...]] = {}
+    """For dated lines: the largest suppliers, services, meters and categories, and then the rest as one."""
     line_count: int = 0
     files: tuple[str, ...] = ()
     questions: tuple[Question, ...] = ()

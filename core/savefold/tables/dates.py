@@ -10,6 +10,8 @@ from savefold.tables.table import Cell, text_of
 from savefold.tables.words import normalise_words, word_list
 
 _CLOCK = re.compile(r"[T ,]+\d{1,2}:\d\d.*")
+_SHORT_MONTH = re.compile(r"[A-Za-z]{3}-[12]\d")
+"""`Mar-26`, as spreadsheets show a month."""
 _FILLERS = frozenset(("de", "of", "st", "nd", "rd", "th", "er"))
 
 
@@ -26,6 +28,8 @@ def readings(cell: Cell) -> tuple[date | None, date | None]:
     if len(parts) == 1 and figures:
         if len(text) == 8:
             found = _date(text[:4], text[4:6], text[6:])
+        elif len(text) == 6 and text[:3] in ("199", "200", "201", "202", "203"):
+            found = _date(text[:4], text[4:], "1")
         elif len(text) == 5 and 20_000 < int(figures[0]) < 70_000:  # A spreadsheet's day number.
             found = date(1899, 12, 30) + timedelta(int(figures[0]))
     elif len(figures) == len(parts) == 3:
@@ -36,11 +40,13 @@ def readings(cell: Cell) -> tuple[date | None, date | None]:
             return _date(third, second, first), _date(third, first, second)
     elif len(figures) == len(parts) == 2 and len(figures[0]) == 4 and "-" in text:
         found = _date(figures[0], figures[1], "1")
+    elif len(figures) == len(parts) == 2 and re.fullmatch(r"\d\d?[/-]20\d\d", text):
+        found = _date(figures[1], figures[0], "1")
     elif len(parts) <= 4 and (months := [month for part in parts if (month := month_of(part))]):
         if len(figures) == 2:
             year, day_of_month = figures if len(figures[0]) == 4 else figures[::-1]
             found = _date(year, str(months[-1]), day_of_month)
-        elif len(figures) == 1 and len(figures[0]) == 4 and len(parts) == 2:
+        elif len(figures) == 1 and len(parts) == 2 and (len(figures[0]) == 4 or _SHORT_MONTH.fullmatch(text)):
             found = _date(figures[0], str(months[-1]), "1")
     return found, found
 

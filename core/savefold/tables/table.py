@@ -45,6 +45,8 @@ class Table:
     """The formats in a column by row, for the numbers whose format has text or a divisor."""
     signed: bool = False
     """Whether the format itself says that its negative amounts are credits."""
+    member: str = ""
+    """The file that holds it, in a zip of several."""
 
     @cached_property
     def rows(self) -> Sequence[Row]:

@@ -70,6 +70,17 @@ class ProjectEvidence:
         lines = self.lineage.lines
         return self.baseline.by_id.get((lines.id_of(key) if lines.ids else key) or "")
 
+    def series_line(self, key: str) -> Line | None:
+        """The line of a series that a row is part of, or was before its file was removed."""
+        if not self.baseline.rows:
+            return None
+        row = self.line_with(key)
+        return (
+            self.baseline.line_of_row.get(row.id)
+            if row
+            else self.line_with(self.lineage.absorbed.get(key, ""))
+        )
+
     def bounds(self, line: Line) -> Bounds:
         return self._bounds.get(line.id, _FREE)
 
@@ -110,9 +121,17 @@ class ProjectEvidence:
         bounds: dict[str, Bounds] = {}
         for constraint in self.bundle.all(Constraint):
             for name in constraint.lines or ("*",):
-                for line in lines_named(name, self.baseline):
+                for line in self._with_relatives(lines_named(name, self.baseline)):
                     bounds[line.id] = bounds.get(line.id, _FREE).tightened(constraint, line)
         return bounds
+
+    def _with_relatives(self, lines: list[Line]) -> Iterable[Line]:
+        """What holds for one month's row holds for its line in the series, and for each of its rows."""
+        if not self.baseline.rows:
+            return lines
+        wholes = {(whole := self.baseline.line_of_row.get(line.id, line)).id: whole for line in lines}
+        rows = (charge.row for line in wholes.values() for charge in line.charges if charge.row)
+        return [*wholes.values(), *map(self.baseline.by_id.__getitem__, rows)]
 
 
 def project_evidence(

@@ -24,6 +24,10 @@ def cite(line: Line) -> Citation:
     if line.quantity is not None and line.unit_price is not None:
         sum_ = f"{f'{_spelt(line.quantity)} {line.unit}'.strip()} x {_spelt(line.unit_price)} = "
     also = f", with {line.attributes['also_in']}" if "also_in" in line.attributes else ""
+    if line.charges:
+        first, last = line.charges[0].month, line.charges[-1].month
+        also = f" in {first}" if first == last else f" from {first} to {last}"
+        also += f", which makes {money(line.cost)} a year"
     return Citation(
         kind="line",
         file=line.source.file,

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from savefold.baseline.identity import LASTING
 from savefold.baseline.lineage import REMEMBERED, LineHistory, unused
 from savefold.baseline.lines import Baseline, Line
 from savefold.bundle.concept import Concept
@@ -49,6 +50,8 @@ class Lineage(Value):
     gone_notes: tuple[KnownNote, ...] = ()
     rekeyed: Mapping[str, Rekeyed] = {}
     """By proposal id."""
+    absorbed: Mapping[str, str] = {}
+    """The keys of a first month's rows, with the key of the line that each joined when a series began."""
 
     @cached_property
     def note_keys(self) -> Mapping[str, str]:
@@ -59,7 +62,7 @@ class Lineage(Value):
         """`line_facts` are the facts that name lines. A version that cannot be read whole changes nothing."""
         if bundle.questions or baseline.questions:
             return self
-        lines = self.lines.followed_by(baseline.lines)
+        lines = self.lines.followed_by((*baseline.lines, *baseline.rows) if baseline.rows else baseline.lines)
         written = [_Note.of(concept, names, lines) for concept, names in names_in(bundle, line_facts)]
         known = (*self.notes, *self.gone_notes)
         origins = _same_notes(known, written, len(self.notes))
@@ -88,7 +91,15 @@ class Lineage(Value):
             notes=tuple(notes.values()),
             gone_notes=tuple(islice(gone, REMEMBERED)),
             rekeyed=self.rekeyed,
+            absorbed=self._absorbed(lines, baseline),
         )
+
+    def _absorbed(self, today: LineHistory, baseline: Baseline) -> Mapping[str, str]:
+        if not baseline.rows or any(id.startswith(LASTING) for id in self.lines.ids):
+            return self.absorbed
+        before = set(map(self.lines.key_of, self.lines.ids))
+        pairs = ((today.key_of(row), line) for row, line in baseline.line_of_row.items())
+        return {**self.absorbed, **{key: today.key_of(line.id) for key, line in pairs if key in before}}
 
 
 class _Cut(NamedTuple):

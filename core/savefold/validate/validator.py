@@ -95,7 +95,7 @@ def _grounded_lines(measure: Measure, evidence: ProjectEvidence) -> dict[str, Li
             hint = f" The nearest id is `{meant}`." if meant else ""
             raise _Refusal("grounding", f"Line `{name}` is not in the baseline.{hint}")
         lines[name] = known[name]
-        if lines[name].amount <= 0:
+        if lines[name].cost <= 0:
             amount = money(lines[name].cost)
             raise _Refusal(
                 "grounding", f"Line `{name}` has an amount of {amount}, so there is no cost to reduce."

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from savefold.baseline.lines import Account, Baseline, HeaderMemory, Line
-from savefold.baseline.reading import exact
+from savefold.baseline.reading import exact, listed
 from savefold.baseline.report import baseline_report
+from savefold.baseline.series.breakdown import breakdowns, by_month
 from savefold.bundle.data import ReadingInstructions
 from savefold.bundle.read import Bundle, read_bundle
 from savefold.common.errors import InputError
@@ -86,7 +87,7 @@ def _answers_beside(path: Path) -> dict[str, bytes]:
 
 def _show(bundle: Bundle, baseline: Baseline) -> None:
     by_table: dict[tuple[str, str | None], list[Line]] = {}
-    for line in baseline.lines:
+    for line in baseline.as_read:
         by_table.setdefault((line.source.file, line.source.sheet), []).append(line)
     accounts: dict[tuple[str, str | None], list[Account]] = {}
     for account in baseline.accounts:
@@ -101,14 +102,49 @@ def _show(bundle: Bundle, baseline: Baseline) -> None:
             for fact in baseline.facts[:50]
         ]
         print_table(("Where", ">Amount", "Currency", "Text"), rows, "Amounts in prose, which are not added")
+    _show_spend(baseline)
     for per, total in baseline.totals.items():
-        count = counted(sum(line.per == per for line in baseline.lines), "line")
+        in_series = baseline.line_of_row
+        count = counted(sum(in_series.get(line.id, line).per == per for line in baseline.as_read), "line")
         amount = " ".join(filter(None, (exact(total), baseline.currency)))
         say(f"Total: {amount} in {count}{', recurring' if per == 'yearly' else ''}")
+    if baseline.series and baseline.yearly_cost is not None:
+        amount = " ".join(filter(None, (exact(baseline.yearly_cost), baseline.currency)))
+        say(f"Yearly cost: {amount}. {baseline.series.method}")
+        for name, months in baseline.series.missing.items():
+            say(f"Missing{f' for {name}' if name else ''}: {listed(months, 24)}")
     for notice in (*bundle.notices, *baseline.notices):
         say(f"Notice: {notice.message}")
     for question in (*bundle.questions, *baseline.questions):
         _show_question(question)
+
+
+def _show_spend(baseline: Baseline) -> None:
+    if baseline.rows:
+        lasting = sorted((line for line in baseline.lines if line.charges), key=lambda line: -line.cost)
+        rows = [
+            (
+                line.id,
+                line.supplier[:60],
+                line.description[:200],
+                len(line.charges),
+                _amount(line.amount),
+                f"{line.cost:,.2f}",
+            )
+            for line in lasting[:_MOST_ROWS]
+        ]
+        headers = ("Id", "Supplier", "Description", ">Rows", ">Amount", ">A year")
+        print_table(headers, rows, "The series' lines, which measures name")
+    if len(months := by_month(baseline)) > 1:
+        print_table(
+            ("Month", ">Amount"), [(month, f"{amount:,.2f}") for month, amount in months.items()], "By month"
+        )
+    for name, spends in breakdowns(baseline).items() if baseline.series else ():
+        print_table(
+            (name.capitalize(), ">Amount", ">A year"),
+            [(each.name, f"{each.total:,.2f}", f"{each.yearly_cost or 0:,.2f}") for each in spends],
+            f"By {name}",
+        )
 
 
 def _figure(value: Decimal | None) -> str:

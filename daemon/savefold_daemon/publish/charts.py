@@ -1,16 +1,19 @@
 """Charts as inline SVG. The page's style sheet colours them, so they follow dark mode and print."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
 
 from markupsafe import Markup, escape
 
+from savefold.baseline.series.months import month_name, month_number
 from savefold.common.values import Band
 from savefold.portfolio.overview import Rung
 from savefold.validate.result import Driver
 from savefold_daemon.publish.amounts import Amounts
 
 _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 360, 38, 340, 8, 128
+_WIDE, _MOST_MONTHS = 1000, 60
 _LABEL_LENGTH = 56
 _CURVE_Y = [round(_BOTTOM - (_BOTTOM - _TOP) * step / 20) for step in range(1, 20)]
 _CHANCES = (
@@ -96,6 +99,33 @@ def ladder(rungs: Sequence[Rung], write: Amounts) -> Markup:
     )
 
 
+def months(amounts: Mapping[str, float], write: Amounts) -> Markup:
+    """A bar for each of the latest months. One that is missing leaves a gap."""
+    numbers = {month_number(date.fromisoformat(f"{month}-01")): amount for month, amount in amounts.items()}
+    shown = range(max(min(numbers), max(numbers) - _MOST_MONTHS + 1), max(numbers) + 1)
+    sizes = [numbers.get(month, 0.0) for month in shown]
+    y = _scale(min(0, *sizes), max(0, *sizes), _BOTTOM, _TOP + 14)
+    step = min(_WIDE / len(shown), 100)
+    every, highest = math.ceil(60 / step), sizes.index(max(sizes))
+    parts = [f'<path class="axis" d="M0 {y(0)}H{step * len(shown):.0f}"/>']
+    for at, (month, size) in enumerate(zip(shown, sizes, strict=True)):
+        left, middle, top = step * (at + 0.15), step * (at + 0.5), min(y(size), y(0))
+        if month in numbers:
+            place = (
+                f'x="{left:.0f}" y="{top}" width="{step * 0.7:.0f}" height="{max(abs(y(size) - y(0)), 1)}"'
+            )
+            parts.append(
+                f'<rect class="better" {place}><title>{month_name(month)}: {write.plain(size)}</title></rect>'
+            )
+        middle = min(max(middle, 26), _WIDE - 26)
+        if month in numbers and (every == 1 or at == highest):
+            parts.append(f'<text x="{middle:.0f}" y="{top - 5}" class="m n">{write.plain(size)}</text>')
+        if (len(shown) - 1 - at) % every == 0:
+            parts.append(f'<text x="{middle:.0f}" y="{_BOTTOM + 16}" class="m">{month_name(month)}</text>')
+    label = f"Spend by month, from {month_name(shown[0])} to {month_name(shown[-1])}"
+    return _svg(148, label, *parts, wide=True)
+
+
 def _scale(low: float, high: float, start: int, end: int) -> Scale:
     factor = (end - start) / ((high - low) or 1)
     return lambda value: round(start + (min(max(value, low), high) - low) * factor)
@@ -115,6 +145,7 @@ def _axis(low: float, high: float, write: Amounts) -> tuple[Scale, str]:
     return x, f'<path class="axis" d="M{_LEFT} {_BOTTOM}H{_RIGHT}{notches}"/>{labels}'
 
 
-def _svg(height: int, label: str, *parts: str) -> Markup:
-    opening = f'<svg class="chart" viewBox="0 0 {_WIDTH} {height}" role="img" aria-label="{escape(label)}">'
+def _svg(height: int, label: str, *parts: str, wide: bool = False) -> Markup:
+    style, width = ("chart months", _WIDE) if wide else ("chart", _WIDTH)
+    opening = f'<svg class="{style}" viewBox="0 0 {width} {height}" role="img" aria-label="{escape(label)}">'
     return Markup(f"{opening}{''.join(parts)}</svg>")

@@ -6,6 +6,7 @@ from math import isclose
 
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.headers import MONEY, is_part_of_a_year
+from savefold.baseline.columns.meters import meter_column, month_column, usage_column
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.products import adds_up
 from savefold.baseline.labels import is_total
@@ -149,6 +150,9 @@ def _by_header(numeric: NumericColumns) -> list[Layout]:
         return [Layout(None, measures[0], prices[0])]
     if not amounts and not prices:
         amounts = [column for column in numeric.named("", "reference") if column.has_currency]
+    if len(amounts) == 1 and not prices and (meter_column(numeric.grid.columns) or _is_by_month(numeric)):
+        # A bill's cost is for all that was used, and its days are no quantity.
+        return [Layout(amounts[0], usage_column(each for each in numeric.marks if each is not amounts[0]))]
     if quantity and not prices and len(amounts) == 1 and amounts[0].role in ("cost", ""):
         return _each_or_in_all(numeric, quantity, amounts[0])
     if quantity and not amounts:
@@ -163,6 +167,10 @@ def _by_header(numeric: NumericColumns) -> list[Layout]:
         amounts = [column for column in amounts if column.role == "amount"] or amounts
     price = prices[0] if len(prices) == 1 and len(amounts) == 1 else None
     return [Layout(amount, quantity, price) for amount in amounts]
+
+
+def _is_by_month(numeric: NumericColumns) -> bool:
+    return bool(month_column(numeric.grid.columns) and usage_column(numeric.marks))
 
 
 def _each_or_in_all(numeric: NumericColumns, quantity: Column, column: Column) -> list[Layout]:

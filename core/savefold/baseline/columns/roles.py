@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from savefold.baseline.columns.grid import Column, Grid, spread
 from savefold.baseline.columns.layouts import Layout
+from savefold.baseline.columns.meters import account_column, meter_column, month_column
 from savefold.tables.currencies import money_word
 from savefold.tables.table import text_of
 from savefold.tables.units import is_unit
 from savefold.tables.words import normalise_words, word_list
 
 ATTRIBUTES = ("supplier", "reference", "date", "section", "status")
+OF_BILLS = ("meter", "account")
 ROLES = (
     "code",
     "description",
@@ -21,6 +23,7 @@ ROLES = (
     "currency",
     "frequency",
     *ATTRIBUTES,
+    *OF_BILLS,
 )
 
 
@@ -47,11 +50,13 @@ def text_roles(
         found[role] = max(named, key=lambda column: column.exact, default=None)
     unnamed = [column for column in free if not column.exact and not column.numeric]
     found["date"] = found["date"] or next((column for column in unnamed if column.holds_dates), None)
+    found["date"] = found["date"] or month_column(free)
     if layout.quantity and not found["unit"]:
         found["unit"] = next((column for column in unnamed if _holds_units(column)), None)
     if not found["currency"] and not layout.quantity:
         found["currency"] = next((column for column in grid.columns if _holds_currencies(column)), None)
     found["code"] = _code(grid, [column for column in free if column not in found.values()])
+    found |= {"meter": meter_column(free), "account": account_column(free)}
     roles = {role: column for role, column in (found | dict(given)).items() if column}
     if "description" in roles:
         return roles, [roles["description"]]

@@ -92,6 +92,8 @@ class SettledColumns:
             yield f"the refunds in `{layout.money.parts[1].title}` are taken off its costs."
         if scale != 1 and not costs.scale:
             yield f"it states its amounts in units of {scale:,}, so they are multiplied by that."
+
+    def open_dates(self) -> Iterator[str]:
         if not self.date_order and (dates := self.roles.get("date")) and (open_ := dates_of(dates.texts)[1]):
             yield (
                 f"{min(map(str, open_))!r} in column {dates.letter} could have either the day or the month "

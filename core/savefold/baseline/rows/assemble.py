@@ -8,7 +8,7 @@ from functools import cache, partial
 from itertools import compress, repeat
 from typing import Any
 
-from savefold.baseline.columns.roles import ATTRIBUTES
+from savefold.baseline.columns.roles import ATTRIBUTES, OF_BILLS
 from savefold.baseline.labels import add_on
 from savefold.baseline.lines import NO_ATTRIBUTES, Account, ColumnUse, LeftOut, Line, Source
 from savefold.baseline.reading import Ambiguous, listed
@@ -17,11 +17,12 @@ from savefold.baseline.rows.kinds import RowKind
 from savefold.baseline.rows.labelling import Labelling
 from savefold.baseline.rows.table import Rows
 from savefold.bundle.data import ReadingInstructions
-from savefold.common.values import Per
+from savefold.common.values import DateOrder, Per
 from savefold.tables.dates import dates_of
 from savefold.tables.table import Cell, packed, text_of
 from savefold.tables.words import normalise_words, word_list
 
+_TITLE = 2000
 CONFIDENCE = {"answer": 1.0, "arithmetic": 1.0, "memory": 0.9, "header": 0.8, "content": 0.6}
 """An order of trust in what settled a column, not a measured probability."""
 
@@ -144,7 +145,7 @@ def _categories(rows: Rows, descriptions: Sequence[str]) -> list[str]:
 def _attributes(
     rows: Rows, sections: Sequence[str], dates: Mapping[Cell, date]
 ) -> Iterable[Mapping[str, str]]:
-    columns = {role: rows.texts(role) for role in ATTRIBUTES if role in rows.roles}
+    columns = {role: rows.texts(role) for role in (*ATTRIBUTES, *OF_BILLS) if role in rows.roles}
     if "date" in columns:
         spelt = {cell: day.isoformat() for cell, day in dates.items()}
         columns["date"] = [spelt.get(text, text) for text in columns["date"]]
@@ -163,7 +164,7 @@ def _attributes(
     )
 
 
-def account(table: Labelling, reading: RowReading, scale: Decimal) -> Account:
+def account(table: Labelling, reading: RowReading, scale: Decimal, order: DateOrder | None) -> Account:
     rows, grid, layout = table.rows, table.rows.grid, table.rows.layout
     reasons = {gap.at: "printed total that does not match" for gap in reading.mismatches} | {
         at: f"total of rows {rows.numbers[span[0]]} to {rows.numbers[span[-1]]}"
@@ -207,4 +208,7 @@ def account(table: Labelling, reading: RowReading, scale: Decimal) -> Account:
         len(grid.rows) - len(rows.chosen),
         frozenset(rows.numbers[at] for at in rows.product_mismatch | rows.computed),
         reading.confirmed,
+        "\n".join((grid.table.caption[:_TITLE], *(" | ".join(map(text_of, row)) for row in grid.above[:40]))),
+        grid.table.member,
+        order,
     )

@@ -7,6 +7,7 @@ from operator import mul, ne
 
 from savefold.baseline.columns.grid import Column
 from savefold.baseline.columns.headers import MONEY, meaning
+from savefold.baseline.columns.meters import usage_unit
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.products import agrees
 from savefold.baseline.rows.kinds import RowKind
@@ -18,6 +19,8 @@ from savefold.tables.units import is_unit, normal_unit
 from savefold.tables.words import word_list
 
 Numbers = list[Decimal | None]
+_NULLS = frozenset(("NA", "NULL", "NaN", "nan", "None", "null", "#N/A"))
+"""What programs write in each cell of a row that holds nothing."""
 _ZERO, _HALF_CENT = Decimal(0), Decimal("0.005")
 _LONGEST_UNIT = 5
 
@@ -80,6 +83,12 @@ def read_rows(table: RowWords, numeric: NumericColumns, scale: Decimal) -> Rows:
             amount_only.append(at)
             if layout.amount and normal_unit(units[at]) != "lump sum":
                 without_money[at] = RowKind.NO_QUANTITY
+        elif (
+            isinstance(cell := cells[at], str)
+            and cell in _NULLS
+            and {*table.grid.rows[table.chosen[at]]} <= {cell, ""}
+        ):
+            without_money[at] = RowKind.EMPTY
         else:
             without_money[at] = _why_no_amount(table, at, cells[at], quantity, units[at])
     kinds = frozenset(amount_only), frozenset(mismatch), frozenset(computed)
@@ -105,6 +114,8 @@ def _quantities_and_units(
     table: RowWords, read: Numbers, numeric: NumericColumns
 ) -> tuple[Numbers, list[str]]:
     texts, column = table.texts("unit"), table.layout.quantity
+    if column and "unit" not in table.roles and "meter" in table.roles:
+        texts = [usage_unit(column)] * len(texts)
     units = list(map(dict[str, str]().setdefault, texts, texts))  # Few differ, so lines share them.
     quantities, cells = read.copy(), table.pick(column.cells) if column else ()
     for at in gaps(read) if column or "unit" in table.roles else ():

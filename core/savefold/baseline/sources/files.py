@@ -13,7 +13,7 @@ from savefold.baseline.sources.choices import ReadingOrQuestion
 from savefold.baseline.sources.facts import facts_in
 from savefold.baseline.sources.sheets import parts_of, read_file
 from savefold.bundle.data import ReadingInstructions
-from savefold.bundle.names import is_award
+from savefold.bundle.names import is_award, is_pattern, matches
 from savefold.bundle.read import Bundle
 from savefold.common.errors import InputError
 from savefold.common.problems import Notice, Question
@@ -34,6 +34,8 @@ class Files:
     """Cost tables inside notes that no concept names."""
     sources: dict[str, bytes | str] = field(default_factory=dict)
     answers: dict[str, list[ReadingInstructions]] = field(default_factory=dict)
+    named: set[str] = field(default_factory=set)
+    """The files that a concept names one by one, and not by a pattern, as ones that count."""
     questions: list[Question] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     facts: list[StatedAmount] = field(default_factory=list)
@@ -60,6 +62,22 @@ def find_file(name: str, concept: ReadingInstructions, files: Sequence[str]) -> 
             if len(found := [file for file in files if key(file) == wanted.casefold()]) == 1:
                 return found[0]
     return None
+
+
+def find_files(name: str, concept: ReadingInstructions, files: Sequence[str]) -> list[str]:
+    """The one file of that name, or else every cost file that it matches as a pattern."""
+    if found := find_file(name, concept, files):
+        return [found]
+    beside = posixpath.normpath(posixpath.join(posixpath.dirname(concept.id), name.strip()))
+    readable = [
+        file
+        for file in files
+        if suffix(file) not in ("md", "markdown") and (format_named(file) or suffix(file) == "parquet")
+    ]
+    for pattern in (beside, name) if is_pattern(name) else ():
+        if matching := [file for file in readable if matches(file, pattern)]:
+            return matching
+    return []
 
 
 def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
@@ -122,11 +140,12 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
 
 
 def _collect_answers(bundle: Bundle, names: Sequence[str], files: Files) -> None:
+    general: dict[str, list[ReadingInstructions]] = {}
     for costs in bundle.all(ReadingInstructions):
-        file = find_file(costs.file, costs, names)
-        if file is None:
+        matching = find_files(costs.file, costs, names)
+        if not matching:
             message = f"{costs.concept_file} names the file `{costs.file}`, which is not in the bundle."
-            if costs.ignore:
+            if costs.ignore or is_pattern(costs.file):  # The first month may be still to come.
                 files.notice(costs.concept_file, message)
             else:
                 message += (
@@ -135,10 +154,21 @@ def _collect_answers(bundle: Bundle, names: Sequence[str], files: Files) -> None
                 files.questions.append(Question(message=message, file=costs.concept_file))
             continue
         others = {
-            key: tuple(found for name in getattr(costs, key) if (found := find_file(name, costs, names)))
+            key: tuple(found for name in getattr(costs, key) for found in find_files(name, costs, names))
             for key in ("alongside", "instead_of")
         }
-        files.answers.setdefault(file, []).append(costs.but(file=file, **others))
+        files.named |= {find_file(name, costs, names) or "" for name in (costs.file, *costs.alongside)}
+        by_pattern = not find_file(costs.file, costs, names)
+        for file in matching:
+            (general if by_pattern else files.answers).setdefault(file, []).append(
+                costs.but(file=file, **others)
+            )
+    for file, answers in general.items():
+        # What is said of one month goes before what is said of them all.
+        own = files.answers.get(file, [])
+        files.answers[file] = [
+            extended(each, keys_of(costs)).but(id=costs.id) for costs in own for each in answers
+        ] or answers
     for file, answers in files.answers.items():
         try:
             files.answers[file] = _merged(answers)

@@ -1,5 +1,6 @@
 """One file's costs, where its sheets or tables may repeat, summarise or add to each other."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,6 +11,7 @@ from savefold.baseline.columns.grid import grids_of
 from savefold.baseline.lines import HeaderMemory
 from savefold.baseline.reading import Reading, Remark, Topic, exact, listed
 from savefold.baseline.resolve import Resolver
+from savefold.baseline.series.members import bills_among
 from savefold.baseline.sources.choices import (
     MAX_CANDIDATES,
     CandidateAnswer,
@@ -18,7 +20,7 @@ from savefold.baseline.sources.choices import (
     explore,
 )
 from savefold.baseline.sources.overlap import TableReading, own_money, reconciled
-from savefold.bundle.data import ReadingInstructions, TableInstructions
+from savefold.bundle.data import Project, ReadingInstructions, TableInstructions
 from savefold.common.text import plain
 from savefold.common.values import Per
 from savefold.tables.currencies import one_currency
@@ -114,6 +116,8 @@ def read_file(file: str, parts: Sequence[Part], answers: Sequence[ReadingInstruc
     costs = answers[0] if answers else blank
     if len(parts) == 1:
         return _together({parts[0]: parts[0].result(costs)})
+    if months := _month_by_month(file, parts, answers):
+        return months
     tables = {TableReading(part.name, part.table.hidden, part.size, part.unaided): part for part in parts}
     overlap = own_money(list(tables), is_document(file))
     results = {tables[each]: tables[each].result(costs) for each in overlap.counted}
@@ -126,6 +130,28 @@ def read_file(file: str, parts: Sequence[Part], answers: Sequence[ReadingInstruc
         f"{file}: not counted, since {why}: {listed(names)}." for why, names in overlap.reasons.items()
     ]
     return _together(results, notices)
+
+
+def _month_by_month(
+    file: str, parts: Sequence[Part], answers: Sequence[ReadingInstructions]
+) -> ReadingOrQuestion | None:
+    """A zip of bills, or a workbook with a sheet for each month, is read as a folder of them would be."""
+    groups: dict[str, list[Part]] = defaultdict(list)
+    for part in parts:
+        if not part.table.hidden:
+            groups[part.table.member or part.table.sheet or ""].append(part)
+    if len(groups) < 2 or (is_document(file) and not parts[0].table.member):
+        return None
+    results = {own[0]: read_file(file, own, answers) for own in groups.values()}
+    counted = {part: result for part, result in results.items() if not result.weak}
+    readings = [result.readings[0] for result in counted.values() if result.readings]
+    if len(readings) < max(len(counted), 2):
+        return None
+    if len(bills_among({file: joined(readings)}, Project())) < len(readings):
+        return None
+    others = [f"`{part.name}`" for part in results if part not in counted]
+    notice = f"{file}: not counted, since no priced costs were found in it: {listed(others)}."
+    return _together(counted, [notice] if others else [])
 
 
 def _named(parts: Sequence[Part], costs: ReadingInstructions) -> list[Part]:

@@ -1,20 +1,22 @@
 """Several cost files in one bundle: copies, versions, or parts that add up."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from savefold.baseline.answers import extended
 from savefold.baseline.reading import Reading, exact, listed
+from savefold.baseline.series.combine import Bills, find_bills
+from savefold.baseline.series.members import bills_among
 from savefold.baseline.sources.choices import CandidateAnswer, ReadingOrQuestion
 from savefold.baseline.sources.files import Files
 from savefold.baseline.sources.overlap import content, looks_like_money
 from savefold.baseline.sources.sheets import sum_of
-from savefold.bundle.data import ReadingInstructions
+from savefold.bundle.data import Project, ReadingInstructions
 from savefold.common.problems import Question
 from savefold.tables.formats import is_document
 
 
-def counted_files(files: Files, has_lines: bool) -> dict[str, Reading]:
+def counted_files(files: Files, project: Project, has_lines: bool) -> tuple[dict[str, Reading], Bills]:
     """The files that count. Copies and files without costs drop out; of the rest, a person must say."""
     results = dict(files.results)
     answers = [costs for each in files.answers.values() for costs in each]
@@ -45,26 +47,42 @@ def counted_files(files: Files, has_lines: bool) -> dict[str, Reading]:
                 else f"{file}: nothing shows that its figures are costs."
             )
             files.notice(file, f"{why} It is not counted; to count it, name it in a `costs` concept.")
-    _drop_copies(results, settled, files)
+    asked = len(files.questions)
+    bills = find_bills(
+        {file: each.reading for file, each in sorted(results.items()) if each.reading}, project, files
+    )
+    in_doubt = len(files.questions) > asked
+    results = {file: result for file, result in results.items() if file not in bills.dropped}
+    # A month that has a question of its own is still one of the bills.
+    likely = {file: each.readings[0] for file, each in results.items() if each.readings}
+    dated = bills.files
+    if any(not results[file].reading for file in likely):
+        dated |= {file for each in bills_among(likely, project) for file in each.files}
+    _drop_copies(results, dated, files)
+    if settled & dated or (len(dated) > 1 and not settled):
+        settled |= dated
     if (
         len(results) > 1
-        and not settled.issuperset(results)
+        and not (settled.issuperset(results) or dated.issuperset(results))
         and not all(each.weak for each in results.values())
     ):
         usable = {file: result for file, result in results.items() if result.reading or result.candidates}
         if len(usable) > 1 and not settled.issuperset(usable):
-            files.questions.append(_which_files(usable, settled))
-        results = {file: result for file, result in results.items() if not result.reading}
+            files.questions.append(_which_files(usable, settled & results.keys()))
+        in_doubt = True
     files.questions += [result.question for result in results.values() if not result.reading]
-    return {file: result.reading for file, result in sorted(results.items()) if result.reading}
+    if in_doubt:
+        return {}, Bills()
+    return {file: result.reading for file, result in sorted(results.items()) if result.reading}, bills
 
 
-def _drop_copies(results: dict[str, ReadingOrQuestion], settled: set[str], files: Files) -> None:
+def _drop_copies(results: dict[str, ReadingOrQuestion], bills: Collection[str], files: Files) -> None:
     """Sync tools name their copies in many ways, so content decides. The shortest name is the original."""
     originals: dict[object, str] = {}
-    for file in (
-        sorted(results, key=lambda file: (file not in settled, len(file), file)) if len(results) > 1 else ()
-    ):
+    settled = files.named
+    if len(results) < 2 or all(file in bills for file in results):
+        return
+    for file in sorted(results, key=lambda file: (file not in bills, file not in settled, len(file), file)):
         reading = results[file].reading
         keys: list[object] = [files.sources[file]]
         if reading:
@@ -75,7 +93,9 @@ def _drop_copies(results: dict[str, ReadingOrQuestion], settled: set[str], files
                 (frozenset(content(reading).items()), reading.days, dates, frozenset(reading.currencies))
             )
         original = next((originals[key] for key in keys if key in originals), None)
-        if original and file not in settled:
+        if file in bills:  # The same rent in January and in February is no copy.
+            originals |= dict.fromkeys(keys, file)
+        elif original and file not in settled:
             del results[file]
             files.notice(file, f"{file} is a copy of {original}, so its money is counted once.")
         elif original:

@@ -40,7 +40,8 @@ class Disclosure:
             data=tuple(item for item in whole.bundle.data if item.concept_file not in self.hidden),
         )
         lines = tuple(line for line in whole.baseline.lines if line.source.file not in self.hidden)
-        self.baseline = Baseline(lines, whole.baseline.currency)
+        rows = tuple(row for row in whole.baseline.rows if row.source.file not in self.hidden)
+        self.baseline = Baseline(lines, whole.baseline.currency, rows=rows)
         evidence = ProjectEvidence(self.bundle, self.baseline, (), whole.simulation, whole.lineage)
         # With no price history, because the price rule's limit would tell of other projects' prices.
         limits = all_limits(ProposerInputs(evidence, catalogue, PriceReference(), Policy()))

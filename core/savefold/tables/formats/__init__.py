@@ -115,7 +115,7 @@ def _read_packed(file: str, data: bytes) -> Contents:
     if unread:
         remarks.append(f"{len(unread)} of its files, such as {unread[0]}, are in formats that are not read.")
     tables = [
-        replace(table, sheet=f"{path} {table.sheet or ''}".strip()) if len(inside) > 1 else table
+        replace(table, sheet=f"{path} {table.sheet or ''}".strip(), member=path) if len(inside) > 1 else table
         for path, contents in inside.items()
         for table in contents.tables
     ]

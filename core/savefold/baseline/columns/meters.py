@@ -1,0 +1,56 @@
+"""The columns that bills have and estimates lack: the month, the meter, the account and what was used."""
+
+from collections.abc import Iterable
+
+from savefold.baseline.columns.grid import Column
+from savefold.tables.dates import readings
+from savefold.tables.table import text_of
+from savefold.tables.words import normalise_words, word_list
+
+_SHORTEST_NUMBER = 4
+"""A shorter figure under `Meter` is a length."""
+
+
+def _headed(columns: Iterable[Column], names: str) -> list[Column]:
+    known = word_list("bills")[names]
+    return [column for column in columns if normalise_words(column.name) in known and column.sample]
+
+
+def month_column(columns: Iterable[Column]) -> Column | None:
+    """It may hold figures, such as 202305."""
+    named = _headed(columns, "months")
+    return next(
+        (each for each in named if all(any(readings(cell)) for cell in each.sample[:-1] or each.sample)), None
+    )
+
+
+def meter_column(columns: Iterable[Column]) -> Column | None:
+    for column in _headed(columns, "meters"):
+        texts = [text_of(cell) for cell in column.sample]
+        if not column.numeric or all(
+            len(text) >= _SHORTEST_NUMBER and not {*text} & {*".,"} for text in texts
+        ):
+            return column
+    return None
+
+
+def account_column(columns: Iterable[Column]) -> Column | None:
+    return next(iter(_headed(columns, "accounts")), None)
+
+
+def usage_unit(column: Column) -> str:
+    words = f" {normalise_words(column.name)} "
+    return next(
+        (unit.replace(" ", "") for unit in word_list("bills")["usage_units"] if f" {unit} " in words), ""
+    )
+
+
+def usage_column(columns: Iterable[Column]) -> Column | None:
+    """`KWH Usage` goes before `On KWH` and `KW Usage`. Of several that fit as well, none is taken."""
+
+    def fit(column: Column) -> int:
+        named = not set(normalise_words(column.name).split()).isdisjoint(word_list("bills")["usage"])
+        return 2 * bool(usage_unit(column)) + named
+
+    ranked = sorted((column for column in columns if fit(column)), key=fit, reverse=True)
+    return ranked[0] if ranked and (not ranked[1:] or fit(ranked[1]) < fit(ranked[0])) else None

@@ -1,0 +1,67 @@
+"""Which deliveries are one account's, so that together they say how long a time is covered."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from savefold.baseline.series.delivery import Delivery, Entry
+from savefold.baseline.series.months import month_number
+from savefold.tables.words import normalise_words
+
+
+@dataclass
+class _Stream:
+    """Files that follow each other."""
+
+    name: str
+    deliveries: list[Delivery] = field(default_factory=list)
+    months: set[int] = field(default_factory=set)
+    items: set[tuple[str, ...]] = field(default_factory=set)
+
+    @property
+    def suppliers(self) -> set[str]:
+        return {item[0] for item in self.items}
+
+    def continues(self, other: "_Stream") -> bool:
+        """Names drift, and a month may come in parts. Two that run side by side are two accounts."""
+        related = not self.items.isdisjoint(other.items) or bool(self.suppliers & other.suppliers - {""})
+        ledgers = len(self.suppliers) > 1 and len(other.suppliers) > 1
+        if self.months.isdisjoint(other.months):
+            return related or len(self.months) == 1
+        return len(self.months) == 1 and (related or ledgers)
+
+
+def account_names(entries: Mapping[Delivery, Sequence[Entry]]) -> dict[Delivery, str]:
+    """For the charges that name no account of their own."""
+    months = {each: {month_number(entry.charge.start) for entry in own} for each, own in entries.items()}
+    by_stem: dict[str, list[Delivery]] = defaultdict(list)
+    for each in entries:
+        by_stem[each.name.stem].append(each)
+    streams: dict[tuple[str, str], _Stream] = {}
+    for stem, files in sorted(by_stem.items()):
+        sole = {each: _sole_supplier(entries[each]) for each in files}
+        sharing = Counter(
+            month
+            for _, month in {(normalise_words(sole[each]), month) for each in files for month in months[each]}
+        )
+        apart = all(sole.values()) and max(sharing.values()) > 1
+        for each in files:
+            name = sole[each] if apart else stem
+            stream = streams.setdefault((stem, normalise_words(name)), _Stream(name))
+            stream.deliveries.append(each)
+            stream.months |= months[each]
+            stream.items |= each.items
+    kept: list[_Stream] = []
+    for stream in sorted(streams.values(), key=lambda each: -len(each.months)):
+        if main := next((other for other in kept if stream.continues(other)), None):
+            main.deliveries += stream.deliveries
+            main.months |= stream.months
+            main.items |= stream.items
+        else:
+            kept.append(stream)
+    return {each: stream.name if kept[1:] else "" for stream in kept for each in stream.deliveries}
+
+
+def _sole_supplier(entries: Sequence[Entry]) -> str:
+    suppliers = {entry.charge.supplier for entry in entries}
+    return suppliers.pop() if len(suppliers) == 1 else ""

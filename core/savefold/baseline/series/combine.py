@@ -1,0 +1,146 @@
+"""From a bundle's bills to its series: what counts of each file, and the lines that it adds up to."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from savefold.baseline.answers import extended
+from savefold.baseline.lines import Line, SeriesPeriod
+from savefold.baseline.reading import Reading, exact, listed
+from savefold.baseline.series.accounts import account_names
+from savefold.baseline.series.delivery import Delivery, Entry
+from savefold.baseline.series.lasting import lasting_lines
+from savefold.baseline.series.members import bills_among, recurs_within
+from savefold.baseline.series.months import month_name, month_number
+from savefold.baseline.series.repeats import without_repeats
+from savefold.baseline.series.yearly import YearlyCost
+from savefold.baseline.sources.choices import CandidateAnswer
+from savefold.baseline.sources.files import Files
+from savefold.bundle.data import Project, ReadingInstructions
+from savefold.common.problems import Question
+
+_MOST_QUESTIONS = 10
+
+
+@dataclass(frozen=True)
+class Bills:
+    files: frozenset[str] = frozenset()
+    """Those that add up with no question, copies and replaced deliveries among them."""
+    entries: Mapping[Delivery, Sequence[Entry]] = field(default_factory=dict)
+    """What counts of each. It is empty where one file stands alone, and is read like any other."""
+    is_series: bool = False
+    """They recur, and so have lasting lines and a yearly cost."""
+
+    @property
+    def rows(self) -> list[Line]:
+        return [entry.line for each, own in self.entries.items() if not each.is_export for entry in own]
+
+    @property
+    def dropped(self) -> set[str]:
+        """The files of which nothing counts."""
+        counting = {file for each, own in self.entries.items() if own for file in each.files}
+        return {file for each in self.entries for file in each.files} - counting
+
+
+def find_bills(readings: Mapping[str, Reading], project: Project, files: Files) -> Bills:
+    """Adds its notices and questions to `files`."""
+    orders = bills_among(readings, project)
+    members = frozenset(file for each in orders for file in each.files)
+    once = {file for file in members if any(costs.recurs == "once" for costs in files.answers.get(file, ()))}
+    exports = any(each.is_export for each in orders)
+    recurring = once != members and (
+        exports or project.recurs == "yearly" or "recurs" not in project.model_fields_set
+    )
+    if len(orders) == 1 and not exports:
+        (only,) = orders
+        if only.spellings and not (recurring and recurs_within(only, project.recurs == "yearly")):
+            return Bills(members)
+        if not only.spellings and not only.is_billed:
+            return Bills(members)
+    if unordered := [each for each, order in orders.items() if order is None]:
+        if len(orders) > 1:
+            files.questions.append(_which_order(unordered))
+        return Bills(members)
+    entries = {
+        each: each.entries(order or "day_first", each.files[0] in once) for each, order in orders.items()
+    }
+    found = without_repeats(entries, files.named)
+    files.notices += found.notices
+    files.questions += [_which_delivery(*pair) for pair in dict.fromkeys(found.doubts[:_MOST_QUESTIONS])]
+    counting = [each for each, own in found.kept.items() if own]
+    months = {month_number(entry.charge.start) for own in found.kept.values() for entry in own}
+    several = len(months) > 1 and (
+        len(counting) > 1 or recurs_within(counting[0], project.recurs == "yearly")
+    )
+    return Bills(members, found.kept, recurring and (exports or several))
+
+
+def series_lines(
+    bills: Bills, rows: Sequence[Line], confidential: Collection[str]
+) -> tuple[list[Line], SeriesPeriod]:
+    """`rows` are the bills' rows with their ids."""
+    lines = lasting_lines(_with_accounts(bills, iter(rows)), confidential)
+    year = YearlyCost(lines)
+    period = SeriesPeriod(
+        first=year.period.start, last=year.period.end, method=year.method, missing=year.missing_months
+    )
+    return list(map(year.scaled, lines)), period
+
+
+def _with_accounts(bills: Bills, rows: Iterator[Line]) -> Iterator[Entry]:
+    tables = {each: own for each, own in bills.entries.items() if own and not each.is_export}
+    names = account_names(tables)
+    for delivery, entries in bills.entries.items():
+        if delivery not in tables:
+            yield from entries
+            continue
+        # In a ledger of many suppliers, an account is where a payment was booked.
+        booked = len({entry.charge.supplier for entry in entries}) > 1 and not entries[0].charge.resource
+        for (_, charge), row in zip(entries, islice(rows, len(entries)), strict=True):
+            account = names[delivery] if booked or not charge.account else charge.account
+            yield Entry(row, charge._replace(account=account, row=row.id))
+
+
+def _which_order(deliveries: Sequence[Delivery]) -> Question:
+    first = deliveries[0]
+    pattern = first.files[0] if len(deliveries) == 1 else f"**/*.{first.files[0].rpartition('.')[2]}"
+    candidates = [
+        CandidateAnswer(
+            f"The {order.partition('_')[0]} comes first: {first.label} is for "
+            + listed([month_name(month) for month in sorted(first.months(order))], 4),
+            ReadingInstructions(file=pattern, date_order=order),
+            None,
+        )
+        for order in ("day_first", "month_first")
+    ]
+    message = (
+        f"The dates in {listed([each.label for each in deliveries], 4)} could have either the day or the "
+        "month first, and no other file or name shows which. Save one candidate's concept as a .md file in "
+        "the bundle."
+    )
+    return Question(
+        message=message, file=first.files[0], candidates=tuple(each.choice for each in candidates)
+    )
+
+
+def _which_delivery(one: Delivery, other: Delivery) -> Question:
+    def answer(counted: Delivery, key: str, rival: Delivery) -> ReadingInstructions:
+        return extended(ReadingInstructions(file=counted.files[0]), {key: rival.files})
+
+    both = [Reading(list(each.lines), []) for each in (one, other)]
+    candidates = [
+        CandidateAnswer(f"Only {one.label}", answer(one, "instead_of", other), both[0]),
+        CandidateAnswer(f"Only {other.label}", answer(other, "instead_of", one), both[1]),
+        CandidateAnswer(
+            "Both, added together", answer(one, "alongside", other), Reading([*one.lines, *other.lines], [])
+        ),
+    ]
+    message = (
+        f"{one.label} ({exact(both[0].total)}) and {other.label} ({exact(both[1].total)}) hold the same "
+        "charges with other amounts, and nothing shows which is the later. Put `corrected` or `v2` in the "
+        "later one's name"
+    )
+    if one.files == other.files:
+        return Question(message=f"{message}.", file=one.files[0])
+    message += ", or save one candidate's concept as a .md file in the bundle."
+    return Question(message=message, file=one.files[0], candidates=tuple(each.choice for each in candidates))

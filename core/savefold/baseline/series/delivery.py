@@ -1,0 +1,245 @@
+"""One dated file, sheet or packed file, with its charges."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from savefold.baseline.lines import Account, Charge, ChargeKind, Line
+from savefold.baseline.reading import Reading
+from savefold.baseline.series.months import month_number
+from savefold.baseline.series.names import (
+    DeliveryName,
+    WrittenDate,
+    mentions_any,
+    title_date,
+    title_number,
+    without_dates,
+)
+from savefold.common.values import DateOrder
+from savefold.tables.dates import date_orders, readings
+from savefold.tables.frequency import times_a_year
+from savefold.tables.words import normalise_words
+
+_DATED_ROWS = 0.6
+"""With fewer of its rows dated, a table's dates are remarks."""
+_ORDERS: tuple[DateOrder, ...] = ("day_first", "month_first")
+
+
+class Entry(NamedTuple):
+    """A charge, with the row or the export's line that it belongs to."""
+
+    line: Line
+    charge: Charge
+
+
+def item_of(line: Line) -> tuple[str, ...]:
+    """What stays the same from month to month: the meter, or the supplier and what was bought."""
+    if line.charges:
+        return (line.id,)
+    known = line.attributes
+    text = line.description
+    if reference := known.get("reference"):
+        text = text.replace(reference, " ") if len(reference) > 2 else text
+    return normalise_words(known.get("supplier", "")), known.get("meter", ""), without_dates(text), line.unit
+
+
+@dataclass(frozen=True, eq=False)
+class Delivery:
+    label: str
+    """As messages call it."""
+    files: tuple[str, ...]
+    name: DeliveryName
+    lines: Sequence[Line]
+    accounts: Sequence[Account]
+
+    @cached_property
+    def title(self) -> str:
+        return "\n".join(dict.fromkeys(account.title for account in self.accounts))
+
+    @property
+    def is_export(self) -> bool:
+        """Its reader has given it charges."""
+        return bool(self.lines[0].charges)
+
+    @cached_property
+    def spellings(self) -> Counter[str]:
+        """The dates of its rows, or none if too few have one."""
+        texts = Counter(line.attributes.get("date", "") for line in self.lines)
+        dated = Counter({text: count for text, count in texts.items() if any(readings(text))})
+        return dated if dated.total() >= _DATED_ROWS * len(self.lines) else Counter()
+
+    @cached_property
+    def written(self) -> WrittenDate | None:
+        """The date of a file whose rows have none."""
+        return self.name.date or title_date(self.title)
+
+    @property
+    def is_dated(self) -> bool:
+        return self.is_export or bool(self.spellings or self.written)
+
+    @cached_property
+    def _headers(self) -> str:
+        return " | ".join(use.header for account in self.accounts for use in account.columns)
+
+    @cached_property
+    def is_estimate(self) -> bool:
+        """The name is believed before the title, and the title before the header of the amounts."""
+        if self.is_export:
+            return False
+        amounts = [use.header for each in self.accounts for use in each.columns if use.role == "amount"]
+        if any(times_a_year(header) == 1 for header in amounts):
+            return True  # Twelve lists of yearly costs are not twelve years' worth.
+        for text in (*self.name.path.split("/")[::-1], *self.title.splitlines(), *amounts):
+            estimated, billed = mentions_any(text, "estimated"), mentions_any(text, "billed")
+            if estimated or billed:
+                return estimated and (not billed or "bill of" in normalise_words(text))
+        return False
+
+    @cached_property
+    def is_billed(self) -> bool:
+        """Something shows that it records what was billed or paid."""
+        roles = {use.role for account in self.accounts for use in account.columns}
+        texts = (self.name.path, self.title, self._headers)
+        return (
+            self.is_export
+            or not roles.isdisjoint(("reference", "meter", "account"))
+            or any(mentions_any(text, "billed") for text in texts)
+        )
+
+    @cached_property
+    def items(self) -> frozenset[tuple[str, ...]]:
+        return frozenset(map(item_of, self.lines))
+
+    def days(self, order: DateOrder) -> dict[str, date]:
+        """By spelling. A file that is dated as a whole has the empty one."""
+        if not self.spellings:
+            return {"": self.written.taken(order)} if self.written else {}
+        both = {text: readings(text)[:: 1 if order == "day_first" else -1] for text in self.spellings}
+        return {text: day for text, (one, other) in both.items() if (day := one or other)}
+
+    def months(self, order: DateOrder) -> set[int]:
+        return set(map(month_number, self.days(order).values()))
+
+    @cached_property
+    def order_is_open(self) -> bool:
+        return self.days("day_first") != self.days("month_first")
+
+    @cached_property
+    def proven_orders(self) -> set[DateOrder]:
+        proven = {account.date_order for account in self.accounts if account.date_order}
+        if not self.spellings and self.written:
+            return date_orders(self.title.split())
+        return proven
+
+    def entries(self, order: DateOrder, once: bool) -> list[Entry]:
+        """`once` says that none of its costs recur."""
+        if self.is_export:
+            return [Entry(line, charge) for line in self.lines for charge in line.charges]
+        days = self.days(order)
+        day = next(iter(days.values()))
+        reference, account = (title_number(self.title, kind) for kind in ("invoice_number", "accounts"))
+        some_recur = any(line.per == "yearly" for line in self.lines)
+        kinds = {text: _kind(text) for text in {line.description for line in self.lines}}
+        entries = []
+        for line in self.lines:
+            known = line.attributes
+            # A row without a date goes with the one above it.
+            day = days.get(known.get("date", ""), day)
+            single = once or (some_recur and line.per == "once")
+            charge = Charge(
+                day,
+                line.amount,
+                line.source,
+                None,
+                line.quantity,
+                line.unit,
+                known.get("supplier", ""),
+                known.get("reference", reference),
+                known.get("account", account),
+                known.get("meter", ""),
+                "purchase" if single else kinds[line.description],
+            )
+            if line.date != day:
+                line = line._replace(date=day, attributes={**known, "date": day.isoformat()})
+            entries.append(Entry(line, charge))
+        return entries
+
+
+def _kind(description: str) -> ChargeKind:
+    if mentions_any(description, "correction"):
+        return "correction"
+    return "purchase" if mentions_any(description, "purchase") else "regular"
+
+
+def deliveries_in(by_file: Mapping[str, Reading]) -> Iterator[Delivery]:
+    """Those files that are dated throughout. The parts of one export are one delivery."""
+    parts: dict[str, list[str]] = defaultdict(list)
+    for file, reading in by_file.items():
+        parts[reading.delivery or file].append(file)
+    for files in parts.values():
+        lines = [line for file in files for line in by_file[file].lines]
+        accounts = [account for file in files for account in by_file[file].accounts]
+        label = files[0] + (" and its other parts" if files[1:] else "")
+        whole = Delivery(label, tuple(files), DeliveryName(files[0]), lines, accounts)
+        if not lines or any(by_file[file].statement or by_file[file].days for file in files):
+            continue
+        if sheets := () if files[1:] else _dated_sheets(whole):
+            yield from sheets
+        elif whole.is_dated:
+            yield whole
+
+
+def _dated_sheets(whole: Delivery) -> list[Delivery]:
+    """Each sheet or packed file, where there are several and each is dated by itself."""
+    names = {account.sheet: account.member or account.sheet or "" for account in whole.accounts}
+    if len(set(names.values())) < 2:
+        return []
+    lines: dict[str, list[Line]] = defaultdict(list)
+    for line in whole.lines:
+        lines[names.get(line.source.sheet, "")].append(line)
+    accounts: dict[str, list[Account]] = defaultdict(list)
+    for account in whole.accounts:
+        accounts[names[account.sheet]].append(account)
+    sheets = [
+        Delivery(
+            f"{name} in {whole.label}",
+            whole.files,
+            DeliveryName(f"{whole.label}/{name}"),
+            own,
+            accounts[name],
+        )
+        for name, own in lines.items()
+    ]
+    return sheets if all(each.is_dated for each in sheets) else []
+
+
+def date_order_of(deliveries: Sequence[Delivery]) -> dict[Delivery, DateOrder | None]:
+    """Whether the day or the month comes first in each. It is None where nothing shows it."""
+    orders: dict[Delivery, DateOrder | None] = {}
+    for each in deliveries:
+        named = [order for order in _ORDERS if _as_named(each, order)] if each.order_is_open else []
+        shown = each.proven_orders or set(named)
+        orders[each] = min(shown) if len(shown) == 1 else None
+    open_ = [each for each in deliveries if each.order_is_open and not orders[each]]
+    known = set(filter(None, orders.values()))
+    # Monthly files each hold one month, and not all the same one.
+    monthly = {
+        order
+        for order in _ORDERS
+        if all(len(each.months(order)) == 1 for each in open_)
+        and len({min(each.months(order)) for each in open_}) > len(open_) / 2
+    }
+    for each in open_:
+        own = {order for order in _ORDERS if len(each.months(order)) == 1}
+        alike = {orders[other] for other in deliveries if other.name.stem == each.name.stem} & known
+        likely = next((some for some in (alike, known, monthly, own) if len(some) == 1), {None})
+        orders[each] = next(iter(likely))
+    return {each: orders[each] if each.order_is_open else "day_first" for each in deliveries}
+
+
+def _as_named(delivery: Delivery, order: DateOrder) -> bool:
+    days = delivery.days(order).values()
+    return bool(delivery.spellings) and 2 * sum(map(delivery.name.names_month, days)) > len(days)

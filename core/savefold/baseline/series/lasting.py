@@ -1,0 +1,55 @@
+"""A series' lines: one for each meter, resource, or supplier and item, whichever file holds its charges."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from decimal import Decimal
+
+from savefold.baseline.identity import LASTING
+from savefold.baseline.lines import Line
+from savefold.baseline.series.delivery import Entry, item_of
+from savefold.baseline.series.names import undated_text
+from savefold.common.values import digest
+
+_OF_ONE_ROW = ("date", "reference")
+
+
+def lasting_lines(entries: Iterable[Entry], confidential: Collection[str]) -> list[Line]:
+    """A confidential file's amounts join no other's."""
+    groups: dict[tuple[tuple[str, ...], bool], list[Entry]] = defaultdict(list)
+    for entry in entries:
+        groups[item_of(entry.line), entry.charge.source.file in confidential].append(entry)
+    return [_line(item, group) for (item, _), group in groups.items()]
+
+
+def _line(item: Sequence[str], entries: list[Entry]) -> Line:
+    """It is described as its latest charge is."""
+    entries.sort(key=lambda entry: entry.charge.start)
+    latest, charges = entries[-1].line, tuple(entry.charge for entry in entries)
+    if latest.charges and len(charges) == len(latest.charges) and entries[0].line is latest:
+        return latest._replace(charges=charges)
+    amount = sum((charge.amount for charge in charges), Decimal(0))
+    quantity = sum((charge.quantity for charge in charges if charge.quantity), Decimal(0))
+    measured = abs(quantity) > 1e-18 and (
+        latest.charges or all(each.quantity is not None for each in charges)
+    )
+    line = latest._replace(
+        amount=amount,
+        quantity=quantity if measured else None,
+        unit_price=Decimal(f"{amount / quantity:.10g}") if measured else None,
+        charges=charges,
+    )
+    if latest.charges:
+        return line
+    known = {name: value for name, value in latest.attributes.items() if name not in _OF_ONE_ROW}
+    meter = f"Meter {known['meter']}" if "meter" in known else ""
+    words = undated_text(latest.description, latest.attributes.get("reference", "")) if item[2] else ""
+    if meter and known["meter"] not in words:
+        words = f"{words} ({meter.lower()})" if words else meter
+    codes = {entry.line.code for entry in entries}
+    return line._replace(
+        id=f"{LASTING}{digest(*item)[:10]}",
+        description=words or latest.supplier or "Charges",
+        code=codes.pop() if len(codes) == 1 else "",
+        attributes=known,
+        date=None,
+    )

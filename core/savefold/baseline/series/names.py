@@ -1,0 +1,186 @@
+"""What a file's name and title say: its date, its version, and which other files it follows."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
+
+from savefold.bundle.names import original_name
+from savefold.common.values import DateOrder
+from savefold.tables.dates import month_of, readings
+from savefold.tables.words import normalise_words, word_list
+
+_YEAR = r"(?:19[89]\d|20[0-6]\d)"
+_SUFFIXES = re.compile(r"(?:\.(?:[a-z]{2,4}|parquet|snappy))+(?=$|/| )", re.IGNORECASE)
+_LABEL_BEFORE = 4
+"""So many words before a date say what it is."""
+
+
+@cache
+def _pattern(kind: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(sorted(word_list('bills')[kind], key=len, reverse=True))})\b")
+
+
+def mentions_any(text: str, kind: str) -> bool:
+    return bool(_pattern(kind).search(normalise_words(text)))
+
+
+@cache
+def _dates() -> re.Pattern[str]:
+    """Over normalised words, in which every separator is one space."""
+    month = "|".join(name for names in word_list("months") for name in names)
+    day, number = r"(?:[0-2]?\d|3[01])", r"(?:0[1-9]|1[0-2])"
+    nth = rf"{day}(?: st| nd| rd| th)?"
+    return re.compile(
+        rf"\b(?:(?P<day>{_YEAR} {number} [0-3]\d|{_YEAR}{number}[0-3]\d|{day} {day} {_YEAR}"
+        rf"|{nth} (?:{month}) {_YEAR}|(?:{month}) {nth} {_YEAR})"
+        rf"|(?P<month>{_YEAR} ?{number}|{number} {_YEAR}|{_YEAR} (?:{month})|(?:{month}) (?:{_YEAR}|[12]\d))"
+        rf"|(?P<quarter>{_YEAR} q [1-4]|q [1-4] {_YEAR}))\b"
+    )
+
+
+class WrittenDate(NamedTuple):
+    day_first: datetime.date
+    month_first: datetime.date
+    """The same, unless it is spelt as `01/02/2024` is."""
+    has_day: bool
+
+    def taken(self, order: DateOrder | None) -> datetime.date:
+        return self.month_first if order == "month_first" else self.day_first
+
+
+def _written(found: re.Match[str]) -> WrittenDate | None:
+    if found["day"]:
+        first, second = readings(found[0])
+        one, other = first or second, second or first
+        return WrittenDate(one, other, True) if one and other else None
+    parts = found[0].split() if " " in found[0] else [found[0][:4], found[0][4:]]
+    year = next((part for part in parts if len(part) == 4 and part.isdecimal()), f"20{parts[-1]}")
+    rest = next(part for part in parts if part not in (year, "q"))
+    month = month_of(rest) or int(rest) * (3 if found["quarter"] else 1)
+    return WrittenDate(first := datetime.date(int(year), month, 1), first, False)
+
+
+def _dates_in(words: str) -> Iterator[tuple[str, WrittenDate]]:
+    """Each with the words that stand before it."""
+    start = 0
+    for found in _dates().finditer(words):
+        if written := _written(found):
+            yield " ".join(words[start : found.start()].split()[-_LABEL_BEFORE:]), written
+        start = found.end()
+
+
+def title_date(title: str) -> WrittenDate | None:
+    """The period that it names, or else its own date. When it falls due is neither."""
+    found = [
+        (not mentions_any(label, "period"), written)
+        for line in title.splitlines()
+        for label, written in _dates_in(normalise_words(line))
+        if not mentions_any(label, "not_the_date")
+    ]
+    return min(found, key=lambda each: each[0])[1] if found else None
+
+
+def title_number(title: str, kind: str) -> str:
+    """The number that follows `Invoice no` or `Account number`."""
+    labels = "|".join(r"\W*".join(map(re.escape, name.split())) for name in word_list("bills")[kind])
+    found = re.search(rf"(?i)\b(?:{labels})[ .:#|]+([a-z]{{0,6}}[-/]?\d[\w/-]{{2,}})", title)
+    return found[1] if found and not _dates().fullmatch(normalise_words(found[1])) else ""
+
+
+@lru_cache(maxsize=1 << 16)
+def without_dates(text: str) -> str:
+    """`Rent, March 2026` is the same item as `Rent April`."""
+    words = _dates().sub(" ", normalise_words(text)).split()
+    return " ".join(word for word in words if not _is_month(word))
+
+
+@cache
+def _month_words() -> frozenset[str]:
+    # These are far more often other words.
+    return frozenset(name for names in word_list("months") for name in names) - {"set", "out", "des", "ago"}
+
+
+def _is_month(word: str) -> bool:
+    return word in _month_words()
+
+
+@dataclass(frozen=True)
+class DeliveryName:
+    path: str
+
+    @cached_property
+    def _words(self) -> str:
+        return normalise_words("/".join(map(original_name, _SUFFIXES.sub("", self.path).split("/"))))
+
+    @cached_property
+    def date(self) -> WrittenDate | None:
+        """The file's own name goes before its folders, and they may hold the year: `2026/bills/march.pdf`."""
+        plain = self._numbered("version").sub(" ", self._numbered("part").sub(" ", self._words))
+        leaf = normalise_words(original_name(_SUFFIXES.sub("", self.path.rpartition("/")[2])))
+        leaf = self._numbered("version").sub(" ", self._numbered("part").sub(" ", leaf))
+        year = re.search(rf"\b{_YEAR}\b", plain)
+        month = next((word for word in plain.split()[::-1] if _is_month(word)), None)
+        for words in (leaf, plain, f"{month} {year[0]}" if month and year else ""):
+            for _, written in _dates_in(words):
+                return written
+        return None
+
+    def names_month(self, day: datetime.date) -> bool:
+        """Also in ways that are too short to date a file by themselves, as `2603` and `mar` are."""
+        if self.date:
+            return any((each.year, each.month) == (day.year, day.month) for each in self.date[:2])
+        words = self._words.split()
+        return f"{day:%y%m}" in words or day.month in map(month_of, filter(_is_month, words))
+
+    @staticmethod
+    def _numbered(kind: str) -> re.Pattern[str]:
+        return re.compile(rf"{_pattern(kind).pattern} (\d+|[a-f])\b(?: of \d+)?")
+
+    @cached_property
+    def part(self) -> str:
+        found = self._numbered("part").search(self._words)
+        return found[1].lstrip("0") or "0" if found else ""
+
+    @cached_property
+    def version(self) -> tuple[int, int]:
+        """Rises with `draft`, nothing and `corrected`, and with `v1` and `v2`."""
+        found = self._numbered("version").search(self._words)
+        word = mentions_any(self._words, "later") - mentions_any(self._words, "earlier")
+        return word, int(found[1][:9], 16 if found[1].isalpha() else 10) if found else 1
+
+    @cached_property
+    def download(self) -> int:
+        """A browser numbers a file that it fetches again."""
+        found = re.search(r"\((\d{1,3})\)$", _SUFFIXES.sub("", self.path))
+        return int(found[1]) if found else 0
+
+    @cached_property
+    def numbers(self) -> tuple[int, ...]:
+        """A later delivery has a later date or time in its name."""
+        return tuple(int(word[:20]) for word in self._words.split() if word.isdecimal())
+
+    @cached_property
+    def stem(self) -> str:
+        """What is the same for every month and version. Numbers stay where they cannot be the month."""
+        words = self._numbered("version").sub(" ", self._numbered("part").sub(" ", self._words))
+        words = without_dates(_pattern("earlier").sub(" ", _pattern("later").sub(" ", words)))
+        short = (
+            word
+            for word in words.split()
+            if not word.isdecimal() or (self.date and not re.fullmatch(_YEAR, word))
+        )
+        return " ".join(short)
+
+
+def undated_text(text: str, reference: str) -> str:
+    """A row's description as it was written, less the words that hold only for that row."""
+    kept = set(without_dates(text.replace(reference, " ") if len(reference) > 2 else text).split())
+    words = [
+        word
+        for word in text.split()
+        if not (own := normalise_words(word).split()) or not kept.isdisjoint(own)
+    ]
+    return " ".join(words).strip(" ,-:")

@@ -1,0 +1,206 @@
+"""Where two deliveries hold the same charges: a copy counts once, and the later replaces the earlier."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+from itertools import combinations
+
+from savefold.baseline.reading import exact
+from savefold.baseline.series.delivery import Delivery, Entry, item_of
+from savefold.baseline.series.months import month_name, month_number
+from savefold.common.problems import Notice
+from savefold.tables.words import normalise_words
+
+Slot = tuple[object, ...]
+"""What a charge is for, and when. A later delivery may give it another amount."""
+
+_MOST = 0.5
+_NEARLY_ALL = 0.8
+_FEWEST_SHARED = 3
+"""Fewer rows that stand in two months' files are repeated payments, and no sign of overlapping exports."""
+
+
+def _slot(entry: Entry) -> Slot:
+    line, charge = entry
+    numbered = not line.charges and (charge.reference or charge.resource)
+    what = (normalise_words(charge.supplier),) if numbered else item_of(line)
+    return charge.start, charge.account, charge.reference, charge.resource, *what
+
+
+@dataclass(eq=False)
+class _Month:
+    """One delivery's charges for one month of one account."""
+
+    delivery: Delivery
+    entries: list[Entry]
+    last_of_all: date
+    """The last day in the whole delivery."""
+    is_all: bool
+    dropped: set[int] = field(default_factory=set)
+
+    @cached_property
+    def slots(self) -> list[Slot]:
+        return list(map(_slot, self.entries))
+
+    @cached_property
+    def slot_set(self) -> frozenset[Slot]:
+        return frozenset(self.slots)
+
+    @cached_property
+    def amounts(self) -> Counter[tuple[Slot, object]]:
+        return Counter(
+            (slot, entry.charge.amount) for slot, entry in zip(self.slots, self.entries, strict=True)
+        )
+
+    @cached_property
+    def first(self) -> date:
+        return min(entry.charge.start for entry in self.entries)
+
+    @property
+    def is_numbered(self) -> bool:
+        """Its charges carry their own identity, so the same slot in another file is the same charge."""
+        numbered = sum(bool(each.reference or each.resource or each.account) for _, each in self.entries)
+        return self.delivery.is_export or numbered > _MOST * len(self.entries)
+
+    @property
+    def gone(self) -> bool:
+        return len(self.dropped) == len(self.entries)
+
+
+@dataclass
+class Repeats:
+    kept: dict[Delivery, list[Entry]] = field(default_factory=dict)
+    notices: list[Notice] = field(default_factory=list)
+    doubts: list[tuple[Delivery, Delivery]] = field(default_factory=list)
+    """Pairs that hold the same charges with other amounts, where nothing shows which counts."""
+
+
+def without_repeats(entries: Mapping[Delivery, list[Entry]], both_count: set[str]) -> Repeats:
+    """`both_count` are the files that a person has said to add up."""
+    if len(entries) == 1:
+        return Repeats(dict(entries))
+    found = Repeats()
+    months: dict[tuple[int, str], list[_Month]] = defaultdict(list)
+    for delivery, own in entries.items():
+        groups: dict[tuple[int, str], list[Entry]] = defaultdict(list)
+        for entry in own:
+            groups[month_number(entry.charge.start), entry.charge.account * delivery.is_export].append(entry)
+        last = max(entry.charge.start for entry in own)
+        for key, group in groups.items():
+            months[key].append(_Month(delivery, group, last, len(groups) == 1))
+    stems = Counter(
+        stem for stem, _ in {(each.delivery.name.stem, key[0]) for key in months for each in months[key]}
+    )
+    replaced: dict[tuple[Delivery, Delivery, bool], list[Entry]] = defaultdict(list)
+    for rivals in months.values():
+        # The likeliest to be the latest comes first, so that most pairs need not be compared.
+        rivals.sort(key=lambda each: (len(each.delivery.label), each.delivery.label))
+        rivals.sort(key=lambda each: (each.delivery.name.version, each.last_of_all), reverse=True)
+        doubts = []
+        for one, other in combinations(rivals, 2):
+            if one.gone or other.gone or both_count.issuperset((*one.delivery.files, *other.delivery.files)):
+                continue
+            if one.amounts == other.amounts and _parts_agree(one, other):
+                earlier, later, places = other, one, list(range(len(other.entries)))
+                if not (one.is_all == other.is_all or other.is_all or one.is_numbered or len(places) > 1):
+                    continue
+            elif (same := _same_charges(one, other, stems)) is False:
+                continue
+            elif same is None or (order := _in_order(one, other)) is None:
+                doubts.append((one, other))
+                continue
+            else:
+                earlier, later = order
+                places = list(_replaced(earlier, later))
+            gone = [earlier.entries[at] for at in places if at not in earlier.dropped]
+            earlier.dropped.update(places)
+            replaced[earlier.delivery, later.delivery, earlier.amounts == later.amounts] += gone
+        found.doubts += [
+            (one.delivery, other.delivery) for one, other in doubts if not (one.gone or other.gone)
+        ]
+    dropped = {id(entry) for gone in replaced.values() for entry in gone}
+    found.kept = {each: [entry for entry in own if id(entry) not in dropped] for each, own in entries.items()}
+    found.notices = [_notice(*key, gone, entries) for key, gone in replaced.items() if gone]
+    return found
+
+
+def _parts_agree(one: _Month, other: _Month) -> bool:
+    names = one.delivery.name, other.delivery.name
+    return names[0].part == names[1].part or not (names[0].part and names[1].part)
+
+
+def _same_charges(one: _Month, other: _Month, stems: Mapping[str, int]) -> bool | None:
+    """Whether they are two deliveries of one thing, and not two parts or accounts. None if it is unclear."""
+    first, second = one.delivery.name, other.delivery.name
+    if not _parts_agree(one, other):
+        return False
+    if first.stem == second.stem and first.version != second.version and not one.is_numbered:
+        suppliers = [{entry.charge.supplier for entry in each.entries} for each in (one, other)]
+        return not suppliers[0].isdisjoint(suppliers[1])
+    shared = len(one.slot_set & other.slot_set)
+    fewest = min(len(one.slot_set), len(other.slot_set))
+    # Exports of the last thirty days overlap only at their ends.
+    since = max(one.first, other.first)
+    ends = [{slot for slot in each.slot_set if slot[0] >= since} for each in (one, other)]  # type: ignore[operator]
+    if shared < _MOST * fewest and (shared < _FEWEST_SHARED or shared < _NEARLY_ALL * min(map(len, ends))):
+        return False
+    if first.stem == second.stem or (one.is_numbered and other.is_numbered):
+        return True
+    equal = (one.amounts & other.amounts).total() / min(len(one.entries), len(other.entries))
+    if equal < _MOST or (stems[first.stem] > 1 and stems[second.stem] > 1):
+        return False
+    return True if equal == 1 or (equal >= _NEARLY_ALL and shared > _FEWEST_SHARED) else None
+
+
+def _in_order(one: _Month, other: _Month) -> tuple[_Month, _Month] | None:
+    """The earlier and the later. When a file was saved says nothing, as copying changes that."""
+    first, second = one.delivery.name, other.delivery.name
+    alike = first.stem == second.stem and len(first.numbers) == len(second.numbers)
+    signs: Sequence[tuple[object, object]] = (
+        (first.version, second.version),
+        (one.last_of_all, other.last_of_all),
+        (other.amounts <= one.amounts, one.amounts <= other.amounts),
+        (first.numbers, second.numbers) if alike or first.stem == second.stem else (0, 0),
+        (first.download, second.download),
+    )
+    for mine, theirs in signs:
+        if mine != theirs:
+            return (other, one) if mine > theirs else (one, other)  # type: ignore[operator]
+    return None
+
+
+def _replaced(earlier: _Month, later: _Month) -> Iterator[int]:
+    """The places of the earlier's entries that the later speaks for."""
+    rolling = later.first > earlier.first and later.last_of_all > earlier.last_of_all
+    within = [
+        at for at, entry in enumerate(earlier.entries) if not rolling or entry.charge.start >= later.first
+    ]
+    shared = [at for at in within if earlier.slots[at] in later.slot_set]
+    if rolling and len(shared) < min(_FEWEST_SHARED, len(earlier.entries)):
+        return
+    if len(shared) >= _MOST * len(within) or len(later.entries) >= _NEARLY_ALL * len(within):
+        yield from within
+    elif later.is_all and not later.delivery.is_export:  # It corrects a few rows, and leaves the rest.
+        yield from shared
+
+
+def _notice(
+    earlier: Delivery,
+    later: Delivery,
+    equal: bool,
+    gone: Sequence[Entry],
+    entries: Mapping[Delivery, list[Entry]],
+) -> Notice:
+    whole = len(gone) == len(entries[earlier])
+    months = sorted({month_number(entry.charge.start) for entry in gone})
+    period = month_name(months[0]) + (f" to {month_name(months[-1])}" if months[1:] else "")
+    amount = exact(sum(entry.charge.amount for entry in gone))
+    if equal and whole and len(gone) == len(entries[later]):
+        message = f"{earlier.label} is a copy of {later.label}, so its money is counted once."
+    elif equal:
+        message = f"{earlier.label} repeats {later.label} for {period}, so {amount} is counted once."
+    else:
+        message = f"{later.label} is a later delivery for {period}, and replaces {amount} in {earlier.label}."
+    return Notice(message=message, file=earlier.files[0])

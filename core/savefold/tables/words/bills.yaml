@@ -1,0 +1,35 @@
+# What names, titles and headers say about files that arrive month after month. Case, accents and punctuation do not matter.
+# In a file's path, title or headers: it records what was billed or paid.
+billed: [bill, bills, billing, billed, invoice, invoices, inv, statement, statements, payment, payments, paid, payee, spend, transaction,
+  transactions, ledger, receipt, receipts, usage, charges, faktura, fakturaer, regning, kontoutskrift, betaling, betalinger, rechnung,
+  rechnungen, abrechnung, kontoauszug, zahlungen, facture, factures, releve, paiements, factura, facturas, pagos, extracto, fatura,
+  faturas, pagamentos, factuur]
+# The same places: it says what something may cost, so a second file may be another version of it.
+estimated: [estimate, estimates, quote, quotes, quotation, offer, tender, bid, bids, budget, forecast, proposal, boq, bill of quantities,
+  cost plan, planned, price list, schedule of rates, anslag, kalkyle, estimat, tilbud, budsjett, kostnadsoverslag, angebot, kostenschatzung,
+  kostenvoranschlag, kalkulation, devis, estimation, presupuesto, oferta, cotizacion, orcamento, offerte, begroting]
+# In a file's name: it comes before, or after, the one without the word.
+earlier: [old, draft, preliminary, provisional, superseded, original, gammel, utkast, alt, entwurf, vorlaufig, ancien, provisoire, borrador]
+later: [corrected, correction, revised, updated, update, amended, reissued, resent, redelivered, fixed, new, latest, final, korrigert, rettet,
+  ny, korrigiert, neu, corrige, corrigee, corregido, corregida, corrigido]
+# In a file's name, before a number.
+version: [v, ver, version, rev, revision, versjon]
+part: [part, pt, page, chunk, batch, del, teil, partie, parte]
+# In a title, before a date or a number. Periods are taken before other dates.
+period: [period, month, for, from, periode, zeitraum, abrechnungszeitraum, leistungszeitraum, periodo]
+not_the_date: [due, pay by, payable, until, next, printed, exported, generated, since, contract, forfall, forfallsdato, fallig, echeance, vencimiento, vencimento]
+invoice_number: [invoice, invoice no, invoice number, bill no, bill number, fakturanr, fakturanummer, rechnungsnummer, rechnungsnr]
+# Headers.
+months: [month, year month, yearmonth, yyyymm, period, billing month, billing period, bill month, invoice month, service month, maned, periode,
+  monat, abrechnungsmonat, mois, mes, periodo]
+meters: [meter, meter no, meter number, "meter #", meter id, meter ref, meter serial, meter serial number, meter point, metering point, mpan, mprn,
+  nmi, esi id, supply point, service point, maler, malernr, malernummer, malepunkt, malepunkt id, zahler, zahlernummer, zahlpunkt, compteur,
+  pdl, contador, medidor, cups]
+accounts: [account no, account number, "account #", account id, billing account, customer id, customer no, customer number, kundenr, kundenummer,
+  kundennummer, vertragskonto, numero de client, numero de cliente]
+# What a meter measured. A header with one of `usage` and one of `usage_units` is the surest.
+usage: [usage, consumption, used, units, use, forbruk, verbrauch, consommation, consumo]
+usage_units: [kwh, mwh, therms, therm, ccf, mcf, m 3, gallons, litres, liters, gj]
+# In a row's description: it is not scaled to a year.
+correction: [correction, adjustment, credit note, refund, reversal, back billing, true up, korreksjon, kreditnota, korrektur, gutschrift, storno, avoir]
+purchase: [one time, one off, onetime, setup fee, set up fee, installation fee, connection fee, engangs, einmalig, einmalige]
