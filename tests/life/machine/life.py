@@ -285,7 +285,6 @@ class Life(RuleBasedStateMachine):
         self.truth.projects.append(project)
         # A copy has no history, so its author writes today's ids.
         for each in notes:
-            each.lines = [line for line in each.lines if line in lines] or lines[:1]
             self._save_note(project, each)
         self.settle()
         self._edit(project, lines[0], quantity=lines[0].quantity + 7)
@@ -316,6 +315,7 @@ class Life(RuleBasedStateMachine):
         code, printed = command("restore", self.backup.file, "--root", self.office.root)
         if code == 0:
             self._forget_what_had_no_effect(self.backup)
+            self._renew_notes_written_since(self.backup)
             return
         assert code == 1, printed
         every_loss_is_named(self.office, self.shown, printed)
@@ -326,7 +326,15 @@ class Life(RuleBasedStateMachine):
         file = f"{self._folder.name}/backup-{next(self._serial)}.sqlite"
         code, printed = command("backup", file, "--root", self.office.root)
         assert code == 0, printed
-        return Backup(file, {offer for project in self.truth.projects for offer in project.offers.values()})
+        offers = {offer for project in self.truth.projects for offer in project.offers.values()}
+        return Backup(file, next(self._serial), offers)
+
+    def _renew_notes_written_since(self, backup):
+        """The restored ledger cannot know which lines their ids meant at the time."""
+        for project in self.truth.present():
+            for each in project.notes:
+                if each.saved_at > backup.made_at:
+                    self._save_note(project, each)
 
     def _forget_what_had_no_effect(self, backup):
         """A proposal that came and went since the backup is unknown now, so a verdict on it is refused."""
@@ -395,6 +403,8 @@ class Life(RuleBasedStateMachine):
 
     def _save_note(self, project, measure):
         """Its author writes today's ids, and clears any conflict copies away."""
+        measure.lines = [line for line in measure.lines if line in project.lines] or project.lines[:1]
+        measure.saved_at = next(self._serial)
         while measure.copies:
             (self._path(project) / measure.copies.pop()).unlink()
         _, read = reported("inspect", self._path(project) / "costs.csv", "--root", self.office.root)

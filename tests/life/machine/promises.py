@@ -198,8 +198,10 @@ def _is_true_of_outcome(receipt, verdict, promoted, now):
 
 def every_loss_is_named(office, before, printed):
     """For a restore that admits to losses."""
-    for offer in before.offers(*PROMOTED, "rejected", "deferred"):
+    for offer in before.promoted():
         now = {proposal["id"]: proposal for proposal in office.packet(offer.project.folder)["proposals"]}
         kept = all(now.get(offer.id, {}).get(key) == before.proposals[offer][key] for key in _DECIDED)
-        files = [file for file, receipt in before.receipts.items() if offer.id in receipt]
-        assert kept or any(name in printed for name in (offer.id, *files)), f"{offer} is not in: {printed}"
+        assert kept or offer.id in printed, f"{offer} is not in: {printed}"
+    for file, receipt in before.receipts.items():
+        lost = receipt.startswith(("promoted", "recorded")) and office.word(file) in ("refused", "stale")
+        assert not lost or file in printed, f"{file} is not in: {printed}"

@@ -40,6 +40,7 @@ class Note:
     lines: list[Line]
     percent: int
     kind: str | None = None
+    saved_at: int = 0
     copies: list[str] = field(default_factory=list)
     """The paths of a sync tool's copies."""
 
@@ -123,6 +124,7 @@ class Verdict:
 @dataclass(frozen=True)
 class Backup:
     file: str
+    made_at: int
     offers: set[Offer]
     """Those that had been shown by then."""
 
