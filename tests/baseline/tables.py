@@ -237,6 +237,7 @@ DOUBTFUL = {
         "Supplier,Amount,Status\nNorth,100,Paid\nSouth,250,Cancelled\nEast,75,",
         "marks some rows as Cancelled",
     ),
+    "a quantity that is no number": ("Item,Qty,Price\nBolt,2,5\nNut,20-30,4\nPin,3,1", "no quantity"),
     "a row for each bidder": ("Bidder,Amount\nNorth,4100\nSouth,4350\nEast,3990", "each `Bidder`"),
     "euros with three decimals or in thousands": ("Item,Amount\nDiode,€1.365\nFuse,€2.815", "decimal mark"),
     "an unquoted comma in text": (TWO + "3,Sand, fine,4,m3,50,200", "more cells than the header"),

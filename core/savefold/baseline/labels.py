@@ -30,8 +30,6 @@ _TELLING = (
 
 _NOT_WORDS = (string.punctuation + string.digits).encode()
 _WORDS_ONLY = bytes.maketrans(_NOT_WORDS, b" " * len(_NOT_WORDS))
-_ACCENTS_AND_SIGNS = re.compile("[^\0-\x7f\u0400-\u04ff\u4e00-\u9fff]+")
-"""All but the Latin, Cyrillic and Chinese letters that the word lists use."""
 _FIGURES = re.compile(r"[\d%#]+ ?")
 _LOSS = re.compile(r"\b(income|earnings|profit) (?:loss|expense)\b|\bloss (?=income|earnings|profit)")
 
@@ -113,6 +111,11 @@ def _keys() -> frozenset[bytes]:
     return frozenset(word.encode() for word in longest if len(word) > 1)
 
 
+@cache
+def _keys_in_other_scripts() -> list[str]:
+    return [key.decode() for key in _keys() if not key.isascii()]
+
+
 def mentions(texts: Sequence[str]) -> list[int]:
     """The rows that may have telling words. It looks at many at once, for speed."""
     blocks = range(0, len(texts), BLOCK)
@@ -121,11 +124,12 @@ def mentions(texts: Sequence[str]) -> list[int]:
 
 def _mentions(texts: Sequence[str], keys: frozenset[bytes]) -> list[int]:
     joined = "\n".join(texts).lower()
+    lines = set[int]()
     if not joined.isascii():
+        for word in filter(joined.__contains__, _keys_in_other_scripts()):
+            lines.update(at for at, line in enumerate(joined.split("\n")) if word in line)
         joined = unicodedata.normalize("NFKD", joined.replace("ø", "o").replace("æ", "ae"))
-        joined = _ACCENTS_AND_SIGNS.sub("", joined)
-    words = joined.encode(errors="ignore").translate(_WORDS_ONLY)
-    found = keys.intersection(words.split())
-    if not found:
-        return []
-    return [at for at, line in enumerate(words.split(b"\n")) if not found.isdisjoint(line.split())]
+    words = joined.encode("ascii", "ignore").translate(_WORDS_ONLY)
+    if found := keys.intersection(words.split()):
+        lines.update(at for at, line in enumerate(words.split(b"\n")) if not found.isdisjoint(line.split()))
+    return sorted(lines)

@@ -10,6 +10,7 @@ from savefold.baseline.columns.headers import MONEY, meaning
 from savefold.baseline.columns.meters import usage_unit
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.products import agrees
+from savefold.baseline.labels import is_total
 from savefold.baseline.rows.kinds import RowKind
 from savefold.baseline.rows.table import Rows, RowWords
 from savefold.tables.currencies import money_word, scale_in
@@ -81,7 +82,8 @@ def read_rows(table: RowWords, numeric: NumericColumns, scale: Decimal) -> Rows:
             # Without an amount column, lump sums and totals stand among the prices.
             amounts[at], prices[at] = price, None
             amount_only.append(at)
-            if layout.amount and normal_unit(units[at]) != "lump sum":
+            unread = bool(quantity_cells) and _is_unread_count(table, at, quantity_cells[at])
+            if (layout.amount or unread) and normal_unit(units[at]) != "lump sum":
                 without_money[at] = RowKind.NO_QUANTITY
         elif (
             isinstance(cell := cells[at], str)
@@ -139,6 +141,12 @@ def _not_plain_products(quantities: Numbers, prices: Numbers, amounts: Numbers) 
     for at in holes:
         factors[0][at] = factors[1][at] = _ZERO
     return sorted(holes.union(compress(count(), map(ne, map(mul, *factors), amounts))))
+
+
+def _is_unread_count(table: RowWords, at: int, cell: Cell) -> bool:
+    """`2-3` and `TBD` are, where `LS` and the label of a total are not."""
+    text = text_of(cell)
+    return bool(table.descriptions[at]) and not (is_blank(cell) or is_unit(text) or is_total(table.label(at)))
 
 
 def _is_percentage(table: RowWords, at: int, unit: str) -> bool:
