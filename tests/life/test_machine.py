@@ -10,6 +10,7 @@ import pytest
 from hypothesis import Phase, settings
 from hypothesis.stateful import run_state_machine_as_test
 
+from harness.office import command, measure
 from tests.life.machine import promises
 from tests.life.machine.life import Life
 from tests.life.machine.promises import KINDS
@@ -74,3 +75,21 @@ def test_a_promise_fails_when_it_is_broken(judged, fault, promise):
     fault(shown, approved, rejected)
     with pytest.raises(AssertionError):
         promise(life.truth, shown, life.shown)
+
+
+def test_a_copied_inbox_is_no_new_word_after_a_restore_that_found_a_conflict_copy_first(office, tmp_path):
+    office.project(less=measure(), other=measure("Less gravel", "03.1"))
+    office.run()
+    command("backup", tmp_path / "backup.sqlite", "--root", office.root)
+    file = office.drop(office.proposal(), "rejected", file="no.json")
+    words = (office.root / "inbox" / file).read_bytes()
+    office.write("inbox/no (conflicted copy).json", words).chmod(0o644)
+    office.run()
+    assert command("restore", tmp_path / "backup.sqlite", "--root", office.root)[0] == 0
+    assert office.judge(office.proposal("Less gravel")) == "promoted"
+
+    office.write("inbox/old/no.json", words).chmod(0o644)
+    office.run()
+
+    assert "You have rejected" in office.receipt("no.json")
+    assert office.receipt("old/no.json") == office.receipt("no.json")

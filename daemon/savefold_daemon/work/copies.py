@@ -63,12 +63,15 @@ class Copies:
         self._held = {path: {entry.digest for entry in inbox.entries(db, path)} for path in found}
         self._appeared: dict[str, bool] = {}
         """The words that have turned up in a file that did not hold them, and whether they left another."""
+        self._named: set[tuple[str, str]] = set()
+        """Those words with each name that they had. After a restore, a copy may have arrived first."""
         self._histories: dict[str, _History] = {}
         self._brought: dict[bytes, bool] = {}
         for digest in {
             v.digest for path, some in found.items() for v in some if v.digest not in self._held[path]
         }:
             earlier = inbox.files_holding(db, digest)
+            self._named.update((digest, _stem(path)) for path in earlier)
             self._appeared[digest] = not all(os.path.lexists(folder / os.fsdecode(path)) for path in earlier)
 
     def original(self, verdict: Verdict, path: bytes, proposal: inbox.IssuedProposal) -> int | None:
@@ -89,10 +92,11 @@ class Copies:
         candidates = (history.latest(verdict), history.latest_in_project(verdict))
         later = next((row for row in candidates if row and row["number"] > same["number"]), None)
         edited_back = later and later["digest"] in self._held[path] and later["proposal"] == verdict.proposal
+        known_name = namesake or any((digest, one) in self._named for one in names)
         copied = (
             (later is None and same["word"] != "refused")
             or _has_its_own_time(verdict, proposal, later)
-            or (not edited_back and (namesake or is_conflict_copy(name) or original_name(name) != name))
+            or (not edited_back and (known_name or is_conflict_copy(name) or original_name(name) != name))
             or self._appeared.get(digest)  # It was renamed or moved.
             or (later and later["proposal"] == verdict.proposal and later["digest"] in self._appeared)
             or self._brought_its_receipt(path)
