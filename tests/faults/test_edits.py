@@ -86,8 +86,8 @@ def test_a_verdict_that_comes_in_the_middle_of_a_save_waits_for_its_end(office, 
 def test_a_bundle_that_changes_while_it_is_read_is_read_again(office, stone, monkeypatch):
     real, rest = folders.read_bundle_folder, [DEARER]
 
-    def read(path):
-        folder = real(path)
+    def read(path, cache):
+        folder = real(path, cache)
         while rest:
             office.write("bundles/road/costs.csv", rest.pop())
         return folder
@@ -102,9 +102,9 @@ def test_a_bundle_that_never_stops_changing_is_still_run(office, stone, monkeypa
     monkeypatch.setattr(dispatcher, "LONGEST_UNSTEADY", 0.1)
     real = folders.read_bundle_folder
 
-    def read(path):
+    def read(path, cache):
         office.write("bundles/road/diary.md", str(time.time()))
-        return real(path)
+        return real(path, cache)
 
     monkeypatch.setattr(folders, "read_bundle_folder", read)
     assert office.judge(stone) == "promoted"

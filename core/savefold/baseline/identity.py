@@ -1,8 +1,7 @@
 """Ids that sorting, inserting rows and saving in another format do not change."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Sequence
-from decimal import Decimal
 from hashlib import blake2b
 from operator import attrgetter
 
@@ -14,30 +13,6 @@ LASTING = "item-"
 """Begins the id of a line that a series of tables adds up to."""
 BILLED = "cloud-"
 """Begins the id of a line of a billing export, which names its meter."""
-
-
-def one_line_a_meter(lines: Sequence[Line], confidential: Collection[str]) -> Sequence[Line]:
-    """A meter is one line, whichever exports hold it. A confidential file's amounts join no other's."""
-    meters: dict[object, list[Line]] = defaultdict(list)
-    for at, line in enumerate(lines):
-        billed = line.id.startswith(BILLED) and not line.code
-        meters[(line.id, line.per, line.to_year, line.source.file in confidential) if billed else at].append(
-            line
-        )
-    return [parts[0] if len(parts) == 1 else _added_up(parts) for parts in meters.values()]
-
-
-def _added_up(parts: Sequence[Line]) -> Line:
-    amount = sum((part.amount for part in parts), Decimal(0))
-    quantity = sum((part.quantity or Decimal(0) for part in parts), Decimal(0))
-    rows = sum(int(part.attributes["rows"]) for part in parts)
-    others = ", ".join(str(part.source) for part in parts[1:])
-    return parts[0]._replace(
-        amount=amount,
-        quantity=quantity or None,
-        unit_price=Decimal(f"{amount / quantity:.10g}") if abs(quantity) > 1e-18 else None,
-        attributes={**parts[0].attributes, "rows": str(rows), "also_in": others},
-    )
 
 
 def with_ids(lines: Sequence[Line], taken: Collection[str] = ()) -> Sequence[Line]:

@@ -34,6 +34,13 @@ ChargeKind = Literal["regular", "correction", "purchase"]
 """Only a regular charge shows what period is covered, and is scaled to a year."""
 
 
+class ItemDetail(NamedTuple):
+    """What a cloud export shows behind the charges of one item. `billing.usage` reads it."""
+
+    resources: str
+    hours: str
+
+
 class Charge(NamedTuple):
     """One dated amount, as it was billed or paid."""
 
@@ -53,6 +60,7 @@ class Charge(NamedTuple):
     kind: ChargeKind = "regular"
     row: str = ""
     """The id of its row among the baseline's `rows`. A cloud export's rows are not kept."""
+    detail: ItemDetail | None = None
 
     @property
     def month(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from itertools import chain
 
-from savefold.baseline.identity import one_line_a_meter, with_ids
+from savefold.baseline.identity import with_ids
 from savefold.baseline.lines import Baseline, HeaderMemory, Line, Source
 from savefold.baseline.reading import Reading, Topic, listed
 from savefold.baseline.series.combine import Bills, series_lines
@@ -35,8 +35,6 @@ def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
     lines: Sequence[Line] = _lines(
         {file: each for file, each in readings.items() if file not in dated}, files
     )
-    if any(each.days for each in readings.values()):
-        lines = one_line_a_meter(lines, frozenset(confidential_files(bundle)))
     taken, others = [line.id for line in initiatives], len(lines)
     rows: tuple[Line, ...] = ()
     lines, period = with_ids([*lines, *bills.rows] if dated else lines, taken), None
@@ -145,17 +143,7 @@ def _lines(readings: Mapping[str, Reading], files: Files) -> list[Line]:
         )
     if len(readings) == 1:
         return next(iter(readings.values())).lines
-    days = frozenset().union(*(each.days for each in readings.values()))
-    lines: list[Line] = []
-    for each in readings.values():
-        # Exports for January and February together cover two months, not one month twice.
-        if each.days and each.days != days:
-            lines += [
-                line._replace(to_year=365 / len(days)) if line.to_year != 1 else line for line in each.lines
-            ]
-        else:
-            lines += each.lines
-    return lines
+    return [line for each in readings.values() for line in each.lines]
 
 
 def _no_costs(files: Files) -> Question:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
 from decimal import Decimal
 from enum import Enum, auto
 from functools import cached_property
@@ -45,8 +44,6 @@ class Reading:
     learnt: dict[str, Mapping[str, str]] = field(default_factory=dict)
     choices: frozenset[str] = frozenset()
     """The headers in `learnt` whose answer chose between offers. That says nothing of another project."""
-    days: frozenset[date] = frozenset()
-    """The period that a billing export covers."""
     delivery: str = ""
     """The same for the files that are parts of one export."""
 

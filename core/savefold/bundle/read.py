@@ -71,7 +71,8 @@ class Bundle:
         if note := self.note(path):
             return note.text
         try:
-            return decode(self.assets[path])
+            # The summary that stands in for a cloud export begins so.
+            return None if self.assets[path].startswith(b"\0savefold") else decode(self.assets[path])
         except (KeyError, InputError):
             return None
 

@@ -60,11 +60,11 @@ def _bundle(path: Path) -> Bundle:
         raise InputError(
             "there is no such file or folder", "Give a bundle's folder or a cost file.", file=str(path)
         )
-    folder = folders.read_bundle_or_file(path)
+    answers = {} if path.is_dir() else _answers_beside(path)
+    folder = folders.read_bundle_or_file(path, answers)
     files = folder.files
     if path.is_dir() or folder.refused:
         return read_bundle(path.resolve().name, files, folder.refused)
-    answers = _answers_beside(path)
     if not answers and path.suffix.lower() == ".md":
         # Asking for a note by name is naming it.
         return replace(read_bundle(path.stem, files), data=(ReadingInstructions(file=path.name),))

@@ -6,15 +6,19 @@ import json
 import os
 import stat
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
 
 from savefold.bundle.names import never_read, temporary
 from savefold.common.errors import InputError
 from savefold_daemon.clock import file_age
+
+if TYPE_CHECKING:
+    from savefold_daemon.fs.exports import ExportFile, SummaryCache
 
 MAX_FILE_BYTES = 2 * 1024**3
 MAX_PACKED_BYTES = 900 * 1024**2
@@ -23,6 +27,10 @@ MAX_NOTE_BYTES = 16 * 1024**2
 MAX_BUNDLE_BYTES = 4 * 1024**3
 MAX_BUNDLE_FILES = 20_000
 MAX_DEPTH, MAX_PATH_BYTES = 50, 2000
+_TOO_LARGE = (
+    f"The bundle is too large: the limits are {MAX_BUNDLE_FILES:,} files and {MAX_BUNDLE_BYTES:,} bytes. "
+    "Split it."
+)
 
 
 def statuses(entries: Iterable[tuple[str, os.stat_result]]) -> list[str]:
@@ -83,13 +91,21 @@ def read_file(path: Path, limit: int, within: Path | None = None) -> tuple[bytes
 
     `within` is a resolved folder that the file must lie in, wherever links lead.
     """
+    file, status = _open_file(path, limit, within)
+    with file:
+        return file.read(status.st_size), status
+
+
+def _open_file(path: Path, limit: int, within: Path | None) -> tuple[BinaryIO, os.stat_result]:
     real = Path(os.path.realpath(path))
     if within is not None:
         _require_inside(real, within)
     if not stat.S_ISREG(os.lstat(real).st_mode):
         raise InputError("it is not a regular file, so it is not read", "Replace it with one, or remove it.")
-    with open(os.open(real, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
-        status = os.fstat(file.fileno())
+    with ExitStack() as on_failure:
+        descriptor = os.open(real, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+        file = on_failure.enter_context(open(descriptor, "rb"))
+        status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode) or Path(os.path.realpath(path)) != real:
             raise OSError(errno.EAGAIN, "it was replaced while it was being opened", str(path))
         if status.st_size > limit:
@@ -97,9 +113,10 @@ def read_file(path: Path, limit: int, within: Path | None = None) -> tuple[bytes
                 f"it is too large: {status.st_size:,} bytes, where the limit is {limit:,}",
                 "Split or remove it.",
             )
-        if status.st_size > MAX_NOTE_BYTES and _has_holes(file.fileno(), status.st_size):
+        if status.st_size > MAX_NOTE_BYTES and _has_holes(descriptor, status.st_size):
             raise InputError("parts of it have not been written: it is a sparse file", "Copy it in again.")
-        return file.read(status.st_size), status
+        on_failure.pop_all()
+    return file, status
 
 
 def read_named(path: Path, limit: int, name: str) -> bytes:
@@ -143,31 +160,93 @@ class BundleSnapshot:
         return hashlib.sha256(listed.encode()).hexdigest()
 
 
-def read_bundle_folder(folder: Path) -> BundleSnapshot:
+def read_bundle_folder(folder: Path, cache: "SummaryCache | None" = None) -> BundleSnapshot:
     root = folder.resolve()
     found = dict(walk(str(root), skip="verdicts"))
     entries = sorted(item for item in found.items() if not never_read(item[0]))
-    size = sum(status.st_size for _, status in entries if status.st_size <= MAX_FILE_BYTES)
-    if len(entries) > MAX_BUNDLE_FILES or size > MAX_BUNDLE_BYTES:
-        limits = f"{MAX_BUNDLE_FILES:,} files and {MAX_BUNDLE_BYTES:,} bytes"
-        return BundleSnapshot({}, (f"The bundle is too large: the limits are {limits}. Split it.",))
-    files, refused = {}, []
+    if len(entries) > MAX_BUNDLE_FILES:
+        return BundleSnapshot({}, (_TOO_LARGE,))
+    paths: dict[str, Path] = {}
+    refused: list[str] = []
     for raw, status in entries:
         name = os.fsencode(raw).decode(errors="backslashreplace")
         path = root / raw
-        try:
+        with _refusing(name, refused):
             if stat.S_ISLNK(status.st_mode):
                 _check_link(path, root, found)
                 continue  # What it points to is read under its own name, and must not count twice.
             if stat.S_ISDIR(status.st_mode):
                 refuse_folder(path, raw)
                 raise OSError(errno.EAGAIN, "it could not be listed a moment ago", str(path))
-            files[name], _ = read_file(path, _limit(name), root)
-        except InputError as error:
-            refused.append(str(error.within(name)))
-        except PermissionError:
-            refused.append(f"{name}: savefold may not read it. Give savefold's account or group permission.")
-    return BundleSnapshot(files, tuple(refused))
+            paths[name] = path
+    return _snapshot(paths, root, {}, refused, cache)
+
+
+def _snapshot(
+    paths: Mapping[str, Path],
+    root: Path | None,
+    notes: Mapping[str, bytes],
+    refused: list[str],
+    cache: "SummaryCache | None",
+) -> BundleSnapshot:
+    """Exports come last, since the notes may say how to summarise them."""
+    exports = {name: file for name, path in paths.items() if (file := _export(name, path, root))}
+    files: dict[str, bytes] = {}
+
+    def read_whole(names: Sequence[str]) -> bool:
+        sizes = [size for name in names if (size := paths[name].lstat().st_size) <= MAX_FILE_BYTES]
+        if sum(sizes) + sum(map(len, files.values())) > MAX_BUNDLE_BYTES:
+            return False
+        for name in names:
+            with _refusing(name, refused):
+                files[name], _ = read_file(paths[name], _limit(name), root)
+        return True
+
+    fits = read_whole([name for name in paths if name not in exports])
+    if fits and exports:
+        from savefold_daemon.fs.exports import summaries_of
+
+        files |= summaries_of(exports, {**files, **notes}, cache)
+        fits = read_whole([name for name in exports if name not in files])
+    if not fits:
+        return BundleSnapshot({}, (_TOO_LARGE,))
+    return BundleSnapshot({name: files[name] for name in paths if name in files}, tuple(sorted(refused)))
+
+
+@contextmanager
+def _refusing(name: str, refused: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        refused.append(str(error.within(name)))
+    except PermissionError:
+        refused.append(f"{name}: savefold may not read it. Give savefold's account or group permission.")
+
+
+def _export(name: str, path: Path, root: Path | None) -> "ExportFile | None":
+    """None also for a file that cannot be opened: reading it whole says why."""
+    from savefold.baseline.billing.files import MAX_STREAMED_BYTES, may_be_export
+
+    seen: list[os.stat_result] = []
+
+    def opener() -> BinaryIO:
+        file, status = _open_file(path, MAX_STREAMED_BYTES, root)
+        seen[:] = seen or [status]
+        if _identity(status) != _identity(seen[0]):
+            file.close()
+            raise OSError(errno.EAGAIN, "it changed while it was being read", str(path))
+        return file
+
+    with suppress(InputError, PermissionError):
+        if may_be_export(name, opener):
+            from savefold_daemon.fs.exports import ExportFile
+
+            return ExportFile(opener, seen[0].st_size, stamp([(name, seen[0])]) and _identity(seen[0]))
+    return None
+
+
+def _identity(status: os.stat_result) -> str:
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _limit(name: str) -> int:
@@ -190,11 +269,8 @@ def _check_link(link: Path, root: Path, found: Mapping[str, os.stat_result]) -> 
         raise InputError("it is a link to nothing that is read", "Replace it with the file, or remove it.")
 
 
-def read_bundle_or_file(path: Path) -> BundleSnapshot:
-    """One cost file is a bundle too."""
+def read_bundle_or_file(path: Path, notes: Mapping[str, bytes] | None = None) -> BundleSnapshot:
+    """One cost file is a bundle too. `notes` are those that will be read with such a file."""
     if path.is_dir():
         return read_bundle_folder(path)
-    try:
-        return BundleSnapshot({path.name: read_file(path, MAX_FILE_BYTES)[0]})
-    except InputError as error:
-        return BundleSnapshot({}, (str(error.within(path.name)),))
+    return _snapshot({path.name: path.resolve()}, None, notes or {}, [], None)

@@ -44,6 +44,8 @@ class StoredInputs(Value):
     """As of these files, so it serves both a replay and the next run."""
     folder: str = ""
     folder_names: tuple[str, ...] = ()
+    summarised: Mapping[str, str] = {}
+    """The digests of the cloud exports themselves. For those, `files` names the summary."""
     withheld: tuple[str, ...] = ()
     """The names of confidential projects, whose prices the run did without."""
     reprice: bool = False

@@ -32,6 +32,7 @@ from savefold_daemon.ledger import (
 )
 from savefold_daemon.ledger.consultations import Progress
 from savefold_daemon.ledger.database import Db, transaction
+from savefold_daemon.ledger.exports import StoredSummaries
 from savefold_daemon.model.access import persona
 from savefold_daemon.model.budgeted import INTERRUPTED, BudgetedModel
 from savefold_daemon.model.client import Claude
@@ -96,7 +97,7 @@ class Attempt:
             raise StoppedError("persona", str(error)) from None
 
     def _still_current(self) -> bool:
-        return _is_current(self._workspace, self._due.state)
+        return _is_current(self._db, self._workspace, self._due.state)
 
     def _briefing(self, disclosure: Disclosure, offered: list[Proposal], method: Method) -> Briefing:
         db, lessons = self._db, self._lessons(disclosure, offered, method)
@@ -106,7 +107,9 @@ class Attempt:
             # A lesson that left the fold as its project changed may have turned confidential.
             if all(
                 verdict in sources
-                or _is_current(self._workspace, projects.state(db, project)._replace(stamp="", bundle=bundle))
+                or _is_current(
+                    self._db, self._workspace, projects.state(db, project)._replace(stamp="", bundle=bundle)
+                )
                 for verdict, (project, bundle) in kept.lenders.items()
             ):
                 return kept.briefing
@@ -134,7 +137,9 @@ class Attempt:
         lessons = learning.recall(self._db, query).for_model()
         lenders = {source.project for lesson in lessons for source in lesson.sources} - {self._name}
         closed = {
-            name for name in lenders if not _may_be_quoted(self._workspace, projects.state(self._db, name))
+            name
+            for name in lenders
+            if not _may_be_quoted(self._db, self._workspace, projects.state(self._db, name))
         }
         return [
             lesson
@@ -172,25 +177,25 @@ class Attempt:
         return progress._replace(state="waiting", retry_at=at, strikes=strikes)
 
 
-def _is_current(workspace: Workspace, state: projects.ProjectState) -> bool:
+def _is_current(db: Db, workspace: Workspace, state: projects.ProjectState) -> bool:
     """Whether the files are still those of the last run. An edit since then may say `confidential`."""
     path = workspace.bundles / state.folder
     try:
         if state.stamp and project_stamp(path) == state.stamp:
             return True
-        return read_bundle_folder(path).digest == state.bundle
+        return read_bundle_folder(path, StoredSummaries(db)).digest == state.bundle
     except OSError:
         return False
 
 
-def _may_be_quoted(workspace: Workspace, state: projects.ProjectState) -> bool:
+def _may_be_quoted(db: Db, workspace: Workspace, state: projects.ProjectState) -> bool:
     """Whether the fold's view of another project holds, or its files hold nothing confidential anyway."""
-    if _is_current(workspace, state):
+    if _is_current(db, workspace, state):
         return True
     if not state.present or str(sight(workspace.bundles / state.folder)) != state.sighting:
         return False
     try:
-        folder = read_bundle_folder(workspace.bundles / state.folder)
+        folder = read_bundle_folder(workspace.bundles / state.folder, StoredSummaries(db))
     except OSError:
         return False
     bundle = read_bundle(state.key, folder.files, folder.refused)

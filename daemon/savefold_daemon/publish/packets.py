@@ -110,7 +110,7 @@ def _write_records(db: Db, folder: Directory, run: runs.Run, outcome: Outcome, s
     shared = reference_data.manifest(db, inputs.shared)
     sent = [WITHHELD if secrets.quoted_in(body) else body for body in paid.sent]
     provenance = {
-        "inputs": inputs.files,
+        "inputs": {**inputs.files, **inputs.summarised},
         "shared": {file: digest for file, digest in shared.items() if not secrets.names_file(file)},
         "digest": "sha256",
         "settings": inputs.method,

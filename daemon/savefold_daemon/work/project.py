@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache, cached_property, partial
 
 from savefold import pipeline
+from savefold.baseline.billing.summary import source_digest
 from savefold.decide.promotion import CurrentProject
 from savefold.run.inputs import Inputs, Sources
 from savefold.run.outcome import Outcome
@@ -177,6 +178,7 @@ class ProjectUpdate:
         consultation = consultations.current(db, self._name)
         stored = runs.StoredInputs(
             files=self._snapshot.digests,
+            summarised={name: own for name, data in sources.files.items() if (own := source_digest(data))},
             refused=sources.refused,
             gone=sources.gone,
             shared=self._job.shared,

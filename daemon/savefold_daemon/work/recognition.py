@@ -11,6 +11,7 @@ from savefold_daemon.fs import bundles, folders
 from savefold_daemon.fs.bundles import Sighting
 from savefold_daemon.ledger import projects, promoted
 from savefold_daemon.ledger.database import Db
+from savefold_daemon.ledger.exports import StoredSummaries
 from savefold_daemon.ledger.projects import ProjectState
 
 _MOST_COMPARISONS = 100
@@ -33,7 +34,7 @@ class FoundFolder:
     @cached_property
     def snapshot(self) -> folders.BundleSnapshot:
         try:
-            return folders.read_bundle_folder(self._path)
+            return folders.read_bundle_folder(self._path, StoredSummaries(self._db))
         except OSError:  # The folder's own job reports it.
             return folders.BundleSnapshot({})
 

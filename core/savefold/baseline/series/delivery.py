@@ -184,7 +184,7 @@ def deliveries_in(by_file: Mapping[str, Reading]) -> Iterator[Delivery]:
         accounts = [account for file in files for account in by_file[file].accounts]
         label = files[0] + (" and its other parts" if files[1:] else "")
         whole = Delivery(label, tuple(files), DeliveryName(files[0]), lines, accounts)
-        if not lines or any(by_file[file].statement or by_file[file].days for file in files):
+        if not lines or any(by_file[file].statement for file in files):
             continue
         if sheets := () if files[1:] else _dated_sheets(whole):
             yield from sheets

@@ -7,6 +7,7 @@ from datetime import date
 from functools import cached_property
 from itertools import combinations
 
+from savefold.baseline.billing.usage import Usage
 from savefold.baseline.reading import exact
 from savefold.baseline.series.delivery import Delivery, Entry, item_of
 from savefold.baseline.series.months import month_name, month_number
@@ -53,6 +54,10 @@ class _Month:
         return Counter(
             (slot, entry.charge.amount) for slot, entry in zip(self.slots, self.entries, strict=True)
         )
+
+    @cached_property
+    def usage(self) -> Usage:
+        return Usage([entry.charge for entry in self.entries])
 
     @cached_property
     def first(self) -> date:
@@ -102,6 +107,8 @@ def without_repeats(entries: Mapping[Delivery, list[Entry]], both_count: set[str
         for one, other in combinations(rivals, 2):
             if one.gone or other.gone or both_count.issuperset((*one.delivery.files, *other.delivery.files)):
                 continue
+            if _other_resources(one, other):
+                continue
             if one.amounts == other.amounts and _parts_agree(one, other):
                 earlier, later, places = other, one, list(range(len(other.entries)))
                 if not (one.is_all == other.is_all or other.is_all or one.is_numbered or len(places) > 1):
@@ -124,6 +131,12 @@ def without_repeats(entries: Mapping[Delivery, list[Entry]], both_count: set[str
     found.kept = {each: [entry for entry in own if id(entry) not in dropped] for each, own in entries.items()}
     found.notices = [_notice(*key, gone, entries) for key, gone in replaced.items() if gone]
     return found
+
+
+def _other_resources(one: _Month, other: _Month) -> bool:
+    """Exports of two subscriptions, or parts not named so, bill the same items on the same days."""
+    exports = one.delivery.is_export and other.delivery.is_export
+    return exports and one.usage.is_apart_from(other.usage)
 
 
 def _parts_agree(one: _Month, other: _Month) -> bool:

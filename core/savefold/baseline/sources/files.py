@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from savefold.baseline.answers import LISTS, extended, keys_of
+from savefold.baseline.billing.deliveries import is_manifest, stale_files
 from savefold.baseline.lines import HeaderMemory, StatedAmount
 from savefold.baseline.reading import Unpriced, listed
 from savefold.baseline.sources.choices import ReadingOrQuestion
 from savefold.baseline.sources.facts import facts_in
-from savefold.baseline.sources.sheets import parts_of, read_file
+from savefold.baseline.sources.sheets import export_parts, parts_of, read_file
 from savefold.bundle.data import ReadingInstructions
 from savefold.bundle.names import is_award, is_pattern, matches
 from savefold.bundle.read import Bundle
@@ -21,7 +22,7 @@ from savefold.tables.formats import format_named, is_document, read_document, su
 from savefold.tables.formats.markup import markdown_tables
 
 _UNREAD = re.compile(
-    r"doc|odt|rtf|pptx?|odp|numbers|pages|7z|rar|tar|parquet|jsonl?|eml|msg|mdb|accdb|sqlite|db"
+    r"doc|odt|rtf|pptx?|odp|numbers|pages|7z|rar|tar|jsonl?|eml|msg|mdb|accdb|sqlite|db"
     r"|[xdp]8\d|bc3|xltx?|fods|dat"
 )
 
@@ -96,14 +97,16 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
             files.notice(file, f"{file} is not counted, as a `costs` concept asks.")
             continue
         if not answers and file not in notes and not format_named(file):
-            if _UNREAD.fullmatch(suffix(file)):
+            if _UNREAD.fullmatch(suffix(file)) and not is_manifest(file):
                 message = (
                     f"{file} is in a format that is not read. If it holds costs, save them as CSV or XLSX."
                 )
                 files.notice(file, message)
             continue
         try:
-            if file in notes and not answers:
+            if exports := export_parts(file, bundle.assets.get(file, b""), answers):
+                tables, prose = [each.table for each in exports], ""
+            elif file in notes and not answers:
                 tables, prose = markdown_tables(file, notes[file].text), notes[file].text
             else:
                 data = notes[file].text.encode() if file in notes else bundle.assets[file]
@@ -112,7 +115,7 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
             files.facts += facts_in(file, prose)
             if not tables and not answers and is_document(file):
                 continue
-            result = read_file(file, parts_of(tables, blank, memory, recurs), answers)
+            result = read_file(file, exports or parts_of(tables, blank, memory, recurs), answers)
             if (
                 is_document(file)
                 and result.weak
@@ -136,7 +139,25 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
             files.results[file] = result
             files.sources[file] = notes[file].text if file in notes else bundle.assets[file]
             memory |= result.reading.learnt if result.reading else {}
+    _follow_manifests(bundle, files)
     return files
+
+
+def _follow_manifests(bundle: Bundle, files: Files) -> None:
+    readings = {file: each.reading for file, each in files.results.items() if each.reading}
+    stale = stale_files(bundle.assets, {file: each for file, each in readings.items() if each.delivery})
+    for file, why in stale.files.items():
+        del files.results[file]
+        files.notice(file, f"{file} is not counted, since {why}.")
+    for file, missing in stale.incomplete.items():
+        message = f"{file} lists parts that are not here: {missing}. Copy them in, or remove the manifest."
+        files.questions.append(Question(message=message, file=file))
+
+
+def answers_by_file(bundle: Bundle) -> dict[str, list[ReadingInstructions]]:
+    files = Files()
+    _collect_answers(bundle, list(bundle.assets), files)
+    return files.answers
 
 
 def _collect_answers(bundle: Bundle, names: Sequence[str], files: Files) -> None:

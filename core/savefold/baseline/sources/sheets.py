@@ -3,12 +3,15 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from savefold.baseline.answers import extended, keys_of
-from savefold.baseline.billing import Billing, focus_header
+from savefold.baseline.billing.files import summarise_table, summary_of
+from savefold.baseline.billing.read import read_export
+from savefold.baseline.billing.resaved import header_of
+from savefold.baseline.billing.summary import ExportSummary, Wanted
 from savefold.baseline.columns.grid import grids_of
-from savefold.baseline.lines import HeaderMemory
+from savefold.baseline.lines import HeaderMemory, Source
 from savefold.baseline.reading import Reading, Remark, Topic, exact, listed
 from savefold.baseline.resolve import Resolver
 from savefold.baseline.series.members import bills_among
@@ -60,8 +63,8 @@ def parts_of(
 ) -> list[Part]:
     parts = []
     for table in tables:
-        if (header := focus_header(table)) is not None:
-            parts.append(Part(table, table.sheet or "", Billing(table, header).read, 200_000, blank))
+        if header_of(table):
+            parts.append(_export(table, cache(partial(summarise_table, table)), blank))
             continue
         for grid in grids_of(table):
             if grid.columns:
@@ -71,6 +74,21 @@ def parts_of(
                     )
                 )
     return parts
+
+
+def export_parts(file: str, data: bytes, answers: Sequence[ReadingInstructions]) -> list[Part]:
+    """One part if the file is a cloud export, or the summary of one. Its rows never become cells."""
+    blank, summary_for = ReadingInstructions(file=file), cache(partial(summary_of, file, data))
+    if summary_for(Wanted.by(answers[0] if answers else blank)) is None:
+        return []
+    return [_export(Table(file, None, tuple), summary_for, blank)]
+
+
+def _export(
+    table: Table, summary_for: Callable[[Wanted], ExportSummary | None], blank: ReadingInstructions
+) -> Part:
+    read = partial(read_export, Source(table.file, None, table.sheet), summary_for)
+    return Part(table, table.sheet or "", read, 20_000, blank)
 
 
 def joined(readings: Sequence[Reading], notices: Sequence[str] = ()) -> Reading:
@@ -84,7 +102,6 @@ def joined(readings: Sequence[Reading], notices: Sequence[str] = ()) -> Reading:
         [*(notice for reading in readings for notice in reading.notices), *remarks],
         learnt={key: value for reading in readings for key, value in reading.learnt.items()},
         choices=frozenset().union(*(reading.choices for reading in readings)),
-        days=frozenset().union(*(reading.days for reading in readings)),
     )
 
 

@@ -89,9 +89,7 @@ def _drop_copies(results: dict[str, ReadingOrQuestion], bills: Collection[str], 
             dates = frozenset(
                 (line.attributes.get("date"), line.attributes.get("reference")) for line in reading.lines
             )
-            keys.append(
-                (frozenset(content(reading).items()), reading.days, dates, frozenset(reading.currencies))
-            )
+            keys.append((frozenset(content(reading).items()), dates, frozenset(reading.currencies)))
         original = next((originals[key] for key in keys if key in originals), None)
         if file in bills:  # The same rent in January and in February is no copy.
             originals |= dict.fromkeys(keys, file)

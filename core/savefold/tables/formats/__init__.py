@@ -11,6 +11,7 @@ from savefold.tables.formats.gaeb import read_gaeb
 from savefold.tables.formats.layout import fixed_width_tables
 from savefold.tables.formats.markup import html_tables, html_text, markdown_tables
 from savefold.tables.formats.packed import GZIP, ZIP, Room, holds, unpacked, without_gz
+from savefold.tables.formats.parquet import PARQUET, read_parquet
 from savefold.tables.formats.pdf import read_pdf
 from savefold.tables.formats.ubl import read_ubl
 from savefold.tables.formats.word import read_word
@@ -147,6 +148,7 @@ FORMATS = (
         ),
     ),
     Format("zip", ("zip",), _read_packed, max_bytes=MAX_WORKBOOK_BYTES, recognises=_starts(ZIP)),
+    Format("Parquet", ("parquet",), read_parquet, False, MAX_WORKBOOK_BYTES, _starts(PARQUET)),
     Format("GAEB with prices", ("x82", "x84", "x85", "x86"), _read_xml, document=False),
     Format("UBL or GAEB", ("xml", "ubl", "x81", "x83"), _read_xml),
     Format("PDF", ("pdf",), read_pdf, recognises=_starts(b"%PDF-")),

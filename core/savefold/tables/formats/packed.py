@@ -20,12 +20,20 @@ DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, Value
 _HIDDEN = re.compile(r"(?:^|/)(?:__MACOSX/|\.[^./]|~\$)")
 
 
+def unpacking_limit(size: int, most: int) -> int:
+    return min(most, max(_SMALL, MAX_PACKING_RATIO * size))
+
+
+def is_hidden(member: str) -> bool:
+    return bool(_HIDDEN.search(member))
+
+
 class Room:
     """The bytes that a file may still unpack to."""
 
     def __init__(self, file: str, data: bytes, most: int) -> None:
         self.file = file
-        self.left = self.limit = min(most, max(_SMALL, MAX_PACKING_RATIO * len(data)))
+        self.left = self.limit = unpacking_limit(len(data), most)
 
     def take(self, size: int) -> None:
         self.left -= size
@@ -80,9 +88,7 @@ def _layer(
             cause = f"it holds too many files: the limit is {MAX_MEMBERS:,}"
             raise InputError(cause, "Pack the cost files alone.", file=room.file)
         archive = zipfile.ZipFile(io.BytesIO(data))
-        files = [
-            each for each in archive.infolist() if not each.is_dir() and not _HIDDEN.search(each.filename)
-        ]
+        files = [each for each in archive.infolist() if not each.is_dir() and not is_hidden(each.filename)]
         room.take(sum(each.file_size for each in files if wanted(each.filename)))
         for each in sorted(files, key=lambda each: each.filename):
             yield each.filename, read_member(archive, each) if wanted(each.filename) else None

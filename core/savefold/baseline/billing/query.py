@@ -1,0 +1,290 @@
+"""The one pass over an export's rows. No text from the file enters a query, other than quoted names."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Context, Decimal
+from typing import Any, NamedTuple
+
+from savefold.baseline.billing.layouts import DATES, RESOURCE, TAGS, ExportHeader, bare
+from savefold.baseline.billing.summary import BilledItem, ExportSummary, Wanted
+from savefold.baseline.billing.tags import ENVIRONMENT_KEYS, tag_pattern, tag_value
+from savefold.common.errors import InputError
+from savefold.common.values import DateOrder
+from savefold.tables.engine import FILE, Connection, quoted
+from savefold.tables.table import text_of
+
+MAX_ITEMS = 200_000
+MAX_RESOURCES = 100_000
+"""In one file. The smaller ones are added up for each account."""
+
+_BUFFER_BYTES = 8 * 1024**2
+_SCALE = 18
+"""Amounts are added as whole numbers of this many decimals, so the order of the rows changes no sum."""
+_DIGITS = 15
+"""What a double holds for certain."""
+_EPOCH = "DATE '0001-01-01' + -1"
+_BY_THE_HOUR = ("hour", "hrs", "hr", "second")
+_CREDIT = r"""amount["']?\s*[:=]\s*["']?(-?[\d.]+(?:[eE][-+]?\d+)?)"""
+
+
+class Column(NamedTuple):
+    sql: str
+    type: str = "varchar"
+
+    @property
+    def text(self) -> str:
+        nested = self.type in ("list", "map", "struct")
+        return f"to_json({self.sql})::VARCHAR" if nested else f"{self.sql}::VARCHAR"
+
+
+@dataclass(frozen=True)
+class Scan:
+    """An export's rows, as SQL."""
+
+    header: ExportHeader
+    rows: str
+    columns: Sequence[Column]
+    row_number: str = "NULL"
+
+
+def csv_scan(header: ExportHeader, separator: str, gzipped: bool = False, row_number: str = "NULL") -> Scan:
+    columns = [Column(f"c{at}") for at in range(len(header.names))]
+    types = ", ".join(f"{column.sql}: 'VARCHAR'" for column in columns)
+    options = (
+        f"""delim = '{separator}', quote = '"', escape = '"', nullstr = ['', 'NULL', 'null'], """
+        f"header = true, auto_detect = false, compression = '{'gzip' if gzipped else 'none'}', "
+        f"buffer_size = {_BUFFER_BYTES}"
+    )
+    return Scan(header, f"read_csv({FILE}, columns = {{{types}}}, {options})", columns, row_number)
+
+
+def parquet_columns(connection: Connection) -> dict[str, Column]:
+    """A nested column is listed whole, and then field by field."""
+    found = {}
+    for name, kind, *_ in connection.execute(f"FROM read_parquet({FILE}) LIMIT 0").description:
+        found[name] = Column(quoted(name), kind.id)
+        fields: Any = kind.children if kind.id == "struct" else ()
+        for inner, of_inner in fields:
+            found[f"{name}.{inner}"] = Column(f"{quoted(name)}.{quoted(inner)}", of_inner.id)
+    return found
+
+
+def summarised(connection: Connection, scan: Scan, wanted: Wanted) -> ExportSummary:
+    header = scan.header
+    amount = header.named(wanted.amount) if wanted.amount else header.places["billed"]
+    other, other_name = _other_cost(scan, amount)
+    # The texts that keep one item apart from another, under names of this module's making.
+    stated = {f"stated_{meaning}": scan.columns[at].text for meaning, at in header.item_places.items()}
+    selected = {f"selected_{at}": scan.columns[header.named(x)].text for at, x in enumerate(wanted.columns)}
+    texts = stated | selected | _environment_texts(scan)
+    _group(connection, scan, texts, _cost(scan, amount), other)
+    described = connection.execute(
+        f"""SELECT item, first_row, rows, other, billing_start::DATE::VARCHAR, {_listed(texts)}
+        FROM sums WHERE set = 'item' ORDER BY first_row, {_listed(texts)}, item LIMIT {MAX_ITEMS + 1}"""
+    ).fetchall()
+    if len(described) > MAX_ITEMS:
+        raise InputError(f"it is too large: the limit is {MAX_ITEMS:,} billed items", "Export it in parts.")
+    cells = {row[0]: dict(zip(("billing_start", *texts), row[4:], strict=False)) for row in described}
+    fields = {key: _fields(header, own) for key, own in cells.items()}
+    days, resources = _days(connection), _resources(connection)
+    hours = _hours(connection, [key for key, known in fields.items() if _by_the_hour(known)])
+    items = [
+        BilledItem(
+            fields[key],
+            {name: _text(cells[key][own]) for name, own in zip(wanted.columns, selected, strict=True)},
+            row,
+            rows,
+            _figure(effective, effective),
+            days[key],
+            resources[key],
+            hours.get(key, "[]"),
+        )
+        for key, row, rows, effective, *_ in described
+    ]
+    return ExportSummary(header.layout.name, (amount, header.names[amount]), other_name, items)
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(names) or "''"
+
+
+def _environment_texts(scan: Scan) -> dict[str, str]:
+    """In the order in which they count. A row's tags are searched no further than the first find."""
+    header, texts, tried = scan.header, {}, ["true"]
+    for meaning in [each for each in TAGS if each in header.places]:
+        for key in ENVIRONMENT_KEYS:
+            tag = f"regexp_extract({scan.columns[header.places[meaning]].text}, ${key})"
+            name = f"tag_{meaning}_{key}"
+            texts[name] = f"CASE WHEN {' AND '.join(tried)} THEN {tag} END"
+            tried.append(f"coalesce({name}, '') = ''")
+    return texts | {f"column_{at}": scan.columns[at].text for at in header.environment_places}
+
+
+def _group(connection: Connection, scan: Scan, texts: Mapping[str, str], amount: str, other: str) -> None:
+    """Three small tables, where one by item, resource and hour would be as large as the file."""
+    known = {meaning: scan.columns[at] for meaning, at in scan.header.places.items()}
+    moments = {each: _moment(known.get(each), scan.header.layout.date_order) for each in DATES}
+    cells = [
+        *(f"{text} AS {name}" for name, text in texts.items()),
+        *(f"{known[each].text if each in known else 'NULL::VARCHAR'} AS {each}" for each in RESOURCE),
+        *(f"{moments[each]} AS {each}" for each in ("billing_start", "billing_end")),
+        f"coalesce({moments['start']}, {moments['billing_start']}, error('a row has no date')) AS start",
+        f"{moments['end']} AS until",
+        f"{amount} AS amount, {other} AS other, {_number(known.get('quantity'))} AS quantity",
+        f"{scan.row_number} AS row",
+    ]
+    item, resource = _listed([*texts, "billing_start", "billing_end"]), _listed([*RESOURCE, "month"])
+    query = f"""
+        CREATE TABLE sums AS
+        SELECT CASE WHEN NOT grouping(billing_start) THEN 'item' WHEN NOT grouping(month) THEN 'resource' END
+                AS set,
+            item, {item}, {resource}, start, until, min(row) AS first_row, count(*) AS rows,
+            sum(amount) AS amount, sum(other) AS other, sum(quantity) AS quantity,
+            max(abs(amount)) AS largest
+        FROM (
+            SELECT *, hash({item}) AS item, date_trunc('month', start) AS month
+            FROM (SELECT {", ".join(cells)} FROM {scan.rows})
+        )
+        GROUP BY GROUPING SETS ((item, {item}), (item, {resource}), (item, start, until))
+    """
+    values = {"credit": _CREDIT} | {key: tag_pattern(key) for key in ENVIRONMENT_KEYS}
+    connection.execute(query, {name: value for name, value in values.items() if f"${name}" in query})
+
+
+def _moment(column: Column | None, order: DateOrder | None) -> str:
+    """What this cannot read stops the query, and the file is then read cell by cell."""
+    if column is None:
+        return "NULL::TIMESTAMP"
+    if column.type != "varchar":
+        return f"{column.sql}::TIMESTAMP"
+    # A year in front must have four digits: `01/02/24` would pass for the year 1.
+    iso = f"CASE WHEN {column.sql}[5] = '-' THEN try_cast({column.sql} AS TIMESTAMP) END"
+    to_the_minute = f"try_strptime({column.sql}, '%Y-%m-%dT%H:%MZ')"
+    american = f"CASE WHEN {column.sql}[-5] = '/' THEN try_strptime({column.sql}, '%m/%d/%Y') END"
+    unread = f"CASE WHEN {column.sql} <> '' THEN error('a date is not understood') END"
+    return f"coalesce({iso}, {american if order == 'month_first' else to_the_minute}, {unread})"
+
+
+def _number(column: Column | None) -> str:
+    if column is None:
+        return "0::HUGEINT"
+    value = f"nullif({column.sql}, '')" if column.type == "varchar" else column.sql
+    value = (
+        f"{value}::VARCHAR" if column.type == "float" else value
+    )  # Its shortest spelling is what was meant.
+    return f"coalesce(({value}::DOUBLE * 1e{_SCALE})::HUGEINT, 0)"
+
+
+def _cost(scan: Scan, at: int) -> str:
+    """Google lists each row's credits beside its cost, and bills the two together."""
+    places, cost = scan.header.places, _number(scan.columns[at])
+    if at != places["billed"] or "credits" not in places:
+        return cost
+    text = scan.columns[places["credits"]].text
+    listed = f"list_sum(regexp_extract_all({text}, $credit, 1)::DOUBLE[])"
+    return f"{cost} + {_number(Column(f'coalesce(try_cast({text} AS DOUBLE), {listed})', 'double'))}"
+
+
+def _other_cost(scan: Scan, amount: int) -> tuple[str, str]:
+    """The amortised cost beside the billed one, or the billed cost beside any other, and its name."""
+    header = scan.header
+    billed = header.places["billed"]
+    other = header.places.get("effective", billed) if amount == billed else billed
+    if other != amount:
+        return _cost(scan, other), f"`{header.names[other]}`"
+    cases = [
+        f"WHEN '{kind}' THEN {' '.join(terms) or '0'}"
+        for kind, names in header.layout.amortised.items()
+        if len(terms := list(_terms(scan, names))) == len(names)
+    ]
+    if not cases or len(cases) < len(header.layout.amortised):
+        return _number(None), ""
+    kind = scan.columns[header.places["type"]].text
+    return f"CASE {kind} {' '.join(cases)} ELSE {_cost(scan, billed)} END", "amortised cost"
+
+
+def _terms(scan: Scan, names: Sequence[str]) -> Iterator[str]:
+    for name in names:
+        if (at := scan.header.find(name)) is not None:
+            yield f"{'-' if name.startswith('-') else '+'} {_number(scan.columns[at])}"
+
+
+def _text(cell: str | None) -> str:
+    text = text_of(cell or "")
+    return "" if text.lower() == "null" else text
+
+
+def _fields(header: ExportHeader, cells: Mapping[str, str | None]) -> dict[str, str]:
+    fields = header.layout.in_focus_words({x: _text(cells[f"stated_{x}"]) for x in header.item_places})
+    environments = (
+        tag_value(name.rpartition("_")[2], cell) if name.startswith("tag_") else _text(cell)
+        for name, cell in cells.items()
+        if cell and name.startswith(("tag_", "column_"))
+    )
+    fields["environment"] = next(filter(None, environments), "")
+    month = bare(fields.pop("billing_month", ""))
+    fields["billing_start"] = cells["billing_start"] or (
+        f"{month[:4]}-{month[4:]}-01" if len(month) == 6 else ""
+    )
+    return {meaning: text for meaning, text in fields.items() if text}
+
+
+def _by_the_hour(fields: Mapping[str, str]) -> bool:
+    unit = fields.get("unit", "hour").lower()
+    return any(word in unit for word in _BY_THE_HOUR) and "correction" not in fields.get("class", "").lower()
+
+
+def _figure(total: int, largest: int) -> str:
+    """Without the digits that passing through a double has added."""
+    noise = max(len(str(max(abs(total), abs(largest)))) - _DIGITS, 0)
+    exact = Context(prec=60)
+    return f"{Decimal(round(total, -noise)).scaleb(-_SCALE, exact).normalize(exact):f}"
+
+
+def _days(connection: Connection) -> Mapping[int, list[tuple[int, int, str, str]]]:
+    """A period's end is exclusive, and a row of up to 24 hours belongs to the day that it starts on."""
+    query = f"""
+        SELECT item, start::DATE - ({_EPOCH}) AS first,
+            CASE WHEN until > start + INTERVAL 25 HOURS THEN (until - INTERVAL 1 SECOND)::DATE - ({_EPOCH})
+                ELSE first END AS last,
+            sum(amount), max(largest), sum(quantity)
+        FROM sums WHERE set IS NULL GROUP BY ALL ORDER BY ALL
+    """
+    found = defaultdict(list)
+    for item, first, last, amount, largest, quantity in connection.execute(query).fetchall():
+        found[item].append((first, last, _figure(amount, largest), _figure(quantity, 0)))
+    return found
+
+
+def _resources(connection: Connection) -> dict[int, str]:
+    query = f"""
+        SELECT item, to_json(list(cells ORDER BY cells)) FROM (
+            SELECT item, json_array(strftime(month, '%Y-%m'), account, account_name,
+                resource, resource_name, sum(amount) / 1e{_SCALE}) AS cells
+            FROM (
+                SELECT item, month, account, account_name, amount,
+                    if(place <= {MAX_RESOURCES}, resource, NULL) AS resource,
+                    if(place <= {MAX_RESOURCES}, resource_name, NULL) AS resource_name
+                FROM (
+                    SELECT *, row_number() OVER (ORDER BY abs(amount) DESC, item, resource, month) AS place
+                    FROM sums WHERE set = 'resource'
+                )
+            ) GROUP BY item, month, {", ".join(RESOURCE)}
+        ) GROUP BY item
+    """
+    return dict[int, Any](connection.execute(query).fetchall())
+
+
+def _hours(connection: Connection, items: Sequence[int]) -> dict[int, str]:
+    """Only for items of which every row lies within one hour."""
+    hours = ", ".join(f"coalesce(sum(quantity) FILTER (hour(start) = {at}), 0)" for at in range(24))
+    query = f"""
+        SELECT item, to_json(list(json_array(day, hours) ORDER BY day)) FROM (
+            SELECT item, start::DATE - ({_EPOCH}) AS day,
+                [round(x / 1e{_SCALE}, 6) FOR x IN [{hours}]] AS hours,
+                bool_and(coalesce(until > start AND until <= start + INTERVAL 1 HOUR, false)) AS hourly
+            FROM sums WHERE set IS NULL AND item IN (SELECT unnest(?::UBIGINT[])) GROUP BY item, day
+        ) GROUP BY item HAVING bool_and(hourly)
+    """
+    return dict[int, Any](connection.execute(query, [items]).fetchall())

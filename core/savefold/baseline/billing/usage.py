@@ -1,0 +1,76 @@
+"""What an export shows beyond a line's cost: its resources, and how steadily it is used."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import cached_property
+from operator import add
+from typing import NamedTuple
+
+from savefold.baseline.lines import Charge, ItemDetail
+
+_SHARED = 0.25
+"""A delivery that is repeated has more than this share of its resources and hours in the later one."""
+
+
+class BilledResource(NamedTuple):
+    """What one resource was billed for one line in one month."""
+
+    month: str
+    account: str
+    account_name: str
+    resource: str
+    resource_name: str
+    amount: float
+
+
+class Usage:
+    """Only for the days and months of these charges: a later delivery may have replaced the others."""
+
+    def __init__(self, charges: Sequence[Charge]) -> None:
+        days: dict[ItemDetail, set[date]] = defaultdict(set)
+        for charge in charges:
+            if charge.detail:
+                days[charge.detail].add(charge.start)
+        self._days = days
+        self._details = list({id(each.detail): each.detail for each in charges if each.detail}.values())
+
+    def resources(self) -> Iterator[BilledResource]:
+        for detail in self._details:
+            months = {f"{day:%Y-%m}" for day in {day.replace(day=1) for day in self._days[detail]}}
+            for month, *names, amount in json.loads(detail.resources):
+                if month in months:
+                    account, account_name, resource, resource_name = (name or "" for name in names)
+                    yield BilledResource(month, account, account_name, resource, resource_name, amount)
+
+    def hours(self) -> dict[date, list[float]]:
+        """The quantity in each hour of each day. It is empty unless all was billed by the hour."""
+        found: dict[date, list[float]] = {}
+        for detail in self._details:
+            if not (stated := json.loads(detail.hours)):
+                return {}
+            for ordinal, hours in stated:
+                if (day := date.fromordinal(ordinal)) in self._days[detail]:
+                    found[day] = list(map(add, found[day], hours)) if day in found else hours
+        return found
+
+    def is_apart_from(self, other: "Usage") -> bool:
+        """Whether the two are for other accounts, other resources or other hours."""
+        return _apart(self._resources, other._resources) or _apart(self._hours, other._hours)
+
+    @cached_property
+    def _resources(self) -> set[object]:
+        return {(each.account, each.resource) for each in self.resources() if each.account or each.resource}
+
+    @cached_property
+    def _hours(self) -> set[object]:
+        used: dict[int, list[float]] = defaultdict(lambda: [0.0] * 24)
+        for detail in self._details:
+            for day, hours in json.loads(detail.hours):
+                used[day] = list(map(add, used[day], hours))
+        return {(day, hour) for day, hours in used.items() for hour in range(24) if hours[hour]}
+
+
+def _apart(one: set[object], other: set[object]) -> bool:
+    return bool(one and other) and len(one & other) <= _SHARED * min(len(one), len(other))
