@@ -12,10 +12,12 @@ from savefold.bundle.read import Bundle, read_bundle
 from savefold.catalogue.kinds import Catalogue
 from savefold.common.errors import InputError
 from savefold.common.words import counted, money
-from savefold.propose.model.ask import AskedLines, by_model, by_words
+from savefold.propose.model.ask import AskedLines, by_model, by_words, names_nothing
 from savefold.propose.model.conversation import Rounds
 from savefold.propose.model.disclosure import Disclosure
 from savefold.propose.model.interface import StoppedError
+from savefold.propose.model.question import TIMES, Request, Unanswerable, request_in
+from savefold.propose.model.sums import Sums, dated_span, sums_for
 from savefold.validate.evidence import ProjectEvidence
 from savefold_daemon import config
 from savefold_daemon.cli.options import (
@@ -49,7 +51,7 @@ def ask(
     json: Json = False,
     model: Annotated[bool, Parameter(help="Let the model choose the lines, where one is set.")] = True,
 ) -> int:
-    """Answer a question from a project's cost lines. Exits 1 if no line fits."""
+    """Answer a question from a project's cost lines. Exits 1 if no line fits, or it cannot be answered."""
     if not 0 < len(question.strip()) <= LONGEST_QUESTION:
         raise InputError(f"a question has 1 to {LONGEST_QUESTION:,} characters", "Ask it again.")
     workspace, settings = config.load(root)
@@ -57,33 +59,59 @@ def ask(
     baseline, question = read_baseline(bundle, headers.of(workspace)), printable(question)
     access = Access.of(settings) if model else None
     questions = [one.message for one in bundle.questions + baseline.questions]
-    by, chosen = "text", AskedLines(()) if questions else by_words(question, baseline)
-    if access and not questions:
-        try:
-            by, chosen = "model", _by_model(workspace, access, bundle, baseline, question)
-        except StoppedError as error:
-            chosen = chosen._replace(notices=(f"The model did not choose. {error}", *chosen.notices))
-    part = Baseline(chosen.lines)
-    lines = sorted(chosen.lines, key=lambda line: -abs(line.amount))
+    by, request, sums, refusal = "text", Request(question), Sums(), None
+
+    def choose(subject: str) -> AskedLines:
+        nonlocal by
+        if names_nothing(subject) and not request.is_plain:
+            return AskedLines(baseline.lines)
+        stopped: tuple[str, ...] = ()
+        if access:
+            try:
+                chosen, by = _by_model(workspace, access, bundle, baseline, subject), "model"
+                return chosen
+            except StoppedError as error:
+                stopped = (f"The model did not choose. {error}",)
+        chosen = by_words(subject, baseline)
+        if chosen.unknown and not request.is_plain:
+            raise Unanswerable(" ".join((*stopped, *chosen.notices)))
+        return chosen._replace(notices=(*stopped, *chosen.notices))
+
+    try:
+        if not questions:
+            span = dated_span(baseline)
+            request = request_in(question, baseline, span.end if span else None)
+            chosen = choose(request.subject)
+            sums = sums_for(request, chosen.lines, baseline)
+            sums = sums._replace(notices=(*chosen.notices, *sums.notices))
+    except Unanswerable as error:
+        refusal = f"This cannot be answered. {error}"
+    part = Baseline(tuple(sorted(sums.lines, key=lambda line: -abs(line.amount))), baseline.currency)
     if json:
         print_json(
             {
                 "project": bundle.name,
                 "question": question,
                 "chosen_by": by,
-                "total": None if questions or part.total is None else float(part.total),
+                "total": None if questions or refusal or part.total is None else float(part.total),
                 "totals": {per: float(total) for per, total in part.totals.items()},
+                "yearly_cost": part.yearly_cost if request.is_plain else None,
                 "currency": baseline.currency,
-                "lines": list(map(_cited, lines)),
-                "notices": chosen.notices,
+                "periods": [{"from": str(each.start), "to": str(each.end)} for each in sums.periods],
+                "by": request.by or None,
+                "groups": [{"name": group.name, "total": float(group.total)} for group in sums.groups],
+                "lines": list(map(_cited, part.lines)),
+                "notices": [refusal] if refusal else sums.notices,
                 "questions": questions,
             }
         )
     elif questions:
         say("\n".join(("The cost lines cannot be used until this is answered:", *questions)))
+    elif refusal:
+        say(refusal)
     else:
-        _print(lines, part, baseline.currency, by, chosen.notices)
-    return 0 if lines else 1
+        _print(request, sums, part, by)
+    return 0 if part.lines else 1
 
 
 def _bundle(workspace: Workspace, project: str) -> Bundle:
@@ -112,23 +140,37 @@ def _cited(line: Line) -> dict[str, Any]:
         "description": line.description,
         "amount": float(line.amount),
         "per": line.per,
+        "date": line.date and line.date.isoformat(),
         "source": {name: value for name, value in line.source._asdict().items() if value is not None},
     }
 
 
-def _print(
-    lines: list[Line], part: Baseline, currency: str | None, by: str, notices: tuple[str, ...]
-) -> None:
-    if lines:
+def _print(request: Request, sums: Sums, part: Baseline, by: str) -> None:
+    lines, currency = part.lines, part.currency
+    if sums.groups:
+        shown = sums.groups if request.top or request.by in TIMES else sums.groups[:_ROWS]
+        print_table(
+            (request.by.capitalize(), ">Amount"), [(each.name, f"{each.total:,.2f}") for each in shown]
+        )
+        if len(shown) < len(sums.groups):
+            say(f"{len(sums.groups) - len(shown):,} more: see `--json`.")
+    elif lines:
         rows = ((line.id, line.description, money(float(line.amount)), line.source) for line in lines[:_ROWS])
         print_table(("Line", "Description", ">Amount", "Source"), rows)
-    if lines[_ROWS:]:
-        say(f"{counted(len(lines) - _ROWS, 'smaller line')} more: see `--json`.")
+        if lines[_ROWS:]:
+            say(f"{counted(len(lines) - _ROWS, 'smaller line')} more: see `--json`.")
     for per, total in part.totals.items():
         some = [line for line in lines if line.per == per]
         period = " a year" if per == "yearly" else ""
-        if any(line.to_year != 1 for line in some):
-            period = f" as stated, or {money(sum(line.cost for line in some), currency)} a year"
+        if sums.periods:
+            period = " and".join(f" from {each.start} to {each.end}" for each in sums.periods)
+        elif any(line.to_year != 1 for line in some):
+            yearly = f", or {money(sum(line.cost for line in some), currency)} a year"
+            period = f" as stated{yearly if request.is_plain else ''}"
         say(f"Total: {money(float(total), currency)}{period}, in {counted(len(some), 'line')}.")
     how = "The model chose the lines" if by == "model" else "The lines were chosen by the question's words"
-    say("\n".join((f"{how}, and code added them up." if lines else "No line fits the question.", *notices)))
+    say(
+        "\n".join(
+            (f"{how}, and code added them up." if lines else "No line fits the question.", *sums.notices)
+        )
+    )

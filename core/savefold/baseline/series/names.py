@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
+from savefold.baseline.series.months import first_day, last_day, month_number
 from savefold.bundle.names import original_name
 from savefold.common.values import DateOrder
 from savefold.tables.dates import month_of, readings
@@ -70,6 +71,15 @@ def _dates_in(words: str) -> Iterator[tuple[str, WrittenDate]]:
         if written := _written(found):
             yield " ".join(words[start : found.start()].split()[-_LABEL_BEFORE:]), written
         start = found.end()
+
+
+def periods_in(words: str) -> Iterator[tuple[re.Match[str], datetime.date, datetime.date]]:
+    """Each day, month or quarter that normalised words name, with its first and its last day."""
+    for found in _dates().finditer(words):
+        if written := _written(found):
+            day, month = written.day_first, month_number(written.day_first)
+            first = first_day(month - 2) if found["quarter"] else day
+            yield found, first, day if written.has_day else last_day(month)
 
 
 def title_date(title: str) -> WrittenDate | None:

@@ -24,6 +24,8 @@ _ENDING = re.compile(r"(?<=\w{4})(?:ing|ies|es|ed|y)$|(?<=\w{2}[^s])s$")
 class AskedLines(NamedTuple):
     lines: tuple[Line, ...]
     notices: tuple[str, ...] = ()
+    unknown: tuple[str, ...] = ()
+    """The question's words that no line holds."""
 
 
 class _Listed(Answer):
@@ -38,7 +40,7 @@ class _Matched(_Listed):
 
 def by_words(question: str, baseline: Baseline) -> AskedLines:
     """A line must hold all the words of one part of the question. `and`, `or` and commas part it."""
-    texts = [(line, _text(line)) for line in baseline.lines]
+    texts = [(line, _text(line)) for line in (*baseline.lines, *baseline.rows)]
     tokens = [token.strip("?!.,;:\"'") for token in question.split()]
     ids = {token for token in tokens if token in baseline.by_id and not token.isalpha()}
     rest = " ".join(raw for raw, token in zip(question.split(), tokens, strict=True) if token not in ids)
@@ -47,17 +49,22 @@ def by_words(question: str, baseline: Baseline) -> AskedLines:
         return AskedLines(
             baseline.lines, ("The question names nothing in particular, so every line counts.",)
         )
-    notices = []
+    notices, unknown = [], list[str]()
     for words in parts:
         holding = {word: {line.id for line, text in texts if _holds(text, word)} for word in words}
         known = [found for found in holding.values() if found]
         notices += [f'No line mentions "{word}".' for word, found in holding.items() if not found]
+        unknown += [word for word, found in holding.items() if not found]
         if known and not set.intersection(*known):
             notices.append(
                 f'No line holds all of "{" ".join(words)}". Join the words by "or" to add them up.'
             )
         ids |= set.intersection(*known) if known else set()
-    return AskedLines(tuple(line for line in baseline.lines if line.id in ids), tuple(notices))
+    return AskedLines(tuple(line for line, _ in texts if line.id in ids), tuple(notices), tuple(unknown))
+
+
+def names_nothing(words: str) -> bool:
+    return all(word in _listed("ignored") for part in _parts(words) for word in part)
 
 
 def by_model(question: str, disclosure: Disclosure, rounds: Rounds) -> AskedLines:

@@ -10,3 +10,33 @@ ignored: >-
   hva hvor mye bruker vi på til koster er det
   was wie viel geben wir für aus kostet kosten der die das
   combien nous pour le la les de des coûte
+# What a question may ask to group by, with the words for each.
+groups:
+  supplier: [supplier, suppliers, vendor, vendors, payee, payees, provider, providers, leverandor, leverandorer, lieferant, lieferanten,
+    fournisseur, fournisseurs]
+  service: [service, services]
+  meter: [meter, meters, maler, malere, zahler]
+  account: [account, accounts]
+  resource: [resource, resources]
+  region: [region, regions]
+  environment: [environment, environments]
+  category: [category, categories, type, types, kategori]
+  section: [section, sections]
+  item: [item, items, line, lines, cost, costs, expense, expenses]
+  payment: [payment, payments, invoice, invoices, bill, bills, charge, charges, transaction, transactions, row, rows]
+  day: [day, days]
+  month: [month, months, maned, monat, mois]
+  quarter: [quarter, quarters]
+  year: [year, years]
+largest: top largest biggest highest most costliest priciest main storste grosste
+smallest: bottom smallest lowest least cheapest
+counts: one two three four five six seven eight nine ten eleven twelve
+# Words that only shape a question about groups or periods.
+shaping: >-
+  expensive breakdown break broken down split grouped group rank ranked ranking during over billed charged value
+  bill bills invoices payments charges so far
+# These ask for something other than a sum.
+not_a_sum: >-
+  why average averages mean median typical compare compared comparison versus vs difference increase increased decrease decreased
+  rise risen rose fall fallen fell grow grown grew growth trend change changed forecast predict next percent percentage
+  when should cheaper many except excluding without not above below than
