@@ -12,6 +12,7 @@ from hypothesis.stateful import run_state_machine_as_test
 
 from harness.office import command, measure
 from tests.life.machine import promises
+from tests.life.machine.bills import Bills
 from tests.life.machine.life import Life
 from tests.life.machine.promises import KINDS
 from tests.life.machine.shown import Shown
@@ -23,6 +24,13 @@ def test_every_promise_holds_through_a_projects_life():
     phases = [Phase.generate, Phase.shrink] if LIVES else [Phase.generate]
     run_state_machine_as_test(
         Life, settings=settings(max_examples=LIVES or 8, stateful_step_count=30, phases=phases)
+    )
+
+
+def test_no_month_and_no_decision_is_lost_while_bills_arrive():
+    phases = [Phase.generate, Phase.shrink] if LIVES else [Phase.generate]
+    run_state_machine_as_test(
+        Bills, settings=settings(max_examples=LIVES or 5, stateful_step_count=14, phases=phases)
     )
 
 

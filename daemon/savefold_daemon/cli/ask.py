@@ -86,7 +86,11 @@ def ask(
             sums = sums._replace(notices=(*chosen.notices, *sums.notices))
     except Unanswerable as error:
         refusal = f"This cannot be answered. {error}"
-    part = Baseline(tuple(sorted(sums.lines, key=lambda line: -abs(line.amount))), baseline.currency)
+    part = Baseline(
+        tuple(sorted(sums.lines, key=lambda line: -abs(line.amount))),
+        baseline.currency,
+        series=baseline.series,
+    )
     if json:
         print_json(
             {
@@ -164,7 +168,7 @@ def _print(request: Request, sums: Sums, part: Baseline, by: str) -> None:
         period = " a year" if per == "yearly" else ""
         if sums.periods:
             period = " and".join(f" from {each.start} to {each.end}" for each in sums.periods)
-        elif any(line.to_year != 1 for line in some):
+        elif part.series or any(line.to_year != 1 for line in some):
             yearly = f", or {money(sum(line.cost for line in some), currency)} a year"
             period = f" as stated{yearly if request.is_plain else ''}"
         say(f"Total: {money(float(total), currency)}{period}, in {counted(len(some), 'line')}.")

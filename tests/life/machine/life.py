@@ -51,7 +51,7 @@ def step(when=lambda life: True, **strategies):
     return decorate
 
 
-def _catalogue():
+def catalogue():
     share = {
         "type": "share",
         "means": "the share saved",
@@ -86,7 +86,7 @@ class Life(RuleBasedStateMachine):
         """Without codes, a line has only its description and its figures to be known by."""
         self.coded = coded
         self.office.settings(minimum_saving=0)
-        self.office.write("shared/catalogue/ours.yaml", _catalogue())
+        self.office.write("shared/catalogue/ours.yaml", catalogue())
         self._start_project("road")
         self.settle()
         self.backup = self._back_up()

@@ -35,14 +35,21 @@ class Entry(NamedTuple):
     charge: Charge
 
 
+def own_words(line: Line) -> str:
+    """A row's description, less its invoice's and its meter's numbers."""
+    text = line.description
+    for name in ("reference", "meter"):
+        if len(number := line.attributes.get(name, "")) > 2 or number == text:
+            text = text.replace(number, " ")
+    return text
+
+
 def item_of(line: Line) -> tuple[str, ...]:
     """What stays the same from month to month: the meter, or the supplier and what was bought."""
     if line.charges:
         return (line.id,)
     known = line.attributes
-    text = line.description
-    if reference := known.get("reference"):
-        text = text.replace(reference, " ") if len(reference) > 2 else text
+    text = own_words(line)
     return normalise_words(known.get("supplier", "")), known.get("meter", ""), without_dates(text), line.unit
 
 

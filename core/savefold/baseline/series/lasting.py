@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from savefold.baseline.identity import LASTING
 from savefold.baseline.lines import Line
-from savefold.baseline.series.delivery import Entry, item_of
+from savefold.baseline.series.delivery import Entry, item_of, own_words
 from savefold.baseline.series.names import undated_text
 from savefold.common.values import digest
 
@@ -42,9 +42,9 @@ def _line(item: Sequence[str], entries: list[Entry]) -> Line:
         return line
     known = {name: value for name, value in latest.attributes.items() if name not in _OF_ONE_ROW}
     meter = f"Meter {known['meter']}" if "meter" in known else ""
-    words = undated_text(latest.description, latest.attributes.get("reference", "")) if item[2] else ""
-    if meter and known["meter"] not in words:
-        words = f"{words} ({meter.lower()})" if words else meter
+    words = undated_text(own_words(latest)) if item[2] else ""
+    if meter:
+        words = meter if words.casefold() in ("", "meter") else f"{meter}, {words}"
     codes = {entry.line.code for entry in entries}
     return line._replace(
         id=f"{LASTING}{digest(*item)[:10]}",

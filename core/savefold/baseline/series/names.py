@@ -185,9 +185,9 @@ class DeliveryName:
         return " ".join(short)
 
 
-def undated_text(text: str, reference: str) -> str:
-    """A row's description as it was written, less the words that hold only for that row."""
-    kept = set(without_dates(text.replace(reference, " ") if len(reference) > 2 else text).split())
+def undated_text(text: str) -> str:
+    """A row's description as it was written, less its dates."""
+    kept = set(without_dates(text).split())
     words = [
         word
         for word in text.split()

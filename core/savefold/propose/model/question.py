@@ -72,20 +72,23 @@ def request_in(question: str, baseline: Baseline, latest: date | None) -> Reques
                 "period, by month, supplier or the like, and which are the largest."
             )
     words, periods = _periods(words, latest, own)
-    words, request = _grouping(words, own)
+    suppliers = normalise_words(" ".join({line.supplier for line in baseline.lines})).split()
+    words, request = _grouping(words, own, suppliers)
     if not periods and not request.by:
         return Request(question)
     subject = (word for word in words.split() if word not in _words()["shaping"].split())
     return request._replace(subject=" ".join((*subject, *ids)), periods=periods)
 
 
-def _grouping(words: str, own: frozenset[str]) -> tuple[str, Request]:
+def _grouping(words: str, own: frozenset[str], suppliers: list[str]) -> tuple[str, Request]:
     groups = {word: by for by, names in _words()["groups"].items() for word in names}
     group, count = "|".join(groups), rf"\d+|{_any_of('counts')}"
     extreme = f"{_any_of('largest')}|{_any_of('smallest')}"
     words = re.sub(
         r"\b(?:by|in) (?:total )?(?:spend|spending|costs?|amount|value)\b|\bper (?:year|annum)\b", " ", words
     )
+    if regular := re.search(r"\b(month|quarter)ly (?=spend|costs?|totals?|breakdown)", words):
+        words = words.replace(regular[0], f"by {regular[1]} ")
     words = re.sub(r"^who\b", "which supplier", " ".join(words.split()))
     ranked = re.search(rf"\b(?:({count}) )?({extreme})\b(?: ({count})\b)?", words)
     if (
@@ -110,7 +113,7 @@ def _grouping(words: str, own: frozenset[str]) -> tuple[str, Request]:
         asked = named[:1]
     if len({groups[word] for found in asked for word in found.groups() if word}) > 1:
         raise Unanswerable("It asks for two groupings at once. Ask for one, such as `by month for Acme`.")
-    if not asked and (unknown := re.search(r"\bby (\w+)$", words)) and unknown[1] not in own:
+    if not asked and (unknown := re.search(r"\bby (\w+)", words)) and unknown[1] not in suppliers:
         raise Unanswerable(
             f"The costs cannot be grouped by {unknown[1]}. Try supplier, category, item or month."
         )
