@@ -2,11 +2,12 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
 
 from savefold.baseline.lines import Baseline, Line
+from savefold.baseline.series.yearly import YearlyCost
 from savefold.common.values import Value
 from savefold.common.words import counted
 from savefold.tables.words import normalise_words
@@ -55,9 +56,23 @@ def grouped(lines: Iterable[tuple[str, Line]]) -> dict[str, list[Line]]:
     return groups
 
 
+def scaled_rows(baseline: Baseline) -> Sequence[Line]:
+    """The baseline as it was read, with each row of a series scaled as it counts in the yearly cost."""
+    if not baseline.rows:
+        return baseline.lines
+    year = YearlyCost(baseline.lines)
+    weights = {charge.row: year.weight(charge) for line in baseline.lines for charge in line.charges}
+    return [
+        line._replace(per="yearly", to_year=weights[line.id]) if line.id in weights else line
+        for line in baseline.as_read
+    ]
+
+
 def breakdowns(baseline: Baseline) -> dict[str, tuple[Spend, ...]]:
     """Of the dated lines, in each way that parts them."""
-    dated = [] if baseline.questions else [line for line in baseline.lines if line.charges or line.date]
+    # A line's rows may be booked under several categories.
+    lines = scaled_rows(baseline) if any(row.category for row in baseline.rows) else baseline.lines
+    dated = [] if baseline.questions else [line for line in lines if line.charges or line.date]
     found = {}
     for by in SHOWN if dated else ():
         if len(groups := grouped((named(line, by), line) for line in dated)) > 1:
@@ -72,5 +87,5 @@ def breakdowns(baseline: Baseline) -> dict[str, tuple[Spend, ...]]:
 
 
 def _spend(name: str, lines: list[Line], yearly: bool) -> Spend:
-    cost = round(math.fsum(line.cost for line in lines if line.charges), 2) if yearly else None
+    cost = round(math.fsum(line.cost for line in lines if line.per == "yearly"), 2) if yearly else None
     return Spend(name=name, total=float(sum(line.amount for line in lines)), yearly_cost=cost)

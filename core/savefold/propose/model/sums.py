@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from savefold.baseline.lines import Baseline, Charge, Line
 from savefold.baseline.reading import listed
-from savefold.baseline.series.breakdown import UNNAMED, grouped, named
+from savefold.baseline.series.breakdown import UNNAMED, grouped, named, scaled_rows
 from savefold.baseline.series.months import month_name, month_number
-from savefold.baseline.series.yearly import Period, YearlyCost
+from savefold.baseline.series.yearly import Period
 from savefold.common.words import counted
 from savefold.propose.model.question import TIMES, Request, Unanswerable
 
@@ -76,22 +76,17 @@ def sums_for(request: Request, chosen: Sequence[Line], baseline: Baseline) -> Su
         whole, count = sum(group.total for group in groups), len(groups)
         groups = [group for group in groups if group.name != UNNAMED][: request.top]
         lines = [line for group in groups for line in group.lines]
-        notices.append(f"These are {len(groups):,} of {count:,}, which together come to {whole:,.2f}.")
+        if len(groups) < count:
+            notices.append(f"That is {len(groups):,} of {count:,}. All of them come to {whole:,.2f}.")
     return Sums(lines, groups, periods, notices)
 
 
 def _as_read(chosen: Sequence[Line], baseline: Baseline) -> list[Line]:
-    """A series' line stands for its rows. Each row is scaled as it counts in the yearly cost."""
+    """A series' line stands for its rows."""
     if not baseline.rows:
         return list(chosen)
     ids = {line.id for line in chosen} | {charge.row for line in chosen for charge in line.charges}
-    year = YearlyCost(baseline.lines)
-    weights = {charge.row: year.weight(charge) for line in baseline.lines for charge in line.charges}
-    return [
-        line._replace(per="yearly", to_year=weights[line.id]) if line.id in weights else line
-        for line in baseline.as_read
-        if line.id in ids
-    ]
+    return [line for line in scaled_rows(baseline) if line.id in ids]
 
 
 def _of_charges(line: Line, charges: Sequence[Charge]) -> Line:
