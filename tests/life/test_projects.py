@@ -19,7 +19,7 @@ def folder(office, name):
 
 
 def move(office, old, new):
-    folder(office, new).parent.mkdir(exist_ok=True)
+    folder(office, new).parent.mkdir(parents=True, exist_ok=True)
     folder(office, old).rename(folder(office, new))
 
 
@@ -260,6 +260,57 @@ def test_a_conflict_copy_of_a_folder_is_named_and_never_counted(judged):
     assert sum("conflict copy" in remark for remark in judged.status()["health"]["remarks"]) == len(marks)
 
 
+def test_a_folder_that_is_named_as_a_copy_counts_once_it_has_a_name_or_costs_of_its_own(judged):
+    before, names = portfolio(judged), ("road (1)", "road - Copy", "road-LAPTOP", "Copy of road", "other (2)")
+    for name in names:
+        copy(judged, "other" if "other" in name else "road", name)
+    judged.write("bundles/road-LAPTOP/costs.csv", COSTS + "07.1,Signs,10,pcs,100,1000\n")
+    judged.run()
+    assert portfolio(judged) == before
+    assert sum("named as a copy" in remark for remark in judged.status()["health"]["remarks"]) == len(names)
+
+    move(judged, "road - Copy", "road-copy")
+    judged.write("bundles/road (1)/costs.csv", OTHER_COSTS)
+    move(judged, "road", "archive/road")
+    judged.run()
+    assert rows(judged).keys() == {"archive/road", "road-copy", "road (1)", "other"}
+    assert (states(judged, "archive/road"), set(states(judged, "road-copy").values())) == (DECIDED, {"open"})
+
+
+def test_a_copy_that_arrives_file_by_file_stops_counting_and_takes_over_if_it_is_kept(judged):
+    judged.write("bundles/road (1)/less.md", measure())
+    judged.run()
+    shutil.copytree(folder(judged, "road"), folder(judged, "road (1)"), dirs_exist_ok=True)
+    judged.run()
+    assert rows(judged).keys() == {"road", "other"}
+    remove(judged, "road")
+    judged.run()
+    assert (rows(judged).keys(), states(judged, "road (1)")) == ({"road (1)", "other"}, DECIDED)
+
+
+def test_a_project_with_verdicts_is_no_copy_whatever_its_name(judged):
+    judged.project("lane")
+    judged.run()
+    move(judged, "road", "lane-EAST")
+    for _ in range(2):
+        judged.run()
+        assert states(judged, "lane-EAST") == DECIDED
+
+
+def test_the_archive_may_be_sorted_into_folders(judged):
+    judged.write("bundles/archive/bridge/costs/2024/costs.csv", OTHER_COSTS)
+    judged.write("bundles/archive/2019/costs.csv", OTHER_COSTS)
+    for shelf in ("2025", "roads"):
+        folder(judged, f"archive/{shelf}").mkdir()
+    judged.run()
+    move(judged, "road", "archive/roads/road")
+    move(judged, "other", "archive/2025/other")
+    judged.run()
+    names = {f"archive/{name}" for name in ("bridge", "2019", "roads/road", "2025/other")}
+    assert rows(judged).keys() == published(judged) == names
+    assert (realised(judged), command("audit", "road", "--root", judged.root)[0]) == (80_000, 0)
+
+
 def test_unusual_names_are_projects(office):
     names = ["centre (conflict zone)", "conflict-centre", "new-desktop-rollout", "~old"]
     for name in [*names, ".hidden", "~$lock"]:
@@ -267,7 +318,7 @@ def test_unusual_names_are_projects(office):
     assert office.run() == names
 
 
-@pytest.mark.parametrize("name", ["road", "archive/road"])
+@pytest.mark.parametrize("name", ["road", "archive/road", "archive/2026/road", "Archive/north/roads/road"])
 def test_a_closed_project_gets_no_proposals_takes_outcomes_and_can_be_reopened(judged, name):
     judged.write("bundles/road/more.md", measure("Cheaper stone", lever="price"))
     judged.run()

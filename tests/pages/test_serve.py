@@ -6,11 +6,12 @@ import json
 import socket
 import subprocess
 import sys
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import pytest
+from python_calamine import CalamineWorkbook
 
-from harness.office import Office, command, measure
+from harness.office import HEADER, Office, command, measure
 
 
 class Server:
@@ -144,3 +145,16 @@ def test_a_missing_extra_gets_a_plain_message(office, monkeypatch):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     code, printed = command("serve", "--root", office.root)
     assert (code, "`serve` extra" in printed) == (2, True)
+
+
+@pytest.mark.parametrize("name", ["archive/old road", "archive/2026/old #2"])
+def test_an_archived_project_is_served_and_stands_in_the_workbook(site, name):
+    office, server = site
+    office.project(name, HEADER + f"1,Sand for {name},10,t,10,100\n")
+    office.run()
+    link = f"{quote(name)}/packet.html"
+    assert f'href="{link}"'.encode() in server.ask("/")[1]
+    status, page, _ = server.ask(f"/{link}")
+    assert (status, f'href="{"../" * len(name.split("/"))}index.html"'.encode() in page) == (200, True)
+    workbook = CalamineWorkbook.from_path(office.root / "outbox/portfolio.xlsx")
+    assert any(name in row for row in workbook.get_sheet_by_name("Projects").to_python())

@@ -14,6 +14,7 @@ from savefold.run.outcome import Outcome
 WITHHELD = "Withheld, because it draws on a project that is confidential."
 
 _LATEST = ". Latest: "
+_ARCHIVED = re.compile(rf'" in (?i:{ARCHIVE})/(?:[^/":;]*/)*')
 _ESCAPE = re.compile(r"\\+(?:u[0-9a-f]{4})?|[^\x20-\x7e]")
 
 
@@ -39,7 +40,7 @@ class Secrets:
 
     def quoted_in(self, text: str) -> bool:
         """Whether it tells of one of their verdicts, in plain text or in JSON."""
-        bare = _ESCAPE.sub("", text).replace(f'" in {ARCHIVE}/', '" in ') if self else ""
+        bare = _ARCHIVED.sub('" in ', _ESCAPE.sub("", text)) if self else ""
         return bool(bare) and bool(self._mention.search(bare))
 
     def kept_from(self, outcome: Outcome) -> Outcome:

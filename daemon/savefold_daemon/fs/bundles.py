@@ -20,6 +20,8 @@ VERDICTS, IDENTITY_FILE = "verdicts", "identity.txt"
 OVERVIEW_FILES = ("index.html", "portfolio.json", "portfolio.xlsx")
 """They lie beside the projects' folders in the outbox."""
 
+COPY_CURE = "Take what you need from it and remove it, or rename it."
+
 _NO_PROJECT = (*OVERVIEW_FILES, "lost+found", "@eaDir", "#recycle")
 _UNDER_WAY = re.compile(r"\.|~\$|~.*\.tmp$")
 _CONFLICT_COPY = re.compile(
@@ -29,6 +31,8 @@ _CONFLICT_COPY = re.compile(
     r"|\(.*(konflikt|conflit|conflicto|conflitto|conflito).*\d{4}-\d\d-\d\d",
     re.IGNORECASE,
 )
+_PERIOD = re.compile(r"(fy ?)?(19|20)\d\d([-_ ]?([qh]\d|\d\d|20\d\d))?|[qh]\d", re.IGNORECASE)
+_DEEPEST_SHELF = 3
 _DESCRIPTIONS = ("readme.md", "readme.txt", "index.md")
 _IDENTITY = re.compile(rb"\b[0-9a-f]{32}\b")
 _LONGEST_IDENTITY_FILE = 4096
@@ -80,12 +84,13 @@ def project_stamp(path: Path | str) -> str:
 def list_projects(bundles: Path, archived: Collection[str] = ()) -> Listing:
     """`archived` holds the folders that are known to lie in the archive."""
     listing = _listing(bundles, "")
+    shelves = {shelf for folder in archived for shelf in enclosing(folder)}
     for name in [name for name in listing.folders if name.lower() == ARCHIVE]:
         try:
             if _holds_a_project(bundles / name, in_use=bool(archived)):
                 listing.remarks.append(_ARCHIVE_IS_PROJECT.format(name))
                 continue
-            inside = _listing(bundles / name, f"{name}/")
+            inside = _archived(bundles, name, shelves)
         except PermissionError:
             inside = Listing(set(archived), [f"bundles/{name} may not be read by savefold's account."])
         listing.folders.remove(name)
@@ -93,6 +98,36 @@ def list_projects(bundles: Path, archived: Collection[str] = ()) -> Listing:
         listing.remarks.extend(inside.remarks)
     listing.remarks.sort()
     return listing
+
+
+def enclosing(folder: str) -> list[str]:
+    """The folders that a path from bundles/ lies in, outermost first."""
+    return [folder[: slash.start()] for slash in re.finditer("/", folder)]
+
+
+def _archived(bundles: Path, shelf: str, in_use: Collection[str]) -> Listing:
+    """A shelf is the archive, or a folder in it that sorts projects, by year for example."""
+    listing = _listing(bundles / shelf, f"{shelf}/")
+    for name in list(listing.folders) if shelf.count("/") < _DEEPEST_SHELF else ():
+        with suppress(OSError):  # It is taken for a project, whose job reports the fault.
+            if _is_shelf(bundles / name, name in in_use):
+                inside = _archived(bundles, name, in_use)
+                listing.folders.remove(name)
+                listing.folders.update(inside.folders)
+                listing.remarks.extend(inside.remarks)
+    return listing
+
+
+def _is_shelf(folder: Path, in_use: bool) -> bool:
+    """A project may keep all its files in folders too, so something must show that these are projects."""
+    if _is_marked(folder):
+        return False
+    if in_use or _PERIOD.fullmatch(folder.name):
+        return not _holds_a_project(folder, in_use)
+    inside = [path for path in folder.iterdir() if path.is_dir() and not temporary(path.name)]
+    if any(map(_is_marked, inside)):
+        return True
+    return not _has_files(folder) and any(any(map(_is_marked, path.iterdir())) for path in inside)
 
 
 def _listing(folder: Path, prefix: str) -> Listing:
@@ -105,8 +140,7 @@ def _listing(folder: Path, prefix: str) -> Listing:
             elif not entry.is_dir(follow_symlinks=False):
                 why = "is a link, and links are not followed" if entry.is_symlink() else "is not a folder"
             elif _CONFLICT_COPY.search(name):
-                why = "is a sync tool's conflict copy"
-                cure = " Take what you need from it and remove it, or rename it."
+                why, cure = "is a sync tool's conflict copy", f" {COPY_CURE}"
             else:
                 listing.folders.add(prefix + name)
                 continue
@@ -118,13 +152,19 @@ def _listing(folder: Path, prefix: str) -> Listing:
 
 def _holds_a_project(archive: Path, in_use: bool) -> bool:
     """A stray file beside finished projects must not turn them all into one."""
-    own_parts = (VERDICTS, "project.md")
-    if any(os.path.lexists(archive / name) for name in own_parts):
+    if _is_marked(archive):
         return not in_use
-    entries = [path for path in archive.iterdir() if not temporary(path.name)]
-    has_files = any(path.is_file() and path.name.lower() not in _DESCRIPTIONS for path in entries)
-    has_projects = in_use or any(os.path.lexists(path / name) for path in entries for name in own_parts)
-    return has_files and not has_projects
+    inside = (path for path in archive.iterdir() if not temporary(path.name))
+    return _has_files(archive) and not (in_use or any(map(_is_marked, inside)))
+
+
+def _is_marked(folder: Path) -> bool:
+    return any(os.path.lexists(folder / name) for name in (VERDICTS, "project.md"))
+
+
+def _has_files(folder: Path) -> bool:
+    entries = (path for path in folder.iterdir() if not temporary(path.name))
+    return any(path.is_file() and path.name.lower() not in _DESCRIPTIONS for path in entries)
 
 
 def sight(path: Path | str) -> Sighting | None:

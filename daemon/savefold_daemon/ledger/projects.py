@@ -3,10 +3,9 @@
 import json
 import secrets
 from collections.abc import Container, Iterable, Sequence
-from itertools import count
+from itertools import accumulate, count
 from typing import Any, NamedTuple
 
-from savefold.bundle.names import ARCHIVE
 from savefold.common.errors import InputError
 from savefold_daemon.ledger import chain
 from savefold_daemon.ledger.database import Db, set_note
@@ -99,23 +98,29 @@ def require_kept(db: Db, key: str) -> None:
 def key_of(db: Db, folder: str) -> str | None:
     """The project that goes by this name. An archived one also answers to its name alone."""
     query = """
-        SELECT name FROM projects WHERE folder IN (?1, ?2 || '/' || ?1)
+        SELECT name FROM projects WHERE folder = ?1 OR substr(folder, -length(?1) - 1) = '/' || ?1
         ORDER BY dropped, folder != ?1, first_seen DESC LIMIT 1
     """
-    row = db.execute(query, (folder, ARCHIVE)).fetchone()
+    row = db.execute(query, (folder,)).fetchone()
     return row[0] if row else None
 
 
 def holder(db: Db, path: str) -> str | None:
     """The project whose folder a path from bundles/ lies in."""
-    parts, query = path.split("/"), "SELECT name FROM projects WHERE present AND folder IN (?, ?)"
-    names = [name if name.isprintable() else "" for name in (parts[0], "/".join(parts[:2]))]
+    names = [name for name in accumulate(path.split("/"), "{}/{}".format) if name.isprintable()]
+    query = f"SELECT name FROM projects WHERE present AND folder IN ({','.join('?' * len(names))})"
     row = db.execute(query, names).fetchone()
     return row[0] if row else None
 
 
 def archived(db: Db) -> list[str]:
     return [row[0] for row in db.execute("SELECT folder FROM projects WHERE present AND instr(folder, '/')")]
+
+
+def folders_by_name(db: Db) -> list[tuple[str, str]]:
+    """Each name that a project in bundles/ has had, with its folder today."""
+    rows = db.execute("SELECT names, folder FROM projects WHERE present")
+    return [(name, folder) for names, folder in rows for name in names.split("/")]
 
 
 def with_identity(db: Db, identity: str) -> list[str]:

@@ -44,7 +44,7 @@ def _prose(message: str) -> str:
 def segment(name: str) -> str:
     """Part of a relative address. With `:` and `/` encoded, a name leads only to its own folder."""
     top, slash, rest = name.partition("/")
-    parts = (top, rest) if slash and top.lower() == ARCHIVE else (name,)
+    parts = (top, *rest.split("/")) if slash and top.lower() == ARCHIVE else (name,)
     return "/".join(quote(part, safe="", errors="surrogateescape") for part in parts)
 
 

@@ -5,6 +5,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from savefold_daemon.fs.bundles import enclosing
 from savefold_daemon.fs.files import directory
 from savefold_daemon.ledger.projects import ProjectState
 
@@ -23,7 +24,7 @@ def set_aside(outbox: Path, project: ProjectState) -> None:
         if os.path.lexists(outbox / project.folder):
             _remove_aside(outbox, project)
             parent.move(name, top, _aside(project))
-    for emptied in parents:
+    for emptied in reversed(enclosing(project.folder)):
         with suppress(OSError):
             (outbox / emptied).rmdir()
 

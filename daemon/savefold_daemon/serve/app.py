@@ -94,7 +94,7 @@ class Site:
 
     def _file(self, request: Request, path: str) -> Response:
         *folders, name = parts = path.split("/")
-        in_project = len(folders) == 1 or (len(folders) == 2 and folders[0].lower() == ARCHIVE)
+        in_project = len(folders) == 1 or (len(folders) > 1 and folders[0].lower() == ARCHIVE)
         page = (name == "packet.html" and in_project) or path == "index.html"
         kind = _TYPES.get(PurePosixPath(name).suffix)
         missing = HTTPException(404, _NO_OVERVIEW if path == "index.html" else "The outbox has no such file.")

@@ -98,7 +98,11 @@ class Watcher(events.FileSystemEventHandler):
             top, _, rest = os.fsdecode(path).removeprefix(self._root).partition("/")
             archived = rest.lower().startswith(f"{ARCHIVE}/")
             parts = rest.split("/")[1 + archived if top == "bundles" else 0 :]
-            own = parts[:1] == ["verdicts"] if top == "bundles" else rest.endswith(SUFFIX)
+            own = (
+                "verdicts" in (parts if archived else parts[:1])
+                if top == "bundles"
+                else rest.endswith(SUFFIX)
+            )
             if not own and not any(map(temporary, parts)):
                 self._changes.append((top, rest) if rest else LOST)
         if self._changes:

@@ -9,11 +9,17 @@ from savefold_daemon.ledger.database import Db, transaction
 from savefold_daemon.ledger.projects import ProjectState
 from savefold_daemon.publish import outbox
 from savefold_daemon.work.recognition import FoundFolder, recognise
+from savefold_daemon.work.stray_copies import stray_copies
 from savefold_daemon.workspace import Workspace
 
 
 def listing(db: Db, workspace: Workspace) -> bundles.Listing:
-    return bundles.list_projects(workspace.bundles, projects.archived(db))
+    found = bundles.list_projects(workspace.bundles, projects.archived(db))
+    for copy, original in stray_copies(db, workspace.bundles, found.folders).items():
+        found.folders.remove(copy)
+        cause = f"bundles/{copy} is named as a copy of {original} and has its costs, so it is not a project."
+        found.remarks.append(f"{cause} {bundles.COPY_CURE}")
+    return found
 
 
 def identify(db: Db, workspace: Workspace, busy: Container[str]) -> list[ProjectState] | None:
@@ -111,7 +117,7 @@ def _give_way(
 def _make_room(db: Db, states: dict[str, ProjectState], replaced: Container[str]) -> dict[str, str]:
     """A removed project gives up a name that is in use again. With no verdicts, nothing of it is left."""
     live = {state.folder for state in states.values() if state.present}
-    live |= {folder.partition("/")[0] for folder in live}
+    live |= {shelf for folder in live for shelf in bundles.enclosing(folder)}
     taken, forgotten = live | {state.folder for state in states.values() if not state.dropped}, {}
     for key, state in states.items():
         if state.present or state.dropped or key in replaced or state.folder not in live:

@@ -1,5 +1,6 @@
 """Whether a folder's costs are a revision of a project's, or those of another project."""
 
+from savefold.baseline.lines import HeaderMemory
 from savefold.baseline.read import read_baseline
 from savefold.bundle.read import read_bundle
 from savefold.common.text import plain
@@ -18,15 +19,19 @@ def same_costs(db: Db, project: str, snapshot: BundleSnapshot) -> bool:
             if {inputs.files.get(file) for file in cost_files} <= set(snapshot.digests.values()):
                 return True
             before = BundleSnapshot({name: blob(db, digest) for name, digest in inputs.files.items()})
-            old, new = _lines(before, inputs), _lines(snapshot, inputs)
-            return bool(new) and len(old & new) >= _SHARED_LINES * max(len(old), len(new))
+            return same_lines(before, snapshot, headers=inputs.headers)
     return False
 
 
-def _lines(snapshot: BundleSnapshot, inputs: runs.StoredInputs) -> set[tuple[str, object]]:
+def same_lines(one: BundleSnapshot, other: BundleSnapshot, headers: HeaderMemory | None = None) -> bool:
+    old, new = _lines(one, headers or {}), _lines(other, headers or {})
+    return bool(new) and len(old & new) >= _SHARED_LINES * max(len(old), len(new))
+
+
+def _lines(snapshot: BundleSnapshot, headers: HeaderMemory) -> set[tuple[str, object]]:
     """Projects of one trade share their descriptions, but not their quantities."""
     try:
-        lines = read_baseline(read_bundle("", snapshot.files), inputs.headers).lines
+        lines = read_baseline(read_bundle("", snapshot.files), headers).lines
     except Exception:  # The folder's own run reports the fault.
         return set()
     return {

@@ -1,0 +1,62 @@
+"""Finds the folders that a sync tool or a file manager has made beside a project, such as `road (1)`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from functools import lru_cache
+from pathlib import Path
+
+from savefold.bundle.names import original_name
+from savefold_daemon.fs import bundles, folders
+from savefold_daemon.ledger import projects
+from savefold_daemon.ledger.database import Db
+
+# OneDrive adds the computer's name and no other mark.
+_COMPUTER = re.compile(r"(?=-([A-Z][A-Z\d-]{3,}|.*(MacBook|iMac).*)$)")
+# No tool writes this, so somebody chose the name.
+_TYPED = re.compile(r"[-_]copy$", re.IGNORECASE)
+
+
+def stray_copies(db: Db, root: Path, listed: Collection[str]) -> dict[str, str]:
+    """Each one's original. Another name, other costs or a verdict of its own makes a folder a project."""
+    suspects = {folder: names for folder in listed if (names := _copied_names(folder.rpartition("/")[2]))}
+    if not suspects:
+        return {}
+    named = defaultdict[str, set[str]](set)
+    for name, folder in (*projects.folders_by_name(db), *((f.rpartition("/")[2], f) for f in listed)):
+        named[name].add(folder)
+    return {
+        copy: original
+        for copy, names in sorted(suspects.items())
+        for original in sorted({folder for name in names for folder in named[name]} - {copy})
+        if original in listed and not _has_own_verdicts(db, root, copy, original)
+        if _alike(
+            root / copy, root / original, tuple(bundles.project_stamp(root / f) for f in (copy, original))
+        )
+    }
+
+
+def _copied_names(name: str) -> set[str]:
+    marked = set() if _TYPED.search(name) else {original_name(name)}
+    return {*marked, *(name[: mark.start()] for mark in _COMPUTER.finditer(name))} - {name, ""}
+
+
+def _has_own_verdicts(db: Db, root: Path, copy: str, original: str) -> bool:
+    key = projects.holder(db, copy)
+    if key and projects.has_verdicts(db, key):
+        return True
+    # A project that has just been renamed is known only by the identity that it carries.
+    identity = bundles.recorded(root / copy).identity
+    owners = {projects.state(db, key).folder for key in projects.with_identity(db, identity)}
+    return bool(owners - {original}) and identity != bundles.recorded(root / original).identity
+
+
+@lru_cache(maxsize=4096)
+def _alike(copy: Path, original: Path, stamps: tuple[str, ...]) -> bool:
+    """The stamps keep each scan from reading the same files again."""
+    from savefold_daemon.work.likeness import same_lines  # Too slow to load for every pass.
+
+    try:
+        return same_lines(folders.read_bundle_folder(copy), folders.read_bundle_folder(original))
+    except OSError:  # The folder's own job reports it.
+        return False
