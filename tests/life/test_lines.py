@@ -169,14 +169,28 @@ def test_a_rejection_of_what_was_approved_and_carried_out_keeps_it_from_being_of
     assert [(p["id"], p["state"]) for p in office.packet()["proposals"]] == [(judged["id"], "held")]
 
 
-def test_an_expert_can_have_an_edited_rejection_offered_again(tmp_path):
+@pytest.mark.parametrize("decision", ["rejected", "deferred"])
+@pytest.mark.parametrize("edited", ["lines", "note"])
+def test_an_expert_who_changes_their_mind_after_an_edit_just_approves(tmp_path, decision, edited):
     office = road(tmp_path)
     judged = office.proposal()
-    office.judge(judged, "rejected")
-    costs_become(office, COSTS.replace("4300,m3,215,924500", "4310,m3,215,926650"))
-    assert flags(office.proposal()) == ["edited"]
-    office.judge(judged, "revise")
-    assert office.judge(office.proposals()[0]) == "promoted"
+    office.judge(judged, decision)
+    if edited == "note":
+        office.write("bundles/road/less.md", measure(implementation_cost=100))
+    costs_become(
+        office, COSTS.replace("4300,m3,215,924500", "4310,m3,215,926650") if edited == "lines" else COSTS
+    )
+    shown = office.proposal()
+    assert (shown["id"], shown["state"], flags(shown)) == (judged["id"], decision, ["edited"])
+    today, outbox = shown["today"], tmp_path / "outbox/road"
+    assert f'name="proposal" value="{today["id"]}"' in (outbox / "packet.html").read_text()
+    assert f"Proposal `{today['id']}`" in (outbox / "packet.md").read_text()
+    assert (outbox / f"verdict-templates/{today['id']}.json").exists()
+    assert office.judge(today) == "promoted"
+    standing = [(p["state"], p["saving"], p["flags"]) for p in office.packet()["proposals"]]
+    assert [one for one in standing if one[0] != "withdrawn"] == [("approved", today["saving"], [])]
+    assert not any(flags for _, _, flags in standing)
+    assert command("audit", "--replay", "--root", tmp_path)[0] == 0
 
 
 @pytest.mark.parametrize("how", ["appended", "beside it", "instead of it"])

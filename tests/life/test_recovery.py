@@ -98,6 +98,22 @@ def test_a_missing_ledger_stops_everything_until_the_admin_chooses(office, decis
     assert command("restore", "--afresh", "--root", office.root)[0] == 2
 
 
+def test_an_approval_is_named_when_the_objection_that_held_it_is_lost(office):
+    old = office.proposal()
+    office.write("bundles/road/costs.csv", COSTS.replace("4300,m3,215,924500", "4310,m3,215,926650"))
+    office.run()
+    new = office.proposal()
+    office.judge(old, "rejected", expert="another")
+    assert office.judge(new, file="yes.json") == "held"
+    shutil.rmtree(office.root / ".savefold")
+    code, printed = command("check", "--root", office.root)
+    assert (code, "missing" in printed) == (2, True)
+    assert (
+        "inbox/yes.json was held, and is now promoted"
+        in command("restore", "--afresh", "--root", office.root)[1]
+    )
+
+
 def test_a_ledger_that_vanishes_stops_the_daemon(office):
     with office.daemon() as daemon:
         file = office.drop(office.proposal())

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from harness.desk import Desk
-from harness.office import HEADER, Office, command, measure, note
+from harness.office import HEADER, Office, command, measure, note, until
 
 SETTING = "confidential: true\n"
 FENCED = f"---\ntype: project\n{SETTING}---\n"
@@ -118,6 +118,38 @@ def test_a_pass_over_one_project_heeds_a_secret_that_no_run_has_seen(tmp_path):
     assert office.run("road") == ["road"]
     assert "7 other projects" in office.proposal("Check the price of Stone")["workings"]
     assert written_about(office, "road", "zebra", "93.77") == []
+
+
+def test_an_uncited_price_does_not_stay_as_the_lowest_once_it_is_confidential(tmp_path):
+    office = Office(tmp_path)
+    rows = "".join(f"2024-05-{n:02},Job {n},Stone,m3,{4000 + n},{100 + n}\n" for n in range(1, 29))
+    head = "date,project,description,unit,quantity,price\n2021-01-01,zebra,Stone,m3,900,93.77\n"
+    office.write("shared/prices/all.csv", head + rows)
+    office.project()
+    office.project("zebra")
+    office.run()
+    assert office.judge(office.proposal("Check the price of Stone")) == "promoted"
+    assert (written_about(office, "road", "zebra"), bool(written_about(office, "road", "93.77"))) == (
+        [],
+        True,
+    )
+    close(office)
+    office.run()
+    assert written_about(office, "road", "93.77") == []
+
+
+def test_the_daemon_never_cites_a_confidential_project_that_arrives_with_its_prices(tmp_path):
+    office = Office(tmp_path)
+    office.project()
+    office.run()
+    with office.daemon():
+        office.write("bundles/road/diary.md", "The daemon is up.")
+        until(lambda: office.packet()["run"].startswith("00002"))
+        close(office)
+        with_prices(office)
+        until(lambda: "Check the price" in str(office.packet()) and (tmp_path / "outbox/zebra").exists())
+    # A run that had cited it would have been written again, with its workings withheld.
+    assert written_about(office, "road", "zebra", "93.77", "withheld") == []
 
 
 @pytest.mark.parametrize("closing", [None, f"# Zebra\n{FENCED}"])

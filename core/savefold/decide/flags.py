@@ -61,14 +61,14 @@ def _changed(proposal: Proposal, evidence: ProjectEvidence) -> Iterator[Flag]:
         elif gone:
             cause = f"The cost files no longer have {gone} of its {len(proposal.line_keys)} lines."
             yield Flag(kind="shrunk", message=f"{cause} {stands}")
-    elif (
-        proposal.state in ("rejected", "deferred")
-        and evidence.digest_of(proposal.lines) != proposal.lines_digest
-    ):
-        changed = "had new bills" if evidence.baseline.series else "been edited"
+    elif today := proposal.today:
+        changed = "Its lines have had new bills" if evidence.baseline.series else "Its lines have been edited"
+        if evidence.digest_of(proposal.lines) == proposal.lines_digest:
+            changed = "The measure has changed"
         message = (
-            f"Its lines have {changed} since it was {proposal.state}, "
-            "and the decision stands. To have it offered on today's figures, send it back with `revise`."
+            f"{changed} since it was {proposal.state} at {money(proposal.saving.p50, currency)}, and the "
+            f"decision stands. It would now save {money(today.saving.p50, today.currency)}. "
+            f"To change your mind, approve today's version, {today.id}."
         )
         yield Flag(kind="edited", message=message)
 

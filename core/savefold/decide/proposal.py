@@ -85,6 +85,18 @@ class Proposal(ValidatedProposal):
     measured: float | None = None
     """The saving that later bills or an award show. It counts once an expert confirms it as realised."""
     comparison: Comparison | None = None
+    today: "Proposal | None" = None
+    """Where it is rejected or deferred and has changed since: the version that an expert can approve."""
+
+    @property
+    def approvable(self) -> "Proposal | None":
+        """The version that a packet issues for a verdict."""
+        return self if self.state == "open" else self.today
+
+    def as_today(self) -> "Proposal":
+        """Its standing, on the figures that an approval would promote."""
+        standing = ("state", "state_reason", "verdicts", "until", "flags", "alternatives")
+        return self.today.but(**{name: getattr(self, name) for name in standing}) if self.today else self
 
     @property
     def suspicion(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from savefold.common.words import amounts, money
-from savefold.decide.cover import lapsed
+from savefold.decide.cover import counted_elsewhere, lapsed
 from savefold.decide.last_word import LastWords, ReceivedVerdict, places, sharing_claims
 from savefold.decide.promotion import (
     CurrentProject,
@@ -23,7 +23,6 @@ _REPLACED = Receipt("recorded", "A later verdict from the same expert has replac
 _STALE_AND_REPLACED = Receipt(
     "stale", "The proposal had changed, and a later verdict from the same expert has replaced this one."
 )
-_UNDEFER = " While it is deferred, send it back with `revise` to have it offered on today's figures."
 _UNLISTED = "is not listed as an expert for this project now, so this approval does not count."
 _DONE = {"rejected": "rejected the proposal", "revise": "sent it back", "deferred": "deferred the proposal"}
 
@@ -178,10 +177,7 @@ class _Case:
         for entry in given if why.word == "refused" else ():
             if not entry.promoted and entry.word != "stale":
                 self._refused[entry.number] = why
-        deferred = any(
-            e.verdict.decision == "deferred" for e in self._words.objections_to(current[0].seen.id)
-        )
-        self._out.tell(current, Receipt("stale", why.message + _UNDEFER * deferred))
+        self._out.tell(current, why._replace(word="stale"))
         return True
 
     def _signature(self, entry: ReceivedVerdict) -> Signature | None:
@@ -219,8 +215,9 @@ class _Case:
 
     def conclude(self) -> Settlement:
         out = self._out
+        twice = counted_elsewhere([a.proposal for a in self.approvals if a.before and not a.lack])
         for approval in self.approvals:
-            self._conclude_approval(approval)
+            self._conclude_approval(approval, twice.get(approval.proposal.id, {}))
         approved = {claim: p for p in out.standings.values() for claim in p.claims}
         for opinions in self._opinions.values():
             objections = [e for e in opinions if not e.approves and e in self._words.standing]
@@ -234,7 +231,7 @@ class _Case:
             out.receipts.setdefault(entry.number, self._refused.get(entry.number, replaced))
         return out
 
-    def _conclude_approval(self, approval: _Approval) -> None:
+    def _conclude_approval(self, approval: _Approval, counted_in: Mapping[str, str]) -> None:
         proposal, lack, out = approval.proposal, approval.lack, self._out
         for entry in approval.unlisted:
             out.tell([entry], Receipt("held" if lack else "recorded", f"{entry.verdict.expert} {_UNLISTED}"))
@@ -250,6 +247,9 @@ class _Case:
             where = f"written to bundles/{self._today.folder}/verdicts/{proposal.id}.md"
             where = "kept although the project's folder has been removed" if self._today.removed else where
             message = f"Approved with a saving of {amount}, and {where}."
+            if counted_in:
+                earlier = ", ".join(sorted(set(counted_in.values())))
+                message += f" The totals count less, as lines that it shares with {earlier} count only there."
             out.tell(approval.signing, Receipt("promoted", message), teaches=True)
             proposal = proposal.but(state="approved", state_reason=_because(approval.signing[-1]))
         others = (e for e in self._opinions[proposal.id] if not e.approves and e in self._words.standing)

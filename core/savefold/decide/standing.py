@@ -1,5 +1,6 @@
 """Sets today's offers beside earlier decisions, so that nothing returns or vanishes unexplained."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from savefold.decide.cover import Cover
@@ -20,14 +21,23 @@ def beside_decisions(
     shown = {proposal.id: proposal for proposal in decided if proposal.state in PROMOTED}
     # A revision has other words or figures, so sending a proposal back covers no other.
     by_id = {proposal.id: proposal for proposal in decided if proposal.state == "revise"} | shown
-    hidden = []
+    hidden, covered = [], defaultdict[str, list[Proposal]](list)
     for offer in offered:
         if decision := cover.decision_on(offer) or by_id.get(offer.id):
             shown[decision.id] = decision
             hidden.append(offer)
+            covered[decision.id].append(offer)
         else:
             shown[offer.id] = offer
+    shown |= {id: _with_today(shown[id], offers) for id, offers in covered.items()}
     return _with_alternatives(list(flagged(list(shown.values()), cover, evidence))), tuple(hidden)
+
+
+def _with_today(decision: Proposal, offers: Sequence[Proposal]) -> Proposal:
+    """An approval of the version that was judged would be stale, so a change of mind needs today's."""
+    if decision.state not in ("rejected", "deferred") or any(offer.id == decision.id for offer in offers):
+        return decision
+    return decision.but(today=max(offers, key=lambda p: (p.source == decision.source, p.saving.p50)))
 
 
 def still_standing(decided: Sequence[Proposal], shown_before: Sequence[Proposal]) -> list[Proposal]:
@@ -59,7 +69,11 @@ def withdrawn(
     """What the last packet showed and no longer stands. `trim` drops the oldest withdrawals."""
     ids = {proposal.id for proposal in standing}
     gone = [proposal for proposal in previous if proposal.id not in ids]
-    just = [p.but(state="withdrawn", state_reason=why_gone(p)) for p in gone if p.state != "withdrawn"]
+    just = [
+        p.but(state="withdrawn", state_reason=why_gone(p), flags=(), today=None)
+        for p in gone
+        if p.state != "withdrawn"
+    ]
     ideas = {proposal.idea for proposal in just}
     older = [proposal for proposal in gone if proposal.state == "withdrawn" and proposal.idea not in ideas]
     return [*just, *(older[:WITHDRAWN_KEPT] if trim else older)]

@@ -1,7 +1,7 @@
 """Takes a project that has turned confidential out of what was written about the others."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from savefold.run.outcome import Outcome
 WITHHELD = "Withheld, because it draws on a project that is confidential."
 
 _LATEST = ". Latest: "
+_EXTREMES = re.compile(r", lowest \S+, highest \S+(?=, )")
 _ARCHIVED = re.compile(rf'" in (?i:{ARCHIVE})/(?:[^/":;]*/)*')
 _ESCAPE = re.compile(r"\\+(?:u[0-9a-f]{4})?|[^\x20-\x7e]")
 
@@ -26,6 +27,8 @@ class Secrets:
     """Each name and title that a confidential project has had."""
     proposals: tuple[tuple[str, str], ...] = ()
     """The project and title of each judged proposal that rests on a confidential note."""
+    priced: tuple[str, ...] = ()
+    """Those of the `names` that the price history has."""
 
     def __bool__(self) -> bool:
         return bool(self.names or self.proposals)
@@ -43,16 +46,16 @@ class Secrets:
         bare = _ARCHIVED.sub('" in ', _ESCAPE.sub("", text)) if self else ""
         return bool(bare) and bool(self._mention.search(bare))
 
-    def kept_from(self, outcome: Outcome) -> Outcome:
-        """No figure changes. The ledger keeps the run as it was."""
+    def kept_from(self, outcome: Outcome, withheld: Collection[str]) -> Outcome:
+        """No figure changes. The ledger keeps the run as it was. It did without the prices of `withheld`."""
         if not self:
             return outcome
-        packet, fold = outcome.packet, outcome.fold
+        packet, fold, repriced = outcome.packet, outcome.fold, set(self.priced) <= set(withheld)
         notices = tuple(notice for notice in packet.baseline.notices if not self.names_file(notice.file))
         return outcome.but(
             fold=fold.but(lessons=tuple(self._lessons(fold.lessons, fold.project))),
             packet=packet.but(
-                proposals=tuple(map(self._proposal, packet.proposals)),
+                proposals=tuple(self._proposal(proposal, repriced) for proposal in packet.proposals),
                 lessons=tuple(self._lessons(packet.lessons, fold.project)),
                 baseline=packet.baseline.but(notices=notices),
                 rejections=tuple(
@@ -71,7 +74,7 @@ class Secrets:
         acts = [*(f'" in {name}' for name in self.names), *(f'"{t}" in {p}' for p, t in self.proposals)]
         return re.compile(rf"(?:{'|'.join(re.escape(_ESCAPE.sub('', act)) for act in acts)})(?:[.:;]| \()")
 
-    def _proposal(self, proposal: Proposal) -> Proposal:
+    def _proposal(self, proposal: Proposal, repriced: bool) -> Proposal:
         evidence = tuple(
             cited
             for cited in proposal.evidence
@@ -81,8 +84,12 @@ class Secrets:
         if len(evidence) < len(proposal.evidence):
             source = next((cited.file for cited in evidence if cited.kind == "price"), "")
             proposal = proposal.but(evidence=evidence, workings=WITHHELD, source=source)
+        elif self.priced and not (repriced and proposal.state == "open"):
+            # Not every comparable is cited, so either of these may be one of their prices.
+            proposal = proposal.but(workings=_EXTREMES.sub("", proposal.workings))
         reasons = (f"{t.partition(_LATEST)[0]}." if self.quoted_in(t) else t for t in proposal.moved_by)
-        return proposal.but(moved_by=tuple(reasons))
+        today = proposal.today and self._proposal(proposal.today, repriced)
+        return proposal.but(moved_by=tuple(reasons), today=today)
 
     def _lessons(self, lessons: tuple[Lesson, ...], home: str) -> Iterator[Lesson]:
         for lesson in lessons:

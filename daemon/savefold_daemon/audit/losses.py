@@ -60,13 +60,19 @@ def _front(text: str) -> dict[str, str]:
     return {key: " ".join(value.split()).strip("'\"") for key, value in found}
 
 
+def _has_lost(was: str, now: str) -> bool:
+    if now == "promoted":  # The objection that held or replaced it is gone.
+        return was in ("held", "recorded")
+    return now in _NOT_SETTLED and was not in (now, *traces.WITHOUT_EFFECT)
+
+
 def _receipts(workspace: Workspace, before: Before, kept: set[StoredVerdict]) -> Iterator[str]:
     judged = {verdict.proposal for verdict in kept}
     for name, words, text in traces.receipts(workspace):
         then = before.receipts.get(name, [])
         paired = zip(words, [*then, *[""] * len(words)], strict=False)
         about = re.search(r"^Proposal: (.*)", text, re.MULTILINE)
-        if any(now in _NOT_SETTLED and was not in (now, *traces.WITHOUT_EFFECT) for now, was in paired):
+        if any(_has_lost(was, now) for now, was in paired):
             was = f" was {', '.join(dict.fromkeys(then))}, and" if then else ""
             yield f"inbox/{name}{was} is now {text.splitlines()[0]}"
         elif about and about[1] not in judged and words[:1] and words[0] not in traces.WITHOUT_EFFECT:

@@ -14,6 +14,7 @@ from savefold_daemon.fs.mounts import network_file_system
 from savefold_daemon.ledger import reference_data
 from savefold_daemon.ledger.database import MIGRATIONS, damage, reading, require_sqlite
 from savefold_daemon.model.access import Access, persona
+from savefold_daemon.publish.traces import missing_ledger
 from savefold_daemon.work.intake import OPEN_TO_ALL, open_to_all
 from savefold_daemon.work.tracing import provider
 from savefold_daemon.workspace import SETTINGS_FILE, Workspace
@@ -94,6 +95,8 @@ def ledger(workspace: Workspace, settings: Settings) -> str:
         cause = f"the ledger's folder is on a network share ({kind}), where SQLite can lose or damage data"
         raise InputError(cause, "Move it to a local disk, and set `state_dir`.", file=str(workspace.state))
     if not workspace.ledger.exists():
+        if missing := missing_ledger(None, workspace):
+            raise missing
         return "not made yet"
     with reading(workspace.ledger) as db:
         if found := damage(db):

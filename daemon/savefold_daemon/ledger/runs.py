@@ -175,8 +175,8 @@ class FinishedRun:
         known = {(row[0], row[1]): row[2] for row in db.execute(issued, (project, number - 1))}
         self._issued = [
             (p, known.get((p.id, p.figures)) or blobs.add(p.model_dump_json()))
-            for p in packet.proposals
-            if p.state == "open"
+            for shown in packet.proposals
+            if (p := shown.approvable)
         ]
         self._summary = summaries.Summary(project, packet, inputs.method.simulation)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
+from savefold.decide.proposal import Proposal
 from savefold.run.outcome import Outcome
 from savefold.run.packet import Packet
 from savefold.run.secrets import WITHHELD, Secrets
@@ -24,7 +25,7 @@ _LARGEST_RESULT = 1024**2
 
 def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome, secrets: Secrets) -> None:
     """`packet.json` comes last, so that whoever sees it finds everything that it refers to."""
-    packet = _named(secrets.kept_from(outcome).packet)
+    packet = _named(_shown(db, latest, outcome, secrets).packet)
     with directory(outbox, *packet.project.split("/")) as folder:
         with folder.below("runs") as history:
             present = set(history.names())
@@ -33,7 +34,7 @@ def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome, secre
                 if not run.published or run.id not in present or _tells(db, run, secrets):
                     with history.below(run.id) as records:
                         own = outcome if run.id == latest.id else run.load_outcome(db)
-                        _write_records(db, records, run, secrets.kept_from(own), secrets)
+                        _write_records(db, records, run, _shown(db, run, own, secrets), secrets)
             newest = enumerate(reversed(kept))
             past = [(run, _trace(history, run.id) if age < _TRACED else []) for age, run in newest]
         with folder.below("verdict-templates") as templates:
@@ -42,13 +43,17 @@ def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome, secre
             folder.write(name, content)
 
 
+def _shown(db: Db, run: runs.Run, outcome: Outcome, secrets: Secrets) -> Outcome:
+    return secrets.kept_from(outcome, run.load_inputs(db).withheld) if secrets else outcome
+
+
 def _tells(db: Db, run: runs.Run, secrets: Secrets) -> bool:
     """Whether a run's written records hold a secret. The others stay as they are."""
     if run.published != runs.TO_SEARCH or not secrets:
         return False
     outcome, inputs = run.load_outcome(db), run.load_inputs(db)
     return (
-        secrets.kept_from(outcome) != outcome
+        secrets.kept_from(outcome, inputs.withheld) != outcome
         or any(map(secrets.names_file, reference_data.manifest(db, inputs.shared)))
         or any(map(secrets.quoted_in, consultations.load(db, inputs.consultation).sent))
     )
@@ -68,7 +73,11 @@ def _named(packet: Packet) -> Packet:
     """The ledger's proposals hold their project's key, which readers have no use for."""
     if all(proposal.project == packet.project for proposal in packet.proposals):
         return packet
-    return packet.but(proposals=tuple(proposal.but(project=packet.project) for proposal in packet.proposals))
+
+    def named(proposal: Proposal) -> Proposal:
+        return proposal.but(project=packet.project, today=proposal.today and named(proposal.today))
+
+    return packet.but(proposals=tuple(map(named, packet.proposals)))
 
 
 def _trace(folder: Directory, run: str) -> list[str]:
@@ -89,7 +98,8 @@ def _json(value: object) -> bytes:
 
 def _write_templates(db: Db, folder: Directory, packet: Packet) -> None:
     """`at` is when the figures were issued, which is how the inbox knows that it is not the expert's."""
-    wanted = {f"{p.id}.json": p for p in packet.proposals if p.state == "open" or p.to_confirm is not None}
+    awaited = (p.approvable or p for p in packet.proposals if p.approvable or p.to_confirm is not None)
+    wanted = {f"{p.id}.json": p for p in awaited}
     for name in set(folder.names()) - set(wanted):
         folder.remove(name)
     for name, proposal in wanted.items():

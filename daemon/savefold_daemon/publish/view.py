@@ -61,6 +61,7 @@ class Card:
     """One proposal, with each thing said once."""
 
     def __init__(self, number: int, proposal: Proposal, packet: Packet) -> None:
+        self.judged_id, proposal = proposal.id, proposal.as_today()
         self.number, self.proposal = number, proposal
         self.heading = f"{number}. {proposal.title}"
         self.waiting, self.promoted = proposal.state in UNDECIDED, proposal.state in PROMOTED
@@ -124,7 +125,7 @@ class PacketView:
         self.not_offered = [*withdrawn, *packet.rejections, *(m for m in packet.near_misses if not m.needs)]
 
     def _link(self, packet: Packet) -> None:
-        by_id = {card.proposal.id: card for card in self.cards}
+        by_id = {id: card for card in self.cards for id in (card.judged_id, card.proposal.id)}
         promoted = {id for id, card in by_id.items() if card.promoted}
         uncounted = set(packet.totals.uncounted)
         for id, card in by_id.items():

@@ -16,6 +16,8 @@ from savefold_daemon.watch.health import FolderMonitor, Health
 from savefold_daemon.watch.workers import IDLE_SECONDS, Worker, time_allowed
 from savefold_daemon.work.identify import identify
 from savefold_daemon.work.jobs import Job, JobResult, OverviewJob, ProjectJob, SharedJob, describe
+from savefold_daemon.work.look_ahead import note_secrets
+from savefold_daemon.work.stray_copies import may_lie_in_copy
 from savefold_daemon.workspace import Workspace
 
 OVERVIEW_SECONDS = 900
@@ -69,6 +71,8 @@ class Dispatcher:
         self._waits: dict[str, _Wait] = {}
         """By the subject of the trouble that a long wait becomes."""
         self._unused_copies = True
+        self._unread_secrets = True
+        """Projects or prices have arrived that no job has seen."""
 
     def __contains__(self, project: object) -> bool:
         """Whether work on a project is queued or under way, and has not failed."""
@@ -94,7 +98,7 @@ class Dispatcher:
         """Hears of an event in bundles/."""
         if key := projects.holder(self._db, path):
             self.edited(key)
-        elif names_project(path.partition("/")[0]):
+        if may_lie_in_copy(path) if key else names_project(path.partition("/")[0]):
             self.doubt(self.settings.settle_seconds)
 
     def doubt(self, delay: float = 0) -> None:
@@ -131,6 +135,21 @@ class Dispatcher:
             self.agenda.add(key, urgent=self._watching and len(found) <= URGENT_PLACES)
         self._identify_at = self._doubted_since = math.inf
         self._in_doubt.clear()
+        self._unread_secrets |= any(not project.run for project in found)
+
+    def _look_ahead(self) -> None:
+        """At the projects that are due, and at those that this pass leaves out."""
+        states, folder = projects.states(self._db), self._workspace.bundles
+        changed = (
+            state
+            for key, state in states.items()
+            if state.present and (key in self.agenda or not self.wanted(state))
+            if not state.stamp or state.stamp != project_stamp(folder / state.folder)
+        )
+        for key in note_secrets(self._db, self._workspace, changed):
+            if key in states and self.wanted(states[key]):
+                self.agenda.add(key)
+        self._unread_secrets = False
 
     def dispatch(self, now: float, more_to_come: bool) -> float:
         """Returns when it must be called again, if no worker finishes before then."""
@@ -203,6 +222,8 @@ class Dispatcher:
             return SharedJob(*common, warm_up=self._watching or self.agenda.crowded, unfinished=unfinished)
         if not self._shared_usable():
             return None
+        if self._unread_secrets:
+            self._look_ahead()
         # On the daemon's timer while there is a backlog, so that a long pass shows its progress.
         quiet = not self.agenda and not self.running() and not more_to_come and self._identify_at == math.inf
         due = now >= self._overview_at and not reserved and (quiet or self._watching)
@@ -252,7 +273,10 @@ class Dispatcher:
         self._health.set("shared/", result.error if self._folders.has_shared else None)
         self.shared_tried = (self._shared_stamp if result.lasting else "") if result.error else None
         if reference_data.adopted(self._db).digest != self._shared_before:
-            self._unused_copies = True
+            self._unused_copies = self._unread_secrets = True
+            if self._watching:  # The prices may have come with their project, and a share raises no event.
+                self.doubt()
+                self.identify_if_due(now)
             for name, state in projects.states(self._db).items():
                 if state.present and self.wanted(state):
                     self.agenda.add(name)

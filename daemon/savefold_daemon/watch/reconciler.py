@@ -21,7 +21,6 @@ from savefold_daemon.work import tracing
 from savefold_daemon.work.due import Situation, what_is_due
 from savefold_daemon.work.identify import listing
 from savefold_daemon.work.jobs import JobResult, describe
-from savefold_daemon.work.look_ahead import note_secrets
 from savefold_daemon.workspace import Workspace
 
 SLICE_SECONDS = 0.004
@@ -216,18 +215,3 @@ class Reconciler:
                 dispatcher.agenda.add(name, urgent=due.settle)
             else:
                 self._model.looked_at(name, ran=False)
-        if not self._scans:
-            self._look_ahead(states)
-
-    def _look_ahead(self, states: dict[str, projects.ProjectState]) -> None:
-        """Before the first job, at the projects that are due and at those that this pass leaves out."""
-        dispatcher, folder = self.dispatcher, self._workspace.bundles
-        changed = (
-            state
-            for key, state in states.items()
-            if state.present and (key in dispatcher.agenda or not dispatcher.wanted(state))
-            if not state.stamp or state.stamp != bundles.project_stamp(folder / state.folder)
-        )
-        for key in note_secrets(self._db, self._workspace, changed):
-            if key in states and dispatcher.wanted(states[key]):
-                dispatcher.agenda.add(key)

@@ -218,7 +218,13 @@ class ProjectUpdate:
         if self._latest and self._outcome and self._job.due(db, state, self._snapshot.digest).publish:
             put_in_place(outbox, state)
             prune(db, outbox / state.folder, self._name, state.run - self._job.settings.keep_runs)
-            write_packet(db, outbox, self._latest, self._outcome, secrets)
+            write_packet(
+                db,
+                outbox,
+                self._latest,
+                self._outcome,
+                replace(secrets, priced=self._withheld) if secrets else secrets,
+            )
             runs.set_published(db, self._name)
 
 

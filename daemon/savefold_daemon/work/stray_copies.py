@@ -30,10 +30,12 @@ def stray_copies(db: Db, root: Path, listed: Collection[str]) -> dict[str, str]:
         for copy, names in sorted(suspects.items())
         for original in sorted({folder for name in names for folder in named[name]} - {copy})
         if original in listed and not _has_own_verdicts(db, root, copy, original)
-        if _alike(
-            root / copy, root / original, tuple(bundles.project_stamp(root / f) for f in (copy, original))
-        )
+        if _alike(root / copy, root / original)
     }
+
+
+def may_lie_in_copy(path: str) -> bool:
+    return any(map(_copied_names, path.split("/")[:-1]))
 
 
 def _copied_names(name: str) -> set[str]:
@@ -51,9 +53,14 @@ def _has_own_verdicts(db: Db, root: Path, copy: str, original: str) -> bool:
     return bool(owners - {original}) and identity != bundles.recorded(root / original).identity
 
 
+def _alike(copy: Path, original: Path) -> bool:
+    """The stamps keep each scan from reading the same files again. A file that is very new gives none."""
+    stamps = bundles.project_stamp(copy), bundles.project_stamp(original)
+    return (_compare if all(stamps) else _compare.__wrapped__)(copy, original, stamps)
+
+
 @lru_cache(maxsize=4096)
-def _alike(copy: Path, original: Path, stamps: tuple[str, ...]) -> bool:
-    """The stamps keep each scan from reading the same files again."""
+def _compare(copy: Path, original: Path, stamps: tuple[str, str]) -> bool:
     from savefold_daemon.work.likeness import same_lines  # Too slow to load for every pass.
 
     try:
