@@ -1,5 +1,6 @@
 """Files that arrive month after month, as one baseline."""
 
+import calendar
 import gzip
 import io
 import zipfile
@@ -210,6 +211,45 @@ def test_two_accounts_add_up_and_each_has_its_own_run_rate(name, accounts):
     files |= {name.format(accounts[1], month): INVOICE.format(280) for month in (3, 4)}
     assert months(files) == {"2026-01": 100, "2026-02": 100, "2026-03": 400, "2026-04": 400}
     assert read(files).yearly_cost == 12 * 400
+
+
+@pytest.mark.parametrize("sites", [("north", "south"), ("york", "new york")])
+def test_two_accounts_are_no_copies_in_a_month_when_their_bills_are_equal(sites):
+    amounts = {(sites[0], 1): 70, (sites[1], 1): 80, (sites[0], 2): 80, (sites[1], 2): 80}
+    files = {f"{site} 2026-{month:02}.csv": INVOICE.format(each) for (site, month), each in amounts.items()}
+    assert months(files) == {"2026-01": 190, "2026-02": 200}
+
+
+def test_a_credit_note_is_taken_off_and_replaces_nothing():
+    files = {f"invoice 2026-{month:02}.csv": INVOICE.format(80) for month in (1, 2)}
+    files["invoice 2026-02 correction.csv"] = "Description,Amount\nElectricity,-5\n"
+    assert months(files) == {"2026-01": 100, "2026-02": 95}
+    assert read(files).yearly_cost == 1195
+
+
+@pytest.mark.parametrize("day", ["2025-12-14", "2062-02-14"])
+def test_a_late_or_mistyped_row_in_a_months_file_stretches_no_period(day):
+    files = {f"{month}.csv": ledger(month, (3, 4, 14)) for month in (1, 2)}
+    files["2.csv"] += f"{day},Firm 3,77,Cleaning,100\n"
+    assert read(files).yearly_cost == 12 * 321 + 100
+
+
+@pytest.mark.parametrize("names", [range(1, 13), calendar.month_abbr[1:]])
+def test_the_year_and_the_month_may_stand_in_two_columns(names):
+    rows = (f"M1,{year},{month},9,{year - 2000}.5\n" for year in (2024, 2025) for month in names)
+    baseline = read({"power.csv": "Meter,Year,Month,kWh,Cost\n" + "".join(rows)})
+    assert (baseline.total, baseline.yearly_cost) == (600, 306)
+
+
+@pytest.mark.parametrize("project", [{}, {"project.md": note("project", recurs="yearly")}])
+@pytest.mark.parametrize("day", ["2026-01-20", "2026-02-20"])
+def test_two_dated_offers_for_the_same_work_are_a_question(project, day):
+    offer = "Date,Supplier,Description,Amount\n{0},{1},Cleaning,{2}\n{0},{1},Windows,700\n"
+    files = {
+        "acme.csv": offer.format("2026-01-15", "Acme", 5000),
+        "bolt.csv": offer.format(day, "Bolt", 5500),
+    }
+    assert read(files | project).questions
 
 
 def test_two_suppliers_files_for_one_month_add_up():

@@ -25,6 +25,7 @@ from savefold.baseline.rows.recurrence import on_scaling, recurrence, split_by_p
 from savefold.baseline.rows.scales import scale_of_totals
 from savefold.baseline.rows.statements import find_statement
 from savefold.baseline.rows.table import Rows, RowWords
+from savefold.baseline.series.names import is_credit_note
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.values import Per
 from savefold.tables.currencies import currencies_in
@@ -52,7 +53,9 @@ class Resolver:
         if not chosen.confirmed:
             questions.ask_about_cells(chosen.table)
         questions.ask_about_prices(chosen, answered=bool(costs.columns))
-        if not costs.scale and not chosen.table.rows.grid.table.signed:
+        source = self.grid.table
+        signed = source.signed or is_credit_note(source.member or source.file, " ".join(self.grid.titles))
+        if not costs.scale and not signed:
             questions.ask_about_signs(chosen.table)
         elif scale < 0:
             questions.ask_about_new_income(chosen.table)

@@ -1,9 +1,10 @@
 """The columns that bills have and estimates lack: the month, the meter, the account and what was used."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from itertools import product
 
 from savefold.baseline.columns.grid import Column
-from savefold.tables.dates import readings
+from savefold.tables.dates import month_of, readings
 from savefold.tables.table import text_of
 from savefold.tables.words import normalise_words, word_list
 
@@ -16,9 +17,26 @@ def _headed(columns: Iterable[Column], names: str) -> list[Column]:
     return [column for column in columns if normalise_words(column.name) in known and column.sample]
 
 
-def month_column(columns: Iterable[Column]) -> Column | None:
-    """It may hold figures, such as 202305."""
+def _month_in(text: str) -> int | None:
+    return (
+        int(text)
+        if text.isdecimal() and len(text) < 3 and int(text) <= 12
+        else month_of(normalise_words(text))
+    )
+
+
+def month_column(columns: Collection[Column]) -> Column | None:
+    """It may hold figures, such as 202305, or stand beside a column of years."""
     named = _headed(columns, "months")
+    for months, years in product(named, _headed(columns, "years")):
+        if all(_month_in(text_of(cell)) for cell in months.sample) and years.numeric:
+            pairs = zip(years.texts, map(_month_in, months.texts), strict=True)
+            return Column(
+                months.index,
+                months.name,
+                "",
+                [f"{year}-{month:02}" if month else "" for year, month in pairs],
+            )
     return next(
         (each for each in named if all(any(readings(cell)) for cell in each.sample[:-1] or each.sample)), None
     )

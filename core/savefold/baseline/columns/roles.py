@@ -61,7 +61,8 @@ def text_roles(
     if "description" in roles:
         return roles, [roles["description"]]
     others = {roles.get(role) for role in ("code", "unit", "currency", "date", "reference")}
-    return roles, _description([column for column in free if column not in others], layout)
+    dated = roles["date"].index if "date" in roles else None
+    return roles, _description([each for each in free if each not in others and each.index != dated], layout)
 
 
 def _is_deadline(column: Column) -> bool:

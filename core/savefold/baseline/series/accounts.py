@@ -33,6 +33,8 @@ class _Stream:
 
 def account_names(entries: Mapping[Delivery, Sequence[Entry]]) -> dict[Delivery, str]:
     """For the charges that name no account of their own."""
+    if len(entries) == 1:
+        return dict.fromkeys(entries, "")
     months = {each: {month_number(entry.charge.start) for entry in own} for each, own in entries.items()}
     by_stem: dict[str, list[Delivery]] = defaultdict(list)
     for each in entries:

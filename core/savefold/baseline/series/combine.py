@@ -1,5 +1,6 @@
 """From a bundle's bills to its series: what counts of each file, and the lines that it adds up to."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -20,6 +21,8 @@ from savefold.bundle.data import Project, ReadingInstructions
 from savefold.common.problems import Question
 
 _MOST_QUESTIONS = 10
+_ONE_MONTH = 0.75
+"""A file with this share of its rows in one month is that month's."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ def find_bills(readings: Mapping[str, Reading], project: Project, files: Files) 
     )
     if len(orders) == 1 and not exports:
         (only,) = orders
-        if only.spellings and not (recurring and recurs_within(only, project.recurs == "yearly")):
+        if only.spellings and not (recurring and recurs_within(only)):
             return Bills(members)
         if not only.spellings and not only.is_billed:
             return Bills(members)
@@ -69,9 +72,7 @@ def find_bills(readings: Mapping[str, Reading], project: Project, files: Files) 
     files.questions += [_which_delivery(*pair) for pair in dict.fromkeys(found.doubts[:_MOST_QUESTIONS])]
     counting = [each for each, own in found.kept.items() if own]
     months = {month_number(entry.charge.start) for own in found.kept.values() for entry in own}
-    several = len(months) > 1 and (
-        len(counting) > 1 or recurs_within(counting[0], project.recurs == "yearly")
-    )
+    several = len(months) > 1 and (len(counting) > 1 or recurs_within(counting[0]))
     return Bills(members, found.kept, recurring and (exports or several))
 
 
@@ -89,7 +90,7 @@ def series_lines(
 
 def _with_accounts(bills: Bills, rows: Iterator[Line]) -> Iterator[Entry]:
     tables = {each: own for each, own in bills.entries.items() if own and not each.is_export}
-    names = account_names(tables)
+    names, billed = account_names(tables), _months_billed(tables)
     for delivery, entries in bills.entries.items():
         if delivery not in tables:
             yield from entries
@@ -98,7 +99,19 @@ def _with_accounts(bills: Bills, rows: Iterator[Line]) -> Iterator[Entry]:
         booked = len({entry.charge.supplier for entry in entries}) > 1 and not entries[0].charge.resource
         for (_, charge), row in zip(entries, islice(rows, len(entries)), strict=True):
             account = names[delivery] if booked or not charge.account else charge.account
-            yield Entry(row, charge._replace(account=account, row=row.id))
+            late = charge.kind == "regular" and (charge.start.year, charge.start.month) not in billed
+            kind = "correction" if late else charge.kind
+            yield Entry(row, charge._replace(account=account, kind=kind, row=row.id))
+
+
+def _months_billed(tables: Mapping[Delivery, Sequence[Entry]]) -> set[tuple[int, int]]:
+    """A month's file may hold a few rows of other months. They do not show that those months are covered."""
+    billed: set[tuple[int, int]] = set()
+    for entries in tables.values():
+        counts = Counter((charge.start.year, charge.start.month) for _, charge in entries)
+        ((main, most),) = counts.most_common(1)
+        billed |= {main} if len(tables) > 1 and most >= _ONE_MONTH * len(entries) else counts.keys()
+    return billed
 
 
 def _which_order(deliveries: Sequence[Delivery]) -> Question:

@@ -13,6 +13,7 @@ from savefold.baseline.series.months import month_number
 from savefold.baseline.series.names import (
     DeliveryName,
     WrittenDate,
+    is_credit_note,
     mentions_any,
     title_date,
     title_number,
@@ -25,7 +26,7 @@ from savefold.tables.words import normalise_words
 
 _DATED_ROWS = 0.6
 """With fewer of its rows dated, a table's dates are remarks."""
-_ORDERS: tuple[DateOrder, ...] = ("day_first", "month_first")
+ORDERS: tuple[DateOrder, ...] = ("day_first", "month_first")
 
 
 class Entry(NamedTuple):
@@ -37,9 +38,9 @@ class Entry(NamedTuple):
 
 def own_words(line: Line) -> str:
     """A row's description, less its invoice's and its meter's numbers."""
-    text = line.description
-    for name in ("reference", "meter"):
-        if len(number := line.attributes.get(name, "")) > 2 or number == text:
+    text, known = line.description, line.attributes
+    for number in (known.get("reference"), known.get("meter")):
+        if number and number in text and (len(number) > 2 or number == text):
             text = text.replace(number, " ")
     return text
 
@@ -93,12 +94,14 @@ class Delivery:
 
     @cached_property
     def is_estimate(self) -> bool:
-        """The name is believed before the title, and the title before the header of the amounts."""
+        """A column such as `Invoice no` is believed before the name, and the name before the title."""
         if self.is_export:
             return False
         amounts = [use.header for each in self.accounts for use in each.columns if use.role == "amount"]
         if any(times_a_year(header) == 1 for header in amounts):
             return True  # Twelve lists of yearly costs are not twelve years' worth.
+        if mentions_any(self._headers, "billed"):
+            return False
         for text in (*self.name.path.split("/")[::-1], *self.title.splitlines(), *amounts):
             estimated, billed = mentions_any(text, "estimated"), mentions_any(text, "billed")
             if estimated or billed:
@@ -112,7 +115,8 @@ class Delivery:
         texts = (self.name.path, self.title, self._headers)
         return (
             self.is_export
-            or not roles.isdisjoint(("reference", "meter", "account"))
+            or not roles.isdisjoint(("meter", "account"))
+            or roles >= {"reference", "supplier"}
             or any(mentions_any(text, "billed") for text in texts)
         )
 
@@ -149,7 +153,11 @@ class Delivery:
         day = next(iter(days.values()))
         reference, account = (title_number(self.title, kind) for kind in ("invoice_number", "accounts"))
         some_recur = any(line.per == "yearly" for line in self.lines)
-        kinds = {text: _kind(text) for text in {line.description for line in self.lines}}
+        credit = is_credit_note(self.name.path, self.title) and sum(line.amount for line in self.lines) < 0
+        kinds: dict[str, ChargeKind] = {
+            text: "correction" if credit else _kind(text)
+            for text in {line.description for line in self.lines}
+        }
         entries = []
         for line in self.lines:
             known = line.attributes
@@ -227,7 +235,7 @@ def date_order_of(deliveries: Sequence[Delivery]) -> dict[Delivery, DateOrder | 
     """Whether the day or the month comes first in each. It is None where nothing shows it."""
     orders: dict[Delivery, DateOrder | None] = {}
     for each in deliveries:
-        named = [order for order in _ORDERS if _as_named(each, order)] if each.order_is_open else []
+        named = [order for order in ORDERS if _as_named(each, order)] if each.order_is_open else []
         shown = each.proven_orders or set(named)
         orders[each] = min(shown) if len(shown) == 1 else None
     open_ = [each for each in deliveries if each.order_is_open and not orders[each]]
@@ -235,12 +243,12 @@ def date_order_of(deliveries: Sequence[Delivery]) -> dict[Delivery, DateOrder | 
     # Monthly files each hold one month, and not all the same one.
     monthly = {
         order
-        for order in _ORDERS
+        for order in ORDERS
         if all(len(each.months(order)) == 1 for each in open_)
         and len({min(each.months(order)) for each in open_}) > len(open_) / 2
     }
     for each in open_:
-        own = {order for order in _ORDERS if len(each.months(order)) == 1}
+        own = {order for order in ORDERS if len(each.months(order)) == 1}
         alike = {orders[other] for other in deliveries if other.name.stem == each.name.stem} & known
         likely = next((some for some in (alike, known, monthly, own) if len(some) == 1), {None})
         orders[each] = next(iter(likely))

@@ -5,13 +5,15 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations, pairwise
 
 from savefold.baseline.reading import Reading
-from savefold.baseline.series.delivery import Delivery, date_order_of, deliveries_in, item_of
+from savefold.baseline.series.delivery import ORDERS, Delivery, date_order_of, deliveries_in, item_of
 from savefold.baseline.series.months import month_number
 from savefold.bundle.data import Project
 from savefold.common.values import DateOrder
 
 _MOST = 0.5
 _MONTHS_OF_A_HABIT = 3
+_DAYS_APART = 3
+_WEEK = 7
 
 
 def bills_among(by_file: Mapping[str, Reading], project: Project) -> dict[Delivery, DateOrder | None]:
@@ -27,6 +29,7 @@ def bills_among(by_file: Mapping[str, Reading], project: Project) -> dict[Delive
     }
     orders = date_order_of([each for each in found if refused.isdisjoint(each.files)])
     months = {each: each.months(order or "day_first") for each, order in orders.items() if not each.is_billed}
+    # Where nothing says that two files are bills, their names and dates must show it.
     unsure = sorted(months, key=lambda each: (min(months[each]), each.label))
     by_month = defaultdict(list)
     for each in unsure:
@@ -34,59 +37,76 @@ def bills_among(by_file: Mapping[str, Reading], project: Project) -> dict[Delive
     pairs = [*pairwise(unsure), *(pair for group in by_month.values() for pair in combinations(group, 2))]
     stems = Counter(stem for stem, _ in {(each.name.stem, min(months[each])) for each in unsure})
     for one, other in pairs:
-        if _may_be_versions(
-            one,
-            other,
-            months,
-            running or min(stems[one.name.stem], stems[other.name.stem]) >= _MONTHS_OF_A_HABIT,
-        ):
+        habit = min(stems[one.name.stem], stems[other.name.stem]) >= _MONTHS_OF_A_HABIT
+        if not _share_items(one, other):
+            continue
+        if _named_by_month(one) and _named_by_month(other):
+            # An estimate may be saved under each month's name too, but then it has more of a name than that.
+            bills = running or not (one.name.stem and one.lines[0].code and _is_priced(one))
+        elif months[one].isdisjoint(months[other]):
+            bills = one.name.version == other.name.version and (habit or _follows(one, other, running))
+        else:
+            bills = (
+                (habit and one.name.stem != other.name.stem) or _goes_on(one, other) or _goes_on(other, one)
+            )
+        if not bills:
             refused |= {*one.files, *other.files}
     return {each: order for each, order in orders.items() if refused.isdisjoint(each.files)}
 
 
-def _may_be_versions(
-    one: Delivery, other: Delivery, months: Mapping[Delivery, set[int]], running: bool
-) -> bool:
-    """For two files of which nothing says that they are bills."""
+def _share_items(one: Delivery, other: Delivery) -> bool:
     items = [{item[2] for item in each.items} for each in (one, other)]
-    if len(items[0] & items[1]) < _MOST * min(map(len, items)):
-        return False
-    named = all(
-        any(map(each.name.names_month, each.days(order).values()))
-        for each in (one, other)
-        for order in ("day_first",)
+    return len(items[0] & items[1]) >= _MOST * min(map(len, items))
+
+
+def _is_priced(delivery: Delivery) -> bool:
+    return sum(bool(line.quantity and line.unit_price) for line in delivery.lines) > _MOST * len(
+        delivery.lines
     )
-    priced = all(
-        2 * sum(bool(line.quantity and line.unit_price) for line in each.lines) > len(each.lines)
+
+
+def _named_by_month(delivery: Delivery) -> bool:
+    """A day in the name of a file whose rows have no dates may be the day that it was saved."""
+    if not delivery.spellings:
+        return bool(delivery.name.date and not delivery.name.date.has_day)
+    return any(delivery.name.names_month(day) for order in ORDERS for day in delivery.days(order).values())
+
+
+def _follows(one: Delivery, other: Delivery, running: bool) -> bool:
+    """Whether files of different months each hold a month's days, or are dated on the same day of theirs."""
+    if all(
+        len(each.spellings) > 1 and min(len(each.months(order)) for order in ORDERS) == 1
         for each in (one, other)
-    )
-    if named and not any(
-        each.name.date and each.name.date.has_day and not each.spellings for each in (one, other)
     ):
-        return priced and not running and bool(one.lines[0].code)
-    if months[one].isdisjoint(months[other]):
-        spread = all(len(each.spellings) > 1 and len(months[each]) == 1 for each in (one, other))
-        undated_rows = not (one.spellings and other.spellings)
-        return one.name.version != other.name.version or not (
-            running or (spread if priced else not undated_rows)
-        )
-    rows = [
-        Counter((line.attributes.get("date"), line.description, line.amount) for line in each.lines)
-        for each in (one, other)
-    ]
-    if rows[0] == rows[1]:
+        return True
+    days = [max(each.days("day_first").values()).day for each in (one, other)]
+    regular = abs(days[0] - days[1]) <= _DAYS_APART and not _is_priced(one)
+    return one.name.stem == other.name.stem and (running or regular)
+
+
+def _goes_on(earlier: Delivery, later: Delivery) -> bool:
+    """Whether the later repeats the earlier and goes on from its last day, which may have been cut short."""
+    old, new = (
+        Counter((line.date, line.description, line.amount) for line in each.lines)
+        for each in (earlier, later)
+    )
+    if old == new:
+        return True
+    last = max((day for day, _, _ in old if day), default=None)
+    added = [day for day, _, _ in new - old]
+    if last is None or not old & new or _is_priced(earlier) or any(day != last for day, _, _ in old - new):
         return False
-    # An export that has only grown is a later delivery. So might a priced estimate be, but that is asked.
-    grown = (rows[0] <= rows[1] or rows[1] <= rows[0]) and one.spellings.keys() != other.spellings.keys()
-    return not (
-        running and one.name.stem != other.name.stem and one.name.version == other.name.version and not priced
-    ) and (priced or not grown)
+    if not all(day and day >= last for day in added) or not any(day and day > last for day in added):
+        return False
+    return (
+        later.items <= earlier.items or min((day - last).days for day in added if day and day > last) <= _WEEK
+    )
 
 
-def recurs_within(delivery: Delivery, running: bool) -> bool:
+def recurs_within(delivery: Delivery) -> bool:
     """Whether one file is a series: most of its rows are for things that come back in other months."""
     lines = delivery.lines
-    known = lines[0].attributes
+    known, running = lines[0].attributes, lines[0].per == "yearly"
     fewest = 2 if running or "meter" in known else _MONTHS_OF_A_HABIT
     if len({month_number(day) for day in {line.date for line in lines} if day}) < fewest:
         return False

@@ -28,6 +28,10 @@ def mentions_any(text: str, kind: str) -> bool:
     return bool(_pattern(kind).search(normalise_words(text)))
 
 
+def is_credit_note(path: str, title: str) -> bool:
+    return mentions_any(f"{path.rpartition('/')[2]} {title}", "correction")
+
+
 @cache
 def _dates() -> re.Pattern[str]:
     """Over normalised words, in which every separator is one space."""
@@ -117,13 +121,25 @@ def _is_month(word: str) -> bool:
     return word in _month_words()
 
 
+def _joined_to_next(found: re.Match[str]) -> str:
+    """`New York` is not the new York. The word is joined to the next, so that it marks no version."""
+    following = found.string[found.end() :].split()[:1]
+    named = any(
+        word.isalpha() and not _is_month(word) and not mentions_any(word, "billed") for word in following
+    )
+    return f"{found[0]}_" if named else found[0]
+
+
 @dataclass(frozen=True)
 class DeliveryName:
     path: str
 
     @cached_property
     def _words(self) -> str:
-        return normalise_words("/".join(map(original_name, _SUFFIXES.sub("", self.path).split("/"))))
+        parts = (normalise_words(original_name(part)) for part in _SUFFIXES.sub("", self.path).split("/"))
+        return " ".join(_pattern("also_in_names").sub(_joined_to_next, part) for part in parts).replace(
+            "_ ", ""
+        )
 
     @cached_property
     def date(self) -> WrittenDate | None:

@@ -1,7 +1,7 @@
 """Where two deliveries hold the same charges: a copy counts once, and the later replaces the earlier."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -63,7 +63,11 @@ class _Month:
     def first(self) -> date:
         return min(entry.charge.start for entry in self.entries)
 
-    @property
+    @cached_property
+    def is_credit(self) -> bool:
+        return self.is_all and all(entry.charge.amount < 0 for entry in self.entries)
+
+    @cached_property
     def is_numbered(self) -> bool:
         """Its charges carry their own identity, so the same slot in another file is the same charge."""
         numbered = sum(bool(each.reference or each.resource or each.account) for _, each in self.entries)
@@ -98,6 +102,7 @@ def without_repeats(entries: Mapping[Delivery, list[Entry]], both_count: set[str
     stems = Counter(
         stem for stem, _ in {(each.delivery.name.stem, key[0]) for key in months for each in months[key]}
     )
+    apart = _accounts_apart(months.values())
     replaced: dict[tuple[Delivery, Delivery, bool], list[Entry]] = defaultdict(list)
     for rivals in months.values():
         # The likeliest to be the latest comes first, so that most pairs need not be compared.
@@ -107,7 +112,9 @@ def without_repeats(entries: Mapping[Delivery, list[Entry]], both_count: set[str
         for one, other in combinations(rivals, 2):
             if one.gone or other.gone or both_count.issuperset((*one.delivery.files, *other.delivery.files)):
                 continue
-            if _other_resources(one, other):
+            if _other_resources(one, other) or one.is_credit != other.is_credit:
+                continue
+            if frozenset((one.delivery.name.stem, other.delivery.name.stem)) in apart:
                 continue
             if one.amounts == other.amounts and _parts_agree(one, other):
                 earlier, later, places = other, one, list(range(len(other.entries)))
@@ -131,6 +138,29 @@ def without_repeats(entries: Mapping[Delivery, list[Entry]], both_count: set[str
     found.kept = {each: [entry for entry in own if id(entry) not in dropped] for each, own in entries.items()}
     found.notices = [_notice(*key, gone, entries) for key, gone in replaced.items() if gone]
     return found
+
+
+def _accounts_apart(months: Iterable[Sequence[_Month]]) -> set[frozenset[str]]:
+    """Pairs of names, such as `north` and `south`, that bill different amounts for the month that they name.
+
+    They are two accounts, also in a month when their bills happen to be equal.
+    """
+    apart = set()
+    for rivals in months:
+        named = [
+            each for each in rivals if each.delivery.name.names_month(each.first) and not each.is_numbered
+        ]
+        for one, other in combinations(named, 2):
+            stems = one.delivery.name.stem, other.delivery.name.stem
+            words = [set(stem.split()) for stem in stems]
+            if (
+                words[0] - words[1]
+                and words[1] - words[0]
+                and one.amounts - other.amounts
+                and other.amounts - one.amounts
+            ):
+                apart.add(frozenset(stems))
+    return apart
 
 
 def _other_resources(one: _Month, other: _Month) -> bool:
@@ -164,18 +194,18 @@ def _same_charges(one: _Month, other: _Month, stems: Mapping[str, int]) -> bool 
     equal = (one.amounts & other.amounts).total() / min(len(one.entries), len(other.entries))
     if equal < _MOST or (stems[first.stem] > 1 and stems[second.stem] > 1):
         return False
-    return True if equal == 1 or (equal >= _NEARLY_ALL and shared > _FEWEST_SHARED) else None
+    longer = one.last_of_all != other.last_of_all and shared == fewest
+    return True if equal == 1 or longer or (equal >= _NEARLY_ALL and shared > _FEWEST_SHARED) else None
 
 
 def _in_order(one: _Month, other: _Month) -> tuple[_Month, _Month] | None:
     """The earlier and the later. When a file was saved says nothing, as copying changes that."""
     first, second = one.delivery.name, other.delivery.name
-    alike = first.stem == second.stem and len(first.numbers) == len(second.numbers)
     signs: Sequence[tuple[object, object]] = (
         (first.version, second.version),
         (one.last_of_all, other.last_of_all),
         (other.amounts <= one.amounts, one.amounts <= other.amounts),
-        (first.numbers, second.numbers) if alike or first.stem == second.stem else (0, 0),
+        (first.numbers, second.numbers) if first.stem == second.stem else (0, 0),
         (first.download, second.download),
     )
     for mine, theirs in signs:

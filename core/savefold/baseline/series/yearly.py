@@ -19,6 +19,7 @@ _MONTH = _YEAR / 12
 _STRAY_SHARE = 0.05
 """A first or last month with less than this share of a usual day's cost holds only late or early rows."""
 _STRAY_ROWS = 0.25
+_FAR_MONTHS = 24
 _NEARLY_A_YEAR = 10
 """With fewer of the latest twelve months than this, their sum would not be a year's cost."""
 _LATE_MONTHS = 2
@@ -252,10 +253,12 @@ def _stray_months(billed: Sequence[tuple[Period, _Billed]]) -> set[int]:
         periods[month].add(period)
     daily = {month: money[month] / min(sum(each.days for each in periods[month]), 31) for month in money}
     usual, rows = median_high(daily.values()), median_high(charges.values())
-    strays = set()
+    strays: set[int] = set()
     for months in (sorted(money), sorted(money, reverse=True)):
-        for month in months:
-            if daily[month] >= _STRAY_SHARE * usual or charges[month] > max(1, _STRAY_ROWS * rows):
+        for month, following in pairwise(months):
+            # A row years away from all others has a mistyped date, whatever its amount.
+            odd = daily[month] < _STRAY_SHARE * usual or abs(following - month) > _FAR_MONTHS
+            if following in strays or not odd or charges[month] > max(1, _STRAY_ROWS * rows):
                 break
             strays.add(month)
     return strays

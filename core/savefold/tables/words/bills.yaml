@@ -12,6 +12,8 @@ estimated: [estimate, estimates, quote, quotes, quotation, offer, tender, bid, b
 earlier: [old, draft, preliminary, provisional, superseded, original, gammel, utkast, alt, entwurf, vorlaufig, ancien, provisoire, borrador]
 later: [corrected, correction, revised, updated, update, amended, reissued, resent, redelivered, fixed, new, latest, final, korrigert, rettet,
   ny, korrigiert, neu, corrige, corrigee, corregido, corregida, corrigido]
+# Those of them that also begin the names of places and firms.
+also_in_names: [new, old, ny, neu, alt, original]
 # In a file's name, before a number.
 version: [v, ver, version, rev, revision, versjon]
 part: [part, pt, page, chunk, batch, del, teil, partie, parte]
@@ -22,6 +24,7 @@ invoice_number: [invoice, invoice no, invoice number, bill no, bill number, fakt
 # Headers.
 months: [month, year month, yearmonth, yyyymm, period, billing month, billing period, bill month, invoice month, service month, maned, periode,
   monat, abrechnungsmonat, mois, mes, periodo]
+years: [year, ar, jahr, annee, ano]
 meters: [meter, meter no, meter number, "meter #", meter id, meter ref, meter serial, meter serial number, meter point, metering point, mpan, mprn,
   nmi, esi id, supply point, service point, maler, malernr, malernummer, malepunkt, malepunkt id, zahler, zahlernummer, zahlpunkt, compteur,
   pdl, contador, medidor, cups]
