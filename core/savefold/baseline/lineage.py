@@ -194,11 +194,11 @@ _Row = tuple[str, str, str, float, float, int]
 
 def same_lines(before: Sequence[_Row], today: Sequence[_Row], present: int) -> dict[int, int]:
     """The place in `before` of each of today's lines that is known. From `present` on, they had gone."""
-    places = dict(zip(before, range(len(before)), strict=True))
-    for rows in (before, today):
-        for row in [row for row, count in Counter(rows).items() if count > 1]:
-            places.pop(row, None)
-    origins = {at: was for at, was in enumerate(map(places.get, today)) if was is not None}
+    # Most lines are as they were but for their figures, and have words of their own. That needs no search.
+    worded = _only_matches([row[1] for row in before], [row[1] for row in today])
+    origins = {at: was for at, was in worded.items() if today[at][1] and today[at][:3] == before[was][:3]}
+    if len(origins) not in (len(today), len(before)):
+        origins |= _only_matches(before, today)
     if len(origins) in (len(today), len(before)):
         return origins
     found, spelling = set(origins.values()), cache(_spelling)
@@ -211,6 +211,15 @@ def same_lines(before: Sequence[_Row], today: Sequence[_Row], present: int) -> d
                 origins[now] = was
                 del among[was], new[now]
     return origins
+
+
+def _only_matches(before: Sequence[Hashable], today: Sequence[Hashable]) -> dict[int, int]:
+    """The place in `before` of each of today's values that stands once on both sides."""
+    places = dict(zip(before, range(len(before)), strict=True))
+    for values in (before, today):
+        for value in [value for value, count in Counter(values).items() if count > 1]:
+            places.pop(value, None)
+    return {at: was for at, was in enumerate(map(places.get, today)) if was is not None}
 
 
 _unit = lru_cache(1024)(normal_unit)

@@ -72,7 +72,10 @@ class Matcher:
                 self._terms[column, max(phrase)].add((column, phrase))
                 patterns |= phrase
         self._whole = {pattern for pattern in patterns if "*" not in pattern}
-        self._open = [(p, p.strip("*"), p[0] == "*", p[-1] == "*") for p in patterns - self._whole]
+        self._open: dict[str, list[tuple[str, str, bool, bool]]] = defaultdict(list)
+        """By the first letter of the stem, so that a number or a code is tried against few of them."""
+        for p in patterns - self._whole:
+            self._open[p.strip("*")[:1]].append((p, p.strip("*"), p[0] == "*", p[-1] == "*"))
         self._patterns_of = lru_cache(_REMEMBERED)(self._find_patterns)
         self._groups_with = lru_cache(_REMEMBERED)(self._find_groups)
         self._groups_of = lru_cache(_REMEMBERED)(self._read)
@@ -107,7 +110,8 @@ class Matcher:
         return frozenset(forms & self._whole).union(
             pattern
             for form in forms
-            for pattern, stem, any_start, any_end in self._open
+            for letter in self._open.keys() & {"", *form}
+            for pattern, stem, any_start, any_end in self._open[letter]
             if stem in form and (any_start or form.startswith(stem)) and (any_end or form.endswith(stem))
         )
 

@@ -4,6 +4,14 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_YOUNG_OBJECTS = 20_000
+"""More than an ordinary run keeps alive at once."""
+
+
+def collect_seldom() -> None:
+    """By default a run's short-lived objects grow old, and every few runs the whole heap is walked."""
+    gc.set_threshold(_YOUNG_OBJECTS)
+
 
 @contextmanager
 def collector_paused() -> Iterator[None]:

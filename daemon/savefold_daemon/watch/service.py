@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from savefold.common.collector import collect_seldom
 from savefold.common.errors import InputError
 from savefold_daemon.config import Settings, load
 from savefold_daemon.fs import mounts
@@ -46,6 +47,7 @@ def locked(workspace: Workspace) -> Iterator[None]:
 
 @contextmanager
 def _sole_owner(workspace: Workspace) -> Iterator[Db]:
+    collect_seldom()
     with locked(workspace):
         # No empty ledger is left where the real one may yet be put back.
         if not workspace.ledger.exists() and (missing := missing_ledger(None, workspace)):

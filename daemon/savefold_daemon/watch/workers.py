@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from savefold.common.collector import collect_seldom
 from savefold.common.errors import InputError
 from savefold_daemon.clock import Clock
 from savefold_daemon.ledger.database import Db, connect
@@ -142,6 +143,7 @@ def _serve(jobs: Connection, results: Connection, ledger: Path, niceness: int) -
         signal.signal(number, signal.SIG_IGN)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.nice(niceness)
+    collect_seldom()
     threading.Thread(target=_die_with_parent, daemon=True).start()
     db: Db | None = None
     with suppress(EOFError, BrokenPipeError):
