@@ -41,7 +41,8 @@ def analyse(
     """The packet that the daemon would write for the first run of `bundles/<project>/` with these files.
 
     `prices` and `catalogue` stand for the folders in `shared/`, and `settings` for `savefold.yaml`. A fault
-    in one of those raises `InputError`. A fault in the project's own files is a question in the packet.
+    in the catalogue or the settings raises `InputError`. An unclear price file is left out, with a notice. A
+    fault in the project's own files is a question in the packet.
     """
     from savefold import pipeline
     from savefold.learn.acceptance import Experience
@@ -108,9 +109,7 @@ def _prices(*files: tuple[str, bytes]) -> "PriceReference":
     """Fitted once, however many projects are analysed against it."""
     from savefold.prices.reference import load_prices
 
-    return load_prices(
-        {f"shared/prices/{name}": data for name, data in files if not name.lower().endswith(".md")}
-    )
+    return load_prices({f"shared/prices/{name}": data for name, data in files})
 
 
 def _checked(files: object, argument: str) -> dict[str, bytes]:

@@ -247,7 +247,8 @@ def test_a_broken_price_file_changes_nothing_and_is_forgotten_when_it_goes(offic
         age(path)
         office.write("bundles/road/costs.csv", DEARER)
         daemon.scan()
-        assert ("history.csv" in daemon.troubles, total(office)) == (True, 1_513_500)
+        (question,) = office.status()["price_questions"]
+        assert (question["file"], total(office)) == ("shared/prices/history.csv", 1_513_500)
         path.unlink()
         path.symlink_to("nowhere.csv")
         office.write("bundles/road/costs.csv", COSTS)

@@ -1,5 +1,7 @@
 """Histories as people save them."""
 
+import re
+
 import pytest
 
 from savefold.common.errors import InputError
@@ -54,16 +56,20 @@ def test_a_header_alone_is_an_empty_history():
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"", "no column"),
-        (b"date,project,description,unit,quantity,estimate\n2024-01-01,a,b,m,1,2\n", "no column `price`"),
+        (b"", "no table"),
+        (
+            b"date,project,description,unit,quantity,estimate\n2024-01-01,a,b,m,1,2\n",
+            "Were any agreed",
+        ),
         (b"PK\x03\x04 cut short", "damaged"),
         (table(agreed(date="spring")), "not a date"),
         (table(agreed(price="high")), "not a number"),
     ],
 )
-def test_a_broken_file_is_named_with_the_cause(data, cause):
-    with pytest.raises(InputError, match=f"^{FILE}.*{cause}"):
-        read(data)
+def test_a_broken_file_is_left_out_with_the_cause(data, cause):
+    found = read_history({FILE: data, "shared/prices/other.csv": table(agreed())})
+    (question,) = found.questions
+    assert re.match(f"{FILE}.*{cause}", question.message) and len(found.rows) == 10
 
 
 @pytest.mark.parametrize("limit", ["MAX_ROWS", "MAX_BYTES"])

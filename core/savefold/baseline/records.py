@@ -3,14 +3,15 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from itertools import islice, takewhile, zip_longest
+from typing import Any, NamedTuple
 
 from savefold.baseline.labels import is_plain_total
 from savefold.common.errors import InputError
+from savefold.common.values import DateOrder
 from savefold.tables.dates import dates_of
-from savefold.tables.formats import read_tables
 from savefold.tables.numbers import figure, gaps, is_blank, marks_in, numbers_of
-from savefold.tables.table import Cell, Row, Table, columns_of, text_of, texts_of
+from savefold.tables.table import BLOCK, Cell, Row, Table, check_size, text_of, texts_of
 from savefold.tables.words import normalise_words
 
 
@@ -21,47 +22,74 @@ class Records:
     rows: list[int]
 
 
+class UnsettledDates(InputError):
+    def __init__(self, error: InputError, spellings: set[Cell]) -> None:
+        super().__init__(error.cause, error.cure, file=error.file, place=error.place)
+        self.spellings = spellings
+
+
+class RecordHeader(NamedTuple):
+    table: Table
+    at: int
+    names: Row
+    places: dict[str, int]
+    """Each known column's position."""
+
+
 def read_records(
-    file: str,
-    data: bytes,
-    columns: Mapping[str, Sequence[str]],
+    header: RecordHeader,
     required: Collection[str],
     numbers: Collection[str],
     dates: Collection[str] = (),
     unreadable: float | None = None,
+    date_order: DateOrder | None = None,
 ) -> Records:
-    """`columns` gives each column's other names. The first sheet that has the required ones is read.
-
-    Text in place of a number is an error, unless `unreadable` gives it a value and other rows have numbers.
-    """
-    table, header, places = _find_header(file, read_tables(file, data), columns, required)
-    names = table.rows[header]
-    kept = [
-        at
-        for at, row in enumerate(table.rows[header + 1 :], header + 1)
-        if row != names and any(cell.strip() if isinstance(cell, str) else True for cell in row)
-    ]
-    while kept and _is_total_row(table.rows[kept[-1]]):
-        kept.pop()
-    body = [table.rows[at] for at in kept]
-    rows = list(map(table.number, kept))
-    cells = columns_of(body, len(names))
-    if table.separator and len(cells) > len(names):
-        for at, row in zip(rows, body, strict=True):
-            if any(map(text_of, row[len(names) :])):
-                cure = f"Put quotes around text that holds `{table.separator}`."
-                raise InputError("it has more cells than the header", cure, file=file, place=f"row {at}")
-    raw = {name: cells[at] for name, at in places.items()}
-    marks = {name: marks_in(raw[name]) for name in raw if name in numbers}
+    """Text for a number is an error, unless `unreadable` gives it a value and other rows have numbers."""
+    table, (raw, rows) = header.table, _cells(header)
+    distinct = {name: list(dict.fromkeys(cells)) for name, cells in raw.items()}
+    marks = {name: marks_in(distinct[name]) for name in raw if name in numbers}
     read: dict[str, list[Any]] = {}
-    for name, column in raw.items():
-        place = _RecordColumn(table, name, column, rows)
+    for name, cells in distinct.items():
+        column = _RecordColumn(table, name, cells, raw.pop(name), rows)
+        values: Sequence[object]
         if name in numbers:
             known = marks[name] - {"?"} or set().union(*marks.values()) - {"?"}
-            read[name] = place.numbers(known, unreadable, name in required)
+            values = column.numbers(known, unreadable, name in required)
         else:
-            read[name] = place.dates() if name in dates else list(texts_of(column))
+            values = column.dates(date_order) if name in dates else texts_of(cells)
+        read[name] = list(map(dict(zip(cells, values, strict=True)).__getitem__, column.by_row))
     return Records(read, rows)
+
+
+def _cells(header: RecordHeader) -> tuple[dict[str, list[Cell]], list[int]]:
+    """A block at a time, and each distinct cell once, as a long list repeats most of its cells."""
+    table, width = header.table, len(header.names)
+    columns: dict[str, list[Cell]] = {name: [] for name in header.places}
+    seen: dict[str, dict[Cell, Cell]] = {name: {} for name in header.places}
+    rows: list[int] = []
+    closing = 0
+    source = (
+        (at, row)
+        for at, row in enumerate(islice(table.scan(), header.at + 1, None), header.at + 1)
+        if row != header.names and any(cell.strip() if isinstance(cell, str) else True for cell in row)
+    )
+    while block := list(islice(source, BLOCK)):
+        places, body = zip(*block, strict=True)
+        cells = list(zip_longest(*body, fillvalue=""))
+        for at, row in block if table.separator and len(cells) > width else ():
+            if any(map(text_of, row[width:])) and not _is_total_row(row):
+                cure = f"Put quotes around text that holds `{table.separator}`."
+                place = f"row {table.number(at)}"
+                raise InputError("it has more cells than the header", cure, file=table.file, place=place)
+        for name, at in header.places.items():
+            column = cells[at] if at < len(cells) else [""] * len(body)
+            columns[name] += map(seen[name].setdefault, column, column)
+        rows += map(table.number, places)
+        totals = len(list(takewhile(_is_total_row, reversed(body))))
+        closing = totals + closing * (totals == len(body))
+        check_size(len(rows), len(columns), table.file)
+    end = len(rows) - closing
+    return {name: columns.pop(name)[:end] for name in header.places}, rows[:end]
 
 
 def _is_total_row(row: Row) -> bool:
@@ -69,15 +97,16 @@ def _is_total_row(row: Row) -> bool:
     return is_plain_total(" ".join(text_of(cell) for cell in row if not figure(cell)))
 
 
-def _find_header(
+def find_header(
     file: str, tables: list[Table], columns: Mapping[str, Sequence[str]], required: Collection[str]
-) -> tuple[Table, int, dict[str, int]]:
+) -> RecordHeader:
+    """`columns` gives each column's other names. The first sheet that has the required ones is taken."""
     best: dict[str, int] = {}
     for table in tables:
-        for at, row in enumerate(table.rows[:100]):
+        for at, row in enumerate(islice(table.scan(), 100)):
             places = _places(row, columns)
             if places and all(name in places for name in required):
-                return table, at, places
+                return RecordHeader(table, at, row, places)
             best = max(best, places, key=len)
     missing = ", ".join(f"`{name}`" for name in required if name not in best)
     cure = f"Give it a header row with {', '.join(required)}."
@@ -107,11 +136,15 @@ class _RecordColumn:
     table: Table
     name: str
     cells: Sequence[Cell]
+    """The distinct ones, in the order of their first rows."""
+    by_row: Sequence[Cell]
     rows: list[int]
 
     def _refuse(self, at: int, problem: str, cure: str) -> InputError:
         cause = f"`{self.name}` is {text_of(self.cells[at])[:60]!r}, which {problem}"
-        return InputError(cause, cure, file=self.table.file, place=f"row {self.rows[at]}")
+        return InputError(
+            cause, cure, file=self.table.file, place=f"row {self.rows[self.by_row.index(self.cells[at])]}"
+        )
 
     def numbers(self, marks: set[str], unreadable: float | None, required: bool) -> list[float | None]:
         if len(marks) != 1:
@@ -131,13 +164,13 @@ class _RecordColumn:
                 floats[at] = unreadable
         return floats
 
-    def dates(self) -> list[date | None]:
-        known, unsettled = dates_of(self.cells)
+    def dates(self, order: DateOrder | None) -> list[date | None]:
+        known, unsettled = dates_of(self.cells, order)
         values = list(map(known.get, self.cells))
         for at in gaps(values):
             if self.cells[at] in unsettled:
                 problem = "could have either the day or the month first"
-                raise self._refuse(at, problem, "Write the dates as 2024-01-31.")
+                raise UnsettledDates(self._refuse(at, problem, "Write the dates as 2024-01-31."), unsettled)
             if not is_blank(self.cells[at]):
                 raise self._refuse(at, "is not a date", "Write it as 2024-01-31.")
         return values

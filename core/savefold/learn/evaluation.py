@@ -8,7 +8,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from savefold.baseline.records import read_records
+from savefold.baseline.records import find_header, read_records
 from savefold.common.errors import InputError
 from savefold.common.problems import typed
 from savefold.common.text import plain
@@ -25,6 +25,7 @@ from savefold.learn.acceptance import (
     payback,
 )
 from savefold.learn.visibility import is_local
+from savefold.tables.formats import read_tables
 
 BINS = 10
 _REQUIRED = ("project", "kind", "saving", "implementation_cost", "decision")
@@ -135,7 +136,8 @@ class _Period(Value):
 
 def read_history(file: str, data: bytes) -> list[Past]:
     """Each judgement's number is its row. The `expert` column is not read."""
-    records = read_records(file, data, _COLUMNS, _REQUIRED, numbers=("saving", "implementation_cost"))
+    header = find_header(file, read_tables(file, data), _COLUMNS, _REQUIRED)
+    records = read_records(header, _REQUIRED, numbers=("saving", "implementation_cost"))
     columns = (records.columns.get(name) or [""] * len(records.rows) for name in _COLUMNS)
     history, meaning = [], cache(_meaning)
     for row, project, kind, saving, cost, decision, reason, currency, per in zip(

@@ -1,64 +1,99 @@
-"""Prices that were really agreed, read from files into columns."""
+"""Prices that were really agreed, joined from their files into columns."""
 
 import re
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
-from typing import Any, TypeVar
+from functools import partial
+from typing import Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from savefold.baseline.records import Records, read_records
 from savefold.common.errors import InputError
-from savefold.common.problems import Notice
+from savefold.common.problems import Notice, Question
 from savefold.common.text import plain
+from savefold.common.values import digest
 from savefold.common.words import counted
-from savefold.prices.items import Item, is_lump_sum, item_codes, may_share_code, wording, words
+from savefold.prices.bids.tender import PriceInstructions
+from savefold.prices.items import Item, item_codes, may_share_code, wording
+from savefold.prices.notes import Matches, is_note, read_notes
+from savefold.prices.price_file import (
+    NUMBERS,
+    AwardedPrices,
+    PriceFile,
+    Spelling,
+    award_file,
+    contract_keys,
+    numbered,
+    read_price_file,
+)
+from savefold.prices.price_file import Flags as Flags
+from savefold.prices.price_file import Floats as Floats
+from savefold.prices.price_file import Ints as Ints
 from savefold.tables.currencies import currency_code, money_word
 from savefold.tables.units import normal_unit
 
+AWARDS = "bundles/"
 MAX_ROWS = 1_500_000
 MAX_BYTES = 300_000_000
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
-Flags = NDArray[np.bool_]
 K = TypeVar("K", str, Item)
+T = TypeVar("T")
 
-_REQUIRED = ("date", "project", "description", "unit", "quantity", "price")
-_NUMBERS = ("quantity", "price", "estimate")
-_UNREADABLE = -1.0
-"""A word in place of a number, such as `withdrawn`, costs its row and not the file."""
-_TEXTS = ("project", "description", "unit", "code", "currency")
 _ROW = np.dtype(
-    [(name, np.intp) for name in ("item", "day", "project", "file", "row")]
-    + [(name, np.float64) for name in _NUMBERS]
-    + [(name, object) for name in ("project_name", "description", "unit")]
+    [(name, np.intp) for name in ("item", "day", "project")]
+    + [(name, np.int32) for name in ("file", "row", "project_name", "spelling")]
+    + [(name, np.float64) for name in NUMBERS]
 )
 _LUMP_SUM = np.dtype(
     [("day", np.intp), ("project", np.intp), ("price", np.float64), ("estimate", np.float64)]
 )
-_IS_LUMP_SUM = "is a lump sum or an allowance"
+_TELLING_LINES = 3
+"""So many equal quantities and prices show the same contract, even under another date."""
+
+
+class Keeper(Protocol):
+    """Gives what was made under a key before, or else makes it."""
+
+    def __call__(self, key: str, make: Callable[[], T]) -> T: ...
+
+
+def keep_nothing(key: str, make: Callable[[], T]) -> T:
+    return make()
 
 
 @dataclass(frozen=True)
 class History:
     rows: NDArray[np.void] = field(default_factory=lambda: np.empty(0, _ROW))
     """By item, newest first. `day` is a date's ordinal, and an unknown `estimate` is NaN."""
+    lump_sums: NDArray[np.void] = field(default_factory=lambda: np.empty(0, _LUMP_SUM))
+    """Whole amounts. They are no comparables, but complete the contract of their day and project."""
     items: Sequence[Item] = ()
     projects: Mapping[str, int] = field(default_factory=dict)
     codes: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    matches: Matches = field(default_factory=dict)
     files: Sequence[str] = ()
+    project_names: Sequence[str] = ()
+    spellings: Sequence[Spelling] = ()
+    """Like the files and the projects' names, they are for citing a row as its file has it."""
+    titles: Sequence[tuple[str, str]] = ()
+    """A project, and another name that it may go by."""
+    marks: Mapping[int, str] = field(default_factory=dict)
+    """The project of each contract that its figures identify."""
     left_out: Mapping[str, int] = field(default_factory=dict)
     """How many rows are not used, by the reason."""
     notices: tuple[Notice, ...] = ()
-    """About the rows that a person may want to correct."""
-    lump_sums: NDArray[np.void] = field(default_factory=lambda: np.empty(0, _LUMP_SUM))
-    """Whole amounts. They are no comparables, but complete the contract of their day and project."""
+    """About the rows and dates that a person may want to correct."""
+    questions: tuple[Question, ...] = ()
+    """About the files that are left out."""
 
     def where(self, keep: Flags) -> "History":
         return replace(self, rows=self.rows[keep])
+
+    def usual(self, text: str, unit: str) -> str:
+        """The wording that stands for this one, where a person has matched it with others."""
+        return matched.wording if (matched := self.matches.get((text, unit))) else text
 
 
 def name_words(name: str) -> str:
@@ -75,130 +110,178 @@ def is_among(project: str, names: Collection[str]) -> bool:
     )
 
 
-def read_history(files: Mapping[str, bytes]) -> History:
-    names = sorted(files)
-    texts: dict[str, list[str]] = {name: [] for name in _TEXTS}
-    parts, notices, left_out = [], [], dict[str, int]()
-    lump_sums: set[tuple[int, str, float, float]] = set()
-    for at, (file, records) in enumerate(_read_all({name: files[name] for name in names})):
-        rows = _numbers(records)
-        rows["file"] = at
-        keep = np.ones(len(rows), bool)
-        for reason, faulty, bad in _unusable(records, rows):
-            if (gone := rows["row"][bad & keep]).size:
-                left_out[reason] = left_out.get(reason, 0) + gone.size
-                notices += [_notice(file, f"is left out because it {reason}", gone)] if faulty else []
-            if reason == _IS_LUMP_SUM:
-                lump_sums.update(_lump_sums(records, rows, bad))
-            keep &= ~bad
-        if (odd := rows["row"][keep & (np.array(records.columns.get("estimate", 0), float) < 0)]).size:
-            notices.append(_notice(file, "counts without its `estimate`, which is no price", odd))
-        parts.append(rows[keep])
-        for name, column in texts.items():
-            column += np.array(records.columns.get(name) or [""] * len(rows), object)[keep].tolist()
-    rows = np.concatenate(parts or [np.empty(0, _ROW)])
-    rows["project_name"], rows["description"], rows["unit"] = (texts[name] for name in _TEXTS[:3])
-    projects, rows["project"] = _numbered(texts["project"], plain)
-    codes = _codes(texts, rows["project"])
-    spelt = list(zip(*(texts[name] for name in _TEXTS[1:]), strict=True))
-    items, rows["item"] = _numbered(spelt, lambda cells: _item(cells, codes))
-    ordered = _ordered_once(rows)
-    if len(ordered) < len(rows):
-        left_out["repeats another row"] = len(rows) - len(ordered)
-    numbered = {name: at for at, name in enumerate(projects)}
-    whole = sorted((day, numbered[name], *amounts) for day, name, *amounts in lump_sums if name in numbered)
-    lumps = np.array(whole, _LUMP_SUM)
-    lumps["estimate"][lumps["estimate"] == 0] = np.nan
-    return History(ordered, items, numbered, codes, names, left_out, tuple(notices), lumps)
+def read_history(files: Mapping[str, bytes], keep: Keeper = keep_nothing) -> History:
+    """`files` by their paths in the workspace: price files, notes, and each award's `AwardedPrices`.
 
-
-def _lump_sums(
-    records: Records, rows: NDArray[np.void], lump: Flags
-) -> Iterator[tuple[int, str, float, float]]:
-    """The day, the project, and the agreed and estimated amounts. An unknown estimate is 0."""
-    at = np.flatnonzero(lump & ~np.isnan(rows["price"]))
-    quantity = np.nan_to_num(rows["quantity"][at], nan=1)
-    agreed, estimated = (np.nan_to_num(quantity * rows[name][at]).tolist() for name in ("price", "estimate"))
-    projects = (plain(records.columns["project"][place]) for place in at.tolist())
-    return zip(rows["day"][at].tolist(), projects, agreed, estimated, strict=True)
-
-
-def _read_all(files: Mapping[str, bytes]) -> Iterator[tuple[str, Records]]:
-    """Line breaks are counted first, so that a text file past the limit is refused without being read."""
+    Raises `InputError` only past the limits. A file that is unclear is left out, with a question.
+    """
+    notes = read_notes(files)
+    read: dict[str, PriceFile] = {}
     size, count = sum(map(len, files.values())), 0
-    for file, data in files.items():
+    for file, data in sorted(files.items()):
+        if is_note(file) or file in notes.in_doubt or (costs := notes.about(file)).ignore:
+            continue
+        # Line breaks are counted first, so that a text file past the limit is refused without being read.
         if size <= MAX_BYTES and count + data.count(b"\n") <= MAX_ROWS + 1:
-            records = read_records(
-                file, data, words()["columns"], _REQUIRED, _NUMBERS, ("date",), _UNREADABLE
-            )
-            if (count := count + len(records.rows)) <= MAX_ROWS:
-                yield file, records
+            key = digest(file, data, costs.model_dump_json())
+            read[file] = keep(key, partial(_read, file, data, costs))
+            if (count := count + len(read[file].rows)) <= MAX_ROWS:
                 continue
         limits = f"the limits are {MAX_ROWS:,} rows and {MAX_BYTES:,} bytes in all"
         raise InputError(f"the price history is too large: {limits}", "Remove the oldest years.", file=file)
+    questions = (*notes.questions, *filter(None, (each.question for each in read.values())))
+    history = _joined(_each_contract_once(dict(sorted(read.items()))), notes.matches)
+    return replace(history, questions=questions, notices=(*history.notices, *_on_dates(read)))
 
 
-def _numbers(records: Records) -> NDArray[np.void]:
-    rows = np.zeros(len(records.rows), _ROW)
-    rows["row"] = records.rows
-    rows["day"] = [day.toordinal() if isinstance(day, date) else 0 for day in records.columns["date"]]
-    for name in _NUMBERS:
-        values = np.array(records.columns.get(name, np.nan), float)
-        rows[name] = np.where(values > 1e-12, values, np.nan)
-    return rows
+def _read(file: str, data: bytes, costs: PriceInstructions) -> PriceFile:
+    if file.startswith(AWARDS) and data.startswith(b"{"):
+        return award_file(file, AwardedPrices.model_validate_json(data))
+    return read_price_file(file, data, costs)[0]
 
 
-def _unusable(records: Records, rows: NDArray[np.void]) -> list[tuple[str, bool, Flags]]:
-    """Each reason to leave a row out, whether it is a fault in the file, and the rows that it holds for."""
-    units, descriptions = records.columns["unit"], records.columns["description"]
-    lump = {unit: is_lump_sum(unit, 0) for unit in set(units)}
-    unmeasured = ~np.fromiter(map(bool, units), bool) & (rows["quantity"] == 1)
-    named = {text: bool(wording(text)) for text in set(descriptions)}
-    return [
-        (_IS_LUMP_SUM, False, np.fromiter(map(lump.get, units), bool) | unmeasured),
-        ("has no price above zero", True, np.isnan(rows["price"])),
-        ("has no quantity above zero", True, np.isnan(rows["quantity"])),
-        ("has no description", True, ~np.fromiter(map(named.get, descriptions), bool)),
-        ("has no date", True, rows["day"] == 0),
-    ]
+def _on_dates(files: Mapping[str, PriceFile]) -> Iterator[Notice]:
+    if titled := sum(each.dated_by_title for each in files.values()):
+        yield Notice(
+            message=f"For {counted(titled, 'bid tab')} the date is taken from the title, where it may be the "
+            "day of saving. `savefold inspect shared/prices` shows each date, and how to correct it."
+        )
 
 
-def _notice(file: str, remark: str, rows: Ints) -> Notice:
-    more = f", and {counted(rows.size - 1, 'other row')} like it" if rows.size > 1 else ""
-    return Notice(message=f"{file}: row {rows[0]} {remark}{more}.", file=file)
+def _each_contract_once(files: dict[str, PriceFile]) -> dict[str, PriceFile]:
+    """An award goes before a tab of the same contract, and a tab before a list that has it."""
+    awarded: set[int] = set()
+    dated: set[tuple[int, int]] = set()
+    for name in sorted(files, key=lambda name: ("award", "tab", "plain").index(files[name].kind)):
+        file, contracts = files[name], files[name].contracts[["mark", "day", "lines"]].tolist()
+        again = [(mark, day) in dated or mark in awarded for mark, day, _ in contracts]
+        if any(again):
+            gone = contract_keys(file.contracts[again])
+            rows, lump_sums = (x[~np.isin(contract_keys(x), gone)] for x in (file.rows, file.lump_sums))
+            left_out = {**file.left_out, "repeats another row": len(file.rows) - len(rows)}
+            rest = file.contracts[~np.array(again)]
+            files[name] = replace(file, rows=rows, lump_sums=lump_sums, contracts=rest, left_out=left_out)
+        if file.kind != "plain":
+            dated |= {(mark, day) for mark, day, _ in contracts}
+        if file.kind == "award":
+            awarded |= {mark for mark, _, lines in contracts if lines >= _TELLING_LINES}
+    return files
 
 
-def _numbered(values: Sequence[Hashable], key: Callable[[Any], K]) -> tuple[list[K], Ints]:
-    """The distinct keys in order, and each value's place among them."""
-    keys = {value: key(value) for value in set(values)}
-    distinct = sorted(set(keys.values()))
-    place = {each: at for at, each in enumerate(distinct)}
-    places = {value: place[each] for value, each in keys.items()}
-    return distinct, np.fromiter(map(places.get, values), np.intp, len(values))
-
-
-def _codes(texts: Mapping[str, list[str]], projects: Ints) -> Mapping[tuple[str, str], str]:
-    uses = zip(texts["code"], texts["unit"], texts["description"], projects.tolist(), strict=True)
-    return item_codes(
-        (plain(code), normal_unit(unit), wording(text), project) for code, unit, text, project in uses if code
+def _joined(files: Mapping[str, PriceFile], matches: Matches) -> History:
+    names = [name for file in files.values() for name in file.projects]
+    spellings = [spelling for file in files.values() for spelling in file.spellings]
+    rows, lump_sums = (_stacked(files.values(), part) for part in ("rows", "lump_sums"))
+    projects, rows["project"] = _numbered(rows["project_name"], lambda at: plain(names[at]))
+    codes = _codes(spellings, rows)
+    items, rows["item"] = _numbered(rows["spelling"], lambda at: _item(spellings[at], codes, matches))
+    left_out = sum((Counter(file.left_out) for file in files.values()), Counter[str]())
+    order = _ordered_once(rows)
+    left_out += {"repeats another row": len(rows) - order.size}
+    places = {name: at for at, name in enumerate(projects)}
+    return History(
+        rows=rows[order],
+        lump_sums=_whole_amounts(
+            lump_sums, np.array([places.get(plain(name), -1) for name in names], np.intp)
+        ),
+        items=items,
+        projects=places,
+        codes=codes,
+        matches=matches,
+        files=list(files),
+        project_names=names,
+        spellings=spellings,
+        titles=[(plain(name), title) for x in files.values() for title in x.titles for name in x.projects],
+        marks={
+            mark: file.projects[project]
+            for file in files.values()
+            for mark, project, lines in file.contracts[["mark", "project", "lines"]].tolist()
+            if lines >= _TELLING_LINES
+        },
+        left_out=dict(left_out),
+        notices=tuple(notice for file in files.values() for notice in file.notices),
     )
 
 
-def _item(cells: tuple[str, str, str, str], codes: Mapping[tuple[str, str], str]) -> Item:
-    text, unit = wording(cells[0]), normal_unit(cells[1])
-    code, currency = plain(cells[2]), plain(cells[3]).strip(".")
+def _stacked(files: Collection[PriceFile], part: str) -> NDArray[np.void]:
+    rows = np.zeros(sum(len(getattr(file, part)) for file in files), _ROW)
+    start = names = spellings = 0
+    for at, file in enumerate(files):
+        own = getattr(file, part)
+        block = rows[start : start + len(own)]
+        for name in ("day", "row", *NUMBERS):
+            block[name] = own[name]
+        block["file"], block["project_name"] = at, own["project"] + names
+        block["spelling"] = own["spelling"] + spellings
+        start, names, spellings = (
+            start + len(own),
+            names + len(file.projects),
+            spellings + len(file.spellings),
+        )
+    return rows
+
+
+def _whole_amounts(rows: NDArray[np.void], project_of_name: Ints) -> NDArray[np.void]:
+    """Each once, for the projects that have unit prices too."""
+    whole, quantity = np.zeros(len(rows), _LUMP_SUM), np.nan_to_num(rows["quantity"], nan=1)
+    whole["day"], whole["project"] = rows["day"], project_of_name[rows["project_name"]]
+    whole["price"], whole["estimate"] = (
+        np.nan_to_num(quantity * rows[name]) for name in ("price", "estimate")
+    )
+    whole = np.array(sorted(set(whole[whole["project"] >= 0].tolist())), _LUMP_SUM)
+    whole["estimate"][whole["estimate"] == 0] = np.nan
+    return whole
+
+
+def _numbered(places: Ints, key: Callable[[int], K]) -> tuple[list[K], Ints]:
+    """The distinct keys of these places in order, and each one's position among them."""
+    counts = np.bincount(places)
+    keys = {at: key(at) for at in np.flatnonzero(counts).tolist()}
+    position = {each: at for at, each in enumerate(sorted(set(keys.values())))}
+    positions = np.zeros(counts.size, np.intp)
+    positions[list(keys)] = [position[each] for each in keys.values()]
+    return list(position), positions[places]
+
+
+def _codes(spellings: Sequence[Spelling], rows: NDArray[np.void]) -> Mapping[tuple[str, str], str]:
+    coded = np.array([bool(each.code) for each in spellings], bool)[rows["spelling"]]
+    if not coded.any():
+        return {}
+    uses, use = numbered((plain(x.code), normal_unit(x.unit), wording(x.description)) for x in spellings)
+    codes, code = numbered(each[0] for each in uses)
+    use, project = use[rows["spelling"][coded]], rows["project"][coded]
+    by_use, by_code = (np.bincount(np.unique(x << 32 | project) >> 32).tolist() for x in (use, code[use]))
+    return item_codes(
+        {uses[at]: count for at, count in enumerate(by_use) if count},
+        {codes[at] for at, count in enumerate(by_code) if count > 1},
+    )
+
+
+def _item(spelling: Spelling, codes: Mapping[tuple[str, str], str], matches: Matches) -> Item:
+    text, unit = wording(spelling.description), normal_unit(spelling.unit)
+    code, currency = plain(spelling.code), plain(spelling.currency).strip(".")
     if (usual := codes.get((code, unit))) and may_share_code(code, usual, text):
         text = usual
+    if matched := matches.get((text, unit)):
+        text = matched.wording
     sign = (money_word(currency) or (None,))[0]
     return Item(text, unit, (currency_code(sign) or "") if sign else currency.upper())
 
 
-def _ordered_once(rows: NDArray[np.void]) -> NDArray[np.void]:
-    """In an order that the files' own order does not affect. A copied file or row counts once."""
-    keys = [rows["price"], rows["quantity"], rows["project"], -rows["day"], rows["item"]]
-    order = np.lexsort([rows["estimate"], *keys])
-    fresh = np.zeros(len(rows), bool)
-    fresh[:1] = True
-    for key in keys:
-        fresh[1:] |= np.diff(key[order]) != 0
-    return rows[order[fresh]]
+def _ordered_once(rows: NDArray[np.void]) -> Ints:
+    """An order that the files' own order does not affect. A copied file or row counts once."""
+    if not len(rows):
+        return np.empty(0, np.intp)
+    contract = np.unique(-rows["day"] << 32 | rows["project"], return_inverse=True)[1]
+    key = rows["item"] << 32 | contract
+    order = np.argsort(key)
+    same = np.diff(key[order]) == 0
+    # Few items stand twice in a contract, so only those are sorted by their figures.
+    tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
+    at = order[tied]
+    order[tied] = at[
+        np.lexsort([at, *(rows[name][at] for name in ("estimate", "price", "quantity")), key[at]])
+    ]
+    for name in ("price", "quantity"):
+        same &= np.diff(rows[name][order]) == 0
+    return np.asarray(order[np.append(True, ~same)])

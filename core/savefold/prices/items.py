@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Mapping
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -31,9 +31,17 @@ class Item(NamedTuple):
 
 @lru_cache(maxsize=1 << 15)
 def wording(description: str) -> str:
-    """Every word, size and sign in its order, without case, spacing and punctuation."""
+    """Every word, size and sign in its order, without case, spacing, punctuation and cross-references."""
     text = re.sub(words()["place_remark"], "", plain(description))
+    text = re.sub(words()["specification"], " ", text).strip() or text
     return " ".join(_TOKEN.findall(_DECIMAL_COMMA.sub(".", text)))
+
+
+def sizes_in(text: str) -> list[str]:
+    """The sizes and classes in a `wording`."""
+    tokens = text.split()
+    pairs = zip(["", *tokens], tokens, strict=False)
+    return sorted(token for before, token in pairs if token[-1].isdigit() or before in words()["classes"])
 
 
 def is_lump_sum(unit: str, quantity: float) -> bool:
@@ -55,19 +63,20 @@ def _sizes(tokens: set[str]) -> bool:
     return any(token[-1].isdigit() for token in tokens)
 
 
-def item_codes(uses: Iterable[tuple[str, str, str, int]]) -> Mapping[tuple[str, str], str]:
-    """The usual wording of each (code, unit) that identifies an item, from (code, unit, wording, project).
+def item_codes(
+    uses: Mapping[tuple[str, str, str], int], in_several: Container[str]
+) -> Mapping[tuple[str, str], str]:
+    """The usual wording of each (code, unit) that identifies an item.
 
-    A code does so if several projects use it for much the same thing, and if most codes behave like that.
+    `uses` counts the projects of each (code, unit, wording). A code identifies an item if it is `in_several`
+    projects for much the same thing, and if most codes behave like that.
     """
     by_code: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
-    projects: defaultdict[str, set[int]] = defaultdict(set)
-    for code, unit, text, project in set(uses):
-        by_code[code][unit, text] += 1
-        projects[code].add(project)
+    for (code, unit, text), projects in uses.items():
+        by_code[code][unit, text] = projects
     found, agreeing, shared = {}, 0, 0
     for code, seen in by_code.items():
-        if len(projects[code]) > 1:
+        if code in in_several:
             unit, usual = max(seen, key=lambda use: (seen[use], use))
             alike = sum(n for use, n in seen.items() if use[0] == unit and _alike(code, usual, use[1]))
             shared += seen.total()

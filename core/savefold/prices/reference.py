@@ -12,7 +12,7 @@ from savefold.bundle.read import Bundle
 from savefold.common.text import plain
 from savefold.prices.comparables import LinesToCompare
 from savefold.prices.forecaster import BATCH, Forecaster, Forecasts
-from savefold.prices.history import Floats, History, is_among, name_words, read_history
+from savefold.prices.history import Floats, History, Keeper, is_among, keep_nothing, name_words, read_history
 from savefold.prices.items import is_lump_sum, may_share_code, wording, words
 from savefold.prices.model import FEWEST, jobs
 from savefold.tables.units import normal_unit
@@ -60,15 +60,15 @@ class _Project(NamedTuple):
 
 
 class PriceReference:
-    def __init__(self, history: History | None = None) -> None:
-        self.history = history = history or History()
+    def __init__(self, fitted: Forecaster | None = None) -> None:
+        self._forecaster = fitted or Forecaster(History())
+        self.history = history = self._forecaster.history
         self.size = len(history.rows)
         self._rows_of_item = np.bincount(history.rows["item"], minlength=len(history.items)).tolist()
         self._rows_of_project = np.bincount(history.rows["project"], minlength=len(history.projects))
         self._items: dict[tuple[str, str], dict[str, int]] = {}
         for at, item in enumerate(history.items):
             self._items.setdefault((item.wording, item.unit), {})[item.currency] = at
-        self._forecaster = Forecaster(history)
         self._latest: _Project | None = None
         self._without = lru_cache(maxsize=2)(self._fit_without)
         self._places = lru_cache(maxsize=None)(self._places_of)
@@ -84,10 +84,14 @@ class PriceReference:
 
     def _places_of(self, name: str) -> frozenset[int]:
         words = {name_words(name)} - {""}
-        return frozenset(place for known, place in self.history.projects.items() if is_among(known, words))
+        places = self.history.projects
+        names = (*((known, known) for known in places), *self.history.titles)
+        return frozenset(places[known] for known, text in names if known in places and is_among(text, words))
 
     def _reference_without(self, places: frozenset[int]) -> "PriceReference":
-        return PriceReference(self.history.where(~np.isin(self.history.rows["project"], list(places))))
+        return PriceReference(
+            Forecaster(self.history.where(~np.isin(self.history.rows["project"], list(places))))
+        )
 
     def limit(self, bundle: Bundle, baseline: Baseline, kind: str, line: Line, lever: str) -> float | None:
         """The most that a measure of this kind may take off a line's price. None without comparables."""
@@ -136,7 +140,7 @@ class PriceReference:
 
     def _item(self, text: str, unit: str, currency: str | None) -> int:
         """In the same currency, or else where one side states none and the choice is plain."""
-        known = self._items.get((text, unit), {})
+        known = self._items.get((self.history.usual(text, unit), unit), {})
         same = known.get(currency or "", -1)
         if not known or (same >= 0 and self._rows_of_item[same] >= FEWEST):
             return same
@@ -172,6 +176,10 @@ def is_contracted(bundle: Bundle, line: Line) -> bool:
     return bundle.project.stage == "contracted" or any(stage in words()["contracted"] for stage in stages)
 
 
+def fit_prices(files: Mapping[str, bytes], keep: Keeper = keep_nothing) -> Forecaster:
+    return Forecaster(read_history(files, keep))
+
+
 def load_prices(files: Mapping[str, bytes]) -> PriceReference:
-    """`files` holds the histories by their path in the workspace. Raises `InputError`."""
-    return PriceReference(read_history(files))
+    """`files` is as for `read_history`."""
+    return PriceReference(fit_prices(files))

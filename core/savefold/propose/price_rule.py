@@ -14,9 +14,11 @@ from savefold.common.problems import Notice
 from savefold.common.values import Range
 from savefold.common.words import counted, money, percent
 from savefold.prices.forecaster import UNLIKE
+from savefold.prices.items import wording
 from savefold.prices.model import FEWEST
 from savefold.prices.reference import KIND, Forecast, PricedLine, PriceReference, is_contracted
 from savefold.propose.offers import NearMiss, Offers
+from savefold.tables.units import normal_unit
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import MAX_GROWTH, Candidate, Citation, Effect, Measure
 
@@ -29,8 +31,9 @@ _FEW_OUTCOMES = 100
 
 def propose_by_price(evidence: ProjectEvidence, prices: PriceReference, minimum: float) -> Offers:
     bundle, currency = evidence.bundle, evidence.baseline.currency
+    left_out = _files_left_out(prices)
     if not prices.size or KIND in bundle.project.muted:
-        return Offers(notices=() if prices.size else prices.history.notices)
+        return Offers(notices=() if prices.size else (*left_out, *prices.history.notices))
     asked = (prices.query(line, currency) for line in evidence.baseline.lines if line.cost >= minimum)
     queries = {query.line.id: query for query in asked if query}
     candidates, misses, used = [], [], []
@@ -48,8 +51,20 @@ def propose_by_price(evidence: ProjectEvidence, prices: PriceReference, minimum:
     return Offers(
         candidates=tuple(candidates),
         near_misses=(*largest, *_without_history(list(queries.values()), evidence, minimum)),
-        notices=(*_currency_notices(used, prices, currency), *(prices.history.notices if used else ())),
+        notices=(
+            *left_out,
+            *_currency_notices(used, prices, currency),
+            *(prices.history.notices if used else ()),
+        ),
     )
+
+
+def _files_left_out(prices: PriceReference) -> tuple[Notice, ...]:
+    """Without their names, which may tell of another project."""
+    if not (count := len(prices.history.questions)):
+        return ()
+    message = f"The price history has {counted(count, 'open question')}, and goes without the files in doubt."
+    return (Notice(message=f"{message} `savefold inspect shared/prices` shows how to answer."),)
 
 
 def _title(line: Line) -> str:
@@ -160,6 +175,9 @@ def _comparables(forecast: Forecast, rows: NDArray[np.void]) -> str:
     prices, quantities, days = (sorted(rows[name].tolist()) for name in ("price", "quantity", "day"))
     first, last = date.fromordinal(days[0]), date.fromordinal(days[-1])
     same = f"item code ({forecast.query.line.code})" if forecast.query.by_code else "description"
+    key = wording(forecast.query.line.description), normal_unit(forecast.query.line.unit)
+    if matched := forecast.forecaster.history.matches.get(key):
+        same = f"item (as matched in {matched.file})"
     opening = (
         f"The same {same} and unit has {counted(len(prices), 'agreed price')} from "
         f"{counted(len(set(rows['project'].tolist())), 'other project')}, "
@@ -217,12 +235,14 @@ def _reduction(forecast: Forecast) -> str:
 
 def citations(forecast: Forecast) -> tuple[Citation, ...]:
     history, cited = forecast.forecaster.history, forecast.batch.cited[forecast.at]
-    names = ["file", "row", "project_name", "day", "quantity", "price", "description", "unit"]
+    names = ["file", "row", "project_name", "day", "quantity", "price", "spelling"]
     rows = history.rows[names][cited[cited >= 0]].tolist()
     found = []
-    for file, row, project, ordinal, quantity, price, text, unit in rows:
-        day = date.fromordinal(ordinal).isoformat()
+    for file, row, name, ordinal, quantity, price, spelling in rows:
+        day, project = date.fromordinal(ordinal).isoformat(), history.project_names[name]
+        text, unit, _, _, sheet = history.spellings[spelling]
         quote = f"{text}: {_quantity(quantity)} {unit or 'units'} at {_price(price)}, {project}, {day}"
+        quote += f" (sheet {sheet})" if sheet else ""
         found.append(
             Citation(
                 kind="price",

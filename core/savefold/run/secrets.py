@@ -8,7 +8,7 @@ from functools import cached_property
 from savefold.bundle.names import ARCHIVE
 from savefold.decide.proposal import Proposal
 from savefold.learn.lessons import Lesson
-from savefold.prices.history import is_among, name_words
+from savefold.prices.history import AWARDS, is_among, name_words
 from savefold.run.outcome import Outcome
 
 WITHHELD = "Withheld, because it draws on a project that is confidential."
@@ -37,9 +37,10 @@ class Secrets:
         return is_among(name, self._words)
 
     def names_file(self, path: str) -> bool:
-        """A price file is often named after its project."""
-        words = f" {name_words(path.removeprefix('shared/prices/').rpartition('.')[0])} "
-        return path.startswith("shared/prices/") and any(f" {name} " in words for name in self._words)
+        """A price file is often named after its project, and an award lies in its project's folder."""
+        within = path.removeprefix("shared/prices/").removeprefix(AWARDS)
+        words = f" {name_words(within.rpartition('.')[0])} "
+        return within != path and any(f" {name} " in words for name in self._words)
 
     def quoted_in(self, text: str) -> bool:
         """Whether it tells of one of their verdicts, in plain text or in JSON."""

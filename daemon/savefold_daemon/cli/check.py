@@ -22,10 +22,12 @@ from savefold_daemon.workspace import SETTINGS_FILE, Workspace
 
 def shared_data(workspace: Workspace, settings: Settings) -> str:
     files = reference_data.read(workspace.root)
-    histories = sum(name.startswith("shared/prices/") for name in files)
+    histories = sum(name.startswith("shared/prices/") and not name.lower().endswith(".md") for name in files)
     catalogue, prices = reference_data.parse(files)
     kinds = counted(len(catalogue.kinds), "catalogue kind")
     found = f"{kinds}, {counted(histories, 'price history', 'price histories')}."
+    if asked := " ".join(question.message for question in prices.history.questions):
+        raise InputError(f"{found} {asked}", "`savefold inspect shared/prices` shows the candidates.")
     return " ".join((found, *(notice.message for notice in prices.history.notices)))
 
 

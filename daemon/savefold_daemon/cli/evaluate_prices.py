@@ -40,9 +40,11 @@ def prices(
         minimum: The smallest saving to propose. By default minimum_saving, or 0.1% of each project.
     """
     history = read_history(_files(file, root))
+    if history.questions and not len(history.rows):
+        raise InputError(history.questions[0].message)
     minimum = config.load(root)[1].minimum_saving if minimum is None else minimum
     result = replay(history, minimum)
-    notices = [notice.message for notice in history.notices]
+    notices = [each.message for each in history.questions] + [each.message for each in history.notices]
     if not result.estimates:
         notices.append(
             "No row has an `estimate`, so there is no saving to score, and the forecasts are uncalibrated. "

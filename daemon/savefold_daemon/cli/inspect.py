@@ -13,10 +13,10 @@ from savefold.baseline.series.breakdown import breakdowns, by_month
 from savefold.bundle.data import ReadingInstructions
 from savefold.bundle.read import Bundle, read_bundle
 from savefold.common.errors import InputError
-from savefold.common.problems import Question
 from savefold.common.words import counted
 from savefold.library import read_lines
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
+from savefold_daemon.cli.questions import print_question
 from savefold_daemon.fs import folders
 from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR
 
@@ -27,12 +27,18 @@ _MOST_ROWS = 2_000
 
 
 def inspect(path: Path, *, root: Root = HERE, json: Json = False) -> int:
-    """Show how a bundle or one cost file is read.
+    """Show how a bundle, one cost file or a bid tab is read.
 
     Args:
-        path: A bundle's folder, a project's name in the workspace, or one file.
+        path: A bundle's folder, a project's name in the workspace, one file, or shared/prices.
     """
     path = next((each for each in (path, root / path, root / "bundles" / path) if each.exists()), path)
+    for folder in (whole := path.resolve(), *whole.parents) if path.exists() else ():
+        is_award = folder.name.casefold() == "award" and "bundles" in folder.parts[-4:-2]
+        if is_award or folder.parts[-2:] == ("shared", "prices"):
+            from savefold_daemon.cli.inspect_prices import inspect_prices
+
+            return inspect_prices(folder, whole, is_award, json)
     bundle, baseline = read_lines(_bundle(path), *_remembered(root, path.resolve()))
     if json:
         print_json(baseline_report(bundle, baseline))
@@ -116,7 +122,7 @@ def _show(bundle: Bundle, baseline: Baseline) -> None:
     for notice in (*bundle.notices, *baseline.notices):
         say(f"Notice: {notice.message}")
     for question in (*bundle.questions, *baseline.questions):
-        _show_question(question)
+        print_question(question)
 
 
 def _show_spend(baseline: Baseline) -> None:
@@ -193,15 +199,3 @@ def _show_rows(title: str, lines: Sequence[Line], accounts: Sequence[Account]) -
         print_table((">Row", "Left out as", "Text", ">Amount"), left[:_MOST_ROWS])
     if max(len(lines), len(left)) > _MOST_ROWS:
         say(f"Only the first {_MOST_ROWS:,} rows are shown. --json has them all.\n")
-
-
-def _show_question(question: Question) -> None:
-    say(f"\nQuestion: {question.message}")
-    for place, choice in enumerate(question.candidates, 1):
-        figures = (
-            f": {exact(choice.total)} in {counted(choice.line_count or 0, 'line')}"
-            if choice.total is not None
-            else ""
-        )
-        # The concept is not indented, so that it can be pasted as it stands.
-        say(f"\n{place}. {choice.label}{figures}\n\n{choice.concept.rstrip()}")

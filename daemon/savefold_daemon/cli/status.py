@@ -102,6 +102,10 @@ def _print_rest(state: dict[str, Any]) -> None:
         say(f"Waiting for {who}: {what}.")
     for refused in state["refused_files"][:_ROWS]:
         say(f"Refused: inbox/{refused['file']}: {refused['reason']}")
+    for question in state["price_questions"][:_ROWS]:
+        say(f"Question: {question['message']}")
+    if state["price_questions"]:
+        say("`savefold inspect shared/prices` shows the candidates.")
     say(f"Model spend: {spend['usd_today']:.2f} USD today, {spend['usd_total']:.2f} USD in all.")
     last = f"Last pass: {health['last_pass']}." if health["last_pass"] else "No pass yet."
     say(f"Health: {health['state']}. The daemon is {'' if health['running'] else 'not '}running. {last}")

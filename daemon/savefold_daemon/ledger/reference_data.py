@@ -1,7 +1,7 @@
 """The shared data that runs use: the catalogue and the price histories.
 
-It is adopted into the ledger once it has been found readable. Runs read it from there, so a half-saved or
-broken file changes nothing, and a replay has the very bytes that the run had.
+It is adopted into the ledger, with the projects' awards. Runs read it from there, so a half-saved file or a
+broken catalogue changes nothing, and a replay has the very bytes that the run had.
 """
 
 import json
@@ -9,15 +9,18 @@ import os
 import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from savefold.common.errors import InputError
 from savefold_daemon.fs import folders
+from savefold_daemon.ledger import awards
 from savefold_daemon.ledger.database import Blobs, Db, blob, has_blob, note, set_note, sha256, transaction
+from savefold_daemon.ledger.fitted import FittedStore
 from savefold_daemon.workspace import BUILT_IN
 
 if TYPE_CHECKING:
     from savefold.catalogue.kinds import Catalogue
+    from savefold.prices.history import Keeper
     from savefold.prices.reference import PriceReference
 
 _BUILT_IN, _CATALOGUE, _PRICES = "built-in/", "shared/catalogue/", "shared/prices/"
@@ -41,8 +44,7 @@ def entries(root: Path | None) -> Iterator[tuple[str, Path, os.stat_result]]:
             if stat.S_ISDIR(status.st_mode):
                 cure = "Give savefold's account permission, or move it away."
                 raise InputError("the folder cannot be read", cure, file=prefix + name)
-            is_note = name.lower().endswith(".md")
-            if not is_note and (prefix == _PRICES or name.lower().endswith((".yaml", ".yml"))):
+            if prefix == _PRICES or name.lower().endswith((".yaml", ".yml")):
                 yield prefix + name, folder / name, (folder / name).stat()
 
 
@@ -59,43 +61,93 @@ def read(root: Path | None) -> dict[str, bytes]:
 
 
 def parse(files: Mapping[str, bytes]) -> Shared:
+    from savefold.prices.history import keep_nothing
+
+    return _parse({name: sha256(data) for name, data in files.items()}, files.__getitem__, keep_nothing)
+
+
+def is_price_file(name: str) -> bool:
+    return name.startswith((_PRICES, awards.PREFIX))
+
+
+def _parse(digests: Mapping[str, str], content: Callable[[str], bytes], keep: "Keeper") -> Shared:
+    """A history that has been fitted before is loaded without a look at its files."""
     from savefold.catalogue.kinds import load_catalogue
-    from savefold.prices.reference import load_prices
+    from savefold.prices.reference import PriceReference, fit_prices
 
     def layer(prefix: str) -> dict[str, bytes]:
         return {
-            name.removeprefix(prefix): data for name, data in sorted(files.items()) if name.startswith(prefix)
+            name.removeprefix(prefix): content(name) for name in sorted(digests) if name.startswith(prefix)
         }
 
-    histories = {_PRICES + name: data for name, data in layer(_PRICES).items()}
-    return Shared(load_catalogue(layer(_BUILT_IN), layer(_CATALOGUE)), load_prices(histories))
+    catalogue = load_catalogue(layer(_BUILT_IN), layer(_CATALOGUE))
+    if not (histories := {name: digests[name] for name in sorted(digests) if is_price_file(name)}):
+        return Shared(catalogue, PriceReference())
+    fitted = keep(
+        json.dumps(histories), lambda: fit_prices({name: content(name) for name in histories}, keep)
+    )
+    return Shared(catalogue, PriceReference(fitted))
 
 
 _parsed: dict[str, Shared] = {}
 
 
-def _parse_once(digest: str, files: Mapping[str, bytes]) -> None:
-    if digest not in _parsed:
-        shared = parse(files)
-        _parsed.clear()
-        _parsed[digest] = shared
+def _parse_anew(
+    digest: str, digests: Mapping[str, str], content: Callable[[str], bytes], store: FittedStore
+) -> Shared:
+    _parsed.clear()  # First, so that two large histories are never held at once.
+    _parsed[digest] = _parse(digests, content, store)
+    return _parsed[digest]
+
+
+def _listing(digests: Mapping[str, str]) -> str:
+    return json.dumps(digests, sort_keys=True)
+
+
+def _fit(
+    db: Db, digests: dict[str, str], files: Mapping[str, bytes], earlier: Mapping[str, str]
+) -> list[dict[str, Any]]:
+    """Returns the questions. A price file that has been spoilt gets its earlier digest back in `digests`."""
+    store = FittedStore(db, saving=True)
+
+    def questions() -> dict[str, dict[str, Any]]:
+        def content(name: str) -> bytes:
+            return blob(db, digests[name]) if name in spoilt else files[name]
+
+        history = _parse_anew(sha256(_listing(digests).encode()), digests, content, store).prices.history
+        return {each.file: each.model_dump() | {"left_out": True} for each in history.questions}
+
+    sound = earlier.keys() - {each["file"] for each in price_questions(db) if each["left_out"]}
+    spoilt: set[str] = set()
+    asked = questions()
+    if spoilt := {name for name in asked.keys() & sound if digests[name] != earlier[name]}:
+        digests |= {name: earlier[name] for name in spoilt}
+        asked = {name: asked[name] | {"left_out": False} for name in sorted(spoilt)} | questions()
+    store.drop_others()
+    return list(asked.values())
 
 
 def adopt(db: Db, root: Path, confirm: Callable[[], None] = lambda: None) -> None:
-    """Raises `InputError`, and leaves the earlier data in use, if a file cannot be read.
+    """Raises `InputError`, and leaves the earlier data in use, if the catalogue or a limit is broken.
 
     `confirm` is called once the files are read, and raises if they cannot be believed.
     """
     seen, files, blobs = stamp(root), read(root), Blobs(db)
     confirm()
-    listed = json.dumps({name: sha256(data) for name, data in files.items()}, sort_keys=True)
-    digest = sha256(listed.encode())
-    if digest != adopted(db).digest:
-        _parse_once(digest, files)
-        for content in (listed.encode(), *files.values()):
-            blobs.add(content)
+    files |= (awarded := awards.shared(db))
+    digests = {name: sha256(data) for name, data in files.items()}
+    earlier = manifest(db, adopted(db).digest) if adopted(db).digest else {}
+    digest, questions = adopted(db).digest, [each for each in price_questions(db) if each["left_out"]]
+    if digests != earlier:
+        questions = _fit(db, digests, files, earlier)
+        digest = blobs.add(_listing(digests))
+        # What the adopted data holds is never pruned, so it need not be packed again.
+        for name in (name for name in files if digests[name] != earlier.get(name)):
+            blobs.add(files[name], digests[name])
     with transaction(db):
         blobs.save()
+        set_note(db, "price_questions", questions)
+        seen = seen if awards.shared(db) == awarded else ""
         before = adopted(db).digest
         set_note(db, "shared", [digest, seen])
         if before and before != digest:
@@ -137,6 +189,13 @@ def adopted_file(db: Db, name: str) -> bytes | None:
 
 
 def load(db: Db, digest: str) -> Shared:
-    if digest not in _parsed:
-        _parse_once(digest, {name: blob(db, content) for name, content in manifest(db, digest).items()})
-    return _parsed[digest]
+    if digest in _parsed:
+        return _parsed[digest]
+    digests = manifest(db, digest)
+    store = FittedStore(db, saving=digest == adopted(db).digest)
+    return _parse_anew(digest, digests, lambda name: blob(db, digests[name]), store)
+
+
+def price_questions(db: Db) -> list[dict[str, Any]]:
+    """About price files. One that is not `left_out` is still used as it was when it was last readable."""
+    return list(note(db, "price_questions", ()))

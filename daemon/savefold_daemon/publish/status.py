@@ -7,7 +7,7 @@ from typing import Any
 
 from savefold.common.words import counted
 from savefold_daemon.fs import mounts
-from savefold_daemon.ledger import folders, inbox, projects
+from savefold_daemon.ledger import folders, inbox, projects, reference_data
 from savefold_daemon.ledger.database import Db, note
 from savefold_daemon.ledger.spend import spend
 from savefold_daemon.publish.traces import missing_ledger
@@ -31,6 +31,7 @@ def status(db: Db, workspace: Workspace) -> dict[str, Any]:
         "proposals": proposals,
         "waiting_for": waiting,
         "refused_files": inbox.refused_files(db),
+        "price_questions": reference_data.price_questions(db),
         "spend": spend(db, workspace.clock.time()),
         "projects": summaries,
     }
@@ -48,6 +49,11 @@ def _health(db: Db, workspace: Workspace, summaries: list[dict[str, Any]]) -> di
         troubles.append(
             f"The disk of {workspace.state} is full, so the ledger takes nothing. Free some space."
         )
+    troubles += [
+        f"{each['file']} can no longer be read, so its earlier version stays in use."
+        for each in reference_data.price_questions(db)
+        if not each["left_out"]
+    ]
     remarks = list(saved.get("remarks", ()))
     for state in ("failed", "stopped"):
         found = [project for project in summaries if project["status"] == state]

@@ -127,10 +127,18 @@ def _around(grid: Grid) -> set[str]:
     last = [text_of(" ".join(map(str, row))) for row in grid.rows[-_FEW_ROWS:]]
     total = next((last[at] for at in mentions(last) if is_total(last[at])), "")
     for texts in (grid.titles, [total[:400]]):
-        named = (re.sub(r"(?<!\S)\W*[A-Z]?[a-z]{1,3}\W*(?!\S)", "", text).strip() for text in texts)
+        named = (
+            re.sub(r"(?<!\S)\W*[A-Z]?[a-z]{1,3}\W*(?!\S)", "", text).strip()
+            for text in map(_without_shouting, texts)
+        )
         if found := one_currency(set().union(*map(currencies_in, named))):
             return found if len(found) == 1 else set()
     return set()
+
+
+def _without_shouting(text: str) -> str:
+    """Amid a title in capitals, as in `NORTH RAMP RON PARKING`, a code is a word like the others."""
+    return re.sub(r"(?<=[A-Z]{3} )[A-Z]{3}(?= [A-Z]{3})(?! (?:THOUSAND|MILLION|EXCL|INCL))", "", text)
 
 
 def _signs(column: Column) -> Sequence[str]:

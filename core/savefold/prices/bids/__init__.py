@@ -1,0 +1,1 @@
+"""Bid tabs and priced bills as they are published: who bid what, and whose prices were agreed."""

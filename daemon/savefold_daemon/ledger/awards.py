@@ -1,0 +1,29 @@
+"""The prices that each project's award adds to the history."""
+
+from savefold_daemon.ledger.database import Db, note, set_note
+
+PREFIX = "bundles/"
+
+
+def record(db: Db, project: str, name: str, prices: str) -> bool:
+    """Within a transaction. No `prices`: it adds nothing. Returns whether the history must be made anew."""
+    key, entry = f"award of {project}", [name, prices] if prices else None
+    if note(db, key) == entry:
+        return False
+    if entry:
+        set_note(db, key, entry)
+    else:
+        db.execute("DELETE FROM notes WHERE key = ?", (key,))
+    if adopted := note(db, "shared"):
+        set_note(db, "shared", [adopted[0], ""])  # So the next scan adopts them, even after a crash.
+    return True
+
+
+def shared(db: Db) -> dict[str, bytes]:
+    """By the award's path in the workspace. That of a project that has since turned confidential is not."""
+    query = """
+        SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]')
+        FROM projects JOIN notes ON key = 'award of ' || name
+        WHERE name NOT IN (SELECT project FROM secret_names)
+    """
+    return {name: prices.encode() for name, prices in db.execute(query)}
