@@ -45,7 +45,7 @@ class Project(Data):
 
     currency: Currency | None = None
     recurs: Annotated[Per, AnyCase] = "once"
-    stage: Annotated[Literal["estimate", "contracted", "operating", "closed"], AnyCase] = "estimate"
+    stage: Annotated[Literal["estimate", "quoted", "contracted", "operating", "closed"], AnyCase] = "estimate"
     horizon_years: int = Field(10, ge=1, le=200)
     discount_rate: float = Field(0.03, ge=0, lt=1)
     uncertainty: float = Field(0.17, ge=0, le=2)

@@ -50,14 +50,14 @@ def _changed(proposal: Proposal, evidence: ProjectEvidence) -> Iterator[Flag]:
         figure = proposal.saving.p50 if proposal.approved_saving is None else proposal.approved_saving
         gone = sum(not (evidence.line_with(key) or evidence.series_line(key)) for key in proposal.line_keys)
         stands = (
-            f"The approved saving of {money(figure, currency)} stands and still counts. "
+            f"The approved {proposal.noun} of {money(figure, currency)} stands and still counts. "
             "Record the outcome with `realised`, or reject it if it no longer holds."
         )
         if gone == len(proposal.line_keys):
             yield Flag(kind="shrunk", message=f"Its lines are no longer in the cost files. {stands}")
         elif now < figure and currency in (None, evidence.baseline.currency):
             cause = f"Its lines have shrunk from {money(proposal.lines_cost)} to {money(now, currency)}"
-            yield Flag(kind="shrunk", message=f"{cause}, which is below the saving. {stands}")
+            yield Flag(kind="shrunk", message=f"{cause}, which is below the {proposal.noun}. {stands}")
         elif gone:
             cause = f"The cost files no longer have {gone} of its {len(proposal.line_keys)} lines."
             yield Flag(kind="shrunk", message=f"{cause} {stands}")

@@ -32,7 +32,7 @@ def _absent(proposal: Proposal, measured: float) -> Iterator[Flag]:
         )
         shown = f"{found} {'more' if measured < 0 else 'less'} is paid" if measured else "as much is paid"
         message = (
-            f"The saving of {expected} has not appeared: {shown}. It still counts as approved. "
+            f"The {proposal.noun} of {expected} has not appeared: {shown}. It still counts as approved. "
             "Ask whether the measure has been carried out, or record the outcome with `realised`."
         )
         yield Flag(kind="absent", message=message)

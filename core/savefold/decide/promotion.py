@@ -69,7 +69,7 @@ def recheck(seen: Proposal, today: CurrentProject) -> Proposal | Receipt:
     if again.likely_saving < seen.likely_saving - abs(seen.likely_saving) * (
         CLAIM_TOLERANCE + DRIFT * drifted
     ):
-        return Receipt("stale", f"A constraint now cuts its saving. {_JUDGE_AGAIN}")
+        return Receipt("stale", f"A constraint now cuts its {seen.noun}. {_JUDGE_AGAIN}")
     if (now := today.offered.get(seen.id) or _a_month_on(seen, today)) is None:
         return Receipt("stale", f"It has been withdrawn or replaced. {_JUDGE_AGAIN}")
     if now.gate == "block":
@@ -77,7 +77,7 @@ def recheck(seen: Proposal, today: CurrentProject) -> Proposal | Receipt:
         return Receipt(
             "refused", f"The policy gate blocked it. {reasons} Resolve that, then give a new verdict."
         )
-    gate = {name: getattr(now, name) for name in ("gate", "gate_reasons", "roles", "findings")}
+    gate = {name: getattr(now, name) for name in ("gate", "gate_reasons", "roles", "findings", "negotiable")}
     return seen.but(**gate) if drifted else seen.but(impacts=again.impacts, ceiling=again.ceiling, **gate)
 
 
@@ -101,7 +101,7 @@ def check_figure(verdict: Verdict, proposal: Proposal) -> Receipt | None:
         return None
     figure, most = money(verdict.saving, proposal.currency), money(proposal.ceiling, proposal.currency)
     return Receipt(
-        "refused", f"Your saving of {figure} is not between 0 and the ceiling of {most}. Correct it."
+        "refused", f"Your {proposal.noun} of {figure} is not between 0 and the ceiling of {most}. Correct it."
     )
 
 
@@ -110,7 +110,7 @@ def check_outcome(verdict: Verdict, proposal: Proposal) -> Receipt | None:
     saving, cost, measure = verdict.saving or 0, proposal.lines_cost, proposal.measure
     if saving > cost:
         return Receipt(
-            "refused", f"The saving is more than the {money(cost)} that its lines cost. Correct it."
+            "refused", f"The {proposal.noun} is more than the {money(cost)} that its lines cost. Correct it."
         )
     if -saving > (stake := cost + measure.value_lost + measure.implementation_cost.high):
         cause = f"The loss is more than the {money(stake)} that its lines and the measure cost together."
@@ -143,7 +143,7 @@ class Promotions:
         same = {self._by_claim.get(claim, position) for claim in proposal.claims} - {position}
         for other in () if position in self._promoted else (*sorted(same), *self._rivals[position]):
             if rival := self._promoted.get(other):
-                what = "The same saving" if other in same else "An alternative to it"
+                what = f"The same {other.noun}" if other in same else "An alternative to it"
                 cure = "To choose this one, reject that one and give this one a new verdict."
                 return Receipt(
                     "refused", f'{what} was approved already: "{rival.title}" ({rival.id}). {cure}'
@@ -190,6 +190,6 @@ def check_signatures(proposal: Proposal, signatures: Sequence[Signature], policy
         and count_people(signature.verdict.expert for signature in valid) < 2
     ):
         return Receipt(
-            "held", f"It saves more than {money(above or 0)}, so it waits for a second expert's approval."
+            "held", f"It comes to more than {money(above or 0)}, so it waits for a second expert's approval."
         )
     return None

@@ -3,8 +3,10 @@
 from datetime import date
 from typing import Literal
 
+from savefold.common.text import plain
 from savefold.common.values import Value
 from savefold.decide.verdict import Decision, Reason
+from savefold.prices.reference import KIND as PRICE_KIND
 from savefold.review.findings import Finding, GateDecision
 from savefold.validate.combine import at_figure
 from savefold.validate.result import ValidatedProposal
@@ -85,6 +87,8 @@ class Proposal(ValidatedProposal):
     measured: float | None = None
     """The saving that later bills or an award show. It counts once an expert confirms it as realised."""
     comparison: Comparison | None = None
+    negotiable: bool = False
+    """A price check on a price that a supplier asks or is paid, and not on an estimate."""
     today: "Proposal | None" = None
     """Where it is rejected or deferred and has changed since: the version that an expert can approve."""
 
@@ -97,6 +101,20 @@ class Proposal(ValidatedProposal):
         """Its standing, on the figures that an approval would promote."""
         standing = ("state", "state_reason", "verdicts", "until", "flags", "alternatives")
         return self.today.but(**{name: getattr(self, name) for name in standing}) if self.today else self
+
+    @property
+    def price_check(self) -> bool:
+        return plain(self.kind or "") == PRICE_KIND
+
+    @property
+    def headroom(self) -> bool:
+        """An estimate stands above what will probably be agreed. Nobody saves that, so it counts apart."""
+        return self.saving.per == "once" and not self.negotiable and self.price_check
+
+    @property
+    def noun(self) -> str:
+        """What its amount is called."""
+        return "headroom" if self.headroom else "saving"
 
     @property
     def suspicion(self) -> bool:

@@ -246,7 +246,8 @@ class _Case:
             amount = amounts({saving.per: saving.p50}, proposal.currency)
             where = f"written to bundles/{self._today.folder}/verdicts/{proposal.id}.md"
             where = "kept although the project's folder has been removed" if self._today.removed else where
-            message = f"Approved with a saving of {amount}, and {where}."
+            called = "headroom" if proposal.headroom else "a saving"
+            message = f"Approved with {called} of {amount}, and {where}."
             if counted_in:
                 earlier = ", ".join(sorted(set(counted_in.values())))
                 message += f" The totals count less, as lines that it shares with {earlier} count only there."
@@ -332,7 +333,7 @@ class _Case:
         out.tell(valid, Receipt("recorded", "Another outcome has replaced this one."))
         amount = money(last.verdict.saving or 0, last.seen.currency)
         if standing and standing.state == "approved":
-            out.tell([last], Receipt("recorded", f"The realised saving is {amount}."), teaches=True)
+            out.tell([last], Receipt("recorded", f"The realised {last.seen.noun} is {amount}."), teaches=True)
             out.standings[id] = standing.but(
                 state="realised",
                 realised_saving=last.verdict.saving,
@@ -347,7 +348,7 @@ def _disagreement(approval: ReceivedVerdict, objection: ReceivedVerdict) -> Rece
     """It names one verdict of each side, so that it stays short and the same however many join them."""
     sides = ", ".join(f"{entry.verdict.expert}: {entry.verdict.decision}" for entry in (approval, objection))
     if objection.seen.id != approval.seen.id:
-        sides += f" on {objection.seen.id}, which is about the same saving"
+        sides += f" on {objection.seen.id}, which is about the same {objection.seen.noun}"
     cure = "Nothing stands promoted until a newer verdict settles it."
     return Receipt("held", f"The verdicts disagree ({sides}). {cure}")
 

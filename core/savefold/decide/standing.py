@@ -53,10 +53,17 @@ def still_standing(decided: Sequence[Proposal], shown_before: Sequence[Proposal]
 
 
 def ranked(proposals: Sequence[Proposal]) -> list[Proposal]:
-    """By state, and then by chance of acceptance x net value. Suspicions follow the savings."""
+    """By state, and then by chance of acceptance x net value. Headroom and suspicions follow the savings."""
     return sorted(
         proposals,
-        key=lambda p: (p.state not in UNDECIDED, p.suspicion, _ORDER.index(p.state), -p.expected_value, p.id),
+        key=lambda p: (
+            p.state not in UNDECIDED,
+            p.suspicion,
+            p.headroom,
+            _ORDER.index(p.state),
+            -p.expected_value,
+            p.id,
+        ),
     )
 
 

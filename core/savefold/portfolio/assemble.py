@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from savefold.decide.proposal import State
+from savefold.portfolio.awards import award_record, portfolio_outlook
 from savefold.portfolio.extract import JointTotal, summed
 from savefold.portfolio.overview import (
     LISTED,
@@ -68,6 +69,8 @@ def _totals(currency: str | None, group: _CurrencyGroup, largest: Largest) -> Cu
             for per in PERS
             if (amounts := [row.baseline[per] for row in rows if per in row.baseline])
         },
+        outlook=portfolio_outlook(rows),
+        awards=award_record(rows),
         proposals=dict(sorted(proposals.items())),
         opportunities=tuple(opportunities),
         outcomes=tuple(outcomes),

@@ -49,12 +49,12 @@ def extracts(
     if not about.baseline:
         about = about.but(currency=totals.currency)
     parts = simulate(key, proposals, totals.uncounted, simulation)
-    savings = {s.currency: s for s in (totals, *totals.other_currencies) if s.combined}
+    savings = {s.currency: s for s in (totals, *totals.other_currencies) if s.combined or s.headroom}
     for currency in dict.fromkeys([about.currency, *savings]):
         own = [p for p in proposals if p.currency == currency and p.state != "withdrawn"]
         own = [p if p.project == about.project else p.but(project=about.project) for p in own]
         saved = savings.get(currency) or Savings(currency=currency)
-        row = about if currency == about.currency else about.but(baseline={}, questions=0)
+        row = about if currency == about.currency else about.but(baseline={}, questions=0, outlook=None)
         menu = project_menu(about.project, own if about.life == "active" else [])
         yield Extract(
             row.but(
@@ -77,7 +77,7 @@ def waiting_for(proposals: Iterable[Proposal]) -> dict[str, int]:
 
 
 def _opportunities(proposals: Sequence[Proposal], uncounted: set[str]) -> list[tuple[float, Opportunity]]:
-    savings = (p for p in proposals if not p.suspicion)
+    savings = (p for p in proposals if not p.suspicion and not p.headroom)
     offered = [p for p in savings if p.state == "open" and p.gate != "block" and p.net_value.p50 > 0]
     copied = Opportunity.model_fields.keys() - {"counted"}
     return [
@@ -112,7 +112,7 @@ def _track_record(proposals: Sequence[Proposal]) -> dict[Per, TrackRecord]:
             )
         }
         for p in proposals
-        if p.realised_saving is not None
+        if p.realised_saving is not None and not p.headroom
     )
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 from savefold.common.values import Band, Per, Value
 from savefold.decide.proposal import State
 from savefold.portfolio.project import Life, Savings
+from savefold.prices.outlook import AwardOutlook
 from savefold.review.findings import GateDecision
 from savefold.validate.result import Saving
 
@@ -42,6 +43,8 @@ class Realised(Value):
     approved_saving: float | None
     """The expert's own figure, where one was given."""
     realised_saving: float
+    headroom: bool = False
+    """It is a price check on an estimate, so its outcome is no saving."""
 
 
 class TrackRecord(Value):
@@ -53,6 +56,24 @@ class TrackRecord(Value):
     forecast: float
     """The sum of their likely savings."""
     realised: float
+
+
+class PortfolioOutlook(AwardOutlook):
+    projects: int
+    left_out: int
+    """How many more estimates wait for an award, but have no forecast."""
+
+
+class AwardRecord(Value):
+    """Outlooks against the awards that followed. An error is the mean miss, as a share of the award."""
+
+    contracts: int
+    within_band: int
+    estimate: float
+    forecast: float
+    awarded: float
+    error: float
+    estimate_error: float
 
 
 class Rung(Value):
@@ -74,6 +95,7 @@ class ProjectRow(Savings):
     at: str
     confidential: bool = False
     baseline: Mapping[Per, float] = {}
+    outlook: AwardOutlook | None = None
     proposals: Mapping[State, int] = {}
     waiting_for: Mapping[str, int] = {}
     """How many proposals wait for each role, or for `any expert`."""
@@ -88,6 +110,8 @@ class CurrencyTotals(Savings):
 
     projects: int
     baseline: Mapping[Per, float] = {}
+    outlook: PortfolioOutlook | None = None
+    awards: AwardRecord | None = None
     proposals: Mapping[State, int] = {}
     opportunities: tuple[Opportunity, ...] = ()
     """The largest, by chance of acceptance x net value."""

@@ -15,7 +15,7 @@ from savefold.validate.stack import most_saved, unconstrained
 Bands = Mapping[Per, Band]
 Life = Literal["active", "closed", "removed"]
 """A closed project is finished or archived. A removed one has lost its folder. Both keep their decisions."""
-Part = Literal["realised", "approved", "evidenced", "generic"]
+Part = Literal["realised", "approved", "evidenced", "generic", "headroom"]
 
 PERS: tuple[Per, ...] = ("once", "yearly")
 SUMS: Mapping[str, tuple[Part, ...]] = {
@@ -24,12 +24,13 @@ SUMS: Mapping[str, tuple[Part, ...]] = {
     "approved": ("approved",),
     "evidenced": ("evidenced",),
     "generic": ("generic",),
+    "headroom": ("headroom",),
 }
 """The parts that each band of `Savings` is made of."""
 
 
 class Savings(Value):
-    """In one currency, net of overlap and alternatives. Each proposal is in one of the first three."""
+    """In one currency, net of overlap and alternatives. Each saving is in one of the first three."""
 
     currency: str | None = None
     proposed: Bands = {}
@@ -44,6 +45,8 @@ class Savings(Value):
     """The rest of `proposed`: what the proposals on generic starting values add."""
     combined: Bands = {}
     """Proposed, approved and realised together."""
+    headroom: Bands = {}
+    """Price checks on an estimate, whether undecided or promoted. They are in no other total."""
 
 
 class Totals(Savings):
@@ -69,7 +72,11 @@ def project_totals(project: str, proposals: Sequence[Proposal], simulation: Simu
     today = next((p.currency for p in proposals if p.currency and p.state != "withdrawn"), None)
     proposals = stated_in(today, proposals)
     waiting = _waiting(proposals)
-    counted = {p.id for p in compatible(waiting, _promoted(proposals))}
+    settled = _promoted(proposals)
+    # Headroom never displaces a saving.
+    savings = {p.id for p in compatible([p for p in waiting if not p.headroom], settled)}
+    settled += [p for p in waiting if p.id in savings]
+    counted = savings | {p.id for p in compatible([p for p in waiting if p.headroom], settled)}
     uncounted = tuple(sorted(p.id for p in waiting if p.id not in counted))
     parts = simulate(project, proposals, uncounted, simulation)
     currencies = dict.fromkeys([today, *(key.currency for key in parts)])
@@ -85,10 +92,11 @@ def stated_in(currency: str | None, proposals: Sequence[Proposal]) -> list[Propo
 def simulate(
     project: str, proposals: Sequence[Proposal], uncounted: Collection[str], simulation: Simulation
 ) -> dict[PartKey, PartSaving]:
-    """The surer a saving, the earlier it takes its share of a line."""
+    """The surer a saving, the earlier it takes its share of a line. Headroom is of what is left."""
     left_out = set(uncounted)
     waiting = [p for p in _waiting(proposals) if p.id not in left_out]
     ordered = [*_promoted(proposals), *sorted(waiting, key=lambda p: (p.basis == "generic", p.id))]
+    ordered.sort(key=lambda p: p.headroom)
     parts: dict[PartKey, PartSaving] = {}
     for proposal, saving in zip(ordered, stacked(ordered, chance(simulation, project)), strict=True):
         key = PartKey(proposal.currency, proposal.saving.per, _part(proposal))
@@ -135,6 +143,8 @@ def _promoted(proposals: Sequence[Proposal]) -> list[Proposal]:
 
 
 def _part(proposal: Proposal) -> Part:
+    if proposal.headroom:
+        return "headroom"
     if proposal.state in UNDECIDED:
         return "generic" if proposal.basis == "generic" else "evidenced"
     return "realised" if proposal.state == "realised" else "approved"

@@ -1,11 +1,19 @@
 """A history, fitted and ready to forecast. The price rule and the replay both ask it."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from savefold.prices.comparables import Comparables, Comparison, LinesToCompare, medians
+from savefold.prices.contracts import (
+    ContractModel,
+    Contracts,
+    fit_contracts,
+    gaps,
+    newest_rows,
+    whole_contracts,
+)
 from savefold.prices.history import Flags, History, Ints
 from savefold.prices.model import FEWEST, ComparedLines, PriceModel, Reductions, fit, jobs
 
@@ -53,6 +61,27 @@ class Forecaster:
         self._usual_amount = medians(currency[rows["item"]], amounts, currencies.size)[currency]
         self.model = self._fitted()
         self.fewest = 1 if self.model.thin_outcomes >= _PROVEN else FEWEST
+        self.contract_model = lru_cache(maxsize=8)(self._contract_model)
+
+    @cached_property
+    def contracts(self) -> Contracts:
+        """The newest, each compared with the other projects' prices."""
+        return self.compare_contracts(self.history, newest_rows(self.history))
+
+    def compare_contracts(self, history: History, at: Ints) -> Contracts:
+        """The contracts that these rows make up, as they stood when they were estimates."""
+        asked, gap = before_agreement(history, at), np.full(at.size, np.nan)
+        for first in range(0, at.size, BATCH):
+            enough, compared = self.comparables.compare(asked.part(slice(first, first + BATCH)), self.fewest)
+            gap[first + np.flatnonzero(enough)] = gaps(compared)
+        return whole_contracts(history, at, gap)
+
+    def _contract_model(self, currency: str, without: int = -1) -> tuple[int, ContractModel | None]:
+        """How many contracts other projects have in the currency, and what they teach."""
+        others = self.contracts.part(
+            (self.contracts.currency == currency) & (self.contracts.project != without)
+        )
+        return others.day.size, fit_contracts(others)
 
     def forecast(self, asked: LinesToCompare) -> Forecasts:
         enough, compared = self.comparables.compare(asked, self.fewest)

@@ -140,15 +140,20 @@ def fit(lines: ComparedLines, agreed: Floats) -> PriceModel:
     # Large lines hold the money, so they count for more.
     weights = np.exp(np.clip(size - size.mean(), -4, 4) / 2)
     # Huber's loss lands between the median and the mean, so that forecasts also add up to their outcomes.
-    centre = _regress(inputs.centre, outcome - inputs.start, weights / weights.mean(), _CENTRE_PRIOR, _huber)
+    centre = regress(inputs.centre, outcome - inputs.start, weights / weights.mean(), _CENTRE_PRIOR, _huber)
     likely = _held(_causes(inputs, centre).sum(axis=1), compared)
     # The band is fitted where it is used: on the lines with the most to save.
     worth = np.maximum(likely, 0) * np.exp(size) * (compared.reference < 0)
     weights = np.minimum(worth / (np.percentile(worth, _FULL_WEIGHT_FROM) + 1e-12), 1)
     below, above = _starting_sides(likely, inputs.spread)
     misses = likely - outcome - below, outcome - likely - above
-    sides = [_regress(inputs.width, miss, weights, _WIDTH_PRIOR, _ninetieth) for miss in misses]
+    sides = [regress(inputs.width, miss, weights, _WIDTH_PRIOR, _ninetieth) for miss in misses]
     return PriceModel(price.size, seen, centre, np.stack(sides), int((compared.count < FEWEST).sum()))
+
+
+def trust_in(compared: Comparison) -> Floats:
+    """The reference's weight against the estimate, by their precision."""
+    return ESTIMATE_ERROR**2 / (ESTIMATE_ERROR**2 + compared.doubt**2)
 
 
 def jobs(project: Ints, quantity: Floats, price: Floats) -> Floats:
@@ -181,7 +186,7 @@ def _causes(inputs: _Inputs, centre: Floats | None) -> Floats:
 
 
 def _inputs(measures: Floats, compared: Comparison, seen: Floats | None) -> _Inputs:
-    trust = ESTIMATE_ERROR**2 / (ESTIMATE_ERROR**2 + compared.doubt**2)
+    trust = trust_in(compared)
     start = 1 - np.exp(np.minimum(compared.reference, _RATIO_CAP) * trust)
     unseen = measures[0] > (-np.inf if seen is None else seen[2, 0])
     if seen is not None:
@@ -238,7 +243,7 @@ def _ninetieth(miss: Floats) -> Floats:
     return precision
 
 
-def _regress(
+def regress(
     inputs: Floats, target: Floats, weights: Floats, prior: Floats, loss: Callable[[Floats], Floats]
 ) -> Floats:
     """Iteratively reweighted ridge regression. `loss` gives each miss its precision."""

@@ -117,6 +117,10 @@ class PriceReference:
                 return PricedLine(line, coded, quantity, price, by_code=True)
         return PricedLine(line, item, quantity, price)
 
+    def place(self, bundle: Bundle, baseline: Baseline) -> int:
+        """Of the project in the history, or -1."""
+        return self._project(bundle, baseline).place
+
     def forecaster(self, bundle: Bundle, baseline: Baseline) -> Forecaster:
         place = self._project(bundle, baseline).place
         sways = place >= 0 and self._rows_of_project[place] >= _OWN_SHARE * self.size
@@ -172,8 +176,12 @@ def _unit_price(line: Line) -> tuple[float, float] | None:
 
 
 def is_contracted(bundle: Bundle, line: Line) -> bool:
+    return bundle.project.stage == "contracted" or is_marked_contracted(line)
+
+
+def is_marked_contracted(line: Line) -> bool:
     stages = (plain(line.attributes[name]) for name in ("status", "stage") if name in line.attributes)
-    return bundle.project.stage == "contracted" or any(stage in words()["contracted"] for stage in stages)
+    return any(stage in words()["contracted"] for stage in stages)
 
 
 def fit_prices(files: Mapping[str, bytes], keep: Keeper = keep_nothing) -> Forecaster:

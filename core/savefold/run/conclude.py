@@ -7,12 +7,14 @@ from datetime import date
 from typing import NamedTuple
 
 from savefold.baseline.series.breakdown import breakdowns, by_month
+from savefold.bundle.names import is_award
 from savefold.bundle.navigate import context
 from savefold.bundle.read import confidential_files
 from savefold.common.problems import Notice
 from savefold.common.words import counted, money
 from savefold.decide.proposal import Proposal
 from savefold.portfolio.project import Totals
+from savefold.prices.outlook import Outlook, project_outlook
 from savefold.propose.model.consultation import Consultation
 from savefold.propose.offers import NearMiss
 from savefold.run.outcome import Outcome
@@ -52,6 +54,7 @@ def outcome_of(
         locale=about.locale,
         confidential=about.confidential,
         baseline=baseline,
+        outlook=_outlook(work),
         proposals=shown,
         combined_saving=totals.combined,
         totals=totals,
@@ -87,7 +90,7 @@ def outcome_of(
 def reviewed(proposal: ValidatedProposal, work: Work) -> Proposal:
     """With its gate, its findings and its chance of acceptance."""
     gate, chance = work.review.gates[proposal.id], work.fold.assess(proposal)
-    return Proposal(
+    offer = Proposal(
         **dict(proposal),
         gate=gate.decision,
         gate_reasons=gate.reasons,
@@ -96,6 +99,22 @@ def reviewed(proposal: ValidatedProposal, work: Work) -> Proposal:
         acceptance=chance.acceptance,
         moved_by=chance.moved_by,
     )
+    assert work.evidence
+    return (
+        offer.but(negotiable=True)
+        if offer.price_check and work.evidence.bundle.project.stage != "estimate"
+        else offer
+    )
+
+
+def _outlook(work: Work) -> Outlook | None:
+    """An estimate has one. So has a project with an award, at whatever stage, to set that beside."""
+    evidence, sources = work.evidence, work.inputs.sources
+    if evidence is None or work.failure or work.questions or evidence.baseline.questions:
+        return None
+    if evidence.bundle.project.stage != "estimate" and not any(map(is_award, sources.files)):
+        return None
+    return project_outlook(evidence.bundle, evidence.baseline, sources.prices)
 
 
 def _status(work: Work, consultation: Consultation) -> Status:
@@ -172,7 +191,7 @@ def _to_check(shown: Iterable[Proposal]) -> Iterator[Notice]:
 def _too_small(work: Work) -> Iterator[NearMiss]:
     for small in heapq.nlargest(_SMALL_SHOWN, work.admitted.too_small, key=lambda p: p.saving.p50):
         if small.saving.p50 > 0:
-            reason = f"Its likely saving is below the minimum of {money(work.minimum, small.currency)}."
+            reason = f"Its likely amount is below the minimum of {money(work.minimum, small.currency)}."
             about = {"kind": small.kind or "", "title": small.title, "lines": small.lines}
             yield NearMiss(**about, reason=reason, worth=small.saving.p50, per=small.saving.per)
 
@@ -201,7 +220,7 @@ def why_gone(work: Work, successors: Mapping[Claim, str], proposal: Proposal) ->
         if (rejection.source, rejection.title) == (proposal.source, proposal.title):
             return f"The validator now rejects it. {rejection.reason}"
     if any(small.claims & proposal.claims for small in work.admitted.too_small):
-        return f"Its saving is now below the minimum of {money(work.minimum, proposal.currency)}."
+        return f"Its {proposal.noun} is now below the minimum of {money(work.minimum, proposal.currency)}."
     if proposal.kind in work.evidence.bundle.project.muted:
         return "Its kind is muted in this project."
     return {

@@ -9,6 +9,7 @@ from savefold.baseline.lines import HeaderMemory
 from savefold.common.values import Value, digest
 from savefold.decide.proposal import Proposal
 from savefold.learn.fold import Fold
+from savefold.prices.outlook import Outlook
 from savefold.prices.reference import KIND as PRICE_KIND
 from savefold.run.packet import Packet
 from savefold.validate.lineage import Lineage
@@ -46,7 +47,17 @@ class Outcome(Value):
         )
         return digest(
             packet.model_dump_json(include={"status", "stop", "baseline", "rejections", "context"}),
+            _roughly(packet.outlook),
             *offers,
             *sorted(f"{p.id} {p.state}" for p in packet.proposals if p.state != "withdrawn"),
             *sorted(f"{miss.kind} {miss.needs}" for miss in packet.near_misses if miss.needs),
         )
+
+
+def _roughly(outlook: Outlook | None) -> str:
+    """To a hundredth of the estimate, as every new contract in the history moves an outlook a little."""
+    if outlook is None:
+        return ""
+    ends = dict(outlook.award).values() if outlook.award else ()
+    shares = [round(share, 2) for share in (outlook.checked_share, *(end / outlook.estimate for end in ends))]
+    return f"{shares} {outlook.awarded} {outlook.award is None and outlook.workings}"

@@ -10,6 +10,7 @@ from savefold.common.values import Per, Value
 from savefold.decide.proposal import Proposal, TurnedAway
 from savefold.learn.fold import Lesson
 from savefold.portfolio.project import Bands, Life, Totals
+from savefold.prices.outlook import Outlook
 from savefold.programme.options import Option
 from savefold.programme.programme import ProgrammeSummary
 from savefold.propose.model.consultation import Stop
@@ -64,8 +65,10 @@ class Packet(Value):
     locale: str | None = None
     confidential: bool = False
     baseline: BaselineSummary = BaselineSummary()
+    outlook: Outlook | None = None
+    """What the whole estimate will be awarded at. None where the baseline is no estimate."""
     proposals: tuple[Proposal, ...] = ()
-    """The open ones first, by chance of acceptance x net value, with the suspicions after the savings."""
+    """The open ones first, by chance of acceptance x net value, savings before headroom and suspicions."""
     combined_saving: Bands = {}
     totals: Totals = Totals()
     rejections: tuple[Rejection, ...] = ()

@@ -12,6 +12,7 @@ from savefold.portfolio.assemble import assemble
 from savefold.portfolio.extract import extracts, waiting_for
 from savefold.portfolio.overview import LISTED, Opportunity, Portfolio, ProjectRow, Realised
 from savefold.portfolio.plan.menu import Menu
+from savefold.prices.outlook import AwardOutlook
 from savefold.run.packet import Packet
 from savefold.validate.evidence import Simulation
 from savefold_daemon.ledger.database import Db, set_note
@@ -33,6 +34,7 @@ class Summary:
         summary = {
             **about,
             **packet.model_dump(mode="json", include={"combined_saving"}),
+            "headroom": {per: band.model_dump() for per, band in packet.totals.headroom.items()},
             "total": packet.baseline.total,
             "costs": packet.baseline.costs,
             "line_count": packet.baseline.line_count,
@@ -45,6 +47,7 @@ class Summary:
             **about,
             confidential=packet.confidential,
             baseline=packet.baseline.costs,
+            outlook=packet.outlook and packet.outlook.model_dump(include=set(AwardOutlook.model_fields)),
             questions=len(questions),
             attention=stop or next(iter(questions), None),
         )

@@ -34,10 +34,11 @@ def saving_words(proposal: Proposal) -> str:
 def stage(db: Db, proposal: Proposal, retired: str = "") -> None:
     """Records what the folder must hold. Call it after the chain has its entry, in the same transaction."""
     project, issued = proposal.project, promoted.first_issued(db, proposal.id)
+    called = "headroom" if proposal.headroom else "a saving"
     meta = {
         "type": "verdict",
         "title": proposal.title,
-        "description": f"{'Retired' if retired else 'Approved'}: a saving of {saving_words(proposal)}.",
+        "description": f"{'Retired' if retired else 'Approved'}: {called} of {saving_words(proposal)}.",
         "status": "deprecated" if retired else "stable",
         "generated": {"by": f"savefold/{__version__}", "at": issued},
         "verified": [
@@ -52,6 +53,7 @@ def stage(db: Db, proposal: Proposal, retired: str = "") -> None:
         "x-savefold-lines": list(proposal.lines),
         "x-savefold-currency": proposal.currency,
         "x-savefold-saving": proposal.as_approved().saving.model_dump(),
+        "x-savefold-headroom": proposal.headroom or None,
         "x-savefold-realised": proposal.realised_saving,
     }
     front = dump_yaml({key: _one_line(value) for key, value in meta.items() if value not in (None, [])})

@@ -33,6 +33,7 @@ class Menu(NamedTuple):
 
 def project_menu(project: str, proposals: Sequence[Proposal]) -> Menu:
     """`proposals` are in one currency."""
+    proposals = [proposal for proposal in proposals if not proposal.headroom]
     offered, barred, promoted = [], [], list(counted_once(proposals))
     for proposal in (*promoted, *(p for p in proposals if p.state not in PROMOTED and not p.suspicion)):
         if proposal.state in ("open", "approved") and proposal.gate != "block":
