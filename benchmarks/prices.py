@@ -1,11 +1,14 @@
-"""Price proposals on real road projects, read from the packets and scored against the awarded prices."""
+"""Price checks and outlooks on real road projects, read from the packets and scored against the awards."""
 
 import csv
+import gzip
+import io
 import json
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,13 +16,15 @@ import numpy as np
 
 from benchmarks import Figure, best_of
 from harness import DATA
+from savefold import analyse
 from savefold.prices.forecaster import Forecaster
 from savefold.prices.history import read_history
 from savefold.prices.reference import KIND
-from savefold.prices.replay import MEDIAN_FEWEST, PriceScore, score
+from savefold.prices.replay import MEDIAN_FEWEST, Awards, PriceScore, score, score_awards
 
 ROADS = DATA / "roads"
 MINIMUM = 5000
+_HISTORY = ("date", "project", "description", "unit", "quantity", "estimate", "price")
 
 Row = dict[str, str]
 
@@ -57,6 +62,100 @@ def run() -> Iterator[Figure]:
     files = {"prices.csv": (ROADS / "prices.csv").read_bytes()}
     seconds = best_of(3, lambda: Forecaster(read_history(files)))
     yield Figure(f"read and fit {len(history):,} rows", f"{seconds:.2f} s", "under 1 s", seconds < 1)
+    yield from whole_contracts()
+
+
+def whole_contracts(years: Sequence[int] = (2019, 2020, 2021)) -> Iterator[Figure]:
+    with gzip.open(ROADS / "2017-2021.csv.gz", "rt", encoding="utf-8", newline="") as text:
+        rows = list(csv.DictReader(text))
+    awards, checks = {year: [] for year in years}, []
+    for year, month in product(years, (1, 4, 7, 10)):
+        first, start, end = f"{year - 2}-{month:02}", f"{year}-{month:02}", f"{year}-{month + 3:02}"
+        earlier = [row for row in rows if first <= row["date"] < start]
+        prices = {"history.csv": _table(_HISTORY, ([row[name] for name in _HISTORY] for row in earlier))}
+        rate = np.mean([_total(lines, "price") > _total(lines, "estimate") for lines in _contracts(earlier)])
+        for lines in _contracts(row for row in rows if start <= row["date"] < end):
+            award, lines_checked = _scored(lines, prices, float(rate))
+            awards[year].append(award)
+            checks += lines_checked
+    for year, some in awards.items():
+        yield Figure(f"awards of {year}", _award_words(some))
+    every = [award for some in awards.values() for award in some]
+    found = score_awards(Awards(*np.array(every).T))
+    ours, ratio = found.outlook, found.outlook.mean_error / found.engineer.mean_error
+    yield Figure("all awards", _award_words(every))
+    yield Figure("error over the engineer's", f"{ratio:.3f}", "at most 0.90", ratio <= 0.9)
+    yield Figure(
+        "awards inside P10-P90", f"{ours.coverage:.1%}", "75% to 85%", 0.75 <= (ours.coverage or 0) <= 0.85
+    )
+    yield Figure("Brier score", f"{ours.brier:.3f}", "at most 0.23", ours.brier <= 0.23)
+    outcome, low, likely, high = np.array(checks).T
+    lines = score(outcome, likely, (low, high))
+    ratio = lines.forecast_to_outcome or 0
+    about = f"{lines.proposals:,} lines, {lines.hit_rate:.1%} cheaper, {lines.coverage:.1%} inside"
+    told = f"{about}, {lines.forecast / 1e6:.1f}M, {ratio:.2f} of the {lines.came_true / 1e6:.1f}M that came true"
+    yield Figure("their price checks", told, "0.80 to 1.25", 0.8 <= ratio <= 1.25)
+
+
+def _scored(lines: list[Row], prices: dict[str, bytes], rate: float) -> tuple[tuple, list[tuple]]:
+    """A contract without an outlook is scored at its estimate, and as outside the band."""
+    coded = {f"L{at:04}": row for at, row in enumerate(lines, 1)}
+    costs = _table(
+        ("code", "description", "unit", "quantity", "unit_price", "amount"),
+        (
+            (
+                code,
+                row["description"],
+                row["unit"],
+                row["quantity"],
+                row["estimate"],
+                f"{_total([row], 'estimate'):.2f}",
+            )
+            for code, row in coded.items()
+        ),
+    )
+    packet = analyse(
+        {"costs.csv": costs}, project=lines[0]["project"], prices=prices, settings={"minimum_saving": MINIMUM}
+    )
+    estimate, outlook = _total(lines, "estimate"), packet.outlook
+    forecast = (np.nan, estimate, np.nan, rate)
+    if outlook and (band := outlook.award):
+        forecast = (band.p10, band.p50, band.p90, outlook.chance_over)
+    checks = [
+        (_total([row], "estimate") - _total([row], "price"), p.saving.p10, p.saving.p50, p.saving.p90)
+        for p in packet.proposals
+        if p.kind == KIND and (row := coded[p.impacts[0].code])
+    ]
+    return (_total(lines, "price"), estimate, *forecast, rate), checks
+
+
+def _award_words(some: list[tuple]) -> str:
+    awards = Awards(*np.array(some).T)
+    found = score_awards(awards)
+    ours, theirs = found.outlook, found.engineer
+    return (
+        f"{found.contracts:,} contracts, {np.isnan(awards.low).sum()} without an outlook; error {ours.mean_error:.1%} "
+        f"against {theirs.mean_error:.1%}, {ours.coverage:.1%} inside, Brier {ours.brier:.3f} against {theirs.brier:.3f}; "
+        f"estimates {awards.estimate.sum() / 1e6:,.0f}M, outlooks {awards.likely.sum() / 1e6:,.0f}M, "
+        f"awards {awards.awarded.sum() / 1e6:,.0f}M"
+    )
+
+
+def _contracts(rows: Iterable[Row]) -> list[list[Row]]:
+    found: dict[tuple[str, str], list[Row]] = {}
+    for row in rows:
+        found.setdefault((row["date"], row["project"]), []).append(row)
+    return list(found.values())
+
+
+def _total(lines: list[Row], price: str) -> float:
+    return sum(float(row["quantity"]) * float(row[price]) for row in lines)
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows([header, *rows])
+    return text.getvalue().encode()
 
 
 def _rows(file: Path) -> list[Row]:

@@ -60,7 +60,7 @@ class Catalogue:
                 if rule.kind.per in (None, line.per) and UNTOUCHABLE not in self.matcher.groups_of(line)
             ]
             for name, rule in self.kinds.items()
-            if name not in muted and bundle.project.stage in rule.kind.stages
+            if name not in muted and rule.kind.suits(bundle.project.stage)
             if rule.awake(stated) and all(self.lines_of(group, found) for group in rule.groups)
         }
         return {name: lines for name, lines in matches.items() if lines}
@@ -71,7 +71,7 @@ class Catalogue:
         Only the other lines can show that one is a duplicate.
         """
         rule = self.kinds.get(plain(kind))
-        if rule is None or lever != rule.kind.lever or bundle.project.stage not in rule.kind.stages:
+        if rule is None or lever != rule.kind.lever or not rule.kind.suits(bundle.project.stage):
             return None
         if rule.kind.finder == "overstated_amounts":
             return rule.kind.limit if is_overstated(line) else None

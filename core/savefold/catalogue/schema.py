@@ -103,6 +103,10 @@ class Kind(Value):
     irreversible: bool = False
     excludes: Many[str] = ()
 
+    def suits(self, stage: str) -> bool:
+        """Until a quote is accepted, all that could be changed in an estimate still can be."""
+        return ("estimate" if stage == "quoted" else stage) in self.stages
+
     @model_validator(mode="after")
     def _complete(self) -> Self:
         if bool(self.reduces) == bool(self.finder):

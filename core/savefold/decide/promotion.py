@@ -143,7 +143,7 @@ class Promotions:
         same = {self._by_claim.get(claim, position) for claim in proposal.claims} - {position}
         for other in () if position in self._promoted else (*sorted(same), *self._rivals[position]):
             if rival := self._promoted.get(other):
-                what = f"The same {other.noun}" if other in same else "An alternative to it"
+                what = f"The same {proposal.noun}" if other in same else "An alternative to it"
                 cure = "To choose this one, reject that one and give this one a new verdict."
                 return Receipt(
                     "refused", f'{what} was approved already: "{rival.title}" ({rival.id}). {cure}'

@@ -1,10 +1,11 @@
 """How whole contracts are awarded against their estimates, learnt from the history's own contracts.
 
-A robust regression explains log(award / estimate) by what was known of a contract beforehand. What the newest
-contracts still miss it by is the market. The band comes from how far that would have missed earlier contracts.
+A robust regression explains log(award / estimate) by what was known of a contract beforehand. What the
+newest contracts still miss it by is the market. The band comes from how far both missed earlier contracts.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ _ESTIMATED = 0.9
 """A contract counts where this share of its award has estimates."""
 _MOST_ROWS, _MOST_CONTRACTS = 120_000, 2000
 _UNLIKE, _WIDEST_GAP = np.log(10), 1.0
-"""In logs: a reference this far from a price is for other work, and no gap counts for more than the second."""
+"""In logs: a reference this far from a price is for other work, and the most that a gap counts for."""
 _MARKET_AT_REST = 5
 """The weight, in contracts, of the view that the market has not moved."""
 _LEAST_SCATTER, _LEAST_MARKET_MISS = 0.02, 0.03
@@ -58,7 +59,9 @@ _INPUTS = {
     "cosine_of_year": _Input("season", 0, 0.03),
     "like_work": _Input("like_work", 0, 1),
 }
-_GAP, _SIZE = 0, 2
+_GAP, _SIZE, _LUMP_SUMS, _UNCHECKED = map(
+    list(_INPUTS).index, ("gap_by_money", "size", "lump_sums", "unchecked")
+)
 _STARTS = np.array([0, *(each.start for each in _INPUTS.values())])
 _DOUBTS = np.array([1, *(each.doubt for each in _INPUTS.values())])
 _WIDTH_BY, _WIDTH_DOUBTS = [_GAP, _SIZE], np.array([10, 1, 0.1])
@@ -72,6 +75,11 @@ class Profiles(NamedTuple):
     """The largest, filled up with -1."""
     roots: Floats
     """The square roots of those items' shares of the unit-priced money."""
+
+    @property
+    def checked_share(self) -> Floats:
+        share: Floats = 1 - self.inputs[:, _LUMP_SUMS] - self.inputs[:, _UNCHECKED]
+        return share
 
     def likeness(self, others: "Profiles") -> Floats:
         """From 0 for no main item in common, to 1 for the same items in the same shares."""
@@ -189,7 +197,7 @@ def newest_rows(history: History) -> Ints:
 
 
 def whole_contracts(history: History, at: Ints, gap: Floats) -> Contracts:
-    """The contracts that the rows `at` make up, with their lump sums. Money without an estimate is left out."""
+    """Those that the rows `at` make up, with their lump sums. Money without an estimate is left out."""
     rows = history.rows[["day", "project", "item", "quantity", "price", "estimate"]][at]
     keys, first, contract = np.unique(_keys(rows), return_index=True, return_inverse=True)
     lumps = history.lump_sums[np.isin(_keys(history.lump_sums), keys)]
@@ -228,7 +236,7 @@ def fit_contracts(contracts: Contracts) -> ContractModel | None:
         seen = np.stack((lowest, np.clip(inputs, lowest, highest).mean(axis=0), highest))
         held = _held(inputs, seen)
         centre = _STARTS + regress(
-            held, outcome - held @ _STARTS, weights / scatter**2, _DOUBTS, _Huber(scatter)
+            held, outcome - held @ _STARTS, weights / scatter**2, _DOUBTS, partial(_huber, scatter)
         )
         rest = outcome - held @ centre
         scatter = _scatter(rest)
@@ -265,14 +273,10 @@ def _like_work(likeness: Floats, day: Ints, last: int, surprises: Floats) -> Flo
     return mean
 
 
-class _Huber(NamedTuple):
+def _huber(scatter: float, miss: Floats) -> Floats:
     """The weight of a miss: full up to `scatter`, and falling beyond it."""
-
-    scatter: float
-
-    def __call__(self, miss: Floats) -> Floats:
-        weight: Floats = self.scatter / np.maximum(np.abs(miss), self.scatter)
-        return weight
+    weight: Floats = scatter / np.maximum(np.abs(miss), scatter)
+    return weight
 
 
 def _keys(rows: NDArray[np.void]) -> NDArray[np.int64]:
@@ -298,7 +302,7 @@ def _scatter(values: Floats) -> float:
 def _robust_mean(values: Floats, weights: Floats, scatter: float) -> float:
     mean = 0.0
     for _ in range(6):
-        robust = weights * _Huber(scatter)(values - mean)
+        robust = weights * _huber(scatter, values - mean)
         mean = float(robust @ values / (robust.sum() + _MARKET_AT_REST))
     return mean
 

@@ -166,13 +166,13 @@ def _workings(
     first, last = date.fromordinal(model.contracts.day.min()), date.fromordinal(model.last)
     letting = date.fromordinal(min(model.last + LEAD, date.max.toordinal()))
     reasons: dict[Cause, str] = {
-        "usual": f"the usual award over the estimate, in {counted(model.contracts.day.size, 'other contract')} "
-        f"of {first} to {last}",
-        "prices": f"its prices, against the usual estimate's: {counted(len(high), 'line')} above the reference "
-        f"by {money(math.fsum(high))} in all, and {len(low):,} below it by {money(math.fsum(low))}",
+        "usual": "the usual award over the estimate, in "
+        f"{counted(model.contracts.day.size, 'other contract')} of {first} to {last}",
+        "prices": f"its prices, against the usual estimate's: {counted(len(high), 'line')} above the "
+        f"reference by {money(math.fsum(high))} in all, and {len(low):,} below it by {money(math.fsum(low))}",
         "size": f"its size, and its {counted(len(estimate.priced), 'line')} with a unit price",
-        "lump_sums": f"its lump sums, which are {percent(estimate.share(estimate.lump_sums))} of it",
-        "unchecked": f"its lines without comparables, which are {percent(estimate.share(estimate.unchecked))} of it",
+        "lump_sums": f"its lump sums, {percent(estimate.share(estimate.lump_sums))} of it",
+        "unchecked": f"its lines without comparables, {percent(estimate.share(estimate.unchecked))} of it",
         "like_work": "how contracts with the same main items have lately come in, beyond all that",
         "season": f"the time of year, for a letting around {letting}",
         "market": f"the market up to {last}: the trend of awards against estimates, and how the newest "
@@ -184,12 +184,12 @@ def _workings(
     for cause, reason in reasons.items():
         factor = math.exp(found.causes[cause][0])
         running *= factor
-        if factor != 1:
+        if round(factor, 4) != 1:
             yield f"Times {factor:.4f} for {reason}. That gives {money(running)}."
     down, up = (math.exp(side[0] - found.likely[0]) for side in (found.low, found.high))
     yield (
-        f"The likely award is {money(award.p50, currency)}. On earlier contracts of this size and these prices, "
+        f"The likely award is {money(award.p50, currency)}. On earlier contracts like it, "
         f"four awards in five fell between {down:.3f} and {up:.3f} times such a forecast, which gives "
         f"{money(award.p10)} to {money(award.p90)}."
     )
-    yield "The forecast is for a letting within about three months of the newest contract. It adds no inflation after that."
+    yield "This is for a letting within three months of the newest contract. No later inflation is added."

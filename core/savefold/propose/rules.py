@@ -196,7 +196,7 @@ def _judged(drafted: Draft, evidence: ProjectEvidence, minimum: float) -> Candid
 
 def _out_of_place(rule: Rule, per: Per, evidence: ProjectEvidence) -> str:
     stage = evidence.bundle.project.stage
-    if stage not in rule.kind.stages:
+    if not rule.kind.suits(stage):
         return (
             f"the project's stage is {stage}, and this kind is for the {' or '.join(rule.kind.stages)} stage"
         )

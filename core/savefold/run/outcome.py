@@ -47,6 +47,7 @@ class Outcome(Value):
         )
         return digest(
             packet.model_dump_json(include={"status", "stop", "baseline", "rejections", "context"}),
+            *packet.totals.headroom,
             _roughly(packet.outlook),
             *offers,
             *sorted(f"{p.id} {p.state}" for p in packet.proposals if p.state != "withdrawn"),

@@ -7,8 +7,9 @@ from cyclopts import Parameter, validators
 
 from savefold.common.errors import InputError
 from savefold.common.words import counted, money, percent
+from savefold.prices.contracts import FEWEST_CONTRACTS
 from savefold.prices.history import MAX_BYTES, read_history
-from savefold.prices.replay import PriceScore, Replay, replay
+from savefold.prices.replay import AwardScore, PriceScore, Replay, replay
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 from savefold_daemon.fs import folders
@@ -23,6 +24,7 @@ _HEADERS = (
     ">Ratio",
     ">In P10-P90",
 )
+_AWARD_HEADERS = ("Forecast by", ">Mean error", ">Within 10%", ">In P10-P90", ">Brier score")
 
 
 def prices(
@@ -33,11 +35,11 @@ def prices(
     root: Root = HERE,
     json: Json = False,
 ) -> int:
-    """Forecast each row of a price history from the rows dated before it, and score the proposals.
+    """Forecast each row of a price history from the rows dated before it, and score the proposals and outlooks.
 
     Args:
         file: A price history. By default, all of the workspace's shared/prices.
-        minimum: The smallest saving to propose. By default minimum_saving, or 0.1% of each project.
+        minimum: The least headroom to propose. By default minimum_saving, or 0.1% of each project.
     """
     history = read_history(_files(file, root))
     if history.questions and not len(history.rows):
@@ -47,7 +49,7 @@ def prices(
     notices = [each.message for each in history.questions] + [each.message for each in history.notices]
     if not result.estimates:
         notices.append(
-            "No row has an `estimate`, so there is no saving to score, and the forecasts are uncalibrated. "
+            "No row has an `estimate`, so there is nothing to score, and the forecasts are uncalibrated. "
             "Add a column with what was estimated before each price was agreed."
         )
     elif result.steps < 2:
@@ -82,11 +84,23 @@ def _show(result: Replay, minimum: float | None) -> None:
     least = "0.1% of their project" if minimum is None else money(minimum)
     say(
         f"Replayed {counted(result.rows, 'agreed price')} from {result.first} to {result.last} in "
-        f"{counted(result.steps, 'step')}, scoring forecast savings of at least {least}."
+        f"{counted(result.steps, 'step')}, scoring forecast headroom of at least {least}."
     )
     for each in result.results:
         rows = [_row("Price reference", each.reference), _row("Median rule", each.median_rule)]
         print_table(_HEADERS, rows, f"In {each.currency}" if each.currency else "")
+        if whole := each.whole_contracts:
+            rows = [_award_row("Outlook", whole.outlook), _award_row("The estimate", whole.engineer)]
+            print_table(_AWARD_HEADERS, rows, f"The awards of {counted(whole.contracts, 'whole contract')}")
+        else:
+            say(
+                f"No whole contract is scored: an outlook needs {FEWEST_CONTRACTS} earlier ones with estimates."
+            )
+
+
+def _award_row(name: str, score: AwardScore) -> tuple[str, ...]:
+    inside = "-" if score.coverage is None else percent(score.coverage)
+    return name, percent(score.mean_error), percent(score.within_tenth), inside, f"{score.brier:.3f}"
 
 
 def _row(name: str, score: PriceScore) -> tuple[str, ...]:

@@ -89,6 +89,8 @@ def _print_projects(projects: list[dict[str, Any]], most: int | None) -> None:
             for p in shown
         ),
     )
+    if checked := sum(bool(project.get("headroom")) for project in projects):
+        say(f"Headroom in {counted(checked, 'estimate')} is no saving, and is left out: see the overview.")
     if len(shown) < len(projects):
         say(f"{counted(len(projects) - len(shown), 'more project')}: see `savefold status --all`.")
 

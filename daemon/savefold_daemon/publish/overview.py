@@ -61,6 +61,10 @@ def _project_row(row: ProjectRow, name_currency: bool) -> str:
     # `kr` and `$` each stand for several currencies.
     names = [row.project if row.project != row.title else "", row.currency if name_currency else ""]
     remarks = [" · ".join(filter(None, names))] if any(names) else []
+    if row.outlook and row.outlook.awarded is not None:
+        remarks.append(f"Awarded at {write.money(row.outlook.awarded)}")
+    elif row.outlook and row.outlook.award:
+        remarks.append(f"Likely award {write.money(row.outlook.award.p50)}")
     if row.attention:
         remarks.append(row.attention[:_ATTENTION_LENGTH] + "…" * (len(row.attention) > _ATTENTION_LENGTH))
     return (

@@ -32,6 +32,7 @@ TOTALS = {
     "approved": "Approved, not yet realised",
     "realised": "Realised",
     "combined": "All savings together",
+    "headroom": "Headroom in estimates, not a saving",
 }
 HOW_TO_READ = (
     "A likely figure is the median (P50). One outcome in ten falls below P10, and one above P90.",
@@ -104,15 +105,20 @@ class PacketView:
         withdrawn = [proposal for proposal in packet.proposals if proposal.state == "withdrawn"]
         shown = (proposal for proposal in packet.proposals if proposal.state != "withdrawn")
         self.cards = [Card(number, proposal, packet) for number, proposal in enumerate(shown, 1)]
-        self.savings = [card for card in self.cards if not card.proposal.suspicion]
-        self.waiting = [card for card in self.savings if card.waiting]
+        measures = [card for card in self.cards if not card.proposal.suspicion]
+        self.savings = [card for card in measures if not card.proposal.headroom]
+        self.headroom = [card for card in measures if card.proposal.headroom]
+        self.waiting = [card for card in measures if card.waiting]
         self.suspicions = [card for card in self.cards if card.waiting and card.proposal.suspicion]
         self.to_confirm = [card for card in self.cards if card.proposal.to_confirm is not None]
         self.decided = [card for card in self.cards if not card.waiting]
         self.titles = {proposal.id: proposal.title for proposal in packet.proposals}
         self._link(packet)
 
-        self.extent = extent(card.proposal.saving for card in self.savings)
+        self.extent = extent(card.proposal.saving for card in measures)
+        outlook = packet.outlook
+        self.outlook = outlook if outlook and (outlook.checked_share or outlook.awarded is not None) else None
+        """Where the history or an award has anything to say of the estimate. Otherwise one line will do."""
         self.baseline = packet.baseline.costs
         self.scaled = abs(self.baseline.get("yearly", 0) - packet.baseline.totals.get("yearly", 0)) > 0.005
         self.findings = sorted(

@@ -36,6 +36,8 @@ _TEXT_WIDTHS = {
 _NUMBER_FORMATS = {
     _SHARE: "0.0%",
     "Chance of acceptance": "0%",
+    "Chance over the estimate": "0%",
+    "Checked": "0%",
     "Proposals": "#,##0",
     "Net value per unit added": "#,##0.00",
 }
@@ -60,7 +62,7 @@ def workbook(portfolio: Portfolio) -> bytes:
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         book.set_properties({"title": "Savings portfolio", "created": _made(portfolio)})
-        for make in (_summary, _projects, _opportunities, _outcomes, _funding):
+        for make in (_summary, _projects, _opportunities, _outcomes, _funding, _outlook):
             _write(book, make(portfolio), "#,##0.00" if small else "#,##0")
     return file.getvalue()
 
@@ -125,6 +127,8 @@ def _summary(portfolio: Portfolio) -> _Sheet:
             about, baseline = (totals.currency or _UNSTATED, PERIODS[per]), totals.baseline.get(per)
             rows.append((*about, "Baseline cost", None, baseline))
             for part, name in TOTALS.items():
+                if part == "headroom" and per not in totals.headroom:
+                    continue
                 band = total(totals, part, per) or Band(p10=0, p50=0, p90=0)
                 share = band.p50 / baseline if baseline and baseline > 0 else None
                 rows.append((*about, name, *_band(band), share))
@@ -149,11 +153,18 @@ def _projects(portfolio: Portfolio) -> _Sheet:
                 parts = (bands[per].p50 if per in bands else None for bands in (row.evidenced, row.generic))
                 proposed = *_band(row.proposed.get(per)), *parts
                 decided = *_band(row.approved.get(per)), row.realised.get(per)
-                yield *about, PERIODS[per], row.baseline.get(per), *proposed, *decided
+                yield (
+                    *about,
+                    PERIODS[per],
+                    row.baseline.get(per),
+                    *proposed,
+                    *decided,
+                    *_band(row.headroom.get(per)),
+                )
 
     about = "Project", "Title", "Status", "Currency", "Period", "Baseline cost"
     proposed = *_percentiles("Proposed"), *(f"On {basis} P50" for basis in BASES.values())
-    columns = *about, *proposed, *_percentiles("Approved"), "Realised"
+    columns = *about, *proposed, *_percentiles("Approved"), "Realised", *_percentiles("Headroom")
     note = "Net of overlap. Percentiles do not add up across projects: the totals are in the summary."
     return _Sheet("Projects", "Savings by project", note, columns, rows())
 
@@ -175,13 +186,42 @@ def _opportunities(portfolio: Portfolio) -> _Sheet:
 def _outcomes(portfolio: Portfolio) -> _Sheet:
     rows: list[Row] = []
     for totals in portfolio.currencies:
-        for p in totals.outcomes:
+        for p in (outcome for outcome in totals.outcomes if not outcome.headroom):
             about = p.project, p.title, totals.currency or _UNSTATED, PERIODS[p.forecast.per]
             miss = round(p.realised_saving - p.forecast.p50, 2)
             rows.append((*about, *_band(p.forecast), p.approved_saving, p.realised_saving, miss, p.id))
     columns = *_ABOUT, *_percentiles("Forecast"), "Expert's figure", "Realised", "Realised less P50", "Id"
     note = f"The largest realised measures, up to {LISTED} per currency."
     return _Sheet("Outcomes", "Forecast against outcome", note, columns, rows)
+
+
+def _outlook(portfolio: Portfolio) -> _Sheet:
+    together = [("All that wait for an award", each.currency, each.outlook) for each in portfolio.currencies]
+    apart = [(row.project, row.currency, row.outlook) for row in portfolio.projects]
+    rows = (
+        (
+            name,
+            currency or _UNSTATED,
+            it.estimate,
+            *_band(it.award),
+            it.chance_over,
+            it.checked_share,
+            it.awarded,
+        )
+        for name, currency, it in (*together, *apart)
+        if it
+    )
+    columns = (
+        "Project",
+        "Currency",
+        "Estimate",
+        *_percentiles("Award"),
+        "Chance over the estimate",
+        "Checked",
+        "Awarded",
+    )
+    note = "The award is empty where the history cannot support a forecast. Percentiles do not add up."
+    return _Sheet("Outlook", "What the estimates will be awarded at", note, columns, rows)
 
 
 def _funding(portfolio: Portfolio) -> _Sheet:
