@@ -93,7 +93,7 @@ def whole_contracts(years: Sequence[int] = (2019, 2020, 2021)) -> Iterator[Figur
     lines = score(outcome, likely, (low, high))
     ratio = lines.forecast_to_outcome or 0
     about = f"{lines.proposals:,} lines, {lines.hit_rate:.1%} cheaper, {lines.coverage:.1%} inside"
-    told = f"{about}, {lines.forecast / 1e6:.1f}M, {ratio:.2f} of the {lines.came_true / 1e6:.1f}M that came true"
+    told = f"{about}, {lines.forecast / 1e6:.1f}M, {ratio:.2f} of the true {lines.came_true / 1e6:.1f}M"
     yield Figure("their price checks", told, "0.80 to 1.25", 0.8 <= ratio <= 1.25)
 
 
@@ -134,8 +134,9 @@ def _award_words(some: list[tuple]) -> str:
     found = score_awards(awards)
     ours, theirs = found.outlook, found.engineer
     return (
-        f"{found.contracts:,} contracts, {np.isnan(awards.low).sum()} without an outlook; error {ours.mean_error:.1%} "
-        f"against {theirs.mean_error:.1%}, {ours.coverage:.1%} inside, Brier {ours.brier:.3f} against {theirs.brier:.3f}; "
+        f"{found.contracts:,} contracts, {np.isnan(awards.low).sum()} without an outlook; "
+        f"error {ours.mean_error:.1%} against {theirs.mean_error:.1%}, {ours.coverage:.1%} inside, "
+        f"Brier {ours.brier:.3f} against {theirs.brier:.3f}; "
         f"estimates {awards.estimate.sum() / 1e6:,.0f}M, outlooks {awards.likely.sum() / 1e6:,.0f}M, "
         f"awards {awards.awarded.sum() / 1e6:,.0f}M"
     )

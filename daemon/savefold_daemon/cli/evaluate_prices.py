@@ -35,7 +35,7 @@ def prices(
     root: Root = HERE,
     json: Json = False,
 ) -> int:
-    """Forecast each row of a price history from the rows dated before it, and score the proposals and outlooks.
+    """Forecast each row of a price history from the rows dated before it, and score lines and contracts.
 
     Args:
         file: A price history. By default, all of the workspace's shared/prices.
@@ -93,9 +93,7 @@ def _show(result: Replay, minimum: float | None) -> None:
             rows = [_award_row("Outlook", whole.outlook), _award_row("The estimate", whole.engineer)]
             print_table(_AWARD_HEADERS, rows, f"The awards of {counted(whole.contracts, 'whole contract')}")
         else:
-            say(
-                f"No whole contract is scored: an outlook needs {FEWEST_CONTRACTS} earlier ones with estimates."
-            )
+            say(f"No contract is scored: an outlook needs {FEWEST_CONTRACTS} earlier ones with estimates.")
 
 
 def _award_row(name: str, score: AwardScore) -> tuple[str, ...]:
