@@ -1,7 +1,7 @@
 """A history, fitted and ready to forecast. The price rule and the replay both ask it."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -61,7 +61,6 @@ class Forecaster:
         self._usual_amount = medians(currency[rows["item"]], amounts, currencies.size)[currency]
         self.model = self._fitted()
         self.fewest = 1 if self.model.thin_outcomes >= _PROVEN else FEWEST
-        self.contract_model = lru_cache(maxsize=8)(self._contract_model)
 
     @cached_property
     def contracts(self) -> Contracts:
@@ -76,12 +75,18 @@ class Forecaster:
             gap[first + np.flatnonzero(enough)] = gaps(compared)
         return whole_contracts(history, at, gap)
 
-    def _contract_model(self, currency: str, without: int = -1) -> tuple[int, ContractModel | None]:
+    @cached_property
+    def contract_models(self) -> dict[str, ContractModel | None]:
+        """By currency, as each is a market of its own."""
+        every, currencies = self.contracts, np.unique(self.contracts.currency).tolist()
+        return {currency: fit_contracts(every.part(every.currency == currency)) for currency in currencies}
+
+    def contract_model(self, currency: str, without: int = -1) -> tuple[int, ContractModel | None]:
         """How many contracts other projects have in the currency, and what they teach."""
-        others = self.contracts.part(
-            (self.contracts.currency == currency) & (self.contracts.project != without)
-        )
-        return others.day.size, fit_contracts(others)
+        same = self.contracts.part(self.contracts.currency == currency)
+        others = same.part(same.project != without)
+        own = others.day.size < same.day.size
+        return others.day.size, fit_contracts(others) if own else self.contract_models.get(currency)
 
     def forecast(self, asked: LinesToCompare) -> Forecasts:
         enough, compared = self.comparables.compare(asked, self.fewest)
