@@ -49,7 +49,7 @@ def examples(tmp_path_factory):
     office.project("two-quotes")
     office.write("bundles/two-quotes/quote.csv", "description,amount\nGravel,600000\nStone,900000\n")
     office.run()
-    first, second, third, fourth, *_ = office.proposals("fv42-road")
+    first, fourth, *_, second, third = office.proposals("fv42-road")
     office.drop(first, saving=1000)
     office.drop(second, "rejected", reason="too_late", rationale="The contract is signed.")
     office.drop(third, "deferred", until="2999-01-01")

@@ -53,9 +53,9 @@ def test_nothing_calls_it_a_saving(office):
     promoted = (office.root / f"bundles/road/verdicts/{check['id']}.md").read_text()
     for text in (office.receipt(file), promoted):
         assert "headroom" in text and not re.search(r"(?<!savefold-)saving", text)
-    summary = CalamineWorkbook.from_path(
-        office.root / "outbox/portfolio.xlsx", load_merged_cells=False
-    ).get_sheet_by_name("Summary", load_merged_cells=False)
+    summary = CalamineWorkbook.from_path(office.root / "outbox/portfolio.xlsx").get_sheet_by_name(
+        "Summary", load_merged_cells=False
+    )
     likely = {row[2]: row[4] for row in summary.to_python()}
     assert likely["All savings together"] == 0 < likely["Headroom in estimates, not a saving"]
 

@@ -159,7 +159,7 @@ def test_derived_line_ids_and_the_remembered_header_still_hold(office):
 
 
 @pytest.mark.parametrize("edited", [False, True])
-def test_the_totals_are_the_stored_ones(untouched, edited):
+def test_the_totals_are_the_stored_ones_with_the_price_check_moved_to_headroom(untouched, edited):
     (untouched.root / "inbox/pending.json").unlink()
     views = [f"outbox/{name}/packet.json" for name in PROJECTS]
     for path in (*views, "outbox/portfolio.json"):
@@ -170,14 +170,29 @@ def test_the_totals_are_the_stored_ones(untouched, edited):
     for name, path in zip(PROJECTS, views, strict=True):
         today, then = untouched.packet(name), stored(path)
         assert today["baseline"]["total"] == then["baseline"]["total"]
-        assert (today["totals"], today["combined_saving"]) == (then["totals"], then["combined_saving"])
+        assert_moved(today["totals"], then["totals"], name == "road")
+        assert today["combined_saving"] == today["totals"]["combined"]
     portfolio = json.loads((untouched.root / "outbox/portfolio.json").read_bytes())
     before = stored("outbox/portfolio.json")
     for today, then in zip(portfolio["currencies"], before["currencies"], strict=True):
         # The chance of acceptance is worked out afresh by each run.
         for opportunity in (*today["opportunities"], *then["opportunities"]):
             del opportunity["acceptance"]
-        assert today == then
+        assert_moved(today, then, then["currency"] == "NOK")
+
+
+def assert_moved(today, then, has_the_check):
+    """The price check was approved, so only the figures that hold approvals may have changed."""
+    check = ISSUED["Check the price of Kerb"]["saving"]
+    changed = ("approved", "combined", "ladder") if has_the_check else ()
+    assert all(today[name] == value for name, value in then.items() if name not in changed)
+    assert bool(today["headroom"]) == has_the_check
+    if has_the_check:
+        assert today["headroom"]["once"]["p50"] == pytest.approx(check["p50"], rel=0.01)
+        for name in ("approved", "combined"):
+            assert then[name]["once"]["p50"] - today[name]["once"]["p50"] == pytest.approx(
+                check["p50"], rel=0.03
+            )
 
 
 def test_the_stored_answer_of_the_model_is_not_paid_for_again(untouched):
@@ -187,15 +202,18 @@ def test_the_stored_answer_of_the_model_is_not_paid_for_again(untouched):
     assert untouched.usd() == spent > 0
 
 
-def test_each_stored_run_replays_to_the_same_result_but_for_the_chance_of_acceptance(untouched):
+def test_each_stored_run_replays_to_the_same_result_but_for_acceptance_and_headroom(untouched):
     runs = [f"{name}/{run}" for name in PROJECTS for run in untouched.runs(name)]
     edit(untouched)
     untouched.run()
     replays = [reported("audit", run, "--root", untouched.root)[1]["replays"][0] for run in runs]
     assert len(replays) == 15
     assert {replay["result"] for replay in replays} <= {"same", "different"}
-    differences = [difference for replay in replays for difference in replay["differences"]]
-    assert [one for one in differences if not re.match(r"\S+\.(acceptance|moved_by)\b", one)] == []
+    expected = r"\S+\.(acceptance|moved_by)\b"
+    with_headroom = rf"{expected}|packet\.(totals\.|combined_saving\.|proposals is in another order)"
+    for run, replay in zip(runs, replays, strict=True):
+        allowed = with_headroom if run.startswith("road/") else expected
+        assert [one for one in replay["differences"] if not re.match(allowed, one)] == []
 
 
 def test_projects_that_are_renamed_or_copied_at_the_upgrade_are_recognised(tmp_path, provider):

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from savefold import pipeline
+from savefold.run.packet import Packet
 from savefold_daemon.ledger import runs
 from savefold_daemon.ledger.database import Db
 
@@ -36,7 +37,9 @@ def replay(db: Db, project: str, id: str) -> Replayed:
     try:
         sources = stored.sources(db, project)
         again = pipeline.run(stored.inputs(db, sources, run.id, run.at, lambda query: then.fold))
-        found = _differences("", then.model_dump(mode="json"), again.model_dump(mode="json"))
+        # A part that packets did not have when the run was made is no difference.
+        newer = {"packet": Packet.model_fields.keys() - then.packet.model_fields_set}
+        found = _differences("", *(each.model_dump(mode="json", exclude=newer) for each in (then, again)))
     except Exception as error:
         found = iter([f"The replay stopped ({type(error).__name__}: {str(error)[:300]})"])
     differences = tuple(islice(found, _DIFFERENCES_NAMED))
