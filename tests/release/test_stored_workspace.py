@@ -178,6 +178,7 @@ def test_the_totals_are_the_stored_ones_with_the_price_check_moved_to_headroom(u
         # The chance of acceptance is worked out afresh by each run.
         for opportunity in (*today["opportunities"], *then["opportunities"]):
             del opportunity["acceptance"]
+        assert not any([outcome.pop("headroom") for outcome in today["outcomes"]])
         assert_moved(today, then, then["currency"] == "NOK")
 
 
@@ -185,7 +186,7 @@ def assert_moved(today, then, has_the_check):
     """The price check was approved, so only the figures that hold approvals may have changed."""
     check = ISSUED["Check the price of Kerb"]["saving"]
     changed = ("approved", "combined", "ladder") if has_the_check else ()
-    assert all(today[name] == value for name, value in then.items() if name not in changed)
+    assert [name for name, value in then.items() if name not in changed and today[name] != value] == []
     assert bool(today["headroom"]) == has_the_check
     if has_the_check:
         assert today["headroom"]["once"]["p50"] == pytest.approx(check["p50"], rel=0.01)
