@@ -1,6 +1,6 @@
 """The whole method: the steps of a run, in order. No step writes anything."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
@@ -9,6 +9,7 @@ from savefold.baseline.read import read_baseline
 from savefold.bundle.read import read_bundle
 from savefold.decide.adopt import with_keys
 from savefold.decide.cover import Cover
+from savefold.decide.later_bills import LaterBills
 from savefold.decide.measured import with_measured
 from savefold.decide.proposal import Comparison, Proposal
 from savefold.decide.standing import beside_decisions, ranked, still_standing, withdrawn
@@ -63,7 +64,7 @@ def run(
                 work.fold = inputs.recall(FoldQuery.about(evidence, work.offers.candidates))
         with work.step("validate", observe):
             before = () if inputs.reprice else inputs.shown_before
-            work.admitted = admit(work.offers.candidates, evidence, work.fold, work.minimum, before)
+            work.admitted = admit(work.offers, evidence, work.fold, work.minimum, before)
         with work.step("review", observe):
             proposals = work.admitted.proposals
             added = consultation.findings_on(proposals) if consultation else {}
@@ -79,18 +80,19 @@ def _conclude(work: Work) -> Outcome:
         standing, hidden = beside_decisions(offered, decided, work.cover, work.evidence)
     else:
         standing, hidden = still_standing(decided, before), ()
-    standing = with_measured(standing, partial(_compare, work, {p.id: p.comparison for p in before}))
+    standing = with_measured(standing, _comparer(work, standing))
     gone = withdrawn(before, standing, partial(why_gone, work, successors(standing)), bool(offered))
     shown = (*ranked(standing), *gone)
     totals = project_totals(inputs.sources.project, shown, inputs.sources.method.simulation)
     return outcome_of(work, shown, hidden, totals)
 
 
-def _compare(work: Work, earlier: Mapping[str, Comparison | None], proposal: Proposal) -> Comparison | None:
+def _comparer(work: Work, standing: Sequence[Proposal]) -> Callable[[Proposal], Comparison | None]:
     """While the files cannot be read, the last comparison stands."""
     if work.evidence is None or work.evidence.baseline.questions:
-        return earlier.get(proposal.id)
-    return None
+        earlier = {proposal.id: proposal.comparison for proposal in work.inputs.shown_before}
+        return lambda proposal: earlier.get(proposal.id)
+    return LaterBills(standing, work.evidence).comparison
 
 
 def _decided(inputs: Inputs) -> list[Proposal]:

@@ -4,14 +4,14 @@
 lines:
   supplier_spend:
     where: {supplier: "*"}
-    unless: [grant*, pension*, salar*, payroll, rates, rent, tilskudd, pensjon*, lønn*, husleie]
+    unless: [pension*, salar*, payroll, rates, rent, pensjon*, lønn*, husleie]
 
 kinds:
   duplicate-charge:
     title: Recover a repeated charge
     description: >-
-      The same supplier, reference and amount stand more than once. If the invoice shows one charge, cancel or
-      reclaim the repeat. The money comes back once.
+      The same amount went to the same supplier twice. If the invoices show one charge, cancel or reclaim the
+      repeat. The money comes back once.
     finder: duplicates
     lever: quantity
     limit: 1
@@ -33,6 +33,7 @@ kinds:
     description: Tender the whole category at once, and give the volume to the best one or two.
     lever: price
     limit: 0.2
+    quiet: true
     facts:
       fragmented_spend:
         type: lines
@@ -46,7 +47,6 @@ kinds:
       supplier_spend.suppliers >= 4: It takes at least four suppliers
     reduces:
       supplier_spend: consolidation_saving
-    typical: 0.005
     implementation_cost: {low: 0.01, likely: 0.015, high: 0.02, of: supplier_spend.cost}
     life_years: 4
     excludes: [off-contract-buying, retender-single-bid, price-above-reference]

@@ -1,17 +1,19 @@
 """Small projects, put through the catalogue and the validator."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from savefold.baseline.lines import Baseline, Line, Source
 from savefold.baseline.read import read_baseline
 from savefold.bundle.read import read_bundle
 from savefold.catalogue.kinds import load_catalogue
-from savefold.propose.offers import Offers
-from savefold.propose.rules import propose_by_catalogue
+from savefold.prices.reference import PriceReference
+from savefold.propose.offers import Offers, ProposerInputs
+from savefold.propose.registry import PROPOSERS, all_limits
+from savefold.review.findings import Policy
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.result import ValidatedProposal
 from savefold.validate.validator import validate
@@ -84,5 +86,7 @@ def run_files(files, minimum=0):
 
 def _run(bundle, baseline, catalogue, minimum):
     catalogue = catalogue or built_in()
-    evidence = ProjectEvidence(bundle, baseline, (partial(catalogue.limit, bundle, baseline=baseline),))
-    return Run(evidence, propose_by_catalogue(evidence, catalogue, minimum))
+    given = ProposerInputs(ProjectEvidence(bundle, baseline), catalogue, PriceReference(), Policy(), minimum)
+    evidence = replace(given.evidence, kind_limits=all_limits(given))
+    given = replace(given, evidence=evidence)
+    return Run(evidence, PROPOSERS["catalogue"].propose(given) + PROPOSERS["detectors"].propose(given))

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from savefold.catalogue.exact import is_overstated
+from savefold.propose.detectors.overstated import is_overstated
 from tests.catalogue.projects import line, run, run_files
 
 DUPLICATE, ABOVE = "duplicate-charge", "amount-above-quantity-times-price"
@@ -19,7 +19,7 @@ def test_the_later_of_two_charges_is_recovered_to_the_cent():
     proposal = run([later, charge(date="2026-02-01")]).proposal(DUPLICATE)
     assert proposal.lines == ("L1",)
     assert proposal.saving.p10 == proposal.saving.p90 == 5000
-    assert {c.line for c in proposal.evidence if c.kind == "line"} == {"L1", "L2"}
+    assert {c.line for c in proposal.evidence if c.line} == {"L1", "L2"}
 
 
 def test_a_repeat_among_yearly_costs_comes_back_only_once():
@@ -43,7 +43,7 @@ def test_a_placeholder_is_not_a_reference(reference):
 @pytest.mark.parametrize(
     ("lines", "reading"),
     [
-        ([charge(date=f"2026-0{month}-01") for month in (1, 2, 3)], "instalments"),
+        ([charge("Rent", date=f"2026-0{month}-01") for month in (1, 2)], "instalments"),
         ([charge("Instalment 1 of 2"), charge("Instalment 2 of 2")], "equal parts"),
         ([charge("Part 1 of 2"), charge("Part 2 of 2")], "equal parts"),
         ([charge(section="North"), charge(section="South")], "equal parts"),
@@ -74,8 +74,8 @@ def test_a_duplicate_is_found_in_a_file_and_may_be_taken_whole():
 def test_a_real_invoice_split_between_two_teams_is_not_a_duplicate(data):
     name = "uk_environment_agency_2010-09.csv"
     result = run_files({name: (data / "tables" / name).read_bytes()})
-    assert "Halcrow" in result.miss(DUPLICATE).reason
-    assert not result.offers.candidates
+    assert any("Halcrow" in miss.reason for miss in result.offers.near_misses)
+    assert not any("Halcrow" in proposal.title for proposal in result.proposals())
 
 
 def test_an_amount_that_does_not_multiply_is_found_in_a_file():

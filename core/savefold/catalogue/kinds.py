@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from graphlib import CycleError
 
-from savefold.baseline.lines import Baseline, Line
+from savefold.baseline.lines import Line
 from savefold.bundle.data import Project
 from savefold.bundle.read import Bundle
-from savefold.catalogue.exact import FINDERS, is_overstated
 from savefold.catalogue.facts import fact_name, named, stated_facts
 from savefold.catalogue.schema import CatalogueFile, Fact, Kind, Rule, require, resolve
 from savefold.catalogue.triggers import LineGroup, Matcher
@@ -21,7 +20,7 @@ from savefold.common.text import decode, plain
 
 FOLDER = "shared/catalogue/"
 UNTOUCHABLE = "untouchable"
-"""The group of lines that no formula reduces: safety, contingency, tax."""
+"""The group of lines that no formula reduces: safety, contingency, tax, grants."""
 
 _KIND_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
@@ -32,7 +31,6 @@ class Catalogue:
     kinds: Mapping[str, Rule] = field(default_factory=dict)
     groups: Mapping[str, LineGroup] = field(default_factory=dict)
     matcher: Matcher = field(default_factory=lambda: Matcher({}))
-    _proven: dict[str, tuple[object, frozenset[str]]] = field(default_factory=dict, compare=False, repr=False)
 
     @cached_property
     def fact_names(self) -> frozenset[str]:
@@ -65,18 +63,11 @@ class Catalogue:
         }
         return {name: lines for name, lines in matches.items() if lines}
 
-    def limit(self, bundle: Bundle, kind: str, line: Line, lever: str, baseline: Baseline) -> float | None:
-        """The kind's own limit, if its trigger matches this line. Naming a kind raises no other line's limit.
-
-        Only the other lines can show that one is a duplicate.
-        """
+    def limit(self, bundle: Bundle, kind: str, line: Line, lever: str) -> float | None:
+        """The kind's own limit, if its trigger matches this line. Naming a kind raises no other's."""
         rule = self.kinds.get(plain(kind))
         if rule is None or lever != rule.kind.lever or not rule.kind.suits(bundle.project.stage):
             return None
-        if rule.kind.finder == "overstated_amounts":
-            return rule.kind.limit if is_overstated(line) else None
-        if rule.kind.finder:
-            return rule.kind.limit if line.id in self._lines_in_error(rule.kind.finder, baseline) else None
         groups = self.matcher.groups_of(line)
         reduced = {name for group in rule.kind.reduces for name in (group, self.groups[group].otherwise)}
         if UNTOUCHABLE in groups or groups.isdisjoint(reduced) or rule.kind.per not in (None, line.per):
@@ -88,15 +79,6 @@ class Catalogue:
             if line.id not in listed and not any(named(name, [line]) for name in listed):
                 return None
         return rule.kind.limit
-
-    def _lines_in_error(self, finder: str, baseline: Baseline) -> frozenset[str]:
-        """Remembers the last project, as the validator asks once for each line."""
-        last = self._proven.get(finder)
-        if last is None or last[0] is not baseline:
-            errors = FINDERS[finder](baseline.as_read)
-            proven = frozenset(line.id for error in errors for line in error.lines)
-            last = self._proven[finder] = baseline, proven
-        return last[1]
 
 
 def load_catalogue(*layers: Mapping[str, bytes]) -> Catalogue:

@@ -14,6 +14,9 @@ from savefold.common.values import AnyCase, Many, Per, Range, Share, Value
 WrittenFormula = Annotated[Formula, PlainValidator(parse_formula)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 Stage = Annotated[Literal["estimate", "contracted", "operating"], AnyCase]
+Finder = Literal[
+    "duplicates", "overstated_amounts", "no_use", "price_rises", "prices_above_peers", "cost_jumps"
+]
 
 MAX_VALUE = 1e15
 SUMS = ("cost", "quantity", "price", "count", "suppliers")
@@ -82,8 +85,8 @@ class Kind(Value):
     limit: Share
     reduces: Mapping[str, WrittenFormula] = {}
     """By group of lines, the share of their cost that is saved."""
-    finder: Annotated[Literal["duplicates", "overstated_amounts"], AnyCase] | None = None
-    """In place of `reduces`: a search for exact errors."""
+    finder: Annotated[Finder, AnyCase] | None = None
+    """In place of `reduces`: one of the detectors."""
     facts: Mapping[str, Fact] = {}
     steps: Mapping[str, WrittenFormula] = {}
     when: Mapping[WrittenFormula, Text] = {}

@@ -8,6 +8,7 @@ from savefold.common.values import Range
 from savefold.common.words import percent
 from savefold.learn.fold import Fold
 from savefold.prices.reference import KIND as PRICE_KIND
+from savefold.propose.offers import Offers
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Candidate, Effect
 from savefold.validate.result import Rejection, ValidatedProposal
@@ -37,7 +38,7 @@ def minimum_saving(setting: float | None, baseline: Baseline) -> float:
 
 
 def admit(
-    candidates: Sequence[Candidate],
+    offers: Offers,
     evidence: ProjectEvidence,
     fold: Fold,
     minimum: float,
@@ -47,7 +48,7 @@ def admit(
     priced = {p.lines: p for p in reversed(previous) if p.origin == "rule" and p.kind == PRICE_KIND}
     proposals: dict[str, ValidatedProposal] = {}
     rejections, small = [], []
-    for candidate in candidates:
+    for candidate in offers.candidates:
         if candidate.origin == "rule":
             if (trimmed := _within_constraints(candidate, evidence)) is None:
                 continue
@@ -56,9 +57,10 @@ def admit(
             result = validate(attempt, evidence, fold.adjustment(attempt))
             if isinstance(result, ValidatedProposal):
                 break
+        least = 0 if candidate.origin == "rule" and result.kind in offers.own_minimum else minimum
         if isinstance(result, Rejection):
             rejections.append(result)
-        elif result.origin == "person" or result.unadjusted_saving.p50 >= max(minimum, 1e-9):
+        elif result.origin == "person" or result.unadjusted_saving.p50 >= max(least, 1e-9):
             proposals.setdefault(result.id, result)
         else:
             small.append(result)

@@ -1,6 +1,6 @@
 """What a proposer works from, and what it hands to the validator."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from savefold.catalogue.kinds import Catalogue
 from savefold.common.problems import Notice, Question
@@ -24,6 +24,10 @@ class ProposerInputs:
     """A smaller saving is not worth offering."""
     consultation: Consultation | None = None
     cover: Cover | None = None
+    minimum_is_set: bool = False
+    """The settings state it, so no proposer may use a lower one of its own."""
+    detected: dict[str, frozenset[str]] = field(default_factory=dict)
+    """The ids of the lines that each kind's detector has found, as the validator asks once for each line."""
 
 
 class NearMiss(Value):
@@ -47,6 +51,8 @@ class Offers:
     rejections: tuple[Rejection, ...] = ()
     notices: tuple[Notice, ...] = ()
     questions: tuple[Question, ...] = ()
+    own_minimum: tuple[str, ...] = ()
+    """The kinds whose proposer has held them to a lower minimum saving."""
 
     def __add__(self, other: "Offers") -> "Offers":
         return Offers(

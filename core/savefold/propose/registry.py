@@ -1,4 +1,4 @@
-"""Who proposes savings. To add a detector, write its module and enter it in `PROPOSERS`."""
+"""Who proposes savings. To add a proposer, write its module and enter it in `PROPOSERS`."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from savefold.baseline.lines import Line
 from savefold.programme.candidates import option_candidates, option_limit
+from savefold.propose.detectors.registry import detector_limit, propose_by_detectors
 from savefold.propose.divide import divided
 from savefold.propose.offers import Offers, ProposerInputs
 from savefold.propose.people import propose_by_people
@@ -38,8 +39,9 @@ PROPOSERS: dict[str, Proposer] = {
     ),
     "catalogue": Proposer(
         lambda given: propose_by_catalogue(given.evidence, given.catalogue, given.minimum, given.cover),
-        lambda given, *use: given.catalogue.limit(given.evidence.bundle, *use, given.evidence.baseline),
+        lambda given, *use: given.catalogue.limit(given.evidence.bundle, *use),
     ),
+    "detectors": Proposer(propose_by_detectors, detector_limit),
     "initiatives": Proposer(
         lambda given: Offers(tuple(option_candidates(given.evidence, given.policy))),
         lambda given, *use: option_limit(given.evidence.bundle, *use),

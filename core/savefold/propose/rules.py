@@ -6,25 +6,24 @@ from dataclasses import replace
 
 from savefold.baseline.lines import Line
 from savefold.catalogue.case import WorkedKind
-from savefold.catalogue.exact import FINDERS, BillingError
 from savefold.catalogue.facts import example
 from savefold.catalogue.formula import FormulaError
 from savefold.catalogue.kinds import Catalogue
 from savefold.catalogue.schema import Rule
 from savefold.catalogue.survey import Match, Survey
-from savefold.common.values import Per, Range
+from savefold.common.values import Per
 from savefold.common.words import amounts, counted, money, percent
 from savefold.decide.cover import Cover
 from savefold.propose.divide import as_part
 from savefold.propose.offers import NearMiss, Offers
-from savefold.propose.rule_measure import Draft, Unworkable, cite_source, draft, failed_test, measure_of
-from savefold.validate import explain
+from savefold.propose.rule_measure import Draft, Unworkable, draft, failed_test
 from savefold.validate.economics import economics
 from savefold.validate.evidence import ProjectEvidence
-from savefold.validate.measure import Candidate, Effect
+from savefold.validate.measure import Candidate
 
 MAX_NEAR_MISSES = 5
 """Of those that ask for a fact, and as many again of the others."""
+_EVERYTHING = 0.9
 _NEAR = 0.5
 """A saving of this share of the minimum is still worth a word."""
 
@@ -37,10 +36,13 @@ def propose_by_catalogue(
     )
     found: list[Candidate | NearMiss] = []
     for rule in catalogue.kinds.values():
-        if rule.name in survey.muted or not rule.awake(survey.stated):
+        if rule.kind.finder or rule.name in survey.muted or not rule.awake(survey.stated):
             continue
         try:
-            found.extend(_apply(rule, survey, evidence, minimum, cover))
+            outcomes = [
+                _by_formula(match, survey, evidence, minimum, cover) for match in survey.matches(rule)
+            ]
+            found += (outcome for each in outcomes for outcome in each if outcome)
         except FormulaError as error:
             cure = f"Check the facts in {survey.file}, or guard the formula with a test under `when`."
             survey.notice(f"the kind `{rule.name}` was skipped, because {error}. {cure}", rule.file)
@@ -48,38 +50,22 @@ def propose_by_catalogue(
     return Offers(
         candidates=tuple(x for x in found if isinstance(x, Candidate)),
         near_misses=(
-            *_largest([miss for miss in misses if miss.needs], evidence),
-            *_largest([miss for miss in misses if not miss.needs], evidence),
+            *largest([miss for miss in misses if miss.needs], evidence, catalogue),
+            *largest([miss for miss in misses if not miss.needs], evidence, catalogue),
         ),
         notices=tuple(survey.notices.values()),
     )
 
 
-def _largest(misses: list[NearMiss], evidence: ProjectEvidence) -> list[NearMiss]:
+def largest(misses: Sequence[NearMiss], evidence: ProjectEvidence, catalogue: Catalogue) -> list[NearMiss]:
     """By what an answer could be worth over the horizon, or else by the cost of the lines."""
 
     def money_at_stake(miss: NearMiss) -> float:
         cost = math.fsum(evidence.baseline.by_id[line].cost for line in miss.lines)
+        cost *= (catalogue.kinds[miss.kind].kind.typical if miss.needs else None) or 1
         return (miss.worth or cost) * (evidence.bundle.project.horizon_years if miss.per == "yearly" else 1)
 
     return sorted(misses, key=lambda miss: (-money_at_stake(miss), miss.kind, miss.lines))[:MAX_NEAR_MISSES]
-
-
-def _apply(
-    rule: Rule, survey: Survey, evidence: ProjectEvidence, minimum: float, cover: Cover | None
-) -> Iterator[Candidate | NearMiss]:
-    if rule.kind.finder:
-        outcomes = [
-            _exact(rule, error, evidence, minimum)
-            for error in FINDERS[rule.kind.finder](evidence.baseline.as_read)
-        ]
-    else:
-        outcomes = [
-            outcome
-            for match in survey.matches(rule)
-            for outcome in _by_formula(match, survey, evidence, minimum, cover)
-        ]
-    return (outcome for outcome in outcomes if outcome)
 
 
 def _by_formula(
@@ -98,7 +84,7 @@ def _by_formula(
     else:
         reason = failed_test(match.cases()[0])
     # Where the project has said nothing on the matter, its lines merely lack a sign of this kind.
-    return [_miss(rule, match.whole.lines, reason)] if rule.begun(survey.stated) or not missing else []
+    return [near_miss(rule, match.whole.lines, reason)] if rule.begun(survey.stated) or not missing else []
 
 
 def _by_share(
@@ -108,18 +94,18 @@ def _by_share(
     whole = draft(match, survey)
     shares = cover.shares(whole.candidate) if cover else []
     if len(shares) < 2:
-        yield _judged(whole, evidence, minimum)
+        yield judged(whole, evidence, minimum)
         return
     for share in shares:
         part = draft(match, survey, share.lines)
         part = replace(part, candidate=as_part(part.candidate, share, shares))
-        outcome = part.candidate if share.decision else _judged(part, evidence, minimum)
+        outcome = part.candidate if share.decision else judged(part, evidence, minimum)
         if isinstance(outcome, NearMiss):
             outcome = outcome.but(reason=f"Its other lines are decided already. {outcome.reason}")
         yield outcome
 
 
-def _miss(rule: Rule, lines: Sequence[Line], reason: str) -> NearMiss:
+def near_miss(rule: Rule, lines: Sequence[Line], reason: str) -> NearMiss:
     ids = tuple(line.id for line in lines)
     return NearMiss(kind=rule.name, title=rule.title, reason=reason, lines=ids, per=lines[0].per)
 
@@ -143,35 +129,18 @@ def _ask(
     worth = float(f"{worth:.2g}")
     facts = "; ".join(f'"{name}: {example(rule.facts[name])}" ({rule.facts[name].means})' for name in missing)
     where = survey.file if evidence.bundle.project.id else f'a {survey.file} with "type: project"'
-    reason = f"Add to the facts in {where}, with your own values: {facts}. {basis}"
-    return _miss(rule, lines, reason).but(needs=tuple(missing), worth=worth)
+    miss = near_miss(rule, lines, f"Add to the facts in {where}, with your own values: {facts}.")
+    # Where the lines are all of the bills, a share of them says nothing about this kind.
+    if (
+        None in savings
+        and evidence.baseline.rows
+        and cost > _EVERYTHING * (evidence.baseline.yearly_cost or cost)
+    ):
+        return miss.but(needs=tuple(missing))
+    return miss.but(reason=f"{miss.reason} {basis}", needs=tuple(missing), worth=worth)
 
 
-def _exact(
-    rule: Rule, error: BillingError, evidence: ProjectEvidence, minimum: float
-) -> Candidate | NearMiss | None:
-    share = Range.exactly(min(round(error.share, 12), rule.kind.limit))
-    saving, first = math.fsum(line.cost for line in error.lines) * share.likely, error.lines[0]
-    if error.doubt:
-        return _miss(rule, error.lines, f"{error.workings} {error.doubt}") if saving >= minimum else None
-    effects = [
-        Effect(line=x.id, lever=rule.kind.lever, reduction=share) for x in error.lines if x.per == first.per
-    ]
-    subject = first.supplier if error.original else first.description
-    candidate = Candidate(
-        measure=measure_of(rule, effects, title=f"{rule.title}: {subject[:200]}"),
-        origin="rule",
-        source=rule.file,
-        fitted=True,
-        basis="suspected" if error.original else "project",
-        innocent_readings=("The invoice may have equal parts.",) if error.original else (),
-        workings=error.workings,
-        evidence=(*([explain.cite(error.original)] if error.original else ()), cite_source(rule)),
-    )
-    return _judged(Draft(rule, candidate, saving), evidence, minimum)
-
-
-def _judged(drafted: Draft, evidence: ProjectEvidence, minimum: float) -> Candidate | NearMiss | None:
+def judged(drafted: Draft, evidence: ProjectEvidence, minimum: float) -> Candidate | NearMiss | None:
     """The candidate, if it is in time, pays, and is large enough."""
     rule, measure, saving = drafted.rule, drafted.candidate.measure, drafted.saving
     project, currency = evidence.bundle.project, evidence.baseline.currency
@@ -191,7 +160,7 @@ def _judged(drafted: Draft, evidence: ProjectEvidence, minimum: float) -> Candid
     elif not (why := _out_of_place(rule, per, evidence)):
         return drafted.candidate
     amount = amounts({per: saving}, currency)
-    return _miss(rule, lines, f"It would save about {amount}, but {why}.")
+    return near_miss(rule, lines, f"It would save about {amount}, but {why}.")
 
 
 def _out_of_place(rule: Rule, per: Per, evidence: ProjectEvidence) -> str:

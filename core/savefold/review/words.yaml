@@ -66,7 +66,7 @@ allowances: [contingency]
 same_thing_kinds: [
   price-above-reference, duplicate-charge, amount-above-quantity-times-price, consolidate-sourcing,
   retender-single-bid, off-contract-buying, bundle-contracts, compute-commitment, reuse-licences,
-  arm-processors, gp2-to-gp3, end-extended-support,
+  arm-processors, gp2-to-gp3, end-extended-support, paid-for-no-use, unit-price-rise, price-above-peers,
 ]
 
 # Phrases in which a listed word means something else.

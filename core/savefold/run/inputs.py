@@ -50,8 +50,9 @@ class Sources:
         consultation: Consultation | None = None,
         cover: Cover | None = None,
     ) -> ProposerInputs:
+        is_set = self.method.minimum_saving is not None
         return ProposerInputs(
-            evidence, self.catalogue, self.prices, self.method.policy, minimum, consultation, cover
+            evidence, self.catalogue, self.prices, self.method.policy, minimum, consultation, cover, is_set
         )
 
 

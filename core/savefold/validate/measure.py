@@ -94,7 +94,7 @@ class Measure(Value):
 class Citation(Value):
     """Where a figure or a statement comes from."""
 
-    kind: Literal["line", "quote", "price", "fact", "source", "concept"]
+    kind: Literal["line", "row", "quote", "price", "fact", "source", "concept"]
     file: str
     quote: str = ""
     row: int | None = None

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from datetime import date
 from typing import Literal, NamedTuple
 
 from savefold.baseline.lines import Line
@@ -135,6 +136,8 @@ class ValidatedProposal(Candidate):
     unadjusted: Band | None = None
     uncertainty: float
     impacts: tuple[Impact, ...]
+    billed_to: date | None = None
+    """The last day of the series that it was worked out on. Later bills show whether it came true."""
 
     @property
     def figures(self) -> str:

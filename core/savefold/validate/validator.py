@@ -228,6 +228,7 @@ def _simulate(
         curve=tuple(curve),
         uncertainty=uncertainty,
         impacts=impacts,
+        billed_to=evidence.baseline.series.last if evidence.baseline.series else None,
     )
 
 

@@ -11,7 +11,8 @@ from savefold.decide.verdict import Verdict
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, printable, say
 from savefold_daemon.fs.files import directory
-from savefold_daemon.ledger.database import reading
+from savefold_daemon.ledger import runs
+from savefold_daemon.ledger.database import Db, reading
 from savefold_daemon.ledger.inbox import find_proposal
 from savefold_daemon.publish.receipts import receipt_name
 
@@ -36,7 +37,7 @@ def verdict(
         decision: approved, rejected, revise, deferred or realised.
         expert: Who decides. The default is the expert listed for your account, or else the account's name.
         rationale: Why, in a sentence.
-        saving: With approved: your own figure. With realised: the outcome.
+        saving: With approved: your own figure. With realised: the outcome, by default as measured.
         reason: With rejected: wrong_data, not_feasible, already_done, too_late, too_risky or not_economic.
         until: With deferred: the date on which it comes back, as YYYY-MM-DD.
     """
@@ -45,6 +46,11 @@ def verdict(
     name = expert or next(
         (listed.name for listed in settings.experts or () if listed.account == account), account
     )
+    # An expert's account may not be able to read the ledger. The receipt then tells of an unknown id.
+    readable = os.access(workspace.ledger, os.R_OK | os.W_OK)
+    if readable and saving is None and decision.lower().startswith("reali"):
+        with reading(workspace.ledger) as db:
+            saving = _measured(db, proposal)
     words = {"rationale": rationale, "saving": saving, "reason": reason, "until": until}
     try:
         written = typed(
@@ -52,8 +58,7 @@ def verdict(
         )
     except InputError as error:
         raise InputError(error.cause, "See `savefold verdict --help`.") from None
-    # An expert's account may not be able to read the ledger. The receipt then tells of an unknown id.
-    if os.access(workspace.ledger, os.R_OK | os.W_OK):
+    if readable:
         try:
             with reading(workspace.ledger) as db:
                 written = written.but(figures=find_proposal(db, written.proposal).figures)
@@ -69,3 +74,9 @@ def verdict(
     else:
         say(f"Wrote {path}. Its receipt appears beside it once the daemon, or `savefold run`, has judged it.")
     return 0
+
+
+def _measured(db: Db, proposal: str) -> float | None:
+    run = runs.latest(db, find_proposal(db, proposal).project)
+    shown = run.load_outcome(db).packet.proposals if run else ()
+    return next((each.to_confirm for each in shown if each.id == proposal), None)

@@ -1,0 +1,68 @@
+"""When two spellings are one supplier, and two references one invoice."""
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+from savefold.baseline.lines import Line
+from savefold.tables.words import normalise_words, word_list
+
+_ALIKE = 88
+"""Out of 100. A slip of one letter in a name of nine passes."""
+_NEIGHBOURS = 12
+"""Each name is compared with so many in the alphabet, so that the time stays linear."""
+_SHORTEST_START = 8
+
+
+@cache
+def _legal_forms() -> frozenset[str]:
+    return frozenset(word_list("payments")["legal_forms"])
+
+
+@lru_cache(maxsize=1 << 16)
+def _name(supplier: str) -> str:
+    words = normalise_words(supplier.casefold().replace(".", "")).split()
+    return " ".join([word for word in words if word not in _legal_forms()] or words)
+
+
+def payee_of(row: Line) -> str:
+    """Its supplier, without what spellings most often differ in."""
+    return _name(row.supplier) if row.supplier else ""
+
+
+def one_spelling(names: Iterable[str]) -> dict[str, str]:
+    """For each of these payees, the spelling that stands for it."""
+    found = {name: name for name in sorted(names)}
+    ordered = list(found)
+    for at, name in enumerate(ordered):
+        near = (other for other in ordered[max(0, at - _NEIGHBOURS) : at] if _same_payee(other, name))
+        found[name] = found[next(near, name)]
+    return found
+
+
+def _same_payee(one: str, other: str) -> bool:
+    from rapidfuzz import fuzz
+
+    words = one.split(), other.split()
+    short, long = sorted(("".join(each) for each in words), key=len)
+    if short == long:
+        return True
+    only = [set(mine) - set(theirs) for mine, theirs in (words, words[::-1])]
+    if all(only) and (
+        # `North District` is not `South District`, and `School 12` is not `School 13`.
+        fuzz.ratio(*("".join(sorted(each)) for each in only)) < 70
+        or any(word.isdecimal() for word in only[0] | only[1])
+    ):
+        return False
+    # Ledgers cut names short, and people add a country or a branch.
+    cut = bool(short) and long.startswith(short) and (len(short) >= _SHORTEST_START or not all(only))
+    return cut or max(fuzz.ratio(short, long), fuzz.token_sort_ratio(one, other)) >= _ALIKE
+
+
+def invoice_of(row: Line) -> str:
+    """Its reference's digits: `INV-0042`, `inv 42` and `42A` are one. A placeholder has none."""
+    return "-".join(filter(None, (part.lstrip("0") for part in re.findall(r"\d+", reference_of(row)))))
+
+
+def reference_of(row: Line) -> str:
+    return row.attributes.get("reference", "")

@@ -1,0 +1,75 @@
+"""What each line of a series costs month by month, so that one month can be compared with another."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from savefold.baseline.lines import Charge, Line
+from savefold.baseline.series.months import month_number
+from savefold.baseline.series.yearly import Coverage, YearlyCost
+
+_MONTH = 365 / 12
+_FEWEST_DAYS = 7
+"""Less than a week of a month says too little about the rest."""
+_LONGEST_MONTH = 45
+
+
+class MonthBilled(NamedTuple):
+    """Usage that is billed by the day is scaled to a month of average length."""
+
+    amount: float = 0
+    quantity: float | None = None
+    charges: Sequence[Charge] = ()
+
+
+class Monthly:
+    def __init__(self, lines: Iterable[Line]) -> None:
+        self.lines = [line for line in lines if line.charges]
+        self._months: dict[tuple[str, bool], dict[int, MonthBilled]] = {}
+        accounts = YearlyCost(self.lines).accounts if self.lines else {}
+        self._daily = {account for account, year in accounts.items() if not year.covered.by_month}
+        self._days = {account: _days_by_month(year.covered) for account, year in accounts.items()}
+
+    def of(self, line: Line, purchases: bool = False) -> Mapping[int, MonthBilled]:
+        """Each month that its accounts have bills for, in order. Corrections are left out."""
+        if (line.id, purchases) not in self._months:
+            self._months[line.id, purchases] = self._of(line, purchases)
+        return self._months[line.id, purchases]
+
+    def _of(self, line: Line, purchases: bool) -> dict[int, MonthBilled]:
+        parts: dict[int, list[tuple[Charge, float]]] = defaultdict(list)
+        accounts = set()
+        for charge in line.charges:
+            if charge.kind == "regular" or (purchases and charge.kind == "purchase"):
+                accounts.add(charge.account)
+                for month, weight in self._spread(charge):
+                    parts[month].append((charge, weight))
+        covered = sorted({month for account in accounts for month in self._days.get(account, ())})
+        return {month: _added(parts[month]) if month in parts else MonthBilled() for month in covered}
+
+    def _spread(self, charge: Charge) -> list[tuple[int, float]]:
+        month, covered = month_number(charge.start), self._days.get(charge.account, {})
+        days = (charge.end - charge.start).days + 1 if charge.end else 1
+        if days > _LONGEST_MONTH:
+            months = round(days / _MONTH)
+            return [(month + later, 1 / months) for later in range(months)]
+        daily = charge.account in self._daily and charge.kind == "regular"
+        by_the_day = daily and days < _MONTH / 2 and month in covered
+        return [(month, _MONTH / covered[month] if by_the_day else 1)]
+
+
+def _days_by_month(covered: Coverage) -> dict[int, int]:
+    days = Counter(month_number(date.fromordinal(day)) for day in covered.days)
+    fewest = _MONTH / 2 if covered.by_month else _FEWEST_DAYS
+    return {month: count for month, count in days.items() if count >= fewest}
+
+
+def _added(parts: Sequence[tuple[Charge, float]]) -> MonthBilled:
+    quantities = [float(charge.quantity) * weight for charge, weight in parts if charge.quantity is not None]
+    return MonthBilled(
+        math.fsum(float(charge.amount) * weight for charge, weight in parts),
+        math.fsum(quantities) if quantities else None,
+        [charge for charge, _ in parts],
+    )

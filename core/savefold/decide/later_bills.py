@@ -1,0 +1,292 @@
+"""Did it come true? Sets the bills since an approval against those before it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
+
+from savefold.baseline.lines import Line
+from savefold.baseline.payees import one_spelling, payee_of
+from savefold.baseline.series.monthly import Monthly
+from savefold.baseline.series.months import month_name, month_number
+from savefold.baseline.series.names import without_dates
+from savefold.common.words import counted, listed, money
+from savefold.decide.proposal import PROMOTED, Compared, Comparison, Proposal
+from savefold.validate.evidence import ProjectEvidence
+
+_YEAR = 12
+_RECENT = 3
+_STEP = 1.2
+"""Where each recent month stands so far from its like a year before, the year before is scaled to them."""
+_REFUND_WITHIN = 3
+"""In months. Until then, nothing is said of a refund that has not come."""
+
+
+class _Expected(NamedTuple):
+    """What the later months would have cost without the measure."""
+
+    by_month: Mapping[int, float]
+    yearly: float
+    heading: str
+    how: str
+
+
+class LaterBills:
+    def __init__(self, standing: Sequence[Proposal], evidence: ProjectEvidence) -> None:
+        self._evidence = evidence
+        self._promoted = [p for p in standing if p.state in PROMOTED] if evidence.baseline.series else []
+
+    def comparison(self, proposal: Proposal) -> Comparison | None:
+        baseline = self._evidence.baseline
+        if not baseline.series or proposal.state not in PROMOTED:
+            return None
+        if proposal.currency not in (None, baseline.currency):
+            return None
+        if proposal.measure.one_off:
+            return self._refund(proposal, month_number(baseline.series.last))
+        return self._running(proposal, lines) if (lines := self._lines(proposal)) else None
+
+    @cached_property
+    def _monthly(self) -> Monthly:
+        return Monthly(self._evidence.baseline.lines)
+
+    def _lines(self, proposal: Proposal) -> dict[str, Line]:
+        """Today's lasting lines, by id. There are none unless all of its lines have bills."""
+        found = [self._lasting(key) for key in sorted(proposal.line_keys)]
+        return {line.id: line for line in found if line} if all(found) else {}
+
+    def _lasting(self, key: str) -> Line | None:
+        line = self._evidence.series_line(key) or self._evidence.line_with(key)
+        return line if line and line.charges else None
+
+    def _seen_to(self, proposal: Proposal) -> int:
+        """The last month that the expert had bills for."""
+        rows = (self._evidence.line_with(key) for key in proposal.line_keys)
+        day = proposal.billed_to or max((row.date for row in rows if row and row.date), default=None)
+        return month_number(day) if day else _approved_in(proposal)
+
+    @cached_property
+    def _forecasts(self) -> Mapping[str, Mapping[str, tuple[int, float]]]:
+        """By line and proposal, the last month that was seen and the share that was to be saved."""
+        found: dict[str, dict[str, tuple[int, float]]] = defaultdict(dict)
+        for proposal in (p.as_approved() for p in self._promoted if not p.measure.one_off):
+            seen = self._seen_to(proposal)
+            for impact in proposal.impacts:
+                if line := self._lasting(impact.line_key):
+                    _, share = found[line.id].get(proposal.id, (seen, 0.0))
+                    found[line.id][proposal.id] = seen, share + abs(impact.reduction.likely)
+        return found
+
+    def _running(self, proposal: Proposal, lines: Mapping[str, Line]) -> Comparison | None:
+        billed = [self._monthly.of(line) for line in lines.values()]
+        months = sorted(set(billed[0]).intersection(*billed[1:]))
+        paid = {month: math.fsum(each[month].amount for each in billed) for month in months}
+        # Measures on one line are measured together, as the bills cannot tell them apart.
+        begun = {
+            id: {other: own for other, own in self._forecasts[id].items() if own[0] < max(months, default=0)}
+            for id in lines
+        }
+        if any(proposal.id not in each for each in begun.values()):
+            return None
+        seen = [month for each in begun.values() for month, _ in each.values()]
+        before = {month: paid[month] for month in months if month <= min(seen)}
+        step = _months_between_bills(before)
+        later = _later([month for month in months if month > max(seen)], _approved_in(proposal), step)
+        if not later or not (expected := _expected(before, later, step, proposal.basis == "suspected")):
+            return None
+        moved, names = self._moved(proposal, lines, list(before)[-_YEAR:], later)
+        rows = [
+            Compared(subject=month_name(month), before=_cents(was), after=_cents(paid[month] + added))
+            for month in later
+            for was in (expected.by_month[month],)
+            for added in (min(moved[month], max(was - paid[month], 0)) if paid[month] else moved[month],)
+        ]
+        said = [f"{counted(len(later), 'later month')} of bills are set against {expected.how}."]
+        if any(row.after != _cents(paid[month]) for row, month in zip(rows, later, strict=True)):
+            said.append(f"They include cost that seems to have moved to {listed(names)}.")
+        weights = [(lines[id].cost or 1, each) for id, each in begun.items()]
+        own = math.fsum(cost * each[proposal.id][1] for cost, each in weights)
+        whole = math.fsum(cost * share for cost, each in weights for _, share in each.values())
+        return _scaled(proposal, rows, expected, own / whole if whole else 1.0, said)
+
+    def _moved(
+        self, proposal: Proposal, lines: Mapping[str, Line], before: Sequence[int], later: Sequence[int]
+    ) -> tuple[dict[int, float], list[str]]:
+        """What like lines cost more than they did: another supplier, another size, or a commitment."""
+        sorts = {sort for line in lines.values() for sort in _sorts(line, replaced=True)}
+        cheaper = any(impact.lever == "price" for impact in proposal.impacts)
+        moved, names = dict.fromkeys(later, 0.0), []
+        for line in {line.id: line for sort in sorts for line in self._by_sort.get(sort, ())}.values():
+            new = month_number(line.charges[0].start) > before[-1]
+            if line.id in lines or line.id in self._forecasts or not (new or cheaper):
+                continue
+            amounts = {month: each.amount for month, each in self._monthly.of(line, purchases=True).items()}
+            usual = math.fsum(amounts.get(month, 0) for month in before) / len(before)
+            if math.fsum(amounts.get(month, 0) - usual for month in later) > 0:
+                names.append(line.description)
+                for month in later:
+                    moved[month] += amounts.get(month, 0) - usual
+        return {month: max(amount, 0.0) for month, amount in moved.items()}, sorted(names)
+
+    @cached_property
+    def _by_sort(self) -> Mapping[str, Sequence[Line]]:
+        found = defaultdict(list)
+        for line in self._monthly.lines:
+            for sort in _sorts(line):
+                found[sort].append(line)
+        return found
+
+    @cached_property
+    def _refunds(self) -> Mapping[str, Line]:
+        """By the id of a row that is to be recovered, the credit that pays it back. Each pays back one."""
+        credits = defaultdict(list)
+        for row in sorted((row for row in self._evidence.baseline.rows if row.amount < 0), key=_day):
+            credits[_cents(-row.amount)].append(row)
+        found = {}
+        claims = (self._claims(proposal) for proposal in self._promoted if proposal.measure.one_off)
+        for row, amount in sorted((claim for each in claims for claim in each), key=lambda c: _day(c[0])):
+            later = [each for each in credits[amount] if _day(each) >= _day(row)]
+            spelling = one_spelling(map(_party, (row, *later)))
+            if credit := next((c for c in later if spelling[_party(c)] == spelling[_party(row)]), None):
+                credits[amount].remove(credit)
+                found[row.id] = credit
+        return found
+
+    def _claims(self, proposal: Proposal) -> list[tuple[Line, float]]:
+        rows = ((self._evidence.line_with(impact.line_key), impact) for impact in proposal.impacts)
+        return [(row, _cents(i.cost * i.reduction.likely)) for row, i in rows if row and not row.charges]
+
+    def _refund(self, proposal: Proposal, last: int) -> Comparison | None:
+        claims = self._claims(proposal)
+        credits = [credit for row, _ in claims if (credit := self._refunds.get(row.id))]
+        waited = last - self._seen_to(proposal)
+        if not claims or (not credits and waited < _REFUND_WITHIN):
+            return None
+        rows = [
+            Compared(subject=row.description, before=amount, after=amount * (row.id not in self._refunds))
+            for row, amount in claims
+        ]
+        if credits:
+            workings = f"It has been credited in {listed([str(credit.source) for credit in credits])}."
+        else:
+            workings = f"{counted(waited, 'later month')} of bills hold no credit of that amount."
+        saving = _cents(sum(row.before - row.after for row in rows))
+        return Comparison(
+            saving=saving, before="Not owed", after="Still paid", rows=tuple(rows), workings=workings
+        )
+
+
+def _cents(amount: float | Decimal) -> float:
+    return round(float(amount), 2) + 0.0
+
+
+def _day(row: Line) -> date:
+    return row.date or date.min
+
+
+def _party(row: Line) -> str:
+    return payee_of(row) or row.attributes.get("meter", "")
+
+
+def _approved_in(proposal: Proposal) -> int:
+    days = (date.fromisoformat(said.at[:10]) for said in proposal.verdicts if said.decision == "approved")
+    return month_number(min(days, default=date.max))
+
+
+def _sorts(line: Line, replaced: bool = False) -> Iterable[str]:
+    """What a line shares with those that could take its place. A meter has none."""
+    known = line.attributes
+    if "charge_category" in known or "service" in known:
+        yield f"service {known.get('service')} {line.unit}"
+        if replaced or known.get("charge_category", "").lower() == "purchase":
+            yield f"commitment {line.charges[-1].account}"
+    elif line.supplier and (item := without_dates(line.description.replace(line.supplier, ""))):
+        yield f"item {item}"
+
+
+def _months_between_bills(before: Mapping[int, float]) -> int:
+    """What is bought now and then has not been saved just because a month passes without it."""
+    months = list(before)[-_YEAR:]
+    billed = [month for month in months if before[month]]
+    if len(billed) < 2:
+        return 1 if billed == months[-1:] and len(months) < _RECENT else _YEAR
+    return (months.index(billed[-1]) - months.index(billed[0])) // (len(billed) - 1)
+
+
+def _later(months: Sequence[int], approved: int, step: int) -> Sequence[int]:
+    """Whole periods of billing. Once there are some after the month of the approval, only those count."""
+    since = [month for month in months if month > approved]
+    months = (since if len(since) >= step else months)[-_YEAR:]
+    return months[len(months) % step :]
+
+
+def _expected(before: Mapping[int, float], later: Sequence[int], step: int, risen: bool) -> _Expected | None:
+    """`risen` says that the measure undoes a rise, so only the months since that rise show the cost."""
+    months = list(before)[-_YEAR:]
+    months = months[next((at for at, month in enumerate(months) if before[month]), len(months)) :]
+    if not months:
+        return None
+    recent = months[-1 if risen else -_RECENT :]
+    season = {month: month - _YEAR * math.ceil((month - months[-1]) / _YEAR) for month in later}
+    now, then = ([before.get(month - back, 0) for month in recent] for back in (0, _YEAR))
+    if step == 1 and set(season.values()) <= set(months) and (not risen or all(then)):
+        ratios = [new / old for new, old in zip(now, then, strict=True)] if min(then) > 0 else [1.0]
+        stepped = risen or min(ratios) > _STEP or max(ratios) < 1 / _STEP
+        by_month = {month: before[month] for month in months}
+        how = "the same months before the approval"
+        if stepped and any(now):
+            factor = sum(now) / sum(then)
+            by_month = _at_new_level(before, months, factor)
+            how += f", times {factor:.4f} where they came before the cost moved by that much"
+        yearly = math.fsum(by_month.values()) / len(months) * _YEAR
+        return _Expected({month: by_month[season[month]] for month in later}, yearly, "A year before", how)
+    months = recent if risen else months
+    # The months that the first bill paid for came before it.
+    mean = math.fsum(before[month] for month in months) / (math.ceil(len(months) / step) * step)
+    span = " to ".join(dict.fromkeys(map(month_name, (months[0], months[-1]))))
+    how = f"the usual month of {span}, with no regard to the season"
+    return _Expected(dict.fromkeys(later, mean), mean * _YEAR, "Usual before", how)
+
+
+def _at_new_level(before: Mapping[int, float], months: Sequence[int], factor: float) -> dict[int, float]:
+    """The months since the step stand at the new level already."""
+    levelled, since_step = {}, True
+    for month in reversed(months):
+        old = before.get(month - _YEAR) or before[months[-1]] / factor
+        since_step = since_step and abs(before[month] - old * factor) <= abs(before[month] - old)
+        levelled[month] = before[month] * (1 if since_step else factor)
+    return levelled
+
+
+def _scaled(
+    proposal: Proposal, rows: Sequence[Compared], expected: _Expected, own: float, said: list[str]
+) -> Comparison | None:
+    """From the share that was saved in the later months to the forecast's period."""
+    was, now = math.fsum(row.before for row in rows), math.fsum(row.after for row in rows)
+    if was <= 0:
+        return None
+    yearly = proposal.saving.per == "yearly"
+    cost = _cents(expected.yearly if yearly else proposal.lines_cost)
+    saving, sum_ = (1 - now / was) * cost * own, f"(1 - {now:,.2f} / {was:,.2f}) x {cost:,.2f}"
+    sum_ += " a year" * yearly
+    if own < 1:
+        said.append(
+            f"Other approved measures cut the same lines, and this one has {own:.2%} of their forecasts."
+        )
+        sum_ += f" x {own:.2%}"
+    if lost := proposal.measure.value_lost:
+        saving, sum_ = saving - lost, f"{sum_} - {money(lost)} of value lost"
+    said.append(f"{sum_} = {_cents(saving):,.2f}.")
+    if _cents(saving) > proposal.lines_cost:
+        saving = math.floor(proposal.lines_cost * 100 + 1e-6) / 100
+        said.append("That is held to what its lines cost when it was approved.")
+    return Comparison(
+        saving=_cents(saving),
+        before=expected.heading,
+        after="Billed",
+        rows=tuple(rows),
+        workings=" ".join(said),
+    )

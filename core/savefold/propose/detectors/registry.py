@@ -1,0 +1,116 @@
+"""To add a detector, write its module, enter it in `DETECTORS`, and give it a kind in the catalogue."""
+
+import heapq
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from savefold.baseline.lines import Line
+from savefold.catalogue.kinds import UNTOUCHABLE
+from savefold.catalogue.schema import Finder, Rule
+from savefold.common.problems import Notice
+from savefold.common.text import plain
+from savefold.common.values import Range
+from savefold.common.words import counted
+from savefold.propose.detectors.cost_jump import cost_jumps
+from savefold.propose.detectors.detection import Detection, Searched
+from savefold.propose.detectors.no_use import paid_for_no_use
+from savefold.propose.detectors.overstated import overstated_amounts
+from savefold.propose.detectors.price_above_peers import prices_above_peers
+from savefold.propose.detectors.price_rise import price_rises
+from savefold.propose.detectors.repeated_payment import repeated_payments
+from savefold.propose.offers import NearMiss, Offers, ProposerInputs
+from savefold.propose.rule_measure import Draft, cite_source, measure_of
+from savefold.propose.rules import judged, largest, near_miss
+from savefold.validate.measure import Candidate, Effect, Lever
+
+MAX_UNDECIDED = 200
+"""Of one kind. The others follow as these are decided."""
+
+
+class Detector(NamedTuple):
+    search: Callable[[Searched], Iterable[Detection]]
+    minimum: float = 1
+    """Its share of the default minimum saving. What one letter recovers is worth it when it is small."""
+
+
+DETECTORS: dict[Finder, Detector] = {
+    "duplicates": Detector(repeated_payments, minimum=0.01),
+    "overstated_amounts": Detector(overstated_amounts),
+    "no_use": Detector(paid_for_no_use, minimum=0.01),
+    "price_rises": Detector(price_rises),
+    "prices_above_peers": Detector(prices_above_peers),
+    "cost_jumps": Detector(cost_jumps),
+}
+
+
+def propose_by_detectors(given: ProposerInputs) -> Offers:
+    searched, offers = _searched(given), Offers()
+    for rule in given.catalogue.kinds.values():
+        if rule.kind.finder and rule.name not in given.evidence.bundle.project.muted:
+            offers += _offers(rule, DETECTORS[rule.kind.finder], searched, given)
+    return replace(offers, near_misses=tuple(largest(offers.near_misses, given.evidence, given.catalogue)))
+
+
+def detector_limit(given: ProposerInputs, kind: str, line: Line, lever: Lever) -> float | None:
+    """The kind's own limit, on the lines that its detector finds. Naming the kind raises no other's."""
+    rule = given.catalogue.kinds.get(plain(kind))
+    if not rule or not rule.kind.finder or lever != rule.kind.lever:
+        return None
+    if rule.name not in given.detected:
+        in_time = given.evidence.bundle.project.stage in rule.kind.stages
+        found = DETECTORS[rule.kind.finder].search(_searched(given)) if in_time else ()
+        given.detected[rule.name] = frozenset(line.id for each in found for line, _ in each.shares)
+    return rule.kind.limit if line.id in given.detected[rule.name] else None
+
+
+def _offers(rule: Rule, detector: Detector, searched: Searched, given: ProposerInputs) -> Offers:
+    minimum = given.minimum * (1 if given.minimum_is_set else detector.minimum)
+    decided, undecided, misses = [], [], []
+    for found in detector.search(searched):
+        if found.dismissed:
+            if found.amount >= given.minimum:
+                lines = [line for line, _ in found.shares]
+                misses.append(near_miss(rule, lines, f"{found.workings} {found.dismissed}"))
+        elif isinstance(outcome := judged(_draft(rule, found), given.evidence, minimum), NearMiss):
+            misses.append(outcome)
+        elif outcome and given.cover and given.cover.decision_on(outcome):
+            decided.append(outcome)
+        elif outcome:
+            undecided.append((found.amount, outcome))
+    shown = [candidate for _, candidate in heapq.nlargest(MAX_UNDECIDED, undecided, key=lambda pair: pair[0])]
+    notices = []
+    if rest := len(undecided) - len(shown):
+        message = f"{rule.title}: the {MAX_UNDECIDED} largest are shown. {counted(rest, 'smaller one')}"
+        notices.append(Notice(message=f"{message} will follow as these are decided.", file=rule.file))
+    own = () if given.minimum_is_set or detector.minimum == 1 else (rule.name,)
+    return Offers((*shown, *decided), tuple(misses), notices=tuple(notices), own_minimum=own)
+
+
+def _searched(given: ProposerInputs) -> Searched:
+    """Safety, taxes and grants are searched only for what is not owed."""
+    baseline, groups_of = given.evidence.baseline, given.catalogue.matcher.groups_of
+    lasting = (line for line in baseline.lines if line.charges and line.cost > 0)
+    return Searched(baseline, [line for line in lasting if UNTOUCHABLE not in groups_of(line)])
+
+
+def _draft(rule: Rule, found: Detection) -> Draft:
+    effects = [
+        Effect(
+            line=line.id,
+            lever=rule.kind.lever,
+            reduction=Range.exactly(min(round(share, 12), rule.kind.limit)),
+        )
+        for line, share in found.shares
+    ]
+    candidate = Candidate(
+        measure=measure_of(rule, effects, title=f"{rule.title}: {found.subject[:200]}"),
+        origin="rule",
+        source=rule.file,
+        basis="suspected" if found.innocent_readings else "project",
+        innocent_readings=tuple(found.innocent_readings),
+        fitted=True,
+        workings=found.workings,
+        evidence=(*found.evidence, cite_source(rule)),
+    )
+    return Draft(rule, candidate, found.amount)

@@ -1,0 +1,162 @@
+import json
+
+import pytest
+
+import savefold
+from harness.office import measure, note, reported
+
+WINTER = (3, 3, 2, 1.5, 1, 1, 1, 1, 1, 1.5, 2, 3)
+
+
+class Bills:
+    """A folder that receives one file a month, from January 2023."""
+
+    def __init__(self, office):
+        self.office, self.months = office, 0
+
+    def deliver(self, *months):
+        """Each month is what Acme's hosting cost, or its rows as supplier, description and amount."""
+        for rows in months:
+            name = f"{2023 + self.months // 12}-{self.months % 12 + 1:02}"
+            rows = rows if isinstance(rows, list) else [("Acme", "Hosting", rows)]
+            text = "date,supplier,invoice,description,amount\n" + "".join(
+                f"{name}-{14 + at},{supplier},{self.months + 10}{at},{what},{amount}\n"
+                for at, (supplier, what, amount) in enumerate([*rows, ("Bolt", "Phones", 300)])
+            )
+            self.office.write(f"bundles/p/{name}.csv", text)
+            self.months += 1
+        self.office.run()
+
+    def approve(self, title="Less", reduction=0.2, lever="quantity"):
+        files = {file.name: file.read_bytes() for file in (self.office.root / "bundles/p").glob("*.csv")}
+        line = next(line for line in savefold.read_costs(files).lines if "Hosting" in line.description)
+        self.office.write(f"bundles/p/{title}.md", measure(title, line.id, reduction, lever))
+        self.office.run()
+        assert self.office.judge(self.proposal(title)) == "promoted"
+
+    def proposal(self, title="Less"):
+        return self.office.proposal(title, "p")
+
+    def flags(self):
+        return [flag["kind"] for flag in self.proposal()["flags"]]
+
+
+@pytest.fixture
+def bills(office):
+    return Bills(office)
+
+
+def test_later_bills_measure_a_saving_and_a_name_confirms_it(bills, office):
+    bills.deliver(1000, 1000, 1000)
+    bills.approve()
+    assert bills.proposal()["measured"] is None
+    bills.deliver(760, 740)
+    proposal = bills.proposal()
+    assert (proposal["measured"], proposal["state"], proposal["flags"]) == (3000, "approved", [])
+    assert [row["after"] for row in proposal["comparison"]["rows"]] == [760, 740]
+    assert not office.packet("p")["totals"]["realised"]
+    assert 'value="3000.0"' in (office.root / "outbox/p/packet.html").read_text()
+    assert "(1 - 1,500.00 / 2,000.00) x 12,000.00" in (office.root / "outbox/p/packet.md").read_text()
+
+    template = office.root / f"outbox/p/verdict-templates/{proposal['id']}.json"
+    office.write("inbox/done.json", json.dumps({**json.loads(template.read_text()), "expert": "Ann"}))
+    office.run()
+    assert office.packet("p")["totals"]["realised"] == {"yearly": 3000}
+    assert not template.exists()
+
+
+def test_the_command_confirms_what_was_measured(bills, office):
+    bills.deliver(1000, 1000)
+    bills.approve()
+    bills.deliver(800)
+    assert reported("verdict", bills.proposal()["id"], "realised", "--root", office.root)[0] == 0
+    office.run()
+    assert bills.proposal()["realised_saving"] == 2400
+
+
+@pytest.mark.parametrize(("later", "measured"), [(1000, 0), (1100, -1200)])
+def test_a_saving_that_has_not_appeared_is_said_to(bills, office, later, measured):
+    bills.deliver(1000, 1000, 1000)
+    bills.approve()
+    bills.deliver(later)
+    assert bills.proposal()["measured"] == measured and bills.flags() == ["absent"]
+    assert any("has not appeared" in each["message"] for each in office.packet("p")["baseline"]["notices"])
+
+
+@pytest.mark.parametrize(("share", "measured"), [(1, 0), (0.8, 4200)])
+def test_a_month_is_compared_with_its_own_season(bills, share, measured):
+    bills.deliver(*(1000 * WINTER[n % 12] for n in range(16)))
+    bills.approve()
+    bills.deliver(*[1000 * share] * 3)
+    assert bills.proposal()["measured"] == measured
+
+
+def test_a_line_that_fell_because_the_measure_worked_is_not_a_shrunk_approval(bills):
+    bills.deliver(1000, 1000)
+    bills.approve(reduction=0.3)
+    bills.deliver(*[[]] * 12)
+    assert bills.proposal()["measured"] == 12_000 and not bills.flags()
+
+
+def test_a_cost_that_moved_to_another_supplier_is_not_saved(bills):
+    bills.deliver(1000, 1000)
+    bills.approve(lever="price")
+    bills.deliver([("Crown", "Hosting", 850)])
+    assert bills.proposal()["measured"] == 1800
+
+
+def test_a_quarterly_bill_is_not_saved_in_the_months_between(bills):
+    bills.deliver([], [], 3000, [], [], 3000)
+    bills.approve()
+    bills.deliver([], [])
+    assert bills.proposal()["measured"] is None
+    bills.deliver(2400)
+    assert bills.proposal()["measured"] == 2400
+
+
+def test_two_measures_on_one_line_share_what_it_fell(bills):
+    bills.deliver(1000, 1000)
+    bills.approve("Less", 0.2)
+    bills.approve("Cheaper", 0.1, "price")
+    bills.deliver(700)
+    assert [bills.proposal(title)["measured"] for title in ("Less", "Cheaper")] == [2400, 1200]
+
+
+def test_an_approval_on_the_first_month_is_measured_by_the_second(bills, office):
+    bills.deliver(1000)
+    bills.approve()
+    bills.deliver(750)
+    assert (bills.proposal()["measured"], bills.proposal()["saving"]["per"]) == (250, "once")
+
+
+@pytest.mark.parametrize("usual", [6, 10, 21])
+def test_a_jump_that_is_put_right_is_measured_from_its_height(bills, office, usual):
+    bills.deliver(*[1000] * usual, 1500, 1500, 1500)
+    (jump,) = office.proposals("p")
+    assert office.judge(jump) == "promoted"
+    bills.deliver(1000, 1000)
+    assert bills.proposal(jump["title"])["measured"] == jump["saving"]["p50"] == 6000
+
+
+def test_a_repeated_payment_is_measured_by_its_credit(bills, office):
+    bills.deliver(1000, [("Acme", "Hosting", 1000), *[("Crown", "Pump", 700)] * 2])
+    (repeat,) = office.proposals("p")
+    office.judge(repeat)
+    bills.deliver(1000, 1000)
+    assert bills.proposal(repeat["title"])["measured"] is None
+    bills.deliver(1000)
+    assert bills.proposal(repeat["title"])["measured"] == 0
+    bills.deliver([("Acme", "Hosting", 1000), ("Crown Ltd", "Credit note", -700)])
+    assert bills.proposal(repeat["title"])["measured"] == 700
+
+
+def test_what_was_measured_stands_while_the_project_has_questions_or_is_closed(bills, office):
+    bills.deliver(1000, 1000)
+    bills.approve()
+    bills.deliver(800)
+    office.write("bundles/p/project.md", "---\ntype: project\ncurrency: [\n---\n")
+    office.run()
+    assert office.packet("p")["status"] == "needs_input" and bills.proposal()["measured"] == 2400
+    office.write("bundles/p/project.md", note("project", stage="closed"))
+    office.run()
+    assert bills.proposal()["measured"] == 2400
