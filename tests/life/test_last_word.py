@@ -1,5 +1,6 @@
 """An expert's last word counts, however files are copied, restored or dated, and each receipt is true."""
 
+import errno
 import json
 import os
 import shutil
@@ -371,6 +372,22 @@ def test_a_signer_who_is_taken_off_the_list_completes_no_promotion(office, stone
     assert office.promoted() == [stone["id"]]
     experts("bo")
     office.run("road")
+    assert office.promoted() == [stone["id"]]
+
+
+def test_a_crash_before_settling_does_not_leave_a_freed_approval_held(office, stone, monkeypatch):
+    def full_disk(*arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    office.settings(experts=listed("ann", "bo"), policy={"two_experts_above": 1})
+    office.judge(stone, expert="ann")
+    office.settings(experts=listed("bo"), policy={"two_experts_above": 1})
+    assert office.judge(stone, expert="bo") == "held"
+    office.settings(experts=listed("ann", "bo"), policy={"two_experts_above": 1})
+    with monkeypatch.context() as patch:
+        patch.setattr("savefold_daemon.work.project.settle_project", full_disk)
+        office.run()
+    office.run()
     assert office.promoted() == [stone["id"]]
 
 

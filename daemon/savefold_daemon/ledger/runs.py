@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import version
 from platform import python_version
 from typing import NamedTuple
@@ -80,8 +80,17 @@ class StoredInputs(Value):
         return Lineage.model_validate_json(blob(db, self.lineage)) if self.lineage else Lineage()
 
     def inputs(
-        self, db: Db, sources: Sources, run: str, at: str, recall: Callable[[FoldQuery], Fold]
+        self,
+        db: Db,
+        sources: Sources,
+        run: str,
+        at: str,
+        recall: Callable[[FoldQuery], Fold],
+        previous: Outcome | None = None,
     ) -> Inputs:
+        """A caller that holds the `previous` outcome already spares loading it again."""
+        if previous is None and self.previous:
+            previous = Outcome.model_validate_json(blob(db, self.previous))
         return Inputs(
             sources,
             self.today,
@@ -89,7 +98,7 @@ class StoredInputs(Value):
             at,
             recall,
             tuple(load_proposal(db, body) for body in self.decided),
-            Outcome.model_validate_json(blob(db, self.previous)) if self.previous else None,
+            previous,
             consultations.load(db, self.consultation) if self.consultation else None,
             self.turned_away,
             self.reprice,
@@ -213,4 +222,10 @@ class FinishedRun:
 
 
 def load_proposal(db: Db, body: str) -> Proposal:
-    return Proposal.model_validate_json(blob(db, body))
+    return _parsed(blob(db, body))
+
+
+@lru_cache(maxsize=256)
+def _parsed(proposal: bytes) -> Proposal:
+    """One job needs a judged proposal for its runs, its settlement and its promoted file."""
+    return Proposal.model_validate_json(proposal)

@@ -47,15 +47,17 @@ class ProjectUpdate:
         self._result = JobResult(job.project, state.folder)
         # A job may run twice and settle verdicts, but reads its files once.
         self._read = cache(pipeline.read)
+        self._unsettled = False
 
     def reconcile(self) -> JobResult:
         """Verdicts are settled against a run on today's files, and then lead to a run of their own."""
         db = self._db
         due = self._job.due(db, projects.state(db, self._name), self._snapshot.digest)
-        self._run_if_due()
         # Any run may free a held verdict, bring a stale one back or end an objection.
-        if self._latest and any(due) and decisions.has_verdicts(db, self._name):
-            settle_project(db, self._name, self._current_project(), self._clock.timestamp())
+        judged = self._unsettled = any(due) and decisions.has_verdicts(db, self._name)
+        self._run_if_due()
+        if judged:
+            self._settle_once()
             self._run_if_due()
         secrets = secrecy.kept_from(db, self._name)
         try:
@@ -67,6 +69,11 @@ class ProjectUpdate:
             secrecy.show_anew(db, [self._name])
             self._affect([self._name])
         return self._result
+
+    def _settle_once(self) -> None:
+        if self._unsettled and self._latest:
+            settle_project(self._db, self._name, self._current_project(), self._clock.timestamp())
+            self._unsettled = False
 
     @cached_property
     def _outcome(self) -> Outcome | None:
@@ -120,6 +127,7 @@ class ProjectUpdate:
         answered = {"bundle": snapshot.digest, "method": method, "shared": job.shared, "wake_on": wake_on}
         same = self._latest and self._latest.substance == outcome.substance
         if due == projects.IF_CHANGED and same and not stored.reprice:
+            self._settle_once()  # After a crash, no unpublished run would show that this is still owed.
             with transaction(db):
                 projects.record_run(db, state, **answered)
             return
@@ -197,7 +205,8 @@ class ProjectUpdate:
             reprice=before is not None and not set(self._withheld) <= set(before.withheld),
         )
         run = f"{number:05d}-{sha256(json.dumps([self._name, self._snapshot.digest]).encode())[:8]}"
-        return stored, stored.inputs(db, sources, run, self._clock.timestamp(), partial(learning.recall, db))
+        at, recall = self._clock.timestamp(), partial(learning.recall, db)
+        return stored, stored.inputs(db, sources, run, at, recall, self._outcome)
 
     def _outcome_of(self, inputs: Inputs) -> Outcome:
         """A fault in one bundle's run fails that run, and nothing else."""
