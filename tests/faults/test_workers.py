@@ -1,15 +1,18 @@
 """A bundle that kills its worker, or never finishes, fails alone."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import threading
 
 import psutil
+import pytest
 
-from harness.office import command, until
+from harness.office import COSTS, command, until
 from savefold import pipeline
+from savefold_daemon.work import likeness
 from tests.faults.rig import health
 from tests.soak import is_alive
 
@@ -70,3 +73,18 @@ def test_one_pass_gives_up_on_a_project_that_hangs(office, monkeypatch):
     monkeypatch.setattr(pipeline, "run", lambda *arguments: threading.Event().wait())
     assert command("run", "--root", office.root)[0] == 1
     assert [office.packet(name)["status"] for name in ("hangs", "road")] == ["failed", "complete"]
+
+
+@pytest.mark.parametrize("name", ["street", "road (1)"])
+def test_comparing_the_costs_of_a_renamed_or_copied_folder_has_the_time_limit_too(office, monkeypatch, name):
+    office.project()
+    office.project("bridge")
+    office.run()
+    if name == "street":
+        shutil.rmtree(office.root / "bundles/road")
+    office.project(name, costs=COSTS + "07,Sand,1,t,5,5\n")
+    file = office.drop(office.proposal(project="bridge"))
+    office.settings(run_seconds=2)
+    monkeypatch.setattr(likeness, "read_baseline", lambda *arguments: threading.Event().wait())
+    assert name in office.run()
+    assert office.word(file) == "promoted"

@@ -14,8 +14,17 @@ from savefold_daemon.ledger.database import Db, note
 from savefold_daemon.watch.agenda import LONGEST_UNSTEADY, URGENT_PLACES, Agenda
 from savefold_daemon.watch.health import FolderMonitor, Health
 from savefold_daemon.watch.workers import IDLE_SECONDS, Worker, time_allowed
-from savefold_daemon.work.identify import identify
-from savefold_daemon.work.jobs import Job, JobResult, OverviewJob, ProjectJob, SharedJob, describe
+from savefold_daemon.work.comparisons import Comparisons, CostQuestion
+from savefold_daemon.work.identify import identify, listing
+from savefold_daemon.work.jobs import (
+    ComparisonJob,
+    Job,
+    JobResult,
+    OverviewJob,
+    ProjectJob,
+    SharedJob,
+    describe,
+)
 from savefold_daemon.work.look_ahead import note_secrets
 from savefold_daemon.work.stray_copies import may_lie_in_copy
 from savefold_daemon.workspace import Workspace
@@ -67,6 +76,7 @@ class Dispatcher:
         self._crashes: dict[str, _Crashes] = {}
         self._unsteady_since: dict[str, float] = {}
         self._identify_at = self._doubted_since = math.inf
+        self.comparisons = Comparisons()
         self._in_doubt: set[str] = set()
         self._waits: dict[str, _Wait] = {}
         """By the subject of the trouble that a long wait becomes."""
@@ -119,14 +129,14 @@ class Dispatcher:
         self._identify_at = now + max(settle, RETRY_IDENTIFYING_SECONDS)
         # A folder is often renamed away just before another takes its place.
         fresh = self._watching and abs(file_age(self._workspace.bundles.stat().st_ctime)) < settle / 2
-        if fresh and now - self._doubted_since < LONGEST_UNSTEADY:
+        if self.comparisons.open or (fresh and now - self._doubted_since < LONGEST_UNSTEADY):
             return
         try:
             with pinned(self._folders.pins):
-                found = identify(self._db, self._workspace, self.running())
-        except OSError as error:  # The other projects go on.
-            self._health.set("the folders", f"A change of folders could not be followed: {describe(error)}")
-            self._identify_at = now + LONGEST_UNSTEADY if self._watching else math.inf
+                names, self._health.remarks = listing(self._db, self._workspace, self.comparisons)
+                found = identify(self._db, self._workspace, names, self.comparisons, self.running())
+        except OSError as error:
+            self._could_not_identify(describe(error), now)
             return
         self._health.set("the folders", None)
         if found is None:
@@ -135,7 +145,22 @@ class Dispatcher:
             self.agenda.add(key, urgent=self._watching and len(found) <= URGENT_PLACES)
         self._identify_at = self._doubted_since = math.inf
         self._in_doubt.clear()
+        self.comparisons.end_round()
         self._unread_secrets |= any(not project.run for project in found)
+
+    def _could_not_identify(self, cause: str, now: float) -> None:
+        """The other projects go on."""
+        self._health.set("the folders", f"A change of folders could not be followed: {cause}")
+        self._identify_at = now + LONGEST_UNSTEADY if self._watching else math.inf
+        self.comparisons.end_round()
+
+    def _compared(self, question: CostQuestion, result: JobResult, now: float) -> None:
+        """Costs that kill a worker, or outlast `run_seconds`, are like no others. Their own run says why."""
+        if result.error and not result.crashed:
+            self._could_not_identify(result.error, now)
+            return
+        self.comparisons.answer(question, result.alike)
+        self.doubt()
 
     def _look_ahead(self) -> None:
         """At the projects that are due, and at those that this pass leaves out."""
@@ -170,7 +195,7 @@ class Dispatcher:
             job, started = worker.job, worker.since
             if (result := worker.result()) is None:
                 continue
-            worker.warm = worker.warm or not (result.crashed or isinstance(job, OverviewJob))
+            worker.warm = worker.warm or not (result.crashed or isinstance(job, OverviewJob | ComparisonJob))
             if result.error or result.unsteady:
                 # A job that lost a share has not failed. The scan after its return finds the work again.
                 self._folders.check()
@@ -178,6 +203,8 @@ class Dispatcher:
                     continue
             if isinstance(job, ProjectJob):
                 self._project_done(job.project, result, now)
+            elif isinstance(job, ComparisonJob):
+                self._compared(job.question, result, now)
             elif isinstance(job, OverviewJob):
                 self._overview_done(result, self._workspace.clock.monotonic() - started)
             else:
@@ -220,7 +247,10 @@ class Dispatcher:
             self._shared_before = reference_data.adopted(self._db).digest
             unfinished = self._waits.get("shared/", _Wait()).file
             return SharedJob(*common, warm_up=self._watching or self.agenda.crowded, unfinished=unfinished)
-        if not self._shared_usable():
+        if self.comparisons.open and not self._under_way(ComparisonJob):
+            return ComparisonJob(*common, next(iter(self.comparisons.open)))
+        # A folder that waits for a comparison may turn out to hold a confidential project.
+        if not self._shared_usable() or (self._unread_secrets and self.comparisons.pending):
             return None
         if self._unread_secrets:
             self._look_ahead()

@@ -173,9 +173,10 @@ class Reconciler:
 
     def _scan_projects(self, shared_digest: str) -> Iterator[None]:
         db, workspace, dispatcher = self._db, self._workspace, self.dispatcher
-        folders, self.health.remarks = listing(db, workspace)
+        folders, self.health.remarks = listing(db, workspace, dispatcher.comparisons)
         states = projects.states(db)
-        if folders != {state.folder for state in states.values() if state.present and state.sighting}:
+        placed = {state.folder for state in states.values() if state.present and state.sighting}
+        if folders != placed or dispatcher.comparisons.open:
             dispatcher.doubt()
             dispatcher.identify_if_due(self._clock.monotonic())
             states = projects.states(db)

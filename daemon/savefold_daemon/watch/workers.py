@@ -13,7 +13,7 @@ from savefold.common.collector import collect_seldom
 from savefold.common.errors import InputError
 from savefold_daemon.clock import Clock
 from savefold_daemon.ledger.database import Db, connect
-from savefold_daemon.work.jobs import Job, JobResult, ProjectJob
+from savefold_daemon.work.jobs import ComparisonJob, Job, JobResult, ProjectJob
 from savefold_daemon.work.perform import perform
 from savefold_daemon.workspace import Workspace
 
@@ -34,7 +34,8 @@ def _overdue(job: Job) -> JobResult:
 def time_allowed(job: Job) -> float:
     """`run_seconds` limits a bundle's run, and must not stop the daemon from recording that it failed."""
     limit = job.settings.run_seconds
-    return limit if isinstance(job, ProjectJob) and not job.fail_because else max(limit, OWN_WORK_SECONDS)
+    reads_costs = isinstance(job, ComparisonJob) or (isinstance(job, ProjectJob) and not job.fail_because)
+    return limit if reads_costs else max(limit, OWN_WORK_SECONDS)
 
 
 @contextmanager

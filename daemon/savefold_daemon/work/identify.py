@@ -1,6 +1,6 @@
 """Brings the ledger into line with the folders that were added, renamed, copied or removed."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from itertools import count
 
 from savefold_daemon.fs import bundles
@@ -8,24 +8,32 @@ from savefold_daemon.ledger import chain, projects
 from savefold_daemon.ledger.database import Db, transaction
 from savefold_daemon.ledger.projects import ProjectState
 from savefold_daemon.publish import outbox
+from savefold_daemon.work.comparisons import Comparisons
 from savefold_daemon.work.recognition import FoundFolder, recognise
 from savefold_daemon.work.stray_copies import stray_copies
 from savefold_daemon.workspace import Workspace
 
 
-def listing(db: Db, workspace: Workspace) -> bundles.Listing:
+def listing(db: Db, workspace: Workspace, comparisons: Comparisons) -> bundles.Listing:
     found = bundles.list_projects(workspace.bundles, projects.archived(db))
-    for copy, original in stray_copies(db, workspace.bundles, found.folders).items():
+    for copy, original in stray_copies(db, workspace.bundles, found.folders, comparisons).items():
         found.folders.remove(copy)
         cause = f"bundles/{copy} is named as a copy of {original} and has its costs, so it is not a project."
         found.remarks.append(f"{cause} {bundles.COPY_CURE}")
     return found
 
 
-def identify(db: Db, workspace: Workspace, busy: Container[str]) -> list[ProjectState] | None:
-    """Returns the projects to look at. None, and nothing is changed, if one of them is being worked on."""
+def identify(
+    db: Db, workspace: Workspace, names: Iterable[str], comparisons: Comparisons, busy: Container[str]
+) -> list[ProjectState] | None:
+    """Returns the projects to look at. `names` are the listed folders.
+
+    None, and nothing is changed, if one of them is being worked on or costs must be compared first.
+    """
     before = projects.states(db)
-    after, replaced = _placed(db, workspace, before)
+    after, replaced = _placed(db, workspace, names, comparisons, before)
+    if comparisons.open:
+        return None
     changed = [state for key, state in after.items() if state != before.get(key)]
     moved = [s.key for s in changed if s.key in before and s.place != before[s.key].place]
     if any(state.key in busy for state in changed if state.key in moved or state.key in replaced):
@@ -50,18 +58,22 @@ def identify(db: Db, workspace: Workspace, busy: Container[str]) -> list[Project
 
 
 def _placed(
-    db: Db, workspace: Workspace, before: Mapping[str, ProjectState]
+    db: Db,
+    workspace: Workspace,
+    names: Iterable[str],
+    comparisons: Comparisons,
+    before: Mapping[str, ProjectState],
 ) -> tuple[dict[str, ProjectState], dict[str, str]]:
     """Every project where it is now, and why some have ceased to be projects of their own."""
     holders = {state.folder: state for state in before.values() if state.present}
     held, found = dict[str, ProjectState](), dict[str, FoundFolder]()
-    for name in sorted(listing(db, workspace).folders):
+    for name in sorted(names):
         if (sighting := bundles.sight(f"{workspace.bundles}/{name}")) is None:
             continue
         if name in holders and holders[name].sighting == str(sighting):
             held[name] = holders[name]
         else:
-            found[name] = FoundFolder(db, workspace.bundles, name, sighting)
+            found[name] = FoundFolder(db, workspace.bundles, name, sighting, comparisons)
     staying = {state.key for state in held.values()}
     held |= recognise(db, [state for key, state in before.items() if key not in staying], found.values())
     replaced = dict(_give_way(db, before, held, found))

@@ -11,6 +11,7 @@ from savefold_daemon.fs.files import Pins
 from savefold_daemon.fs.writing import Unfinished
 from savefold_daemon.ledger import projects
 from savefold_daemon.ledger.database import Db
+from savefold_daemon.work.comparisons import CostQuestion
 from savefold_daemon.work.due import DueWork, Situation, what_is_due
 from savefold_daemon.workspace import Workspace
 
@@ -35,6 +36,8 @@ class JobResult:
     lasting: bool = False
     """The input is wrong, so trying again would not help."""
     crashed: bool = False
+    alike: bool = False
+    """What a comparison has found."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,11 @@ class SharedJob(Job):
 @dataclass(frozen=True)
 class OverviewJob(Job):
     """Writes the files that cover the whole portfolio."""
+
+
+@dataclass(frozen=True)
+class ComparisonJob(Job):
+    question: CostQuestion
 
 
 @dataclass(frozen=True)

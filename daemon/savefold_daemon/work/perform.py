@@ -20,7 +20,7 @@ from savefold_daemon.ledger.database import Db, blob, note, set_note, transactio
 from savefold_daemon.ledger.exports import StoredSummaries
 from savefold_daemon.ledger.folders import survey
 from savefold_daemon.publish.identity import record_identity
-from savefold_daemon.work.jobs import Job, JobResult, ProjectJob, SharedJob, describe
+from savefold_daemon.work.jobs import ComparisonJob, Job, JobResult, ProjectJob, SharedJob, describe
 
 ANSWERS_KEPT_SECONDS = 365 * 86400
 """A model's answer that nothing has asked for again in this time is dropped. Runs keep their own copies."""
@@ -34,6 +34,10 @@ def perform(db: Db, job: Job) -> JobResult:
                 return _update_project(db, job)
             if isinstance(job, SharedJob):
                 return _adopt_shared_data(db, job)
+            if isinstance(job, ComparisonJob):
+                from savefold_daemon.work.likeness import alike
+
+                return JobResult(alike=alike(db, job.workspace.bundles, job.question))
             _write_overview(db, job)
             return JobResult()
     except Exception as error:

@@ -13,16 +13,18 @@ from savefold_daemon.ledger import projects, promoted
 from savefold_daemon.ledger.database import Db
 from savefold_daemon.ledger.exports import StoredSummaries
 from savefold_daemon.ledger.projects import ProjectState
+from savefold_daemon.work.comparisons import Comparisons, CostQuestion
 
 _MOST_COMPARISONS = 100
-"""Each reads two cost tables, while the daemon waits."""
+"""Each reads two cost tables."""
 
 
 class FoundFolder:
     """A folder that is new, or not as it was. Its files are read only if a question needs them."""
 
-    def __init__(self, db: Db, root: Path, name: str, sighting: Sighting) -> None:
+    def __init__(self, db: Db, root: Path, name: str, sighting: Sighting, comparisons: Comparisons) -> None:
         self._db, self._path, self.name, self.sighting = db, root / name, name, sighting
+        self._comparisons = comparisons
 
     @cached_property
     def carried(self) -> set[str]:
@@ -53,9 +55,7 @@ class FoundFolder:
 
     def has_costs_of(self, project: ProjectState) -> bool:
         """Notes prove nothing, since unrelated projects often start from the same ones."""
-        from savefold_daemon.work.likeness import same_costs
-
-        return same_costs(self._db, project.key, self.snapshot)
+        return self._comparisons.alike(CostQuestion(self.name, project.key), (self.stamp, project.bundle))
 
 
 Evidence = Callable[[ProjectState, FoundFolder], bool]

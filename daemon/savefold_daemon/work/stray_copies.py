@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from functools import lru_cache
 from pathlib import Path
 
 from savefold.bundle.names import original_name
-from savefold_daemon.fs import bundles, folders
+from savefold_daemon.fs import bundles
 from savefold_daemon.ledger import projects
 from savefold_daemon.ledger.database import Db
+from savefold_daemon.work.comparisons import Comparisons, CostQuestion
 
 # OneDrive adds the computer's name and no other mark.
 _COMPUTER = re.compile(r"(?=-([A-Z][A-Z\d-]{3,}|.*(MacBook|iMac).*)$)")
@@ -17,7 +17,7 @@ _COMPUTER = re.compile(r"(?=-([A-Z][A-Z\d-]{3,}|.*(MacBook|iMac).*)$)")
 _TYPED = re.compile(r"[-_]copy$", re.IGNORECASE)
 
 
-def stray_copies(db: Db, root: Path, listed: Collection[str]) -> dict[str, str]:
+def stray_copies(db: Db, root: Path, listed: Collection[str], comparisons: Comparisons) -> dict[str, str]:
     """Each one's original. Another name, other costs or a verdict of its own makes a folder a project."""
     suspects = {folder: names for folder in listed if (names := _copied_names(folder.rpartition("/")[2]))}
     if not suspects:
@@ -30,7 +30,10 @@ def stray_copies(db: Db, root: Path, listed: Collection[str]) -> dict[str, str]:
         for copy, names in sorted(suspects.items())
         for original in sorted({folder for name in names for folder in named[name]} - {copy})
         if original in listed and not _has_own_verdicts(db, root, copy, original)
-        if _alike(root / copy, root / original)
+        if comparisons.alike(
+            CostQuestion(copy, other_folder=original),
+            (bundles.project_stamp(root / copy), bundles.project_stamp(root / original)),
+        )
     }
 
 
@@ -51,19 +54,3 @@ def _has_own_verdicts(db: Db, root: Path, copy: str, original: str) -> bool:
     identity = bundles.recorded(root / copy).identity
     owners = {projects.state(db, key).folder for key in projects.with_identity(db, identity)}
     return bool(owners - {original}) and identity != bundles.recorded(root / original).identity
-
-
-def _alike(copy: Path, original: Path) -> bool:
-    """The stamps keep each scan from reading the same files again. A file that is very new gives none."""
-    stamps = bundles.project_stamp(copy), bundles.project_stamp(original)
-    return (_compare if all(stamps) else _compare.__wrapped__)(copy, original, stamps)
-
-
-@lru_cache(maxsize=4096)
-def _compare(copy: Path, original: Path, stamps: tuple[str, str]) -> bool:
-    from savefold_daemon.work.likeness import same_lines  # Too slow to load for every pass.
-
-    try:
-        return same_lines(folders.read_bundle_folder(copy), folders.read_bundle_folder(original))
-    except OSError:  # The folder's own job reports it.
-        return False
