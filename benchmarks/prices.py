@@ -19,6 +19,7 @@ from harness import DATA
 from savefold import analyse
 from savefold.prices.forecaster import Forecaster
 from savefold.prices.history import read_history
+from savefold.prices.outlook import Outlook
 from savefold.prices.reference import KIND
 from savefold.prices.replay import MEDIAN_FEWEST, Awards, PriceScore, score, score_awards
 
@@ -42,7 +43,13 @@ def run() -> Iterator[Figure]:
         for row in _rows(ROADS / "awarded.csv")
         for key in [(row["project"], row["code"])]
     }
-    proposals = list(_proposals())
+    packets, portfolio = _published()
+    proposals = [
+        (packet["project"], proposal)
+        for packet in packets
+        for proposal in packet["proposals"]
+        if proposal["kind"] == KIND and proposal["saving"]["p50"] >= MINIMUM
+    ]
     low, likely, high = (np.array([p["saving"][at] for _, p in proposals]) for at in ("p10", "p50", "p90"))
     ours = score(np.array([saved[project, p["lines"][0]] for project, p in proposals]), likely, (low, high))
     cited = sum(_cites_real_rows(p, history) for _, p in proposals)
@@ -59,6 +66,7 @@ def run() -> Iterator[Figure]:
         f"{plain.proposals:,} lines, {plain.hit_rate:.1%} cheaper, forecast {plain.forecast / 1e6:.1f}M, "
         f"came true {plain.came_true / 1e6:.1f}M",
     )
+    yield from _outlooks(packets, portfolio, saved, history)
     files = {"prices.csv": (ROADS / "prices.csv").read_bytes()}
     seconds = best_of(3, lambda: Forecaster(read_history(files)))
     yield Figure(f"read and fit {len(history):,} rows", f"{seconds:.2f} s", "under 1 s", seconds < 1)
@@ -73,9 +81,9 @@ def whole_contracts(years: Sequence[int] = (2019, 2020, 2021)) -> Iterator[Figur
         first, start, end = f"{year - 2}-{month:02}", f"{year}-{month:02}", f"{year}-{month + 3:02}"
         earlier = [row for row in rows if first <= row["date"] < start]
         prices = {"history.csv": _table(_HISTORY, ([row[name] for name in _HISTORY] for row in earlier))}
-        rate = np.mean([_total(lines, "price") > _total(lines, "estimate") for lines in _contracts(earlier)])
+        rate = _overrun_rate(earlier)
         for lines in _contracts(row for row in rows if start <= row["date"] < end):
-            award, lines_checked = _scored(lines, prices, float(rate))
+            award, lines_checked = _scored(lines, prices, rate)
             awards[year].append(award)
             checks += lines_checked
     for year, some in awards.items():
@@ -98,7 +106,6 @@ def whole_contracts(years: Sequence[int] = (2019, 2020, 2021)) -> Iterator[Figur
 
 
 def _scored(lines: list[Row], prices: dict[str, bytes], rate: float) -> tuple[tuple, list[tuple]]:
-    """A contract without an outlook is scored at its estimate, and as outside the band."""
     coded = {f"L{at:04}": row for at, row in enumerate(lines, 1)}
     costs = _table(
         ("code", "description", "unit", "quantity", "unit_price", "amount"),
@@ -117,16 +124,13 @@ def _scored(lines: list[Row], prices: dict[str, bytes], rate: float) -> tuple[tu
     packet = analyse(
         {"costs.csv": costs}, project=lines[0]["project"], prices=prices, settings={"minimum_saving": MINIMUM}
     )
-    estimate, outlook = _total(lines, "estimate"), packet.outlook
-    forecast = (np.nan, estimate, np.nan, rate)
-    if outlook and (band := outlook.award):
-        forecast = (band.p10, band.p50, band.p90, outlook.chance_over)
+    outlook = packet.outlook or Outlook(estimate=_total(lines, "estimate"))
     checks = [
         (_total([row], "estimate") - _total([row], "price"), p.saving.p10, p.saving.p50, p.saving.p90)
         for p in packet.proposals
         if p.kind == KIND and (row := coded[p.impacts[0].code])
     ]
-    return (_total(lines, "price"), estimate, *forecast, rate), checks
+    return (_total(lines, "price"), *_forecast(outlook, rate)), checks
 
 
 def _award_words(some: list[tuple]) -> str:
@@ -164,8 +168,8 @@ def _rows(file: Path) -> list[Row]:
         return list(csv.DictReader(text))
 
 
-def _proposals() -> Iterator[tuple[str, dict]]:
-    """The workspace never sees the awarded prices."""
+def _published() -> tuple[list[dict], dict]:
+    """The packets and the portfolio. The workspace never sees the awarded prices."""
     with TemporaryDirectory() as scratch:
         root = Path(scratch)
         for file in ROADS.glob("bundles/*/*"):
@@ -178,11 +182,33 @@ def _proposals() -> Iterator[tuple[str, dict]]:
         done = subprocess.run(command, capture_output=True, text=True)
         if done.returncode > 1 or not any(root.glob("outbox/*/packet.json")):
             raise RuntimeError(done.stderr)
-        for file in root.glob("outbox/*/packet.json"):
-            packet = json.loads(file.read_bytes())
-            for proposal in packet["proposals"]:
-                if proposal["kind"] == KIND and proposal["saving"]["p50"] >= MINIMUM:
-                    yield packet["project"], proposal
+        packets = [json.loads(file.read_bytes()) for file in root.glob("outbox/*/packet.json")]
+        return packets, json.loads((root / "outbox/portfolio.json").read_bytes())
+
+
+def _outlooks(packets: list[dict], portfolio: dict, saved: dict, history: list[Row]) -> Iterator[Figure]:
+    awarded = {packet["project"]: packet["outlook"]["estimate"] for packet in packets}
+    for (project, _), amount in saved.items():
+        awarded[project] -= amount
+    rate = _overrun_rate(history)
+    awards = [(awarded[p["project"]], *_forecast(Outlook(**p["outlook"]), rate)) for p in packets]
+    yield Figure("their awards", _award_words(awards))
+    band = portfolio["currencies"][0]["outlook"]["award"]
+    true = sum(awarded[packet["project"]] for packet in packets if packet["outlook"]["award"])
+    yield Figure(
+        "their portfolio", f"{true / 1e6:.0f}M, forecast {band['p10'] / 1e6:.0f}M to {band['p90'] / 1e6:.0f}M"
+    )
+
+
+def _overrun_rate(rows: list[Row]) -> float:
+    return float(np.mean([_total(lines, "price") > _total(lines, "estimate") for lines in _contracts(rows)]))
+
+
+def _forecast(outlook: Outlook, rate: float) -> tuple:
+    """A contract without an outlook is scored at its estimate, and as outside the band."""
+    if band := outlook.award:
+        return outlook.estimate, band.p10, band.p50, band.p90, outlook.chance_over, rate
+    return outlook.estimate, np.nan, outlook.estimate, np.nan, rate, rate
 
 
 def _cites_real_rows(proposal: dict, history: list[Row]) -> bool:

@@ -178,7 +178,8 @@ def test_the_totals_are_the_stored_ones_with_the_price_check_moved_to_headroom(u
         # The chance of acceptance is worked out afresh by each run.
         for opportunity in (*today["opportunities"], *then["opportunities"]):
             del opportunity["acceptance"]
-        assert not any([outcome.pop("headroom") for outcome in today["outcomes"]])
+        for outcome in today["outcomes"]:
+            assert not outcome.pop("headroom")
         assert_moved(today, then, then["currency"] == "NOK")
 
 

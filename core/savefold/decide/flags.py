@@ -67,7 +67,7 @@ def _changed(proposal: Proposal, evidence: ProjectEvidence) -> Iterator[Flag]:
             changed = "The measure has changed"
         message = (
             f"{changed} since it was {proposal.state} at {money(proposal.saving.p50, currency)}, and the "
-            f"decision stands. It would now save {money(today.saving.p50, today.currency)}. "
+            f"decision stands. Its {today.noun} would now be {money(today.saving.p50, today.currency)}. "
             f"To change your mind, approve today's version, {today.id}."
         )
         yield Flag(kind="edited", message=message)

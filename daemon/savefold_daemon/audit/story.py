@@ -53,7 +53,7 @@ def _issued(proposal: Proposal | None, run: str, word: str) -> Event:
     saving = proposal.saving
     likely = amounts({saving.per: saving.p50}, proposal.currency)
     text = (
-        f"In run {run}, with figures {proposal.figures}: a saving of {likely} "
+        f"In run {run}, with figures {proposal.figures}: its {proposal.noun} is {likely} "
         f"(P10 {money(saving.p10)}, P90 {money(saving.p90)}), "
         f"a net value of {money(proposal.net_value.p50)} and a ceiling of {money(proposal.ceiling)}. "
         f"Origin: {proposal.origin}. Gate: {proposal.gate}."

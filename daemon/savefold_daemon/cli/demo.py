@@ -101,7 +101,7 @@ class _Demo:
         for lesson in road["lessons"]:
             say(f"   {lesson['text']}")
         print_table(
-            ("Proposal", "From", ">Saving (P50)", "State"),
+            ("Proposal", "From", ">Likely (P50)", "State"),
             (
                 (p["title"], p["origin"], money(p["saving"]["p50"], p["currency"]), p["state"])
                 for p in road["proposals"]
