@@ -200,6 +200,7 @@ kinds:
         most: 168
         means: hours a week that development and test machines run today
         example: "168"
+        shown_by: weekly_hours
       test_hours_needed:
         type: number
         most: 168
@@ -228,6 +229,8 @@ kinds:
         by_line: true
         means: the share of the line's use that runs every hour and will for the whole term
         example: 70%
+        shown_by: usage_floor
+        not_shown_for: non_production_compute  # A schedule saves more on these.
       commitment_discount:
         type: share
         means: the discount against the price that is paid today
@@ -236,6 +239,8 @@ kinds:
         type: share
         means: the share of the commitment that gets used
         start: {low: 0.8, likely: 0.95, high: 1}
+    when:
+      steady_share > 0: None of its use runs every hour
     reduces:
       compute: steady_share * (commitment_used - (1 - commitment_discount))
     typical: 0.12

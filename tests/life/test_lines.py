@@ -1,7 +1,5 @@
 """Decisions, and the ids that people have written, follow lines and notes through revisions."""
 
-import csv
-import io
 import re
 
 import pytest
@@ -201,9 +199,9 @@ def test_decisions_stand_when_next_months_export_arrives(tmp_path, how):
     for kind, decision in decisions.items():
         office.drop(of_kind(office, name, kind)["open"], decision)
     office.run(name)
-    before, old = approved(office, name, "yearly"), tmp_path / "bundles" / name / "focus-export.csv"
+    before, old = approved(office, name, "yearly"), tmp_path / "bundles" / name / "exports/2026-09.csv"
     header, *rows = old.read_text().splitlines(keepends=True)
-    september = "".join(row for row in rows if next(csv.reader(io.StringIO(row)))[3].startswith("2026-09"))
+    september = "".join(rows)
     october = september.replace("2026-10-", "2026-11-").replace("2026-09-", "2026-10-")
 
     def stand():

@@ -58,6 +58,10 @@ class Fact(Value):
     by_line: bool = False
     """Stated for single lines. The kind is then worked out for each of them alone."""
     most: float | None = None
+    shown_by: Annotated[Literal["usage_floor", "weekly_hours"], AnyCase] | None = None
+    """What a cloud export shows of it for each line. That is used where the project does not state it."""
+    not_shown_for: Many[str] = ()
+    """Groups of lines that are left out then."""
 
     @model_validator(mode="after")
     def _sound(self) -> Self:
@@ -207,10 +211,11 @@ def resolve(name: str, file: str, kind: Kind, shared: Mapping[str, Fact], groups
         raise InputError(f"no formula reads the fact `{idle[0]}`", "Use it or remove it.")
     own = {**kind.facts, **{key: fact for key, fact in facts.items() if key in used}}
     for key, fact in own.items():
+        require(fact.not_shown_for, groups, f"facts.{key}.not_shown_for", "Declare that group under `lines`.")
         if fact.start:
             require(fact.start.names, sums, f"facts.{key}.start", "It may read only sums over lines.")
             used.update(fact.start.names)
-    if len(kind.reduces) > 1 and any(fact.names_lines for fact in own.values()):
+    if len(kind.reduces) > 1 and any(fact.names_lines or fact.shown_by for fact in own.values()):
         raise InputError("a kind whose facts name lines can reduce only one group", "Make two kinds of it.")
     return Rule(name, file, kind, own, frozenset(used & sums))
 

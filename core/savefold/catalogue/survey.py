@@ -4,7 +4,9 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from savefold.baseline.billing.patterns import Shown, UsagePatterns
 from savefold.baseline.lines import Baseline, Line
 from savefold.bundle.read import Bundle
 from savefold.catalogue import facts
@@ -32,6 +34,8 @@ class Match:
     """By line id, the facts that are stated for it alone."""
     obstacle: str = ""
     """Why the kind cannot be worked out on them."""
+    shown: dict[str, dict[str, Shown]] = field(default_factory=dict)
+    """By fact and line id, what a cloud export shows in place of a stated fact."""
 
     def cases(self) -> list[WorkedKind]:
         """One for each line where the facts are by line, else one for all."""
@@ -68,8 +72,9 @@ class Survey:
     def notice(self, message: str, file: str) -> None:
         self.notices[message] = Notice(message=f"{file}: {message}", file=file)
 
-    def missing(self, case: WorkedKind) -> list[str]:
-        return [name for name in case.rule.facts if name not in self.stated and name not in case.starts]
+    def missing(self, match: Match) -> list[str]:
+        known = {*self.stated, *match.whole.starts, *match.shown}
+        return [name for name in match.whole.rule.facts if name not in known]
 
     def matches(self, rule: Rule) -> Iterator[Match]:
         """One-off and yearly lines are never in one match."""
@@ -100,8 +105,13 @@ class Survey:
         stated: dict[str, Range] = {}
         by_line: dict[str, dict[str, Range]] = defaultdict(dict)
         first, obstacle = rule.groups[0], ""
+        shown: dict[str, dict[str, Shown]] = {}
         for name, fact in rule.facts.items():
             if name not in self.stated:
+                if found := self._shown(fact, groups[first]):
+                    shown[name], groups[first] = found, [line for line in groups[first] if line.id in found]
+                    for line_id, each in found.items():
+                        by_line[line_id][name] = Range.exactly(each.value)
                 continue
             try:
                 if not fact.names_lines:
@@ -127,7 +137,21 @@ class Survey:
             if not all(any(map(_counted, groups[group])) for group in rule.measured):
                 return None
             obstacle = obstacle or "Its lines are in different units, so their quantities cannot be compared."
-        return Match(WorkedKind(rule, groups, stated, self._baseline.currency), dict(by_line), obstacle)
+        return Match(
+            WorkedKind(rule, groups, stated, self._baseline.currency), dict(by_line), obstacle, shown
+        )
+
+    @cached_property
+    def _patterns(self) -> UsagePatterns:
+        return UsagePatterns(self._baseline.lines)
+
+    def _shown(self, fact: Fact, lines: Sequence[Line]) -> dict[str, Shown]:
+        if not fact.shown_by or not self._baseline.series:
+            return {}
+        show = {"usage_floor": self._patterns.usage_floor, "weekly_hours": self._patterns.weekly_hours}
+        left_out = {x.id for found in self._found for name in fact.not_shown_for for x in found.get(name, ())}
+        found = {line.id: show[fact.shown_by](line) for line in lines if line.id not in left_out}
+        return {line_id: each for line_id, each in found.items() if each}
 
     def _by_line(self, name: str, fact: Fact) -> dict[str, float]:
         values: dict[str, float] = {}

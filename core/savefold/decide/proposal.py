@@ -5,6 +5,7 @@ from typing import Literal
 
 from savefold.common.text import plain
 from savefold.common.values import Value
+from savefold.decide.resources import ResourceShare
 from savefold.decide.verdict import Decision, Reason
 from savefold.prices.reference import KIND as PRICE_KIND
 from savefold.review.findings import Finding, GateDecision
@@ -87,6 +88,8 @@ class Proposal(ValidatedProposal):
     measured: float | None = None
     """The saving that later bills or an award show. It counts once an expert confirms it as realised."""
     comparison: Comparison | None = None
+    resources: tuple[ResourceShare, ...] = ()
+    """What its lines of a cloud bill were billed for, when it was offered."""
     negotiable: bool = False
     """A price check on a price that a supplier asks or is paid, and not on an estimate."""
     today: "Proposal | None" = None

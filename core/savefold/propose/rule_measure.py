@@ -1,10 +1,11 @@
 """Turns a kind's formulas into a measure, with workings that can be redone by hand."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from savefold.baseline.billing.patterns import Shown
 from savefold.baseline.lines import Line
 from savefold.catalogue.case import WorkedKind
 from savefold.catalogue.facts import as_written
@@ -65,6 +66,8 @@ def draft(match: Match, survey: Survey, only: Collection[str] | None = None) -> 
     generic = match.whole.generic(rule.kind.reduces.values())
     for case in match.cases():
         label = f"Line {case.lines[0].id}: " if match.by_line else ""
+        for name, by_line in match.shown.items():
+            label += f"{name} is {_said(case, name)} by the bill, as {by_line[case.lines[0].id].how}. "
         try:
             shares = _shares(case, generic)
         except Unworkable as why:
@@ -103,10 +106,19 @@ def draft(match: Match, survey: Survey, only: Collection[str] | None = None) -> 
         workings=" ".join([*_first(sums), *costings, *_starting_values(whole, survey.file)]),
         evidence=(
             *(Citation(kind="fact", file=survey.file, quote=fact) for fact in facts),
+            *(_cite_bill(name, found, effects.keys(), whole.lines) for name, found in match.shown.items()),
             cite_source(rule),
         ),
     )
     return Draft(rule, candidate, saving)
+
+
+def _cite_bill(
+    name: str, found: Mapping[str, Shown], chosen: Collection[str], lines: Sequence[Line]
+) -> Citation:
+    largest = max((line for line in lines if line.id in chosen), key=lambda line: line.cost)
+    quote = f"{name}, for {largest.id}: {found[largest.id].how}"
+    return Citation(kind="fact", file=largest.source.file, quote=quote)
 
 
 def _shares(case: WorkedKind, generic: bool) -> dict[str, Range]:

@@ -71,7 +71,7 @@ def largest(misses: Sequence[NearMiss], evidence: ProjectEvidence, catalogue: Ca
 def _by_formula(
     match: Match, survey: Survey, evidence: ProjectEvidence, minimum: float, cover: Cover | None
 ) -> list[Candidate | NearMiss | None]:
-    rule, missing = match.whole.rule, survey.missing(match.whole)
+    rule, missing = match.whole.rule, survey.missing(match)
     if match.obstacle:
         reason = match.obstacle
     elif not missing:

@@ -13,6 +13,7 @@ from savefold.bundle.read import confidential_files
 from savefold.common.problems import Notice
 from savefold.common.words import counted, money
 from savefold.decide.proposal import Proposal
+from savefold.decide.resources import resources_of
 from savefold.portfolio.project import Totals
 from savefold.prices.outlook import Outlook, project_outlook
 from savefold.propose.model.consultation import Consultation
@@ -98,6 +99,7 @@ def reviewed(proposal: ValidatedProposal, work: Work) -> Proposal:
         findings=work.review.by_proposal.get(proposal.id, ()),
         acceptance=chance.acceptance,
         moved_by=chance.moved_by,
+        resources=resources_of(proposal, work.evidence.baseline.by_id) if work.evidence else (),
     )
     assert work.evidence
     return (

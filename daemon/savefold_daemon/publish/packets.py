@@ -15,6 +15,7 @@ from savefold_daemon.fs.files import Directory, directory
 from savefold_daemon.ledger import consultations, inbox, reference_data, runs
 from savefold_daemon.ledger.database import Db
 from savefold_daemon.publish import html, markdown
+from savefold_daemon.publish.tickets import write_tickets
 from savefold_daemon.publish.view import PacketView
 
 _TRACED = 20
@@ -39,6 +40,7 @@ def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome, secre
             past = [(run, _trace(history, run.id) if age < _TRACED else []) for age, run in newest]
         with folder.below("verdict-templates") as templates:
             _write_templates(db, templates, packet)
+        write_tickets(folder, packet)
         for name, content in views(packet, past).items():
             folder.write(name, content)
 

@@ -21,6 +21,7 @@ from savefold_daemon.workspace import Workspace
 
 _TO_THE_END = -1
 _TYPES = {
+    ".csv": "text/csv",
     ".html": "text/html",
     ".json": "application/json",
     ".md": "text/plain",

@@ -1,0 +1,112 @@
+"""Cloud exports, beside one DuckDB query that groups the same file. `BILLS_SCALE=0.1` is a quick trial."""
+
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks import Figure
+from harness.exports import write_large
+from harness.office import Office
+from savefold_daemon.workspace import Workspace
+
+SCALE = float(os.environ.get("BILLS_SCALE", "1"))
+QUERY = """
+import duckdb, sys
+print(duckdb.execute('''SELECT count(*), sum(cost) FROM (
+    SELECT ChargeDescription, ProviderName, ServiceName, SkuId, RegionId, PricingCategory, ChargeCategory,
+        PricingUnit, Tags, SubAccountId, ResourceId, ChargePeriodStart::DATE,
+        sum(BilledCost) AS cost, sum(EffectiveCost), sum(PricingQuantity)
+    FROM query_table(?) GROUP BY ALL)''', [sys.argv[1]]).fetchall())
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s ({self.cpu:.1f} s of CPU)"
+
+
+def cost_of(*arguments: object) -> Cost:
+    """Of a whole Python process with its workers, from its start."""
+    start = time.perf_counter()
+    quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+    command = [sys.executable, *map(str, arguments)]
+    _, status, usage = os.wait4(os.posix_spawn(sys.executable, command, os.environ, file_actions=quiet), 0)
+    assert status == 0, command
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def one_pass(office: Office) -> Cost:
+    cost = cost_of("-m", "savefold_daemon", "run", "--root", office.root)
+    assert office.packet("cloud")["status"] == "complete", office.packet("cloud")["baseline"]["questions"]
+    return cost
+
+
+def written(path: Path, rows: int, month: str = "2026-09", hours: int = 720) -> Path:
+    """By another process: a child's peak memory starts from its parent's."""
+    call = f"{write_large.__name__}(Path({str(path)!r}), {rows}, {month!r}, {hours})"
+    cost_of("-c", f"from pathlib import Path; from harness.exports import *; {call}")
+    return path
+
+
+def one_file(root: Path, name: str, rows: int, megabytes: int) -> Iterator[Figure]:
+    office = Office(root)
+    path = written(root / "bundles/cloud" / name, rows)
+    label = f"{rows:,} rows in {name}, {path.stat().st_size / 1e6:,.0f} MB"
+    query = cost_of("-c", QUERY, path)
+    read = cost_of("-m", "savefold_daemon", "inspect", path)
+    whole = one_pass(office)
+    yield Figure(f"{label}: the query", f"{query}, {query.megabytes:,.0f} MB")
+    for what, cost in (("inspect", read), ("a first run, to its packet", whole)):
+        ratio = cost.seconds / query.seconds
+        measured = f"{cost}, {ratio:.1f} times the query ({cost.cpu / query.cpu:.1f} by CPU)"
+        yield Figure(f"  {what}", measured, "3 times", ratio <= 3)
+    peak = max(read.megabytes, whole.megabytes)
+    yield Figure("  peak memory", f"{peak:,.0f} MB", f"{megabytes:,} MB", peak <= megabytes)
+
+
+def thirteenth_month(root: Path, rows: int) -> Iterator[Figure]:
+    year, alone = Office(root / "year"), Office(root / "alone")
+    for month in range(1, 13):
+        written(year.root / f"bundles/cloud/2025-{month:02}.parquet", rows, f"2025-{month:02}", 672)
+    one_pass(year)
+    path = written(alone.root / "bundles/cloud/2026-01.csv", rows, "2026-01")
+    first = one_pass(alone)
+    path.rename(year.root / "bundles/cloud" / path.name)
+    added = one_pass(year)
+    ratio = added.seconds / first.seconds
+    measured = f"{added}, {ratio:.1f} times that month alone ({added.cpu / first.cpu:.1f} by CPU)"
+    yield Figure(f"a thirteenth month of {rows:,} rows", measured, "2 times", ratio <= 2)
+
+
+def redeliveries(root: Path, rows: int, count: int) -> Iterator[Figure]:
+    office, delivered = Office(root), 0
+    for day in range(count):
+        month = f"2026-{1 + day // 28:02}"
+        path = write_large(root / f"bundles/cloud/{month}.csv", rows, month, 24 * (1 + day % 28))
+        delivered += path.stat().st_size
+        office.run()
+    ledger = sum(file.stat().st_size for file in Workspace(root).state.glob("ledger*"))
+    measured = (
+        f"a ledger of {ledger / 1e6:,.1f} MB, {ledger / delivered:.1%} of the {delivered / 1e6:,.0f} MB"
+    )
+    yield Figure(f"{count} daily re-deliveries", measured, "a tenth", 0 < ledger <= delivered / 10)
+
+
+def run() -> Iterator[Figure]:
+    million = int(1_000_000 * SCALE)
+    for figures in (
+        lambda root: one_file(root, "export.csv", million, 600),
+        lambda root: one_file(root, "export.parquet", 10 * million, 1024),
+        lambda root: thirteenth_month(root, million),
+        lambda root: redeliveries(root, million // 20, max(int(100 * SCALE), 1)),
+    ):
+        with tempfile.TemporaryDirectory() as root:
+            yield from figures(Path(root))
