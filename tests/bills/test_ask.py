@@ -87,3 +87,18 @@ def test_what_cannot_be_answered_is_said_and_gets_no_figure(root, project, quest
 def test_an_estimate_can_be_ranked_and_its_own_words_are_not_taken_for_a_ranking(root):
     assert [group["name"] for group in asked(root, "top 2 lines", "road")[1]["groups"]] == ["Stone", "Gravel"]
     assert asked(root, "what does top soil cost?", "road")[1]["total"] == 500
+
+
+def test_a_cloud_export_is_grouped_by_its_resources_and_accounts(office):
+    rows = [("web", "Shop", 5), ("db", "Shop", 7), ("web", "Shop", 4), ("test", "Lab", 1)]
+    header = "ChargePeriodStart,ChargePeriodEnd,ServiceName,ResourceId,SubAccountId,BilledCost\n"
+    text = "".join(
+        f"2026-01-0{at},2026-01-0{at + 1},Compute,{a},{b},{c}\n" for at, (a, b, c) in enumerate(rows, 1)
+    )
+    office.write("bundles/p/export.csv", header + text)
+    for question, groups in (
+        ("top 2 resources", {"web": 9, "db": 7}),
+        ("by account", {"Shop": 16, "Lab": 1}),
+    ):
+        assert {each["name"]: each["total"] for each in asked(office.root, question)[1]["groups"]} == groups
+    assert asked(office.root, "by resource on 2026-01-02")[0] == 1

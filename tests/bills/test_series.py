@@ -319,6 +319,15 @@ def test_the_yearly_cost_of_a_long_series_is_its_latest_twelve_months(project, s
     assert "2025-01 to 2025-12" in baseline.series.method
 
 
+def test_a_line_stays_the_same_when_its_columns_change_places():
+    files = {
+        "1.csv": "Date,Expense type,Area,Supplier,Amount\n2026-01-14,Rent,North,Acme,100\n",
+        "2.csv": "Supplier,Area,Expense type,Amount,Date\nACME,North,Rent,100,2026-02-14\n",
+    }
+    (line,) = savefold.read_costs({name: text.encode() for name, text in files.items()}).lines
+    assert (line.amount, line.cost) == (200, 1200)
+
+
 def test_a_missing_month_is_named_and_does_not_lower_the_run_rate():
     baseline = read({f"{month}.csv": ledger(month) for month in (1, 2, 4)})
     assert (list(*baseline.series.missing.values()), baseline.yearly_cost) == (["2026-03"], 12 * 217)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from savefold.baseline.lines import Account, Charge, ChargeKind, Line
@@ -45,13 +45,19 @@ def own_words(line: Line) -> str:
     return text
 
 
+@lru_cache(maxsize=1 << 16)
+def _item_words(text: str) -> str:
+    """Sorted, as a description that is made of several columns follows their order."""
+    return " ".join(sorted(without_dates(text).split()))
+
+
 def item_of(line: Line) -> tuple[str, ...]:
     """What stays the same from month to month: the meter, or the supplier and what was bought."""
     if line.charges:
         return (line.id,)
     known = line.attributes
     text = own_words(line)
-    return normalise_words(known.get("supplier", "")), known.get("meter", ""), without_dates(text), line.unit
+    return normalise_words(known.get("supplier", "")), known.get("meter", ""), _item_words(text), line.unit
 
 
 @dataclass(frozen=True, eq=False)

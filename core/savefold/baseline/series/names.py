@@ -4,7 +4,7 @@ import datetime
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from savefold.baseline.series.months import first_day, last_day, month_number
@@ -104,7 +104,6 @@ def title_number(title: str, kind: str) -> str:
     return found[1] if found and not _dates().fullmatch(normalise_words(found[1])) else ""
 
 
-@lru_cache(maxsize=1 << 16)
 def without_dates(text: str) -> str:
     """`Rent, March 2026` is the same item as `Rent April`."""
     words = _dates().sub(" ", normalise_words(text)).split()

@@ -1,17 +1,21 @@
 """The figures that answer a question: its lines within its periods, and their sums by group."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
+from savefold.baseline.billing.usage import Usage
 from savefold.baseline.lines import Baseline, Charge, Line
 from savefold.baseline.reading import listed
 from savefold.baseline.series.breakdown import UNNAMED, grouped, named, scaled_rows
-from savefold.baseline.series.months import month_name, month_number
+from savefold.baseline.series.months import last_day, month_name, month_number
 from savefold.baseline.series.yearly import Period
 from savefold.common.words import counted
 from savefold.propose.model.question import TIMES, Request, Unanswerable
+
+_IN_EXPORTS = ("account", "resource")
 
 
 class Group(NamedTuple):
@@ -55,6 +59,11 @@ def sums_for(request: Request, chosen: Sequence[Line], baseline: Baseline) -> Su
         return Sums(lines, (), periods, notices)
     if len({line.per for line in lines}) > 1:
         notices.append("One-off and yearly amounts are ranked together.")
+    whole_months = all(
+        each.start.day == 1 and each.end == last_day(month_number(each.end)) for each in request.periods
+    )
+    if request.by in _IN_EXPORTS and not whole_months and any(line.charges for line in lines):
+        raise Unanswerable(f"An export's costs by {request.by} are kept for whole months only.")
     parts = [part for line in lines for part in _named_parts(line, request.by, baseline)]
     if not any(name for name, _ in parts):
         raise Unanswerable(f"The cost lines do not state their {request.by}.")
@@ -134,7 +143,15 @@ def _time(day: date, by: str) -> str:
 
 def _named_parts(line: Line, by: str, baseline: Baseline) -> Iterator[tuple[str, Line]]:
     """An export's line is divided where its charges fall into several groups."""
-    if line.charges and by in (*TIMES, "account", "resource") and not named(line, by):
+    if by in _IN_EXPORTS and (billed := list(Usage(line.charges).resources())):
+        amounts: dict[str, Decimal] = defaultdict(Decimal)
+        for each in billed:
+            name = (
+                each.account_name or each.account if by == "account" else each.resource or each.resource_name
+            )
+            amounts[name] += Decimal(repr(each.amount))
+        yield from ((name, line._replace(amount=amount)) for name, amount in amounts.items())
+    elif line.charges and by in (*TIMES, *_IN_EXPORTS) and not named(line, by):
         parts: dict[str, list[Charge]] = {}
         for charge in line.charges:
             parts.setdefault(_time(charge.start, by) if by in TIMES else getattr(charge, by), []).append(
