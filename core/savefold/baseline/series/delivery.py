@@ -46,9 +46,9 @@ def own_words(line: Line) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def _item_words(text: str) -> str:
-    """Sorted, as a description that is made of several columns follows their order."""
-    return " ".join(sorted(without_dates(text).split()))
+def _item_words(text: str, supplier: str) -> str:
+    """A description may be made of several columns, in any order, with the supplier's or without."""
+    return " ".join(sorted(set(without_dates(text).split()) - set(supplier.split())))
 
 
 def item_of(line: Line) -> tuple[str, ...]:
@@ -56,8 +56,8 @@ def item_of(line: Line) -> tuple[str, ...]:
     if line.charges:
         return (line.id,)
     known = line.attributes
-    text = own_words(line)
-    return normalise_words(known.get("supplier", "")), known.get("meter", ""), _item_words(text), line.unit
+    supplier = normalise_words(known.get("supplier", ""))
+    return supplier, known.get("meter", ""), _item_words(own_words(line), supplier), line.unit
 
 
 @dataclass(frozen=True, eq=False)

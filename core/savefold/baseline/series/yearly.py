@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import pairwise
@@ -104,6 +104,8 @@ class AccountYear:
         # A fee for the whole month says nothing of how many days of usage have been delivered.
         telling = [length for length in money if money[length] >= _STRAY_SHARE * max(money.values())]
         self.covered = self._coverage[min(telling)]
+        if all(end for _, end in billed):  # Usage that is summed up by month still accrues by the day.
+            self.covered = self._coverage[min(telling)] = replace(self.covered, by_month=False)
         self.billed_months = self.covered.months
         self.last = self.covered.period.end
         self._billed_every = min(telling)
