@@ -158,6 +158,30 @@ def test_parts_and_other_accounts_add_up(names, second):
     assert read({names[0]: SEPTEMBER, names[1]: days("2026-09-01", 30, cost=50, **second)}).total == 4500
 
 
+@pytest.mark.parametrize(
+    "names", [("x-00001.csv", "x-00001.csv.gz"), ("a/0001000001234567.csv", "b/0001000001234567.csv")]
+)
+def test_a_part_that_stands_twice_counts_once(names):
+    assert (
+        read({name: as_gzip(SEPTEMBER) if name.endswith("gz") else SEPTEMBER for name in names}).total == 3000
+    )
+
+
+def test_numbered_month_to_date_files_are_no_parts():
+    assert read({f"export_00{count}.csv": SEPTEMBER[:count] for count in (1, 2, 3)}).total == 300
+
+
+def test_a_last_day_that_is_delivered_in_part_does_not_lower_the_run_rate():
+    assert yearly(hours("2026-09-01", 4, lambda moment: 10)[: 3 * 24 + 2]) == pytest.approx(87_600)
+
+
+def test_an_export_needs_only_its_costs_and_dates_and_may_be_said_not_to_recur():
+    once = note("costs", file="bill.csv", recurs="once").encode()
+    assert read({"bill.csv": b"BilledCost,ChargePeriodStart\n5,2026-09-01\n", "how.md": once}).totals == {
+        "once": 5
+    }
+
+
 def test_the_parts_in_one_zip_add_up():
     parts = {
         "x-00001.csv": as_csv(SEPTEMBER),

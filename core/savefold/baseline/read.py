@@ -7,7 +7,7 @@ from itertools import chain
 from savefold.baseline.identity import with_ids
 from savefold.baseline.lines import Baseline, HeaderMemory, Line, Source
 from savefold.baseline.reading import Reading, Topic, listed
-from savefold.baseline.series.combine import Bills, series_lines
+from savefold.baseline.series.combine import Bills, one_off_exports, series_lines
 from savefold.baseline.sources.choices import CandidateAnswer
 from savefold.baseline.sources.files import Files, read_files
 from savefold.baseline.sources.sheets import joined
@@ -42,6 +42,8 @@ def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
         rows = tuple(lines[others:])
         lasting, period = series_lines(bills, rows, frozenset(confidential_files(bundle)))
         lines = [*lines[:others], *with_ids(lasting, taken)]
+    elif any(each.is_export for each in bills.entries):
+        lines = [*lines, *with_ids(one_off_exports(bills, frozenset(confidential_files(bundle))), taken)]
     if not lines and not initiatives and not files.questions:
         files.questions.append(_no_costs(files))
     else:

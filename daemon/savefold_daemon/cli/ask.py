@@ -33,6 +33,7 @@ from savefold_daemon.cli.options import (
 from savefold_daemon.fs import folders
 from savefold_daemon.ledger import headers, requests
 from savefold_daemon.ledger.database import connect
+from savefold_daemon.ledger.exports import summaries_in
 from savefold_daemon.model.access import Access
 from savefold_daemon.model.budgeted import BudgetedModel
 from savefold_daemon.model.client import Claude
@@ -120,7 +121,8 @@ def ask(
 
 def _bundle(workspace: Workspace, project: str) -> Bundle:
     name = project_folder(workspace, project)
-    folder = folders.read_bundle_folder(workspace.bundles / name)
+    with summaries_in(workspace) as cache:
+        folder = folders.read_bundle_folder(workspace.bundles / name, cache)
     return read_bundle(name, folder.files, folder.refused)
 
 

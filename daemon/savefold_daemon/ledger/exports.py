@@ -1,6 +1,11 @@
 """Which summary each cloud export gave, so that no file is read twice."""
 
-from savefold_daemon.ledger.database import Db, blob, sha256, transaction
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from savefold_daemon.ledger.database import Db, blob, connect, sha256, transaction
+from savefold_daemon.workspace import Workspace
 
 _KEPT = "SELECT summary FROM exports JOIN blobs ON digest = summary WHERE {} = ? AND recipe = ?"
 
@@ -25,3 +30,13 @@ class StoredSummaries:
     def _find(self, column: str, value: str, recipe: str) -> bytes | None:
         row = self._db.execute(_KEPT.format(column), (value, recipe)).fetchone()
         return blob(self._db, row[0]) if row else None
+
+
+@contextmanager
+def summaries_in(workspace: Workspace) -> Iterator[StoredSummaries | None]:
+    """For commands that use the ledger only where they can."""
+    if os.access(workspace.ledger, os.R_OK | os.W_OK):
+        with closing(connect(workspace.ledger)) as db:
+            yield StoredSummaries(db)
+    else:
+        yield None

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from savefold.baseline.reading import Reading, listed
 
 _ENDINGS = re.compile(r"(\.(csv|tsv|gz|zip|snappy|zstd|parquet|c\d{3}))+$", re.IGNORECASE)
-_PART = re.compile(r"(?<![a-z])part[-_ ]?\d+([-_]\d+| of \d+)?|(^|[-_. ])00\d+$", re.IGNORECASE)
+_PART = re.compile(r"(?<![a-z])part[-_ ]?\d+([-_]\d+| of \d+)?|(^|[-_. ])00\d{3,}$", re.IGNORECASE)
 _AWS_PART = re.compile(r"(?<=[^\d])-\d{1,3}$")
 _ORACLE_REPORT = re.compile(r"(?<!\d)0001\d{12}(-\d+)?$")
 _PERIOD_FOLDER = re.compile(r".*(\d{8}-\d{8}|billing_period=[\d-]+)(?=/)", re.IGNORECASE)
@@ -27,6 +27,17 @@ def delivery_of(file: str, layout: str) -> str:
     if whole == name and layout == "AWS" and file.lower().endswith((".gz", ".zip", ".parquet")):
         whole = _AWS_PART.sub("*", name)
     return file if whole == name else posixpath.join(folder, whole)
+
+
+def repeated_parts(readings: Mapping[str, Reading]) -> dict[str, str]:
+    """A part that was unpacked beside itself, or copied to another folder, with the file that counts."""
+    originals: dict[object, str] = {}
+    found = {}
+    for file in sorted(readings, key=lambda file: (len(file), file)):
+        key = readings[file].delivery, _ENDINGS.sub("", posixpath.basename(file)), readings[file].total
+        if originals.setdefault(key, file) != file:
+            found[file] = originals[key]
+    return found
 
 
 def is_manifest(file: str) -> bool:

@@ -1,7 +1,7 @@
 """The one pass over an export's rows. No text from the file enters a query, other than quoted names."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Context, Decimal
 from typing import Any, NamedTuple
@@ -79,13 +79,13 @@ def summarised(connection: Connection, scan: Scan, wanted: Wanted) -> ExportSumm
     selected = {f"selected_{at}": scan.columns[header.named(x)].text for at, x in enumerate(wanted.columns)}
     texts = stated | selected | _environment_texts(scan)
     _group(connection, scan, texts, _cost(scan, amount), other)
-    described = connection.execute(
-        f"""SELECT item, first_row, rows, other, billing_start::DATE::VARCHAR, {_listed(texts)}
-        FROM sums WHERE set = 'item' ORDER BY first_row, {_listed(texts)}, item LIMIT {MAX_ITEMS + 1}"""
-    ).fetchall()
+    order = ", ".join(["first_row", *texts, "item"])
+    shown = ", ".join(["item, first_row, rows, other, billing_start::DATE::VARCHAR", *texts])
+    query = f"SELECT {shown} FROM sums WHERE set = 'item' ORDER BY {order} LIMIT {MAX_ITEMS + 1}"
+    described = connection.execute(query).fetchall()
     if len(described) > MAX_ITEMS:
         raise InputError(f"it is too large: the limit is {MAX_ITEMS:,} billed items", "Export it in parts.")
-    cells = {row[0]: dict(zip(("billing_start", *texts), row[4:], strict=False)) for row in described}
+    cells = {row[0]: dict(zip(("billing_start", *texts), row[4:], strict=True)) for row in described}
     fields = {key: _fields(header, own) for key, own in cells.items()}
     days, resources = _days(connection), _resources(connection)
     hours = _hours(connection, [key for key, known in fields.items() if _by_the_hour(known)])
@@ -103,10 +103,6 @@ def summarised(connection: Connection, scan: Scan, wanted: Wanted) -> ExportSumm
         for key, row, rows, effective, *_ in described
     ]
     return ExportSummary(header.layout.name, (amount, header.names[amount]), other_name, items)
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(names) or "''"
 
 
 def _environment_texts(scan: Scan) -> dict[str, str]:
@@ -134,7 +130,7 @@ def _group(connection: Connection, scan: Scan, texts: Mapping[str, str], amount:
         f"{amount} AS amount, {other} AS other, {_number(known.get('quantity'))} AS quantity",
         f"{scan.row_number} AS row",
     ]
-    item, resource = _listed([*texts, "billing_start", "billing_end"]), _listed([*RESOURCE, "month"])
+    item, resource = ", ".join([*texts, "billing_start", "billing_end"]), ", ".join([*RESOURCE, "month"])
     query = f"""
         CREATE TABLE sums AS
         SELECT CASE WHEN NOT grouping(billing_start) THEN 'item' WHEN NOT grouping(month) THEN 'resource' END

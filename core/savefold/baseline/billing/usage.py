@@ -72,5 +72,17 @@ class Usage:
         return {(day, hour) for day, hours in used.items() for hour in range(24) if hours[hour]}
 
 
+def undelivered(charges: Sequence[Charge]) -> float:
+    """The share of the last day that hourly rows have not reached, judged by how far the day before went."""
+    last = max(charge.start for charge in charges)
+    reached: dict[int, int] = defaultdict(int)
+    for detail in {charge.detail for charge in charges if charge.detail and (last - charge.start).days < 2}:
+        for day, hours in json.loads(detail.hours)[-2:]:
+            used = (hour for hour, quantity in enumerate(hours, 1) if quantity)
+            reached[day] = max(reached[day], max(used, default=0))
+    today, before = reached[last.toordinal()], reached[last.toordinal() - 1]
+    return 1 - today / 24 if today and before == 24 else 0.0
+
+
 def _apart(one: set[object], other: set[object]) -> bool:
     return bool(one and other) and len(one & other) <= _SHARED * min(len(one), len(other))

@@ -88,6 +88,12 @@ def series_lines(
     return list(map(year.scaled, lines)), period
 
 
+def one_off_exports(bills: Bills, confidential: Collection[str]) -> list[Line]:
+    """The lines of exports whose costs a person has said not to recur."""
+    entries = (entry for each, own in bills.entries.items() if each.is_export for entry in own)
+    return [line._replace(charges=()) for line in lasting_lines(entries, confidential)]
+
+
 def _with_accounts(bills: Bills, rows: Iterator[Line]) -> Iterator[Entry]:
     tables = {each: own for each, own in bills.entries.items() if own and not each.is_export}
     names, billed = account_names(tables), _months_billed(tables)

@@ -10,6 +10,7 @@ from itertools import pairwise
 from statistics import median_high
 from typing import NamedTuple
 
+from savefold.baseline.billing.usage import undelivered
 from savefold.baseline.lines import Charge, Line
 from savefold.baseline.series.months import first_day, last_day, month_name, month_number
 from savefold.common.words import counted
@@ -140,10 +141,13 @@ class YearlyCost:
     def __init__(self, lines: Iterable[Line]) -> None:
         amounts: dict[tuple[str, date, date | None], list[float]] = defaultdict(list)
         others: list[Charge] = []
+        daily: dict[str, list[Charge]] = defaultdict(list)
         for line in lines:
             for charge in line.charges:
                 if charge.kind == "regular":
                     amounts[charge.account, charge.start, charge.end].append(float(charge.amount))
+                    if charge.detail and charge.start == charge.end:
+                        daily[charge.account].append(charge)
                 else:
                     others.append(charge)
         billed: dict[str, dict[tuple[date, date | None], _Billed]] = defaultdict(dict)
@@ -159,6 +163,15 @@ class YearlyCost:
             for account, start, end in amounts
         }
         self._has_others = bool(others)
+        for account, charges in daily.items():
+            self._allow_for_part_day(account, undelivered(charges))
+
+    def _allow_for_part_day(self, account: str, missing: float) -> None:
+        """An export is delivered at any hour, and a run rate must not take its last day for a whole one."""
+        days = len(self.accounts[account].covered.days)
+        for key in self._weights if missing and not self._years[account] else ():
+            if key[0] == account and key[1] == key[2] and self._weights[key] > 1:
+                self._weights[key] *= days / (days - missing)
 
     def weight(self, charge: Charge) -> float:
         """How many times a charge counts in the yearly cost."""

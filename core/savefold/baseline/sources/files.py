@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from savefold.baseline.answers import LISTS, extended, keys_of
-from savefold.baseline.billing.deliveries import is_manifest, stale_files
+from savefold.baseline.billing.deliveries import is_manifest, repeated_parts, stale_files
 from savefold.baseline.lines import HeaderMemory, StatedAmount
 from savefold.baseline.reading import Unpriced, listed
 from savefold.baseline.sources.choices import ReadingOrQuestion
@@ -139,14 +139,16 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
             files.results[file] = result
             files.sources[file] = notes[file].text if file in notes else bundle.assets[file]
             memory |= result.reading.learnt if result.reading else {}
-    _follow_manifests(bundle, files)
+    _drop_stale_parts(bundle, files)
     return files
 
 
-def _follow_manifests(bundle: Bundle, files: Files) -> None:
+def _drop_stale_parts(bundle: Bundle, files: Files) -> None:
     readings = {file: each.reading for file, each in files.results.items() if each.reading}
-    stale = stale_files(bundle.assets, {file: each for file, each in readings.items() if each.delivery})
-    for file, why in stale.files.items():
+    exports = {file: each for file, each in readings.items() if each.delivery}
+    stale = stale_files(bundle.assets, exports)
+    copies = {file: f"it is a copy of {original}" for file, original in repeated_parts(exports).items()}
+    for file, why in {**copies, **stale.files}.items():
         del files.results[file]
         files.notice(file, f"{file} is not counted, since {why}.")
     for file, missing in stale.incomplete.items():
