@@ -363,3 +363,21 @@ def test_derived_ids_outlive_edits_questions_and_a_new_file(tmp_path):
     office.run()
     assert (office.packet()["status"], office.proposals(), flags(office.proposal())) == ("complete", [], [])
     assert "keep.md" in office.packet()["rejections"][0]["reason"]
+
+
+def test_a_saving_that_an_older_version_let_be_approved_twice_counts_once_and_says_so(tmp_path, monkeypatch):
+    office = road(tmp_path)
+    first = office.proposal()
+    office.judge(first)
+    once = approved(office, "road", "once")
+    with monkeypatch.context() as older:
+        older.setattr("savefold.decide.cover._binds", lambda *_: False)
+        older.setattr("savefold.decide.promotion.Promotions.check", lambda *_: None)
+        costs_become(office, COSTS.replace("4300,m3,215,924500", "4310,m3,215,926650"))
+        office.judge(office.proposals()[0], file="second.json")
+    office.write("bundles/road/diary.md", "A new run.")
+    office.run()
+    assert approved(office, "road", "once") == pytest.approx(once, rel=0.01)
+    assert sorted(map(flags, office.packet()["proposals"])) == [[], ["overlap"]]
+    receipts = office.receipt("verdict-1.json") + office.receipt("second.json")
+    assert receipts.count("The totals count less") == 1
