@@ -6,6 +6,7 @@ import pytest
 
 from harness.desk import Desk
 from harness.office import HEADER, Office, command, measure, note, until
+from savefold import pipeline
 
 SETTING = "confidential: true\n"
 FENCED = f"---\ntype: project\n{SETTING}---\n"
@@ -197,3 +198,37 @@ def test_a_quoted_verdict_that_turns_confidential_leaves_the_others_files(desk, 
     desk.edit()
     assert desk.calls() > 0
     assert not any(word in body.lower() for body in provider.bodies for word in words)
+
+
+def test_a_project_whose_run_fails_as_it_turns_confidential_is_still_withheld(tmp_path, monkeypatch):
+    def fails_on_zebra(inputs, *more, real=pipeline.run):
+        if inputs.sources.project == "zebra":
+            raise ValueError
+        return real(inputs, *more)
+
+    office = Office(tmp_path)
+    with_prices(office)
+    office.project()
+    office.write("bundles/zebra/project.md", note("project", title="Zebra Bridge"))
+    office.run()
+    assert written_about(office, "road", "zebra")
+    # A daemon that is running looks ahead only at new projects.
+    monkeypatch.setattr("savefold_daemon.watch.dispatcher.note_secrets", lambda *arguments: [])
+    monkeypatch.setattr(pipeline, "run", fails_on_zebra)
+    close(office)
+    office.run()
+    assert (office.packet("zebra")["status"], written_about(office, "road", "zebra")) == ("failed", [])
+
+
+@pytest.mark.parametrize("file", ["project.md", "settings.json"])
+@pytest.mark.parametrize("words", ["vertraulich: ja", "confidential: true"])
+def test_a_pass_over_one_project_heeds_a_secret_that_is_written_astray(tmp_path, file, words):
+    office = Office(tmp_path)
+    with_prices(office, "zebra")
+    office.project()
+    office.project("zebra")
+    office.write(f"bundles/zebra/{file}", words)
+    office.run("road")
+    early = written_about(office, "road", "zebra")
+    office.run()
+    assert (early, written_about(office, "road", "zebra")) == ([], [])

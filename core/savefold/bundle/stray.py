@@ -13,7 +13,7 @@ from savefold.common.errors import nearest
 from savefold.common.problems import Notice, Question
 from savefold.common.text import plain
 
-_HEAD_BYTES = 16_384
+HEAD_BYTES = 16_384
 """Frontmatter and a stamp stand at the top of a file, so this much of any other file is searched."""
 
 _SECRET = r"(?:conf[ií]den[tcz]+i\w+|confide?n?ta\w+|[kc]onfiden[st]i\w+|vertraulich|vertrouwelijk|fortrolig)"
@@ -55,7 +55,13 @@ _HOW = (
 
 def head(data: bytes) -> str:
     """The start of a file, in any of the usual encodings. It is good for finding ASCII words only."""
-    return data[:_HEAD_BYTES].replace(b"\0", b"").decode(errors="ignore").replace("\r", "\n")
+    return data[:HEAD_BYTES].replace(b"\0", b"").decode(errors="ignore").replace("\r", "\n")
+
+
+def mentions_secrecy(data: bytes) -> bool:
+    """A quick test, which a file must pass to make its bundle a secret in any spelling that is foreseen."""
+    text = data.replace(b"\0", b"").decode(errors="ignore")
+    return bool(_MAY_BE_SECRET.search(text)) or "secret" in text.lower()
 
 
 def states_confidential(text: str) -> bool:

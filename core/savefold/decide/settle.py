@@ -19,7 +19,10 @@ from savefold.decide.promotion import (
 )
 from savefold.decide.proposal import PROMOTED, Proposal
 
-_REPLACED = Receipt("recorded", "A later verdict from the same expert has replaced this one.")
+_REPLACED = Receipt(
+    "recorded",
+    "A later verdict from the same expert has replaced this one. To say it again, change its `rationale`.",
+)
 _STALE_AND_REPLACED = Receipt(
     "stale", "The proposal had changed, and a later verdict from the same expert has replaced this one."
 )

@@ -14,7 +14,7 @@ IF_CHANGED, ALWAYS = 1, 2
 """The values of `due`: keep the new run only if its result differs, or keep it in any case."""
 
 _AWAITING = """
-    SELECT project FROM verdicts WHERE word IS NULL
+    SELECT project FROM verdicts INDEXED BY verdicts_unsettled WHERE word IS NULL
     UNION ALL SELECT project FROM promoted_files JOIN projects ON projects.name = project
     WHERE state != 'written' AND state = 'due' AND NOT gone
 """

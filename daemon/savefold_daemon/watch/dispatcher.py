@@ -164,7 +164,8 @@ class Dispatcher:
 
     def _look_ahead(self) -> None:
         """At the projects that are due, and at those that this pass leaves out."""
-        states, folder = projects.states(self._db), self._workspace.bundles
+        states = projects.states(self._db) if self.agenda or self._only else {}
+        folder = self._workspace.bundles
         changed = (
             state
             for key, state in states.items()

@@ -4,14 +4,13 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
-from savefold.common.errors import InputError
+from savefold.bundle.names import never_read
+from savefold.bundle.stray import HEAD_BYTES, mentions_secrecy
 from savefold_daemon.fs import folders
+from savefold_daemon.fs.files import directory
 from savefold_daemon.ledger.database import Db, transaction
 from savefold_daemon.ledger.projects import ProjectState
 from savefold_daemon.workspace import Workspace
-
-_SETTINGS = (".md", ".txt", ".yaml", ".yml")
-_LARGEST = 1024**2
 
 
 def note_secrets(db: Db, workspace: Workspace, changed: Iterable[ProjectState]) -> list[str]:
@@ -36,10 +35,12 @@ def _secret_names(workspace: Workspace, state: ProjectState) -> set[str]:
     path, files = workspace.bundles / state.folder, {}
     with suppress(OSError):
         for name, _ in folders.walk(str(path), skip="verdicts"):
-            if name.lower().endswith(_SETTINGS):
-                with suppress(OSError, InputError):
-                    files[name] = folders.read_file(path / name, _LARGEST, path.resolve())[0]
-    if not any(b"onfid" in data.replace(b"\0", b"").lower() for data in files.values()):
+            if not never_read(name):
+                *above, leaf = name.split("/")
+                searched = folders.MAX_NOTE_BYTES if leaf.lower().endswith(".md") else HEAD_BYTES
+                with suppress(OSError), directory(path, *above, create=False) as folder:
+                    files[name] = folder.read(leaf, searched) or b""
+    if not any(map(mentions_secrecy, files.values())):
         return set()
     from savefold.bundle.read import read_bundle
 

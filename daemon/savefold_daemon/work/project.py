@@ -30,6 +30,7 @@ from savefold_daemon.publish.outbox import put_in_place
 from savefold_daemon.publish.packets import views, write_packet
 from savefold_daemon.publish.promoted import write_promoted
 from savefold_daemon.work.jobs import JobResult, ProjectJob, own_fault
+from savefold_daemon.work.look_ahead import note_secrets
 from savefold_daemon.work.settlement import settle_project
 from savefold_daemon.work.tracing import traced
 
@@ -123,6 +124,8 @@ class ProjectUpdate:
         outcome = self._outcome_of(inputs)
         if outcome.packet.status != "failed":
             self._share(outcome, first_run=not state.run)
+        elif not snapshot.gone:
+            self._affect(note_secrets(db, job.workspace, [state]))
         wake_on = outcome.wake_on.isoformat() if outcome.wake_on else None
         answered = {"bundle": snapshot.digest, "method": method, "shared": job.shared, "wake_on": wake_on}
         same = self._latest and self._latest.substance == outcome.substance
