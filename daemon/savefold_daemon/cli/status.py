@@ -29,7 +29,8 @@ def status(
     if json:
         print_json(state)
     else:
-        _print_projects(state["projects"], None if all else _ROWS)
+        if state["projects"] or not state["health"]["troubles"]:  # A lost ledger is no empty workspace.
+            _print_projects(state["projects"], None if all else _ROWS)
         _print_rest(state)
     return 1 if state["health"]["troubles"] else 0
 

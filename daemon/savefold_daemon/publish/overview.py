@@ -67,12 +67,14 @@ def _project_row(row: ProjectRow, name_currency: bool) -> str:
         remarks.append(f"Likely award {write.money(row.outlook.award.p50)}")
     if row.attention:
         remarks.append(row.attention[:_ATTENTION_LENGTH] + "…" * (len(row.attention) > _ATTENTION_LENGTH))
+    tags = [] if row.life == "active" else [str(row.life)]
+    if row.confidential and row.life != "removed":  # With no files to read, it is only assumed to be so.
+        tags.append("confidential")
     return (
         f'<tr data-status="{label}" data-waiting="{escape(waiting)}"'
         f' data-currency="{escape(row.currency or "")}">'
         f'<td class="name"><a href="{packet}">{escape(row.title)}</a> '
-        f"""{f'<span class="tag">{row.life}</span> ' if row.life != "active" else ""}"""
-        f"""{'<span class="tag">confidential</span>' if row.confidential else ""}"""
+        f"""{" ".join(f'<span class="tag">{tag}</span>' for tag in tags)}"""
         f"{''.join(f'<small>{escape(remark)}</small> ' for remark in remarks)}"
         f"{_cell(row.baseline, write)}"
         f"{_cell({per: band.p50 for per, band in row.proposed.items()}, write)}"
