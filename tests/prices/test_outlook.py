@@ -107,11 +107,12 @@ def test_contracts_in_another_currency_are_another_market():
     assert "10 other contracts" in packet(rows=rows, currency="NOK").outlook.workings[0]
 
 
-def test_a_contracted_line_is_added_unchanged():
+@pytest.mark.parametrize(("amount", "status"), [(5_000_000, "contracted"), (-400_000, "open")])
+def test_a_contracted_line_or_a_credit_is_added_unchanged(amount, status):
     rows = [line(fair(item), f"Item {item}", code=f"L{item}") | {"status": "open"} for item in range(ITEMS)]
-    signed = line(5_000_000, "Tunnel", 1, "LS", "L98") | {"status": "contracted"}
+    signed = line(amount, "Tunnel", 1, "LS", "L98") | {"status": status}
     alone, beside = (packet(table(lines)).outlook.award for lines in (rows, [*rows, signed]))
-    assert beside.p90 == pytest.approx(alone.p90 + 5_000_000)
+    assert beside.p90 == pytest.approx(alone.p90 + amount)
 
 
 def test_the_portfolio_shares_the_market_between_its_projects(tmp_path):

@@ -46,11 +46,14 @@ def _simulated(outlooks: Sequence[AwardOutlook]) -> tuple[np.ndarray, np.ndarray
     pool, half = random.standard_normal(_POOL + _DRAWS, np.float32), random.standard_normal(_DRAWS // 2)
     market, total = np.append(half, -half).astype(np.float32), np.zeros(_DRAWS)
     for each, start in zip(outlooks, random.integers(_POOL, size=len(outlooks)), strict=True):
-        if (award := each.award) and award.p10 > 0:
+        if award := each.award:
             shared = each.market_share
             normal = math.sqrt(shared) * market + math.sqrt(1 - shared) * pool[start : start + _DRAWS]
-            below, above = math.log(award.p50 / award.p10) / Z90, math.log(award.p90 / award.p50) / Z90
-            total += award.p50 * np.exp(normal * np.where(normal < 0, below, above))
+            # Large credits can take a band below zero, where it has no logarithm.
+            credit = 0 if award.p10 > 0 else award.p90 - 2 * award.p10
+            low, likely, high = award.p10 + credit, award.p50 + credit, award.p90 + credit
+            below, above = math.log(likely / low) / Z90, math.log(high / likely) / Z90
+            total += likely * np.exp(normal * np.where(normal < 0, below, above)) - credit
     return market, total
 
 

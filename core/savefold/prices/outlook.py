@@ -66,7 +66,7 @@ class _Estimate:
         self, lines: Sequence[Line], bundle: Bundle, baseline: Baseline, prices: PriceReference
     ) -> None:
         self.total = math.fsum(line.cost for line in lines)
-        self.agreed = math.fsum(line.cost for line in lines if is_marked_contracted(line))
+        self.fixed = math.fsum(line.cost for line in lines if line.cost < 0 or is_marked_contracted(line))
         costly = [line for line in lines if line.cost > 0 and not is_marked_contracted(line)]
         queries = [query for line in costly if (query := prices.query(line, baseline.currency))]
         self.checked: list[Forecast] = []
@@ -80,7 +80,7 @@ class _Estimate:
         self.priced = {query.line.id: query for query in queries}
         self.lump_sums = [line for line in costly if line.id not in self.priced]
         self.unchecked = [query.line for query in queries if query.line.id not in self.gaps]
-        self.gross = _cost(costly) + max(self.agreed, 0)
+        self.gross = _cost([line for line in lines if line.cost > 0])
 
     def share(self, lines: Sequence[Line]) -> float:
         """Credits are left out of the whole, so that the shares add up to no more than one."""
@@ -108,9 +108,9 @@ def project_outlook(bundle: Bundle, baseline: Baseline, prices: PriceReference) 
     estimate = _Estimate(lines, bundle, baseline, prices)
     checked = estimate.share([forecast.query.line for forecast in estimate.checked])
     outlook = Outlook(estimate=total, checked_share=round(checked, 4), at_risk=tuple(_at_risk(estimate)))
-    if checked < LEAST_CHECKED or estimate.agreed >= estimate.total:
+    if checked < LEAST_CHECKED:
         lack = f"The history has prices for {percent(checked)} of the estimate, and a forecast needs"
-        return outlook.but(workings=(f"{lack} {percent(LEAST_CHECKED)} that is still to be agreed.",))
+        return outlook.but(workings=(f"{lack} {percent(LEAST_CHECKED)}.",))
     items = prices.history.items
     currency = Counter(items[forecast.query.item].currency for forecast in estimate.checked).most_common(1)[
         0
@@ -121,7 +121,7 @@ def project_outlook(bundle: Bundle, baseline: Baseline, prices: PriceReference) 
         lack = f"The history has {counted(count, 'other contract')} with both an estimate and an award"
         return outlook.but(workings=(f"{lack}, and a forecast needs {FEWEST_CONTRACTS}.",))
     found = estimate.forecast(model)
-    p10, p50, p90 = (estimate.agreed + (total - estimate.agreed) * math.exp(ratio[0]) for ratio in found[:3])
+    p10, p50, p90 = (estimate.fixed + (total - estimate.fixed) * math.exp(ratio[0]) for ratio in found[:3])
     award = Band(p10=round(p10, 2), p50=round(p50, 2), p90=round(p90, 2))
     return outlook.but(
         award=award,
@@ -178,9 +178,9 @@ def _workings(
         "market": f"the market up to {last}: the trend of awards against estimates, and how the newest "
         f"contracts departed from it, with their weight halving every {HALF_LIFE} days",
     }
-    running = estimate.total - estimate.agreed
-    agreed = f" Of that, {money(estimate.agreed)} is contracted, and is added back unchanged."
-    yield f"The estimate is {money(estimate.total, currency)}.{agreed if estimate.agreed else ''}"
+    running = estimate.total - estimate.fixed
+    agreed = f" Of that, {money(estimate.fixed)} is contracted or credited, and is added back unchanged."
+    yield f"The estimate is {money(estimate.total, currency)}.{agreed if estimate.fixed else ''}"
     for cause, reason in reasons.items():
         factor = math.exp(found.causes[cause][0])
         running *= factor
