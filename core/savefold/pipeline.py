@@ -15,11 +15,13 @@ from savefold.decide.proposal import Comparison, Proposal
 from savefold.decide.standing import beside_decisions, ranked, still_standing, withdrawn
 from savefold.learn.fold import FoldQuery
 from savefold.portfolio.project import project_totals
+from savefold.prices.bids.award_file import read_award
 from savefold.programme.programme import programme_questions
 from savefold.propose.admit import LEEWAY, admit, minimum_saving
 from savefold.propose.model.consultation import Stop
 from savefold.propose.registry import all_limits, all_offers
 from savefold.review.review import review
+from savefold.run.awarded import Awarded, as_before_award, knowing_itself
 from savefold.run.conclude import outcome_of, reviewed, successors, why_gone
 from savefold.run.inputs import Inputs, Sources
 from savefold.run.outcome import Outcome
@@ -31,12 +33,14 @@ def read(sources: Sources) -> ProjectEvidence:
     """From files to notes and cost lines, with the limits that measures on those lines must keep."""
     bundle = read_bundle(sources.shown_name.rpartition("/")[2], sources.files, sources.refused)
     bundle = replace(bundle, name=sources.project, folder_names=sources.folder_names)
+    award = read_award(bundle)
+    bundle = knowing_itself(bundle, award, sources.prices)
     baseline, line_facts = (
         read_baseline(bundle, sources.headers),
         sources.catalogue.line_facts(bundle.project),
     )
     evidence = project_evidence(bundle, baseline, sources.lineage, line_facts)
-    evidence = replace(evidence, simulation=sources.method.simulation)
+    evidence = replace(evidence, simulation=sources.method.simulation, award=award)
     return replace(evidence, kind_limits=all_limits(sources.for_proposers(evidence)))
 
 
@@ -65,6 +69,8 @@ def run(
         with work.step("validate", observe):
             before = () if inputs.reprice else inputs.shown_before
             work.admitted = admit(work.offers, evidence, work.fold, work.minimum, before)
+            admitted = as_before_award(work.admitted.proposals, inputs.previous, evidence)
+            work.admitted = work.admitted._replace(proposals=admitted)
         with work.step("review", observe):
             proposals = work.admitted.proposals
             added = consultation.findings_on(proposals) if consultation else {}
@@ -82,9 +88,10 @@ def _conclude(work: Work) -> Outcome:
         standing, hidden = still_standing(decided, before), ()
     standing = with_measured(standing, _comparer(work, standing))
     gone = withdrawn(before, standing, partial(why_gone, work, successors(standing)), bool(offered))
-    shown = (*ranked(standing), *gone)
+    awarded = Awarded(inputs, work.evidence)
+    shown = awarded.scored((*ranked(standing), *gone), inputs.previous)
     totals = project_totals(inputs.sources.project, shown, inputs.sources.method.simulation)
-    return outcome_of(work, shown, hidden, totals)
+    return outcome_of(work, shown, hidden, totals, awarded)
 
 
 def _comparer(work: Work, standing: Sequence[Proposal]) -> Callable[[Proposal], Comparison | None]:

@@ -130,7 +130,7 @@ def read_history(files: Mapping[str, bytes], keep: Keeper = keep_nothing) -> His
         limits = f"the limits are {MAX_ROWS:,} rows and {MAX_BYTES:,} bytes in all"
         raise InputError(f"the price history is too large: {limits}", "Remove the oldest years.", file=file)
     questions = (*notes.questions, *filter(None, (each.question for each in read.values())))
-    history = _joined(_each_contract_once(dict(sorted(read.items()))), notes.matches)
+    history = _joined(_in_one_currency(_each_contract_once(dict(sorted(read.items())))), notes.matches)
     return replace(history, questions=questions, notices=(*history.notices, *_on_dates(read)))
 
 
@@ -166,6 +166,21 @@ def _each_contract_once(files: dict[str, PriceFile]) -> dict[str, PriceFile]:
         if file.kind == "award":
             awarded |= {mark for mark, _, lines in contracts if lines >= _TELLING_LINES}
     return files
+
+
+def _in_one_currency(files: dict[str, PriceFile]) -> dict[str, PriceFile]:
+    """An award has its project's currency, which must not part it from a history that states none."""
+    awards = {name: file for name, file in files.items() if file.kind == "award"}
+    own, others = (
+        {each.currency for name, file in files.items() if (name in awards) is side for each in file.spellings}
+        for side in (True, False)
+    )
+    if len(own - {""}) != 1 or others != {""}:
+        return files
+    return files | {
+        name: replace(file, spellings=[each._replace(currency="") for each in file.spellings])
+        for name, file in awards.items()
+    }
 
 
 def _joined(files: Mapping[str, PriceFile], matches: Matches) -> History:

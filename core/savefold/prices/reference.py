@@ -1,11 +1,13 @@
 """The price reference: finds a line's item in the history, and forecasts the price that will be agreed."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from savefold.baseline.lines import Baseline, Line
 from savefold.bundle.read import Bundle
@@ -13,7 +15,7 @@ from savefold.common.text import plain
 from savefold.prices.comparables import LinesToCompare
 from savefold.prices.forecaster import BATCH, Forecaster, Forecasts
 from savefold.prices.history import Floats, History, Keeper, is_among, keep_nothing, name_words, read_history
-from savefold.prices.items import is_lump_sum, may_share_code, wording, words
+from savefold.prices.items import is_lump_sum, may_share_code, sizes_in, wording, words
 from savefold.prices.model import FEWEST, jobs
 from savefold.tables.units import normal_unit
 
@@ -117,6 +119,22 @@ class PriceReference:
                 return PricedLine(line, coded, quantity, price, by_code=True)
         return PricedLine(line, item, quantity, price)
 
+    def wordings(self, unit: str, sizes: Sequence[str]) -> Sequence[str]:
+        """Those of the history's items that have this unit, and these sizes and classes."""
+        return self._wordings.get((unit, *sizes), ())
+
+    @cached_property
+    def _wordings(self) -> Mapping[tuple[str, ...], list[str]]:
+        found: dict[tuple[str, ...], list[str]] = {}
+        for text, unit in self._items:
+            found.setdefault((unit, *sizes_in(text)), []).append(text)
+        return found
+
+    def rows_of(self, text: str, unit: str, currency: str | None) -> NDArray[np.void]:
+        item, rows = self._item(text, unit, currency), self.history.rows
+        start = bisect_left(rows["item"], item)
+        return rows[start : start + (self._rows_of_item[item] if item >= 0 else 0)]
+
     def place(self, bundle: Bundle, baseline: Baseline) -> int:
         """Of the project in the history, or -1."""
         return self._project(bundle, baseline).place
@@ -185,9 +203,12 @@ def is_marked_contracted(line: Line) -> bool:
 
 
 def fit_prices(files: Mapping[str, bytes], keep: Keeper = keep_nothing) -> Forecaster:
-    return Forecaster(read_history(files, keep))
+    """With the outlook's models fitted too, so that whoever loads it has nothing left to fit."""
+    fitted = Forecaster(read_history(files, keep))
+    _ = fitted.contract_models
+    return fitted
 
 
 def load_prices(files: Mapping[str, bytes]) -> PriceReference:
     """`files` is as for `read_history`."""
-    return PriceReference(fit_prices(files))
+    return PriceReference(Forecaster(read_history(files)))

@@ -7,6 +7,7 @@ from savefold.common.problems import Notice, Question
 from savefold.common.values import Per, Value
 from savefold.decide.cover import Cover
 from savefold.prices.reference import PriceReference
+from savefold.prices.suggest import UncheckedLine
 from savefold.propose.model.consultation import Consultation
 from savefold.review.findings import Policy
 from savefold.validate.evidence import ProjectEvidence
@@ -53,6 +54,7 @@ class Offers:
     questions: tuple[Question, ...] = ()
     own_minimum: tuple[str, ...] = ()
     """The kinds whose proposer has held them to a lower minimum saving."""
+    unchecked: tuple[UncheckedLine, ...] = ()
 
     def __add__(self, other: "Offers") -> "Offers":
         return Offers(

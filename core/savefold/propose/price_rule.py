@@ -17,6 +17,7 @@ from savefold.prices.forecaster import UNLIKE
 from savefold.prices.items import wording
 from savefold.prices.model import FEWEST
 from savefold.prices.reference import KIND, Forecast, PricedLine, PriceReference, is_contracted
+from savefold.prices.suggest import suggestions
 from savefold.propose.offers import NearMiss, Offers
 from savefold.tables.units import normal_unit
 from savefold.validate.evidence import ProjectEvidence
@@ -48,9 +49,15 @@ def propose_by_price(evidence: ProjectEvidence, prices: PriceReference, minimum:
             candidates.append(_candidate(forecast, evidence))
             used.append(forecast.query)
     largest = [miss for _, miss in heapq.nlargest(MAX_NEAR_MISSES, misses, key=lambda x: (x[0], x[1].lines))]
+    unchecked = [
+        query
+        for query in queries.values()
+        if query.line.cost >= _NOTABLE * minimum and not is_contracted(bundle, query.line)
+    ]
     return Offers(
+        unchecked=suggestions(unchecked, prices, currency, prices.place(bundle, evidence.baseline)),
         candidates=tuple(candidates),
-        near_misses=(*largest, *_without_history(list(queries.values()), evidence, minimum)),
+        near_misses=(*largest, *_without_history([query.line for query in unchecked], evidence)),
         notices=(
             *left_out,
             *_currency_notices(used, prices, currency),
@@ -121,11 +128,7 @@ def _candidate(forecast: Forecast, evidence: ProjectEvidence) -> Candidate:
     )
 
 
-def _without_history(
-    queries: Sequence[PricedLine], evidence: ProjectEvidence, minimum: float
-) -> Iterator[NearMiss]:
-    lines = [x.line for x in queries if x.line.cost >= _NOTABLE * minimum]
-    lines = [line for line in lines if not is_contracted(evidence.bundle, line)]
+def _without_history(lines: Sequence[Line], evidence: ProjectEvidence) -> Iterator[NearMiss]:
     for per in sorted({line.per for line in lines}):
         some, currency = [line for line in lines if line.per == per], evidence.baseline.currency
         named = heapq.nlargest(_UNKNOWN_NAMED, some, key=lambda line: (line.cost, line.id))

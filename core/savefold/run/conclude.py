@@ -7,7 +7,6 @@ from datetime import date
 from typing import NamedTuple
 
 from savefold.baseline.series.breakdown import breakdowns, by_month
-from savefold.bundle.names import is_award
 from savefold.bundle.navigate import context
 from savefold.bundle.read import confidential_files
 from savefold.common.problems import Notice
@@ -18,6 +17,7 @@ from savefold.portfolio.project import Totals
 from savefold.prices.outlook import Outlook, project_outlook
 from savefold.propose.model.consultation import Consultation
 from savefold.propose.offers import NearMiss
+from savefold.run.awarded import Awarded, awarded_outlook, earlier_checks, earlier_outlook
 from savefold.run.outcome import Outcome
 from savefold.run.packet import BaselineSummary, Note, Packet, Status
 from savefold.run.work import Work
@@ -30,7 +30,7 @@ _SMALL_SHOWN = 3
 
 
 def outcome_of(
-    work: Work, shown: tuple[Proposal, ...], hidden: tuple[Proposal, ...], totals: Totals
+    work: Work, shown: tuple[Proposal, ...], hidden: tuple[Proposal, ...], totals: Totals, awarded: Awarded
 ) -> Outcome:
     inputs, method, evidence = work.inputs, work.inputs.sources.method, work.evidence
     name, consultation = inputs.sources.shown_name, inputs.consultation or Consultation()
@@ -55,7 +55,9 @@ def outcome_of(
         locale=about.locale,
         confidential=about.confidential,
         baseline=baseline,
-        outlook=_outlook(work),
+        outlook=awarded_outlook(_outlook(work), inputs.previous, awarded.summary),
+        award=awarded.summary,
+        unchecked=work.offers.unchecked if work.finished and not awarded.summary else (),
         proposals=shown,
         combined_saving=totals.combined,
         totals=totals,
@@ -76,7 +78,13 @@ def outcome_of(
     )
     notes = evidence.bundle.concepts.values() if evidence else ()
     dates = [*(p.until for p in shown if p.state == "deferred"), *(note.stale_from for note in notes)]
+    still_open = (
+        work.finished and evidence and not evidence.award and evidence.bundle.project.stage != "contracted"
+    )
     return Outcome(
+        price_checks=() if still_open else earlier_checks(inputs.previous),
+        outlook=None if packet.outlook else earlier_outlook(inputs.previous),
+        awarded_prices=awarded.prices,
         packet=packet,
         hidden=hidden,
         lineage=evidence.lineage if evidence else inputs.sources.lineage,
@@ -114,7 +122,7 @@ def _outlook(work: Work) -> Outlook | None:
     evidence, sources = work.evidence, work.inputs.sources
     if evidence is None or work.failure or work.questions or evidence.baseline.questions:
         return None
-    if evidence.bundle.project.stage != "estimate" and not any(map(is_award, sources.files)):
+    if evidence.bundle.project.stage != "estimate" and not evidence.award:
         return None
     return project_outlook(evidence.bundle, evidence.baseline, sources.prices)
 
@@ -223,6 +231,8 @@ def why_gone(work: Work, successors: Mapping[Claim, str], proposal: Proposal) ->
             return f"The validator now rejects it. {rejection.reason}"
     if any(small.claims & proposal.claims for small in work.admitted.too_small):
         return f"Its {proposal.noun} is now below the minimum of {money(work.minimum, proposal.currency)}."
+    if proposal.price_check and work.evidence.bundle.project.stage == "contracted":
+        return "Its price has been agreed."
     if proposal.kind in work.evidence.bundle.project.muted:
         return "Its kind is muted in this project."
     return {

@@ -10,6 +10,7 @@ from savefold.common.values import Value, digest
 from savefold.decide.proposal import Proposal
 from savefold.learn.fold import Fold
 from savefold.prices.outlook import Outlook
+from savefold.prices.price_file import AwardedPrices
 from savefold.prices.reference import KIND as PRICE_KIND
 from savefold.run.packet import Packet
 from savefold.validate.lineage import Lineage
@@ -30,6 +31,11 @@ class Outcome(Value):
     wake_on: date | None = None
     """The next day on which the same files would give another result."""
     confidential_files: tuple[str, ...] = ()
+    price_checks: tuple[Proposal, ...] = ()
+    outlook: Outlook | None = None
+    """It and `price_checks` are as they last stood, kept for the award once runs no longer make them."""
+    awarded_prices: AwardedPrices | None = Field(None, exclude=True)
+    """For the workspace's history."""
     lineage: Lineage = Field(default_factory=Lineage, exclude=True)
     """For the next run's sources. It is stored by itself, as it is large and many runs have the same."""
 
@@ -50,6 +56,8 @@ class Outcome(Value):
             *packet.totals.headroom,
             _roughly(packet.outlook),
             *offers,
+            *(f"{each.line} {[item.label for item in each.nearest]}" for each in packet.unchecked),
+            *([packet.award.model_dump_json(exclude={"bidders", "history_share"})] if packet.award else ()),
             *sorted(f"{p.id} {p.state}" for p in packet.proposals if p.state != "withdrawn"),
             *sorted(f"{miss.kind} {miss.needs}" for miss in packet.near_misses if miss.needs),
         )

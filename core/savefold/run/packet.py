@@ -10,7 +10,9 @@ from savefold.common.values import Per, Value
 from savefold.decide.proposal import Proposal, TurnedAway
 from savefold.learn.fold import Lesson
 from savefold.portfolio.project import Bands, Life, Totals
+from savefold.prices.award import Award
 from savefold.prices.outlook import Outlook
+from savefold.prices.suggest import UncheckedLine
 from savefold.programme.options import Option
 from savefold.programme.programme import ProgrammeSummary
 from savefold.propose.model.consultation import Stop
@@ -67,6 +69,9 @@ class Packet(Value):
     baseline: BaselineSummary = BaselineSummary()
     outlook: Outlook | None = None
     """What the whole estimate will be awarded at. None where the baseline is no estimate."""
+    award: Award | None = None
+    unchecked: tuple[UncheckedLine, ...] = ()
+    """The largest lines without comparables for which the history has something near."""
     proposals: tuple[Proposal, ...] = ()
     """The open ones first, by chance of acceptance x net value, savings before headroom and suspicions."""
     combined_saving: Bands = {}

@@ -11,6 +11,7 @@ from savefold.bundle.data import Constraint
 from savefold.bundle.read import Bundle
 from savefold.common.problems import Question
 from savefold.common.values import Value
+from savefold.prices.bids.award_file import AwardFile
 from savefold.validate.lineage import Lineage, lines_named
 from savefold.validate.measure import Lever
 from savefold.validate.result import lines_digest
@@ -64,6 +65,7 @@ class ProjectEvidence:
     kind_limits: tuple[KindLimit, ...] = ()
     simulation: Simulation = Simulation()  # noqa: RUF009 (frozen)
     lineage: Lineage = field(default_factory=Lineage)
+    award: AwardFile | None = None
 
     def line_with(self, key: str) -> Line | None:
         """Today's version of a line, or None if it is gone."""

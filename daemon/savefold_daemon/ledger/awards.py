@@ -20,10 +20,10 @@ def record(db: Db, project: str, name: str, prices: str) -> bool:
 
 
 def shared(db: Db) -> dict[str, bytes]:
-    """By the award's path in the workspace. That of a project that has since turned confidential is not."""
+    """By path in the workspace, without those of dropped and confidential projects."""
     query = """
         SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]')
         FROM projects JOIN notes ON key = 'award of ' || name
-        WHERE name NOT IN (SELECT project FROM secret_names)
+        WHERE NOT dropped AND name NOT IN (SELECT project FROM secret_names)
     """
     return {name: prices.encode() for name, prices in db.execute(query)}

@@ -81,6 +81,7 @@ class Dispatcher:
         self._waits: dict[str, _Wait] = {}
         """By the subject of the trouble that a long wait becomes."""
         self._unused_copies = True
+        self._history_changed = False
         self._unread_secrets = True
         """Projects or prices have arrived that no job has seen."""
 
@@ -95,7 +96,8 @@ class Dispatcher:
     @property
     def busy(self) -> bool:
         working = any(worker.job for worker in self.workers)
-        waiting = self._identify_at < math.inf or (bool(self.agenda) and self._shared_usable())
+        queued = bool(self.agenda) or (self._history_changed and self._folders.has_shared)
+        waiting = self._identify_at < math.inf or (queued and self._shared_usable())
         return working or (self._folders.workable and (waiting or "shared/" in self._waits))
 
     def wanted(self, project: projects.ProjectState) -> bool:
@@ -243,7 +245,10 @@ class Dispatcher:
             # Before a long pass the others load the data too, rather than wait for the first to finish.
             cold = self.agenda.crowded and not worker.warm and "shared/" not in self._waits
             return SharedJob(*common, warm_up=True) if cold else None
-        if now >= self.shared_at and self._folders.has_shared:
+        # Awards that arrive together join the history together, as each change has every project looked at.
+        awarded = self._history_changed and not self.agenda and not self.running()
+        if (now >= self.shared_at or awarded) and self._folders.has_shared:
+            self._history_changed = False
             self.shared_at, self._shared_stamp = math.inf, reference_data.stamp(self._workspace.root)
             self._shared_before = reference_data.adopted(self._db).digest
             unfinished = self._waits.get("shared/", _Wait()).file
@@ -320,6 +325,7 @@ class Dispatcher:
         return project_stamp(self._workspace.bundles / projects.state(self._db, name).folder)
 
     def _project_done(self, name: str, result: JobResult, now: float) -> None:
+        self._history_changed |= result.history_changed
         if result.in_doubt:
             self._in_doubt.add(name)
             self.doubt()

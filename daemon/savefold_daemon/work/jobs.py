@@ -26,6 +26,8 @@ class JobResult:
     open_proposals: int = 0
     affected_projects: tuple[str, ...] = ()
     """Projects that must be looked at again."""
+    history_changed: bool = False
+    """Its award has come, changed or gone."""
     unsteady: bool = False
     """The bundle was being changed, so nothing was done."""
     in_doubt: bool = False

@@ -14,6 +14,7 @@ from savefold.run.secrets import Secrets
 from savefold_daemon.clock import Clock
 from savefold_daemon.fs.folders import BundleSnapshot
 from savefold_daemon.ledger import (
+    awards,
     consultations,
     decisions,
     headers,
@@ -164,11 +165,19 @@ class ProjectUpdate:
         names = {key, *self._folder_names, bundle.project.title} if bundle and bundle.secret else set()
         with transaction(db):
             self._affect(headers.remember(db, key, outcome.learnt_headers))
+            if bundle and awards.record(db, key, *self._award(outcome)):
+                self._result = replace(self._result, history_changed=True)
             concealed = learning.conceal(db, key, outcome.confidential_files)
             # A project that has gone stays as secret as it was.
             changed = bundle is not None and secrecy.record_names(db, key, names)
             if concealed or (changed and (not first_run or prices.projects_named(names))):
                 self._affect(secrecy.tell_others(db, key))
+
+    def _award(self, outcome: Outcome) -> tuple[str, str]:
+        if not (outcome.packet.award and outcome.awarded_prices):
+            return "", ""
+        path = f"{awards.PREFIX}{self._folder}/{outcome.packet.award.file}"
+        return path, outcome.awarded_prices.model_dump_json()
 
     def _affect(self, others: list[str]) -> None:
         self._result = replace(self._result, affected_projects=(*self._result.affected_projects, *others))
