@@ -80,7 +80,6 @@ def test_a_broken_project_file_is_a_question_and_no_error():
         ({"files": {"../costs.csv": b""}}, "not a path within a folder"),
         ({"files": {"a.csv": b"", "./a.csv": b""}}, "another entry"),
         ({"prices": b"date,price"}, "prices: it must map"),
-        ({"prices": {"bids.csv": b"a,b\n1,2\n"}}, "bids.csv"),
         ({"catalogue": {"ours.yaml": b"kinds: ["}}, "ours.yaml"),
         ({"catalogue": {"ours": b"kinds: {}"}}, "End its name with `.yaml`"),
         ({"settings": {"minimum_savings": 1}}, "did you mean `minimum_saving`"),

@@ -113,7 +113,7 @@ def test_an_unclear_file_is_asked_about_while_the_rest_go_on(office):
     office.write("shared/prices/quay.md", note("costs", file="quay.csv", date="2024-03-05"))
     office.run()
     assert not office.status()["price_questions"]
-    (shown,) = reported("inspect", office.root / "shared/prices/quay.csv")["files"]
+    (shown,) = reported("inspect", office.root / "shared/prices/quay.csv")[1]["files"]
     assert (shown["contracts"][0]["winner"], shown["price_count"]) == ("Alder Inc.", 3)
 
 
