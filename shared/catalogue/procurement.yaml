@@ -10,7 +10,7 @@ kinds:
   duplicate-charge:
     title: Recover a repeated charge
     description: >-
-      The same amount went to the same supplier twice. If the invoices show one charge, cancel or reclaim the
+      The same amount was charged twice. If the invoices show one charge, cancel or reclaim the
       repeat. The money comes back once.
     finder: duplicates
     lever: quantity

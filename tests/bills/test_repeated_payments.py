@@ -199,3 +199,30 @@ def test_nine_in_ten_planted_repeats_are_found(data, seed):
     found = repeats(savefold.analyse(files))
     cited = [{(row.file, row.row) for row in each.evidence if row.kind == "row"} for each in found]
     assert sum(pair in cited for pair in pairs) >= 45
+
+
+def export(month, twice=()):
+    rows = [
+        f"USD,2026-{month}-{day:02}T00:00Z,2026-{month}-{day + 1:02}T00:00Z,Usage,Queue,{name},40,{tag}\n"
+        for day in range(1, 28)
+        for name, tag in (("q-1", "a"), ("q-1", "b"), ("q-2", "a"))
+    ]
+    header = "BillingCurrency,ChargePeriodStart,ChargePeriodEnd,ChargeCategory,ServiceName,ResourceId,"
+    header += "BilledCost,x_Operation"
+    return "".join([f"{header}\n", *rows, *(rows[at] for at in twice)])
+
+
+def test_billing_rows_that_repeat_exactly_are_a_suspicion_for_each_month(office):
+    office.write("bundles/p/2026-01.csv", export("01", twice=(4, 9)))
+    office.run()
+    (first,) = office.proposals("p")
+    assert (first["basis"], first["saving"]["p50"], first["saving"]["per"]) == ("suspected", 80, "once")
+    assert first["evidence"][0]["row"] == 83
+    assert office.judge(first, "rejected") == "recorded"
+    office.write("bundles/p/2026-02.csv", export("02"))
+    office.write("bundles/p/2026-03.csv", export("03", twice=(5,)))
+    office.run()
+    (second,) = office.proposals("p")
+    assert office.judge(second) == "promoted"
+    assert office.packet("p")["totals"]["approved"]["once"]["p50"] == 40
+    assert [p["id"] for p in office.proposals("p", "rejected")] == [first["id"]]

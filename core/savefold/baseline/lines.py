@@ -41,6 +41,14 @@ class ItemDetail(NamedTuple):
     hours: str
 
 
+class RepeatedRows(NamedTuple):
+    """Rows of a cloud export that equal an earlier one in every column."""
+
+    amount: Decimal
+    rows: int
+    row: int | None
+
+
 class Charge(NamedTuple):
     """One dated amount, as it was billed or paid."""
 
@@ -61,6 +69,7 @@ class Charge(NamedTuple):
     row: str = ""
     """The id of its row among the baseline's `rows`. A cloud export's rows are not kept."""
     detail: ItemDetail | None = None
+    repeated: RepeatedRows | None = None
 
     @property
     def month(self) -> str:
@@ -182,7 +191,21 @@ class Baseline:
 
     @cached_property
     def by_id(self) -> Mapping[str, Line]:
-        return {line.id: line for line in (*self.rows, *self.lines)}
+        return {line.id: line for line in (*self.rows, *self.repeats, *self.lines)}
+
+    @cached_property
+    def repeats(self) -> tuple[Line, ...]:
+        """Like `rows`, parts of lines that a measure may name: a line's repeated rows in one month."""
+        found: dict[str, Line] = {}
+        for line in self.lines if self.series else ():
+            for charge in line.charges:
+                if repeated := charge.repeated:
+                    id, words = f"{line.id}-{charge.month}", f"{line.description}, repeated in {charge.month}"
+                    source, known = charge.source._replace(row=repeated.row), {"month": charge.month}
+                    part = found.get(id) or Line(id, words, Decimal(0), source, unit="rows", attributes=known)
+                    rows = (part.quantity or Decimal(0)) + repeated.rows
+                    found[id] = part._replace(amount=part.amount + repeated.amount, quantity=rows)
+        return tuple(found.values())
 
     @cached_property
     def line_of_row(self) -> Mapping[str, Line]:

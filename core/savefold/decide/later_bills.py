@@ -156,8 +156,9 @@ class LaterBills:
         return found
 
     def _claims(self, proposal: Proposal) -> list[tuple[Line, float]]:
+        kept = self._evidence.baseline.line_of_row
         rows = ((self._evidence.line_with(impact.line_key), impact) for impact in proposal.impacts)
-        return [(row, _cents(i.cost * i.reduction.likely)) for row, i in rows if row and not row.charges]
+        return [(row, _cents(i.cost * i.reduction.likely)) for row, i in rows if row and row.id in kept]
 
     def _refund(self, proposal: Proposal, last: int) -> Comparison | None:
         claims = self._claims(proposal)

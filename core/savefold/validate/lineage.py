@@ -62,7 +62,8 @@ class Lineage(Value):
         """`line_facts` are the facts that name lines. A version that cannot be read whole changes nothing."""
         if bundle.questions or baseline.questions:
             return self
-        lines = self.lines.followed_by((*baseline.lines, *baseline.rows) if baseline.rows else baseline.lines)
+        parts = (*baseline.rows, *baseline.repeats)
+        lines = self.lines.followed_by((*baseline.lines, *parts) if parts else baseline.lines)
         written = [_Note.of(concept, names, lines) for concept, names in names_in(bundle, line_facts)]
         known = (*self.notes, *self.gone_notes)
         origins = _same_notes(known, written, len(self.notes))

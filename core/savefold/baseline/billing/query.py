@@ -18,6 +18,9 @@ MAX_ITEMS = 200_000
 MAX_RESOURCES = 100_000
 """In one file. The smaller ones are added up for each account."""
 
+MAX_ROWS_COMPARED = 200_000
+"""Finding rows that repeat takes a second pass over every column, which a larger file is spared."""
+
 _BUFFER_BYTES = 8 * 1024**2
 _SCALE = 18
 """Amounts are added as whole numbers of this many decimals, so the order of the rows changes no sum."""
@@ -78,7 +81,8 @@ def summarised(connection: Connection, scan: Scan, wanted: Wanted) -> ExportSumm
     stated = {f"stated_{meaning}": scan.columns[at].text for meaning, at in header.item_places.items()}
     selected = {f"selected_{at}": scan.columns[header.named(x)].text for at, x in enumerate(wanted.columns)}
     texts = stated | selected | _environment_texts(scan)
-    _group(connection, scan, texts, _cost(scan, amount), other)
+    rows = _rows(scan, texts, _cost(scan, amount), other)
+    _group(connection, rows, texts)
     order = ", ".join(["first_row", *texts, "item"])
     shown = ", ".join(["item, first_row, rows, other, billing_start::DATE::VARCHAR", *texts])
     query = f"SELECT {shown} FROM sums WHERE set = 'item' ORDER BY {order} LIMIT {MAX_ITEMS + 1}"
@@ -88,19 +92,22 @@ def summarised(connection: Connection, scan: Scan, wanted: Wanted) -> ExportSumm
     cells = {row[0]: dict(zip(("billing_start", *texts), row[4:], strict=True)) for row in described}
     fields = {key: _fields(header, own) for key, own in cells.items()}
     days, resources = _days(connection), _resources(connection)
+    few = sum(row[2] for row in described) <= MAX_ROWS_COMPARED
+    repeats = _repeats(connection, rows) if few else {}
     hours = _hours(connection, [key for key, known in fields.items() if _by_the_hour(known)])
     items = [
         BilledItem(
             fields[key],
             {name: _text(cells[key][own]) for name, own in zip(wanted.columns, selected, strict=True)},
             row,
-            rows,
+            count,
             _figure(effective, effective),
             days[key],
             resources[key],
             hours.get(key, "[]"),
+            repeats.get(key, ()),
         )
-        for key, row, rows, effective, *_ in described
+        for key, row, count, effective, *_ in described
     ]
     return ExportSummary(header.layout.name, (amount, header.names[amount]), other_name, items)
 
@@ -117,8 +124,8 @@ def _environment_texts(scan: Scan) -> dict[str, str]:
     return texts | {f"column_{at}": scan.columns[at].text for at in header.environment_places}
 
 
-def _group(connection: Connection, scan: Scan, texts: Mapping[str, str], amount: str, other: str) -> None:
-    """Three small tables, where one by item, resource and hour would be as large as the file."""
+def _rows(scan: Scan, texts: Mapping[str, str], amount: str, other: str) -> str:
+    """What is read of each row. A query pays only for the columns that it uses."""
     known = {meaning: scan.columns[at] for meaning, at in scan.header.places.items()}
     moments = {each: _moment(known.get(each), scan.header.layout.date_order) for each in DATES}
     cells = [
@@ -129,7 +136,17 @@ def _group(connection: Connection, scan: Scan, texts: Mapping[str, str], amount:
         f"{moments['end']} AS until",
         f"{amount} AS amount, {other} AS other, {_number(known.get('quantity'))} AS quantity",
         f"{scan.row_number} AS row",
+        f"hash({', '.join(each.sql for each in scan.columns[: len(scan.header.names)])}) AS whole",
     ]
+    return f"""
+        SELECT *, hash({", ".join([*texts, "billing_start", "billing_end"])}) AS item,
+            date_trunc('month', start) AS month
+        FROM (SELECT {", ".join(cells)} FROM {scan.rows})
+    """
+
+
+def _group(connection: Connection, rows: str, texts: Mapping[str, str]) -> None:
+    """Three small tables, where one by item, resource and hour would be as large as the file."""
     item, resource = ", ".join([*texts, "billing_start", "billing_end"]), ", ".join([*RESOURCE, "month"])
     query = f"""
         CREATE TABLE sums AS
@@ -138,14 +155,31 @@ def _group(connection: Connection, scan: Scan, texts: Mapping[str, str], amount:
             item, {item}, {resource}, start, until, min(row) AS first_row, count(*) AS rows,
             sum(amount) AS amount, sum(other) AS other, sum(quantity) AS quantity,
             max(abs(amount)) AS largest
-        FROM (
-            SELECT *, hash({item}) AS item, date_trunc('month', start) AS month
-            FROM (SELECT {", ".join(cells)} FROM {scan.rows})
-        )
+        FROM ({rows})
         GROUP BY GROUPING SETS ((item, {item}), (item, {resource}), (item, start, until))
     """
+    _execute(connection, query)
+
+
+def _repeats(connection: Connection, rows: str) -> Mapping[int, list[tuple[int, str, int, int | None]]]:
+    """Where an export names no resource, three or more equal rows are like resources."""
+    query = f"""
+        SELECT item, start::DATE - ({_EPOCH}), sum((copies - 1) * amount), max(amount),
+            sum(copies - 1), min(row)
+        FROM (
+            SELECT item, start, amount, count(*) AS copies, max(row) AS row FROM ({rows}) WHERE amount > 0
+            GROUP BY whole, item, start, amount HAVING copies = 2 OR (copies > 2 AND count(resource) > 0)
+        ) GROUP BY ALL ORDER BY ALL
+    """
+    found = defaultdict(list)
+    for item, day, amount, largest, count, row in _execute(connection, query).fetchall():
+        found[item].append((day, _figure(amount, largest), count, row))
+    return found
+
+
+def _execute(connection: Connection, query: str) -> Connection:
     values = {"credit": _CREDIT} | {key: tag_pattern(key) for key in ENVIRONMENT_KEYS}
-    connection.execute(query, {name: value for name, value in values.items() if f"${name}" in query})
+    return connection.execute(query, {name: value for name, value in values.items() if f"${name}" in query})
 
 
 def _moment(column: Column | None, order: DateOrder | None) -> str:

@@ -13,7 +13,16 @@ from savefold.baseline.billing.deliveries import delivery_of
 from savefold.baseline.billing.layouts import bare
 from savefold.baseline.billing.summary import BilledItem, ExportSummary, Wanted
 from savefold.baseline.identity import BILLED
-from savefold.baseline.lines import Account, Charge, ChargeKind, ColumnUse, ItemDetail, Line, Source
+from savefold.baseline.lines import (
+    Account,
+    Charge,
+    ChargeKind,
+    ColumnUse,
+    ItemDetail,
+    Line,
+    RepeatedRows,
+    Source,
+)
 from savefold.baseline.reading import Ambiguous, Reading, Remark, Topic, exact, listed
 from savefold.baseline.series.months import first_day, last_day, month_number
 from savefold.bundle.data import ReadingInstructions
@@ -118,10 +127,13 @@ def _charges(item: BilledItem, source: Source, scale: Decimal, one_day: bool) ->
     unit, provider = fields.get("unit", ""), fields.get("provider", "")
     account = f"{provider} {fields.get('billing_account', '')}".strip()
     detail = ItemDetail(item.resources, item.hours)
+    repeats = {
+        day: RepeatedRows(Decimal(amount) * scale, count, row) for day, amount, count, row in item.repeats
+    }
     charges = [
         Charge(
             _day(first), Decimal(amount) * scale, source, _day(last), Decimal(quantity) or None,
-            unit, provider, "", account, "", kind, "", detail,
+            unit, provider, "", account, "", kind, "", detail, repeats.pop(first, None),
         )
         for first, last, amount, quantity in item.days
     ]  # fmt: skip

@@ -49,6 +49,8 @@ class BilledItem(NamedTuple):
     """JSON, as it is seldom needed: month, account and its name, resource and its name, and amount."""
     hours: str
     """JSON, for what is billed hour by hour: a day, and the quantity in each of its 24 hours."""
+    repeats: Sequence[tuple[int, str, int, int | None]] = ()
+    """The rows that equal an earlier one in every column: a day, their amount, how many, and one of them."""
 
 
 class ExportSummary(NamedTuple):

@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from savefold.baseline.lines import Line
@@ -19,6 +20,7 @@ from savefold.propose.detectors.overstated import overstated_amounts
 from savefold.propose.detectors.price_above_peers import prices_above_peers
 from savefold.propose.detectors.price_rise import price_rises
 from savefold.propose.detectors.repeated_payment import repeated_payments
+from savefold.propose.detectors.repeated_rows import repeated_rows
 from savefold.propose.offers import NearMiss, Offers, ProposerInputs
 from savefold.propose.rule_measure import Draft, cite_source, measure_of
 from savefold.propose.rules import judged, largest, near_miss
@@ -35,7 +37,7 @@ class Detector(NamedTuple):
 
 
 DETECTORS: dict[Finder, Detector] = {
-    "duplicates": Detector(repeated_payments, minimum=0.01),
+    "duplicates": Detector(lambda each: chain(repeated_payments(each), repeated_rows(each)), minimum=0.01),
     "overstated_amounts": Detector(overstated_amounts),
     "no_use": Detector(paid_for_no_use, minimum=0.01),
     "price_rises": Detector(price_rises),
