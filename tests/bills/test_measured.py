@@ -83,6 +83,15 @@ def test_a_saving_that_has_not_appeared_is_said_to(bills, office, later, measure
     assert any("has not appeared" in each["message"] for each in office.packet("p")["baseline"]["notices"])
 
 
+def test_a_loss_that_is_larger_than_the_line_can_still_be_confirmed(bills, office):
+    bills.deliver(1000, 1000)
+    bills.approve()
+    bills.deliver(2500)
+    proposal = bills.proposal()
+    assert "= -18,000.00" in proposal["comparison"]["workings"]
+    assert office.judge(proposal, "realised", saving=proposal["measured"]) == "recorded"
+
+
 @pytest.mark.parametrize(("share", "measured"), [(1, 0), (0.8, 4200)])
 def test_a_month_is_compared_with_its_own_season(bills, share, measured):
     bills.deliver(*(1000 * WINTER[n % 12] for n in range(16)))

@@ -21,6 +21,8 @@ _YEAR = 12
 _RECENT = 3
 _STEP = 1.2
 """Where each recent month stands so far from its like a year before, the year before is scaled to them."""
+_AT_TODAYS_LEVEL = {"cost-jump": 3, "unit-price-rise": 1}
+"""The kinds that undo a rise, with the months for which it has lasted at least."""
 _REFUND_WITHIN = 3
 """In months. Until then, nothing is said of a refund that has not come."""
 
@@ -95,7 +97,9 @@ class LaterBills:
         before = {month: paid[month] for month in months if month <= min(seen)}
         step = _months_between_bills(before)
         later = _later([month for month in months if month > max(seen)], _approved_in(proposal), step)
-        if not later or not (expected := _expected(before, later, step, proposal.basis == "suspected")):
+        if not later or not (
+            expected := _expected(before, later, step, _AT_TODAYS_LEVEL.get(proposal.kind or "", 0))
+        ):
             return None
         moved, names = self._moved(proposal, lines, list(before)[-_YEAR:], later)
         rows = [
@@ -104,7 +108,7 @@ class LaterBills:
             for was in (expected.by_month[month],)
             for added in (min(moved[month], max(was - paid[month], 0)) if paid[month] else moved[month],)
         ]
-        said = [f"{counted(len(later), 'later month')} of bills are set against {expected.how}."]
+        said = [f"The bills of {counted(len(later), 'later month')} are set against {expected.how}."]
         if any(row.after != _cents(paid[month]) for row, month in zip(rows, later, strict=True)):
             said.append(f"They include cost that seems to have moved to {listed(names)}.")
         weights = [(lines[id].cost or 1, each) for id, each in begun.items()]
@@ -173,7 +177,7 @@ class LaterBills:
         if credits:
             workings = f"It has been credited in {listed([str(credit.source) for credit in credits])}."
         else:
-            workings = f"{counted(waited, 'later month')} of bills hold no credit of that amount."
+            workings = f"The bills of {counted(waited, 'later month')} hold no credit of that amount."
         saving = _cents(sum(row.before - row.after for row in rows))
         return Comparison(
             saving=saving, before="Not owed", after="Still paid", rows=tuple(rows), workings=workings
@@ -224,24 +228,24 @@ def _later(months: Sequence[int], approved: int, step: int) -> Sequence[int]:
     return months[len(months) % step :]
 
 
-def _expected(before: Mapping[int, float], later: Sequence[int], step: int, risen: bool) -> _Expected | None:
-    """`risen` says that the measure undoes a rise, so only the months since that rise show the cost."""
+def _expected(before: Mapping[int, float], later: Sequence[int], step: int, risen: int) -> _Expected | None:
+    """With `risen`, only so many of the last months show what is being paid."""
     months = list(before)[-_YEAR:]
     months = months[next((at for at, month in enumerate(months) if before[month]), len(months)) :]
     if not months:
         return None
-    recent = months[-1 if risen else -_RECENT :]
+    recent = months[-(risen or _RECENT) :]
     season = {month: month - _YEAR * math.ceil((month - months[-1]) / _YEAR) for month in later}
     now, then = ([before.get(month - back, 0) for month in recent] for back in (0, _YEAR))
     if step == 1 and set(season.values()) <= set(months) and (not risen or all(then)):
         ratios = [new / old for new, old in zip(now, then, strict=True)] if min(then) > 0 else [1.0]
-        stepped = risen or min(ratios) > _STEP or max(ratios) < 1 / _STEP
+        stepped = bool(risen) or min(ratios) > _STEP or max(ratios) < 1 / _STEP
         by_month = {month: before[month] for month in months}
         how = "the same months before the approval"
         if stepped and any(now):
             factor = sum(now) / sum(then)
             by_month = _at_new_level(before, months, factor)
-            how += f", times {factor:.4f} where they came before the cost moved by that much"
+            how += f", with those from before the cost moved taken {factor:.4f} times"
         yearly = math.fsum(by_month.values()) / len(months) * _YEAR
         return _Expected({month: by_month[season[month]] for month in later}, yearly, "A year before", how)
     months = recent if risen else months
@@ -281,9 +285,9 @@ def _scaled(
     if lost := proposal.measure.value_lost:
         saving, sum_ = saving - lost, f"{sum_} - {money(lost)} of value lost"
     said.append(f"{sum_} = {_cents(saving):,.2f}.")
-    if _cents(saving) > proposal.lines_cost:
-        saving = math.floor(proposal.lines_cost * 100 + 1e-6) / 100
-        said.append("That is held to what its lines cost when it was approved.")
+    if abs(_cents(saving)) > proposal.lines_cost:
+        saving = math.copysign(math.floor(proposal.lines_cost * 100 + 1e-6) / 100, saving)
+        said.append("That is held to what its lines cost when it was approved, as any outcome is.")
     return Comparison(
         saving=_cents(saving),
         before=expected.heading,

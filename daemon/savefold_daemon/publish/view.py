@@ -67,6 +67,8 @@ class Card:
         self.heading = f"{number}. {proposal.title}"
         self.waiting, self.promoted = proposal.state in UNDECIDED, proposal.state in PROMOTED
         self.label, self.tone = _STATES.get(proposal.state) or _GATES[proposal.gate]
+        if proposal.suspicion and self.label == "Ready":
+            self.label, self.tone = "To check", "warn"
         self.receipt = _RECEIPTS.get(proposal.state, "recorded")
         self.gate_label, self.gate_tone = _GATES[proposal.gate]
         self.alternatives: Sequence[Card] = ()
@@ -143,7 +145,7 @@ class PacketView:
                 card.rival = next(
                     (by_id[other] for other in card.proposal.alternatives if other in promoted), None
                 )
-            if card.rival and card.label in ("Ready", "Needs review"):
+            if card.rival and card.label in ("Ready", "Needs review", "To check"):
                 card.label, card.tone = "Not chosen", "idle"
         self.turned_away: list[TurnedAway] = []
         """The recent ones. A proposal's card keeps its own for as long as they are its expert's last word."""
