@@ -144,3 +144,25 @@ def test_a_history_that_moves_the_outlook_gives_a_new_packet(tmp_path):
         office.run()
         awards.append(office.packet()["outlook"]["award"]["p50"])
     assert awards[1] > 1.25 * awards[0]
+
+
+def test_an_award_moves_a_project_from_the_portfolios_outlook_to_its_track_record(tmp_path):
+    office = Office(tmp_path)
+    office.write(FILE, table(lettings(48)))
+    for name in ("road", "bridge"):
+        office.write(f"bundles/{name}/costs.csv", estimate())
+    office.run()
+    before = office.packet()["outlook"]
+    office.write("bundles/road/award/2024-01-15 contract.csv", estimate(lambda item: 2))
+    office.run()
+    after = office.packet()["outlook"]
+    group = json.loads((tmp_path / "outbox/portfolio.json").read_bytes())["currencies"][0]
+    assert (after["award"], after["awarded"]) == (before["award"], 1_504_000)
+    assert (group["outlook"]["projects"], group["awards"]["contracts"], group["awards"]["within_band"]) == (
+        1,
+        1,
+        0,
+    )
+    assert group["awards"]["error"] == pytest.approx(1 - before["award"]["p50"] / 1_504_000, abs=0.001)
+    assert "Above the range" in (tmp_path / "outbox/road/packet.md").read_text()
+    assert "1,504,000 awarded" in (tmp_path / "outbox/index.html").read_text()
