@@ -156,5 +156,7 @@ def test_an_archived_project_is_served_and_stands_in_the_workbook(site, name):
     assert f'href="{link}"'.encode() in server.ask("/")[1]
     status, page, _ = server.ask(f"/{link}")
     assert (status, f'href="{"../" * len(name.split("/"))}index.html"'.encode() in page) == (200, True)
-    workbook = CalamineWorkbook.from_path(office.root / "outbox/portfolio.xlsx", load_merged_cells=False)
-    assert any(name in row for row in workbook.get_sheet_by_name("Projects").to_python())
+    workbook = CalamineWorkbook.from_path(office.root / "outbox/portfolio.xlsx")
+    assert any(
+        name in row for row in workbook.get_sheet_by_name("Projects", load_merged_cells=False).to_python()
+    )
