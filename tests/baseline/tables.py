@@ -123,6 +123,11 @@ READABLE = {
         [100, 100],
     ),
     "prices without amounts": ("description,quantity,unit_price\nA,2,10\nB,3,5", [20, 15]),
+    "prices beside a unit": ("Item,Qty,Unit,Price\nA,2,m,10\nB,3,kg,5", [20, 15]),
+    "a day's number beside its costs": (
+        "Etappe,Item,USD\n1,Taxi,25\n1,Inn,90\n2,Food,31\n2,Bus,4\n2,Zoo,17\n4,Food,28\n4,Inn,75\n5,Taxi,22",
+        [25, 90, 31, 4, 17, 28, 75, 22],
+    ),
     "prices that the total shows to be amounts": ("Item,Qty,Price\nA,2,10\nB,3,5\nTotal,,15", [10, 5]),
     "millions in the header": (
         "Tiltak;Kostnad (MNOK)\nBru;12,5\nVeg;3,25\nSum;15,75",
@@ -206,7 +211,7 @@ READABLE = {
         [2815, 1365],
     ),
     "quantities with units, and no amounts": (
-        "Item,Qty,Price\nBolt,2 pcs,5\nNut,3x,4\nPin,x4,1",
+        "Item,Qty,Unit price\nBolt,2 pcs,5\nNut,3x,4\nPin,x4,1",
         [10, 12, 4],
     ),
     "rupiah": ("Item,Amount\nRelay,Rp 25.000\nMotor,Rp 1.500", [25000, 1500]),
@@ -237,7 +242,7 @@ DOUBTFUL = {
         "Supplier,Amount,Status\nNorth,100,Paid\nSouth,250,Cancelled\nEast,75,",
         "marks some rows as Cancelled",
     ),
-    "a quantity that is no number": ("Item,Qty,Price\nBolt,2,5\nNut,20-30,4\nPin,3,1", "no quantity"),
+    "a quantity that is no number": ("Item,Qty,Rate\nBolt,2,5\nNut,20-30,4\nPin,3,1", "no quantity"),
     "a row for each bidder": ("Bidder,Amount\nNorth,4100\nSouth,4350\nEast,3990", "each `Bidder`"),
     "euros with three decimals or in thousands": ("Item,Amount\nDiode,€1.365\nFuse,€2.815", "decimal mark"),
     "an unquoted comma in text": (TWO + "3,Sand, fine,4,m3,50,200", "more cells than the header"),
@@ -254,7 +259,8 @@ DOUBTFUL = {
         "income and spending",
     ),
     "a mark that reads either way": ("Item\tAmount\nRent\t1.200\nPower\t3.500", "decimal mark"),
-    "a cost that may be for one or for all": ("Item,Qty,Cost\nA,2,10\nB,3,5", "Which is the baseline"),
+    "a cost that may be for one or for all": ("Item,Qty,Cost\nA,2,10\nB,3,5", "the whole row"),
+    "a price that may be for one or for all": ("Item,Qty,Price\nA,2,10\nB,3,5", "the whole row"),
     "quotes for the same items": (
         "Description,Supplier,Amount\nRoof,Acme,100\nRoof,Bolt,120\nWalls,Acme,300\nWalls,Bolt,280",
         "each `Supplier`",

@@ -12,7 +12,6 @@ from savefold.baseline.lines import Account, Line
 
 class Topic(Enum):
     COLUMNS = auto()
-    SCALE = auto()
     ROWS = auto()
     TOTALS = auto()
     PERIODS = auto()

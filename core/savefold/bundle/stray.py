@@ -22,7 +22,7 @@ _STAMP = (
 )
 _YES = r"(?:true|yes|y|on|1|ja|oui)\b"
 _MARKS = r"[ \t*_`\"']{0,8}"
-_MAY_BE_SECRET = re.compile(r"onf[ií]d|vertr[ao]u|fortrolig", re.IGNORECASE)
+_SECRET_STEMS = ("onfid", "onfíd", "vertrau", "vertrou", "fortrolig")
 _SETTING = re.compile(
     rf"^[^\w\n]*_*(?:{_SECRET}{_MARKS}[ \t|,;:=]++{_MARKS}(?:{_YES}|high|strict|secret|restricted)[^\w\n]*$"
     rf"|(?:classification|sensitivity|status|{_SECRET}){_MARKS}[:=]{_MARKS}{_STAMP})"
@@ -61,24 +61,29 @@ def head(data: bytes) -> str:
 def mentions_secrecy(data: bytes) -> bool:
     """A quick test, which a file must pass to make its bundle a secret in any spelling that is foreseen."""
     text = data.replace(b"\0", b"").decode(errors="ignore")
-    return bool(_MAY_BE_SECRET.search(text)) or "secret" in text.lower()
+    return _may_be_secret(text) or "secret" in text.lower()
+
+
+def _may_be_secret(text: str) -> bool:
+    """A quick test, which spares most texts the patterns."""
+    return any(map(text.lower().__contains__, _SECRET_STEMS))
 
 
 def states_confidential(text: str) -> bool:
     """Whether it has the words of the setting, as against prose that has the word."""
-    return bool(_MAY_BE_SECRET.search(text) and _SETTING.search(text))
+    return bool(_may_be_secret(text) and _SETTING.search(text))
 
 
 def is_stamped(text: str) -> bool:
     """Whether a line is a mark such as CONFIDENTIAL, or starts with one and a colon."""
-    if not _MAY_BE_SECRET.search(text):
+    if not _may_be_secret(text):
         return False
     return bool(_STAMPED.search(text)) or any(plain(word) not in OPEN for word in _LABEL.findall(text))
 
 
 def claims_secrecy(note: Concept, hidden: bool, project: Project) -> bool:
     """`hidden`: the setting holds for this note. An explicit `confidential: false` outweighs prose."""
-    prose = "confidential" not in project.model_fields_set and bool(_MAY_BE_SECRET.search(note.text))
+    prose = "confidential" not in project.model_fields_set and _may_be_secret(note.text)
     if (prose and _STATEMENT.search(note.text)) or (note.confidential and _speaks_for_all(note, project)):
         return True
     return not hidden and (

@@ -104,10 +104,12 @@ def scale_in(text: str, title: bool = False) -> int:
     words = list(_WORD.finditer(text))
     for at, word in enumerate(words):
         currency, scale = money_word(word[0]) or (None, 1)
+        if scale == 1:
+            continue
         before = text[: word.start()].rstrip()
         after_figure = re.search(r"\d$", before) and not re.search(r"\b(19|20)\d\d$", before)
         after_figure = after_figure or re.split(r"[ -]", before)[-1] in word_list("money")["counts"]
-        if scale == 1 or after_figure or re.match(r" ?(?!(19|20)\d\d\b)\d", text[word.end() :]):
+        if after_figure or re.match(r" ?(?!(19|20)\d\d\b)\d", text[word.end() :]):
             continue
         beside = [other[0] for other in words[max(at - 1, 0) : at + 3]]
         declared = before.endswith("(") or beside[0] in _BEFORE_SCALE or currencies_in(" ".join(beside))

@@ -9,7 +9,7 @@ from savefold.baseline.columns.layouts import Layout, possible_layouts
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.products import adds_up
 from savefold.baseline.labels import is_total, says, starts
-from savefold.baseline.reading import Ambiguous, Unpriced, listed
+from savefold.baseline.reading import Ambiguous, Provable, Unpriced, listed
 from savefold.tables.currencies import currencies_in
 from savefold.tables.frequency import times_a_year
 from savefold.tables.numbers import figure
@@ -43,6 +43,9 @@ def find_layout(numeric: NumericColumns) -> Layout:
 
 def _which_figures(numeric: NumericColumns, layouts: Sequence[Layout]) -> Ambiguous:
     grid, columns = numeric.grid, [layout.money for layout in layouts]
+    if len(set(columns)) == 1:
+        message = f"`{columns[0].title}` may be the price of one, or of the whole row. Which is it?"
+        return Provable(message, [layout.option(grid) for layout in layouts])
     dated = sum(any(map(str.isdigit, column.title)) for column in columns) >= max(len(columns) - 1, 2)
     # Two tables side by side each have their own descriptions, where bidders share them.
     between = [each for each in grid.columns if columns[0].index < each.index < columns[-1].index]

@@ -29,7 +29,7 @@ OPERATORS: Mapping[str, Callable[[Decimal, Decimal], Decimal]] = {
 }
 """What a formula of columns may use, the loosest first."""
 
-_SAMPLE = 80
+_SAMPLE, _FEW = 80, 7
 _YEARS = range(1990, 2061)
 _DIGITS_OF_A_CODE = 10
 _CODE = re.compile(r"(?=.*\d)\S{1,24}(?: \S{1,8})?|[A-Z]{1,4}\.?|[a-z]\)?")
@@ -138,7 +138,13 @@ class Column:
         texts = [text_of(cell) for cell in self.sample if figure(cell)]
         if self.exact or len(texts) < 2 or not all(text.isascii() and text.isdecimal() for text in texts):
             return False
-        counts = [text_of(cell) for cell in self.cells[:3]] == ["1", "2", "3"] and self.index == 0
+        # Several rows may share the number of a day or a stage, but quantities do not come sorted.
+        steps = [int(text[:18]) for text in texts]
+        rises = len(steps) > _FEW and steps[0] == 1 < steps[-1] and steps == sorted(steps)
+        counts = self.index == 0 and (
+            [text_of(cell) for cell in self.cells[:3]] == ["1", "2", "3"]
+            or (rises and len(set(steps)) > 2 and not has_word(self.name, "things"))
+        )
         years = len(texts) > 2 and all(int(text) in _YEARS for text in texts)
         dates = all(len(text) == 8 and any(readings(text)) for text in texts)
         long = len({*map(len, texts)}) == 1 and len(texts[0]) >= _DIGITS_OF_A_CODE
@@ -268,7 +274,7 @@ class Grid:
     def label(self, at: int) -> str:
         """All the words on a row."""
         texts = (text_of(cell) for cell in self.rows[at] if isinstance(cell, str) and cell)
-        return " ".join(text for text in texts if not is_blank(text) and (not figure(text) or "%" in text))
+        return " ".join(text for text in texts if (not figure(text) or "%" in text) and not is_blank(text))
 
     def call(self, column: Column) -> str:
         """What a `costs` concept should call a column: its header if no other has it, else its letter."""

@@ -156,10 +156,12 @@ def _by_header(numeric: NumericColumns) -> list[Layout]:
     if quantity and not prices and len(amounts) == 1 and amounts[0].role in ("cost", ""):
         return _each_or_in_all(numeric, quantity, amounts[0])
     if quantity and not amounts:
+        has_units = any(column.role == "unit" for column in numeric.grid.columns)
         if len(prices) == 1 and prices[0].role == "price":
-            return _each_or_in_all(numeric, quantity, prices[0])[:1]
+            # Beside a unit, a price is for one. In a shopping list it is as often for the whole row.
+            return _each_or_in_all(numeric, quantity, prices[0])[: 1 if has_units else 2]
         # Bidders' names alone may head their prices.
-        if not prices and any(column.role == "unit" for column in numeric.grid.columns):
+        if not prices and has_units:
             return []
         return [Layout(None, quantity, price) for price in prices]
     prices = [price for price in prices if price not in amounts]

@@ -92,7 +92,7 @@ def build_lines(
         rows.units,
         rows.prices,
         rows.codes,
-        _categories(rows, descriptions),
+        _categories(table, descriptions),
         ("yearly" if times.get(at) else "once" if at in times else per for at in every)
         if times
         else repeat(per),
@@ -130,14 +130,14 @@ def _category_names() -> dict[str, str]:
     }
 
 
-def _categories(rows: Rows, descriptions: Sequence[str]) -> list[str]:
-    texts = rows.texts("category")
+def _categories(table: Labelling, descriptions: Sequence[str]) -> list[str]:
+    texts = table.rows.texts("category")
     names = {
         text: _category_names().get(normalise_words(text)) or (text and add_on(text)) or text
         for text in set(texts)
     }
     categories = list(map(names.__getitem__, texts))
-    for at in rows.worded:
+    for at in set(table.rows.worded) - table.excluded:
         categories[at] = add_on(descriptions[at]) or categories[at]
     return categories
 

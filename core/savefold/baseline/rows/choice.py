@@ -7,7 +7,7 @@ from functools import cached_property
 from savefold.baseline.labels import is_final_total, is_total
 from savefold.baseline.rows import closing, near_sums, sums, wording
 from savefold.baseline.rows.kinds import RowKind
-from savefold.baseline.rows.labelling import Claim, Labelling, Labels, Weight, claim
+from savefold.baseline.rows.labelling import Labelling, Labels, RowClaim, Weight, claim
 from savefold.baseline.rows.likeness import heads_next
 from savefold.baseline.rows.printed import Gap, confirming, explanations, gaps_of
 from savefold.baseline.rows.statements import Statement
@@ -22,10 +22,12 @@ RULES = (
     sums.sums_above,
     sums.sums_below,
     wording.totals_in_name_only,
+    near_sums.total_of_totals,
     near_sums.above,
     near_sums.below,
     sums.grand_total,
     closing.summaries,
+    closing.tax_on_sections,
     closing.foot,
     closing.after_last_total,
 )
@@ -100,9 +102,9 @@ class RowReading:
     def but(self, labels: Labels) -> "RowReading":
         return RowReading(self.rows, {**self.fixed, **labels}, self.overruled, self.statement)
 
-    def changes(self, *weights: Weight) -> list[Claim]:
+    def changes(self, *weights: Weight) -> list[RowClaim]:
         """The claims that would change a label. One about a row that is now no line has lapsed."""
-        table, found = self.table, list[Claim]()
+        table, found = self.table, list[RowClaim]()
         for each in (*table.claims, *(explanations(table, self.gaps) if self.gaps else ())):
             if each.weight is Weight.LIKELY:  # The printed totals may need its rows as lines after all.
                 stated = RowKind.TOTAL in each.labels.values() and not each.covers
@@ -114,7 +116,7 @@ class RowReading:
                 if (at in table.labels) == (each.labels[at] is RowKind.LINE)
             }
             if labels and each.weight in weights and all(labels != other.labels for other in found):
-                found.append(Claim(each.weight, labels))
+                found.append(RowClaim(each.weight, labels))
             if len(found) == _MOST_TRIALS:
                 break
         return found
@@ -157,7 +159,7 @@ def choose(reading: RowReading) -> RowChoice:
     return RowChoice(reading)
 
 
-def _improvements(reading: RowReading) -> list[tuple[Claim, RowReading]]:
+def _improvements(reading: RowReading) -> list[tuple[RowClaim, RowReading]]:
     # A row that is a total only by its likeness must stay one, or its gap would vanish unexplained.
     held = {gap.at: RowKind.TOTAL for gap in reading.gaps if reading.table.kind(gap.at) is RowKind.TOTAL}
     changes = reading.changes(Weight.DOUBTFUL, Weight.POSSIBLE, Weight.OFFERED) if reading.gaps else []

@@ -6,16 +6,16 @@ from itertools import islice
 
 from savefold.baseline.labels import add_on, is_final_total, is_payment, is_total, own_words, says
 from savefold.baseline.rows.kinds import ON_TOP, RowKind
-from savefold.baseline.rows.labelling import Claim, Labelling, Weight, claim, is_near, is_sharp
+from savefold.baseline.rows.labelling import Labelling, RowClaim, Weight, claim, is_near, is_sharp
 from savefold.baseline.rows.sums import NEAR_MISS
 
 _MOST_EQUAL_SECTIONS = 20
-_LEAST_RATE = 0.05
+_LEAST_RATE, _HIGHEST_TAX = 0.05, 0.5
 _LONGEST_FOOT = 60
 _FOOT_WORDS = ("derived", "payment", "credit", "reduction", "charge")
 
 
-def summaries(table: Labelling) -> Iterator[Claim]:
+def summaries(table: Labelling) -> Iterator[RowClaim]:
     """Rows that restate sections from elsewhere in the table, as a summary page does."""
     rows, headings = table.rows, table.of(RowKind.HEADING, RowKind.HEADER)
     spans = [
@@ -77,7 +77,7 @@ def _foot(table: Labelling) -> list[int]:
     return foot[::-1]
 
 
-def foot(table: Labelling) -> Iterator[Claim]:
+def foot(table: Labelling) -> Iterator[RowClaim]:
     """Tax and mark-up on a total of all the lines are not lines, nor are figures worked out from it."""
     rows, found = table.rows, _foot(table)
     closing = next((at for at in found if _closes(table, at)), len(rows))
@@ -92,8 +92,26 @@ def foot(table: Labelling) -> Iterator[Claim]:
             yield claim(Weight.LIKELY, ON_TOP[add_on(label, loosely=True)], [at])
         elif at > closing and at not in table.labels:
             yield _below_total(table, at, closing, later)
-        elif at not in table.labels and add_on(label) == "tax" and not (rows.codes[at] or taxed):
+        elif at not in table.labels and not taxed and _is_tax_on(table, at, range(at)):
             yield claim(Weight.LIKELY, RowKind.TAX, [at])
+
+
+def tax_on_sections(table: Labelling) -> Iterator[RowClaim]:
+    """Tax is on top of a section if it stands below its total, or ends several sections alike."""
+    closed = {at: span for at, span in table.covers.items() if span.start < at}
+
+    def taxes(step: int) -> list[int]:
+        beside = {at + step: span for at, span in closed.items() if at + step in table.rows.bare}
+        return [at for at in table.free(beside) if _is_tax_on(table, at, range(beside[at].start, at))]
+
+    ending = taxes(-1)
+    yield claim(Weight.LIKELY, RowKind.TAX, taxes(1) + (ending if ending[1:] else []))
+
+
+def _is_tax_on(table: Labelling, at: int, lines: range) -> bool:
+    """A `Tax` that is too large for any rate is a cost of its own, such as one on property."""
+    rows, most = table.rows, abs(table.sum(lines)) * _HIGHEST_TAX
+    return add_on(rows.label(at)) == "tax" and not rows.codes[at] and abs(rows.values[at]) <= most
 
 
 def _is_add_on_total(table: Labelling, at: int) -> bool:
@@ -111,7 +129,7 @@ def _closes(table: Labelling, at: int) -> bool:
     return table.adds_up(at, range(at)) if at in table.covers else bool(table.lines_above[at])
 
 
-def _below_total(table: Labelling, at: int, closing: int, later: float | None) -> Claim:
+def _below_total(table: Labelling, at: int, closing: int, later: float | None) -> RowClaim:
     rows, label = table.rows, table.rows.label(at)
     value, base = rows.values[at], rows.values[closing]
     grows, shrinks = (
@@ -142,7 +160,7 @@ def _below_total(table: Labelling, at: int, closing: int, later: float | None) -
     return claim(Weight.DOUBTFUL, RowKind.MARKUP, [at] if share and not says(label, "charge") else [])
 
 
-def after_last_total(table: Labelling) -> Iterator[Claim]:
+def after_last_total(table: Labelling) -> Iterator[RowClaim]:
     """Below a total of everything, more rows may be costs, or notes, options or another table."""
     rows = table.rows
     for at in table.totals[-1:]:

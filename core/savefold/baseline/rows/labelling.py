@@ -26,15 +26,15 @@ class Weight(Enum):
     """Would explain a printed total, but nothing else speaks for it, so a person decides."""
 
 
-class Claim(NamedTuple):
+class RowClaim(NamedTuple):
     weight: Weight
     labels: Labels
     covers: Mapping[int, range] = {}
     """The rows that each total among them adds up."""
 
 
-def claim(weight: Weight, kind: RowKind, positions: Iterable[int]) -> Claim:
-    return Claim(weight, dict.fromkeys(positions, kind))
+def claim(weight: Weight, kind: RowKind, positions: Iterable[int]) -> RowClaim:
+    return RowClaim(weight, dict.fromkeys(positions, kind))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +45,11 @@ class Labelling:
     labels: Labels
     """A row without a label is a line."""
     covers: Mapping[int, range] = field(default_factory=dict)
-    claims: tuple[Claim, ...] = ()
+    claims: tuple[RowClaim, ...] = ()
 
-    def heeding(self, claims: Iterable[Claim]) -> "Labelling":
+    def heeding(self, claims: Iterable[RowClaim]) -> "Labelling":
         """With the likely claims applied, and the others kept for the choice."""
-        labels, covers, kept = dict[int, RowKind](), dict[int, range](), list[Claim]()
+        labels, covers, kept = dict[int, RowKind](), dict[int, range](), list[RowClaim]()
         for each in claims:
             if free := {at: kind for at, kind in each.labels.items() if at not in self.fixed}:
                 kept.append(each._replace(labels=free))
@@ -104,7 +104,7 @@ class Labelling:
             )
         return list(accumulate(values, initial=0.0))
 
-    @property
+    @cached_property
     def proven(self) -> bool:
         """Every total adds up its rows, and one of them all the lines."""
         whole = range(len(self.rows))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from savefold.baseline.labels import is_final_total, is_plain_total, is_total, says
 from savefold.baseline.rows.kinds import COUNTED, ON_TOP, RowKind
-from savefold.baseline.rows.labelling import Claim, Labelling, Weight, claim
+from savefold.baseline.rows.labelling import Labelling, RowClaim, Weight, claim
 from savefold.baseline.rows.likeness import heads_next
 from savefold.tables.currencies import scale_in
 
@@ -38,7 +38,7 @@ def confirming(table: Labelling) -> list[int]:
 def gaps_of(table: Labelling) -> list[Gap]:
     rows, totals = table.rows, table.totals
     edges = sorted({0, len(rows), *table.excluded})
-    proven = {round(rows.values[at], 2) for at in table.covers}
+    proven = {round(rows.values[at], 2) for at, span in table.covers.items() if table.size(span)}
     leading = any(span.start > at for at, span in table.covers.items())
     gaps = []
     for previous, at in zip([None, *totals], totals, strict=False):
@@ -46,9 +46,10 @@ def gaps_of(table: Labelling) -> list[Gap]:
         if not value or (at in table.covers and not _misses_lines(table, at)):
             continue
         since = range(previous or 0, at)
-        # A summary names the sections that it repeats.
+        # A summary names the sections that it repeats, and there are several.
         repeats = (
             round(value, 2) in proven
+            and (len(proven) > 1 or is_total(rows.label(at)))
             and at not in table.covers
             and not (table.size(since) and is_plain_total(rows.label(at)))
         )
@@ -97,7 +98,7 @@ def _misses_lines(table: Labelling, at: int) -> bool:
     )
 
 
-def explanations(table: Labelling, gaps: Sequence[Gap]) -> Iterator[Claim]:
+def explanations(table: Labelling, gaps: Sequence[Gap]) -> Iterator[RowClaim]:
     """Other labels for rows whose amounts are just what a printed total is off by."""
     rows = table.rows
     by_value: dict[float, list[int]] = defaultdict(list)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from savefold.baseline.labels import is_plain_total
+from savefold.baseline.labels import is_final_total, is_plain_total
 from savefold.baseline.reading import Ambiguous, Option, Reading, Unpriced, Unreconciled, exact, listed
 from savefold.baseline.rows.choice import RowChoice, RowReading
 from savefold.baseline.rows.kinds import RowKind
@@ -11,8 +11,10 @@ from savefold.baseline.rows.labelling import Labelling, Labels
 from savefold.baseline.rows.printed import Gap
 from savefold.baseline.rows.table import Rows
 from savefold.common.words import counted
+from savefold.tables.currencies import currencies_in, scale_in
 from savefold.tables.numbers import figure
 from savefold.tables.table import text_of
+from savefold.tables.words import word_list
 
 _KEYS = {RowKind.LINE: "keep", RowKind.CREDIT: "credits"}
 _VERBS = {"keep": "Count", "credits": "Take off", "leave_out": "Leave out"}
@@ -52,13 +54,17 @@ def ask_about_cells(table: Labelling) -> None:
                 )
     last = next((at for at in reversed(range(len(rows))) if at not in rows.without_money), -1)
     # Below the total, or after an empty row at the end, text in the amount column is a signature or a remark.
-    ended = table.kind(last) is RowKind.TOTAL or table.kind(last + 1) is RowKind.EMPTY
+    totalled = table.kind(last) is RowKind.TOTAL
+    ended = totalled or table.kind(last + 1) is RowKind.EMPTY
     if broken := [
         at
         for at in unreadable
-        if (at < last or not ended or rows.quantities[at] or rows.units[at])
-        and (rows.descriptions[at] or rows.codes[at] or rows.quantities[at])
-        and not is_plain_total(rows.name(at))
+        if (meant := _stands_for_money(column.texts[rows.chosen[at]]))
+        or rows.descriptions[at]
+        or rows.codes[at]
+        or rows.quantities[at]
+        if at < last or not ended or rows.quantities[at] or rows.units[at] or (meant and not totalled)
+        if not is_plain_total(rows.name(at))
     ]:
         cells = [
             f"{column.letter}{rows.numbers[at]} is {column.texts[rows.chosen[at]][:40]!r}" for at in broken
@@ -68,6 +74,13 @@ def ask_about_cells(table: Labelling) -> None:
             "it, or leave the row out.",
             [(f"Leave out {counted(len(broken), 'row')}", {"leave_out": rows.calls(broken, in_full=True)})],
         )
+
+
+def _stands_for_money(text: str) -> bool:
+    """`TBD`, `#REF!` and `about $20` do, where a name or a page number does not."""
+    rough = bool(currencies_in(text)) and any(map(str.isdigit, text)) and scale_in(text) == 1
+    words = word_list("money")
+    return rough or text.startswith(("#", "=")) or text.lower() in (*words["unknown"], *words["open"])
 
 
 def ask_about_prices(reading: RowReading, answered: bool) -> None:
@@ -139,8 +152,12 @@ def _ways_out(choice: RowChoice, gap: Gap) -> Iterator[Option]:
     if choice.ways_out:
         yield from (_option(rows, labels) for labels in choice.ways_out)
         return
+    # A sum that is brought forward from a page which is not here is money of its own.
     if named := [
-        at for at in totals if table.kind(at) is RowKind.TOTAL and not is_plain_total(rows.label(at))
+        at
+        for at in totals
+        if table.kind(at) is RowKind.TOTAL
+        and not (is_plain_total(label := rows.label(at)) and (table.lines_above[at] or is_final_total(label)))
     ]:
         yield _option(rows, dict.fromkeys(named, RowKind.LINE))
     if (

@@ -24,9 +24,8 @@ def on_totals(reading: RowReading) -> Iterator[str]:
         yield f"{mismatch(reading, gap)} The rows are used."
     if len(gaps) > _MOST_CITED:
         yield f"{len(gaps) - _MOST_CITED:,} more printed totals do not match their rows."
-    if guessed := [
-        at for at in table.covers if rows.label(at) and not is_total(rows.label(at)) and not reading.confirmed
-    ]:
+    unproved = () if reading.confirmed else table.covers
+    if guessed := [at for at in unproved if rows.label(at) and not is_total(rows.label(at))]:
         yield f"read as a subtotal, since it equals the sum of its neighbours: {rows.cited(guessed)}."
 
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from savefold.baseline.labels import is_like_income, is_total, only_says, own_words, says, starts
 from savefold.baseline.rows.kinds import RowKind
-from savefold.baseline.rows.labelling import Claim, Labelling, Labels, Weight, claim, is_near
+from savefold.baseline.rows.labelling import Labelling, Labels, RowClaim, Weight, claim, is_near
 from savefold.baseline.rows.printed import Gap
 from savefold.baseline.rows.table import Rows
 
@@ -31,7 +31,7 @@ class Statement:
             return []
         return [Gap(self.result, self.income - result, spent, range(len(table.rows)))]
 
-    def costs_further_down(self, table: Labelling) -> Iterator[Claim]:
+    def costs_further_down(self, table: Labelling) -> Iterator[RowClaim]:
         """Filings list some costs by segment below the statement."""
         below = {at: table.rows.name(at) for at in table.of(RowKind.BELOW_RESULT)}
         yield claim(Weight.POSSIBLE, RowKind.LINE, (at for at in below if starts(below[at], "spending")))

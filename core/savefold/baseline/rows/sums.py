@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from savefold.baseline.labels import add_on, is_final_total, is_total
 from savefold.baseline.rows.kinds import RowKind
-from savefold.baseline.rows.labelling import Claim, Labelling, Weight, claim, is_near, is_sharp
+from savefold.baseline.rows.labelling import Labelling, RowClaim, Weight, claim, is_near, is_sharp
 from savefold.baseline.rows.likeness import differences, has_own_code, heads_next
 
 CLOSING_ROWS = 4
@@ -37,23 +37,25 @@ class _Match(NamedTuple):
     lines: int
     edge: _Edge
     lines_walked: int
+    exact: bool
+    """It needs no allowance for rounding."""
 
 
-def sums_above(table: Labelling) -> Iterator[Claim]:
+def sums_above(table: Labelling) -> Iterator[RowClaim]:
     return _sums(table, 1)
 
 
-def sums_below(table: Labelling) -> Iterator[Claim]:
+def sums_below(table: Labelling) -> Iterator[RowClaim]:
     return _sums(table, -1)
 
 
-def grand_total(table: Labelling) -> Iterator[Claim]:
+def grand_total(table: Labelling) -> Iterator[RowClaim]:
     """It shows only once the totals that head its sections, or that do not match them, are known."""
     if any(at not in table.covers or table.covers[at].start > at for at in table.totals):
         yield from _sums(table, 1)
 
 
-def _sums(table: Labelling, ahead: int) -> Iterator[Claim]:
+def _sums(table: Labelling, ahead: int) -> Iterator[RowClaim]:
     """A match that does not convince may hide a true one, so the walk is repeated without it."""
     rows = table.rows
     if table.proven:
@@ -76,7 +78,7 @@ def _sums(table: Labelling, ahead: int) -> Iterator[Claim]:
     covers = {at: match.span for at, match in found.items() if at not in refused and at not in table.covers}
     if ahead < 0:  # A total of the lines above is no heading of the discount and the balance below it.
         covers = {at: span for at, span in covers.items() if not _closes_lines(table, at, covers)}
-    yield Claim(Weight.LIKELY, dict.fromkeys(table.free(covers), RowKind.TOTAL), covers)
+    yield RowClaim(Weight.LIKELY, dict.fromkeys(table.free(covers), RowKind.TOTAL), covers)
     for weight in (Weight.DOUBTFUL, Weight.POSSIBLE):
         yield claim(weight, RowKind.TOTAL, {at for at in refused if refused[at] is weight}.difference(twins))
     yield claim(Weight.POSSIBLE, RowKind.PART, twins if ahead > 0 else ())
@@ -139,7 +141,8 @@ def _walk(table: Labelling, suspects: Set[int], apart: Set[int], ahead: int) -> 
                 lines = here.lines - edge.lines
                 rounded = lines if stated or lines >= MANY_LINES or (lines > 1 and is_sharp(value)) else 0
                 if lines and table.equal(value, here.total - edge.total, rounded):
-                    found[at] = _Match(range(*sorted((edge.at, here.at))), lines, edge, here.lines)
+                    exact = table.equal(value, here.total - edge.total, 0)
+                    found[at] = _Match(range(*sorted((edge.at, here.at))), lines, edge, here.lines, exact)
                     removed, removed_lines = removed + value * (not firm), removed_lines + (not firm)
                     firm = firm or edge.firm
                     break
@@ -178,7 +181,7 @@ def _weighed(table: Labelling, found: Mapping[int, _Match], ahead: int) -> Itera
             _SIGN * differences(rows, at, line)
             + _SIGN * closes
             + _SIGN * (several and (is_sharp(value) or at - ahead in found))
-            + _SIGN * (several and is_sharp(value) and value % 1 > 0)
+            + _SIGN * (several and is_sharp(value) and value % 1 > 0 and (match.exact or match.edge.firm))
             + _PATTERN * (adjoins if several else closes and bool(groups) and not coded)
             + _HINT * (match.edge.firm + min(match.lines, MANY_LINES) - 2)
             - _SIGN * coded

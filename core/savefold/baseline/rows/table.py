@@ -68,9 +68,9 @@ class RowWords:
 
     def text(self, at: int) -> str:
         """The label with its figures, such as the `000` of `£000`."""
-        return " ".join(text_of(cell) for cell in self.grid.rows[self.chosen[at]] if not figure(cell))[
-            :_LONGEST_TEXT
-        ]
+        return " ".join(
+            text_of(cell) for cell in self.grid.rows[self.chosen[at]] if cell != "" and not figure(cell)
+        )[:_LONGEST_TEXT]
 
     def name(self, at: int) -> str:
         return self.descriptions[at] or self.label(at)

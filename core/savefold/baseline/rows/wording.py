@@ -14,7 +14,7 @@ from savefold.baseline.labels import (
     starts,
 )
 from savefold.baseline.rows.kinds import RowKind
-from savefold.baseline.rows.labelling import Claim, Labelling, Weight, claim, is_near
+from savefold.baseline.rows.labelling import Labelling, RowClaim, Weight, claim, is_near
 from savefold.baseline.rows.likeness import differences, has_own_code, heads_next
 from savefold.baseline.rows.table import Rows
 
@@ -22,7 +22,7 @@ _LEAST_COPY = 3
 _AFTER_LEAD = re.compile(r"[-:(\d].*")
 
 
-def stated_totals(table: Labelling) -> Iterator[Claim]:
+def stated_totals(table: Labelling) -> Iterator[RowClaim]:
     """Rows that say that they are totals, and unpriced chapters such as `2` above `2.1`."""
     rows = table.rows
     stated = [at for at in table.free(rows.worded) if at in rows.unpriced and _says_total(rows, at)]
@@ -32,15 +32,15 @@ def stated_totals(table: Labelling) -> Iterator[Claim]:
 
 def _says_total(rows: Rows, at: int) -> bool:
     """`Total Gas Ltd` has a date, and `Gravel, 30 in total` a code like its neighbour's."""
-    name, label = rows.name(at), rows.label(at)
-    if is_plain_total(name) or is_plain_total(label):
+    name = rows.name(at)
+    if is_plain_total(name) or is_plain_total(label := rows.label(at)):
         return at in rows.amount_only or at in rows.product_mismatch or not rows.codes[at]
     if at not in rows.bare or not (is_total(label) and (bounds(name, "total") or bounds(label, "total"))):
         return False
     return says(label, "partial") or not has_own_code(rows, at, max(at - 1, 0))
 
 
-def totals_in_name_only(table: Labelling) -> Iterator[Claim]:
+def totals_in_name_only(table: Labelling) -> Iterator[RowClaim]:
     """`Total care plan` is a line if it looks like one, and is far from the sums above and below it."""
     rows, edges = table.rows, sorted({-1, len(table.rows), *table.excluded})
     for before, at, after in zip(edges, edges[1:], edges[2:], strict=False):
@@ -57,7 +57,7 @@ def totals_in_name_only(table: Labelling) -> Iterator[Claim]:
             yield claim(Weight.LIKELY, RowKind.LINE, [at])
 
 
-def no_costs(table: Labelling) -> Iterator[Claim]:
+def no_costs(table: Labelling) -> Iterator[RowClaim]:
     """Rows whose money is another row's, an earlier bill's, or no money at all."""
     rows = table.rows
     names = {at: rows.name(at) for at in table.free(rows.worded)}
@@ -78,7 +78,7 @@ def no_costs(table: Labelling) -> Iterator[Claim]:
     yield claim(Weight.DOUBTFUL, RowKind.LINE, table.of(RowKind.NO_QUANTITY))
 
 
-def unsigned_credits(table: Labelling) -> Iterator[Claim]:
+def unsigned_credits(table: Labelling) -> Iterator[RowClaim]:
     """`Discount` is one. `Loyalty discount` may be, and `Credit card fees` only if a total says so."""
     rows = table.rows
     names = {at: rows.name(at) for at in table.free(rows.worded) if rows.values[at] > 0}
@@ -90,7 +90,7 @@ def unsigned_credits(table: Labelling) -> Iterator[Claim]:
     yield claim(Weight.POSSIBLE, RowKind.CREDIT, names.keys() - sure)
 
 
-def income_and_options(table: Labelling) -> Iterator[Claim]:
+def income_and_options(table: Labelling) -> Iterator[RowClaim]:
     """Rows that say, or stand under a heading that says, that they may be no part of the costs."""
     rows = table.rows
     names = {at: rows.name(at) for at in table.free(rows.worded) if rows.values[at] > 0}
@@ -111,7 +111,7 @@ def _is_option(name: str) -> bool:
     return starts(name, "optional") or only_says(_AFTER_LEAD.sub("", name), "option")
 
 
-def second_tables(table: Labelling) -> Iterator[Claim]:
+def second_tables(table: Labelling) -> Iterator[RowClaim]:
     """Rows under a header that names the money otherwise, and a table pasted below itself."""
     rows, money = table.rows, table.rows.layout.money
     for at in table.of(RowKind.HEADER):

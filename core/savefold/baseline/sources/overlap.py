@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import accumulate
+from operator import itemgetter
 from typing import NamedTuple
 
 from savefold.baseline.columns.headers import meaning
@@ -39,6 +40,22 @@ class TableReading:
     @cached_property
     def contents(self) -> list[Content]:
         return [content(reading) for reading in self.result.readings]
+
+    @cached_property
+    def amounts(self) -> list[Counter[Decimal]]:
+        return [Counter(map(itemgetter(1), lines.elements())) for lines in self.contents]
+
+    @cached_property
+    def totals(self) -> set[int]:
+        """Of the whole, as added or as printed, and of each section and category."""
+        found = set[int]()
+        for reading in self.result.readings:
+            sums: dict[object, Decimal] = defaultdict(Decimal)
+            for line in reading.lines:
+                sums["category", line.category] += line.amount
+                sums["section", line.attributes.get("section")] += line.amount
+            found.update(map(round, (reading.total, *reading.printed, *sums.values())))
+        return found
 
     @cached_property
     def periods(self) -> set[object]:
@@ -83,7 +100,7 @@ def own_money(tables: Sequence[TableReading], in_document: bool) -> Overlap:
         alike = [
             each for each in others if not (table.periods and each.periods) or table.periods & each.periods
         ]
-        if copied := next((other for other in alike if _within(table.contents, other.contents)), None):
+        if copied := next((other for other in alike if _within(table, other)), None):
             why = f"it repeats `{copied.name}`"
         elif _is_whole_of(table, others) and (alike or len(others) > 1):
             why, add_up = "it only sums up the others", True
@@ -149,17 +166,13 @@ def reconciled(results: Sequence[ReadingOrQuestion]) -> list[ReadingOrQuestion]:
     return found
 
 
-def _within(mine: Sequence[Content], theirs: Sequence[Content]) -> bool:
-    def amounts(lines: Content) -> Counter[Decimal]:
-        return Counter(amount for _, amount in lines.elements())
-
-    return bool(mine) and all(
+def _within(table: TableReading, other: TableReading) -> bool:
+    return bool(table.contents) and all(
         any(
-            one <= other
-            or (len(one) >= max(_AMOUNTS_TELL, len(other) / 2) and amounts(one) <= amounts(other))
-            for other in theirs
+            mine <= theirs or (len(mine) >= max(_AMOUNTS_TELL, len(theirs) / 2) and amounts <= their_amounts)
+            for theirs, their_amounts in zip(other.contents, other.amounts, strict=True)
         )
-        for one in mine
+        for mine, amounts in zip(table.contents, table.amounts, strict=True)
     )
 
 
@@ -176,13 +189,7 @@ def _is_whole_of(table: TableReading, others: Sequence[TableReading]) -> bool:
 def _lists_totals_of(table: TableReading, others: Sequence[TableReading]) -> bool:
     """Whether each of a table's lines is the total of another table, or of a section or category in one."""
     readings = [reading for other in others for reading in other.result.readings]
-    known = {round(total) for reading in readings for total in (reading.total, *reading.printed)}
-    for reading in readings:
-        sums: dict[object, Decimal] = defaultdict(Decimal)
-        for line in reading.lines:
-            sums["category", line.category] += line.amount
-            sums["section", line.attributes.get("section")] += line.amount
-        known |= {round(total) for total in sums.values()}
+    known = set().union(*(other.totals for other in others))
     return any(
         0 < lines.total() <= sum(len(reading.lines) for reading in readings)
         and all({round(amount) + step for step in (-1, 0, 1)} & known for _, amount in lines)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
+from savefold.common.words import listed
 from savefold.tables.formats.xml import number_at, text_at
 from savefold.tables.table import Cell, Contents, Table
 
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
 _HEADER = ("Code", "Description", "Quantity", "Unit", "Unit price", "Amount", "Section")
 _BID = "84"
 _LONGEST_TEXT = 200
-_NAMED = 10
 
 
 def read_gaeb(file: str, root: "Element") -> Contents:
@@ -27,10 +27,7 @@ def read_gaeb(file: str, root: "Element") -> Contents:
             rows.append(["", "Total", "", "", "", float(total)])
         tables.append(Table(file, f"bill {at}" if len(bills) > 1 else None, rows.copy, caption=caption))
         if codes := reader.left_out:
-            listed = ", ".join(codes[:_NAMED]) + (
-                f" and {len(codes) - _NAMED} more" if len(codes) > _NAMED else ""
-            )
-            remarks.append(f"not counted, as alternative, provisional or withdrawn: {listed}.")
+            remarks.append(f"not counted, as alternative, provisional or withdrawn: {listed(codes)}.")
     return Contents(tables, remarks=remarks)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from savefold.common.packaged import packaged_yaml
 
-_LETTERS = str.maketrans({"ø": "o", "æ": "ae", "_": " ", "º": "o", "°": "o"})
+_LETTERS = str.maketrans({"ø": "o", "æ": "ae", "º": "o", "°": "o"})
 _TOKEN = re.compile(r"[^\W\d]+|\d+|[%#]")
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 
@@ -16,10 +16,11 @@ def word_list(name: str) -> Any:
     return packaged_yaml(__name__, f"{name}.yaml")
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=32_768)
 def normalise_words(text: str) -> str:
     """Words alone, without case, accents or punctuation: `Preço_Unitário:` is `preco unitario`."""
-    letters = unicodedata.normalize("NFKD", _CAMEL.sub(" ", text).casefold().translate(_LETTERS))
+    letters = _CAMEL.sub(" ", text).casefold().replace("_", " ")
     if not letters.isascii():
+        letters = unicodedata.normalize("NFKD", letters.translate(_LETTERS))
         letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return " ".join(_TOKEN.findall(letters))

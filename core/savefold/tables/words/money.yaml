@@ -55,3 +55,5 @@ prefixes: {R: ZAR}
 unknown: [n/a, na, n.a., "null", nan]
 blanks: [none, nil, incl, incl., included, inkl, inkl., inkludert, inclus, incluido, incluso,
   enthalten, free, gratis, offert, no charge, no bid, rate only, not used]
+# Written for an amount that is still to come.
+open: [tbd, tbc, tba, "?", "??", "???", pending, unknown, offen, ukjent]

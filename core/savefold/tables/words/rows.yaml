@@ -8,7 +8,7 @@ total: [total, grand total, net total, gross total, sub total, sous total, total
 not_total: [lump sum, provisional sum, cost sum, pc sum, rund sum, contingency sum, total station, estacao total, estacion total,
   station totale, suma alzada]
 # A total that more may follow.
-partial: [subtotal, sub total, subtotals, delsum, zwischensumme, sous total, parcial]
+partial: [subtotal, sub total, subtotals, delsum, zwischensumme, sous total, parcial, carried forward, brought forward, overfort, ubertrag, a reporter]
 # Words that add nothing to `total`, `VAT` and the like.
 fillers: [due, payable, pay, this, invoice, current, new, charges, thank, you, your, grand, sub, sous, net, gross, amount, price, cost, costs, value, bid, base, estimate, estimated, project, contract, budget,
   construction, works, work, page, section, part, bill, chapter, all, items, overall, final, of, for, the, and, on, at, to, add,
