@@ -8,7 +8,7 @@ from decimal import Decimal
 import pytest
 import xlsxwriter
 
-from savefold.baseline.records import read_records
+from savefold.baseline.records import find_header, read_records
 from savefold.common.errors import InputError
 from savefold.tables.currencies import scale_in
 from savefold.tables.formats import read_tables
@@ -82,14 +82,9 @@ def test_units_get_one_spelling_and_different_units_stay_apart():
 
 
 def prices(text):
-    return read_records(
-        "p.csv",
-        text.encode(),
-        {"date": ["dato"], "price": ["unit price"], "code": []},
-        ["price"],
-        ["price"],
-        ["date"],
-    )
+    columns = {"date": ["dato"], "price": ["unit price"], "code": []}
+    header = find_header("p.csv", read_tables("p.csv", text.encode()), columns, ["price"])
+    return read_records(header, ["price"], ["price"], ["date"])
 
 
 def test_records_are_found_under_a_title_in_any_locale():
