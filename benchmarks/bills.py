@@ -11,7 +11,6 @@ from typing import NamedTuple
 from benchmarks import Figure
 from harness.exports import write_large
 from harness.office import Office
-from savefold_daemon.workspace import Workspace
 
 SCALE = float(os.environ.get("BILLS_SCALE", "1"))
 QUERY = """
@@ -93,7 +92,7 @@ def redeliveries(root: Path, rows: int, count: int) -> Iterator[Figure]:
         path = write_large(root / f"bundles/cloud/{month}.csv", rows, month, 24 * (1 + day % 28))
         delivered += path.stat().st_size
         office.run()
-    ledger = sum(file.stat().st_size for file in Workspace(root).state.glob("ledger*"))
+    ledger = sum(file.stat().st_size for file in root.glob("*/ledger.sqlite*"))
     measured = (
         f"a ledger of {ledger / 1e6:,.1f} MB, {ledger / delivered:.1%} of the {delivered / 1e6:,.0f} MB"
     )

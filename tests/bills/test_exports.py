@@ -64,7 +64,7 @@ def test_every_form_of_one_export_gives_the_same_line(tmp_path):
         "bill.parquet": parquet(tmp_path, f"FROM '{tmp_path}/bill.csv'"),
         "bill.xlsx": workbook(rows),
         "commas.csv": as_csv(rows, ";").replace(b"1.125", b"1,125").replace(b"11.25", b"11,25"),
-        "titled.csv": b"Our bill\n\n" + plain + b",,,,,,,,,,,,,33.75,\n",
+        "titled.csv": b"Our bill\n\n" + plain + b"Total,,,,,,,,,,,,,33.75,\n",
         "wide.csv": plain.decode().encode("utf-16"),
     }
     found = {
@@ -258,6 +258,11 @@ def test_a_month_long_row_for_an_unused_commitment_does_not_stretch_five_days():
 def test_a_purchase_for_three_years_is_spread_over_them(frequency, length, words):
     terms = {"ChargeCategory": "Purchase", "ChargeFrequency": frequency, "ChargeDescription": words}
     assert yearly(SEPTEMBER, [row("2026-09-01", length, 90_000, **terms)]) == pytest.approx(66_500)
+
+
+@pytest.mark.parametrize("odd", [{"BillingAccountId": "PAYER"}, {"ServiceProviderName": "A seller"}])
+def test_a_respelt_account_or_a_marketplaces_seller_gets_no_run_rate_of_its_own(odd):
+    assert yearly(SEPTEMBER, [row("2026-09-09", cost=300, **odd)]) == pytest.approx(40_150)
 
 
 def test_each_provider_is_scaled_by_its_own_days():

@@ -23,6 +23,8 @@ FOCUS:
     billing_end: [BillingPeriodEnd]
     description: [ChargeDescription]
     provider: [ServiceProviderName, ProviderName, Provider]
+    # Since FOCUS 1.3 the provider may be a marketplace's seller, whose few rows cover no period of their own.
+    biller: [ProviderName, InvoiceIssuerName]
     service: [ServiceName]
     resource_type: [ResourceType]
     sku: [SkuId]

@@ -125,7 +125,10 @@ def _line(
 def _charges(item: BilledItem, source: Source, scale: Decimal, one_day: bool) -> list[Charge]:
     fields, kind, source = item.fields, _kind(item), source._replace(row=item.row)
     unit, provider = fields.get("unit", ""), fields.get("provider", "")
-    account = f"{provider} {fields.get('billing_account', '')}".strip()
+    # Azure spells one id in several cases, and each spelling would get a run rate of its own.
+    account = (
+        f"{fields.get('biller', provider)} {plain(fields.get('billing_account', '')).rstrip('.')}".strip()
+    )
     detail = ItemDetail(item.resources, item.hours)
     repeats = {
         day: RepeatedRows(Decimal(amount) * scale, count, row) for day, amount, count, row in item.repeats

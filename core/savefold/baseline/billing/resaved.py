@@ -69,8 +69,8 @@ def _rows(table: Table, at: int, header: ExportHeader) -> Iterator[tuple[int, Ro
             if any(row[width:]) or len(row) <= billed:
                 raise InputError(f"row {line} has {len(row)} cells, where the header has {width}", _AGAIN)
             row = [*row[:width], *[""] * (width - len(row))]
-        # A row with neither is a total that someone has added below the others.
-        if row[start] or any(row[place] for place in items):
+        # A row with no date and at most a label is a total that someone has added below the others.
+        if row[start] or len({place for place in items if row[place]}) > 1:
             yield line, row
 
 

@@ -61,7 +61,8 @@ class Usage:
 
     @cached_property
     def _resources(self) -> set[object]:
-        return {(each.account, each.resource) for each in self.resources() if each.account or each.resource}
+        named = (each for each in self.resources() if each.account or each.resource)
+        return {(each.account.casefold(), each.resource.casefold()) for each in named}
 
     @cached_property
     def _hours(self) -> set[object]:
