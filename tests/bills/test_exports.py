@@ -15,7 +15,9 @@ import xlsxwriter
 
 from harness.exports import DAY, as_csv, as_gzip, days, hours, row
 from harness.office import Office, command, note
-from savefold import analyse, read_costs
+from savefold import analyse, pipeline, read_costs
+from savefold.decide.adopt import first_lineage
+from savefold.run.inputs import Sources
 from savefold.tables.engine import Unreadable, connected
 from savefold_daemon.fs import exports
 
@@ -282,6 +284,16 @@ def test_each_provider_is_scaled_by_its_own_days():
 def test_a_damaged_export_is_a_question_that_names_the_cause(name, damage, cause):
     (question,) = read_costs({name: damage(as_csv(SEPTEMBER))}).questions
     assert cause in question.message
+
+
+def test_a_meter_in_two_exports_is_still_known_by_the_ids_of_stored_runs():
+    months = {"a.csv": ("2026-08-01", 31), "b.csv": ("2026-09-01", 30)}
+    files = {name: as_csv(days(*when, environment="dev")) for name, when in months.items()}
+    evidence = pipeline.read(Sources("two", files))
+    known = first_lineage(evidence, ()).lines
+    assert {known.meant_by(id) for id in ("line-8f493a3a13", "line-83ed9d4447")} == set(
+        evidence.baseline.by_id
+    )
 
 
 def test_duckdb_opens_no_other_file_and_keeps_its_settings(tmp_path):

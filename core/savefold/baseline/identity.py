@@ -1,11 +1,12 @@
 """Ids that sorting, inserting rows and saving in another format do not change."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from decimal import Decimal
 from hashlib import blake2b
 from operator import attrgetter
 
-from savefold.baseline.lines import Line
+from savefold.baseline.lines import Charge, Line
 
 DERIVED = "line-"
 """Begins the id of a line that has no code of its own."""
@@ -33,6 +34,21 @@ def with_ids(lines: Sequence[Line], taken: Collection[str] = ()) -> Sequence[Lin
             if seen[ids[at]] > 1:
                 ids[at] += f"-{seen[ids[at]]}"
     return [tuple.__new__(Line, (name, *line[1:])) for name, line in zip(ids, lines, strict=True)]
+
+
+def ids_by_file(line: Line) -> list[str]:
+    """The ids that stored runs gave a meter which stands in several exports, one for each of them."""
+    parts: dict[str, list[Charge]] = defaultdict(list)
+    for charge in line.charges if line.id.startswith(BILLED) else ():
+        parts[charge.source.file].append(charge)
+    lines = [
+        line._replace(
+            amount=sum((each.amount for each in part), Decimal(0)),
+            quantity=sum((each.quantity for each in part if each.quantity), Decimal(0)),
+        )
+        for part in parts.values()
+    ]
+    return [each.id for each in with_ids(lines)] if len(lines) > 1 else []
 
 
 def _from_content(line: Line) -> str:

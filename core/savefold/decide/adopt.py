@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from savefold.baseline.identity import ids_by_file
 from savefold.baseline.lineage import unused
 from savefold.common.values import Range
 from savefold.decide.proposal import Proposal
@@ -27,7 +28,10 @@ def first_lineage(
             )
             if found.note_key or found.line_keys:
                 rekeyed[proposal.id] = found
-    return lineage.but(rekeyed=rekeyed)
+    # A meter that stood in several exports had an id in each, which notes may still name.
+    former = {id: line.id for line in latest.baseline.lines for id in ids_by_file(line)}
+    lines = lineage.lines.but(former_ids={**former, **lineage.lines.former_ids}) if former else lineage.lines
+    return lineage.but(rekeyed=rekeyed, lines=lines)
 
 
 def with_keys(proposal: Proposal, lineage: Lineage) -> Proposal:
