@@ -14,10 +14,6 @@ _IN_PLAY = """
 """
 
 
-def has_verdicts(db: Db, project: str) -> bool:
-    return db.execute("SELECT 1 FROM verdicts WHERE project = ?", (project,)).fetchone() is not None
-
-
 def standings(db: Db, project: str) -> list[str]:
     """The digests of the project's judged proposals."""
     return [

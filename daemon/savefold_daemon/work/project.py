@@ -56,7 +56,7 @@ class ProjectUpdate:
         db = self._db
         due = self._job.due(db, projects.state(db, self._name), self._snapshot.digest)
         # Any run may free a held verdict, bring a stale one back or end an objection.
-        judged = self._unsettled = any(due) and decisions.has_verdicts(db, self._name)
+        judged = self._unsettled = any(due) and projects.has_verdicts(db, self._name)
         self._run_if_due()
         if judged:
             self._settle_once()
