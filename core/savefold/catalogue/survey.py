@@ -26,7 +26,7 @@ _LOOKS_LIKE = 0.85
 
 
 @dataclass
-class Match:
+class TriggerMatch:
     """A kind's trigger has matched these lines."""
 
     whole: WorkedKind
@@ -72,11 +72,11 @@ class Survey:
     def notice(self, message: str, file: str) -> None:
         self.notices[message] = Notice(message=f"{file}: {message}", file=file)
 
-    def missing(self, match: Match) -> list[str]:
+    def missing(self, match: TriggerMatch) -> list[str]:
         known = {*self.stated, *match.whole.starts, *match.shown}
         return [name for name in match.whole.rule.facts if name not in known]
 
-    def matches(self, rule: Rule) -> Iterator[Match]:
+    def matches(self, rule: Rule) -> Iterator[TriggerMatch]:
         """One-off and yearly lines are never in one match."""
         for found in self._found:
             groups = {group: self._catalogue.lines_of(group, found) for group in rule.groups}
@@ -101,7 +101,7 @@ class Survey:
             self.notice(f"the fact `{OWN_COSTS}` cannot be read, so it is not used. {cure}", self.file)
             return None
 
-    def _match(self, rule: Rule, groups: dict[str, list[Line]]) -> Match | None:
+    def _match(self, rule: Rule, groups: dict[str, list[Line]]) -> TriggerMatch | None:
         stated: dict[str, Range] = {}
         by_line: dict[str, dict[str, Range]] = defaultdict(dict)
         first, obstacle = rule.groups[0], ""
@@ -137,7 +137,7 @@ class Survey:
             if not all(any(map(_counted, groups[group])) for group in rule.measured):
                 return None
             obstacle = obstacle or "Its lines are in different units, so their quantities cannot be compared."
-        return Match(
+        return TriggerMatch(
             WorkedKind(rule, groups, stated, self._baseline.currency), dict(by_line), obstacle, shown
         )
 

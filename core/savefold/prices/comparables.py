@@ -37,7 +37,7 @@ class LinesToCompare(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ComparablePrices:
     """One value for each line, except in `rows` and `weights`: those hold each line's comparables in turn."""
 
     count: Ints
@@ -90,7 +90,7 @@ class Comparables:
         self._age, self._estimated = age[kept], ~np.isnan(error[kept])
         self._error, self._recency = np.nan_to_num(error[kept]), 0.5 ** np.minimum(age[kept], 20)
 
-    def compare(self, asked: LinesToCompare, fewest: int) -> tuple[Flags, Comparison]:
+    def compare(self, asked: LinesToCompare, fewest: int) -> tuple[Flags, ComparablePrices]:
         """Which lines have enough comparables from other projects, and how those lines compare."""
         counts = self.counts[asked.item]
         shifts = self._starts[asked.item] - np.cumsum(counts) + counts
@@ -114,7 +114,7 @@ class Comparables:
 
         known = weights * self._estimated[at]
         error, error_scatter, _ = each.centre(np.clip(self._error[at], -_FARTHEST, _FARTHEST), known)
-        return enough, Comparison(
+        return enough, ComparablePrices(
             count=each.counts,
             weight=each.sum(weights),
             reference=reference,

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from savefold.prices.comparables import YEAR, Comparison
+from savefold.prices.comparables import YEAR, ComparablePrices
 from savefold.prices.history import Flags, Floats, History, Ints
 from savefold.prices.model import regress, trust_in
 
@@ -160,7 +160,7 @@ class ContractModel:
         return AwardForecasts(likely - below, likely, likely + above, causes, odds / (1 + odds), shared)
 
 
-def gaps(compared: Comparison) -> Floats:
+def gaps(compared: ComparablePrices) -> Floats:
     """Each line's log(reference / estimate), as far as it can be trusted. NaN where it is for other work."""
     gap = np.clip(compared.reference, -_WIDEST_GAP, _WIDEST_GAP) * trust_in(compared)
     return np.where(np.abs(compared.reference) < _UNLIKE, gap, np.nan)

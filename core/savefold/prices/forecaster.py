@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from savefold.prices.comparables import Comparables, Comparison, LinesToCompare, medians
+from savefold.prices.comparables import ComparablePrices, Comparables, LinesToCompare, medians
 from savefold.prices.contracts import (
     ContractModel,
     Contracts,
@@ -36,7 +36,7 @@ class Forecasts:
     """For the lines that have enough comparables, in the order asked."""
 
     enough: Flags
-    compared: Comparison
+    compared: ComparablePrices
     shares: Reductions
     cited: Ints
     """Rows of the history, the weightiest first, filled up with -1."""
@@ -111,7 +111,7 @@ class Forecaster:
         clear = (compared.reference < -_CLEAR_GAP) & (shares.likely >= needed) & visible & ~unlike
         return Forecasts(enough, compared, shares, cited, calibrated, unlike, clear)
 
-    def _lines(self, asked: LinesToCompare, enough: Flags, compared: Comparison) -> ComparedLines:
+    def _lines(self, asked: LinesToCompare, enough: Flags, compared: ComparablePrices) -> ComparedLines:
         item, _, quantity, price, job = asked.part(enough)
         usual = self._usual_amount[item]
         return ComparedLines(compared, price, np.log(quantity * price) - usual, job[:, 0] - usual, job[:, 1])
@@ -128,7 +128,7 @@ class Forecaster:
         return fit(self._lines(asked, enough, compared), rows["price"][at[enough]])
 
 
-def _weightiest(compared: Comparison) -> Ints:
+def _weightiest(compared: ComparablePrices) -> Ints:
     """Chosen by date and quantity, without a look at the prices."""
     line = np.repeat(np.arange(compared.count.size), compared.count)
     order = np.append(np.lexsort((-compared.weights, line)), 0)

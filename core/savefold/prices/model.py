@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from savefold.prices.comparables import Comparison
+from savefold.prices.comparables import ComparablePrices
 from savefold.prices.history import Flags, Floats, Ints
 
 FEWEST = 3
@@ -90,7 +90,7 @@ class Reductions(NamedTuple):
 class ComparedLines(NamedTuple):
     """What is known of lines before their prices are agreed."""
 
-    compared: Comparison
+    compared: ComparablePrices
     price: Floats
     size: Floats
     """The log of the line's amount over the history's usual amount."""
@@ -151,7 +151,7 @@ def fit(lines: ComparedLines, agreed: Floats) -> PriceModel:
     return PriceModel(price.size, seen, centre, np.stack(sides), int((compared.count < FEWEST).sum()))
 
 
-def trust_in(compared: Comparison) -> Floats:
+def trust_in(compared: ComparablePrices) -> Floats:
     """The reference's weight against the estimate, by their precision."""
     return ESTIMATE_ERROR**2 / (ESTIMATE_ERROR**2 + compared.doubt**2)
 
@@ -185,7 +185,7 @@ def _causes(inputs: _Inputs, centre: Floats | None) -> Floats:
     return start if centre is None else _CAUTION * (start + (inputs.centre * centre) @ np.eye(3)[_CAUSES])
 
 
-def _inputs(measures: Floats, compared: Comparison, seen: Floats | None) -> _Inputs:
+def _inputs(measures: Floats, compared: ComparablePrices, seen: Floats | None) -> _Inputs:
     trust = trust_in(compared)
     start = 1 - np.exp(np.minimum(compared.reference, _RATIO_CAP) * trust)
     unseen = measures[0] > (-np.inf if seen is None else seen[2, 0])
@@ -221,7 +221,7 @@ def _inputs(measures: Floats, compared: Comparison, seen: Floats | None) -> _Inp
     return _Inputs(start, spread, unseen, np.stack(centre, 1), np.stack(width, 1))
 
 
-def _held(likely: Floats, compared: Comparison) -> Floats:
+def _held(likely: Floats, compared: ComparablePrices) -> Floats:
     """No forecast goes below the reference, nor below every price that was ever agreed."""
     floor = np.minimum(np.maximum(compared.reference, compared.cheapest), _RATIO_CAP)
     held: Floats = np.minimum(likely, 1 - np.exp(floor))

@@ -11,7 +11,7 @@ from savefold.catalogue.case import WorkedKind
 from savefold.catalogue.facts import as_written
 from savefold.catalogue.formula import Formula, FormulaError, shown
 from savefold.catalogue.schema import SAVING, Rule
-from savefold.catalogue.survey import OWN_COSTS, Match, Survey
+from savefold.catalogue.survey import OWN_COSTS, Survey, TriggerMatch
 from savefold.common.values import Range
 from savefold.common.words import counted, money, percent
 from savefold.propose.divide import in_proportion
@@ -59,7 +59,7 @@ def failed_test(case: WorkedKind) -> str:
     return f"{reason.rstrip('.')} ({values})."
 
 
-def draft(match: Match, survey: Survey, only: Collection[str] | None = None) -> Draft:
+def draft(match: TriggerMatch, survey: Survey, only: Collection[str] | None = None) -> Draft:
     """With `only`, the measure on just those of its lines. Their shares are the same as in the whole."""
     effects: dict[str, tuple[Line, Range]] = {}
     rule, sums, reasons = match.whole.rule, [], []

@@ -10,7 +10,7 @@ from savefold.catalogue.facts import example
 from savefold.catalogue.formula import FormulaError
 from savefold.catalogue.kinds import Catalogue
 from savefold.catalogue.schema import Rule
-from savefold.catalogue.survey import Match, Survey
+from savefold.catalogue.survey import Survey, TriggerMatch
 from savefold.common.values import Per
 from savefold.common.words import amounts, counted, money, percent
 from savefold.decide.cover import Cover
@@ -69,7 +69,7 @@ def largest(misses: Sequence[NearMiss], evidence: ProjectEvidence, catalogue: Ca
 
 
 def _by_formula(
-    match: Match, survey: Survey, evidence: ProjectEvidence, minimum: float, cover: Cover | None
+    match: TriggerMatch, survey: Survey, evidence: ProjectEvidence, minimum: float, cover: Cover | None
 ) -> list[Candidate | NearMiss | None]:
     rule, missing = match.whole.rule, survey.missing(match)
     if match.obstacle:
@@ -88,7 +88,7 @@ def _by_formula(
 
 
 def _by_share(
-    match: Match, survey: Survey, evidence: ProjectEvidence, minimum: float, cover: Cover | None
+    match: TriggerMatch, survey: Survey, evidence: ProjectEvidence, minimum: float, cover: Cover | None
 ) -> Iterator[Candidate | NearMiss | None]:
     """Where decisions cover some of the lines, the rest has to pay, and be large enough, by itself."""
     whole = draft(match, survey)

@@ -16,7 +16,7 @@ from savefold.propose.model.ask import AskedLines, by_model, by_words, names_not
 from savefold.propose.model.conversation import Rounds
 from savefold.propose.model.disclosure import Disclosure
 from savefold.propose.model.interface import StoppedError
-from savefold.propose.model.question import TIMES, Request, Unanswerable, request_in
+from savefold.propose.model.question import TIMES, SumRequest, Unanswerable, request_in
 from savefold.propose.model.sums import Sums, dated_span, sums_for
 from savefold.validate.evidence import ProjectEvidence
 from savefold_daemon import config
@@ -60,7 +60,7 @@ def ask(
     baseline, question = read_baseline(bundle, headers.of(workspace)), printable(question)
     access = Access.of(settings) if model else None
     questions = [one.message for one in bundle.questions + baseline.questions]
-    by, request, sums, refusal = "text", Request(question), Sums(), None
+    by, request, sums, refusal = "text", SumRequest(question), Sums(), None
 
     def choose(subject: str) -> AskedLines:
         nonlocal by
@@ -151,7 +151,7 @@ def _cited(line: Line) -> dict[str, Any]:
     }
 
 
-def _print(request: Request, sums: Sums, part: Baseline, by: str) -> None:
+def _print(request: SumRequest, sums: Sums, part: Baseline, by: str) -> None:
     lines, currency = part.lines, part.currency
     if sums.groups:
         shown = sums.groups if request.top or request.by in TIMES else sums.groups[:_ROWS]

@@ -35,7 +35,7 @@ _GZIP_HEADER = GZIP + bytes([8, 0, 0, 0, 0, 0, 0, 255])
 
 
 @dataclass(frozen=True)
-class _Stream:
+class _ExportStream:
     open: Opener
     size: int
     header: ExportHeader | None = None
@@ -106,7 +106,7 @@ def _refused(error: InputError) -> ExportSummary:
     return ExportSummary(problem=f"{place}{InputError(error.cause, error.cure)}")
 
 
-def _summary(stream: _Stream, wanted: Wanted) -> ExportSummary | None:
+def _summary(stream: _ExportStream, wanted: Wanted) -> ExportSummary | None:
     from savefold.baseline.billing.query import Scan, csv_scan, parquet_columns, summarised
     from savefold.tables.engine import FILE, connected
 
@@ -143,15 +143,15 @@ def _only_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo | None:
     return members[0] if usable and members[0].compress_size <= MAX_WORKBOOK_BYTES else None
 
 
-def _stream(opener: Opener, size: int) -> _Stream:
+def _stream(opener: Opener, size: int) -> _ExportStream:
     if not (first := _csv_header(_head(opener))):
-        return _Stream(opener, size)
+        return _ExportStream(opener, size)
     with opener() as file:
         start = file.read(len(ZIP))
         if start == ZIP and (member := _only_member(zipfile.ZipFile(file))):
             data = _as_gzip(file, member)
-            return _Stream(partial(io.BytesIO, data), len(data), *first, gzipped=True)
-    return _Stream(opener, size, *first, gzipped=start.startswith(GZIP))
+            return _ExportStream(partial(io.BytesIO, data), len(data), *first, gzipped=True)
+    return _ExportStream(opener, size, *first, gzipped=start.startswith(GZIP))
 
 
 def _as_gzip(archive: IO[bytes], member: zipfile.ZipInfo) -> bytes:
@@ -162,7 +162,7 @@ def _as_gzip(archive: IO[bytes], member: zipfile.ZipInfo) -> bytes:
     return b"".join((_GZIP_HEADER, archive.read(member.compress_size), checksum))
 
 
-def _unpacked_size(stream: _Stream) -> int:
+def _unpacked_size(stream: _ExportStream) -> int:
     """DuckDB would unpack without limit, and take a file that is cut off for a whole one."""
     if not stream.gzipped:
         return stream.size

@@ -25,7 +25,7 @@ def bare(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Layout:
+class ExportLayout:
     name: str
     needs: Sequence[str]
     columns: Mapping[str, Sequence[str]]
@@ -46,14 +46,14 @@ class Layout:
 
 
 @cache
-def layouts() -> Mapping[str, Layout]:
+def layouts() -> Mapping[str, ExportLayout]:
     table = packaged_yaml(__package__, "layouts.yaml")
-    return {name: Layout(name, **keys) for name, keys in table.items()}
+    return {name: ExportLayout(name, **keys) for name, keys in table.items()}
 
 
 @dataclass(frozen=True)
 class ExportHeader:
-    layout: Layout
+    layout: ExportLayout
     names: Sequence[str]
     places: Mapping[str, int]
     """Each meaning's column, for the meanings that the file has."""

@@ -31,7 +31,7 @@ _BY_THE_HOUR = ("hour", "hrs", "hr", "second")
 _CREDIT = r"""amount["']?\s*[:=]\s*["']?(-?[\d.]+(?:[eE][-+]?\d+)?)"""
 
 
-class Column(NamedTuple):
+class ExportColumn(NamedTuple):
     sql: str
     type: str = "varchar"
 
@@ -47,12 +47,12 @@ class Scan:
 
     header: ExportHeader
     rows: str
-    columns: Sequence[Column]
+    columns: Sequence[ExportColumn]
     row_number: str = "NULL"
 
 
 def csv_scan(header: ExportHeader, separator: str, gzipped: bool = False, row_number: str = "NULL") -> Scan:
-    columns = [Column(f"c{at}") for at in range(len(header.names))]
+    columns = [ExportColumn(f"c{at}") for at in range(len(header.names))]
     types = ", ".join(f"{column.sql}: 'VARCHAR'" for column in columns)
     options = (
         f"""delim = '{separator}', quote = '"', escape = '"', nullstr = ['', 'NULL', 'null'], """
@@ -62,14 +62,14 @@ def csv_scan(header: ExportHeader, separator: str, gzipped: bool = False, row_nu
     return Scan(header, f"read_csv({FILE}, columns = {{{types}}}, {options})", columns, row_number)
 
 
-def parquet_columns(connection: Connection) -> dict[str, Column]:
+def parquet_columns(connection: Connection) -> dict[str, ExportColumn]:
     """A nested column is listed whole, and then field by field."""
     found = {}
     for name, kind, *_ in connection.execute(f"FROM read_parquet({FILE}) LIMIT 0").description:
-        found[name] = Column(quoted(name), kind.id)
+        found[name] = ExportColumn(quoted(name), kind.id)
         fields: Any = kind.children if kind.id == "struct" else ()
         for inner, of_inner in fields:
-            found[f"{name}.{inner}"] = Column(f"{quoted(name)}.{quoted(inner)}", of_inner.id)
+            found[f"{name}.{inner}"] = ExportColumn(f"{quoted(name)}.{quoted(inner)}", of_inner.id)
     return found
 
 
@@ -182,7 +182,7 @@ def _execute(connection: Connection, query: str) -> Connection:
     return connection.execute(query, {name: value for name, value in values.items() if f"${name}" in query})
 
 
-def _moment(column: Column | None, order: DateOrder | None) -> str:
+def _moment(column: ExportColumn | None, order: DateOrder | None) -> str:
     """What this cannot read stops the query, and the file is then read cell by cell."""
     if column is None:
         return "NULL::TIMESTAMP"
@@ -196,7 +196,7 @@ def _moment(column: Column | None, order: DateOrder | None) -> str:
     return f"coalesce({iso}, {american if order == 'month_first' else to_the_minute}, {unread})"
 
 
-def _number(column: Column | None) -> str:
+def _number(column: ExportColumn | None) -> str:
     if column is None:
         return "0::HUGEINT"
     value = f"nullif({column.sql}, '')" if column.type == "varchar" else column.sql
@@ -213,7 +213,7 @@ def _cost(scan: Scan, at: int) -> str:
         return cost
     text = scan.columns[places["credits"]].text
     listed = f"list_sum(regexp_extract_all({text}, $credit, 1)::DOUBLE[])"
-    return f"{cost} + {_number(Column(f'coalesce(try_cast({text} AS DOUBLE), {listed})', 'double'))}"
+    return f"{cost} + {_number(ExportColumn(f'coalesce(try_cast({text} AS DOUBLE), {listed})', 'double'))}"
 
 
 def _other_cost(scan: Scan, amount: int) -> tuple[str, str]:

@@ -1,7 +1,7 @@
 """The currency and the scale of a table's amounts."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import zip_longest
 
@@ -108,12 +108,17 @@ def table_scale(grid: Grid, amounts: Column, costs: ReadingInstructions) -> Deci
     in_title = next((found for text in reversed(grid.titles) if (found := scale_in(text, True)) > 1), 1)
     scales = amounts.scales(in_title)
     if len(scales) > 1:
-        raise Ambiguous(
-            f"the cell formats in column {amounts.letter} show its amounts in several scales. "
-            "Write all the amounts in one scale, or say which they are in.",
-            [(f"All are in units of {each:,}", {"scale": str(each)}) for each in sorted(scales)],
+        raise which_scale(
+            f"the cell formats in column {amounts.letter} show its amounts in several scales", scales
         )
     return Decimal(min(scales))
+
+
+def which_scale(problem: str, scales: Iterable[int]) -> Ambiguous:
+    return Ambiguous(
+        f"{problem}. Write all the amounts in one scale, or say which they are in.",
+        [(f"All are in units of {each:,}", {"scale": str(each)}) for each in sorted(scales)],
+    )
 
 
 def _in_header(layout: Layout) -> set[str]:

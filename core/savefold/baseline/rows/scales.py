@@ -1,7 +1,7 @@
 """A scale that only a table's total states, as in `Sum MNOK`."""
 
+from savefold.baseline.columns.currency import which_scale
 from savefold.baseline.labels import own_words
-from savefold.baseline.reading import Ambiguous
 from savefold.baseline.rows.choice import RowReading
 from savefold.baseline.rows.labelling import is_near
 from savefold.tables.currencies import scale_in
@@ -26,9 +26,7 @@ def scale_of_totals(reading: RowReading) -> int:
             covered.update(span if len(own_words(label, "total")) <= _MOST_OWN_WORDS else ())
     scales = sorted(set(found.values()))
     if scales[1:] or (found and any(value and at not in covered for at, value in enumerate(table.counted))):
-        raise Ambiguous(
-            f"a scale is stated in {rows.cited(found)}, but not for the whole table. "
-            "Write all the amounts in one scale, or say which they are in.",
-            [(f"All are in units of {each:,}", {"scale": str(each)}) for each in (1, *scales)],
+        raise which_scale(
+            f"a scale is stated in {rows.cited(found)}, but not for the whole table", (1, *scales)
         )
     return max(scales, default=1)

@@ -26,7 +26,7 @@ class Unanswerable(Exception):
     """Its message says why, and what could be asked instead."""
 
 
-class Request(NamedTuple):
+class SumRequest(NamedTuple):
     subject: str
     """The words that say which costs. It is empty for all of them."""
     periods: tuple[Period, ...] = ()
@@ -52,7 +52,7 @@ def _count(word: str) -> int:
     return int(word[:6]) if word.isdecimal() else int(_words()["counts"].split().index(word)) + 1
 
 
-def request_in(question: str, baseline: Baseline, latest: date | None) -> Request:
+def request_in(question: str, baseline: Baseline, latest: date | None) -> SumRequest:
     """`latest` is the last day with costs, from which `last month` and `in March` are reckoned."""
     ids = [
         token
@@ -75,12 +75,12 @@ def request_in(question: str, baseline: Baseline, latest: date | None) -> Reques
     suppliers = normalise_words(" ".join({line.supplier for line in baseline.lines})).split()
     words, request = _grouping(words, own, suppliers)
     if not periods and not request.by:
-        return Request(question)
+        return SumRequest(question)
     subject = (word for word in words.split() if word not in _words()["shaping"].split())
     return request._replace(subject=" ".join((*subject, *ids)), periods=periods)
 
 
-def _grouping(words: str, own: frozenset[str], suppliers: list[str]) -> tuple[str, Request]:
+def _grouping(words: str, own: frozenset[str], suppliers: list[str]) -> tuple[str, SumRequest]:
     groups = {word: by for by, names in _words()["groups"].items() for word in names}
     group, count = "|".join(groups), rf"\d+|{_any_of('counts')}"
     extreme = f"{_any_of('largest')}|{_any_of('smallest')}"
@@ -118,16 +118,16 @@ def _grouping(words: str, own: frozenset[str], suppliers: list[str]) -> tuple[st
             f"The costs cannot be grouped by {unknown[1]}. Try supplier, category, item or month."
         )
     if not asked and not ranked:
-        return words, Request("")
+        return words, SumRequest("")
     for found in (*asked, *filter(None, (ranked,))):
         words = words.replace(found[0], " ", 1)
     by = groups[asked[0][1]] if asked else "item"
     if not ranked:
-        return words, Request("", by=by)
+        return words, SumRequest("", by=by)
     number = ranked[1] or ranked[3]
     one = bool(asked) and not asked[0][1].endswith("s")
     top = _count(number) if number else 1 if one else _USUAL_TOP
-    return words, Request("", by=by, top=top, smallest_first=ranked[2] in _words()["smallest"].split())
+    return words, SumRequest("", by=by, top=top, smallest_first=ranked[2] in _words()["smallest"].split())
 
 
 def _periods(words: str, latest: date | None, own: frozenset[str]) -> tuple[str, tuple[Period, ...]]:

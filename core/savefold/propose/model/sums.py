@@ -13,7 +13,7 @@ from savefold.baseline.series.breakdown import UNNAMED, grouped, named, scaled_r
 from savefold.baseline.series.months import last_day, month_name, month_number
 from savefold.baseline.series.yearly import Period
 from savefold.common.words import counted
-from savefold.propose.model.question import TIMES, Request, Unanswerable
+from savefold.propose.model.question import TIMES, SumRequest, Unanswerable
 
 _IN_EXPORTS = ("account", "resource")
 
@@ -37,7 +37,7 @@ def dated_span(baseline: Baseline) -> Period | None:
     return Period(min(days), max(days)) if days else None
 
 
-def sums_for(request: Request, chosen: Sequence[Line], baseline: Baseline) -> Sums:
+def sums_for(request: SumRequest, chosen: Sequence[Line], baseline: Baseline) -> Sums:
     """Raises `Unanswerable`."""
     lines, notices = _as_read(chosen, baseline), list[str]()
     periods: Sequence[Period] = ()
