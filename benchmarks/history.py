@@ -56,7 +56,10 @@ def _bill(awarded: bool) -> str:
 def _step(step: str, root: Path) -> tuple[float, float]:
     """CPU seconds without the imports, and the process's peak memory in MB."""
     command = [sys.executable, "-m", "benchmarks.history", step, str(root)]
-    seconds, peak = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    like_a_worker = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    seconds, peak = json.loads(
+        subprocess.run(command, env=like_a_worker, capture_output=True, check=True).stdout
+    )
     return seconds, peak
 
 

@@ -126,6 +126,11 @@ def test_an_unclear_award_is_asked_about_and_stops_nothing():
     assert analyse(files | {"answer.md": answer.encode()}).outlook.awarded == 95_000
 
 
+def test_unit_prices_without_quantities_are_not_taken_for_the_awarded_total():
+    packet = analyse({"costs.csv": ESTIMATE, "award/prices.csv": b"code,price\nL0005,110\nL2,42\n"})
+    assert packet.outlook.awarded is None and "no quantities" in packet.award.questions[0].message
+
+
 def test_taxiway_k_goes_from_raw_history_to_proposals_to_award(office, data):
     portland = data / "tenders/portland"
     for file in (portland / "history").iterdir():

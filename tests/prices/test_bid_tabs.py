@@ -54,6 +54,18 @@ def test_a_losing_bid_alone_is_never_called_agreed():
     assert not len(found.rows) and "winning bid" in found.questions[0].message
 
 
+def test_bids_are_found_or_asked_about_whatever_became_of_the_bidders_column():
+    renamed = a_row_each(header="date,project,description,quantity,unit,who,price")
+    assert prices(read(renamed)) == WON
+    rows = (row.rsplit(b",", 2) for row in renamed.splitlines())
+    found = read(b"\n".join(b",".join(cells[::2]) for cells in rows))
+    assert not len(found.rows) and "no column names the bidder" in found.questions[0].message
+
+
+def test_a_name_in_another_letter_case_splits_no_contract_and_no_bid():
+    assert prices(read(a_row_each().replace(b"Quay", b"QUAY.", 1).replace(b"Alder", b"alder", 1))) == WON
+
+
 def test_a_list_of_purchases_from_several_suppliers_is_no_bid_tab():
     rows = [row | {"project": "one", "supplier": f"s{at % 3}"} for at, row in enumerate(agreed())]
     assert len(read(table(rows)).rows) == 10

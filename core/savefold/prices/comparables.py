@@ -165,7 +165,10 @@ class _Groups:
 
 def medians(group: Ints, values: Floats, groups: int) -> Floats:
     """NaN for a group without values."""
-    ordered = np.append(values[np.lexsort((values, group))], np.nan)
+    by_value = np.argsort(values)
+    # Small integers are sorted by counting, which is several times as fast as one sort by both keys.
+    by_group = np.argsort(group.astype(np.min_scalar_type(groups))[by_value], kind="stable")
+    ordered = np.append(values[by_value[by_group]], np.nan)
     counts = np.bincount(group, minlength=groups)
     starts = np.cumsum(counts) - counts
     middle = (ordered[starts + (counts - 1) // 2] + ordered[starts + counts // 2]) / 2

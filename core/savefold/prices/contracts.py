@@ -85,7 +85,9 @@ class Profiles(NamedTuple):
         """From 0 for no main item in common, to 1 for the same items in the same shares."""
         found = np.zeros((len(self.items), len(others.items)))
         for item in np.intersect1d(self.items[self.items >= 0], others.items).tolist():
-            mine, theirs = np.nonzero(self.items == item), np.nonzero(others.items == item)
+            mine, theirs = (
+                np.unravel_index(np.flatnonzero(x == item), x.shape) for x in (self.items, others.items)
+            )
             found[np.ix_(mine[0], theirs[0])] += np.outer(self.roots[mine], others.roots[theirs])
         return found**2
 

@@ -18,7 +18,7 @@ from savefold.common.problems import Notice, Question
 from savefold.common.values import Value
 from savefold.common.words import counted
 from savefold.prices.bids.dating import order_by_name
-from savefold.prices.bids.offers import header_key, tab_headers
+from savefold.prices.bids.offers import header_key, priced_again, tab_headers
 from savefold.prices.bids.read import Tab, Unclear, asking, read_tab
 from savefold.prices.bids.tender import PriceInstructions, Tender
 from savefold.prices.items import is_lump_sum, wording, words
@@ -171,11 +171,13 @@ def _ranks_bids(header: RecordHeader) -> bool:
 
 
 def _has_rivals(records: Records) -> bool:
-    """Whether most items stand in their project under several bidders."""
+    """Whether most items stand in their project under several bidders, or at several prices."""
+    same = [records.columns[name] for name in ("date", "project", "description", "quantity")]
+    if priced_again(zip(zip(*same, strict=True), records.columns["price"], strict=True)):
+        return True
     for kind in ("bidder", "rank", "won"):
         if len(set(parties := records.columns.get(kind, ()))) > 1:
-            columns = (records.columns[name] for name in ("date", "project", "description", "quantity"))
-            items = numbered(zip(*columns, strict=True))[1]
+            items = numbered(zip(*same, strict=True))[1]
             counts = np.bincount(np.unique(np.stack((items, numbered(parties)[1])), axis=1)[0])
             if 2 * counts[counts > 1].sum() > counts.sum():
                 return True

@@ -62,7 +62,8 @@ def _each_file(bundle: Bundle, files: Sequence[str], notes: PriceNotes) -> Itera
         try:
             with asking(file, costs):
                 tab = read_tab(file, read_document(file, bundle.assets[file]), costs, is_award=True)
-                tender = _own(tab.tenders, bundle, costs)
+                if not (tender := _own(tab.tenders, bundle, costs)) and not is_document(file):
+                    raise Ambiguous("it has no priced lines. Add the file that has the agreed prices.")
             yield AwardFile(file, tender, tab.titles if len(tab.tenders) == 1 else (), tab.remarks)
         except Unclear as unclear:
             yield AwardFile(file, questions=(unclear.question,))

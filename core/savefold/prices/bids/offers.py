@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import log
 from statistics import median
 from typing import NamedTuple
@@ -19,8 +19,9 @@ from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.roles import text_roles
 from savefold.baseline.labels import add_on, is_total
 from savefold.baseline.lines import Line, Source
+from savefold.baseline.reading import Ambiguous
 from savefold.prices.bids.tender import UNNAMED, Bid, PriceInstructions, has_phrase, is_estimate, phrases
-from savefold.prices.items import is_lump_sum, words
+from savefold.prices.items import is_lump_sum, wording, words
 from savefold.tables.currencies import currencies_in, currency_code
 from savefold.tables.numbers import number
 from savefold.tables.units import is_unit, priced_per
@@ -28,6 +29,7 @@ from savefold.tables.words import normalise_words
 
 _SHARED_ITEMS = 0.5
 """Bidders price the same items, where the suppliers in a list of purchases each deliver their own."""
+_MOSTLY, _FEWEST_SHARED, _FIRST_ROWS = 0.8, 3, 5_000
 _ERROR = re.compile(r"#(?:REF!|N/A|VALUE!|NAME\?)")
 _SAME_AS_A_SUM = Decimal("0.01")
 
@@ -38,6 +40,13 @@ class Offer(NamedTuple):
     project: str
     date: str
     bid: Bid
+
+
+def priced_again(prices: Iterable[tuple[Hashable, object]]) -> bool:
+    """Whether most of the first rows give an item that also has another price, as only rival bids do."""
+    counts = Counter(item for item, price in set(islice(prices, _FIRST_ROWS)) if price)
+    again = [count for count in counts.values() if count > 1]
+    return len(again) >= _FEWEST_SHARED and sum(again) > _MOSTLY * counts.total()
 
 
 def header_key(name: str) -> str:
@@ -108,7 +117,8 @@ class BidTable:
         }
         amounts = [each for each in numeric.named("amount", "cost") if each is not quantity]
         for price in numeric.named("unit_price", "price"):
-            beside = next((each for each in amounts if each.index == price.index + 1), None)
+            own = (each for each in amounts if _owner(each) in ("", _owner(price)))
+            beside = next((each for each in own if each.index == price.index + 1), None)
             if not any(price is layout.amount for layout in found.values()):
                 found.setdefault(price, Layout(beside, quantity, price))
         layouts = [*found.values(), *self._lone(list(found.values()))]
@@ -165,7 +175,7 @@ class BidTable:
         roles, described = text_roles(self.grid, next(iter(self._layouts.values())), given)
         # Errors in a column of codes make it look like words.
         sound = [each for each in described if each.role != "code" or not any(map(_ERROR.match, each.texts))]
-        return roles, sound or described
+        return roles, [each for each in sound or described if each not in set(self.named("bidder"))]
 
     @cached_property
     def _descriptions(self) -> Sequence[str]:
@@ -175,7 +185,7 @@ class BidTable:
     @cached_property
     def _contracts(self) -> list[tuple[str, str]]:
         dates = self._given.get("date") or next(self.named("date"), None) or self._roles[0].get("date")
-        return list(zip(self._texts(next(self.named("project"), None)), self._texts(dates), strict=True))
+        return list(zip(_one_spelling(self._texts(next(self.named("project"), None))), self._texts(dates), strict=True))
 
     @cached_property
     def _bidder(self) -> Column | None:
@@ -186,12 +196,33 @@ class BidTable:
             for column in self.grid.columns
             if not column.numeric and {"bidder", "contractor"} & set(normalise_words(column.name).split())
         ]
-        for column in (*self.named("bidder"), *loose, *filter(_is_rank, self.named("rank"))):
+        for column in (*self.named("bidder"), *loose, *self.named("rank")):
             parties = Counter(item for item, _ in set(zip(items, column.texts, strict=True)) if item[1])
             if sum(count for count in parties.values() if count > 1) > _SHARED_ITEMS * parties.total():
                 return column
+        prices = self._numbers(next(iter(self._layouts.values())).money)
+        if priced_again(zip(items, prices, strict=True)) and not self._costs.winner:
+            return self._unnamed_bidder(items)
         stated = next(filter(_is_rank, self.named("rank")), None)
         return next(self.named("bidder"), stated) if stated else None
+
+    def _unnamed_bidder(self, items: Sequence[Hashable]) -> Column:
+        """The one column of words that tells an item's rows apart, and is the same on many items."""
+        found = [
+            column
+            for column in self.grid.columns
+            if column.role in ("", "supplier", "variant")
+            and not column.numeric
+            and len(set(zip(items, column.texts, strict=True))) > _MOSTLY * len(items)
+            and 2 * len(set(column.texts)) <= len(items)
+        ]
+        if len(found) != 1:
+            raise Ambiguous(
+                "most items have several prices in one contract, as in a bid tab, but no column names the "
+                "bidder. Head one `bidder`, or keep the winner's rows only. Or were they all agreed?",
+                [("All of these prices were agreed", {"winner": UNNAMED})],
+            )
+        return found[0]
 
     def _ranks(self, bidders: Sequence[str]) -> dict[tuple[tuple[str, str], str], int]:
         """`Pos` is a rank only where each bid has one of its own."""
@@ -220,7 +251,7 @@ class BidTable:
         return chosen_rows(self.grid, self._costs, ())[0]
 
     def offers(self) -> Iterator[Offer]:
-        bidders = self._texts(self._bidder)
+        bidders = _one_spelling(self._texts(self._bidder))
         ranks, status = (
             self._ranks(bidders) if self._bidder else {},
             self._texts(self._roles[0].get("status")),
@@ -234,7 +265,7 @@ class BidTable:
             seen, void = Counter[Hashable](), set()
             for at, line in self._lines(layout):
                 bid = self._contracts[at], bidders[at] if by_row else owner
-                item = self._contracts[at], line.code, line.description, line.quantity
+                item = self._contracts[at], line.code, wording(line.description), line.quantity
                 seen[bidders[at], item] += 1
                 key = (item, seen[bidders[at], item]) if self._bidder else at
                 bids[bid][self.grid.name, key] = line
@@ -290,6 +321,13 @@ class BidTable:
                 sums = {name: each + amount for name, each in sums.items()}
                 source = Source(grid.table.file, grid.numbers[at], grid.table.sheet)
                 yield at, Line("", text, amount, source, count, units[at], price, codes[at])
+
+
+def _one_spelling(names: Sequence[str]) -> list[str]:
+    """A name typed in another way must not split a contract, or a part of a losing bid would stand alone."""
+    usual: dict[str, str] = {}
+    spellings = {name: usual.setdefault(wording(name) or name, name) for name, _ in Counter(names).most_common()}
+    return list(map(spellings.__getitem__, names))
 
 
 def _is_statistic(name: str) -> bool:

@@ -11,6 +11,7 @@ from itertools import groupby
 
 from savefold.baseline.answers import concept_text, extended
 from savefold.baseline.columns.grid import Grid, grids_of
+from savefold.baseline.columns.headers import meaning
 from savefold.baseline.lines import Line
 from savefold.baseline.reading import Ambiguous, Unpriced, listed
 from savefold.baseline.sources.sheets import parts_of, read_file
@@ -221,6 +222,12 @@ def _priced_bill(
     currency = currency_code(min(reading.currencies)) if reading.currencies else None
     uses = (use for account in reading.accounts for use in account.columns)
     headers = [use.header for use in uses if use.role in ("unit_price", "amount")]
+    unmeasured = not any(line.quantity for line in reading.lines) and not costs.columns
+    if is_award and unmeasured and any(meaning(each).role in ("price", "unit_price") for each in headers):
+        raise Ambiguous(
+            "it has prices and no quantities. Add them, or say that each price is its line's whole amount.",
+            [("They are whole amounts", {"columns": {"amount": headers[0]}})],
+        )
     return [Offer("", day, Bid(UNNAMED, lines)) for day, lines in by_date.items()], currency or "", headers
 
 
