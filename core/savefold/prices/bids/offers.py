@@ -175,7 +175,8 @@ class BidTable:
         roles, described = text_roles(self.grid, next(iter(self._layouts.values())), given)
         # Errors in a column of codes make it look like words.
         sound = [each for each in described if each.role != "code" or not any(map(_ERROR.match, each.texts))]
-        return roles, [each for each in sound or described if each not in set(self.named("bidder"))]
+        parties = {*self.named("bidder"), *self.named("project")}
+        return roles, [each for each in sound or described if each not in parties]
 
     @cached_property
     def _descriptions(self) -> Sequence[str]:
@@ -185,7 +186,11 @@ class BidTable:
     @cached_property
     def _contracts(self) -> list[tuple[str, str]]:
         dates = self._given.get("date") or next(self.named("date"), None) or self._roles[0].get("date")
-        return list(zip(_one_spelling(self._texts(next(self.named("project"), None))), self._texts(dates), strict=True))
+        return list(
+            zip(
+                _one_spelling(self._texts(next(self.named("project"), None))), self._texts(dates), strict=True
+            )
+        )
 
     @cached_property
     def _bidder(self) -> Column | None:
@@ -326,7 +331,9 @@ class BidTable:
 def _one_spelling(names: Sequence[str]) -> list[str]:
     """A name typed in another way must not split a contract, or a part of a losing bid would stand alone."""
     usual: dict[str, str] = {}
-    spellings = {name: usual.setdefault(wording(name) or name, name) for name, _ in Counter(names).most_common()}
+    spellings = {
+        name: usual.setdefault(wording(name) or name, name) for name, _ in Counter(names).most_common()
+    }
     return list(map(spellings.__getitem__, names))
 
 
