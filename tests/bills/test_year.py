@@ -1,5 +1,7 @@
 """Decisions on bills, while further months arrive."""
 
+import pytest
+
 from harness.office import measure, note, reported, until
 from tests.life.machine.life import catalogue
 
@@ -106,3 +108,23 @@ def test_the_ids_of_the_first_months_rows_keep_their_meaning(office):
     office.run()
     assert not offer(office, "thinner-pipes")
     assert office.judge(before) == "promoted"
+
+
+@pytest.mark.parametrize("decision", ["approved", "rejected"])
+@pytest.mark.parametrize(
+    "change", [("Plastic pipe", "Pipe in plastic, class B"), ("Plast Ltd", "PLAST LIMITED")]
+)
+def test_a_decision_holds_when_later_bills_are_worded_otherwise(office, change, decision):
+    begin(office, 1, 2)
+    office.run()
+    office.judge(offer(office, "thinner-pipes"), decision)
+    for month in (3, 4, 5):
+        deliver(office, month)
+        file = office.root / f"bundles/p/2026/{month:02}.csv"
+        file.write_text(file.read_text().replace(*change))
+        if month == 5:
+            for old in ("01", "02"):
+                file.with_stem(old).unlink()
+        office.run()
+        assert not offer(office, "thinner-pipes")
+        assert len(office.proposals("p", decision)) == 1

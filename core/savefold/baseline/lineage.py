@@ -9,7 +9,7 @@ from itertools import chain, islice, product
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-from savefold.baseline.identity import DERIVED
+from savefold.baseline.identity import DERIVED, LASTING
 from savefold.baseline.lines import Line
 from savefold.common.collector import collector_paused
 from savefold.common.text import plain
@@ -161,6 +161,8 @@ class _Likeness(NamedTuple):
 
 _FIGURES = ("unit", "quantity", "amount")
 _LIKENESSES = (
+    # A series has followed its own lines through their wordings.
+    _Likeness(("code",), lambda one, other: one.code.startswith(LASTING)),
     _Likeness(("code", "description", *_FIGURES, "context")),
     _Likeness(("code", "description", *_FIGURES)),
     # Renumbered. This goes before the code, which another item may have taken.

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from savefold.baseline.series.delivery import Delivery, Entry
+from savefold.baseline.series.delivery import Delivery, Entry, Item
 from savefold.baseline.series.months import month_number
 from savefold.tables.words import normalise_words
 
@@ -16,18 +16,20 @@ class _Stream:
     name: str
     deliveries: list[Delivery] = field(default_factory=list)
     months: set[int] = field(default_factory=set)
-    items: set[tuple[str, ...]] = field(default_factory=set)
+    items: set[Item] = field(default_factory=set)
 
     @property
     def suppliers(self) -> set[str]:
-        return {item[0] for item in self.items}
+        return {item.supplier for item in self.items}
 
     def continues(self, other: "_Stream") -> bool:
         """Names drift, and a month may come in parts. Two that run side by side are two accounts."""
         related = not self.items.isdisjoint(other.items) or bool(self.suppliers & other.suppliers - {""})
         ledgers = len(self.suppliers) > 1 and len(other.suppliers) > 1
         if self.months.isdisjoint(other.months):
-            return related or len(self.months) == 1
+            # The same things may come from another supplier from one month on.
+            things = [{(item.meter, item.words) for item in each.items} for each in (self, other)]
+            return related or len(self.months) == 1 or not things[0].isdisjoint(things[1])
         return len(self.months) == 1 and (related or ledgers)
 
 
@@ -61,7 +63,18 @@ def account_names(entries: Mapping[Delivery, Sequence[Entry]]) -> dict[Delivery,
             main.items |= stream.items
         else:
             kept.append(stream)
-    return {each: stream.name if kept[1:] else "" for stream in kept for each in stream.deliveries}
+    return {
+        each: name
+        for stream in kept
+        for name in (_stated_account(stream, entries) or (stream.name if kept[1:] else ""),)
+        for each in stream.deliveries
+    }
+
+
+def _stated_account(stream: _Stream, entries: Mapping[Delivery, Sequence[Entry]]) -> str:
+    """An account's number may be printed on only some of its bills."""
+    stated = {entry.charge.account for each in stream.deliveries for entry in entries[each]} - {""}
+    return stated.pop() if len(stated) == 1 else ""
 
 
 def _sole_supplier(entries: Sequence[Entry]) -> str:

@@ -9,7 +9,7 @@ from savefold.baseline.answers import extended
 from savefold.baseline.lines import Line, SeriesPeriod
 from savefold.baseline.reading import Reading, exact, listed
 from savefold.baseline.series.accounts import account_names
-from savefold.baseline.series.delivery import Delivery, Entry
+from savefold.baseline.series.delivery import Delivery, Entry, Item, item_of
 from savefold.baseline.series.lasting import lasting_lines
 from savefold.baseline.series.members import bills_among, recurs_within
 from savefold.baseline.series.months import month_name, month_number
@@ -21,6 +21,8 @@ from savefold.bundle.data import Project, ReadingInstructions
 from savefold.common.problems import Question
 
 _MOST_QUESTIONS = 10
+_USUAL_AFTER, _USUAL_SHARE = 3, 0.75
+"""In so many months, and in this share of all."""
 _ONE_MONTH = 0.75
 """A file with this share of its rows in one month is that month's."""
 
@@ -70,6 +72,8 @@ def find_bills(readings: Mapping[str, Reading], project: Project, files: Files) 
     found = without_repeats(entries, files.named)
     files.notices += found.notices
     files.questions += [_which_delivery(*pair) for pair in dict.fromkeys(found.doubts[:_MOST_QUESTIONS])]
+    twins = sorted(map(sorted, found.twins))[:_MOST_QUESTIONS]
+    files.questions += [_copies_or_accounts(stems, list(entries)) for stems in twins]
     counting = [each for each, own in found.kept.items() if own]
     months = {month_number(entry.charge.start) for own in found.kept.values() for entry in own}
     several = len(months) > 1 and (len(counting) > 1 or recurs_within(counting[0]))
@@ -97,6 +101,7 @@ def one_off_exports(bills: Bills, confidential: Collection[str]) -> list[Line]:
 def _with_accounts(bills: Bills, rows: Iterator[Line]) -> Iterator[Entry]:
     tables = {each: own for each, own in bills.entries.items() if own and not each.is_export}
     names, billed = account_names(tables), _months_billed(tables)
+    usual = _usual_adjustments(tables, len(billed))
     for delivery, entries in bills.entries.items():
         if delivery not in tables:
             yield from entries
@@ -105,9 +110,17 @@ def _with_accounts(bills: Bills, rows: Iterator[Line]) -> Iterator[Entry]:
         booked = len({entry.charge.supplier for entry in entries}) > 1 and not entries[0].charge.resource
         for (_, charge), row in zip(entries, islice(rows, len(entries)), strict=True):
             account = names[delivery] if booked or not charge.account else charge.account
-            late = charge.kind == "regular" and (charge.start.year, charge.start.month) not in billed
-            kind = "correction" if late else charge.kind
+            kind = "regular" if charge.kind == "correction" and item_of(row) in usual else charge.kind
+            if kind == "regular" and (charge.start.year, charge.start.month) not in billed:
+                kind = "correction"
             yield Entry(row, charge._replace(account=account, kind=kind, row=row.id))
+
+
+def _usual_adjustments(tables: Mapping[Delivery, Sequence[Entry]], months: int) -> set[Item]:
+    """A `Fuel cost adjustment` on nearly every bill is part of the running cost, and corrects nothing."""
+    entries = (entry for own in tables.values() for entry in own if entry.charge.kind == "correction")
+    seen = Counter(item for item, _ in {(item_of(line), charge.month) for line, charge in entries})
+    return {item for item, count in seen.items() if count >= max(_USUAL_AFTER, _USUAL_SHARE * months)}
 
 
 def _months_billed(tables: Mapping[Delivery, Sequence[Entry]]) -> set[tuple[int, int]]:
@@ -142,6 +155,36 @@ def _which_order(deliveries: Sequence[Delivery]) -> Question:
     )
 
 
+def _copies_or_accounts(stems: Sequence[str], deliveries: Sequence[Delivery]) -> Question:
+    first, second = (
+        sorted({f for x in deliveries if x.name.stem == stem for f in x.files}) for stem in stems
+    )
+    message = (
+        f"{listed(first, 3)} and {listed(second, 3)} hold the same charges in each month that they share. "
+        "Are they two accounts, or copies? Remove the copies"
+    )
+    if set(first) & set(second):
+        return Question(message=f"{message}, or give each its account number.", file=first[0])
+    answer = ReadingInstructions(file=first[0])
+    candidates = (
+        CandidateAnswer(
+            "Two accounts, added together", extended(answer, {"alongside": first[1:] + second}), None
+        ),
+        CandidateAnswer(
+            "Copies, counted once", extended(answer, {"instead_of": _repeated(stems, deliveries)}), None
+        ),
+    )
+    message += ", or save one candidate's concept as a .md file in the bundle."
+    return Question(message=message, file=first[0], candidates=tuple(each.choice for each in candidates))
+
+
+def _repeated(stems: Sequence[str], deliveries: Sequence[Delivery]) -> list[str]:
+    """The second name's files, but for those of months that only it has."""
+    first, second = ([each for each in deliveries if each.name.stem == stem] for stem in stems)
+    months = {month for each in first for month in each.months("day_first")}
+    return [file for each in second if each.months("day_first") <= months for file in each.files]
+
+
 def _which_delivery(one: Delivery, other: Delivery) -> Question:
     def answer(counted: Delivery, key: str, rival: Delivery) -> ReadingInstructions:
         return extended(ReadingInstructions(file=counted.files[0]), {key: rival.files})
@@ -156,8 +199,8 @@ def _which_delivery(one: Delivery, other: Delivery) -> Question:
     ]
     message = (
         f"{one.label} ({exact(both[0].total)}) and {other.label} ({exact(both[1].total)}) hold the same "
-        "charges with other amounts, and nothing shows which is the later. Put `corrected` or `v2` in the "
-        "later one's name"
+        "charges with other amounts, and nothing shows whether one replaces the other. If it does, put "
+        "`corrected` or `v2` in the later one's name"
     )
     if one.files == other.files:
         return Question(message=f"{message}.", file=one.files[0])

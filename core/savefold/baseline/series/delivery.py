@@ -36,6 +36,15 @@ class Entry(NamedTuple):
     charge: Charge
 
 
+class Item(NamedTuple):
+    """What stays the same from month to month: the meter, or the supplier and what was bought."""
+
+    supplier: str = ""
+    meter: str = ""
+    words: str = ""
+    unit: str = ""
+
+
 def own_words(line: Line) -> str:
     """A row's description, less its invoice's and its meter's numbers."""
     text, known = line.description, line.attributes
@@ -46,18 +55,18 @@ def own_words(line: Line) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def _item_words(text: str, supplier: str) -> str:
+def _item(supplier: str, meter: str, text: str, unit: str) -> Item:
     """A description may be made of several columns, in any order, with the supplier's or without."""
-    return " ".join(sorted(set(without_dates(text).split()) - set(supplier.split())))
+    supplier = normalise_words(supplier)
+    words = set(without_dates(text).split()) - set(supplier.split())
+    return Item(supplier, meter, " ".join(sorted(words)), unit)
 
 
-def item_of(line: Line) -> tuple[str, ...]:
-    """What stays the same from month to month: the meter, or the supplier and what was bought."""
+def item_of(line: Line) -> Item:
     if line.charges:
-        return (line.id,)
+        return Item(meter=line.id)
     known = line.attributes
-    supplier = normalise_words(known.get("supplier", ""))
-    return supplier, known.get("meter", ""), _item_words(own_words(line), supplier), line.unit
+    return _item(known.get("supplier", ""), known.get("meter", ""), own_words(line), line.unit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,13 +108,20 @@ class Delivery:
         return " | ".join(use.header for account in self.accounts for use in account.columns)
 
     @cached_property
-    def is_estimate(self) -> bool:
-        """A column such as `Invoice no` is believed before the name, and the name before the title."""
+    def has_versions(self) -> bool:
+        """It is an estimate or a running total, so that another like it is no further bill.
+
+        A column such as `Invoice no` is believed before the name, and the name before the title.
+        """
         if self.is_export:
             return False
         amounts = [use.header for each in self.accounts for use in each.columns if use.role == "amount"]
         if any(times_a_year(header) == 1 for header in amounts):
             return True  # Twelve lists of yearly costs are not twelve years' worth.
+        if not self.spellings and any(
+            mentions_any(text, "cumulative") for text in (self.name.path, self.title, *amounts)
+        ):
+            return True
         if mentions_any(self._headers, "billed"):
             return False
         for text in (*self.name.path.split("/")[::-1], *self.title.splitlines(), *amounts):
@@ -127,7 +143,7 @@ class Delivery:
         )
 
     @cached_property
-    def items(self) -> frozenset[tuple[str, ...]]:
+    def items(self) -> frozenset[Item]:
         return frozenset(map(item_of, self.lines))
 
     def days(self, order: DateOrder) -> dict[str, date]:

@@ -1,13 +1,14 @@
 """A series' lines: one for each meter, resource, or supplier and item, whichever file holds its charges."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 
 from savefold.baseline.identity import LASTING
 from savefold.baseline.lines import Line
-from savefold.baseline.series.delivery import Entry, item_of, own_words
+from savefold.baseline.series.delivery import Entry, Item, item_of, own_words
 from savefold.baseline.series.names import undated_text
+from savefold.baseline.series.rewording import under_first_wording
 from savefold.common.values import digest
 
 _OF_ONE_ROW = ("date", "reference")
@@ -15,14 +16,19 @@ _OF_ONE_ROW = ("date", "reference")
 
 def lasting_lines(entries: Iterable[Entry], confidential: Collection[str]) -> list[Line]:
     """A confidential file's amounts join no other's."""
-    groups: dict[tuple[tuple[str, ...], bool], list[Entry]] = defaultdict(list)
+    apart: dict[tuple[bool, bool], dict[Item, list[Entry]]] = defaultdict(lambda: defaultdict(list))
     for entry in entries:
-        groups[item_of(entry.line), entry.charge.source.file in confidential].append(entry)
-    return [_line(item, group) for (item, _), group in groups.items()]
+        line, charge = entry
+        apart[bool(line.charges), charge.source.file in confidential][item_of(line)].append(entry)
+    return [
+        _line(item, group)
+        for (exported, _), groups in apart.items()
+        for item, group in (groups if exported else under_first_wording(groups)).items()
+    ]
 
 
-def _line(item: Sequence[str], entries: list[Entry]) -> Line:
-    """It is described as its latest charge is."""
+def _line(item: Item, entries: list[Entry]) -> Line:
+    """Its id comes from its first wording, and its description from its latest charge."""
     entries.sort(key=lambda entry: entry.charge.start)
     latest, charges = entries[-1].line, tuple(entry.charge for entry in entries)
     if latest.charges and len(charges) == len(latest.charges) and entries[0].line is latest:
@@ -42,7 +48,7 @@ def _line(item: Sequence[str], entries: list[Entry]) -> Line:
         return line
     known = {name: value for name, value in latest.attributes.items() if name not in _OF_ONE_ROW}
     meter = f"Meter {known['meter']}" if "meter" in known else ""
-    words = undated_text(own_words(latest)) if item[2] else ""
+    words = undated_text(own_words(latest)) if item_of(latest).words else ""
     if meter:
         words = meter if words.casefold() in ("", "meter") else f"{meter}, {words}"
     codes = {entry.line.code for entry in entries}

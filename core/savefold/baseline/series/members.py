@@ -9,11 +9,13 @@ from savefold.baseline.series.delivery import ORDERS, Delivery, date_order_of, d
 from savefold.baseline.series.months import month_number
 from savefold.bundle.data import Project
 from savefold.common.values import DateOrder
+from savefold.tables.units import normal_unit
 
 _MOST = 0.5
 _MONTHS_OF_A_HABIT = 3
 _DAYS_APART = 3
 _WEEK = 7
+_SIZES = frozenset(map(normal_unit, ("m", "m2", "m3", "t", "kg", "lf", "sf", "sy", "cy", "ton")))
 
 
 def bills_among(by_file: Mapping[str, Reading], project: Project) -> dict[Delivery, DateOrder | None]:
@@ -24,7 +26,7 @@ def bills_among(by_file: Mapping[str, Reading], project: Project) -> dict[Delive
     refused = {
         file
         for each in found
-        if each.is_estimate or (planned and not running and not each.is_billed)
+        if each.has_versions or (planned and not running and not each.is_billed)
         for file in each.files
     }
     orders = date_order_of([each for each in found if refused.isdisjoint(each.files)])
@@ -42,7 +44,8 @@ def bills_among(by_file: Mapping[str, Reading], project: Project) -> dict[Delive
             continue
         if _named_by_month(one) and _named_by_month(other):
             # An estimate may be saved under each month's name too, but then it has more of a name than that.
-            bills = running or not (one.name.stem and one.lines[0].code and _is_priced(one))
+            estimate = _is_priced(one) and (one.lines[0].code or _same_work(one, other))
+            bills = running or not (one.name.stem and estimate)
         elif months[one].isdisjoint(months[other]):
             bills = one.name.version == other.name.version and (habit or _follows(one, other, running))
         else:
@@ -51,11 +54,29 @@ def bills_among(by_file: Mapping[str, Reading], project: Project) -> dict[Delive
             )
         if not bills:
             refused |= {*one.files, *other.files}
+    refused |= {file for each in _quarters_among_months(list(orders)) for file in each.files}
     return {each: order for each, order in orders.items() if refused.isdisjoint(each.files)}
 
 
+def _quarters_among_months(deliveries: Sequence[Delivery]) -> list[Delivery]:
+    """A quarter's file with the very items of a month's may be the sum of its months."""
+    whole = {each: each.written for each in deliveries if not each.is_export and not each.spellings}
+    quarters = [each for each, written in whole.items() if written and written.is_quarter]
+    monthly = {each.items for each in whole if each not in quarters} if quarters else ()
+    return [each for each in quarters if each.items in monthly]
+
+
+def _same_work(one: Delivery, other: Delivery) -> bool:
+    """What is used differs from month to month, where the size of a piece of work stays."""
+    sizes = [
+        {(line.description, line.quantity) for line in each.lines if normal_unit(line.unit) in _SIZES}
+        for each in (one, other)
+    ]
+    return len(sizes[0] & sizes[1]) >= _MOST * len(one.lines)
+
+
 def _share_items(one: Delivery, other: Delivery) -> bool:
-    items = [{item[2] for item in each.items} for each in (one, other)]
+    items = [{item.words for item in each.items} for each in (one, other)]
     return len(items[0] & items[1]) >= _MOST * min(map(len, items))
 
 

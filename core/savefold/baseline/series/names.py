@@ -15,6 +15,8 @@ from savefold.tables.words import normalise_words, word_list
 
 _YEAR = r"(?:19[89]\d|20[0-6]\d)"
 _SUFFIXES = re.compile(r"(?:\.(?:[a-z]{2,4}|parquet|snappy))+(?=$|/| )", re.IGNORECASE)
+_SMALLEST_STAMP = 10**8
+"""Such as seconds since 1970, or a date with its time."""
 _LABEL_BEFORE = 4
 """So many words before a date say what it is."""
 
@@ -51,6 +53,7 @@ class WrittenDate(NamedTuple):
     month_first: datetime.date
     """The same, unless it is spelt as `01/02/2024` is."""
     has_day: bool
+    is_quarter: bool = False
 
     def taken(self, order: DateOrder | None) -> datetime.date:
         return self.month_first if order == "month_first" else self.day_first
@@ -65,7 +68,7 @@ def _written(found: re.Match[str]) -> WrittenDate | None:
     year = next((part for part in parts if len(part) == 4 and part.isdecimal()), f"20{parts[-1]}")
     rest = next(part for part in parts if part not in (year, "q"))
     month = month_of(rest) or int(rest) * (3 if found["quarter"] else 1)
-    return WrittenDate(first := datetime.date(int(year), month, 1), first, False)
+    return WrittenDate(first := datetime.date(int(year), month, 1), first, False, bool(found["quarter"]))
 
 
 def _dates_in(words: str) -> Iterator[tuple[str, WrittenDate]]:
@@ -188,14 +191,20 @@ class DeliveryName:
         return tuple(int(word[:20]) for word in self._words.split() if word.isdecimal())
 
     @cached_property
+    def is_stamped(self) -> bool:
+        """Its numbers tell the time. Others may be a site's or a bill's."""
+        return bool(self.date) or any(number >= _SMALLEST_STAMP for number in self.numbers)
+
+    @cached_property
     def stem(self) -> str:
         """What is the same for every month and version. Numbers stay where they cannot be the month."""
         words = self._numbered("version").sub(" ", self._numbered("part").sub(" ", self._words))
         words = without_dates(_pattern("earlier").sub(" ", _pattern("later").sub(" ", words)))
+        dated = self.date or any(map(_is_month, self._words.split()))
         short = (
             word
             for word in words.split()
-            if not word.isdecimal() or (self.date and not re.fullmatch(_YEAR, word))
+            if not word.isdecimal() or (dated and not re.fullmatch(_YEAR, word))
         )
         return " ".join(short)
 

@@ -11,6 +11,7 @@ from savefold.baseline.billing.usage import Usage
 from savefold.baseline.reading import exact
 from savefold.baseline.series.delivery import Delivery, Entry, item_of
 from savefold.baseline.series.months import month_name, month_number
+from savefold.baseline.series.names import mentions_any
 from savefold.common.problems import Notice
 from savefold.tables.words import normalise_words
 
@@ -73,6 +74,12 @@ class _Month:
         numbered = sum(bool(each.reference or each.resource or each.account) for _, each in self.entries)
         return self.delivery.is_export or numbered > _MOST * len(self.entries)
 
+    @cached_property
+    def own_name(self) -> frozenset[str]:
+        """The words beside the month in its file's name, where nothing else could tell two accounts apart."""
+        name = self.delivery.name
+        return frozenset(name.stem.split() if name.names_month(self.first) and not self.is_numbered else ())
+
     @property
     def gone(self) -> bool:
         return len(self.dropped) == len(self.entries)
@@ -84,6 +91,8 @@ class Repeats:
     notices: list[Notice] = field(default_factory=list)
     doubts: list[tuple[Delivery, Delivery]] = field(default_factory=list)
     """Pairs that hold the same charges with other amounts, where nothing shows which counts."""
+    twins: set[frozenset[str]] = field(default_factory=set)
+    """Pairs of names, such as `north` and `south`, whose files are equal in every month."""
 
 
 def without_repeats(entries: Mapping[Delivery, list[Entry]], both_count: set[str]) -> Repeats:
@@ -102,7 +111,7 @@ def without_repeats(entries: Mapping[Delivery, list[Entry]], both_count: set[str
     stems = Counter(
         stem for stem, _ in {(each.delivery.name.stem, key[0]) for key in months for each in months[key]}
     )
-    apart = _accounts_apart(months.values())
+    apart = _accounts_apart(months.values(), both_count)
     replaced: dict[tuple[Delivery, Delivery, bool], list[Entry]] = defaultdict(list)
     for rivals in months.values():
         # The likeliest to be the latest comes first, so that most pairs need not be compared.
@@ -120,6 +129,8 @@ def without_repeats(entries: Mapping[Delivery, list[Entry]], both_count: set[str
                 earlier, later, places = other, one, list(range(len(other.entries)))
                 if not (one.is_all == other.is_all or other.is_all or one.is_numbered or len(places) > 1):
                     continue
+                if _named_apart(one, other) and not any(map(_named_as_copy, (one, other))):
+                    found.twins.add(frozenset((one.delivery.name.stem, other.delivery.name.stem)))
             elif (same := _same_charges(one, other, stems)) is False:
                 continue
             elif same is None or (order := _in_order(one, other)) is None:
@@ -140,27 +151,29 @@ def without_repeats(entries: Mapping[Delivery, list[Entry]], both_count: set[str
     return found
 
 
-def _accounts_apart(months: Iterable[Sequence[_Month]]) -> set[frozenset[str]]:
+def _accounts_apart(months: Iterable[Sequence[_Month]], both_count: set[str]) -> set[frozenset[str]]:
     """Pairs of names, such as `north` and `south`, that bill different amounts for the month that they name.
 
-    They are two accounts, also in a month when their bills happen to be equal.
+    They are two accounts, also in a month when their bills happen to be equal. So are two of which a
+    person has once said that both count.
     """
     apart = set()
     for rivals in months:
-        named = [
-            each for each in rivals if each.delivery.name.names_month(each.first) and not each.is_numbered
-        ]
-        for one, other in combinations(named, 2):
-            stems = one.delivery.name.stem, other.delivery.name.stem
-            words = [set(stem.split()) for stem in stems]
-            if (
-                words[0] - words[1]
-                and words[1] - words[0]
-                and one.amounts - other.amounts
-                and other.amounts - one.amounts
-            ):
-                apart.add(frozenset(stems))
+        for one, other in combinations([each for each in rivals if each.own_name], 2):
+            stems = frozenset((one.delivery.name.stem, other.delivery.name.stem))
+            if stems not in apart and _named_apart(one, other):
+                answered = both_count.issuperset((*one.delivery.files, *other.delivery.files))
+                if answered or (one.amounts - other.amounts and other.amounts - one.amounts):
+                    apart.add(stems)
     return apart
+
+
+def _named_apart(one: _Month, other: _Month) -> bool:
+    return bool(one.own_name - other.own_name and other.own_name - one.own_name)
+
+
+def _named_as_copy(month: _Month) -> bool:
+    return mentions_any(month.delivery.name.stem, "copies")
 
 
 def _other_resources(one: _Month, other: _Month) -> bool:
@@ -189,9 +202,13 @@ def _same_charges(one: _Month, other: _Month, stems: Mapping[str, int]) -> bool 
     ends = [{slot for slot in each.slot_set if slot[0] >= since} for each in (one, other)]  # type: ignore[operator]
     if shared < _MOST * fewest and (shared < _FEWEST_SHARED or shared < _NEARLY_ALL * min(map(len, ends))):
         return False
-    if first.stem == second.stem or (one.is_numbered and other.is_numbered):
+    if one.is_numbered and other.is_numbered:
         return True
     equal = (one.amounts & other.amounts).total() / min(len(one.entries), len(other.entries))
+    if first.stem == second.stem:
+        # `store 101` and `store 102` may be two stores, as `export 1` and `export 2` may be one export.
+        one_name = first.numbers == second.numbers or (first.is_stamped and second.is_stamped)
+        return True if one_name or equal >= _NEARLY_ALL else None
     if equal < _MOST or (stems[first.stem] > 1 and stems[second.stem] > 1):
         return False
     longer = one.last_of_all != other.last_of_all and shared == fewest

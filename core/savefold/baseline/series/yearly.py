@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import pairwise
-from statistics import median_high
+from statistics import median_high, median_low
 from typing import NamedTuple
 
 from savefold.baseline.billing.usage import undelivered
@@ -28,6 +28,7 @@ _LATE_MONTHS = 2
 _EVERY_DAY = 0.8
 """Payments on this share of all days, for a week or more, cover just those days and not whole months."""
 _LONGEST_TERM = 3660
+_DAYS_OFF_BEAT = 6
 
 
 class Period(NamedTuple):
@@ -249,11 +250,21 @@ def _paid_for(days: set[date]) -> dict[date, Period]:
         return {}
     if len(days) >= max(7, _EVERY_DAY * Period(min(days), max(days)).days):
         return {day: Period(day, day) for day in days}
+    if months := _one_a_month(sorted(days)):
+        return {day: Period(first_day(month), last_day(month)) for day, month in months.items()}
     gaps = Counter(later - month for month, later in pairwise(sorted(set(map(month_number, days)))))
     step = min(gaps, default=1)
     usual = gaps[step] * 2 >= gaps.total() and (step in (3, 6, 12) or (step == 2 and gaps[step] > 1))
     step = step if usual else 1
     return {day: Period(first_day(month_number(day) - step + 1), last_day(month_number(day))) for day in days}
+
+
+def _one_a_month(days: Sequence[date]) -> dict[date, int]:
+    """Bills of 31 January, 1 March and 31 March are for three months. Empty unless they keep such a beat."""
+    if any(abs((day - days[0]).days - at * _MONTH) > _DAYS_OFF_BEAT for at, day in enumerate(days)):
+        return {}
+    first = median_low(month_number(day) - at for at, day in enumerate(days))
+    return {day: first + at for at, day in enumerate(days)}
 
 
 def _stray_months(billed: Sequence[tuple[Period, _Billed]]) -> set[int]:

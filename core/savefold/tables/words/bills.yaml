@@ -8,6 +8,10 @@ billed: [bill, bills, billing, billed, invoice, invoices, inv, statement, statem
 estimated: [estimate, estimates, quote, quotes, quotation, offer, tender, bid, bids, budget, forecast, proposal, boq, bill of quantities,
   cost plan, planned, price list, schedule of rates, anslag, kalkyle, estimat, tilbud, budsjett, kostnadsoverslag, angebot, kostenschatzung,
   kostenvoranschlag, kalkulation, devis, estimation, presupuesto, oferta, cotizacion, orcamento, offerte, begroting]
+# In the path, title or amount's header of a file without dated rows: it holds the earlier months too.
+cumulative: [ytd, year to date, cumulative, accumulated, running total, hittil i ar, akkumulert, kumuliert, cumul, cumule, acumulado]
+# In the path of a file that equals another: it is no second site.
+copies: [copy, copies, backup, backups, duplicate, archive, download, downloads, again, kopi, kopie, copie, copia, arkiv, archiv]
 # In a file's name: it comes before, or after, the one without the word.
 earlier: [old, draft, preliminary, provisional, superseded, original, gammel, utkast, alt, entwurf, vorlaufig, ancien, provisoire, borrador]
 later: [corrected, correction, revised, updated, update, amended, reissued, resent, redelivered, fixed, new, latest, final, korrigert, rettet,

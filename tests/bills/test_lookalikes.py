@@ -1,0 +1,97 @@
+"""Files and rows that look like copies, later deliveries, further months or new items, and are not."""
+
+import pytest
+
+import savefold
+
+INVOICE = "Description,Amount\nElectricity,{}\nStanding charge,20\n"
+DATED = "2026-{0:02}-28,Electricity,{1}\n2026-{0:02}-28,Standing charge,20\n"
+
+
+def read(files):
+    return savefold.read_costs({name: text.encode() for name, text in files.items()})
+
+
+def dated(months, amount):
+    return "Date,Description,Amount\n" + "".join(DATED.format(month, amount) for month in months)
+
+
+def lines(*months):
+    header = "Supplier,Description,Amount\n"
+    baseline = read({f"bill 2026-{at:02}.csv": header + rows for at, rows in enumerate(months, 1)})
+    return {line.id: line.amount for line in baseline.lines}
+
+
+@pytest.mark.parametrize(
+    "later",
+    ["Acme,Cleaning of offices,130", "ACME Ltd.,Office cleaning,300", "Acme,Janitorial services,104"],
+)
+def test_an_item_that_takes_the_place_of_a_like_one_keeps_its_line(later):
+    first, rent = "Acme,Office cleaning,100\n", "Acme,Rent,900\n"
+    before, after = lines(first + rent, first + rent), lines(first + rent, first + rent, f"{later}\n{rent}")
+    assert after.keys() == before.keys()
+
+
+@pytest.mark.parametrize(
+    "later",
+    ["Acme,Window cleaning,100\nAcme,Office cleaning,100", "Acme,Laptop,700", "Bolt,Office cleaning,100"],
+)
+def test_an_item_beside_the_old_one_or_unlike_it_is_a_new_line(later):
+    assert len(lines("Acme,Office cleaning,100\n", f"{later}\n")) == 2
+
+
+def test_two_sites_with_equal_bills_are_asked_about_once():
+    def bills(*months):
+        return {f"{site} 2026-0{at}.csv": INVOICE.format(80) for site in ("north", "south") for at in months}
+
+    (question,) = read(bills(1, 2)).questions
+    both, once = ({"answer.md": choice.concept} for choice in question.candidates)
+    assert read(bills(1, 2, 3) | both).yearly_cost == 2400
+    assert read(bills(1, 2) | once).yearly_cost == 1200
+
+
+def test_a_backup_of_the_bills_is_no_second_site():
+    files = {f"{at}/2026-0{month}.csv": INVOICE.format(80) for at in ("power", "backup") for month in (1, 2)}
+    assert read(files).yearly_cost == 1200
+
+
+def test_a_site_with_a_higher_number_is_no_later_delivery():
+    months = {1: "january", 2: "february"}
+    files = {f"site {site}/{months[at]}.csv": dated([at], 80 * site) for site in (1, 2) for at in months}
+    assert read(files).total == 560
+    files = {f"bills-10{site}.csv": dated((1, 2, 3), 80 * site) for site in (1, 2)}
+    (question,) = read(files).questions
+    assert [choice.total for choice in question.candidates][-1] == 840
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {f"spend YTD 2026-0{at}.csv": INVOICE.format(80 * at) for at in (1, 2, 3)},
+        {f"2026 {name}.csv": INVOICE.format(80 + len(name)) for name in ("Q2 summary", "04", "05", "06")},
+        {
+            f"road 2026-0{at}.csv": "Description,Quantity,Unit,Unit price,Amount\n"
+            f"Gravel,100,m3,50,5000\nAsphalt,9{at},t,100,9{at}00\n"
+            for at in (1, 2)
+        },
+    ],
+)
+def test_running_totals_summaries_and_versions_of_a_job_are_not_added_as_months(files):
+    assert read(files).questions
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {f"invoice 2026-{day}.csv": INVOICE.format(80) for day in ("01-31", "03-01", "03-31")},
+        {f"2026-0{at}.csv": "Account number 12345\n\n" * (at > 2) + INVOICE.format(80) for at in range(1, 5)},
+        {f"2026-0{at}.csv": f"{INVOICE.format(45)}Fuel cost adjustment,35\n" for at in (1, 2, 3)},
+        {
+            f"{firm} invoice 2026-0{at}.csv": f"Supplier,Description,Amount\n{firm},Cleaning,100\n"
+            for at, firm in enumerate(("Acme", "Acme", "Bolt", "Bolt"), 1)
+        },
+    ],
+    ids=["dates that slip", "a number on some bills", "an adjustment on every bill", "another supplier"],
+)
+def test_a_hundred_a_month_is_twelve_hundred_a_year(files):
+    assert read(files).yearly_cost == pytest.approx(1200)
