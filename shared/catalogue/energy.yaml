@@ -9,7 +9,8 @@ lines:
     outside: demand_charges
     unless: [standing, fixed, subscription, connection, rental, lease, repair*, maintenance, servicing,
       service contract, inspect*, install*, replacement, audit*, consult*, test*, certificat*, detect*, battery,
-      pipe*, main, vehicle*, fleet, car, cars, ev, medical, welding, cylinder*, fastledd, abonnement, leie,
+      pipe*, main, vehicle*, fleet, car, cars, ev, medical, welding, cylinder*,
+      chromatogra*, spectromet*, analyser*, analyzer*, fastledd, abonnement, leie,
       "*vedlikehold", reparasjon, kontroll, elbil*]
   demand_charges:
     words: [demand charge*, contract* demand, contract* capacity, capacity charge*, agreed capacity, effektledd,

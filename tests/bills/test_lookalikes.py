@@ -95,3 +95,11 @@ def test_running_totals_summaries_and_versions_of_a_job_are_not_added_as_months(
 )
 def test_a_hundred_a_month_is_twelve_hundred_a_year(files):
     assert read(files).yearly_cost == pytest.approx(1200)
+
+
+def test_months_without_a_year_are_no_copies_and_take_it_from_a_title_or_a_folder():
+    files = dict.fromkeys(("january.csv", "february.csv"), INVOICE.format(80))
+    (question,) = read(files).questions
+    assert "a folder that is named for their year" in question.message
+    assert read({f"2026/{name}": text for name, text in files.items()}).yearly_cost == 1200
+    assert read({name: f"Town hall 2026\n\n{text}" for name, text in files.items()}).yearly_cost == 1200

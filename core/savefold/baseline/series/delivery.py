@@ -97,7 +97,7 @@ class Delivery:
     @cached_property
     def written(self) -> WrittenDate | None:
         """The date of a file whose rows have none."""
-        return self.name.date or title_date(self.title)
+        return self.name.date or title_date(self.title) or self.name.in_year_of(self.title)
 
     @property
     def is_dated(self) -> bool:

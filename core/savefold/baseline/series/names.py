@@ -156,6 +156,18 @@ class DeliveryName:
                 return written
         return None
 
+    @cached_property
+    def month_alone(self) -> int | None:
+        """The month of `january.csv`, whose year is not in its path."""
+        months = (month_of(word) for word in self._words.split()[::-1] if _is_month(word))
+        return None if self.date else next(months, None)
+
+    def in_year_of(self, title: str) -> WrittenDate | None:
+        years = set(re.findall(rf"\b{_YEAR}\b", title))
+        if not self.month_alone or len(years) != 1:
+            return None
+        return WrittenDate(first := datetime.date(int(years.pop()), self.month_alone, 1), first, False)
+
     def names_month(self, day: datetime.date) -> bool:
         """Also in ways that are too short to date a file by themselves, as `2603` and `mar` are."""
         if self.date:
@@ -200,7 +212,7 @@ class DeliveryName:
         """What is the same for every month and version. Numbers stay where they cannot be the month."""
         words = self._numbered("version").sub(" ", self._numbered("part").sub(" ", self._words))
         words = without_dates(_pattern("earlier").sub(" ", _pattern("later").sub(" ", words)))
-        dated = self.date or any(map(_is_month, self._words.split()))
+        dated = self.date or self.month_alone
         short = (
             word
             for word in words.split()

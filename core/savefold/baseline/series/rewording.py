@@ -99,7 +99,7 @@ def _likeness(old: _Thing, new: _Thing, last: int, alone: bool) -> float:
         return 0
     then, now = old.months[last], new.months[new.first]
     nearness = min(then / now, now / then) if then and now else float(then == now)
-    words = [{word for word in each.wording.words.split() if len(word) > 2} for each in (old, new)]
+    words = [{word for word in each.wording.words.split() if len(word) > 3} for each in (old, new)]
     shared = len(words[0] & words[1]) / max(len(words[0] | words[1]), 1)
     if shared < _SHARED_WORDS:
         return nearness if nearness >= (_NEAR if alone else 1) else 0

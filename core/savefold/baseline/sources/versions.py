@@ -7,6 +7,7 @@ from savefold.baseline.answers import extended
 from savefold.baseline.reading import Reading, exact, listed
 from savefold.baseline.series.combine import Bills, find_bills
 from savefold.baseline.series.members import bills_among
+from savefold.baseline.series.names import DeliveryName, mentions_any
 from savefold.baseline.sources.choices import CandidateAnswer, ReadingOrQuestion
 from savefold.baseline.sources.files import Files
 from savefold.baseline.sources.overlap import content, looks_like_money
@@ -58,7 +59,8 @@ def counted_files(files: Files, project: Project, has_lines: bool) -> tuple[dict
     dated = bills.files
     if any(not results[file].reading for file in likely):
         dated |= {file for each in bills_among(likely, project) for file in each.files}
-    _drop_copies(results, dated, files)
+    yearless = _months_without_a_year(results.keys() - dated)
+    _drop_copies(results, dated | yearless, files)
     if settled & dated or (len(dated) > 1 and not settled):
         settled |= dated
     if (
@@ -68,12 +70,19 @@ def counted_files(files: Files, project: Project, has_lines: bool) -> tuple[dict
     ):
         usable = {file: result for file, result in results.items() if result.reading or result.candidates}
         if len(usable) > 1 and not settled.issuperset(usable):
-            files.questions.append(_which_files(usable, settled & results.keys()))
+            files.questions.append(_which_files(usable, settled & results.keys(), yearless))
         in_doubt = True
     files.questions += [result.question for result in results.values() if not result.reading]
     if in_doubt:
         return {}, Bills()
     return {file: result.reading for file, result in sorted(results.items()) if result.reading}, bills
+
+
+def _months_without_a_year(files: Collection[str]) -> set[str]:
+    """One file for each month, where several months are named as `january.csv` is."""
+    names = (DeliveryName(file) for file in sorted(files, key=lambda file: (len(file), file), reverse=True))
+    months = {x.month_alone: x.path for x in names if x.month_alone and not mentions_any(x.path, "estimated")}
+    return set(months.values()) if len(months) > 1 else set()
 
 
 def _drop_copies(results: dict[str, ReadingOrQuestion], bills: Collection[str], files: Files) -> None:
@@ -104,7 +113,9 @@ def _drop_copies(results: dict[str, ReadingOrQuestion], bills: Collection[str], 
             originals |= dict.fromkeys(keys, file)
 
 
-def _which_files(results: Mapping[str, ReadingOrQuestion], settled: set[str]) -> Question:
+def _which_files(
+    results: Mapping[str, ReadingOrQuestion], settled: set[str], yearless: Collection[str]
+) -> Question:
     names = sorted(results)
     unsettled = [file for file in names if file not in settled]
     readings = {file: result.reading for file, result in results.items() if result.reading}
@@ -142,6 +153,11 @@ def _which_files(results: Mapping[str, ReadingOrQuestion], settled: set[str]) ->
     if shared := shared_codes(list(readings.values())):
         message += f" These codes stand in more than one: {listed(shared, 5)}."
     message += " Save one candidate's concept as a .md file in the bundle."
+    if yearless:
+        message += (
+            f" Or, if {listed(sorted(yearless), 3)} are monthly bills, move them into a folder that is named "
+            "for their year. They then add up by themselves, and have a yearly cost."
+        )
     return Question(message=message, file=unsettled[0], candidates=tuple(each.choice for each in candidates))
 
 
