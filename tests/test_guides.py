@@ -42,8 +42,19 @@ def test_every_setting_is_documented_and_the_example_of_experts_is_valid():
     assert len(Settings.model_validate(yaml.safe_load(example)).experts) == 2
 
 
+def _prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+
+
+def _anchors(page):
+    headings = re.findall(r"^#+ (.*)", _prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_between_the_pages_lead_somewhere():
-    for page in (BUILT_IN / "README.md", *DOCS.glob("*.md")):
-        prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+    for page in (BUILT_IN / "README.md", BUILT_IN / "CHANGELOG.md", *DOCS.glob("*.md")):
+        prose = re.sub(r"`[^`\n]*`", "", _prose(page))
+        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name} links to {file}"
+            assert not anchor or anchor in _anchors(target), f"{page.name} links to {file}#{anchor}"
