@@ -142,11 +142,12 @@ class Survey:
         )
 
     @cached_property
-    def _patterns(self) -> UsagePatterns:
-        return UsagePatterns(self._baseline.lines)
+    def _patterns(self) -> UsagePatterns | None:
+        series = self._baseline.series
+        return UsagePatterns(self._baseline.lines, series) if series else None
 
     def _shown(self, fact: Fact, lines: Sequence[Line]) -> dict[str, Shown]:
-        if not fact.shown_by or not self._baseline.series:
+        if not fact.shown_by or not self._patterns:
             return {}
         show = {"usage_floor": self._patterns.usage_floor, "weekly_hours": self._patterns.weekly_hours}
         left_out = {x.id for found in self._found for name in fact.not_shown_for for x in found.get(name, ())}

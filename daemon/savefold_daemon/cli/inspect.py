@@ -93,13 +93,20 @@ def _answers_beside(path: Path) -> dict[str, bytes]:
 
 def _show(bundle: Bundle, baseline: Baseline) -> None:
     by_table: dict[tuple[str, str | None], list[Line]] = {}
+    across_files = []
     for line in baseline.as_read:
-        by_table.setdefault((line.source.file, line.source.sheet), []).append(line)
+        if len({charge.source.file for charge in line.charges}) > 1:
+            across_files.append(line)
+        else:
+            by_table.setdefault((line.source.file, line.source.sheet), []).append(line)
     accounts: dict[tuple[str, str | None], list[Account]] = {}
     for account in baseline.accounts:
         accounts.setdefault((account.file, account.sheet), []).append(account)
     for (file, sheet), found in accounts.items():
         _show_rows(f"{file}, sheet {sheet}" if sheet else file, by_table.pop((file, sheet), []), found)
+    if across_files:
+        unplaced = [line._replace(source=line.source._replace(row=None)) for line in across_files]
+        _show_rows("Lines that add up over several files", unplaced, ())
     if by_table:
         _show_rows("Initiatives", [line for lines in by_table.values() for line in lines], ())
     if baseline.facts:
@@ -189,7 +196,10 @@ def _show_rows(title: str, lines: Sequence[Line], accounts: Sequence[Account]) -
         for line in shown
     ]
     parties = ["Date"] * dated + ["Supplier"] * supplied
-    print_table((">Row", "Id", *parties, "Description", ">Quantity", "Unit", ">Unit price", ">Amount"), rows)
+    if rows:
+        print_table(
+            (">Row", "Id", *parties, "Description", ">Quantity", "Unit", ">Unit price", ">Amount"), rows
+        )
     left = [
         (row.row, row.reason, row.text, _amount(row.amount))
         for account in accounts

@@ -7,8 +7,8 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from savefold.baseline.billing.layouts import bare
-from savefold.baseline.billing.usage import Usage
-from savefold.baseline.lines import Charge, Line
+from savefold.baseline.billing.usage import STRAY_SHARE, Usage
+from savefold.baseline.lines import Charge, Line, SeriesPeriod
 
 _WEEK, _LATEST_DAYS = 7, 28
 _HOURS_A_WEEK = 168
@@ -27,11 +27,11 @@ class Shown(NamedTuple):
 class UsagePatterns:
     """A pattern takes a whole week to show."""
 
-    def __init__(self, lines: Iterable[Line]) -> None:
+    def __init__(self, lines: Iterable[Line], series: SeriesPeriod) -> None:
         days: dict[str, set[date]] = defaultdict(set)
         for line in lines:
             for charge in _usage(line):
-                if charge.end == charge.start:
+                if charge.end == charge.start and series.first <= charge.start <= series.last:
                     days[charge.account].add(charge.start)
         self._days = {account: _whole_weeks(sorted(own)) for account, own in days.items()}
 
@@ -46,7 +46,7 @@ class UsagePatterns:
             if line.quantity and bare(line.unit) in _MACHINE_HOURS and round(floor) < 24:
                 floor = 0  # Not one machine ran all day.
         whole = float(line.quantity or line.amount) * line.to_year
-        share = math.floor(min(max(floor * in_a_year / whole, 0), 1) * 100 + 1e-6) / 100 if whole > 0 else 0
+        share = math.floor(min(max(floor * in_a_year / whole, 0), 1) * 100 + 0.1) / 100 if whole > 0 else 0
         unit = line.unit if line.quantity else "in cost"
         how = f"its lowest {step} {_span(days)} had {floor:,.6g} {unit}".rstrip()
         return Shown(share, how + (", and a day's sum can hide lower hours" if step == "day" else ""))
@@ -74,12 +74,16 @@ class UsagePatterns:
     def _latest_days(self, line: Line) -> Sequence[date]:
         """Those that all of its accounts have been delivered for. None, if it is billed by longer periods."""
         charges = _usage(line)
-        if not charges or any(charge.end != charge.start for charge in charges):
+        if not charges:
             return ()
         latest = max(charge.start for charge in charges) - timedelta(_LATEST_DAYS)
         accounts = {charge.account for charge in charges if charge.start >= latest}
-        days = sorted(set.intersection(*(set(self._days[account]) for account in accounts)))
-        return days if len(days) >= _WEEK else ()
+        days = sorted(set.intersection(*(set(self._days.get(account, ())) for account in accounts)))
+        if len(days) < _WEEK:
+            return ()
+        recent = [charge for charge in charges if (charge.end or charge.start) >= days[0]]
+        longer = sum(abs(float(charge.amount)) for charge in recent if charge.end != charge.start)
+        return () if longer > STRAY_SHARE * sum(abs(float(charge.amount)) for charge in recent) else days
 
 
 def _usage(line: Line) -> list[Charge]:
@@ -101,7 +105,9 @@ def _by_hour(line: Line, days: Sequence[date]) -> list[float]:
     """Empty if it was not billed by the hour on those days."""
     found = Usage([charge for charge in _usage(line) if charge.start >= days[0]]).hours() if days else {}
     hours = [quantity for day in days for quantity in found.get(day, [0.0] * 24)]
-    return hours if any(hours) and min(hours) >= 0 else []
+    if not any(hours) or min(hours) < 0:
+        return []
+    return hours if math.fsum(hours) >= (1 - STRAY_SHARE) * math.fsum(_by_day(line, days)) else []
 
 
 def _by_day(line: Line, days: Sequence[date]) -> list[float]:

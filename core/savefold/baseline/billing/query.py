@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from savefold.baseline.billing.layouts import DATES, RESOURCE, TAGS, ExportHeader, bare
 from savefold.baseline.billing.summary import BilledItem, ExportSummary, Wanted
 from savefold.baseline.billing.tags import ENVIRONMENT_KEYS, tag_pattern, tag_value
+from savefold.baseline.billing.usage import STRAY_SHARE
 from savefold.common.errors import InputError
 from savefold.common.values import DateOrder
 from savefold.tables.engine import FILE, Connection, quoted
@@ -307,14 +308,15 @@ def _resources(connection: Connection) -> dict[int, str]:
 
 
 def _hours(connection: Connection, items: Sequence[int]) -> dict[int, str]:
-    """Only for items of which every row lies within one hour."""
+    """Only for items of which nearly all the use is in rows that lie within one hour."""
     hours = ", ".join(f"coalesce(sum(quantity) FILTER (hour(start) = {at}), 0)" for at in range(24))
     query = f"""
-        SELECT item, to_json(list(json_array(day, hours) ORDER BY day)) FROM (
+        SELECT item, to_json(list(json_array(day, hours) ORDER BY day) FILTER (hourly)) FROM (
             SELECT item, start::DATE - ({_EPOCH}) AS day,
                 [round(x / 1e{_SCALE}, 6) FOR x IN [{hours}]] AS hours,
-                bool_and(coalesce(until > start AND until <= start + INTERVAL 1 HOUR, false)) AS hourly
-            FROM sums WHERE set IS NULL AND item IN (SELECT unnest(?::UBIGINT[])) GROUP BY item, day
-        ) GROUP BY item HAVING bool_and(hourly)
+                coalesce(until > start AND until <= start + INTERVAL 1 HOUR, false) AS hourly,
+                sum(abs(quantity)) AS used
+            FROM sums WHERE set IS NULL AND item IN (SELECT unnest(?::UBIGINT[])) GROUP BY item, day, hourly
+        ) GROUP BY item HAVING bool_or(hourly) AND sum(if(hourly, 0, used)) <= {STRAY_SHARE} * sum(used)
     """
     return dict[int, Any](connection.execute(query, [items]).fetchall())

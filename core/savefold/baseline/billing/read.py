@@ -28,6 +28,7 @@ from savefold.baseline.series.months import first_day, last_day, month_number
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
 from savefold.common.values import digest
+from savefold.common.words import counted
 from savefold.tables.table import letter
 
 # What a line's rows have in common. Its id is derived from these, in this order.
@@ -71,8 +72,8 @@ def read_export(
     one_day = len({first for item in items for first, *_ in item.days}) == 1
     lines = [_line(key, each, source, costs, one_day) for key, each in by_key.items()]
     at, name = summary.amount_column
-    notice = f"{source.file}: {sum(item.rows for item in items):,} billing rows are grouped into"
-    notice += f" {len(lines):,} lines, by `{name}`."
+    rows = counted(sum(item.rows for item in items), "billing row")
+    notice = f"{source.file}: {rows}, grouped into {counted(len(lines), 'line')}, by `{name}`."
     if summary.other_column:
         other = sum(Decimal(item.effective) for item in items)
         notice += f" By {summary.other_column} the total would be {exact(other)}."

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from savefold.baseline.lines import Charge, ItemDetail
 
+STRAY_SHARE = 0.01
+"""Rows for longer periods hide no pattern of hours or days while they are at most this share of the whole."""
 _SHARED = 0.25
 """A delivery that is repeated has more than this share of its resources and hours in the later one."""
 
@@ -45,12 +47,10 @@ class Usage:
                     yield BilledResource(month, account, account_name, resource, resource_name, amount)
 
     def hours(self) -> dict[date, list[float]]:
-        """The quantity in each hour of each day. It is empty unless all was billed by the hour."""
+        """The quantity in each hour of each day. What was not billed by the hour is left out."""
         found: dict[date, list[float]] = {}
         for detail in self._details:
-            if not (stated := json.loads(detail.hours)):
-                return {}
-            for ordinal, hours in stated:
+            for ordinal, hours in json.loads(detail.hours):
                 if (day := date.fromordinal(ordinal)) in self._days[detail]:
                     found[day] = list(map(add, found[day], hours)) if day in found else hours
         return found
