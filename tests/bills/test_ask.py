@@ -35,6 +35,7 @@ def test_the_top_ten_suppliers_are_ten_suppliers(root):
     ("question", "groups"),
     [
         ("Who did we pay the most in 2025?", {"Firm M": 2400}),
+        ("Who are our two biggest suppliers?", {"Firm M": 4800, "Firm L": 4400}),
         ("the two smallest suppliers", {"Firm A": 400, "Firm B": 800}),
         ("spend by year", {"2025": 15600, "2026": 15600}),
         ("audits per month since December 2025", {"2025-12": 100, "2026-01": 100, "2026-03": 100}),

@@ -28,7 +28,7 @@ class _Stream:
         ledgers = len(self.suppliers) > 1 and len(other.suppliers) > 1
         if self.months.isdisjoint(other.months):
             # The same things may come from another supplier from one month on.
-            things = [{(item.meter, item.words) for item in each.items} for each in (self, other)]
+            things = [{item.meter or item.words for item in each.items} for each in (self, other)]
             return related or len(self.months) == 1 or not things[0].isdisjoint(things[1])
         return len(self.months) == 1 and (related or ledgers)
 

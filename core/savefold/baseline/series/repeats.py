@@ -24,11 +24,21 @@ _FEWEST_SHARED = 3
 """Fewer rows that stand in two months' files are repeated payments, and no sign of overlapping exports."""
 
 
-def _slot(entry: Entry) -> Slot:
+def _slot(entry: Entry, implied: Mapping[str, str]) -> Slot:
     line, charge = entry
-    numbered = not line.charges and (charge.reference or charge.resource)
-    what = (normalise_words(charge.supplier),) if numbered else item_of(line)
-    return charge.start, charge.account, charge.reference, charge.resource, *what
+    if line.charges or not (charge.reference or charge.resource):
+        return charge.start, charge.account, charge.reference, charge.resource, *item_of(line)
+    account, supplier = charge.account or implied["account"], charge.supplier or implied["supplier"]
+    return charge.start, account, charge.reference, charge.resource, normalise_words(supplier)
+
+
+def _implied(entries: Sequence[Entry]) -> dict[str, str]:
+    """A month's only account and only supplier are also those of a delivery that lacks their columns."""
+    stated = {
+        name: {getattr(charge, name) for line, charge in entries if not line.charges} - {""}
+        for name in ("account", "supplier")
+    }
+    return {name: values.pop() if len(values) == 1 else "" for name, values in stated.items()}
 
 
 @dataclass(eq=False)
@@ -40,11 +50,12 @@ class _Month:
     last_of_all: date
     """The last day in the whole delivery."""
     is_all: bool
+    implied: Mapping[str, str] = field(default_factory=dict)
     dropped: set[int] = field(default_factory=set)
 
     @cached_property
     def slots(self) -> list[Slot]:
-        return list(map(_slot, self.entries))
+        return [_slot(entry, self.implied) for entry in self.entries]
 
     @cached_property
     def slot_set(self) -> frozenset[Slot]:
@@ -108,6 +119,10 @@ def without_repeats(entries: Mapping[Delivery, list[Entry]], both_count: set[str
         last = max(entry.charge.start for entry in own)
         for key, group in groups.items():
             months[key].append(_Month(delivery, group, last, len(groups) == 1))
+    for rivals in months.values():
+        implied = _implied([entry for each in rivals for entry in each.entries] if rivals[1:] else ())
+        for each in rivals:
+            each.implied = implied
     stems = Counter(
         stem for stem, _ in {(each.delivery.name.stem, key[0]) for key in months for each in months[key]}
     )

@@ -95,6 +95,8 @@ def _likeness(old: _Thing, new: _Thing, last: int, alone: bool) -> float:
     """0 where they are two things. `alone` says that nothing else stopped or began."""
     if old.code and old.code == new.code:
         return _SAME_CODE
+    if alone and new.wording.meter and not (old.wording.words and new.wording.words):
+        return _SAME_CODE  # A column of descriptions has come or gone.
     if len(old.months) == 1 and new.first - last > _QUARTER:  # It was a single purchase.
         return 0
     then, now = old.months[last], new.months[new.first]

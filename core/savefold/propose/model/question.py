@@ -89,7 +89,7 @@ def _grouping(words: str, own: frozenset[str], suppliers: list[str]) -> tuple[st
     )
     if regular := re.search(r"\b(month|quarter)ly (?=spend|costs?|totals?|breakdown)", words):
         words = words.replace(regular[0], f"by {regular[1]} ")
-    words = re.sub(r"^who\b", "which supplier", " ".join(words.split()))
+    words = re.sub(rf"^who\b(?!.*\b(?:{group})\b)", "which supplier", " ".join(words.split()))
     ranked = re.search(rf"\b(?:({count}) )?({extreme})\b(?: ({count})\b)?", words)
     if (
         ranked
