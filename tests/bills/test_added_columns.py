@@ -1,6 +1,7 @@
 """A meter's bills are the same bills when a later export has more columns."""
 
 import savefold
+from harness.office import reported
 
 METERS = {"70001111": 100, "70002222": 200, "70003333": 300}
 
@@ -25,8 +26,10 @@ def test_the_same_bills_with_an_account_number_count_once():
     assert (baseline.total, baseline.yearly_cost) == (1800, 7200)
 
 
-def test_later_bills_with_more_columns_continue_the_same_meters():
+def test_later_bills_with_more_columns_continue_the_same_meters(tmp_path):
     old, new = [f"2025-{month:02}" for month in range(1, 13)], ["2026-01", "2026-02", "2026-03"]
-    baseline = savefold.analyse({"power.csv": bare(old), "download.csv": full(new, 2)}).baseline
-    assert baseline.yearly_cost == 9 * 600 + 3 * 1200
-    assert len(baseline.lines) == len(METERS)
+    (tmp_path / "power.csv").write_bytes(bare(old))
+    (tmp_path / "download.csv").write_bytes(full(new, 2))
+    _, baseline = reported("inspect", tmp_path)
+    assert baseline["yearly_cost"] == 9 * 600 + 3 * 1200
+    assert len(baseline["series_lines"]) == len(METERS)

@@ -366,3 +366,11 @@ def test_a_project_without_exports_never_loads_duckdb(tmp_path):
     subprocess.run(
         [sys.executable, "-c", check, "inspect", tmp_path / "bundles/road"], check=True, capture_output=True
     )
+
+
+def test_inspect_puts_no_sum_of_several_exports_under_one_of_them(tmp_path):
+    for month in ("2026-09", "2026-10"):
+        (tmp_path / f"{month}.csv").write_bytes(as_csv(days(f"{month}-01", 30)))
+    files, _, lines = command("inspect", tmp_path)[1].partition("Lines that add up over several files")
+    assert "6,000.00" in lines
+    assert "6,000.00" not in files
