@@ -3,6 +3,8 @@
 import pytest
 
 import savefold
+from harness.exports import as_csv, days
+from savefold.baseline.series.monthly import Monthly
 
 INVOICE = "Description,Amount\nElectricity,{}\nStanding charge,20\n"
 DATED = "2026-{0:02}-28,Electricity,{1}\n2026-{0:02}-28,Standing charge,20\n"
@@ -103,3 +105,42 @@ def test_months_without_a_year_are_no_copies_and_take_it_from_a_title_or_a_folde
     assert "a folder that is named for their year" in question.message
     assert read({f"2026/{name}": text for name, text in files.items()}).yearly_cost == 1200
     assert read({name: f"Town hall 2026\n\n{text}" for name, text in files.items()}).yearly_cost == 1200
+
+
+@pytest.mark.parametrize("late", [{"cost": -5, "ChargeClass": "Correction"}, {"cost": 0.5}])
+def test_corrections_for_every_day_of_a_month_do_not_replace_that_month(late):
+    rows = days("2026-09-01", 30, BillingPeriodStart="2026-10-01T00:00:00Z", **late)
+    files = {"09.csv": as_csv(days("2026-09-01", 30)), "10.csv": as_csv(days("2026-10-01", 31) + rows)}
+    assert savefold.read_costs(files).total == 6100 + 30 * late["cost"]
+
+
+def test_a_correction_on_the_next_bill_of_a_meter_is_taken_off():
+    header, bill = "Date,Meter,Description,Amount\n", "2026-0{}-28,M7001,Electricity,100\n"
+    march = f"{header}2026-02-28,M7001,Correction,-5\n{bill.format(3)}"
+    assert read({"2026-02.csv": header + bill.format(2), "2026-03.csv": march}).total == 195
+
+
+def test_usage_that_moves_to_a_new_billing_account_has_one_run_rate():
+    months = days("2026-09-01", 30), days("2026-10-01", 31, BillingAccountId="new")
+    files = {f"{at}.csv": as_csv(rows) for at, rows in enumerate(months)}
+    assert savefold.read_costs(files).yearly_cost == 36_500
+
+
+@pytest.mark.parametrize(
+    ("name", "again", "total"),
+    [
+        ("2026-02 corrected", "Invoice no,Amount\n2026-02-15,Acme,Soap,1,90\n2026-02-16,Bolt,Rent,2,70", 160),
+        ("2026-02 corrected", "Invoice no,Amount\n2026-02-13,Acme,Soap,8,90\n2026-02-14,Bolt,Rent,9,70", 160),
+        ("2026-02 new", "Invoice no,Amount\n2026-02-20,Acme,Soap,8,90\n2026-02-21,Bolt,Rent,9,70", 330),
+        ("resent", "Amount\n2026-02-13,Acme,Soap,100\n2026-02-14,Bolt,Rent,70", 170),
+    ],
+)
+def test_a_bill_is_known_again_by_its_numbers_or_by_its_days(name, again, total):
+    header = "Date,Supplier,Description,"
+    first = f"{header}Invoice no,Amount\n2026-02-13,Acme,Soap,1,100\n2026-02-14,Bolt,Rent,2,70\n"
+    assert read({"2026-02.csv": first, f"{name}.csv": f"{header}{again}\n"}).total == total
+
+
+def test_a_bill_that_slips_into_the_next_month_leaves_no_month_without_cost():
+    baseline = read({f"invoice 2026-{day}.csv": INVOICE.format(80) for day in ("01-31", "03-01", "03-31")})
+    assert [each.amount for each in Monthly(baseline.lines).of(baseline.lines[0]).values()] == [80] * 3

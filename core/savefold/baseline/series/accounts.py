@@ -3,10 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
 
+from savefold.baseline.lines import Line
 from savefold.baseline.series.delivery import Delivery, Entry, Item
 from savefold.baseline.series.months import month_number
 from savefold.tables.words import normalise_words
+
+_MOST_HEIRS = 20
+"""So many accounts that begin in one month are looked at, which keeps the time linear."""
 
 
 @dataclass
@@ -16,7 +22,10 @@ class _Stream:
     name: str
     deliveries: list[Delivery] = field(default_factory=list)
     months: set[int] = field(default_factory=set)
-    items: set[Item] = field(default_factory=set)
+
+    @cached_property
+    def items(self) -> set[Item]:
+        return {item for each in self.deliveries for item in each.items}
 
     @property
     def suppliers(self) -> set[str]:
@@ -54,7 +63,6 @@ def account_names(entries: Mapping[Delivery, Sequence[Entry]]) -> dict[Delivery,
             stream = streams.setdefault((stem, normalise_words(name)), _Stream(name))
             stream.deliveries.append(each)
             stream.months |= months[each]
-            stream.items |= each.items
     kept: list[_Stream] = []
     for stream in sorted(streams.values(), key=lambda each: -len(each.months)):
         if main := next((other for other in kept if stream.continues(other)), None):
@@ -75,6 +83,37 @@ def _stated_account(stream: _Stream, entries: Mapping[Delivery, Sequence[Entry]]
     """An account's number may be printed on only some of its bills."""
     stated = {entry.charge.account for each in stream.deliveries for entry in entries[each]} - {""}
     return stated.pop() if len(stated) == 1 else ""
+
+
+def under_latest_account(lines: list[Line]) -> list[Line]:
+    """Where an account ends and a new one bills the same lines from then on, the two are one run of bills."""
+    if len({charge.account for line in lines for charge in line.charges}) < 2:
+        return lines
+    days: dict[str, set[date]] = defaultdict(set)
+    money: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for line in lines:
+        for charge in (charge for charge in line.charges if charge.kind == "regular"):
+            days[charge.account].add(charge.start)
+            money[charge.account][line.id] += abs(float(charge.amount))
+    last = {account: max(own) for account, own in days.items()}
+    largest = {account: max(own, key=own.__getitem__) for account, own in money.items()}
+    begun: dict[tuple[str, int], list[tuple[date, str]]] = defaultdict(list)
+    for account, own in days.items():
+        begun[largest[account], month_number(min(own))].append((min(own), account))
+    heirs: dict[str, str] = {}
+    for account in sorted(last, key=lambda each: (last[each], each), reverse=True):
+        found = (begun[largest[account], month_number(last[account]) + ahead] for ahead in (0, 1))
+        later = [other for each in found for first, other in each[:_MOST_HEIRS] if first > last[account]]
+        if len(later) == 1:
+            heirs[account] = heirs.get(later[0], later[0])
+    return [
+        line._replace(
+            charges=tuple(x._replace(account=heirs.get(x.account, x.account)) for x in line.charges)
+        )
+        if any(charge.account in heirs for charge in line.charges)
+        else line
+        for line in lines
+    ]
 
 
 def _sole_supplier(entries: Sequence[Entry]) -> str:

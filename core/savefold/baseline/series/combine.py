@@ -8,7 +8,7 @@ from itertools import islice
 from savefold.baseline.answers import extended
 from savefold.baseline.lines import Line, SeriesPeriod
 from savefold.baseline.reading import Reading, exact, listed
-from savefold.baseline.series.accounts import account_names
+from savefold.baseline.series.accounts import account_names, under_latest_account
 from savefold.baseline.series.delivery import Delivery, Entry, Item, item_of
 from savefold.baseline.series.lasting import lasting_lines
 from savefold.baseline.series.members import bills_among, recurs_within
@@ -84,7 +84,7 @@ def series_lines(
     bills: Bills, rows: Sequence[Line], confidential: Collection[str]
 ) -> tuple[list[Line], SeriesPeriod]:
     """`rows` are the bills' rows with their ids."""
-    lines = lasting_lines(_with_accounts(bills, iter(rows)), confidential)
+    lines = under_latest_account(lasting_lines(_with_accounts(bills, iter(rows)), confidential))
     year = YearlyCost(lines)
     period = SeriesPeriod(
         first=year.period.start, last=year.period.end, method=year.method, missing=year.missing_months

@@ -28,7 +28,7 @@ class Monthly:
     def __init__(self, lines: Iterable[Line]) -> None:
         self.lines = [line for line in lines if line.charges]
         self._months: dict[tuple[str, bool], dict[int, MonthBilled]] = {}
-        accounts = YearlyCost(self.lines).accounts if self.lines else {}
+        self._accounts = accounts = YearlyCost(self.lines).accounts if self.lines else {}
         self._daily = {account for account, year in accounts.items() if not year.covered.by_month}
         self._days = {account: _days_by_month(year.covered) for account, year in accounts.items()}
 
@@ -50,7 +50,8 @@ class Monthly:
         return {month: _added(parts[month]) if month in parts else MonthBilled() for month in covered}
 
     def _spread(self, charge: Charge) -> list[tuple[int, float]]:
-        month, covered = month_number(charge.start), self._days.get(charge.account, {})
+        account, covered = self._accounts.get(charge.account), self._days.get(charge.account, {})
+        month = account.month_of(charge) if account else month_number(charge.start)
         days = (charge.end - charge.start).days + 1 if charge.end else 1
         if days > _LONGEST_MONTH:
             months = round(days / _MONTH)

@@ -20,6 +20,7 @@ Slot = tuple[object, ...]
 
 _MOST = 0.5
 _NEARLY_ALL = 0.8
+_SCRAP = 0.05
 _FEWEST_SHARED = 3
 """Fewer rows that stand in two months' files are repeated payments, and no sign of overlapping exports."""
 
@@ -50,6 +51,8 @@ class _Month:
     last_of_all: date
     """The last day in the whole delivery."""
     is_all: bool
+    usual_size: float
+    """Of a charge in the whole delivery."""
     implied: Mapping[str, str] = field(default_factory=dict)
     dropped: set[int] = field(default_factory=set)
 
@@ -76,8 +79,16 @@ class _Month:
         return min(entry.charge.start for entry in self.entries)
 
     @cached_property
-    def is_credit(self) -> bool:
-        return self.is_all and all(entry.charge.amount < 0 for entry in self.entries)
+    def is_correction(self) -> bool:
+        return all(charge.amount < 0 or charge.kind == "correction" for _, charge in self.entries)
+
+    @cached_property
+    def size(self) -> float:
+        return _mean_size(self.entries)
+
+    @cached_property
+    def figures(self) -> Counter[tuple[date, object]]:
+        return Counter((charge.start, charge.amount) for _, charge in self.entries)
 
     @cached_property
     def is_numbered(self) -> bool:
@@ -116,9 +127,9 @@ def without_repeats(entries: Mapping[Delivery, list[Entry]], both_count: set[str
         groups: dict[tuple[int, str], list[Entry]] = defaultdict(list)
         for entry in own:
             groups[month_number(entry.charge.start), entry.charge.account * delivery.is_export].append(entry)
-        last = max(entry.charge.start for entry in own)
+        last, size = max(entry.charge.start for entry in own), _mean_size(own) if len(groups) > 1 else 0
         for key, group in groups.items():
-            months[key].append(_Month(delivery, group, last, len(groups) == 1))
+            months[key].append(_Month(delivery, group, last, len(groups) == 1, size))
     for rivals in months.values():
         implied = _implied([entry for each in rivals for entry in each.entries] if rivals[1:] else ())
         for each in rivals:
@@ -136,11 +147,11 @@ def without_repeats(entries: Mapping[Delivery, list[Entry]], both_count: set[str
         for one, other in combinations(rivals, 2):
             if one.gone or other.gone or both_count.issuperset((*one.delivery.files, *other.delivery.files)):
                 continue
-            if _other_resources(one, other) or one.is_credit != other.is_credit:
+            if _other_resources(one, other) or _amends(one, other) or _amends(other, one):
                 continue
             if frozenset((one.delivery.name.stem, other.delivery.name.stem)) in apart:
                 continue
-            if one.amounts == other.amounts and _parts_agree(one, other):
+            if (equal := _are_equal(one, other)) and _parts_agree(one, other):
                 earlier, later, places = other, one, list(range(len(other.entries)))
                 if not (one.is_all == other.is_all or other.is_all or one.is_numbered or len(places) > 1):
                     continue
@@ -156,7 +167,7 @@ def without_repeats(entries: Mapping[Delivery, list[Entry]], both_count: set[str
                 places = list(_replaced(earlier, later))
             gone = [earlier.entries[at] for at in places if at not in earlier.dropped]
             earlier.dropped.update(places)
-            replaced[earlier.delivery, later.delivery, earlier.amounts == later.amounts] += gone
+            replaced[earlier.delivery, later.delivery, equal] += gone
         found.doubts += [
             (one.delivery, other.delivery) for one, other in doubts if not (one.gone or other.gone)
         ]
@@ -191,6 +202,44 @@ def _named_as_copy(month: _Month) -> bool:
     return mentions_any(month.delivery.name.stem, "copies")
 
 
+def _mean_size(entries: Sequence[Entry]) -> float:
+    return float(sum(abs(entry.charge.amount) for entry in entries)) / len(entries)
+
+
+def _amends(late: _Month, billed: _Month) -> bool:
+    """Whether it holds only corrections or late scraps for a month, which add to that month's own bill."""
+    if not (late.is_correction or late.size < _SCRAP * min(late.usual_size, billed.size)):
+        return False
+    if late.amounts <= billed.amounts:
+        return False
+    # Each later bill of a cloud may bring corrections of its own.
+    two_bills = month_number(late.last_of_all) != month_number(billed.last_of_all)
+    return not billed.is_correction or (two_bills and late.delivery.is_export and not billed.is_all)
+
+
+def _are_equal(one: _Month, other: _Month) -> bool:
+    """A copy may have been saved without its invoice or account numbers."""
+    if one.is_numbered != other.is_numbered and len(one.entries) > 1:
+        return one.figures == other.figures
+    return one.amounts == other.amounts
+
+
+def _is_reissued(one: _Month, other: _Month) -> bool:
+    """A corrected bill may have other dates or another number, but not both."""
+    marks = [
+        [
+            (
+                (charge.reference, charge.supplier, charge.account),
+                (charge.start, charge.account, item_of(line)),
+            )
+            for line, charge in each.entries
+        ]
+        for each in (one, other)
+    ]
+    known = {mark for pair in marks[0] for mark in pair if mark[0]}
+    return sum(not known.isdisjoint(pair) for pair in marks[1]) >= _MOST * min(map(len, marks))
+
+
 def _other_resources(one: _Month, other: _Month) -> bool:
     """Exports of two subscriptions, or parts not named so, bill the same items on the same days."""
     exports = one.delivery.is_export and other.delivery.is_export
@@ -207,9 +256,12 @@ def _same_charges(one: _Month, other: _Month, stems: Mapping[str, int]) -> bool 
     first, second = one.delivery.name, other.delivery.name
     if not _parts_agree(one, other):
         return False
-    if first.stem == second.stem and first.version != second.version and not one.is_numbered:
-        suppliers = [{entry.charge.supplier for entry in each.entries} for each in (one, other)]
-        return not suppliers[0].isdisjoint(suppliers[1])
+    if first.stem == second.stem and first.version != second.version:
+        if not one.is_numbered:
+            suppliers = [{entry.charge.supplier for entry in each.entries} for each in (one, other)]
+            return not suppliers[0].isdisjoint(suppliers[1])
+        if not one.delivery.is_export and _is_reissued(one, other):
+            return True
     shared = len(one.slot_set & other.slot_set)
     fewest = min(len(one.slot_set), len(other.slot_set))
     # Exports of the last thirty days overlap only at their ends.
@@ -248,7 +300,8 @@ def _in_order(one: _Month, other: _Month) -> tuple[_Month, _Month] | None:
 
 def _replaced(earlier: _Month, later: _Month) -> Iterator[int]:
     """The places of the earlier's entries that the later speaks for."""
-    rolling = later.first > earlier.first and later.last_of_all > earlier.last_of_all
+    reissued = later.is_all and earlier.is_all and later.delivery.name.version > earlier.delivery.name.version
+    rolling = later.first > earlier.first and later.last_of_all > earlier.last_of_all and not reissued
     within = [
         at for at, entry in enumerate(earlier.entries) if not rolling or entry.charge.start >= later.first
     ]

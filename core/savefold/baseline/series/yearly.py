@@ -112,6 +112,11 @@ class AccountYear:
         self.last = self.covered.period.end
         self._billed_every = min(telling)
 
+    def month_of(self, charge: Charge) -> int:
+        """A payment that has slipped into the next month still pays for its own."""
+        period = None if charge.end else self._periods.get((charge.start, None))
+        return month_number(period.end if period else charge.start)
+
     def year_to(self, series: Period) -> Period | None:
         """The twelve months whose sum is its yearly cost, or None where it is scaled from its run rate."""
         behind = month_number(series.end) - month_number(self.last)
