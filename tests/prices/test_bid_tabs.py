@@ -1,6 +1,8 @@
 """Bid tabs as the history: whose prices count, when they were agreed, and what is asked."""
 
 import io
+import sqlite3
+from contextlib import closing
 from datetime import date
 
 import pytest
@@ -12,7 +14,7 @@ from savefold.prices.history import read_history
 from savefold.prices.price_file import read_price_file
 from savefold.prices.reference import PriceReference, fit_prices
 from savefold.propose.price_rule import propose_by_price
-from savefold_daemon.ledger import reference_data
+from savefold_daemon.ledger import fitted, reference_data
 from tests.prices.histories import agreed, evidence, line, market, table
 from tests.prices.tabs import BIDS, a_row_each, side_by_side
 
@@ -172,3 +174,40 @@ def test_a_states_letting_loads_untouched(data, file, contracts, lines):
     _, tab = read_price_file(file, (data / "tenders" / file).read_bytes(), PriceInstructions(file=file))
     assert (len(tab.tenders), sum(len(each.winner.lines) for each in tab.tenders)) == (contracts, lines)
     assert {(each.winner.rank, str(each.date)) for each in tab.tenders} == {(1, file.split("/")[1][:10])}
+
+
+def contract(name, price, **columns):
+    about = {"date": "2024-03-05", "project": name, "unit": "m", "price": price, **columns}
+    return [about | {"description": f"{text} {name}", "quantity": 100} for text in ("Sand", "Pipe", "Kerb")]
+
+
+@pytest.mark.parametrize(
+    ("winner", "loser", "lost"),
+    [
+        ({"bidder": "Alder"}, {"bidder": "Birch"}, "A"),
+        ({"awarded": "yes"}, {"awarded": "no"}, "A"),
+        ({"bidder": "Alder", "won": "yes"}, {"bidder": "Birch", "won": "no"}, "Z"),
+    ],
+)
+def test_one_losing_bid_in_a_list_of_winners_is_not_agreed(winner, loser, lost):
+    rows = [row for name in "ABCD" for row in contract(name, 10, **winner)]
+    found = read(table(rows + contract(lost, 99, **loser)))
+    assert found.rows["price"].tolist() == [10] * 12
+
+
+def test_a_lump_sum_counts_once_even_beside_another_of_the_same_amount():
+    lumps = [row | {"unit": "LS", "quantity": 1, "price": 500} for row in contract("A", 0)[:2]]
+    rows = contract("A", 10) + lumps
+    found = read_history({"a.csv": table(rows), "b.csv": table([row | {"estimate": 400} for row in rows])})
+    assert found.lump_sums[["price", "estimate"]].tolist() == [(500, 400)] * 2
+
+
+def test_a_stored_fit_that_is_damaged_or_from_other_code_is_made_anew(tmp_path, monkeypatch):
+    with closing(sqlite3.connect(tmp_path / "any.db")) as db:
+        store = fitted.FittedStore(db, saving=True)
+    assert (store("key", lambda: [1]), store("key", lambda: [2])) == ([1], [1])
+    (file,) = tmp_path.glob("prices/*.npz")
+    file.write_bytes(file.read_bytes()[:-30])
+    assert store("key", lambda: [3]) == [3]
+    monkeypatch.setattr(fitted, "_code_digest", lambda: "upgraded")
+    assert store("key", lambda: [4]) == [4]

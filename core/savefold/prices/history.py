@@ -18,6 +18,7 @@ from savefold.common.words import counted
 from savefold.prices.bids.tender import PriceInstructions
 from savefold.prices.items import Item, item_codes, may_share_code, wording
 from savefold.prices.notes import Matches, is_note, read_notes
+from savefold.prices.numbering import numbered
 from savefold.prices.price_file import (
     NUMBERS,
     AwardedPrices,
@@ -25,7 +26,6 @@ from savefold.prices.price_file import (
     Spelling,
     award_file,
     contract_keys,
-    numbered,
     read_price_file,
 )
 from savefold.prices.price_file import Flags as Flags
@@ -194,11 +194,13 @@ def _joined(files: Mapping[str, PriceFile], matches: Matches) -> History:
     order = _ordered_once(rows)
     left_out += {"repeats another row": len(rows) - order.size}
     places = {name: at for at, name in enumerate(projects)}
+    lump_sums["project"] = np.array([places.get(plain(name), -1) for name in names], np.intp)[
+        lump_sums["project_name"]
+    ]
+    lump_sums["item"] = _numbered(lump_sums["spelling"], lambda at: wording(spellings[at].description))[1]
     return History(
         rows=rows[order],
-        lump_sums=_whole_amounts(
-            lump_sums, np.array([places.get(plain(name), -1) for name in names], np.intp)
-        ),
+        lump_sums=_whole_amounts(lump_sums[lump_sums["project"] >= 0]),
         items=items,
         projects=places,
         codes=codes,
@@ -236,16 +238,15 @@ def _stacked(files: Collection[PriceFile], part: str) -> NDArray[np.void]:
     return rows
 
 
-def _whole_amounts(rows: NDArray[np.void], project_of_name: Ints) -> NDArray[np.void]:
-    """Each once, for the projects that have unit prices too."""
-    whole, quantity = np.zeros(len(rows), _LUMP_SUM), np.nan_to_num(rows["quantity"], nan=1)
-    whole["day"], whole["project"] = rows["day"], project_of_name[rows["project_name"]]
-    whole["price"], whole["estimate"] = (
-        np.nan_to_num(quantity * rows[name]) for name in ("price", "estimate")
-    )
-    whole = np.array(sorted(set(whole[whole["project"] >= 0].tolist())), _LUMP_SUM)
-    whole["estimate"][whole["estimate"] == 0] = np.nan
-    return whole
+def _whole_amounts(rows: NDArray[np.void]) -> NDArray[np.void]:
+    """Each once, with its estimate if any copy has one. Two items of the same amount are two."""
+    quantity = np.nan_to_num(rows["quantity"], nan=1)
+    for name in ("price", "estimate"):
+        rows[name] = np.nan_to_num(quantity * rows[name])
+    found = set(rows[["day", "project", "item", "price", "estimate"]].tolist())
+    found -= {(*each[:-1], 0) for each in found if each[-1]}
+    whole = [(day, project, price, estimate or np.nan) for day, project, _, price, estimate in sorted(found)]
+    return np.array(whole, _LUMP_SUM)
 
 
 def _numbered(places: Ints, key: Callable[[int], K]) -> tuple[list[K], Ints]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,15 +20,16 @@ from savefold.common.words import counted
 from savefold.prices.bids.dating import order_by_name
 from savefold.prices.bids.offers import header_key, priced_again, tab_headers
 from savefold.prices.bids.read import Tab, Unclear, asking, read_tab
+from savefold.prices.bids.rivals import are_rivals, marks_winners
 from savefold.prices.bids.tender import PriceInstructions, Tender
 from savefold.prices.items import is_lump_sum, wording, words
+from savefold.prices.numbering import numbered
 from savefold.tables.formats import read_document
 from savefold.tables.table import Contents, text_of
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Flags = NDArray[np.bool_]
-H = TypeVar("H", bound=Hashable)
 
 NUMBERS = ("quantity", "price", "estimate")
 _REQUIRED = ("date", "project", "description", "unit", "quantity", "price")
@@ -171,17 +172,16 @@ def _ranks_bids(header: RecordHeader) -> bool:
 
 
 def _has_rivals(records: Records) -> bool:
-    """Whether most items stand in their project under several bidders, or at several prices."""
-    same = [records.columns[name] for name in ("date", "project", "description", "quantity")]
-    if priced_again(zip(zip(*same, strict=True), records.columns["price"], strict=True)):
+    """Whether some prices lost: by a mark, by their bidders, or as items stand at several prices."""
+    columns = records.columns
+    same = [columns[name] for name in ("date", "project", "description", "quantity")]
+    if marks_winners(columns.get("won", ())):
         return True
-    for kind in ("bidder", "rank", "won"):
-        if len(set(parties := records.columns.get(kind, ()))) > 1:
-            items = numbered(zip(*same, strict=True))[1]
-            counts = np.bincount(np.unique(np.stack((items, numbered(parties)[1])), axis=1)[0])
-            if 2 * counts[counts > 1].sum() > counts.sum():
-                return True
-    return False
+    return priced_again(zip(zip(*same, strict=True), columns["price"], strict=True)) or any(
+        are_rivals(zip(*same[:2], strict=True), zip(*same[2:], strict=True), columns[kind])
+        for kind in ("bidder", "rank", "won")
+        if len(set(columns.get(kind, ()))) > 1
+    )
 
 
 def _as_records(prices: Iterable[AgreedPrice]) -> Records:
@@ -189,13 +189,6 @@ def _as_records(prices: Iterable[AgreedPrice]) -> Records:
     names = (*AgreedPrice._fields[:-1], *Spelling._fields)
     columns: dict[str, list[Any]] = {name: [row[at] for row in rows] for at, name in enumerate(names)}
     return Records(columns, columns["row"])
-
-
-def numbered(values: Iterable[H]) -> tuple[list[H], Ints]:
-    """The distinct values, and each value's place among them."""
-    places: dict[H, int] = {}
-    found = np.fromiter((places.setdefault(value, len(places)) for value in values), np.intp)
-    return list(places), found
 
 
 def _in_columns(file: str, records: Records) -> PriceFile:

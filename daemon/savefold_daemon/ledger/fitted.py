@@ -8,14 +8,22 @@ import os
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TypeVar, cast
 from zipfile import BadZipFile
 
-from savefold import __version__
+import savefold
 from savefold_daemon.ledger.database import Db, sha256
 
 T = TypeVar("T")
+
+
+@cache
+def _code_digest() -> str:
+    """What is stored follows the classes, word lists and constants, which can change within one version."""
+    files = (path for path in Path(savefold.__file__).parent.rglob("*") if path.suffix in (".py", ".yaml"))
+    return sha256(b"".join(path.read_bytes() for path in sorted(files)))
 
 
 class FittedStore:
@@ -27,7 +35,7 @@ class FittedStore:
     def __call__(self, key: str, make: Callable[[], T]) -> T:
         from savefold.prices import stored
 
-        path = self._folder / f"{sha256(f'{__version__} {key}'.encode())}.npz"
+        path = self._folder / f"{sha256(f'{_code_digest()} {key}'.encode())}.npz"
         self._used.add(path.name)
         with suppress(OSError, EOFError, ValueError, LookupError, BadZipFile), path.open("rb") as stream:
             return cast(T, stored.restore(stream))

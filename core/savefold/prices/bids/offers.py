@@ -20,6 +20,7 @@ from savefold.baseline.columns.roles import text_roles
 from savefold.baseline.labels import add_on, is_total
 from savefold.baseline.lines import Line, Source
 from savefold.baseline.reading import Ambiguous
+from savefold.prices.bids.rivals import are_rivals, marks_winners
 from savefold.prices.bids.tender import UNNAMED, Bid, PriceInstructions, has_phrase, is_estimate, phrases
 from savefold.prices.items import is_lump_sum, wording, words
 from savefold.tables.currencies import currencies_in, currency_code
@@ -27,8 +28,6 @@ from savefold.tables.numbers import number
 from savefold.tables.units import is_unit, priced_per
 from savefold.tables.words import normalise_words
 
-_SHARED_ITEMS = 0.5
-"""Bidders price the same items, where the suppliers in a list of purchases each deliver their own."""
 _MOSTLY, _FEWEST_SHARED, _FIRST_ROWS = 0.8, 3, 5_000
 _ERROR = re.compile(r"#(?:REF!|N/A|VALUE!|NAME\?)")
 _SAME_AS_A_SUM = Decimal("0.01")
@@ -196,19 +195,21 @@ class BidTable:
     def _bidder(self) -> Column | None:
         """The column that parts the rows into bids, if the same items stand under several of its values."""
         items = list(zip(self._contracts, self._descriptions, self._numbers(self._quantity), strict=True))
+        rows = [at for at, (_, text, count) in enumerate(items) if text or count]
         loose = [
             column
             for column in self.grid.columns
             if not column.numeric and {"bidder", "contractor"} & set(normalise_words(column.name).split())
         ]
+        contracts = [self._contracts[at] for at in rows]
         for column in (*self.named("bidder"), *loose, *self.named("rank")):
-            parties = Counter(item for item, _ in set(zip(items, column.texts, strict=True)) if item[1])
-            if sum(count for count in parties.values() if count > 1) > _SHARED_ITEMS * parties.total():
+            if are_rivals(contracts, (items[at] for at in rows), (column.texts[at] for at in rows)):
                 return column
         prices = self._numbers(next(iter(self._layouts.values())).money)
         if priced_again(zip(items, prices, strict=True)) and not self._costs.winner:
             return self._unnamed_bidder(items)
-        stated = next(filter(_is_rank, self.named("rank")), None)
+        won = (column for column in self.named("won") if marks_winners(column.texts))
+        stated = next(filter(_is_rank, self.named("rank")), None) or next(won, None)
         return next(self.named("bidder"), stated) if stated else None
 
     def _unnamed_bidder(self, items: Sequence[Hashable]) -> Column:
