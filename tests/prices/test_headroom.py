@@ -60,6 +60,16 @@ def test_nothing_calls_it_a_saving(office):
     assert likely["All savings together"] == 0 < likely["Headroom in estimates, not a saving"]
 
 
+def test_a_lesson_does_not_call_its_outcome_saved(office):
+    (check,) = office.proposals()
+    office.judge(check)
+    office.judge(check, "realised", saving=7000)
+    office.write("bundles/next/costs.csv", table([line()]))
+    office.run()
+    lessons = str(office.packet("next")["lessons"])
+    assert "outcome 7,000" in lessons and "saved" not in lessons
+
+
 def test_it_takes_nothing_from_a_saving_on_its_line_and_ranks_after_it(office):
     office.write("bundles/road/less.md", measure(line="L0005", reduction=0.01))
     office.run()

@@ -58,7 +58,7 @@ class LessonSource(Value):
         figure, cut = "", "…" if len(verdict.rationale) > LONGEST_RATIONALE else ""
         if verdict.saving is not None and verdict.decision in ("approved", "realised"):
             amount, expected = money(verdict.saving, proposal.currency), money(proposal.saving.p50)
-            figure = f"{'saved' if verdict.decision == 'realised' else 'at'} {amount}, forecast {expected}"
+            figure = f"{'outcome' if verdict.decision == 'realised' else 'at'} {amount}, forecast {expected}"
         return cls(
             verdict=number,
             project=proposal.project,
