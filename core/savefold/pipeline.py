@@ -21,7 +21,7 @@ from savefold.propose.admit import LEEWAY, admit, minimum_saving
 from savefold.propose.model.consultation import Stop
 from savefold.propose.registry import all_limits, all_offers
 from savefold.review.review import review
-from savefold.run.awarded import Awarded, as_before_award, knowing_itself
+from savefold.run.awarded import Awarded, as_before_award, called_as_before, knowing_itself
 from savefold.run.conclude import outcome_of, reviewed, successors, why_gone
 from savefold.run.inputs import Inputs, Sources
 from savefold.run.outcome import Outcome
@@ -82,6 +82,7 @@ def _conclude(work: Work) -> Outcome:
     """Also after a halt, as earlier decisions still stand and count."""
     inputs, decided, before = work.inputs, _decided(work.inputs), work.inputs.shown_before
     offered = [reviewed(proposal, work) for proposal in work.admitted.proposals if work.finished]
+    offered = called_as_before(offered, inputs.previous, work.evidence)
     if work.finished and work.cover and work.evidence and not work.evidence.baseline.questions:
         standing, hidden = beside_decisions(offered, decided, work.cover, work.evidence)
     else:

@@ -4,7 +4,7 @@ import pytest
 
 from harness.office import note
 from savefold import analyse, read_costs
-from tests.prices.histories import PIPE, agreed, line, table
+from tests.prices.histories import PIPE, agreed, line, offers, table
 from tests.prices.tabs import side_by_side
 
 ITEMS = [(PIPE, 1000, "m"), ("Sand", 500, "t"), ("Kerb", 200, "m")]
@@ -97,6 +97,53 @@ def test_a_confidential_award_stays_out_of_the_history(estimated, late):
     assert "10 agreed prices" in history_of_next(estimated)["workings"]
     shown = (path for path in (estimated.root / "outbox/next").rglob("*") if path.is_file())
     assert not [path for path in shown if b"bundles/road" in path.read_bytes()]
+
+
+def mentions(office, project, text):
+    shown = (path for path in (office.root / "outbox" / project).rglob("*") if path.is_file())
+    return [path for path in shown if text.encode() in path.read_bytes()]
+
+
+@pytest.mark.parametrize("then", ["open", "approved", "awarded"])
+def test_an_uncited_award_does_not_stay_as_the_lowest_price_once_it_is_confidential(estimated, then):
+    award(estimated, side_by_side({"Alder": (93.77, 42, 48)}, "Bids opened January 5, 2021", ITEMS))
+    check = history_of_next(estimated)
+    assert "lowest 93.77" in check["workings"] and "bundles/road" not in str(check["evidence"])
+    if then == "approved":
+        estimated.judge(check)
+    if then == "awarded":
+        estimated.write("bundles/next/award/order.csv", table([line(120)]))
+        estimated.run()
+    estimated.write("bundles/road/project.md", note("project", confidential=True))
+    estimated.run()
+    assert not mentions(estimated, "next", "93.77")
+
+
+def test_a_confidential_award_is_withheld_where_the_history_has_it_under_another_name(estimated):
+    estimated.write("shared/prices/published.csv", AWARD)
+    estimated.write("bundles/road/project.md", note("project", confidential=True))
+    award(estimated)
+    assert "10 agreed prices" in history_of_next(estimated)["workings"]
+
+
+def test_headroom_turns_into_no_saving_when_an_awarded_project_goes_into_operation(estimated):
+    award(estimated)
+    estimated.write("bundles/road/project.md", note("project", stage="operating"))
+    estimated.run()
+    assert estimated.packet()["totals"]["headroom"] and not estimated.packet()["combined_saving"]
+
+
+def test_a_baseline_that_repeats_the_award_teaches_the_history_no_estimates(estimated):
+    estimated.write("bundles/road/costs.csv", table([line(110)]))
+    award(estimated, table([line(110)]))
+    workings = history_of_next(estimated)["workings"]
+    assert "11 agreed prices" in workings and "earlier estimate" not in workings
+
+
+def test_a_project_is_no_comparable_for_itself_under_any_of_its_names():
+    own = [*agreed(1, project="Ring road"), *agreed(1, 101, project="published")]
+    (check,) = offers(agreed() + own, name="published", title="Ring road").candidates
+    assert "10 agreed prices" in check.workings
 
 
 def test_a_projects_own_published_tab_is_no_comparable_for_it():

@@ -166,3 +166,22 @@ def test_an_award_moves_a_project_from_the_portfolios_outlook_to_its_track_recor
     assert group["awards"]["error"] == pytest.approx(1 - before["award"]["p50"] / 1_504_000, abs=0.001)
     assert "Above the range" in (tmp_path / "outbox/road/packet.md").read_text()
     assert "1,504,000 awarded" in (tmp_path / "outbox/index.html").read_text()
+
+
+def test_the_outlook_is_never_forecast_from_the_awarded_prices(tmp_path):
+    office, contract = Office(tmp_path), estimate(lambda item: 2)
+    office.write(FILE, table(lettings(48)))
+    office.write("bundles/road/costs.csv", estimate())
+    office.run()
+    before = office.packet()["outlook"]
+    for name in ("road", "bridge"):
+        office.write(f"bundles/{name}/award/2024-01-15 contract.csv", contract)
+        office.write(f"bundles/{name}/costs.csv", contract)
+    office.run()
+    road, bridge = (office.packet(name)["outlook"] for name in ("road", "bridge"))
+    assert (road["estimate"], road["award"], road["awarded"]) == (
+        before["estimate"],
+        before["award"],
+        1_504_000,
+    )
+    assert (bridge["award"], bridge["awarded"]) == (None, 1_504_000)

@@ -23,6 +23,8 @@ from savefold.tables.units import normal_unit
 
 SAME_SCOPE = 0.05
 """A quantity that moves by more than this share is other work, at another price."""
+_REPEATED = 0.9
+"""No estimate foresees this share of an award to the cent."""
 _MOST_CHANGES = 200
 
 
@@ -127,6 +129,13 @@ class AwardedEstimate:
             for key, line in self._unchanged.items()
         }
 
+    @cached_property
+    def repeats_baseline(self) -> bool:
+        """The cost files have been given the awarded prices, so they are no estimate any more."""
+        awarded = self.tender.winner.lines
+        same = (awarded[key] for key, line in self._unchanged.items() if line.amount == awarded[key].amount)
+        return float(sum(line.amount for line in same)) >= _REPEATED * float(self.tender.winner.total)
+
     def summary(self) -> Award:
         tender, changes, references = self.tender, list(self._changes()), self._references()
         awarded, total = tender.winner.lines, float(tender.winner.total)
@@ -149,7 +158,8 @@ class AwardedEstimate:
 
     def for_history(self, project: str, titles: tuple[str, ...]) -> AwardedPrices:
         hidden = set(confidential_files(self._bundle))
-        estimates = {key: line for key, line in self._estimates.items() if line.source.file not in hidden}
+        own = {} if self.repeats_baseline or self._bundle.project.stage == "quoted" else self._estimates
+        estimates = {key: line for key, line in own.items() if line.source.file not in hidden}
         currency = self.tender.currency or self._baseline.currency or ""
         prices = agreed_prices(replace(self.tender, project=project, currency=currency), estimates)
         return AwardedPrices(titles=(self._bundle.project.title, *titles), prices=tuple(prices))

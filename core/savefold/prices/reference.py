@@ -1,7 +1,7 @@
 """The price reference: finds a line's item in the history, and forecasts the price that will be agreed."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -56,9 +56,14 @@ class _Project(NamedTuple):
 
     bundle: Bundle
     baseline: Baseline
-    place: int
+    places: tuple[int, ...]
+    """Its own in the history, which may have it under several names."""
     job: Floats
     limits: dict[str, float]
+
+    @property
+    def place(self) -> int:
+        return self.places[0] if self.places else -1
 
 
 class PriceReference:
@@ -91,9 +96,7 @@ class PriceReference:
         return frozenset(places[known] for known, text in names if known in places and is_among(text, words))
 
     def _reference_without(self, places: frozenset[int]) -> "PriceReference":
-        return PriceReference(
-            Forecaster(self.history.where(~np.isin(self.history.rows["project"], list(places))))
-        )
+        return PriceReference(self._fit_without(places))
 
     def limit(self, bundle: Bundle, baseline: Baseline, kind: str, line: Line, lever: str) -> float | None:
         """The most that a measure of this kind may take off a line's price. None without comparables."""
@@ -140,9 +143,11 @@ class PriceReference:
         return self._project(bundle, baseline).place
 
     def forecaster(self, bundle: Bundle, baseline: Baseline) -> Forecaster:
-        place = self._project(bundle, baseline).place
-        sways = place >= 0 and self._rows_of_project[place] >= _OWN_SHARE * self.size
-        return self._without(place) if sways else self._forecaster
+        places = self._project(bundle, baseline).places
+        # A comparison passes over one project only.
+        if len(places) > 1 or (places and self._rows_of_project[places[0]] >= _OWN_SHARE * self.size):
+            return self._without(places)
+        return self._forecaster
 
     def forecasts(
         self, bundle: Bundle, baseline: Baseline, queries: Sequence[PricedLine]
@@ -173,14 +178,14 @@ class PriceReference:
         latest, known = self._latest, self.history.projects
         if latest is None or latest.bundle is not bundle or latest.baseline is not baseline:
             names = map(plain, (*(bundle.folder_names or [bundle.name]), bundle.project.title))
-            place = next((known[name] for name in names if name in known), -1)
+            places = tuple(dict.fromkeys(known[name] for name in names if name in known))
             quantity, price = np.array(list(filter(None, map(_unit_price, baseline.lines)))).reshape(-1, 2).T
             job = jobs(np.zeros(price.size, np.intp), quantity, price)
-            self._latest = latest = _Project(bundle, baseline, place, job, {})
+            self._latest = latest = _Project(bundle, baseline, places, job, {})
         return latest
 
-    def _fit_without(self, project: int) -> Forecaster:
-        return Forecaster(self.history.where(self.history.rows["project"] != project))
+    def _fit_without(self, places: Collection[int]) -> Forecaster:
+        return Forecaster(self.history.where(~np.isin(self.history.rows["project"], list(places))))
 
 
 def _unit_price(line: Line) -> tuple[float, float] | None:

@@ -62,12 +62,21 @@ def as_before_award(
     return (*(proposal for proposal in admitted if not _is_check(proposal)), *kept)
 
 
+def called_as_before(
+    offered: Sequence[Proposal], previous: Outcome | None, evidence: ProjectEvidence | None
+) -> list[Proposal]:
+    """Once prices are agreed, no later stage turns an estimate's headroom into a saving."""
+    was = {p.id: p.negotiable for p in earlier_checks(previous)} if evidence and evidence.award else {}
+    return [p.but(negotiable=was[p.id]) if p.id in was else p for p in offered]
+
+
 class Awarded:
     """The award of one run. Without one, or while it is in doubt, it measures nothing."""
 
     def __init__(self, inputs: Inputs, evidence: ProjectEvidence | None) -> None:
         self._evidence, self._estimate = evidence, None
         before = inputs.previous.packet.award if inputs.previous else None
+        self._shown = inputs.previous.packet.outlook if inputs.previous else None
         self.summary: Award | None = None if evidence else before
         self.prices: AwardedPrices | None = None
         if not evidence or not (award := evidence.award):
@@ -96,6 +105,22 @@ class Awarded:
             self.prices = estimate.for_history(inputs.sources.shown_name.rpartition("/")[2], award.titles)
         joins = self.prices is not None
         self.summary = estimate.summary().but(file=award.file, notices=tuple(notices), joins_history=joins)
+
+    def outlook(self, fresh: Outlook | None, earlier: Outlook | None) -> Outlook | None:
+        """Like the price checks, it stays as it was forecast before the award, or else beside it."""
+        if fresh is None or self.summary is None:
+            return fresh
+        if earlier and earlier.award:
+            if earlier.estimate != fresh.estimate:
+                since = f"This was forecast before the award. The baseline is now {money(fresh.estimate)}."
+                earlier = earlier.but(workings=(*earlier.workings, since))
+            fresh = earlier
+        elif self._estimate and self._estimate.repeats_baseline:
+            reason = "The baseline has the awarded prices, so no award is forecast."
+            fresh = Outlook(estimate=fresh.estimate, workings=(reason,))
+        elif self._shown and self._shown.award and self._shown.estimate == fresh.estimate:
+            fresh = self._shown
+        return fresh.but(awarded=self.summary.total)
 
     def scored(self, shown: tuple[Proposal, ...], previous: Outcome | None) -> tuple[Proposal, ...]:
         """Whatever their state, and with the checks that went when the project was contracted or closed."""
@@ -151,14 +176,8 @@ def _cost_as_checked(proposal: Proposal, line: Line, key: str) -> float:
     return line.cost
 
 
-def awarded_outlook(fresh: Outlook | None, previous: Outcome | None, award: Award | None) -> Outlook | None:
-    """Like the price checks, it stays as it was forecast before the award."""
-    if fresh is None or award is None:
-        return fresh
-    earlier = earlier_outlook(previous)
-    stands = earlier is not None and earlier.award is not None and earlier.estimate == fresh.estimate
-    return (earlier if earlier and stands else fresh).but(awarded=award.total)
-
-
-def earlier_outlook(previous: Outcome | None) -> Outlook | None:
-    return (previous.packet.outlook or previous.outlook) if previous else None
+def earlier_outlook(previous: Outcome | None, currency: str | None) -> Outlook | None:
+    """As it last stood while there was no award."""
+    if previous is None or previous.packet.currency != currency:
+        return None
+    return previous.outlook if previous.packet.award else previous.packet.outlook or previous.outlook

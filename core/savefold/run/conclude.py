@@ -17,7 +17,7 @@ from savefold.portfolio.project import Totals
 from savefold.prices.outlook import Outlook, project_outlook
 from savefold.propose.model.consultation import Consultation
 from savefold.propose.offers import NearMiss
-from savefold.run.awarded import Awarded, awarded_outlook, earlier_checks, earlier_outlook
+from savefold.run.awarded import Awarded, earlier_checks, earlier_outlook
 from savefold.run.outcome import Outcome
 from savefold.run.packet import BaselineSummary, Note, Packet, Status
 from savefold.run.work import Work
@@ -43,6 +43,7 @@ def outcome_of(
     baseline = baseline.but(
         notices=(*baseline.notices, *_decided_already(unseen.values(), work), *_to_check(shown))
     )
+    before_award = earlier_outlook(inputs.previous, about.currency)
     packet = Packet(
         project=name,
         life=work.life,
@@ -55,7 +56,7 @@ def outcome_of(
         locale=about.locale,
         confidential=about.confidential,
         baseline=baseline,
-        outlook=awarded_outlook(_outlook(work), inputs.previous, awarded.summary),
+        outlook=awarded.outlook(_outlook(work), before_award),
         award=awarded.summary,
         unchecked=work.offers.unchecked if work.finished and not awarded.summary else (),
         proposals=shown,
@@ -83,7 +84,7 @@ def outcome_of(
     )
     return Outcome(
         price_checks=() if still_open else earlier_checks(inputs.previous),
-        outlook=None if packet.outlook else earlier_outlook(inputs.previous),
+        outlook=None if packet.outlook and not packet.award else before_award,
         awarded_prices=awarded.prices,
         packet=packet,
         hidden=hidden,

@@ -28,7 +28,7 @@ class Secrets:
     proposals: tuple[tuple[str, str], ...] = ()
     """The project and title of each judged proposal that rests on a confidential note."""
     priced: tuple[str, ...] = ()
-    """Those of the `names` that the price history has."""
+    """Those of the `names` that the price history has, or has had from an award."""
 
     def __bool__(self) -> bool:
         return bool(self.names or self.proposals)
@@ -51,7 +51,9 @@ class Secrets:
         """No figure changes. The ledger keeps the run as it was. It did without the prices of `withheld`."""
         if not self:
             return outcome
-        packet, fold, repriced = outcome.packet, outcome.fold, set(self.priced) <= set(withheld)
+        packet, fold = outcome.packet, outcome.fold
+        # From a project's award on, even its open price checks keep the workings that they had.
+        repriced = set(self.priced) <= set(withheld) and not packet.award
         notices = tuple(notice for notice in packet.baseline.notices if not self.names_file(notice.file))
         return outcome.but(
             fold=fold.but(lessons=tuple(self._lessons(fold.lessons, fold.project))),

@@ -7,13 +7,10 @@ PREFIX = "bundles/"
 
 def record(db: Db, project: str, name: str, prices: str) -> bool:
     """Within a transaction. No `prices`: it adds nothing. Returns whether the history must be made anew."""
-    key, entry = f"award of {project}", [name, prices] if prices else None
-    if note(db, key) == entry:
+    key, entry = f"award of {project}", [name, prices] if prices else []
+    if note(db, key, []) == entry:
         return False
-    if entry:
-        set_note(db, key, entry)
-    else:
-        db.execute("DELETE FROM notes WHERE key = ?", (key,))
+    set_note(db, key, entry)  # An empty one stays, as others' packets may still quote what it held.
     if adopted := note(db, "shared"):
         set_note(db, "shared", [adopted[0], ""])  # So the next scan adopts them, even after a crash.
     return True
@@ -24,6 +21,12 @@ def shared(db: Db) -> dict[str, bytes]:
     query = """
         SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]')
         FROM projects JOIN notes ON key = 'award of ' || name
-        WHERE NOT dropped AND name NOT IN (SELECT project FROM secret_names)
+        WHERE json_array_length(value) AND NOT dropped AND name NOT IN (SELECT project FROM secret_names)
     """
     return {name: prices.encode() for name, prices in db.execute(query)}
+
+
+def secret_names(db: Db) -> set[str]:
+    """Those of the confidential projects whose award was once in the history."""
+    query = "SELECT name FROM secret_names JOIN notes ON key = 'award of ' || project"
+    return {row[0] for row in db.execute(query)}

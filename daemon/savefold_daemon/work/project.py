@@ -7,6 +7,7 @@ from functools import cache, cached_property, partial
 
 from savefold import pipeline
 from savefold.baseline.billing.summary import source_digest
+from savefold.bundle.read import Bundle
 from savefold.decide.promotion import CurrentProject
 from savefold.run.inputs import Inputs, Sources
 from savefold.run.outcome import Outcome
@@ -83,11 +84,13 @@ class ProjectUpdate:
 
     @cached_property
     def _withheld(self) -> tuple[str, ...]:
-        """The names of confidential projects that the price history has."""
-        prices = reference_data.load(self._db, self._job.shared).prices
-        return tuple(
-            name for name in secrecy.kept_from(self._db, self._name).names if prices.projects_named([name])
+        """The names of confidential projects that the price history has, or has had from an award."""
+        prices, awarded = (
+            reference_data.load(self._db, self._job.shared).prices,
+            awards.secret_names(self._db),
         )
+        names = secrecy.kept_from(self._db, self._name).names
+        return tuple(name for name in names if name in awarded or prices.projects_named([name]))
 
     @cached_property
     def _sources(self) -> Sources:
@@ -162,7 +165,7 @@ class ProjectUpdate:
         db, key = self._db, self._name
         prices = reference_data.load(db, self._job.shared).prices
         bundle = None if self._snapshot.gone else self._read(self._sources).bundle
-        names = {key, *self._folder_names, bundle.project.title} if bundle and bundle.secret else set()
+        names = self._known_as(bundle) if bundle and bundle.secret else set()
         with transaction(db):
             self._affect(headers.remember(db, key, outcome.learnt_headers))
             if bundle and awards.record(db, key, *self._award(outcome)):
@@ -172,6 +175,13 @@ class ProjectUpdate:
             changed = bundle is not None and secrecy.record_names(db, key, names)
             if concealed or (changed and (not first_run or prices.projects_named(names))):
                 self._affect(secrecy.tell_others(db, key))
+
+    def _known_as(self, bundle: Bundle) -> set[str]:
+        """With the name that the history has for its contract, unless that is another project's folder."""
+        own = {self._name, *self._folder_names, bundle.project.title}
+        if twins := set(bundle.folder_names) - own:
+            twins -= {state.folder.rpartition("/")[2] for state in projects.states(self._db).values()}
+        return own | twins
 
     def _award(self, outcome: Outcome) -> tuple[str, str]:
         if not (outcome.packet.award and outcome.awarded_prices):
