@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from savefold.decide.proposal import State
-from savefold.portfolio.awards import award_record, portfolio_outlook
+from savefold.portfolio.awards import awaited, award_record, portfolio_outlook
 from savefold.portfolio.extract import JointTotal, summed
 from savefold.portfolio.overview import (
     LISTED,
@@ -30,6 +30,8 @@ class _CurrencyGroup:
     def __init__(self) -> None:
         self.rows: list[ProjectRow] = []
         self.total, self.steps = JointTotal(), bytearray()
+        self.forecast = JointTotal()
+        """Of the projects in the portfolio's outlook."""
 
 
 def assemble(extracts: Iterable[tuple[ProjectRow, bytes, bytes]], largest: Largest) -> Portfolio:
@@ -41,6 +43,8 @@ def assemble(extracts: Iterable[tuple[ProjectRow, bytes, bytes]], largest: Large
         group.rows.append(row)
         group.total.add(row, draws)
         group.steps += steps
+        if row.headroom and (outlook := awaited(row)) and outlook.award:
+            group.forecast.add(row, draws)
     currencies = [
         _totals(currency, group, largest)
         for currency, group in groups.items()
@@ -69,7 +73,7 @@ def _totals(currency: str | None, group: _CurrencyGroup, largest: Largest) -> Cu
             for per in PERS
             if (amounts := [row.baseline[per] for row in rows if per in row.baseline])
         },
-        outlook=portfolio_outlook(rows),
+        outlook=portfolio_outlook(rows, group.forecast.fields()["headroom"]),
         awards=award_record(rows),
         proposals=dict(sorted(proposals.items())),
         opportunities=tuple(opportunities),

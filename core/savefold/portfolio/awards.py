@@ -7,6 +7,7 @@ import numpy as np
 
 from savefold.common.values import Band
 from savefold.portfolio.overview import AwardRecord, PortfolioOutlook, ProjectRow
+from savefold.portfolio.project import Bands
 from savefold.prices.outlook import AwardOutlook
 from savefold.validate.draws import Z90, rounded
 
@@ -14,11 +15,14 @@ _DRAWS = 4000
 _POOL = 1 << 18
 
 
-def portfolio_outlook(rows: Sequence[ProjectRow]) -> PortfolioOutlook | None:
+def awaited(row: ProjectRow) -> AwardOutlook | None:
+    """The outlook of an active estimate that waits for its award."""
+    return row.outlook if row.outlook and row.life == "active" and row.outlook.awarded is None else None
+
+
+def portfolio_outlook(rows: Sequence[ProjectRow], headroom: Bands) -> PortfolioOutlook | None:
     """Of the active estimates that wait for their award. Where any has a forecast, of those alone."""
-    waiting = [
-        row.outlook for row in rows if row.outlook and row.life == "active" and row.outlook.awarded is None
-    ]
+    waiting = list(filter(None, map(awaited, rows)))
     forecast = [each for each in waiting if each.award]
     if not (counted := forecast or waiting):
         return None
@@ -28,6 +32,7 @@ def portfolio_outlook(rows: Sequence[ProjectRow]) -> PortfolioOutlook | None:
         checked_share=round(math.fsum(each.estimate * each.checked_share for each in counted) / estimate, 4),
         projects=len(counted),
         left_out=len(waiting) - len(counted),
+        headroom=headroom,
     )
     if len(forecast) < 2:
         return outlook.but(**dict(forecast[0])) if forecast else outlook
@@ -37,6 +42,7 @@ def portfolio_outlook(rows: Sequence[ProjectRow]) -> PortfolioOutlook | None:
         award=Band(p10=p10, p50=p50, p90=p90),
         chance_over=round(float(np.clip((total > estimate).mean(), 0.01, 0.99)), 3),
         market_share=round(float(np.corrcoef(market, total)[0, 1]) ** 2, 3) if np.ptp(total) else 0,
+        market_date=min((each.market_date for each in forecast if each.market_date), default=None),
     )
 
 
@@ -61,7 +67,7 @@ def award_record(rows: Sequence[ProjectRow]) -> AwardRecord | None:
     scored = [
         (each.estimate, each.award, each.awarded)
         for row in rows
-        if (each := row.outlook) and each.award and each.awarded
+        if (each := row.outlook) and each.award and each.awarded and not row.rescoped
     ]
     if not scored:
         return None

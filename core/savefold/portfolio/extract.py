@@ -5,7 +5,7 @@ That includes its draws. Projects add up draw by draw, so that no percentile is 
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
@@ -41,7 +41,12 @@ class Extract(NamedTuple):
 
 
 def extracts(
-    key: str, about: ProjectRow, proposals: Sequence[Proposal], totals: Totals, simulation: Simulation
+    key: str,
+    about: ProjectRow,
+    proposals: Sequence[Proposal],
+    totals: Totals,
+    simulation: Simulation,
+    overtaken: Set[str] = frozenset(),
 ) -> Iterator[Extract]:
     """`about` holds the facts of the run. The savings and all that comes from proposals are filled in."""
     totals = totals.but(currency=totals.currency or about.currency)
@@ -55,17 +60,19 @@ def extracts(
         own = [p if p.project == about.project else p.but(project=about.project) for p in own]
         saved = savings.get(currency) or Savings(currency=currency)
         row = about if currency == about.currency else about.but(baseline={}, questions=0, outlook=None)
-        menu = project_menu(about.project, own if about.life == "active" else [])
+        current = [p for p in own if p.id not in overtaken]
+        menu = project_menu(about.project, current if about.life == "active" else [])
         yield Extract(
             row.but(
                 **{name: getattr(saved, name) for name in Savings.model_fields},
                 proposals=dict(Counter[State](proposal.state for proposal in own)),
-                waiting_for=waiting_for(own) if about.life == "active" else {},
+                waiting_for=waiting_for(current) if about.life == "active" else {},
+                overtaken=len(own) - len(current),
                 track_record=_track_record(own),
             ),
             pack({(k.per, k.part): a.draws for k, a in parts.items() if k.currency == currency}),
             step_table(menu.clusters).astype("<f8").tobytes(),
-            _opportunities(own, set(totals.uncounted)),
+            _opportunities(current, set(totals.uncounted)),
             _outcomes(own),
             menu,
         )

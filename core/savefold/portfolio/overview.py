@@ -5,7 +5,7 @@ from typing import Literal
 
 from savefold.common.values import Band, Per, Value
 from savefold.decide.proposal import State
-from savefold.portfolio.project import Life, Savings
+from savefold.portfolio.project import Bands, Life, Savings
 from savefold.prices.outlook import AwardOutlook
 from savefold.review.findings import GateDecision
 from savefold.validate.result import Saving
@@ -62,6 +62,8 @@ class PortfolioOutlook(AwardOutlook):
     projects: int
     left_out: int
     """How many more estimates wait for an award, but have no forecast."""
+    headroom: Bands = {}
+    """In the estimates that are added up here."""
 
 
 class AwardRecord(Value):
@@ -96,9 +98,13 @@ class ProjectRow(Savings):
     confidential: bool = False
     baseline: Mapping[Per, float] = {}
     outlook: AwardOutlook | None = None
+    rescoped: bool = False
+    """Its award is for another scope than its estimate, and is left out of the outlooks' record."""
     proposals: Mapping[State, int] = {}
     waiting_for: Mapping[str, int] = {}
     """How many proposals wait for each role, or for `any expert`."""
+    overtaken: int = 0
+    """How many of the open proposals are price checks that wait for nobody, as the award has come."""
     questions: int = 0
     attention: str | None = None
     """Why the run failed or stopped, or its first question."""

@@ -41,6 +41,8 @@ class AwardOutlook(Value):
     """The total in `award/`."""
     market_share: float = 0
     """The part of the award's variance that is the market's, and so is shared with other projects."""
+    market_date: date | None = None
+    """The day up to which the history shows the market. No later movement is in `award`."""
 
 
 class LineAtRisk(Value):
@@ -127,6 +129,7 @@ def project_outlook(bundle: Bundle, baseline: Baseline, prices: PriceReference) 
         award=award,
         chance_over=round(float(found.chance_over[0]), 3),
         market_share=round(float(found.market_share[0]), 3),
+        market_date=date.fromordinal(model.last),
         workings=tuple(_workings(estimate, model, found, award, baseline.currency)),
     )
 

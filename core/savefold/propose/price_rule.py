@@ -109,11 +109,14 @@ def _candidate(forecast: Forecast, evidence: ProjectEvidence) -> Candidate:
     # What an amount has above quantity x price is no part of the price.
     part = min(1.0, round(query.quantity * query.price / float(query.line.amount), 3))
     reduction = Range(low=low, likely=likely, high=high)
+    advice = "lower the estimate and use those prices when buying"
+    if evidence.bundle.project.stage == "quoted":
+        advice = "ask the supplier to meet those prices"
     measure = Measure(
         title=_title(query.line),
         kind=KIND,
         description="Prices agreed elsewhere point to a lower price for this item, at this quantity. Unless "
-        "this job is different, lower the estimate and use those prices when buying.",
+        f"this job is different, {advice}.",
         effects=(Effect(line=query.line.id, lever="price", reduction=reduction.times(part)),),
     )
     cited = citations(forecast)

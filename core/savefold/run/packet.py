@@ -21,6 +21,7 @@ from savefold.review.findings import Finding
 from savefold.validate.result import Rejection
 
 Status = Literal["complete", "needs_input", "stopped", "failed"]
+_SAME_CONTRACT = 0.1
 
 
 class BaselineSummary(Value):
@@ -89,3 +90,26 @@ class Packet(Value):
     context: tuple[Note, ...] = ()
     two_experts_above: float | None = None
     experts_listed: bool = False
+
+    @property
+    def overtaken(self) -> frozenset[str]:
+        """The ids of the open price checks that the award has come before. They wait for nobody."""
+        awarded = self.award is not None and self.award.total is not None
+        checks = (p for p in self.proposals if awarded and p.price_check and p.saving.per == "once")
+        return frozenset(p.id for p in checks if p.state == "open")
+
+    @property
+    def rescoped(self) -> bool:
+        """Whether the award is for so much more or less work that its total does not test the outlook."""
+        if not (self.award and self.outlook):
+            return False
+        changes = self.award.scope_changes
+        # An award that only gives a sum has no line of the estimate, and says nothing of scope.
+        itemised = self.award.same_scope_lines or any(each.change == "quantity" for each in changes)
+        moved = sum(
+            each.estimated * (each.awarded_quantity / each.estimated_quantity - 1)
+            if each.awarded_quantity and each.estimated_quantity
+            else each.awarded - each.estimated
+            for each in changes
+        )
+        return bool(itemised) and abs(moved) > _SAME_CONTRACT * self.outlook.estimate

@@ -13,7 +13,7 @@ from savefold.portfolio.plan.choose import Funded, Plan, Unfunded, choose
 from savefold.validate.solver import SolverError
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
-from savefold_daemon.ledger import summaries
+from savefold_daemon.ledger import projects, summaries
 from savefold_daemon.ledger.database import reading
 
 _ROWS = 25
@@ -39,6 +39,7 @@ def plan(
     with reading(workspace.ledger) as db:
         chosen = _currency(currency, summaries.currencies(db))
         menus = summaries.menus(db, chosen)
+        checked = sum(bool(p.get("headroom")) and p["currency"] == chosen for p in projects.summaries(db))
     now = workspace.clock.monotonic
     deadline = now() + seconds
     try:
@@ -50,6 +51,8 @@ def plan(
         print_json(best._asdict() | {name: [row._asdict() for row in getattr(best, name)] for name in lists})
     else:
         _print(best, None if all else _ROWS)
+        if checked:
+            say(f"Headroom in {counted(checked, 'estimate')} is no saving, and is in no plan.")
     return 0
 
 
@@ -74,7 +77,7 @@ def _print(best: Plan, most: int | None) -> None:
         return money(number, best.currency)
 
     if not best.chosen and not best.left_out:
-        say("No proposal is open or approved, so there is nothing to plan.")
+        say("No saving is open or approved, so there is nothing to plan.")
         return
     say(
         f"For {amount(best.budget)}: {counted(len(best.chosen), 'proposal')}, "

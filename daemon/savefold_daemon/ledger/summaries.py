@@ -31,6 +31,8 @@ class Summary:
         )
         questions = [question.message for question in packet.baseline.questions]
         stop = packet.stop.message if packet.stop else None
+        overtaken = packet.overtaken
+        current = (proposal for proposal in packet.proposals if proposal.id not in overtaken)
         summary = {
             **about,
             **packet.model_dump(mode="json", include={"combined_saving"}),
@@ -40,7 +42,7 @@ class Summary:
             "line_count": packet.baseline.line_count,
             "proposals": Counter(proposal.state for proposal in packet.proposals),
             "questions": questions[:3],
-            "waiting_for": waiting_for(packet.proposals) if packet.life == "active" else {},
+            "waiting_for": waiting_for(current) if packet.life == "active" else {},
             "stop": stop,
         }
         row = ProjectRow(
@@ -48,6 +50,7 @@ class Summary:
             confidential=packet.confidential,
             baseline=packet.baseline.costs,
             outlook=packet.outlook and packet.outlook.model_dump(include=set(AwardOutlook.model_fields)),
+            rescoped=packet.rescoped,
             questions=len(questions),
             attention=stop or next(iter(questions), None),
         )
@@ -58,7 +61,7 @@ class Summary:
         if packet.life == "removed" and not any(p.state in PROMOTED for p in packet.proposals):
             self._tables["summaries"] = []
             return
-        for extract in extracts(key, row, packet.proposals, packet.totals, simulation):
+        for extract in extracts(key, row, packet.proposals, packet.totals, simulation, overtaken):
             place, totals = (key, extract.row.currency or ""), extract.row.model_dump_json()
             self._tables["portfolio"].append((*place, totals, extract.steps, extract.draws))
             self._tables["menus"].append((*place, len(extract.menu.clusters), to_json(extract.menu).decode()))

@@ -57,12 +57,14 @@ def _project_row(row: ProjectRow, name_currency: bool) -> str:
     write, label, tone = amounts(row.currency), STATUSES[row.status], STATUS_TONES[row.status]
     packet, (seconds, day) = f"{html.segment(row.project)}/packet.html", _when(row.at)
     waiting = "\n".join([*row.waiting_for, *(["authors"] if row.questions else ())])
-    undecided = sum(row.proposals.get(state, 0) for state in UNDECIDED)
+    undecided = sum(row.proposals.get(state, 0) for state in UNDECIDED) - row.overtaken
     # `kr` and `$` each stand for several currencies.
     names = [row.project if row.project != row.title else "", row.currency if name_currency else ""]
     remarks = [" · ".join(filter(None, names))] if any(names) else []
     if row.outlook and row.outlook.awarded is not None:
-        remarks.append(f"Awarded at {write.money(row.outlook.awarded)}")
+        remarks.append(
+            f"Awarded at {write.money(row.outlook.awarded)}" + ", for another scope" * row.rescoped
+        )
     elif row.outlook and row.outlook.award:
         remarks.append(f"Likely award {write.money(row.outlook.award.p50)}")
     if row.attention:

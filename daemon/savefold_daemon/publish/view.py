@@ -110,7 +110,11 @@ class PacketView:
         measures = [card for card in self.cards if not card.proposal.suspicion]
         self.savings = [card for card in measures if not card.proposal.headroom]
         self.headroom = [card for card in measures if card.proposal.headroom]
-        self.waiting = [card for card in measures if card.waiting]
+        overtaken = packet.overtaken
+        self.waiting = [card for card in measures if card.waiting and card.judged_id not in overtaken]
+        self.overtaken = [card for card in measures if card.judged_id in overtaken]
+        for card in self.overtaken:
+            card.label, card.tone = "Awarded", "idle"
         self.suspicions = [card for card in self.cards if card.waiting and card.proposal.suspicion]
         self.to_confirm = [card for card in self.cards if card.proposal.to_confirm is not None]
         self.decided = [card for card in self.cards if not card.waiting]
