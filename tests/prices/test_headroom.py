@@ -60,6 +60,11 @@ def test_nothing_calls_it_a_saving(office):
     assert likely["All savings together"] == 0 < likely["Headroom in estimates, not a saving"]
 
 
+def test_validate_calls_it_headroom(office):
+    office.write("m.md", measure(line="L0005", lever="price", reduction=0.1, kind="price-above-reference"))
+    assert "Headroom, once" in command("validate", office.root / "bundles/road", office.root / "m.md")[1]
+
+
 def test_a_lesson_does_not_call_its_outcome_saved(office):
     (check,) = office.proposals()
     office.judge(check)

@@ -10,6 +10,7 @@ from savefold.common.documents import load_json, load_yaml
 from savefold.common.errors import InputError
 from savefold.common.text import decode
 from savefold.common.words import money, percent, period
+from savefold.decide.proposal import Proposal
 from savefold.propose.people import measure_in
 from savefold.run.inputs import Sources
 from savefold.validate.evidence import ProjectEvidence
@@ -53,7 +54,7 @@ def validate(bundle: Path, measure: Path, /, *, root: Root = HERE, json: Json = 
     elif isinstance(result, Rejection):
         say(f"Rejected: {result.title}\n{result.reason}")
     else:
-        _print(result)
+        _print(result, evidence.bundle.project.stage)
     return 1 if isinstance(result, Rejection) else 0
 
 
@@ -104,13 +105,14 @@ def _sources(bundle: Path, root: Path, candidate: Candidate) -> Sources:
     return replace(sources, catalogue=data.catalogue, prices=data.prices)
 
 
-def _print(proposal: ValidatedProposal) -> None:
+def _print(proposal: ValidatedProposal, stage: str) -> None:
+    noun = Proposal.model_construct(**dict(proposal), negotiable=stage != "estimate").noun
     saving, net, sums = proposal.saving, proposal.net_value, proposal.economics
     say(f"Validated: {proposal.title}")
     print_table(
         (proposal.currency or "", ">P10", ">P50", ">P90"),
         (
-            (f"Saving, {period(saving.per)}", *map(money, (saving.p10, saving.p50, saving.p90))),
+            (f"{noun.capitalize()}, {period(saving.per)}", *map(money, (saving.p10, saving.p50, saving.p90))),
             ("Net value", *map(money, (net.p10, net.p50, net.p90))),
         ),
     )
