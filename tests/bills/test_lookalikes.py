@@ -144,3 +144,14 @@ def test_a_bill_is_known_again_by_its_numbers_or_by_its_days(name, again, total)
 def test_a_bill_that_slips_into_the_next_month_leaves_no_month_without_cost():
     baseline = read({f"invoice 2026-{day}.csv": INVOICE.format(80) for day in ("01-31", "03-01", "03-31")})
     assert [each.amount for each in Monthly(baseline.lines).of(baseline.lines[0]).values()] == [80] * 3
+
+
+def test_a_month_that_has_only_begun_lowers_no_yearly_cost_and_shows_no_saving():
+    def ledger(month, days):
+        rows = (f"2026-0{month}-{day:02},Firm {day},{month}{day:02},Work {day},100\n" for day in days)
+        return "Date,Supplier,Invoice no,Description,Amount\n" + "".join(rows)
+
+    baseline = read({f"{at}.csv": ledger(at, (3, 14, 27) if at < 3 else (3,)) for at in (1, 2, 3)})
+    assert (baseline.total, baseline.yearly_cost) == (700, 3600)
+    monthly = Monthly(baseline.lines)
+    assert {each.amount for line in baseline.lines for each in monthly.of(line).values()} == {100}

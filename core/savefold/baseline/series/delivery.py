@@ -90,6 +90,10 @@ class Delivery:
     @cached_property
     def spellings(self) -> Counter[str]:
         """The dates of its rows, or none if too few have one."""
+        if all(use.role != "date" for account in self.accounts for use in account.columns) and (
+            "date" not in self.lines[0].attributes
+        ):
+            return Counter()
         texts = Counter(line.attributes.get("date", "") for line in self.lines)
         dated = Counter({text: count for text, count in texts.items() if any(readings(text))})
         return dated if dated.total() >= _DATED_ROWS * len(self.lines) else Counter()

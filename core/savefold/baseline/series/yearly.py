@@ -29,6 +29,7 @@ _EVERY_DAY = 0.8
 """Payments on this share of all days, for a week or more, cover just those days and not whole months."""
 _LONGEST_TERM = 3660
 _DAYS_OFF_BEAT = 6
+_MID_MONTH, _END_OF_MONTH = 15, 25
 
 
 class Period(NamedTuple):
@@ -96,10 +97,11 @@ class AccountYear:
         paid_for = _paid_for({start for start, end in billed if end is None})
         self._periods = {key: Period(key[0], key[1]) if key[1] else paid_for[key[0]] for key in billed}
         self._strays = _stray_months([(self._periods[key], each) for key, each in billed.items()])
+        self.unfinished = _unfinished_month(billed, self._strays)
         lengths: dict[int, set[Period]] = defaultdict(set)
         money: dict[int, float] = defaultdict(float)
         for key, period in self._periods.items():
-            if month_number(period.start) not in self._strays:
+            if month_number(period.start) not in self._strays and key[0] not in self.unfinished:
                 lengths[period.length].add(period)
                 money[period.length] += abs(billed[key].amount)
         self._coverage = {length: Coverage.of(each, not length) for length, each in lengths.items()}
@@ -130,6 +132,8 @@ class AccountYear:
     def weight(self, start: date, end: date | None, year: Period | None) -> float:
         """How many times a regular charge counts in the yearly cost."""
         period = self._periods[start, end]
+        if start in self.unfinished:
+            return 0.0
         if period.length > 12:
             return _spread(period, year or _year_ending(self.last))
         if year:
@@ -220,6 +224,8 @@ class YearlyCost:
             text = f"Each account is taken by itself: {'; '.join(parts[:6])}{more}."
         else:
             text = f"It is {next(iter(ways), 'the sum of the latest twelve months')}."
+        if any(each.unfinished for each in self.accounts.values()):
+            text += " A last month whose payments stop early is left out until it is whole."
         if self._has_others:
             text += " Corrections and one-time purchases are not scaled, and a purchase for several years is"
             text += " spread over them."
@@ -249,11 +255,15 @@ def _spread(term: Period, year: Period) -> float:
     return 12 / term.length if term.end >= year.start else 0.0
 
 
+def _is_daily(days: set[date]) -> bool:
+    return len(days) >= max(7, _EVERY_DAY * Period(min(days), max(days)).days)
+
+
 def _paid_for(days: set[date]) -> dict[date, Period]:
     """The time that payments stand for: their days, their months, or the months until the next is due."""
     if not days:
         return {}
-    if len(days) >= max(7, _EVERY_DAY * Period(min(days), max(days)).days):
+    if _is_daily(days):
         return {day: Period(day, day) for day in days}
     if months := _one_a_month(sorted(days)):
         return {day: Period(first_day(month), last_day(month)) for day, month in months.items()}
@@ -270,6 +280,22 @@ def _one_a_month(days: Sequence[date]) -> dict[date, int]:
         return {}
     first = median_low(month_number(day) - at for at, day in enumerate(days))
     return {day: first + at for at, day in enumerate(days)}
+
+
+def _unfinished_month(billed: Mapping[tuple[date, date | None], _Billed], strays: set[int]) -> set[date]:
+    """The days of the last month, if its payments are few and stop early, unlike the other months'."""
+    days: dict[int, list[date]] = defaultdict(list)
+    for start, end in billed:
+        if end:
+            return set()
+        if month_number(start) not in strays:
+            days[month_number(start)].append(start)
+    *whole, last = (days[month] for month in sorted(days))
+    if len(whole) < 2 or _is_daily({day for day, _ in billed}):
+        return set()
+    *usual, count = (sum(billed[day, None].charges for day in month) for month in (*whole, last))
+    early = max(last).day <= _MID_MONTH and median_low(max(month).day for month in whole) >= _END_OF_MONTH
+    return set(last) if early and 2 * count <= median_low(usual) else set()
 
 
 def _stray_months(billed: Sequence[tuple[Period, _Billed]]) -> set[int]:
