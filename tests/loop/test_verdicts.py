@@ -86,7 +86,15 @@ def test_a_verdict_counts_however_it_was_saved(office, stone, name, encoding, de
         ('{"proposal": "ID", "decision": "approved"}', "`expert` is missing"),
         ('{"proposal": "ID", "decision": "approved", "expert": "a", "savings": 5}', "did you mean `saving`"),
         ('{"proposal": "ID", "decision": "approved", "expert": "a", "saving": NaN}', "finite"),
-        ('{"proposal": "ID", "decision": "approved", "expert": "a", "saving": "1.500"}', "plain number"),
+        ('{"proposal": "ID", "decision": "approved", "expert": "a", "saving": "1.500"}', "decimal mark"),
+        (
+            '{"proposal": "ID", "decision": "approved", "expert": "a", "Saving": "15 CHF"}',
+            "project's currency",
+        ),
+        (
+            '[{"proposal": "ID", "decision": "approved", "expert": "a", "saving": "£2k"}]',
+            "project's currency",
+        ),
         ('{"proposal": "ID", "decision": "approved", "expert": "a", "saving": 277351}', "ceiling of 277,350"),
         ('{"proposal": "ID", "decision": "approved", "expert": "\\ud800"}', "expert"),
         ('{"proposal": "ID", "decision": "realised", "expert": "a"}', "needs `saving`"),

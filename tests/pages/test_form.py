@@ -5,9 +5,26 @@ import json
 import pytest
 
 from harness.office import COSTS, HEADER, measure, note
-from savefold.decide.verdict import read_verdict
+from savefold.common.errors import InputError
+from savefold.decide.verdict import read_verdict, read_verdicts
 
 GUARDED = HEADER + "1,Safety barriers,100,m,1000,100000\n"
+
+EITHER, UNREADABLE, BESIDE, DECIMALS = "or a decimal mark", "not one amount", "beside the number", "decimals"
+AMOUNTS = {
+    **dict.fromkeys(("1.200,50", "1 200,50", "1,200.50", "1200,5", "1\u202f200.5", "1’200.50"), 1200.5),
+    **dict.fromkeys(("1.200.000", "1,200,000", "12,00,000", "1.2M", "1,2 m", "1,2 MNOK"), 1_200_000),
+    **dict.fromkeys(("120k", "120 K", "NOK 120k", "120 kkr", "kr. 120 000", "120.000,-"), 120_000),
+    **dict.fromkeys(("120kr", "120 kroner", " 0120 ", "0.120k"), 120),
+    **dict.fromkeys(("-1,20", "−kr 1.2", "kr -1.2"), -1.2),
+    "0": 0,
+    "1.1k": 1100,
+    **dict.fromkeys(("1.200", "1,200", "277,350 kr", "1.200M"), EITHER),
+    **dict.fromkeys(("much", "1.200.50", "12 00", "1,2,3", "1e5", "100-200", "1.200 000"), UNREADABLE),
+    **dict.fromkeys(("120 EUR", "$120", "12%", "120kk", ".5", "5-", "--5", "(5)", "1 mrd"), BESIDE),
+    **dict.fromkeys(("1200.500", "1.200,000", "0.125"), DECIMALS),
+}
+"""What is typed in a project in NOK, and its amount or the cause of its error, for page and daemon alike."""
 
 
 @pytest.fixture
@@ -194,3 +211,111 @@ def test_hostile_text_stays_text_in_the_packet_and_the_overview(office, visit):
     opened.reload()
     assert form.locator("[name=expert]").input_value() == hostile("typed")
     assert opened.locator("img").count() == 0
+
+
+@pytest.fixture
+def dear(office):
+    """A project in NOK, whose ceiling of 2,773,500.60 would be rounded up."""
+    costs = HEADER + "05.2,Stone,1,m3,9245002,9245002\n"
+    office.project(costs=costs, project=note("project", currency="NOK"), less=measure())
+
+
+def type_amount(form, text):
+    """Key by key. Returns what the form shows back."""
+    form.locator("[name=saving]").select_text()
+    form.page.keyboard.type(text)
+    return form.locator("output").inner_text().replace("\xa0", " ")
+
+
+@pytest.mark.parametrize(("text", "meant"), AMOUNTS.items())
+def test_the_daemon_reads_a_quoted_saving(text, meant):
+    def read():
+        said = {"proposal": "p", "decision": "realised", "expert": "lead", "saving": text}
+        [entry] = read_verdicts(json.dumps(said).encode())
+        entry.check_currency("NOK")
+        return entry.verdict.saving
+
+    if isinstance(meant, str):
+        with pytest.raises(InputError, match=meant):
+            read()
+    else:
+        assert read() == meant
+
+
+def test_the_form_reads_amounts_as_the_daemon_does(office, dear, page):
+    office.run()
+    assert office.judge(office.proposal(), saving="kr 1.200,50") == "promoted"
+    assert office.proposal()["approved_saving"] == 1200.5
+    enter = """(field, texts) => texts.map((text) => {
+        field.value = text;
+        field.dispatchEvent(new Event("input", { bubbles: true }));
+        return [field.validity.valid, field.nextElementSibling.value];
+    })"""
+    shown = page().locator("[name=saving]").evaluate(enter, list(AMOUNTS))
+    for (text, meant), (valid, said) in zip(AMOUNTS.items(), shown, strict=True):
+        if isinstance(meant, str):
+            assert (valid, meant in said) == (False, True), text
+        else:
+            assert (valid, float("".join(said.split()[2:-1]))) == (True, meant), text
+
+
+@pytest.mark.parametrize("locale", ["en-US", "nb-NO", "de-DE"])
+def test_a_typed_amount_is_shown_back_and_saved_whatever_the_browsers_language(dear, page, tmp_path, locale):
+    form = page(locale=locale).locator("form")
+    fill(form, "approved", expert="lead")
+    assert EITHER in type_amount(form, "1.200")
+    assert lacks(form) == ["saving"]
+    for text in ("1.200.000", "1.2M"):
+        assert type_amount(form, text) == "Read as 1 200 000 NOK"
+    assert type_amount(form, "120k") == "Read as 120 000 NOK"
+    for text in ("1,200.50", "1 200,50", "1.200,50"):
+        assert type_amount(form, text) == "Read as 1 200.50 NOK"
+    form.locator("[name=saving]").hover()
+    form.page.mouse.wheel(0, 120)
+    assert json.loads(save(form, tmp_path).read_text())["saving"] == 1200.5
+
+
+def test_the_shown_limit_is_accepted_and_an_approved_figure_can_be_corrected(office, dear, page):
+    opened = page()
+    form = opened.locator("form")
+    assert office.proposal()["ceiling"] == 2_773_500.6
+    fill(form, "approved", expert="lead")
+    assert "above the limit" in type_amount(form, "2773501")
+    type_amount(form, form.get_by_text("optional, up to").inner_text().partition("up to ")[2])
+    for figure, correction in ((2_773_500, "1.2M"), (1_200_000, "2M"), (2_000_000, ""), (None, "")):
+        saved = save(form, office.root / "inbox")
+        office.run()
+        assert (office.word(saved.name), office.proposal().get("approved_saving")) == ("promoted", figure)
+        opened.reload()
+        form.get_by_label("Approve again").check()
+        type_amount(form, correction)
+
+
+def test_a_double_click_saves_one_file_and_a_change_saves_another(dear, page):
+    opened, files = page(), []
+    opened.on("download", lambda download: files.append(download.suggested_filename))
+    form = opened.locator("form")
+    fill(form, "approved", expert="lead")
+    form.get_by_role("button", name="Save verdict file").dblclick()
+    form.locator("[name=expert]").press("Enter")
+    fill(form, "rejected")
+    with opened.expect_download(lambda download: "rejected" in download.suggested_filename):
+        form.get_by_role("button", name="Save verdict file").click()
+    with opened.expect_download():
+        form.get_by_role("link", name="Download it again").click()
+    assert [file.split(".")[1] for file in files] == ["approved", "rejected", "rejected"]
+    assert files[1] == files[2]
+
+
+def test_a_measured_outcome_does_not_slip_into_an_approval(examples, visit):
+    form = (
+        visit(examples.root / "outbox/fv42-road/packet.html").locator("form", has_text="Approve again").first
+    )
+    field = form.locator("[name=saving]")
+    field.evaluate("field => field.setAttribute('value', '950.00')")
+    for decision, shown in (("approved", ""), ("realised", "950.00")):
+        fill(form, decision)
+        assert field.input_value() == shown
+    fill(form, "realised", saving="800")
+    fill(form, "approved")
+    assert field.input_value() == "800"

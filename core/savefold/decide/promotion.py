@@ -7,7 +7,8 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from savefold.common.text import plain
-from savefold.common.words import money
+from savefold.common.words import exact, money
+from savefold.decide.amount import shown_limit
 from savefold.decide.cover import DRIFT, still_as_seen
 from savefold.decide.experts import Expert
 from savefold.decide.proposal import Proposal
@@ -99,7 +100,8 @@ def _a_month_on(seen: Proposal, today: CurrentProject) -> Proposal | None:
 def check_figure(verdict: Verdict, proposal: Proposal) -> Receipt | None:
     if verdict.saving is None or 0 <= verdict.saving <= proposal.ceiling:
         return None
-    figure, most = money(verdict.saving, proposal.currency), money(proposal.ceiling, proposal.currency)
+    figure = f"{exact(verdict.saving)} {proposal.currency or ''}".strip()
+    most = money(shown_limit(proposal.ceiling), proposal.currency)
     return Receipt(
         "refused", f"Your {proposal.noun} of {figure} is not between 0 and the ceiling of {most}. Correct it."
     )

@@ -15,6 +15,8 @@ from savefold.common.errors import InputError
 from savefold.common.problems import typed
 from savefold.common.text import decode, plain
 from savefold.common.values import AnyCase, Value, digest
+from savefold.decide.amount import read_amount
+from savefold.tables.currencies import all_signs, signs_of
 from savefold.tables.dates import dates_of
 
 Decision = Literal["approved", "rejected", "revise", "deferred", "realised"]
@@ -57,9 +59,9 @@ def _decision(word: object) -> object:
 
 
 def _figure(value: object) -> object:
-    if isinstance(value, bool) or (isinstance(value, str) and not value.strip().lstrip("-").isdigit()):
-        raise ValueError(f"write {value!r} as a plain number without quotes or separators, such as 12500.50")
-    return value
+    if isinstance(value, bool):
+        raise ValueError("write an amount, such as 12500.50")
+    return read_amount(value, all_signs()) if isinstance(value, str) else value
 
 
 def _day(value: object) -> object:
@@ -123,19 +125,28 @@ class FileEntry(NamedTuple):
     verdict: Verdict | InputError
     raw: bytes
     """The file's bytes, or the JSON of this item of its list."""
+    quoted_saving: str = ""
+
+    def check_currency(self, currency: str | None) -> None:
+        """A file is read before its project is known, so its `saving` may yet name the wrong currency."""
+        try:
+            read_amount(self.quoted_saving, signs_of(currency))
+        except ValueError as error:
+            cure = f"Give it in {currency}." if currency else "Give the number alone."
+            raise InputError(f"`saving`: {error}", cure) from None
 
 
 def read_verdicts(data: bytes) -> list[FileEntry]:
     """Raises `InputError` if the file as a whole cannot be read. Its words go into the receipt."""
     loaded = _loaded(data)
     if not isinstance(loaded, list):
-        return [FileEntry(_verdict(loaded), data)]
+        return [_entry(loaded, data)]
     if not 0 < len(loaded) <= MAX_LISTED:
         raise InputError(f"its list has {len(loaded):,} verdicts", f"Put 1 to {MAX_LISTED:,} into a file.")
     entries = []
     for item in loaded:
         try:
-            entries.append(FileEntry(_verdict(item), json.dumps(item, ensure_ascii=True).encode()))
+            entries.append(_entry(item, json.dumps(item, ensure_ascii=True).encode()))
         except InputError as error:
             entries.append(FileEntry(error, b""))
     return entries
@@ -144,6 +155,11 @@ def read_verdicts(data: bytes) -> list[FileEntry]:
 def read_verdict(data: bytes) -> Verdict:
     """Of bytes that hold one. Raises `InputError`."""
     return _verdict(_loaded(data))
+
+
+def _entry(loaded: object, raw: bytes) -> FileEntry:
+    saving = loaded.get("saving") if isinstance(loaded, dict) else None
+    return FileEntry(_verdict(loaded), raw, saving if isinstance(saving, str) else "")
 
 
 def _loaded(data: bytes) -> object:

@@ -22,7 +22,7 @@ _THOUSANDS = re.compile(
 _CODE_AND_THOUSAND = re.compile(r"(?:^|^\w+,? )(?:nok|sek|dkk|usd|eur) ?1 ?000$")
 _ABOUT_SHARES = re.compile(r"(?<!and )\b(?:shares?|units)(?: data| amounts)? in \w+|\bexcept\b[^$|]*")
 _BEFORE_SCALE = frozenset(("in", "i", "en", "em", "hele"))
-
+_ABBREVIATED = ("kr.", "rs.")
 
 _LAST_YEAR_OF_OLD_MONEY = 2015
 """Currencies that were withdrawn by then, such as DEM, are likelier to be words than money."""
@@ -61,6 +61,22 @@ def _currencies() -> dict[str, str]:
     signs = {sign: code for code, signs in money["signs"].items() for sign in signs}
     known = {code.lower(): code for code in codes} | symbols | signs
     return {word: code for word, code in known.items() if word not in money["ordinary_words"]}
+
+
+@cache
+def all_signs() -> frozenset[str]:
+    """Every way to write a currency beside an amount, in lower case."""
+    return frozenset((*_currencies(), *map(str.lower, currency_codes()), *_ABBREVIATED))
+
+
+@lru_cache(maxsize=256)
+def signs_of(currency: str | None) -> tuple[str, ...]:
+    """Those of `all_signs` that can mean this currency."""
+    if not currency:
+        return ()
+    meant = {currency, *(sign for sign, codes in word_list("money")["shared"].items() if currency in codes)}
+    signs = {currency.lower(), *(sign for sign, code in _currencies().items() if code in meant)}
+    return tuple(sorted(signs | {sign for sign in _ABBREVIATED if sign[:-1] in signs}))
 
 
 @cache

@@ -36,6 +36,8 @@ class IssuedProposal(NamedTuple):
     idea: str
     figures: str
     issued: str
+    body: str
+    """For `load_proposal`."""
 
 
 class NewVerdict(NamedTuple):
@@ -111,7 +113,7 @@ def refused_files(db: Db) -> list[dict[str, str]]:
 
 def find_proposal(db: Db, proposal: str, figures: str | None = None) -> IssuedProposal:
     """Raises `InputError`."""
-    query = "SELECT project, idea, figures, issued FROM proposals WHERE id = ? ORDER BY last_run DESC"
+    query = "SELECT project, idea, figures, issued, body FROM proposals WHERE id = ? ORDER BY last_run DESC"
     issued = db.execute(query, (proposal,)).fetchall()
     if not issued:
         cause = f"the proposal id `{proposal}` is unknown: no packet has held it"

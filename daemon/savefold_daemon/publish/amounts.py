@@ -44,6 +44,11 @@ class Amounts:
         digits = self._digits(abs(amount))
         return f"−{digits}" if amount < 0 and digits != "0" else digits
 
+    def to_type(self, amount: float) -> str:
+        """Grouped by spaces, since the verdict form refuses `277,350` and `277.350` as ambiguous."""
+        digits = f"{amount:,.2f}".removesuffix(".00").replace(",", "\xa0").replace(".", self.decimal)
+        return f"{digits}\xa0{self.currency}" if self.currency else digits
+
     def exact(self, number: float, least_decimals: int = 0) -> str:
         return words.exact(number, least_decimals).translate(self._marks)
 

@@ -11,6 +11,8 @@ from jinja2 import Environment
 from markupsafe import Markup, escape
 
 from savefold.bundle.names import ARCHIVE
+from savefold.decide.amount import shown_limit
+from savefold.tables.currencies import signs_of
 from savefold_daemon.publish import charts
 from savefold_daemon.publish.amounts import amounts
 from savefold_daemon.publish.templating import environment, source
@@ -51,7 +53,9 @@ def segment(name: str) -> str:
 @cache
 def _templates() -> Environment:
     templates = environment("parts.html", autoescape=True)
-    templates.filters.update(moment=_moment, prose=_prose, segment=segment)
+    templates.filters.update(
+        moment=_moment, prose=_prose, segment=segment, shown_limit=shown_limit, signs=signs_of
+    )
     templates.globals.update(asset=asset, amounts=amounts, charts=charts, AT_ONCE=AT_ONCE)
     return templates
 

@@ -20,6 +20,7 @@ from savefold_daemon.ledger import chain, inbox
 from savefold_daemon.ledger.database import Db, note, set_note, sha256, transaction
 from savefold_daemon.ledger.inbox import InboxEntry
 from savefold_daemon.ledger.projects import IF_CHANGED, make_due, require_kept, state
+from savefold_daemon.ledger.runs import load_proposal
 from savefold_daemon.work.copies import Copies, is_conflict_copy
 from savefold_daemon.workspace import Workspace
 
@@ -88,7 +89,7 @@ class Intake:
         files = [dropped for _, dropped in sorted(found.items()) if isinstance(dropped, _DroppedFile)]
         with transaction(db):
             projects |= self._under_other_experts()
-            verdicts = {file.path: [v for v, _ in file.entries if isinstance(v, Verdict)] for file in files}
+            verdicts = {file.path: [v for v, *_ in file.entries if isinstance(v, Verdict)] for file in files}
             copies = Copies(db, self._inbox, verdicts)
             arrival = inbox.next_arrival(db)
             for name, dropped in sorted(found.items()):
@@ -144,7 +145,8 @@ class Intake:
         db, known = self._db, inbox.file(self._db, dropped.path)
         before = inbox.entries(db, dropped.path)
         by_words, entries = {entry.digest: entry for entry in before}, []
-        for verdict, raw in dropped.entries:
+        for read in dropped.entries:
+            verdict = read.verdict
             if isinstance(verdict, InputError):
                 entries.append(InboxEntry("", 0, refusal=_storable(str(verdict))))
                 continue
@@ -152,7 +154,7 @@ class Intake:
             entry = by_words.get(digest) or InboxEntry(digest, arrival)
             if not entry.verdict:
                 try:
-                    number = self._accept(dropped, verdict, raw, entry.arrival, copies, projects)
+                    number = self._accept(dropped, verdict, read, entry.arrival, copies, projects)
                     entry = entry._replace(verdict=number, refusal=None)
                 except InputError as error:
                     entry = entry._replace(refusal=_storable(str(error)))
@@ -175,7 +177,7 @@ class Intake:
         self,
         dropped: _DroppedFile,
         verdict: Verdict,
-        raw: bytes,
+        read: FileEntry,
         arrival: int,
         copies: Copies,
         projects: set[str],
@@ -189,11 +191,13 @@ class Intake:
             folder = state(self._db, proposal.project).folder
             shared = others_can_write(self._inbox / dropped.name, dropped.status)
             roles = json.dumps(authorise(experts, verdict, folder, dropped.owner, shared).roles)
+        if read.quoted_saving:
+            read.check_currency(load_proposal(self._db, proposal.body).currency)
         if original := copies.original(verdict, dropped.path, proposal):
             return original
         new = inbox.NewVerdict(
             verdict.digest, proposal.project, proposal.idea, verdict.proposal, proposal.figures,
-            plain(verdict.expert), verdict.model_dump_json(exclude_defaults=True), raw, dropped.path,
+            plain(verdict.expert), verdict.model_dump_json(exclude_defaults=True), read.raw, dropped.path,
             dropped.owner[0], self._clock.timestamp(), arrival, int(is_conflict_copy(dropped.name)), roles,
         )  # fmt: skip
         projects.add(proposal.project)
