@@ -59,3 +59,4 @@ def test_the_demo_shows_a_proposal_an_overclaim_a_promotion_and_a_lesson():
     assert code == 0, printed
     for words in ("Validated:", "exceeds the ceiling of 444,750", "Receipt: promoted", "Haul distances"):
         assert words in printed
+    assert "will probably be awarded at" in printed

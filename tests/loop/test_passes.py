@@ -102,6 +102,8 @@ def test_an_id_follows_its_own_lines_only_and_what_goes_away_says_why(office):
         first,
         f"Its cost lines changed. It is replaced by {new['id']}.",
     )
+    (told,) = (change for change in office.packet()["changes"] if new["title"] in change)
+    assert "has a new version" in told
     assert [path.stem for path in (office.root / "outbox/road/verdict-templates").iterdir()] == [new["id"]]
 
 

@@ -1,11 +1,13 @@
 """What the pages, `status` and the plan say around an award."""
 
 import json
+import re
 
 import pytest
 
 from harness.office import Office, command, note, reported
 from tests.prices.histories import FILE, PIPE, agreed, line, table
+from tests.prices.tabs import side_by_side
 from tests.prices.test_outlook import estimate, lettings
 
 
@@ -77,3 +79,13 @@ def test_the_plan_names_the_headroom_and_the_overview_the_price_file_that_is_lef
     office.run()
     assert "Headroom in 1 estimate" in command("plan", "--budget", 0, "--root", office.root)[1]
     assert "undated.csv" in shown(office, "index.html")
+
+
+def test_bids_are_also_set_against_the_tabs_own_estimate(office):
+    bids = {"Engineer's estimate": (100,), "Alder": (110,), "Birch": (120,)}
+    office.write("bundles/road/costs.csv", table([line()]))
+    office.write("bundles/road/award/tab.csv", side_by_side(bids, items=[(PIPE, 400, "m")]))
+    office.run()
+    assert re.search(
+        r"Alder +\| Won +\| +44,000 \| +70.7% below \| +10% above \|", shown(office, "road/packet.md")
+    )

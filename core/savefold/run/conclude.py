@@ -258,8 +258,24 @@ def _changes(before: Packet, baseline: BaselineSummary, shown: Sequence[Proposal
     moved = [
         (old, new) for old, new in moved if not old or (old.state, old.saving) != (new.state, new.saving)
     ]
+    # New figures give a new id, which to a reader is one change and not two.
+    gone = {
+        (old.title, old.claims): old
+        for old, new in moved
+        if old and old.state == "open" and new.state == "withdrawn"
+    }
+    replaced = {
+        new.id: gone[key]
+        for old, new in moved
+        if gone and not old and (key := (new.title, new.claims)) in gone
+    }
+    told = {old.id for old in replaced.values()}
+    moved = [(old or replaced.get(new.id), new) for old, new in moved if new.id not in told]
     for was, now in moved[:_CHANGES_SHOWN]:
-        if was and was.state == now.state:
+        if was and was.id != now.id:
+            figures = f"{money(now.saving.p50)} in place of {money(was.saving.p50)}"
+            yield f'"{now.title}" has a new version, at {figures}.'
+        elif was and was.state == now.state:
             yield f'"{now.title}" went from {money(was.saving.p50)} to {money(now.saving.p50)}.'
         elif was:
             yield f'"{now.title}" is {"up for revision" if now.state == "revise" else f"now {now.state}"}.'

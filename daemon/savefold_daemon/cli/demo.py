@@ -77,6 +77,8 @@ class _Demo:
             ((name, _baseline(p), len(p["proposals"]), _together(p)) for name, p in packets.items()),
         )
         road = packets[_ROAD]
+        low, likely, high = (money(road["outlook"]["award"][p]) for p in ("p10", "p50", "p90"))
+        say(f"   {_ROAD} will probably be awarded at {likely}, and four times in five at {low} to {high}.")
         for rejection in road["rejections"]:
             say(f'   The validator rejected "{rejection["title"]}".\n   {rejection["reason"]}')
 
