@@ -60,6 +60,10 @@ class Usage:
         return _apart(self._resources, other._resources) or _apart(self._hours, other._hours)
 
     @cached_property
+    def names_resources(self) -> bool:
+        return any(each.resource for each in self.resources())
+
+    @cached_property
     def _resources(self) -> set[object]:
         named = (each for each in self.resources() if each.account or each.resource)
         return {(each.account.casefold(), each.resource.casefold()) for each in named}

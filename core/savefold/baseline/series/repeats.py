@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from itertools import combinations
@@ -33,6 +33,15 @@ def _slot(entry: Entry, implied: Mapping[str, str]) -> Slot:
     return charge.start, account, charge.reference, charge.resource, normalise_words(supplier)
 
 
+def _outline(entry: Entry) -> Slot:
+    """What stays of a slot when an export gains a tag, or a table a column."""
+    line, charge = entry
+    if line.charges:
+        known = line.attributes
+        return charge.start, known.get("sku"), known.get("region"), line.description.partition(" (")[0]
+    return charge.start, normalise_words(charge.supplier), charge.resource, charge.amount
+
+
 def _implied(entries: Sequence[Entry]) -> dict[str, str]:
     """A month's only account and only supplier are also those of a delivery that lacks their columns."""
     stated = {
@@ -55,10 +64,22 @@ class _Month:
     """Of a charge in the whole delivery."""
     implied: Mapping[str, str] = field(default_factory=dict)
     dropped: set[int] = field(default_factory=set)
+    is_outline: bool = False
+
+    @cached_property
+    def outline(self) -> "_Month":
+        """The same month, with coarser slots. What is dropped from one is dropped from both."""
+        return replace(self, is_outline=True)
+
+    @cached_property
+    def columns(self) -> tuple[bool, bool]:
+        """Whether it states references, and descriptions."""
+        references = any(charge.reference for _, charge in self.entries)
+        return references, any(item_of(line).words for line, _ in self.entries)
 
     @cached_property
     def slots(self) -> list[Slot]:
-        return [_slot(entry, self.implied) for entry in self.entries]
+        return [_outline(each) if self.is_outline else _slot(each, self.implied) for each in self.entries]
 
     @cached_property
     def slot_set(self) -> frozenset[Slot]:
@@ -151,6 +172,8 @@ def without_repeats(entries: Mapping[Delivery, list[Entry]], both_count: set[str
                 continue
             if frozenset((one.delivery.name.stem, other.delivery.name.stem)) in apart:
                 continue
+            if _match_only_in_outline(one, other):
+                one, other = one.outline, other.outline
             if (equal := _are_equal(one, other)) and _parts_agree(one, other):
                 earlier, later, places = other, one, list(range(len(other.entries)))
                 if not (one.is_all == other.is_all or other.is_all or one.is_numbered or len(places) > 1):
@@ -244,6 +267,19 @@ def _other_resources(one: _Month, other: _Month) -> bool:
     """Exports of two subscriptions, or parts not named so, bill the same items on the same days."""
     exports = one.delivery.is_export and other.delivery.is_export
     return exports and one.usage.is_apart_from(other.usage)
+
+
+def _match_only_in_outline(one: _Month, other: _Month) -> bool:
+    """A delivery may come again with more columns, or with tags that were set since."""
+    if len(one.slot_set & other.slot_set) >= _MOST * min(len(one.slot_set), len(other.slot_set)):
+        return False
+    if one.delivery.is_export or other.delivery.is_export:
+        if not (one.usage.names_resources and other.usage.names_resources):
+            return False
+    elif one.columns == other.columns:
+        return False
+    mine, theirs = one.outline.slot_set, other.outline.slot_set
+    return len(mine & theirs) >= max(_FEWEST_SHARED, _NEARLY_ALL * min(len(mine), len(theirs)))
 
 
 def _parts_agree(one: _Month, other: _Month) -> bool:
