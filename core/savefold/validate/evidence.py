@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
@@ -11,11 +12,13 @@ from savefold.bundle.data import Constraint
 from savefold.bundle.read import Bundle
 from savefold.common.problems import Question
 from savefold.common.values import Value
-from savefold.prices.bids.award_file import AwardFile
 from savefold.validate.lineage import Lineage, lines_named
 from savefold.validate.measure import Lever
 from savefold.validate.result import lines_digest
 from savefold.validate.written_ids import with_todays_ids
+
+if TYPE_CHECKING:  # It loads the readers and numpy, which the daemon must start without.
+    from savefold.prices.bids.award_file import AwardFile
 
 DEFAULT_LIMIT = 0.30
 
@@ -65,7 +68,7 @@ class ProjectEvidence:
     kind_limits: tuple[KindLimit, ...] = ()
     simulation: Simulation = Simulation()  # noqa: RUF009 (frozen)
     lineage: Lineage = field(default_factory=Lineage)
-    award: AwardFile | None = None
+    award: "AwardFile | None" = None
 
     def line_with(self, key: str) -> Line | None:
         """Today's version of a line, or None if it is gone."""
