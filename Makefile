@@ -19,7 +19,7 @@ run: $(READY)
 
 # On other random cases: make test SEED=7
 test: $(READY)
-	SAVEFOLD_TEST_SEED=$(SEED) $(BIN)/pytest -q -n 2 --maxfail 10
+	SAVEFOLD_TEST_SEED=$(SEED) $(BIN)/pytest -q -n 3 --dist worksteal --maxfail 10
 
 lint: $(READY)
 	$(BIN)/ruff check .

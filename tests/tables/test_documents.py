@@ -141,7 +141,7 @@ def test_a_contract_counts_what_its_total_counts():
         "Walls",
         "EUR",
     )
-    assert any("01.02.21, 01.02.30, 01.02.40, 01.02.60" in notice.message for notice in baseline.notices)
+    assert any("01.02.21, 01.02.30, 01.02.40 and 01.02.60" in notice.message for notice in baseline.notices)
 
 
 def test_a_bid_without_texts_or_quantities_is_read():
