@@ -20,7 +20,6 @@ from savefold_daemon.ledger import chain, inbox
 from savefold_daemon.ledger.database import Db, note, set_note, sha256, transaction
 from savefold_daemon.ledger.inbox import InboxEntry
 from savefold_daemon.ledger.projects import IF_CHANGED, make_due, require_kept, state
-from savefold_daemon.ledger.runs import load_proposal
 from savefold_daemon.work.copies import Copies, is_conflict_copy
 from savefold_daemon.workspace import Workspace
 
@@ -192,6 +191,8 @@ class Intake:
             shared = others_can_write(self._inbox / dropped.name, dropped.status)
             roles = json.dumps(authorise(experts, verdict, folder, dropped.owner, shared).roles)
         if read.quoted_saving:
+            from savefold_daemon.ledger.runs import load_proposal  # It loads numpy, which few verdicts need.
+
             read.check_currency(load_proposal(self._db, proposal.body).currency)
         if original := copies.original(verdict, dropped.path, proposal):
             return original
