@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from savefold.baseline.billing.usage import BilledResource, Usage
+from savefold.baseline.billing.usage import BilledResource
 from savefold.baseline.lines import Line
 from savefold.common.values import Value
 from savefold.validate.result import ValidatedProposal

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from savefold.baseline.billing.layouts import bare
-from savefold.baseline.billing.usage import STRAY_SHARE, Usage
+from savefold.baseline.billing.usage import STRAY_SHARE, BilledUsage
 from savefold.baseline.lines import Charge, Line, SeriesPeriod
 
 _WEEK, _LATEST_DAYS = 7, 28
@@ -62,7 +62,7 @@ class UsagePatterns:
         if not days or not line.quantity or bare(line.unit) not in _MACHINE_HOURS:
             return None
         daily = _by_day(line, days)
-        recent = Usage([charge for charge in _usage(line) if charge.start >= days[-1].replace(day=1)])
+        recent = BilledUsage([charge for charge in _usage(line) if charge.start >= days[-1].replace(day=1)])
         named, fewest = len({each.resource for each in recent.resources()} - {""}), max(daily) / 24
         # Without a name for each machine, 36 hours a day may be any number of them.
         if named < fewest - 0.01 and not math.isclose(fewest, round(fewest), abs_tol=0.01):
@@ -103,7 +103,9 @@ def _whole_weeks(days: Sequence[date]) -> Sequence[date]:
 
 def _by_hour(line: Line, days: Sequence[date]) -> list[float]:
     """Empty if it was not billed by the hour on those days."""
-    found = Usage([charge for charge in _usage(line) if charge.start >= days[0]]).hours() if days else {}
+    found = (
+        BilledUsage([charge for charge in _usage(line) if charge.start >= days[0]]).hours() if days else {}
+    )
     hours = [quantity for day in days for quantity in found.get(day, [0.0] * 24)]
     if not any(hours) or min(hours) < 0:
         return []

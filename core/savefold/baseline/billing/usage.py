@@ -27,7 +27,7 @@ class BilledResource(NamedTuple):
     amount: float
 
 
-class Usage:
+class BilledUsage:
     """Only for the days and months of these charges: a later delivery may have replaced the others."""
 
     def __init__(self, charges: Sequence[Charge]) -> None:

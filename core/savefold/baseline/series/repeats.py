@@ -7,7 +7,7 @@ from datetime import date
 from functools import cached_property
 from itertools import combinations
 
-from savefold.baseline.billing.usage import Usage
+from savefold.baseline.billing.usage import BilledUsage
 from savefold.baseline.reading import exact
 from savefold.baseline.series.delivery import Delivery, Entry, item_of
 from savefold.baseline.series.months import month_name, month_number
@@ -92,8 +92,8 @@ class _Month:
         )
 
     @cached_property
-    def usage(self) -> Usage:
-        return Usage([entry.charge for entry in self.entries])
+    def usage(self) -> BilledUsage:
+        return BilledUsage([entry.charge for entry in self.entries])
 
     @cached_property
     def first(self) -> date:

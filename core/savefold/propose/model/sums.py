@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from savefold.baseline.billing.usage import Usage
+from savefold.baseline.billing.usage import BilledUsage
 from savefold.baseline.lines import Baseline, Charge, Line
 from savefold.baseline.reading import listed
 from savefold.baseline.series.breakdown import UNNAMED, grouped, named, scaled_rows
@@ -143,7 +143,7 @@ def _time(day: date, by: str) -> str:
 
 def _named_parts(line: Line, by: str, baseline: Baseline) -> Iterator[tuple[str, Line]]:
     """An export's line is divided where its charges fall into several groups."""
-    if by in _IN_EXPORTS and (billed := list(Usage(line.charges).resources())):
+    if by in _IN_EXPORTS and (billed := list(BilledUsage(line.charges).resources())):
         amounts: dict[str, Decimal] = defaultdict(Decimal)
         for each in billed:
             name = (
