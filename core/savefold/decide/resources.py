@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from savefold.baseline.billing.usage import BilledResource
+from savefold.baseline.billing.usage import BilledResource, BilledUsage
 from savefold.baseline.lines import Line
 from savefold.common.values import Value
 from savefold.validate.result import ValidatedProposal
@@ -65,7 +65,7 @@ def resources_of(proposal: ValidatedProposal, lines: Mapping[str, Line]) -> tupl
 
 def _over_all_months(line: Line) -> Iterator[BilledResource]:
     months: dict[tuple[str, str], list[BilledResource]] = defaultdict(list)
-    for each in Usage(line.charges).resources():
+    for each in BilledUsage(line.charges).resources():
         months[each.account or each.account_name, each.resource or each.resource_name].append(each)
     # A `costs` concept may have scaled the amounts since they were summarised.
     total = math.fsum(each.amount for own in months.values() for each in own)

@@ -55,7 +55,7 @@ class BilledUsage:
                     found[day] = list(map(add, found[day], hours)) if day in found else hours
         return found
 
-    def is_apart_from(self, other: "Usage") -> bool:
+    def is_apart_from(self, other: "BilledUsage") -> bool:
         """Whether the two are for other accounts, other resources or other hours."""
         return _apart(self._resources, other._resources) or _apart(self._hours, other._hours)
 
