@@ -25,6 +25,7 @@ from savefold.run.awarded import Awarded, as_before_award, called_as_before, kno
 from savefold.run.conclude import outcome_of, reviewed, successors, why_gone
 from savefold.run.inputs import Inputs, Sources
 from savefold.run.outcome import Outcome
+from savefold.run.packet import overtaken_by
 from savefold.run.work import Halted, Observer, Work
 from savefold.validate.evidence import ProjectEvidence, project_evidence
 
@@ -91,7 +92,8 @@ def _conclude(work: Work) -> Outcome:
     gone = withdrawn(before, standing, partial(why_gone, work, successors(standing)), bool(offered))
     awarded = Awarded(inputs, work.evidence)
     shown = awarded.scored((*ranked(standing), *gone), inputs.previous)
-    totals = project_totals(inputs.sources.project, shown, inputs.sources.method.simulation)
+    overtaken = overtaken_by(awarded.summary, shown)
+    totals = project_totals(inputs.sources.project, shown, inputs.sources.method.simulation, overtaken)
     return outcome_of(work, shown, hidden, totals, awarded)
 
 

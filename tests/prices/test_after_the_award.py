@@ -30,6 +30,8 @@ def test_an_awarded_price_check_waits_for_nobody_and_can_still_be_approved(offic
     office.write("bundles/road/award/contract.csv", table([line(110)]))
     office.run()
     (check,) = office.proposals()
+    assert not office.packet()["totals"]["proposed"]
+    assert not portfolio(office)["currencies"][0]["proposed"]
     assert not portfolio(office)["waiting"] and not portfolio(office)["currencies"][0]["opportunities"]
     assert not reported("status", "--root", office.root)[1]["waiting_for"]
     assert not reported("plan", "--budget", 0, "--root", office.root)[1]["selected"]

@@ -74,6 +74,8 @@ class Proposal(ValidatedProposal):
     """Who must sign, where experts are listed."""
     findings: tuple[Finding, ...] = ()
     acceptance: float = 0.5
+    chance_supported: bool = False
+    """Whether `acceptance` rests on enough verdicts to be shown. It ranks either way."""
     moved_by: tuple[str, ...] = ()
     alternatives: tuple[str, ...] = ()
     """The ids of the proposals that cannot be carried out together with this one."""

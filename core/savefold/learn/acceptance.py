@@ -47,6 +47,8 @@ _LEAST_CHANCE = 0.01
 _VERDICTS_NAMED = 2
 _ECONOMICS_NAMED_FROM = 20
 """With fewer verdicts, the starting belief about payback says more than they do."""
+_SHOWN_FROM_ALIKE, _SHOWN_FROM_ANY = 5, 20
+"""With fewer verdicts a chance is mostly its starting belief. It ranks, but no reader is given it."""
 
 
 class Traits(NamedTuple):
@@ -133,6 +135,11 @@ class Experience(NamedTuple):
     """The project's latest judgements, the newest first."""
     recent: Sequence[bool]
     """Of the latest judgements in the portfolio, whether each one from another project was an approval."""
+
+    def supports(self, kind: str) -> bool:
+        """Whether a chance for this kind, named as in `Traits`, rests on enough verdicts to be shown."""
+        of_kind, in_all = ((self.tallies.get(key) or (0,))[0] for key in (kind_key(kind), ALL))
+        return max(of_kind, len(self.own)) >= _SHOWN_FROM_ALIKE or in_all >= _SHOWN_FROM_ANY
 
 
 class LogOdds(NamedTuple):

@@ -59,6 +59,7 @@ class FoldQuery(Value):
 
 class Assessment(Value):
     acceptance: float = 0.5
+    supported: bool = False
     moved_by: tuple[str, ...] = ()
     """Which verdicts moved the chance, in words."""
 
@@ -83,7 +84,8 @@ class Fold(Value):
             return Assessment()
         terms = Predictor(self.experience, proposal.currency or "").terms(Traits.of_proposal(proposal))
         reasons = moved_by(terms, proposal, self.experience, self.lessons)
-        return Assessment(acceptance=round(terms.chance, 4), moved_by=tuple(reasons))
+        supported = self.experience.supports(scopes.kind_name(proposal.kind))
+        return Assessment(acceptance=round(terms.chance, 4), supported=supported, moved_by=tuple(reasons))
 
     def lessons_for(self, proposals: Sequence[ValidatedProposal]) -> tuple[Lesson, ...]:
         """The project's own lessons, and those that share a scope with one of these proposals."""

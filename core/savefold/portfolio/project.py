@@ -51,7 +51,8 @@ class Savings(Value):
 
 class Totals(Savings):
     uncounted: tuple[str, ...] = ()
-    """Undecided proposals that are in no total: the lesser alternatives, and those without a prerequisite."""
+    """Undecided proposals that are in no total: the lesser alternatives, those without a prerequisite,
+    and a quote's price checks after its award."""
     other_currencies: tuple[Savings, ...] = ()
     """What was approved before the project changed its currency."""
 
@@ -67,14 +68,18 @@ class PartSaving(NamedTuple):
     proposals: list[Proposal]
 
 
-def project_totals(project: str, proposals: Sequence[Proposal], simulation: Simulation) -> Totals:
+def project_totals(
+    project: str, proposals: Sequence[Proposal], simulation: Simulation, overtaken: Collection[str] = ()
+) -> Totals:
+    """`overtaken` names the price checks whose price has been agreed, so that it cannot be negotiated."""
     # A packet lists today's offers first, and they are in today's currency.
     today = next((p.currency for p in proposals if p.currency and p.state != "withdrawn"), None)
     proposals = stated_in(today, proposals)
     waiting = _waiting(proposals)
     settled = _promoted(proposals)
     # Headroom never displaces a saving.
-    savings = {p.id for p in compatible([p for p in waiting if not p.headroom], settled)}
+    possible = [p for p in waiting if not p.headroom and p.id not in overtaken]
+    savings = {p.id for p in compatible(possible, settled)}
     settled += [p for p in waiting if p.id in savings]
     counted = savings | {p.id for p in compatible([p for p in waiting if p.headroom], settled)}
     uncounted = tuple(sorted(p.id for p in waiting if p.id not in counted))

@@ -107,6 +107,7 @@ def reviewed(proposal: ValidatedProposal, work: Work) -> Proposal:
         roles=gate.roles,
         findings=work.review.by_proposal.get(proposal.id, ()),
         acceptance=chance.acceptance,
+        chance_supported=chance.supported,
         moved_by=chance.moved_by,
         resources=resources_of(proposal, work.evidence.baseline.by_id) if work.evidence else (),
     )

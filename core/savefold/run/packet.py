@@ -1,6 +1,6 @@
 """What experts get for one project."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from savefold.baseline.lines import SeriesPeriod
@@ -53,6 +53,13 @@ class Note(Value):
     stale: bool = False
 
 
+def overtaken_by(award: Award | None, proposals: Iterable[Proposal]) -> frozenset[str]:
+    """The ids of the price checks that the award has come before. They wait for nobody."""
+    awarded = award is not None and award.total is not None
+    checks = (p for p in proposals if awarded and p.price_check and p.saving.per == "once")
+    return frozenset(p.id for p in checks if p.state in ("open", "revise"))
+
+
 class Packet(Value):
     format: Literal[1] = 1
     project: str
@@ -93,10 +100,7 @@ class Packet(Value):
 
     @property
     def overtaken(self) -> frozenset[str]:
-        """The ids of the open price checks that the award has come before. They wait for nobody."""
-        awarded = self.award is not None and self.award.total is not None
-        checks = (p for p in self.proposals if awarded and p.price_check and p.saving.per == "once")
-        return frozenset(p.id for p in checks if p.state == "open")
+        return overtaken_by(self.award, self.proposals)
 
     @property
     def rescoped(self) -> bool:
