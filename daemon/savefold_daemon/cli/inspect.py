@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from savefold.baseline.lines import Account, Baseline, HeaderMemory, Line
+from savefold.baseline.lines import Account, Baseline, Line
 from savefold.baseline.reading import exact, listed
 from savefold.baseline.report import baseline_report
 from savefold.baseline.series.breakdown import breakdowns, by_month
@@ -18,10 +17,8 @@ from savefold.library import read_lines
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 from savefold_daemon.cli.questions import print_question
 from savefold_daemon.fs import folders
+from savefold_daemon.fs.stand_ins import SummaryCache
 from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR
-
-if TYPE_CHECKING:
-    from savefold.validate.lineage import Lineage
 
 _MOST_ROWS = 2_000
 
@@ -39,7 +36,7 @@ def inspect(path: Path, *, root: Root = HERE, json: Json = False) -> int:
             from savefold_daemon.cli.inspect_prices import inspect_prices
 
             return inspect_prices(folder, whole, is_award, json)
-    bundle, baseline = read_lines(_bundle(path), *_remembered(root, path.resolve()))
+    bundle, baseline = _read(path, root)
     if json:
         print_json(baseline_report(bundle, baseline))
     else:
@@ -47,27 +44,30 @@ def inspect(path: Path, *, root: Root = HERE, json: Json = False) -> int:
     return int(bool(bundle.questions or baseline.questions))
 
 
-def _remembered(root: Path, path: Path) -> tuple[HeaderMemory, "Lineage | None"]:
-    """From the workspace that is named, or else from the one that the bundle lies in."""
-    around = [folder.parent for folder in path.parents if folder.name == "bundles"] if root == HERE else []
+def _read(path: Path, root: Path) -> tuple[Bundle, Baseline]:
+    """With what is known to the workspace that is named, or else to the one that the bundle lies in."""
+    whole = path.resolve()
+    around = [folder.parent for folder in whole.parents if folder.name == "bundles"] if root == HERE else []
     for each in (*around, root):
         if any((each / name).exists() for name in (SETTINGS_FILE, STATE_DIR)):
             from savefold_daemon import config
-            from savefold_daemon.ledger import headers, lineage
+            from savefold_daemon.ledger import exports, headers, lineage
 
             workspace = config.load(each)[0]
-            known = lineage.of(workspace, path)
-            return headers.of(workspace), known.lineage if known else None
-    return {}, None
+            with exports.summaries_in(workspace) as cache:
+                bundle = _bundle(path, cache)
+            known = lineage.of(workspace, whole)
+            return read_lines(bundle, headers.of(workspace), known.lineage if known else None)
+    return read_lines(_bundle(path, None), {}, None)
 
 
-def _bundle(path: Path) -> Bundle:
+def _bundle(path: Path, cache: SummaryCache | None) -> Bundle:
     if not path.exists():
         raise InputError(
             "there is no such file or folder", "Give a bundle's folder or a cost file.", file=str(path)
         )
     answers = {} if path.is_dir() else _answers_beside(path)
-    folder = folders.read_bundle_or_file(path, answers)
+    folder = folders.read_bundle_or_file(path, cache, answers)
     files = folder.files
     if path.is_dir() or folder.refused:
         return read_bundle(path.resolve().name, files, folder.refused)

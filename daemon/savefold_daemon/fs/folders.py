@@ -11,14 +11,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from savefold.bundle.names import never_read, temporary
 from savefold.common.errors import InputError
 from savefold_daemon.clock import file_age
-
-if TYPE_CHECKING:
-    from savefold_daemon.fs.exports import ExportFile, SummaryCache
+from savefold_daemon.fs.stand_ins import SeenFile, SummaryCache
 
 MAX_FILE_BYTES = 2 * 1024**3
 MAX_PACKED_BYTES = 900 * 1024**2
@@ -160,7 +158,7 @@ class BundleSnapshot:
         return hashlib.sha256(listed.encode()).hexdigest()
 
 
-def read_bundle_folder(folder: Path, cache: "SummaryCache | None" = None) -> BundleSnapshot:
+def read_bundle_folder(folder: Path, cache: SummaryCache | None = None) -> BundleSnapshot:
     root = folder.resolve()
     found = dict(walk(str(root), skip="verdicts"))
     entries = sorted(item for item in found.items() if not never_read(item[0]))
@@ -187,7 +185,7 @@ def _snapshot(
     root: Path | None,
     notes: Mapping[str, bytes],
     refused: list[str],
-    cache: "SummaryCache | None",
+    cache: SummaryCache | None,
 ) -> BundleSnapshot:
     """Exports come last, since the notes may say how to summarise them."""
     exports = {name: file for name, path in paths.items() if (file := _export(name, path, root))}
@@ -223,7 +221,7 @@ def _refusing(name: str, refused: list[str]) -> Iterator[None]:
         refused.append(f"{name}: savefold may not read it. Give savefold's account or group permission.")
 
 
-def _export(name: str, path: Path, root: Path | None) -> "ExportFile | None":
+def _export(name: str, path: Path, root: Path | None) -> SeenFile | None:
     """None also for a file that cannot be opened: reading it whole says why."""
     from savefold.baseline.billing.files import MAX_STREAMED_BYTES, may_be_export
 
@@ -239,9 +237,7 @@ def _export(name: str, path: Path, root: Path | None) -> "ExportFile | None":
 
     with suppress(InputError, PermissionError):
         if may_be_export(name, opener):
-            from savefold_daemon.fs.exports import ExportFile
-
-            return ExportFile(opener, seen[0].st_size, stamp([(name, seen[0])]) and _identity(seen[0]))
+            return SeenFile(opener, seen[0].st_size, stamp([(name, seen[0])]) and _identity(seen[0]))
     return None
 
 
@@ -269,8 +265,10 @@ def _check_link(link: Path, root: Path, found: Mapping[str, os.stat_result]) -> 
         raise InputError("it is a link to nothing that is read", "Replace it with the file, or remove it.")
 
 
-def read_bundle_or_file(path: Path, notes: Mapping[str, bytes] | None = None) -> BundleSnapshot:
+def read_bundle_or_file(
+    path: Path, cache: SummaryCache | None, notes: Mapping[str, bytes] | None = None
+) -> BundleSnapshot:
     """One cost file is a bundle too. `notes` are those that will be read with such a file."""
     if path.is_dir():
-        return read_bundle_folder(path)
-    return _snapshot({path.name: path.resolve()}, None, notes or {}, [], None)
+        return read_bundle_folder(path, cache)
+    return _snapshot({path.name: path.resolve()}, None, notes or {}, [], cache)

@@ -9,15 +9,17 @@ from savefold.common.text import plain
 from savefold_daemon.fs.folders import BundleSnapshot, read_bundle_folder
 from savefold_daemon.ledger import runs
 from savefold_daemon.ledger.database import Db, blob
+from savefold_daemon.ledger.exports import StoredSummaries
 from savefold_daemon.work.comparisons import CostQuestion
 
 _SHARED_LINES = 0.5
 
 
 def alike(db: Db, bundles: Path, question: CostQuestion) -> bool:
+    cache = StoredSummaries(db)
     try:
-        snapshot = read_bundle_folder(bundles / question.folder)
-        other = read_bundle_folder(bundles / question.other_folder) if question.other_folder else None
+        snapshot = read_bundle_folder(bundles / question.folder, cache)
+        other = read_bundle_folder(bundles / question.other_folder, cache) if question.other_folder else None
     except OSError:  # The folder's own job reports it.
         return False
     return _same_lines(snapshot, other, {}) if other else _same_as_run(db, question.project, snapshot)
