@@ -9,6 +9,8 @@ from urllib.parse import quote
 
 from jinja2 import Environment
 from markupsafe import Markup, escape
+from rcssmin import cssmin
+from rjsmin import jsmin
 
 from savefold.bundle.names import ARCHIVE
 from savefold.decide.amount import shown_limit
@@ -24,8 +26,8 @@ AT_ONCE = 200
 
 @cache
 def asset(*names: str) -> tuple[Markup, Markup]:
-    """The product's own styles or scripts, and the hash by which a page's policy lets them in."""
-    text = "".join(map(source, names))
+    """The product's own styles or scripts, minified, and the hash by which a page's policy lets them in."""
+    text = (cssmin if names[0].endswith(".css") else jsmin)("".join(map(source, names)))
     digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
     return Markup(text), Markup(f"'sha256-{digest}'")
 
