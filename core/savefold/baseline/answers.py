@@ -17,9 +17,10 @@ from savefold.tables.numbers import number
 from savefold.tables.words import normalise_words
 
 Instructions = TypeVar("Instructions", bound=TableInstructions)
+FileInstructions = TypeVar("FileInstructions", bound=ReadingInstructions)
 
 _MOST_TERMS = 200
-LISTS = ("keep", "leave_out", "credits", "alongside", "instead_of")
+LISTS = ("keep", "leave_out", "credits", "alongside", "instead_of", "overrides")
 """The keys whose names add up when answers are combined."""
 
 
@@ -135,7 +136,20 @@ def keys_of(costs: TableInstructions) -> dict[str, Any]:
     return {key: value for key, value in costs if value and key not in ("id", "title")}
 
 
+def both(first: FileInstructions, second: FileInstructions) -> FileInstructions | None:
+    """Two answers about one file as one. None if they disagree, and neither overrides the other."""
+    for earlier, later in ((first, second), (second, first)):
+        if earlier.id in later.overrides:
+            return extended(earlier, keys_of(later)).but(id=later.id, ignore=later.ignore)
+    # They agree if it does not matter which is laid over the other.
+    one, other = extended(first, keys_of(second)), extended(second, keys_of(first))
+    same = all(value == getattr(other, key) for key, value in keys_of(one).items() if key not in LISTS)
+    return one if same else None
+
+
 def concept_text(costs: ReadingInstructions) -> str:
+    """An answer that goes on from a saved one overrides it, so that it can be saved as a new file."""
+
     def simple(value: Any) -> Any:
         if isinstance(value, TableInstructions):
             return simple(keys_of(value))
@@ -143,5 +157,6 @@ def concept_text(costs: ReadingInstructions) -> str:
             return {key: simple(item) for key, item in value.items()}
         return (value[0] if len(value) == 1 else list(value)) if isinstance(value, tuple) else value
 
+    costs = extended(costs, {"overrides": [costs.id]}) if costs.id else costs
     first = {"type": "costs", "file": costs.file} | ({"sheet": costs.sheet} if costs.sheet else {})
     return f"---\n{dump_yaml(simple(first | keys_of(costs)))}---\n"

@@ -13,6 +13,8 @@ Currency = Annotated[
     str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^\s*[A-Za-z]{3}\s*$")
 ]
 Amount = Annotated[float, Field(ge=0, le=1e15)]
+StatedFacts = Mapping[str, str | Many[str] | Mapping[str, str]]
+"""What rules may ask for. Values stay text until a rule types them."""
 Reference = Annotated[str, AfterValidator(lambda name: name.strip().removeprefix("/").removesuffix(".md"))]
 """A concept id: the path from the bundle's root, without `.md`."""
 
@@ -50,8 +52,7 @@ class Project(Data):
     discount_rate: float = Field(0.03, ge=0, lt=1)
     uncertainty: float = Field(0.17, ge=0, le=2)
     confidential: bool = False
-    facts: Mapping[str, str | Many[str] | Mapping[str, str]] = {}
-    """What rules may ask for. Values stay text until a rule types them."""
+    facts: StatedFacts = {}
     muted_kinds: Many[str] = ()
     locale: str | None = None
 
@@ -59,6 +60,14 @@ class Project(Data):
     def muted(self) -> set[str]:
         """`muted_kinds`, spelt as kinds are."""
         return {re.sub("[ _]", "-", plain(name)) for name in self.muted_kinds}
+
+
+class Facts(Data):
+    """More of the project's facts, so that an answer is a new file and no edit to a person's own."""
+
+    FIGURES = frozenset(("facts",))
+
+    facts: StatedFacts = {}
 
 
 class TableInstructions(Value):
@@ -94,6 +103,8 @@ class ReadingInstructions(TableInstructions, Data):
     """Other files that are parts of the same baseline."""
     instead_of: Many[str] = ()
     """Other files that are versions of this one, and do not count."""
+    overrides: Many[Reference] = ()
+    """Earlier answers about the same file. Where they say otherwise, this one holds."""
 
     @model_validator(mode="before")
     @classmethod
@@ -160,6 +171,7 @@ for _model in (ReadingInstructions, Constraint):
 
 DATA_TYPES: Mapping[str, type[Data]] = {
     "project": Project,
+    "facts": Facts,
     "costs": ReadingInstructions,
     "constraint": Constraint,
     "objective": Objective,

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_args
 
 from savefold.bundle import stray
 from savefold.bundle.concept import Concept, parse_concept
-from savefold.bundle.data import DATA_TYPES, Data, Initiative, Project
+from savefold.bundle.data import DATA_TYPES, Data, Facts, Initiative, Project
 from savefold.bundle.names import is_pattern, matches, named_as_copy, original_name, stems
 from savefold.common.errors import InputError, nearest
 from savefold.common.problems import Notice, Question, typed
@@ -47,6 +47,8 @@ class Bundle:
     """Those that it has had, the first one first. `name` is the project's key, which never changes."""
     may_be_confidential: bool = False
     """A file says so in a way that is not the setting, or cannot be read."""
+    fact_notes: Mapping[str, str] = field(default_factory=dict)
+    """For each of the project's facts, as it is spelt there, the id of the note that states it."""
 
     def all(self, kind: type[D]) -> list[D]:
         return [item for item in self.data if isinstance(item, kind)]
@@ -116,13 +118,13 @@ def read_bundle(name: str, files: Mapping[str, bytes], refused: Collection[str] 
         notices.append(Notice(message=f"{message} Keep one of them.", file=copy.concept_file))
         data.remove(copy)
         del concepts[copy.id]
-    project = _project(name, data, questions, notices)
+    project, fact_notes = _with_facts(_project(name, data, questions, notices), data, questions)
     if any(note.confidential for note in concepts.values() if note.type == "project") or (
         "index.md" in indexes and indexes["index.md"].confidential
     ):
         project = project.but(confidential=True)
     bundle = Bundle(name, project, concepts, indexes, assets, tuple(data), tuple(questions), tuple(notices))
-    return _with_strays(replace(bundle, may_be_confidential=unread), notes, files)
+    return _with_strays(replace(bundle, may_be_confidential=unread, fact_notes=fact_notes), notes, files)
 
 
 def _with_strays(bundle: Bundle, notes: list[Concept], files: Mapping[str, bytes]) -> Bundle:
@@ -291,6 +293,26 @@ def _project(name: str, data: list[Data], questions: list[Question], notices: li
         elif other.but(id=first.id) != first:
             notices.append(Notice(message=f"{both}. The first of them is used.", file=other.concept_file))
     return first.but(title=first.title or name)
+
+
+def _with_facts(
+    project: Project, data: list[Data], questions: list[Question]
+) -> tuple[Project, dict[str, str]]:
+    """The project with the facts of all its notes, and which note states each."""
+    facts, notes = dict(project.facts), dict.fromkeys(project.facts, project.id)
+    spellings = {_letters(name): name for name in facts}
+    for note in (item for item in data if isinstance(item, Facts)):
+        for written, value in note.facts.items():
+            name = spellings.setdefault(_letters(written), written)
+            notes.setdefault(name, note.id)
+            if facts.setdefault(name, value) != value:
+                message = f"{notes[name]}.md and {note.concept_file} differ on the fact `{name}`. Keep one."
+                questions.append(Question(message=message, file=note.concept_file))
+    return project.but(facts=facts) if facts else project, notes
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", plain(name))
 
 
 def confidential_files(bundle: Bundle) -> tuple[str, ...]:

@@ -48,10 +48,13 @@ def _start(value: object) -> object:
 Starting = Annotated[Start, BeforeValidator(_start)]
 
 
+FactType = Literal["number", "share", "money", "yes_no", "lines"]
+
+
 class Fact(Value):
     """Something that a project can state. Without a starting value, a rule has to ask for it."""
 
-    type: Annotated[Literal["number", "share", "money", "yes_no", "lines"], AnyCase]
+    type: Annotated[FactType, AnyCase]
     means: Text
     example: Text | None = None
     start: Starting | None = None

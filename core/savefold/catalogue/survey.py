@@ -60,6 +60,8 @@ class Survey:
         self._catalogue, self._baseline, self._protected = catalogue, baseline, protected
         self.file = bundle.project.concept_file if bundle.project.id else "project.md"
         self.stated, self.muted = facts.stated_facts(bundle.project), bundle.project.muted
+        self.files = {facts.fact_name(name): f"{note}.md" for name, note in bundle.fact_notes.items()}
+        """The note that states each fact."""
         self.notices: dict[str, Notice] = {}
         by_per: dict[Per, list[Line]] = defaultdict(list)
         for line in baseline.lines:
@@ -98,7 +100,9 @@ class Survey:
             return facts.by_name(_MONEY.but(by_line=True), stated, self._baseline.currency).get(rule.name)
         except InputError:
             cure = f"Write plain amounts by kind, as in `{OWN_COSTS}: {{{rule.name}: 50000}}`."
-            self.notice(f"the fact `{OWN_COSTS}` cannot be read, so it is not used. {cure}", self.file)
+            self.notice(
+                f"the fact `{OWN_COSTS}` cannot be read, so it is not used. {cure}", self.files[OWN_COSTS]
+            )
             return None
 
     def _match(self, rule: Rule, groups: dict[str, list[Line]]) -> TriggerMatch | None:
@@ -120,7 +124,7 @@ class Survey:
                 values = self._by_line(name, fact)
             except InputError as error:
                 cure = f"Write it as in `{name}: {facts.example(fact)}`."
-                self.notice(f"the fact `{name}` cannot be used: {error.cause}. {cure}", self.file)
+                self.notice(f"the fact `{name}` cannot be used: {error.cause}. {cure}", self.files[name])
                 return None
             if not (kept := [line for line in groups[first] if line.id in values]):
                 if not values:
@@ -163,7 +167,9 @@ class Survey:
                 values = {line.id: value for line in lines} | values
             else:
                 cure = "Correct it; `savefold inspect` lists the ids."
-                self.notice(f"the fact `{name}` names `{key[:60]}`, which is no cost line. {cure}", self.file)
+                self.notice(
+                    f"the fact `{name}` names `{key[:60]}`, which is no cost line. {cure}", self.files[name]
+                )
         return values
 
     def _check_spelling(self) -> None:
@@ -176,7 +182,7 @@ class Survey:
             for name in sorted(names):
                 if meant := nearest(name, right, _LOOKS_LIKE):
                     cause = f"the {what} `{name}` is not known, so it has no effect"
-                    self.notice(f"{cause}. Did you mean `{meant}`?", self.file)
+                    self.notice(f"{cause}. Did you mean `{meant}`?", self.files.get(name, self.file))
 
 
 def _counted(line: Line) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from savefold.baseline.answers import extended, keys_of
+from savefold.baseline.answers import both
 from savefold.baseline.sources.files import find_file
 from savefold.bundle.concept import Concept, parse_concept
 from savefold.bundle.read import own_keys
@@ -102,12 +102,10 @@ def _add_answer(concept: Concept, files: Sequence[str], notes: PriceNotes) -> No
         answer = typed(PriceInstructions, keys | {"id": concept.id}, concept.file)
         answer = answer.but(file=posixpath.basename(file))
         if earlier := notes.answers.get(file):
-            if extended(answer, keys_of(earlier)) != (both := extended(earlier, keys_of(answer))).but(
-                id=answer.id, title=answer.title
-            ):
+            if not (merged := both(earlier, answer)):
                 cause = f"it and {earlier.concept_file} say different things about {file}"
                 raise InputError(cause, "Keep one.", file=concept.file)
-            answer = both
+            answer = merged
     except InputError as error:
         notes.in_doubt.add(file)
         raise InputError(

@@ -1,8 +1,10 @@
 """What a proposer works from, and what it hands to the validator."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from savefold.catalogue.kinds import Catalogue
+from savefold.catalogue.schema import FactType
 from savefold.common.problems import Notice, Question
 from savefold.common.values import Per, Value
 from savefold.decide.cover import Cover
@@ -31,6 +33,19 @@ class ProposerInputs:
     """The ids of the lines that each kind's detector has found, as the validator asks once for each line."""
 
 
+class WantedFact(Value):
+    """A fact that a rule waits for, with what it takes to ask a person for it."""
+
+    name: str
+    type: FactType
+    means: str
+    example: str
+    most: float | None = None
+    by_line: bool = False
+    lines: Mapping[str, str] = {}
+    """Where it names lines: the descriptions of the largest that it can name, by id."""
+
+
 class NearMiss(Value):
     """A rule that nearly fired, and why it did not."""
 
@@ -40,8 +55,11 @@ class NearMiss(Value):
     lines: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
     """The facts that it asks for. Unlike a question, this blocks nothing."""
+    wanted: tuple[WantedFact, ...] = ()
+    """The same facts, described."""
     worth: float | None = None
     """What the answer could be worth."""
+    worth_basis: str = ""
     per: Per = "once"
 
 

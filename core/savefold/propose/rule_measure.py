@@ -97,7 +97,7 @@ def draft(match: TriggerMatch, survey: Survey, only: Collection[str] | None = No
         upkeep=upkeep,
     )
     stated = [name for name in rule.facts if name in survey.stated]
-    facts = [f"{name}: {as_written(survey.stated[name])}"[:500] for name in stated]
+    facts = {name: f"{name}: {as_written(survey.stated[name])}"[:500] for name in stated}
     candidate = Candidate(
         measure=measure,
         origin="rule",
@@ -105,7 +105,7 @@ def draft(match: TriggerMatch, survey: Survey, only: Collection[str] | None = No
         basis="generic" if generic else "project",
         workings=" ".join([*_first(sums), *costings, *_starting_values(whole, survey.file)]),
         evidence=(
-            *(Citation(kind="fact", file=survey.file, quote=fact) for fact in facts),
+            *(Citation(kind="fact", file=survey.files[name], quote=fact) for name, fact in facts.items()),
             *(_cite_bill(name, found, effects.keys(), whole.lines) for name, found in match.shown.items()),
             cite_source(rule),
         ),

@@ -1,5 +1,6 @@
 """Proposes what the catalogue's kinds find, and says why the nearest others did not fire."""
 
+import heapq
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,7 +16,7 @@ from savefold.common.values import Per
 from savefold.common.words import amounts, counted, money, percent
 from savefold.decide.cover import Cover
 from savefold.propose.divide import as_part
-from savefold.propose.offers import NearMiss, Offers
+from savefold.propose.offers import NearMiss, Offers, WantedFact
 from savefold.propose.rule_measure import Draft, Unworkable, draft, failed_test
 from savefold.validate.economics import economics
 from savefold.validate.evidence import ProjectEvidence
@@ -23,6 +24,7 @@ from savefold.validate.measure import Candidate
 
 MAX_NEAR_MISSES = 5
 """Of those that ask for a fact, and as many again of the others."""
+_LINES_OFFERED = 12
 _EVERYTHING = 0.9
 _NEAR = 0.5
 """A saving of this share of the minimum is still worth a word."""
@@ -130,14 +132,26 @@ def _ask(
     facts = "; ".join(f'"{name}: {example(rule.facts[name])}" ({rule.facts[name].means})' for name in missing)
     where = survey.file if evidence.bundle.project.id else f'a {survey.file} with "type: project"'
     miss = near_miss(rule, lines, f"Add to the facts in {where}, with your own values: {facts}.")
+    miss = miss.but(needs=tuple(missing), wanted=tuple(_wanted(name, rule, lines) for name in missing))
     # Where the lines are all of the bills, a share of them says nothing about this kind.
     if (
         None in savings
         and evidence.baseline.rows
         and cost > _EVERYTHING * (evidence.baseline.yearly_cost or cost)
     ):
-        return miss.but(needs=tuple(missing))
-    return miss.but(reason=f"{miss.reason} {basis}", needs=tuple(missing), worth=worth)
+        return miss
+    return miss.but(reason=f"{miss.reason} {basis}", worth=worth, worth_basis=basis)
+
+
+def _wanted(name: str, rule: Rule, lines: Sequence[Line]) -> WantedFact:
+    fact = rule.facts[name]
+    named = heapq.nlargest(_LINES_OFFERED, lines, key=lambda line: line.cost) if fact.names_lines else ()
+    return WantedFact(
+        **fact.model_dump(include={"type", "means", "most", "by_line"}),
+        name=name,
+        example=example(fact),
+        lines={line.id: line.description for line in named},
+    )
 
 
 def judged(drafted: Draft, evidence: ProjectEvidence, minimum: float) -> Candidate | NearMiss | None:

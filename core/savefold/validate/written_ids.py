@@ -26,10 +26,11 @@ def names_in(bundle: Bundle, line_facts: Collection[str]) -> Iterator[tuple[Conc
             yield concept, [name for name, _ in effects_in(concept)]
     for constraint in bundle.all(Constraint):
         yield bundle.concepts[constraint.id], constraint.lines
-    if bundle.project.id:
-        facts = (value for fact, value in bundle.project.facts.items() if fact in line_facts)
-        names = [name for value in facts for name in ([value] if isinstance(value, str) else value)]
-        yield bundle.concepts[bundle.project.id], names
+    named: dict[str, list[str]] = {bundle.project.id: []} if bundle.project.id else {}
+    for fact, value in bundle.project.facts.items():
+        if fact in line_facts:
+            named.setdefault(bundle.fact_notes[fact], []).extend([value] if isinstance(value, str) else value)
+    yield from ((bundle.concepts[note], names) for note, names in named.items())
 
 
 def with_todays_ids(
@@ -51,12 +52,9 @@ def with_todays_ids(
         if concepts[note].type == "measure":
             effects = [_effect(e, moved[note]) for e in _listed(concepts[note].meta.get("effects"))]
             concepts[note] = replace(concepts[note], meta={**concepts[note].meta, "effects": effects})
-    if project.id in moved:
-        facts = {
-            fact: _fact(value, moved[project.id]) if fact in line_facts else value
-            for fact, value in project.facts.items()
-        }
-        project = project.but(facts=facts)
+    for fact, note in bundle.fact_notes.items():
+        if fact in line_facts and note in moved:
+            project = project.but(facts={**project.facts, fact: _fact(project.facts[fact], moved[note])})
     data = tuple(_constraint(item, moved.get(item.id, {})) for item in bundle.data)
     notices = (_notice(f"{note}.md", moved[note]) for note in sorted(moved.keys() & concepts.keys()))
     return replace(bundle, concepts=concepts, project=project, data=data, notices=(*bundle.notices, *notices))

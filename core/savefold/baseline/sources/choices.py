@@ -85,10 +85,7 @@ class ReadingOrQuestion:
     def question(self) -> Question:
         message = f"{self.place}: {self.message}"
         if self.candidates:
-            answer = (
-                f"in place of {self.costs.concept_file}" if self.costs.id else "as a .md file in the bundle"
-            )
-            message += f" Save one candidate's concept {answer}."
+            message += " Save one candidate's concept as a .md file in the bundle."
         return Question(
             message=message, file=self.costs.file, candidates=tuple(each.choice for each in self.candidates)
         )

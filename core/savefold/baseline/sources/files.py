@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from savefold.baseline.answers import LISTS, extended, keys_of
+from savefold.baseline.answers import both, extended, keys_of
 from savefold.baseline.billing.deliveries import is_manifest, repeated_parts, stale_files
 from savefold.baseline.lines import HeaderMemory, StatedAmount
 from savefold.baseline.reading import Unpriced, listed
@@ -217,13 +217,7 @@ def _merged(answers: Sequence[ReadingInstructions]) -> list[ReadingInstructions]
 
 
 def _both(first: ReadingInstructions, second: ReadingInstructions) -> ReadingInstructions:
-    clash = InputError(
-        f"{first.concept_file} and {second.concept_file} say different things about it", "Keep one."
-    )
-    if first.ignore != second.ignore:
-        raise clash
-    # They agree if it does not matter which is laid over the other.
-    one, other = extended(first, keys_of(second)), extended(second, keys_of(first))
-    if any(value != getattr(other, key) for key, value in keys_of(one).items() if key not in LISTS):
-        raise clash
-    return one
+    if first.ignore != second.ignore or not (merged := both(first, second)):
+        cause = f"{first.concept_file} and {second.concept_file} say different things about it"
+        raise InputError(cause, "Keep one.")
+    return merged

@@ -87,9 +87,10 @@ def _choice(label: str, costs: ReadingInstructions) -> Choice:
 
 
 def _unclear(file: str, message: str, costs: PriceInstructions, choices: Sequence[Choice] = ()) -> Unclear:
-    where = f"in place of {costs.concept_file}" if costs.id else "as a .md file beside it"
     leave = _choice("Leave it out", PriceInstructions(file=costs.file, ignore=True))
-    message += f" It is not used until it is corrected, or one candidate's concept is saved {where}."
+    message += (
+        " It is not used until it is corrected, or one candidate's concept is saved as a .md file beside it."
+    )
     return Unclear(Question(message=message, file=file, candidates=(*choices, leave)))
 
 

@@ -32,8 +32,11 @@ class Disclosure:
         self.whole, self.catalogue = whole, catalogue
         hidden = frozenset(confidential_files(whole.bundle))
         self.hidden = hidden.union(_measures_resting_on(hidden, whole) if hidden else ())
+        project, notes = whole.bundle.project, whole.bundle.fact_notes
+        facts = {name: value for name, value in project.facts.items() if f"{notes[name]}.md" not in hidden}
         self.bundle = replace(
             whole.bundle,
+            project=project.but(facts=facts),
             concepts={id: note for id, note in whole.bundle.concepts.items() if note.file not in self.hidden},
             indexes={file: note for file, note in whole.bundle.indexes.items() if file not in self.hidden},
             assets={file: data for file, data in whole.bundle.assets.items() if file not in self.hidden},
