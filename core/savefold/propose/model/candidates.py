@@ -36,6 +36,20 @@ class ModelMeasure(Answer):
     irreversible: bool | None = None
 
 
+class ModelFact(Answer):
+    name: str = Field(description="One of the briefing's wanted facts")
+    value: str = Field(description="As in 1200, 0.85, 25% or yes, with no unit")
+    file: str
+    quote: str = Field(description="The sentence or row that gives it")
+    page: int | None = None
+    line: str | None = Field(None, description="For a fact by line: the cost line's id")
+
+
+class ModelMatch(Answer):
+    line: str = Field(description="The id of one of the briefing's unchecked lines")
+    item: str = Field(description="The price history's wording for the same item")
+
+
 def candidate_from(
     data: object, evidence: ProjectEvidence, revising: Sequence[Revision]
 ) -> Candidate | Rejection:

@@ -7,7 +7,7 @@ from pydantic import Field, SkipValidation
 from savefold.common.problems import Notice
 from savefold.common.words import counted, money
 from savefold.propose.model.briefing import Briefing
-from savefold.propose.model.candidates import ModelMeasure, candidate_from
+from savefold.propose.model.candidates import ModelFact, ModelMatch, ModelMeasure, candidate_from
 from savefold.propose.model.checker import LONGEST_REASON, check
 from savefold.propose.model.consultation import Consultation, Passed, Stop
 from savefold.propose.model.conversation import Conversation, Rounds
@@ -30,6 +30,8 @@ class _Category(Answer):
 class _Proposed(Answer):
     measures: tuple[SkipValidation[ModelMeasure], ...]
     """The validator judges each on its own, so that one bad measure costs no other its place."""
+    facts: tuple[ModelFact, ...] | None = None
+    matches: tuple[ModelMatch, ...] | None = None
     categories: tuple[_Category, ...] | None = Field(
         None, description="Up to 5, for obscure lines that have none"
     )
