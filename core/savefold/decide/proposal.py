@@ -37,6 +37,8 @@ class TurnedAway(Value):
     at: str
     word: str
     message: str
+    idea: str = ""
+    """By which it finds a later version of its proposal."""
 
 
 class Flag(Value):
@@ -68,6 +70,8 @@ class Comparison(Value):
 
 
 class Proposal(ValidatedProposal):
+    number: int = 0
+    """What a packet shows it under, for the project's life. A later version has the same."""
     gate: GateDecision
     gate_reasons: tuple[str, ...] = ()
     roles: tuple[str, ...] = ()

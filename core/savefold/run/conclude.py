@@ -11,6 +11,7 @@ from savefold.bundle.navigate import context
 from savefold.bundle.read import confidential_files
 from savefold.common.problems import Notice
 from savefold.common.words import counted, money
+from savefold.decide.numbering import numbered
 from savefold.decide.proposal import Proposal
 from savefold.decide.resources import resources_of
 from savefold.portfolio.project import Totals
@@ -37,6 +38,8 @@ def outcome_of(
     if work.life != "active":
         consultation = Consultation()
     about = _about(work)
+    ideas = inputs.previous.numbered_ideas if inputs.previous else ()
+    shown, ideas = numbered(shown, inputs.shown_before, ideas)
     listed = {p.id for p in shown}
     unseen = {p.id: p for p in hidden if p.id not in listed}
     baseline = _baseline(work, consultation)
@@ -88,6 +91,7 @@ def outcome_of(
         awarded_prices=awarded.prices,
         packet=packet,
         hidden=hidden,
+        numbered_ideas=ideas,
         lineage=evidence.lineage if evidence else inputs.sources.lineage,
         trace=work.trace,
         fold=work.fold,

@@ -31,6 +31,8 @@ class Outcome(Value):
     wake_on: date | None = None
     """The next day on which the same files would give another result."""
     confidential_files: tuple[str, ...] = ()
+    numbered_ideas: tuple[str, ...] = ()
+    """The idea of each proposal number that has been given, from 1 on, so that none is given twice."""
     price_checks: tuple[Proposal, ...] = ()
     outlook: Outlook | None = None
     """It and `price_checks` are as they last stood, kept for the award once runs no longer make them."""

@@ -7,7 +7,9 @@ from savefold.baseline.lines import SeriesPeriod
 from savefold.baseline.series.breakdown import Spend
 from savefold.common.problems import Notice, Question
 from savefold.common.values import Per, Value
+from savefold.decide.numbering import by_number
 from savefold.decide.proposal import Proposal, TurnedAway
+from savefold.decide.turned_away import unsettled
 from savefold.learn.fold import Lesson
 from savefold.portfolio.project import Bands, Life, Totals
 from savefold.prices.award import Award
@@ -90,13 +92,23 @@ class Packet(Value):
     options: tuple[Option, ...] = ()
     programme: ProgrammeSummary | None = None
     receipts: tuple[TurnedAway, ...] = ()
-    """The latest few."""
+    """The latest, newest first."""
     lessons: tuple[Lesson, ...] = ()
     changes: tuple[str, ...] = ()
     """Since the run before."""
     context: tuple[Note, ...] = ()
     two_experts_above: float | None = None
     experts_listed: bool = False
+
+    @property
+    def by_number(self) -> dict[int, Proposal]:
+        """The proposals that are not withdrawn, in the order of their numbers."""
+        return by_number(self.proposals)
+
+    @property
+    def unsettled(self) -> dict[int, list[TurnedAway]]:
+        """The verdicts that had no effect and have not been made good, by their proposal's number."""
+        return unsettled(self.receipts, self.proposals)
 
     @property
     def overtaken(self) -> frozenset[str]:

@@ -23,9 +23,9 @@ def standings(db: Db, project: str) -> list[str]:
 
 def turned_away(db: Db, project: str) -> tuple[TurnedAway, ...]:
     query = """
-        SELECT proposal, json_extract(body, '$.expert') AS expert, word, message,
+        SELECT proposal, json_extract(body, '$.expert') AS expert, word, message, idea,
                coalesce(json_extract(body, '$.at'), received) AS at FROM verdicts
-        WHERE project = ? AND word IN ('stale', 'refused') ORDER BY number DESC LIMIT 10
+        WHERE project = ? AND word IN ('stale', 'refused') ORDER BY number DESC LIMIT 200
     """
     return tuple(TurnedAway(**row) for row in db.execute(query, (project,)))
 
