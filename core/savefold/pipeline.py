@@ -33,7 +33,7 @@ from savefold.validate.evidence import ProjectEvidence, project_evidence
 def read(sources: Sources) -> ProjectEvidence:
     """From files to notes and cost lines, with the limits that measures on those lines must keep."""
     bundle = read_bundle(sources.shown_name.rpartition("/")[2], sources.files, sources.refused)
-    bundle = replace(bundle, name=sources.project, folder_names=sources.folder_names)
+    bundle = replace(bundle, name=sources.project, folder_names=sources.folder_names, cache=sources.cache)
     award = read_award(bundle)
     bundle = knowing_itself(bundle, award, sources.prices)
     baseline, line_facts = (

@@ -11,6 +11,7 @@ from savefold.bundle import stray
 from savefold.bundle.concept import Concept, parse_concept
 from savefold.bundle.data import DATA_TYPES, Data, Facts, Initiative, Project
 from savefold.bundle.names import is_pattern, matches, named_as_copy, original_name, stems
+from savefold.common.cache import Cache
 from savefold.common.errors import InputError, nearest
 from savefold.common.problems import Notice, Question, typed
 from savefold.common.text import decode, plain
@@ -47,6 +48,7 @@ class Bundle:
     """Those that it has had, the first one first. `name` is the project's key, which never changes."""
     may_be_confidential: bool = False
     """A file says so in a way that is not the setting, or cannot be read."""
+    cache: Cache = field(default_factory=Cache, compare=False)
     fact_notes: Mapping[str, str] = field(default_factory=dict)
     """For each of the project's facts, as it is spelt there, the id of the note that states it."""
 

@@ -6,6 +6,7 @@ from datetime import date
 
 from savefold.baseline.lines import HeaderMemory
 from savefold.catalogue.kinds import Catalogue
+from savefold.common.cache import Cache
 from savefold.decide.cover import Cover
 from savefold.decide.proposal import Proposal, TurnedAway
 from savefold.learn.fold import Fold, FoldQuery
@@ -38,6 +39,7 @@ class Sources:
     """Where it lies in bundles/, if that is not its key."""
     folder_names: tuple[str, ...] = ()
     """Those that its folder has had. A price history may know it by any of them."""
+    cache: Cache = field(default_factory=Cache)
 
     @property
     def shown_name(self) -> str:

@@ -2,6 +2,7 @@
 
 import uuid
 from contextlib import closing
+from dataclasses import replace
 from typing import Annotated, Any
 
 from cyclopts import Parameter
@@ -32,6 +33,7 @@ from savefold_daemon.cli.options import (
 )
 from savefold_daemon.fs import folders
 from savefold_daemon.ledger import headers, requests
+from savefold_daemon.ledger.cache import cache_in
 from savefold_daemon.ledger.database import connect
 from savefold_daemon.ledger.exports import summaries_in
 from savefold_daemon.model.access import Access
@@ -57,7 +59,9 @@ def ask(
         raise InputError(f"a question has 1 to {LONGEST_QUESTION:,} characters", "Ask it again.")
     workspace, settings = config.load(root)
     bundle = _bundle(workspace, project)
-    baseline, question = read_baseline(bundle, headers.of(workspace)), printable(question)
+    with cache_in(workspace) as cache:
+        baseline = read_baseline(replace(bundle, cache=cache), headers.of(workspace))
+    question = printable(question)
     access = Access.of(settings) if model else None
     questions = [one.message for one in bundle.questions + baseline.questions]
     by, request, sums, refusal = "text", SumRequest(question), Sums(), None

@@ -18,6 +18,7 @@ from savefold.run.method import Method
 from savefold.run.outcome import Outcome
 from savefold.validate.lineage import Lineage
 from savefold_daemon.ledger import chain, consultations, projects, reference_data, summaries
+from savefold_daemon.ledger.cache import LedgerCache
 from savefold_daemon.ledger.database import Blobs, Db, blob, transaction
 
 TO_SEARCH = 2
@@ -74,6 +75,7 @@ class StoredInputs(Value):
             self.load_lineage(db),
             self.folder,
             self.folder_names,
+            LedgerCache(db, stores=not db.in_transaction),  # An audit holds the ledger still, and only reads.
         )
 
     def load_lineage(self, db: Db) -> Lineage:

@@ -26,6 +26,7 @@ from savefold_daemon.ledger import (
     runs,
     secrecy,
 )
+from savefold_daemon.ledger.cache import LedgerCache
 from savefold_daemon.ledger.database import Blobs, Db, sha256, transaction
 from savefold_daemon.ledger.upkeep import prune
 from savefold_daemon.publish.outbox import put_in_place
@@ -107,6 +108,7 @@ class ProjectUpdate:
             lineage.latest(self._db, self._name),
             self._folder,
             self._folder_names,
+            LedgerCache(self._db),
         )
 
     def _current_project(self) -> CurrentProject:

@@ -11,6 +11,7 @@ from savefold.baseline.billing.deliveries import is_manifest, repeated_parts, st
 from savefold.baseline.lines import HeaderMemory, StatedAmount
 from savefold.baseline.reading import Unpriced, listed
 from savefold.baseline.sources.choices import ReadingOrQuestion
+from savefold.baseline.sources.contents import contents_of
 from savefold.baseline.sources.facts import facts_in
 from savefold.baseline.sources.sheets import export_parts, parts_of, read_file
 from savefold.bundle.data import ReadingInstructions
@@ -18,7 +19,7 @@ from savefold.bundle.names import is_award, is_pattern, matches
 from savefold.bundle.read import Bundle
 from savefold.common.errors import InputError
 from savefold.common.problems import Notice, Question
-from savefold.tables.formats import format_named, is_document, read_document, suffix
+from savefold.tables.formats import format_named, is_document, suffix
 from savefold.tables.formats.markup import markdown_tables
 
 _UNREAD = re.compile(
@@ -105,14 +106,15 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
             continue
         try:
             if exports := export_parts(file, bundle.assets.get(file, b""), answers):
-                tables, prose = [each.table for each in exports], ""
+                tables = [each.table for each in exports]
             elif file in notes and not answers:
-                tables, prose = markdown_tables(file, notes[file].text), notes[file].text
+                tables = markdown_tables(file, notes[file].text)
+                files.facts += facts_in(file, notes[file].text)
             else:
                 data = notes[file].text.encode() if file in notes else bundle.assets[file]
-                tables, prose, remarks = read_document(file, data)
+                tables, amounts, remarks = contents_of(file, data, bundle.cache)
+                files.facts += amounts
                 files.notices += [Notice(message=f"{file}: {remark}", file=file) for remark in remarks]
-            files.facts += facts_in(file, prose)
             if not tables and not answers and is_document(file):
                 continue
             result = read_file(file, exports or parts_of(tables, blank, memory, recurs), answers)

@@ -24,6 +24,7 @@ __all__ = [
     "Format",
     "Table",
     "format_named",
+    "holds_only_text",
     "is_document",
     "read_document",
     "read_tables",
@@ -173,6 +174,13 @@ def format_named(file: str) -> Format | None:
 def is_document(file: str) -> bool:
     named = format_named(without_gz(file)) or format_named(file)
     return named is not None and named.document
+
+
+def holds_only_text(file: str, data: bytes, largest_plain: int) -> str:
+    """The name of its format, if that is one whose cells are all plain strings. Else nothing."""
+    found = _format_of(file, data)
+    is_plain = found.read is _read_page and len(data) <= largest_plain
+    return found.name if is_plain or found.read in (read_pdf, read_word) else ""
 
 
 def read_tables(file: str, data: bytes) -> list[Table]:
