@@ -175,9 +175,10 @@ def test_the_totals_are_the_stored_ones_with_the_price_check_moved_to_headroom(u
     portfolio = json.loads((untouched.root / "outbox/portfolio.json").read_bytes())
     before = stored("outbox/portfolio.json")
     for today, then in zip(portfolio["currencies"], before["currencies"], strict=True):
-        # The chance of acceptance is worked out afresh by each run.
+        # The chance of acceptance is worked out afresh.
         for opportunity in (*today["opportunities"], *then["opportunities"]):
             del opportunity["acceptance"]
+            opportunity.pop("chance_supported", None)
         for outcome in today["outcomes"]:
             assert not outcome.pop("headroom")
         assert_moved(today, then, then["currency"] == "NOK")

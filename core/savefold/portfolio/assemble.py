@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from savefold.decide.proposal import State
+from savefold.portfolio.attention import AUTHORS
 from savefold.portfolio.awards import awaited, award_record, portfolio_outlook
 from savefold.portfolio.extract import JointTotal, summed
 from savefold.portfolio.overview import (
@@ -48,7 +49,7 @@ def assemble(extracts: Iterable[tuple[ProjectRow, bytes, bytes]], largest: Large
     currencies = [
         _totals(currency, group, largest)
         for currency, group in groups.items()
-        # A project that could not be read has no currency yet, and nothing to add up.
+        # A project that is left out may have nothing to add up.
         if any(row.baseline or row.proposals for row in group.rows)
     ]
     return Portfolio(
@@ -86,7 +87,7 @@ def _totals(currency: str | None, group: _CurrencyGroup, largest: Largest) -> Cu
 def _waiting(rows: Iterable[ProjectRow]) -> tuple[Waiting, ...]:
     counts = defaultdict[str, Counter[str]](Counter)
     for row in rows:
-        for who, count in (*row.waiting_for.items(), ("authors", row.questions)):
+        for who, count in (*row.waiting_for.items(), (AUTHORS, row.questions)):
             if count:
                 counts[who][row.project] += count
     found = [

@@ -12,7 +12,8 @@ import numpy as np
 
 from savefold.common.values import Band, Per
 from savefold.decide.proposal import Proposal, State
-from savefold.portfolio.overview import LISTED, Opportunity, ProjectRow, Realised, TrackRecord
+from savefold.portfolio.attention import passed_over
+from savefold.portfolio.overview import Opportunity, ProjectRow, Realised, TrackRecord
 from savefold.portfolio.plan.menu import Menu, project_menu
 from savefold.portfolio.plan.options import step_table
 from savefold.portfolio.project import PERS, SUMS, Part, Savings, Totals, simulate, stated_in
@@ -24,6 +25,14 @@ KEPT = 2000
 """The same draws of each project are kept, in two bytes each, so that 10,000 projects stay quick to add."""
 
 _PARTS: tuple[Part, ...] = get_args(Part)
+_SAID_ONCE = {
+    name: ProjectRow.model_fields[name].default
+    for name in (
+        *("baseline", "outlook", "questions", "left_out", "former_currency"),
+        *("waiting_for", "to_decide", "waits", "blocked"),
+    )
+}
+"""What a row for an earlier currency leaves to the project's first row."""
 _LEVELS = 65535
 _HEAD = np.dtype([("per", "u1"), ("part", "u1"), ("low", "<f8"), ("step", "<f8")])
 
@@ -36,7 +45,7 @@ class Extract(NamedTuple):
     steps: bytes
     opportunities: list[tuple[float, Opportunity]]
     outcomes: list[tuple[float, Realised]]
-    """Each with its rank among all the projects'."""
+    """Each with the amount by which it is looked up among all the projects'."""
     menu: Menu
 
 
@@ -48,39 +57,33 @@ def extracts(
     simulation: Simulation,
     overtaken: Set[str] = frozenset(),
 ) -> Iterator[Extract]:
-    """`about` holds the facts of the run. The savings and all that comes from proposals are filled in."""
+    """`about` holds the facts of the run and what needs people. The first extract keeps those."""
     totals = totals.but(currency=totals.currency or about.currency)
     proposals = stated_in(totals.currency, proposals)
     if not about.baseline:
         about = about.but(currency=totals.currency)
     parts = simulate(key, proposals, totals.uncounted, simulation)
+    not_chosen = passed_over(proposals)
     savings = {s.currency: s for s in (totals, *totals.other_currencies) if s.combined or s.headroom}
     for currency in dict.fromkeys([about.currency, *savings]):
         own = [p for p in proposals if p.currency == currency and p.state != "withdrawn"]
         own = [p if p.project == about.project else p.but(project=about.project) for p in own]
         saved = savings.get(currency) or Savings(currency=currency)
-        row = about if currency == about.currency else about.but(baseline={}, questions=0, outlook=None)
+        row = about if currency == about.currency else about.but(**_SAID_ONCE)
         current = [p for p in own if p.id not in overtaken]
         menu = project_menu(about.project, current if about.life == "active" else [])
         yield Extract(
             row.but(
                 **{name: getattr(saved, name) for name in Savings.model_fields},
                 proposals=dict(Counter[State](proposal.state for proposal in own)),
-                waiting_for=waiting_for(current) if about.life == "active" else {},
-                overtaken=len(own) - len(current),
                 track_record=_track_record(own),
             ),
             pack({(k.per, k.part): a.draws for k, a in parts.items() if k.currency == currency}),
             step_table(menu.clusters).astype("<f8").tobytes(),
-            _opportunities(current, set(totals.uncounted)),
+            _opportunities([p for p in current if p.id not in not_chosen], set(totals.uncounted)),
             _outcomes(own),
             menu,
         )
-
-
-def waiting_for(proposals: Iterable[Proposal]) -> dict[str, int]:
-    undecided = (p for p in proposals if p.state in ("open", "held") and p.gate != "block")
-    return dict(Counter(role for proposal in undecided for role in proposal.roles or ("any expert",)))
 
 
 def _opportunities(proposals: Sequence[Proposal], uncounted: set[str]) -> list[tuple[float, Opportunity]]:
@@ -89,10 +92,10 @@ def _opportunities(proposals: Sequence[Proposal], uncounted: set[str]) -> list[t
     copied = Opportunity.model_fields.keys() - {"counted"}
     return [
         (
-            p.expected_value,
+            p.net_value.p50,
             Opportunity(**{name: getattr(p, name) for name in copied}, counted=p.id not in uncounted),
         )
-        for p in sorted(offered, key=lambda p: p.expected_value, reverse=True)[:LISTED]
+        for p in offered
     ]
 
 

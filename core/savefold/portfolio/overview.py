@@ -5,6 +5,7 @@ from typing import Literal
 
 from savefold.common.values import Band, Per, Value
 from savefold.decide.proposal import State
+from savefold.portfolio.attention import Blocked, LeftOut, Wait
 from savefold.portfolio.project import Bands, Life, Savings
 from savefold.prices.outlook import AwardOutlook
 from savefold.review.findings import GateDecision
@@ -28,6 +29,8 @@ class Opportunity(Value):
     net_value: Band
     implementation_cost: float
     acceptance: float
+    """From all the verdicts so far. The packet has the chance as of its own run."""
+    chance_supported: bool = False
     counted: bool
     """False if the totals count an alternative to it instead, or if it lacks a prerequisite."""
 
@@ -103,12 +106,31 @@ class ProjectRow(Savings):
     proposals: Mapping[State, int] = {}
     waiting_for: Mapping[str, int] = {}
     """How many proposals wait for each role, or for `any expert`."""
-    overtaken: int = 0
-    """How many of the open proposals are price checks that wait for nobody, as the award has come."""
+    to_decide: int = 0
+    """How many proposals wait for a verdict. Those that an award or an alternative has overtaken do not."""
+    waits: tuple[Wait, ...] = ()
+    blocked: tuple[Blocked, ...] = ()
+    left_out: LeftOut | None = None
+    former_currency: str | None = None
+    """The one that it was counted in before this run, or before it ceased to state any."""
     questions: int = 0
     attention: str | None = None
     """Why the run failed or stopped, or its first question."""
     track_record: Mapping[Per, TrackRecord] = {}
+
+    def following(self, before: "ProjectRow | None") -> "ProjectRow":
+        """Says how it counts otherwise than `before`, so that no money leaves a total in silence."""
+        last = before or self
+        proposed = {per: band.p50 for per, band in last.proposed.items()}
+        counted = last.left_out or LeftOut(
+            cause="", since=self.at, currency=last.currency, baseline=last.baseline, proposed=proposed
+        )
+        former = counted.currency or last.former_currency
+        if self.status not in ("needs_input", "failed"):
+            return self.but(former_currency=former if self.baseline and former != self.currency else None)
+        # Files that are in doubt say nothing sure of the currency either.
+        left_out = counted.but(cause=self.attention or "")
+        return self.but(left_out=left_out, baseline={}, outlook=None, currency=former or self.currency)
 
 
 class CurrencyTotals(Savings):
@@ -120,7 +142,7 @@ class CurrencyTotals(Savings):
     awards: AwardRecord | None = None
     proposals: Mapping[State, int] = {}
     opportunities: tuple[Opportunity, ...] = ()
-    """The largest, by chance of acceptance x net value."""
+    """The largest, by chance of approval x net value."""
     outcomes: tuple[Realised, ...] = ()
     """The largest, by forecast or outcome."""
     track_record: Mapping[Per, TrackRecord] = {}

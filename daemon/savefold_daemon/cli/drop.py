@@ -19,13 +19,13 @@ def drop(project: str, /, *, root: Root = HERE) -> int:
     Args:
         project: Its name, as `savefold status --all` shows it.
     """
-    workspace, _ = config.load(root)
+    workspace, settings = config.load(root)
     with closing(connect(workspace.ledger)) as db:
         with transaction(db):
             state = _removed(db, project_name(project))
             outbox.discard(workspace.outbox, state)
             projects.drop(db, workspace.clock.timestamp(), state, f"The account {_account()} dropped it.")
-        write_overview(db, workspace)
+        write_overview(db, workspace, settings.method.learning)
     say(f"Dropped {state.folder} from the portfolio. `savefold audit` still has its history.")
     return 0
 

@@ -20,9 +20,12 @@ VERDICTS, IDENTITY_FILE = "verdicts", "identity.txt"
 OVERVIEW_FILES = ("index.html", "portfolio.json", "portfolio.xlsx")
 """They lie beside the projects' folders in the outbox."""
 
+HEARTBEAT_FILE = "heartbeat.css"
+"""So does this, once a daemon has run."""
+
 COPY_CURE = "Take what you need from it and remove it, or rename it."
 
-_NO_PROJECT = (*OVERVIEW_FILES, "lost+found", "@eaDir", "#recycle")
+_NO_PROJECT = (*OVERVIEW_FILES, HEARTBEAT_FILE, "lost+found", "@eaDir", "#recycle")
 _UNDER_WAY = re.compile(r"\.|~\$|~.*\.tmp$")
 _CONFLICT_COPY = re.compile(
     r"conflicted copy|\.sync-conflict-|_conflict-\d{8}|-\d{4}_\w*conflict(_\d+)?$"

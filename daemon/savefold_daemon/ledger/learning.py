@@ -2,7 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from pydantic_core import from_json
@@ -201,17 +202,33 @@ def _lessons(db: Db, rows: Sequence[sqlite3.Row], query: FoldQuery) -> tuple[Les
     )
 
 
+def experiences(db: Db) -> Callable[[str], Experience]:
+    """Gives what each project's chances rest on now, for any kind and currency."""
+    tallies = {key: tuple(from_json(sums)) for key, sums in db.execute("SELECT key, sums FROM tallies")}
+    judged = {row[0] for row in db.execute("SELECT DISTINCT project FROM judgements")}
+    of_project = cache(lambda project: Experience(tallies, _own(db, project), _recent(db, project)))
+    return lambda project: of_project(project if project in judged else "")
+
+
 def _experience(db: Db, query: FoldQuery) -> Experience:
-    latest = "SELECT {} FROM judgements WHERE {} ORDER BY verdict DESC LIMIT ?"
-    rows = db.execute(latest.format("*", "project = ?"), (query.project, PROJECT_VERDICTS))
-    own = tuple(map(_judgement, rows))
-    recent = db.execute(latest.format("project, json_extract(body, '$[1]')", "NOT local"), (TREND_VERDICTS,))
+    own = _own(db, query.project)
     kinds = {*query.kinds, *(judgement.traits.kind for judgement in own)}
-    return Experience(
-        _tallies(db, acceptance.tally_keys(query.currency, kinds)),
-        own,
-        tuple(bool(approved) for project, approved in recent if project != query.project),
-    )
+    tallies = _tallies(db, acceptance.tally_keys(query.currency, kinds))
+    return Experience(tallies, own, _recent(db, query.project))
+
+
+def _own(db: Db, project: str) -> tuple[Judgement, ...]:
+    query = "SELECT * FROM judgements WHERE project = ? ORDER BY verdict DESC LIMIT ?"
+    return tuple(map(_judgement, db.execute(query, (project, PROJECT_VERDICTS))))
+
+
+def _recent(db: Db, project: str) -> tuple[bool, ...]:
+    query = """
+        SELECT project, json_extract(body, '$[1]') FROM judgements WHERE NOT local
+        ORDER BY verdict DESC LIMIT ?
+    """
+    rows = db.execute(query, (TREND_VERDICTS,))
+    return tuple(bool(approved) for judged, approved in rows if judged != project)
 
 
 def _judgement(row: sqlite3.Row) -> Judgement:

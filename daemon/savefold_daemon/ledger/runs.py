@@ -189,7 +189,7 @@ class FinishedRun:
             for shown in packet.proposals
             if (p := shown.approvable)
         ]
-        self._summary = summaries.Summary(project, packet, inputs.method.simulation)
+        self._summary = summaries.Summary(db, project, packet, inputs.method.simulation)
 
     def save(self, previous: Outcome | None) -> None:
         db, run, packet = self._db, self.run, self._outcome.packet

@@ -9,7 +9,6 @@ from markupsafe import Markup, escape
 
 from savefold.common.values import Per
 from savefold.common.words import STATUSES, period
-from savefold.decide.proposal import UNDECIDED
 from savefold.portfolio.overview import Portfolio, ProjectRow
 from savefold_daemon.fs.files import directory
 from savefold_daemon.ledger import summaries
@@ -25,9 +24,9 @@ _ATTENTION_LENGTH = 160
 _AFTER_AMOUNT = {"once": "", "yearly": f" <i>{period('yearly')}</i>"}
 
 
-def write_overview(db: Db, workspace: Workspace) -> None:
+def write_overview(db: Db, workspace: Workspace, learning: bool) -> None:
     """Runs in a worker, after a pass that changed something. The page comes last, as it links to the rest."""
-    portfolio = summaries.portfolio(db)
+    portfolio = summaries.portfolio(db, learning)
     with directory(workspace.outbox) as folder:
         folder.write("portfolio.xlsx", workbook(portfolio))
         folder.write("portfolio.json", portfolio.model_dump_json(indent=1) + "\n")
@@ -57,7 +56,6 @@ def _project_row(row: ProjectRow, name_currency: bool) -> str:
     write, label, tone = amounts(row.currency), STATUSES[row.status], STATUS_TONES[row.status]
     packet, (seconds, day) = f"{html.segment(row.project)}/packet.html", _when(row.at)
     waiting = "\n".join([*row.waiting_for, *(["authors"] if row.questions else ())])
-    undecided = sum(row.proposals.get(state, 0) for state in UNDECIDED) - row.overtaken
     # `kr` and `$` each stand for several currencies.
     names = [row.project if row.project != row.title else "", row.currency if name_currency else ""]
     remarks = [" · ".join(filter(None, names))] if any(names) else []
@@ -82,7 +80,7 @@ def _project_row(row: ProjectRow, name_currency: bool) -> str:
         f"{_cell({per: band.p50 for per, band in row.proposed.items()}, write)}"
         f"{_cell({per: band.p50 for per, band in row.approved.items()}, write)}"
         f"{_cell(row.realised, write)}"
-        f'<td class="r" data-sort="{undecided}">{undecided or "–"}'
+        f'<td class="r" data-sort="{row.to_decide}">{row.to_decide or "–"}'
         f'<td><span class="pill {tone}">{label}</span>'
         f'<td class="r" data-sort="{seconds}"><a href="{packet}#runs">{day}</a>\n'
     )

@@ -30,11 +30,31 @@ def status(db: Db, workspace: Workspace) -> dict[str, Any]:
         "health": _health(db, workspace, summaries),
         "proposals": proposals,
         "waiting_for": waiting,
+        "waiting": _waiting(summaries),
+        "left_out": [_about(p) | p["left_out"] for p in summaries if p.get("left_out")],
+        "blocked": [_about(p) | each for p in summaries for each in p.get("blocked", ())],
         "refused_files": inbox.refused_files(db),
         "price_questions": reference_data.price_questions(db),
         "spend": spend(db, workspace.clock.time()),
         "projects": summaries,
     }
+
+
+def _about(project: dict[str, Any]) -> dict[str, Any]:
+    return {"project": project["project"], "project_title": project["title"]}
+
+
+def _waiting(summaries: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The projects' waits, added up for each role and act. Each names its oldest, and the oldest is first."""
+    merged: dict[tuple[str, str], dict[str, Any]] = {}
+    waits = ((project, wait) for project in summaries for wait in project.get("waits", ()))
+    for project, wait in sorted(waits, key=lambda pair: (pair[1]["since"], -pair[1]["count"])):
+        if found := merged.get((wait["who"], wait["what"])):
+            found["count"] += wait["count"]
+            found["project_count"] += 1
+        else:
+            merged[wait["who"], wait["what"]] = _about(project) | wait | {"project_count": 1}
+    return list(merged.values())
 
 
 def _health(db: Db, workspace: Workspace, summaries: list[dict[str, Any]]) -> dict[str, Any]:

@@ -30,7 +30,7 @@ from savefold_daemon.work.stray_copies import may_lie_in_copy
 from savefold_daemon.workspace import Workspace
 
 OVERVIEW_SECONDS = 900
-"""The overview tells when the last pass was, so an idle daemon still writes it this often."""
+"""The overview tells how long things have waited, so an idle daemon still writes it this often."""
 CRASHES_BEFORE_FAILING = 2
 RETRY_IDENTIFYING_SECONDS = 0.05
 SILENT_WAIT_SECONDS, LONGEST_WAIT_IN_A_PASS = 20.0, 60.0

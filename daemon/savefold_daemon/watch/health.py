@@ -11,10 +11,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from savefold_daemon.fs import mounts
-from savefold_daemon.fs.files import Pins, directory
+from savefold_daemon.fs.bundles import HEARTBEAT_FILE
+from savefold_daemon.fs.files import Pins, directory, pinned
 from savefold_daemon.fs.mounts import BUNDLES, INBOX, OUTBOX, SHARED
 from savefold_daemon.ledger import folders
 from savefold_daemon.ledger.database import Db, set_note
+from savefold_daemon.publish.heartbeat import BEAT_SECONDS, Pulse, heartbeat
 from savefold_daemon.workspace import Workspace
 
 log = logging.getLogger("savefold")
@@ -63,7 +65,7 @@ class Health:
         """What `status` and the overview tell, as it comes back from the ledger."""
         gravest = sorted(self.troubles.items(), key=lambda item: item[0].startswith("project "))
         troubles = [list(item) for item in gravest[:_SAVED_AT_MOST]]
-        return {"troubles": troubles, "remarks": self.remarks[:_SAVED_AT_MOST]}
+        return {"troubles": troubles, "remarks": self.remarks[:_SAVED_AT_MOST], "watching": self._watching}
 
     def passed(self, scan_seconds: float) -> None:
         self._last_pass, self._scan_seconds = self._clock.timestamp(), scan_seconds
@@ -90,6 +92,7 @@ class FolderMonitor:
         self._absent: set[str] = {BUNDLES}
         self._removed_at: dict[str, float] = {}
         self._checked_at = -math.inf
+        self._last_beat: tuple[Pulse, float] = ("stopped", -math.inf)
         self._first_pins: dict[Path, int] = {}
         self.locked_out = False
         """A sandbox that was set up around the old folders keeps it from making or writing a new one."""
@@ -107,6 +110,15 @@ class FolderMonitor:
     @property
     def has_shared(self) -> bool:
         return self._absent.isdisjoint(SHARED)
+
+    def beat(self, stopping: bool = False) -> None:
+        """Tells the overview that the daemon lives. An outbox that takes no file is a trouble elsewhere."""
+        pulse: Pulse = "stopped" if stopping else "troubled" if self._health.troubles else "running"
+        clock, (last, at) = self._workspace.clock, self._last_beat
+        if self.workable and (pulse != last or clock.monotonic() - at >= BEAT_SECONDS):
+            self._last_beat = pulse, clock.monotonic()
+            with suppress(OSError), pinned(self.pins), directory(self._workspace.outbox) as folder:
+                folder.write(HEARTBEAT_FILE, heartbeat(pulse, clock.time()))
 
     def check_if_due(self, now: float) -> None:
         if now - self._checked_at >= CHECK_SECONDS:

@@ -8,7 +8,7 @@ import signal
 import socket
 import sqlite3
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from savefold.common.collector import collect_seldom
@@ -204,7 +204,8 @@ def _serve(
         reconciler.dispatcher.workers = [
             ProcessWorker(db, workspace, n > 0) for n in range(_cores(settings) + 1)
         ]
-        with closing(reconciler), closing(Watcher(workspace, alarm.ring)) as watcher:
+        with closing(reconciler), closing(Watcher(workspace, alarm.ring)) as watcher, ExitStack() as ending:
+            ending.callback(reconciler.folders.beat, stopping=True)
             log.info("Watching %s", workspace.root)
             check_at, pause = 0.0, _heartbeat_seconds(CHECK_WATCHES_SECONDS)
             while not signals.stopping and identity == _identity(workspace) and identity:
@@ -223,7 +224,9 @@ def _serve(
                     check_at = workspace.clock.monotonic() + pause
                 for top, path in set(watcher.changes()):
                     reconciler.changed(top, path)
-                alarm.wait(reconciler, min(reconciler.step(), max(check_at - workspace.clock.monotonic(), 0)))
+                seconds = reconciler.step()
+                reconciler.folders.beat()
+                alarm.wait(reconciler, min(seconds, max(check_at - workspace.clock.monotonic(), 0)))
 
 
 def _reload(workspace: Workspace, reconciler: Reconciler) -> None:

@@ -71,11 +71,11 @@ def _write_overview(db: Db, job: Job) -> None:
 
     before, health = chain.head(db), note(db, "health", {})
     set_note(db, "overview_due", True)
-    write_overview(db, job.workspace)
+    write_overview(db, job.workspace, job.settings.method.learning)
     with transaction(db):
         set_note(db, "overview_due", chain.head(db) != before)
         requests.prune(db, job.workspace.clock.time() - ANSWERS_KEPT_SECONDS)
-        set_note(db, "overview_showed", {key: health.get(key) for key in ("troubles", "remarks")})
+        set_note(db, "overview_showed", {key: health.get(key) for key in ("troubles", "remarks", "watching")})
 
 
 def _update_project(db: Db, job: ProjectJob) -> JobResult:
