@@ -291,9 +291,9 @@ DOUBTFUL = {
         "both income",
     ),
     "a table pasted below itself": ((TWO + "3,Pipe,2,m,4,8\n") * 2, "or repeat other rows"),
-    "one sign for two currencies": ("Item,Amount,Currency\nA,$10,USD\nB,$25,CAD", "CAD, USD"),
-    "currencies in a column without a header": ("Item,Amount,\nA,10,EUR\nB,25,NOK", "EUR, NOK"),
-    "currencies on the prices alone": ("Item,Qty,Price,Amount\nA,2,€10,20\nB,3,£5,15", "EUR, GBP"),
+    "one sign for two currencies": ("Item,Amount,Currency\nA,$10,USD\nB,$25,CAD", "CAD and USD"),
+    "currencies in a column without a header": ("Item,Amount,\nA,10,EUR\nB,25,NOK", "EUR and NOK"),
+    "currencies on the prices alone": ("Item,Qty,Price,Amount\nA,2,€10,20\nB,3,£5,15", "EUR and GBP"),
     "a missing cell": (TWO + "3,Pipe,4,50,200", "fewer cells than the header"),
     "a last row that may be a total": ("Item,Amount\nRent,100\nPower,200\nEverything,300", "could be a line"),
 }

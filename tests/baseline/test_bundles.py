@@ -58,7 +58,7 @@ def test_a_column_may_be_named_in_any_usual_way(columns):
     ("keys", "words"),
     [
         ("file: a.csv\ncolumns: {amount: Plan 2018}", "D `Plan 2017`"),
-        ("file: a.csv\ncolumns: {amount: D}\nwhere: {Konto: 9}", "holds: 1, 2"),
+        ("file: a.csv\ncolumns: {amount: D}\nwhere: {Konto: 9}", "holds: 1 and 2"),
         ("file: a.csv\ncolumns: {amount: D}\nscale: lots", "is not a scale"),
         ("file: a.csv\ncolumns: {amount: D}\nleave_out: Gas", "names the row `Gas`"),
         ("file: b.csv", "The files are: a.csv"),

@@ -60,7 +60,7 @@ def test_an_answer_for_one_sheet_leaves_the_others_that_a_summary_adds_to_it():
 
 def test_an_answer_for_a_sheet_that_is_not_there_says_which_are():
     answer = costs("file: a.xlsx\nper_sheet: {Drains: {scale: 1000}}")
-    assert "It has: `Roads`, `Pipes`" in said(read(book(Roads=ROADS, Pipes=PIPES) | {"a.md": answer}))
+    assert "It has: `Roads` and `Pipes`" in said(read(book(Roads=ROADS, Pipes=PIPES) | {"a.md": answer}))
 
 
 def test_a_sum_brought_forward_from_another_sheet_is_counted_once():

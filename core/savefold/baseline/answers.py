@@ -8,10 +8,11 @@ from typing import Any, TypeVar
 from savefold.baseline.columns.grid import OPERATORS, Column, Grid, combined, constant
 from savefold.baseline.columns.headers import MONEY, meaning
 from savefold.baseline.columns.roles import ROLES
-from savefold.baseline.reading import Ambiguous, listed
+from savefold.baseline.reading import Ambiguous
 from savefold.bundle.data import ReadingInstructions, TableInstructions
 from savefold.common.documents import dump_yaml
 from savefold.common.text import plain
+from savefold.common.words import listed
 from savefold.tables.currencies import money_word, scale_in
 from savefold.tables.numbers import number
 from savefold.tables.words import normalise_words
@@ -30,7 +31,7 @@ def one_column(grid: Grid, name: str, costs: ReadingInstructions, role: str = ""
         columns = [f"{column.letter} `{column.title}`" for column in matches or grid.columns]
         problem = "fits several columns" if matches else "is not a column here. The columns are"
         raise Ambiguous(
-            f"`{name}` in {costs.concept_file} {problem}: {listed(columns, 40)}. Use one of them."
+            f"`{name}` in {costs.concept_file} {problem}: {listed(columns, most=40)}. Use one of them."
         )
     return matches[0]
 

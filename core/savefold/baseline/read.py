@@ -6,7 +6,7 @@ from itertools import chain
 
 from savefold.baseline.identity import with_ids
 from savefold.baseline.lines import Baseline, HeaderMemory, Line, Source
-from savefold.baseline.reading import Reading, Topic, listed
+from savefold.baseline.reading import Reading, Topic
 from savefold.baseline.series.combine import Bills, one_off_exports, series_lines
 from savefold.baseline.sources.choices import CandidateAnswer
 from savefold.baseline.sources.files import Files, read_files
@@ -16,6 +16,7 @@ from savefold.bundle.data import Initiative, ReadingInstructions
 from savefold.bundle.read import Bundle, confidential_files
 from savefold.common.collector import collector_paused
 from savefold.common.problems import Notice, Question
+from savefold.common.words import listed
 from savefold.tables.currencies import currency_code, one_currency
 
 
@@ -133,7 +134,7 @@ def _currency(
         silent = [file for file, each in readings.items() if not each.currencies]
         if silent:
             verbs = "state no currency, and are" if silent[1:] else "states no currency, and is"
-            files.notice(silent[0], f"{listed(silent, 3)} {verbs} taken to be in {currency} like the others.")
+            files.notice(silent[0], f"{listed(silent)} {verbs} taken to be in {currency} like the others.")
     return currency, readings
 
 

@@ -82,8 +82,3 @@ class Unreconciled(Ambiguous):
 def exact(amount: Decimal | float) -> str:
     """An amount in a message that a person will check against the file."""
     return f"{amount:,.2f}".removesuffix(".00")
-
-
-def listed(items: Sequence[object], most: int = 8) -> str:
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(str, items[:most])) + more

@@ -62,8 +62,8 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def listed(names: Sequence[str], joint: str = "and") -> str:
+def listed(names: Sequence[str], joint: str = "and", most: int = _MOST_NAMED) -> str:
     """`A, B and C`. A long list is cut short, so that a message stays readable."""
-    if len(names) > _MOST_NAMED:
-        names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1:,} more"]
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
     return f" {joint} ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

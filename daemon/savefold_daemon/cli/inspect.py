@@ -6,13 +6,13 @@ from decimal import Decimal
 from pathlib import Path
 
 from savefold.baseline.lines import Account, Baseline, Line
-from savefold.baseline.reading import exact, listed
+from savefold.baseline.reading import exact
 from savefold.baseline.report import baseline_report
 from savefold.baseline.series.breakdown import breakdowns, by_month
 from savefold.bundle.data import ReadingInstructions
 from savefold.bundle.read import Bundle, read_bundle
 from savefold.common.errors import InputError
-from savefold.common.words import counted
+from savefold.common.words import counted, listed
 from savefold.library import read_lines
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 from savefold_daemon.cli.questions import print_question
@@ -125,7 +125,7 @@ def _show(bundle: Bundle, baseline: Baseline) -> None:
         amount = " ".join(filter(None, (exact(baseline.yearly_cost), baseline.currency)))
         say(f"Yearly cost: {amount}. {baseline.series.method}")
         for name, months in baseline.series.missing.items():
-            say(f"Missing{f' for {name}' if name else ''}: {listed(months, 24)}")
+            say(f"Missing{f' for {name}' if name else ''}: {listed(months, most=24)}")
     for notice in (*bundle.notices, *baseline.notices):
         say(f"Notice: {notice.message}")
     for question in (*bundle.questions, *baseline.questions):

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from savefold.baseline.reading import Reading, listed
+from savefold.baseline.reading import Reading
+from savefold.common.words import listed
 
 _ENDINGS = re.compile(r"(\.(csv|tsv|gz|zip|snappy|zstd|parquet|c\d{3}))+$", re.IGNORECASE)
 _PART = re.compile(r"(?<![a-z])part[-_ ]?\d+([-_]\d+| of \d+)?|(^|[-_. ])00\d{3,}$", re.IGNORECASE)
@@ -80,13 +81,13 @@ def stale_files(assets: Mapping[str, bytes], readings: Mapping[str, Reading]) ->
         for file in [file for file, own in exports.items() if own == export and file not in current]:
             waiting = next((each for each in found if each.missing and file in each.present), None)
             stale[file] = (
-                f"its delivery is not complete: {waiting.file} also lists {listed(waiting.missing, 3)}"
+                f"its delivery is not complete: {waiting.file} also lists {listed(waiting.missing, most=3)}"
                 if waiting
                 else f"{newest[0].file} lists other files for its month"
             )
         for manifest in newest:
             if manifest.missing:
-                incomplete[manifest.file] = listed(manifest.missing, 5)
+                incomplete[manifest.file] = listed(manifest.missing, most=5)
     return Stale(stale, incomplete)
 
 

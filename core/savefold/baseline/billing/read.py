@@ -23,12 +23,12 @@ from savefold.baseline.lines import (
     RepeatedRows,
     Source,
 )
-from savefold.baseline.reading import Ambiguous, Reading, Remark, Topic, exact, listed
+from savefold.baseline.reading import Ambiguous, Reading, Remark, Topic, exact
 from savefold.baseline.series.months import first_day, last_day, month_number
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
 from savefold.common.values import digest
-from savefold.common.words import counted
+from savefold.common.words import counted, listed
 from savefold.tables.table import letter
 
 # What a line's rows have in common. Its id is derived from these, in this order.

@@ -9,9 +9,10 @@ from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.headers import versions_in
 from savefold.baseline.columns.layouts import Layout
 from savefold.baseline.labels import is_total, only_says, own_words, says
-from savefold.baseline.reading import Ambiguous, Option, listed
+from savefold.baseline.reading import Ambiguous, Option
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
+from savefold.common.words import listed
 from savefold.tables.numbers import number
 from savefold.tables.table import Cell
 from savefold.tables.words import normalise_words, word_list
@@ -49,7 +50,7 @@ def chosen_rows(
             if value != _ANY and _same(barred.get(value, value)) not in known:
                 raise Ambiguous(
                     f"no row has `{name}: {barred.get(value, value)}`, as {costs.concept_file} asks. "
-                    f"That column holds: {listed(list(filter(None, present)), 30)}."
+                    f"That column holds: {listed(list(filter(None, present)), most=30)}."
                 )
         wanted = known - {*map(_same, barred.values())} if barred or _ANY in values else {*map(_same, values)}
         rows = [at for at in rows if keys[texts[at]] in wanted]
@@ -89,7 +90,7 @@ def check_alternatives(
         marked = 2 * sum(column.cells[at] != "" for at in rows[:_FIRST_ROWS]) > len(rows[:_FIRST_ROWS])
         if income and spending and marked and not _mostly_negative(layout.money, column, rows, income):
             problem = f"the column `{column.title}` marks both income and spending"
-            label = f"{column.title}: {listed(spending, 3)}"
+            label = f"{column.title}: {listed(spending, most=3)}"
             keys: dict[str, object] = {"where": {name: tuple(f"not {value}" for value in income)}}
             if _mostly_negative(layout.money, column, rows, spending):
                 label, keys["scale"] = f"{label}, as positive amounts", "-1"

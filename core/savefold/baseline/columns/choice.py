@@ -9,7 +9,8 @@ from savefold.baseline.columns.layouts import Layout, possible_layouts
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.products import adds_up
 from savefold.baseline.labels import is_total, says, starts
-from savefold.baseline.reading import Ambiguous, Provable, Unpriced, listed
+from savefold.baseline.reading import Ambiguous, Provable, Unpriced
+from savefold.common.words import listed
 from savefold.tables.currencies import currencies_in
 from savefold.tables.frequency import times_a_year
 from savefold.tables.numbers import figure
@@ -132,4 +133,4 @@ def _samples(grid: Grid) -> str:
         for column in grid.columns
         if (text := text_of(column.cells[at]))
     ]
-    return f"For example, {listed(cells, 12)}."
+    return f"For example, {listed(cells, most=12)}."

@@ -9,8 +9,9 @@ from savefold.baseline.answers import stated_scale
 from savefold.baseline.columns.grid import Column, Grid, combined
 from savefold.baseline.columns.layouts import Layout
 from savefold.baseline.labels import is_total, mentions
-from savefold.baseline.reading import Ambiguous, Option, listed
+from savefold.baseline.reading import Ambiguous, Option
 from savefold.bundle.data import ReadingInstructions
+from savefold.common.words import listed
 from savefold.tables.currencies import (
     currencies_in,
     currency_codes,

@@ -9,9 +9,10 @@ from savefold.baseline.columns.grid import Column, Grid, combined, constant
 from savefold.baseline.columns.layouts import Layout, holds_subtotals, is_restated
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.labels import is_plain_total, is_total, says
-from savefold.baseline.reading import Ambiguous, Provable, listed
+from savefold.baseline.reading import Ambiguous, Provable
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
+from savefold.common.words import listed
 from savefold.tables.frequency import has_word, is_span, times_a_year
 from savefold.tables.numbers import number
 from savefold.tables.units import priced_per

@@ -15,10 +15,11 @@ from savefold.baseline.columns.layouts import Layout
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.roles import text_roles
 from savefold.baseline.lines import HeaderMemory
-from savefold.baseline.reading import Ambiguous, listed
+from savefold.baseline.reading import Ambiguous
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
 from savefold.common.values import DateOrder
+from savefold.common.words import listed
 from savefold.tables.dates import date_orders, dates_of
 from savefold.tables.words import normalise_words, word_list
 

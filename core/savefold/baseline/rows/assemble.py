@@ -11,13 +11,14 @@ from typing import Any
 from savefold.baseline.columns.roles import ATTRIBUTES, OF_BILLS
 from savefold.baseline.labels import add_on
 from savefold.baseline.lines import NO_ATTRIBUTES, Account, ColumnUse, LeftOut, Line, Source
-from savefold.baseline.reading import Ambiguous, listed
+from savefold.baseline.reading import Ambiguous
 from savefold.baseline.rows.choice import RowReading
 from savefold.baseline.rows.kinds import RowKind
 from savefold.baseline.rows.labelling import Labelling
 from savefold.baseline.rows.table import Rows
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.values import DateOrder, Per
+from savefold.common.words import listed
 from savefold.tables.dates import dates_of
 from savefold.tables.table import Cell, packed, text_of
 from savefold.tables.words import normalise_words, word_list
@@ -52,7 +53,9 @@ def with_paid_prices(table: Labelling) -> Labelling:
 
 def in_section(table: Labelling, sections: Sequence[str], section: str) -> Labelling:
     if normalise_words(section) not in map(normalise_words, set(sections)):
-        raise Ambiguous(f"it has no section `{section}`. It has: {listed(sorted(set(sections) - {''}), 30)}.")
+        raise Ambiguous(
+            f"it has no section `{section}`. It has: {listed(sorted(set(sections) - {''}), most=30)}."
+        )
     others = {
         at for at, name in enumerate(sections) if normalise_words(name) != normalise_words(section)
     } - table.excluded

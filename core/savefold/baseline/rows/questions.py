@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from savefold.baseline.labels import is_final_total, is_plain_total
-from savefold.baseline.reading import Ambiguous, Option, Reading, Unpriced, Unreconciled, exact, listed
+from savefold.baseline.reading import Ambiguous, Option, Reading, Unpriced, Unreconciled, exact
 from savefold.baseline.rows.choice import RowChoice, RowReading
 from savefold.baseline.rows.kinds import RowKind
 from savefold.baseline.rows.labelling import Labelling, Labels
 from savefold.baseline.rows.printed import Gap
 from savefold.baseline.rows.table import Rows
-from savefold.common.words import counted
+from savefold.common.words import counted, listed
 from savefold.tables.currencies import currencies_in, scale_in
 from savefold.tables.numbers import figure
 from savefold.tables.table import text_of
@@ -70,7 +70,7 @@ def ask_about_cells(table: Labelling) -> None:
             f"{column.letter}{rows.numbers[at]} is {column.texts[rows.chosen[at]][:40]!r}" for at in broken
         ]
         raise Ambiguous(
-            f"the amount in {rows.cite(broken[0])} is not a number: cell {listed(cells, 5)}. Correct "
+            f"the amount in {rows.cite(broken[0])} is not a number: cell {listed(cells, most=5)}. Correct "
             "it, or leave the row out.",
             [(f"Leave out {counted(len(broken), 'row')}", {"leave_out": rows.calls(broken, in_full=True)})],
         )

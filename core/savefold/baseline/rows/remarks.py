@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.products import is_adjusted
 from savefold.baseline.labels import is_total
-from savefold.baseline.reading import exact, listed
+from savefold.baseline.reading import exact
 from savefold.baseline.rows.choice import RowReading
 from savefold.baseline.rows.kinds import BESIDE, RowKind
 from savefold.baseline.rows.labelling import Labelling
 from savefold.baseline.rows.questions import mismatch
-from savefold.common.words import counted
+from savefold.common.words import counted, listed
 from savefold.tables.numbers import figure, number
 
 _MOST_CITED = 10

@@ -13,9 +13,9 @@ from typing import TypeVar
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.layouts import Layout
 from savefold.baseline.labels import mentions
-from savefold.baseline.reading import listed
 from savefold.baseline.rows.kinds import RowKind
 from savefold.common.text import plain
+from savefold.common.words import listed
 from savefold.tables.numbers import figure
 from savefold.tables.table import joined_blocks, text_of
 
@@ -81,7 +81,9 @@ class RowWords:
 
     def cited(self, positions: Iterable[int]) -> str:
         ordered = sorted(positions)
-        return listed([*map(self.cite, ordered[:_MOST_CITED]), *ordered[_MOST_CITED:]], _MOST_CITED)
+        return listed(
+            [*map(self.cite, ordered[:_MOST_CITED]), *map(str, ordered[_MOST_CITED:])], most=_MOST_CITED
+        )
 
     @cached_property
     def _uses(self) -> Counter[str]:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from savefold.baseline.answers import extended
 from savefold.baseline.lines import Line, SeriesPeriod
-from savefold.baseline.reading import Reading, exact, listed
+from savefold.baseline.reading import Reading, exact
 from savefold.baseline.series.accounts import account_names, under_latest_account
 from savefold.baseline.series.delivery import Delivery, Entry, Item, item_of
 from savefold.baseline.series.lasting import lasting_lines
@@ -19,6 +19,7 @@ from savefold.baseline.sources.choices import CandidateAnswer
 from savefold.baseline.sources.files import Files
 from savefold.bundle.data import Project, ReadingInstructions
 from savefold.common.problems import Question
+from savefold.common.words import listed
 
 _MOST_QUESTIONS = 10
 _USUAL_AFTER, _USUAL_SHARE = 3, 0.75
@@ -139,14 +140,14 @@ def _which_order(deliveries: Sequence[Delivery]) -> Question:
     candidates = [
         CandidateAnswer(
             f"The {order.partition('_')[0]} comes first: {first.label} is for "
-            + listed([month_name(month) for month in sorted(first.months(order))], 4),
+            + listed([month_name(month) for month in sorted(first.months(order))]),
             ReadingInstructions(file=pattern, date_order=order),
             None,
         )
         for order in ("day_first", "month_first")
     ]
     message = (
-        f"The dates in {listed([each.label for each in deliveries], 4)} could have either the day or the "
+        f"The dates in {listed([each.label for each in deliveries])} could have either the day or the "
         "month first, and no other file or name shows which. Save one candidate's concept as a .md file in "
         "the bundle."
     )
@@ -160,7 +161,7 @@ def _copies_or_accounts(stems: Sequence[str], deliveries: Sequence[Delivery]) ->
         sorted({f for x in deliveries if x.name.stem == stem for f in x.files}) for stem in stems
     )
     message = (
-        f"{listed(first, 3)} and {listed(second, 3)} hold the same charges in each month that they share. "
+        f"{listed(first)} and {listed(second)} hold the same charges in each month that they share. "
         "Are they two accounts, or copies? Remove the copies"
     )
     if set(first) & set(second):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from savefold.baseline.answers import both, extended, keys_of
 from savefold.baseline.billing.deliveries import is_manifest, repeated_parts, stale_files
 from savefold.baseline.lines import HeaderMemory, StatedAmount
-from savefold.baseline.reading import Unpriced, listed
+from savefold.baseline.reading import Unpriced
 from savefold.baseline.sources.choices import ReadingOrQuestion
 from savefold.baseline.sources.contents import contents_of
 from savefold.baseline.sources.facts import facts_in
@@ -19,6 +19,7 @@ from savefold.bundle.names import is_award, is_pattern, matches
 from savefold.bundle.read import Bundle
 from savefold.common.errors import InputError
 from savefold.common.problems import Notice, Question
+from savefold.common.words import listed
 from savefold.tables.formats import format_named, is_document, suffix
 from savefold.tables.formats.markup import markdown_tables
 
@@ -174,7 +175,7 @@ def _collect_answers(bundle: Bundle, names: Sequence[str], files: Files) -> None
                 files.notice(costs.concept_file, message)
             else:
                 message += (
-                    f" The files are: {listed(list(bundle.assets), 20) or 'none'}. Correct or remove it."
+                    f" The files are: {listed(list(bundle.assets), most=20) or 'none'}. Correct or remove it."
                 )
                 files.questions.append(Question(message=message, file=costs.concept_file))
             continue

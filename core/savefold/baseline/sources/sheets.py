@@ -12,7 +12,7 @@ from savefold.baseline.billing.resaved import header_of
 from savefold.baseline.billing.summary import ExportSummary, Wanted
 from savefold.baseline.columns.grid import grids_of
 from savefold.baseline.lines import HeaderMemory, Source
-from savefold.baseline.reading import Reading, Remark, Topic, exact, listed
+from savefold.baseline.reading import Reading, Remark, Topic, exact
 from savefold.baseline.resolve import Resolver
 from savefold.baseline.series.members import bills_among
 from savefold.baseline.sources.choices import (
@@ -26,6 +26,7 @@ from savefold.baseline.sources.overlap import TableReading, own_money, reconcile
 from savefold.bundle.data import Project, ReadingInstructions, TableInstructions
 from savefold.common.text import plain
 from savefold.common.values import Per
+from savefold.common.words import listed
 from savefold.tables.currencies import one_currency
 from savefold.tables.formats import Table, is_document
 
@@ -113,7 +114,7 @@ def read_file(file: str, parts: Sequence[Part], answers: Sequence[ReadingInstruc
         if missing := [
             name for name in (*costs.sheets, *costs.per_sheet) if not _named(parts, costs.but(sheet=name))
         ]:
-            names = listed([f"`{part.name}`" for part in parts], 40)
+            names = listed([f"`{part.name}`" for part in parts], most=40)
             return ReadingOrQuestion(
                 file,
                 costs,

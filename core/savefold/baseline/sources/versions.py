@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from savefold.baseline.answers import extended
-from savefold.baseline.reading import Reading, exact, listed
+from savefold.baseline.reading import Reading, exact
 from savefold.baseline.series.combine import Bills, find_bills
 from savefold.baseline.series.members import bills_among
 from savefold.baseline.series.names import DeliveryName, mentions_any
@@ -14,6 +14,7 @@ from savefold.baseline.sources.overlap import content, looks_like_money
 from savefold.baseline.sources.sheets import sum_of
 from savefold.bundle.data import Project, ReadingInstructions
 from savefold.common.problems import Question
+from savefold.common.words import listed
 from savefold.tables.formats import is_document
 
 
@@ -147,15 +148,15 @@ def _which_files(
     )
     totals = [file + (f" ({exact(readings[file].total)})" if file in readings else "") for file in names]
     message = (
-        f"Several files hold costs: {listed(totals, 12)}. Are they parts that add up, or versions and "
+        f"Several files hold costs: {listed(totals, most=12)}. Are they parts that add up, or versions and "
         "quotes of which one counts?"
     )
     if shared := shared_codes(list(readings.values())):
-        message += f" These codes stand in more than one: {listed(shared, 5)}."
+        message += f" These codes stand in more than one: {listed(shared, most=5)}."
     message += " Save one candidate's concept as a .md file in the bundle."
     if yearless:
         message += (
-            f" Or, if {listed(sorted(yearless), 3)} are monthly bills, move them into a folder that is named "
+            f" Or, if {listed(sorted(yearless))} are monthly bills, move them into a folder that is named "
             "for their year. They then add up by themselves, and have a yearly cost."
         )
     return Question(message=message, file=unsettled[0], candidates=tuple(each.choice for each in candidates))

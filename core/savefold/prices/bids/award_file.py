@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from savefold.baseline.answers import concept_text
-from savefold.baseline.reading import Ambiguous, exact, listed
+from savefold.baseline.reading import Ambiguous, exact
 from savefold.bundle.names import is_award
 from savefold.bundle.read import Bundle
 from savefold.common.problems import Choice, Question
 from savefold.common.text import plain
+from savefold.common.words import listed
 from savefold.prices.bids.read import Unclear, asking, read_tab
 from savefold.prices.bids.tender import PriceInstructions, Tender
 from savefold.prices.notes import PriceNotes, notes_in

@@ -5,8 +5,9 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 
-from savefold.baseline.reading import Ambiguous, listed
+from savefold.baseline.reading import Ambiguous
 from savefold.common.values import DateOrder
+from savefold.common.words import listed
 from savefold.prices.bids.tender import PriceInstructions, has_phrase
 from savefold.tables.dates import dates_of, readings
 from savefold.tables.table import Cell
@@ -61,7 +62,7 @@ def file_date(file: str, titles: Sequence[str], costs: PriceInstructions) -> tup
         days = sorted(set(settled(spelt, file, costs).values()))
         if len(days) > 1:
             raise Ambiguous(
-                f"{place} has several dates: {listed(days)}. When were its prices agreed?",
+                f"{place} has several dates: {listed(list(map(str, days)))}. When were its prices agreed?",
                 [(f"On {day}", {"date": day}) for day in days],
             )
         if days:

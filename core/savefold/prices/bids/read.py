@@ -13,13 +13,13 @@ from savefold.baseline.answers import concept_text, extended
 from savefold.baseline.columns.grid import Grid, grids_of
 from savefold.baseline.columns.headers import meaning
 from savefold.baseline.lines import Line
-from savefold.baseline.reading import Ambiguous, Unpriced, listed
+from savefold.baseline.reading import Ambiguous, Unpriced
 from savefold.baseline.sources.sheets import parts_of, read_file
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.errors import InputError
 from savefold.common.problems import Choice, Question
 from savefold.common.text import plain
-from savefold.common.words import counted
+from savefold.common.words import counted, listed
 from savefold.prices.bids.dating import file_date, settled
 from savefold.prices.bids.offers import BidTable, Offer
 from savefold.prices.bids.tender import (

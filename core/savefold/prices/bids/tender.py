@@ -9,9 +9,10 @@ from functools import cache, cached_property
 from typing import Literal
 
 from savefold.baseline.lines import Line
-from savefold.baseline.reading import Ambiguous, exact, listed
+from savefold.baseline.reading import Ambiguous, exact
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
+from savefold.common.words import listed
 from savefold.prices.items import words
 from savefold.tables.words import normalise_words
 

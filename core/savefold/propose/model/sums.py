@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from savefold.baseline.billing.usage import BilledUsage
 from savefold.baseline.lines import Baseline, Charge, Line
-from savefold.baseline.reading import listed
 from savefold.baseline.series.breakdown import UNNAMED, grouped, named, scaled_rows
 from savefold.baseline.series.months import last_day, month_name, month_number
 from savefold.baseline.series.yearly import Period
-from savefold.common.words import counted
+from savefold.common.words import counted, listed
 from savefold.propose.model.question import TIMES, SumRequest, Unanswerable
 
 _IN_EXPORTS = ("account", "resource")
