@@ -20,11 +20,9 @@ def with_ids(lines: Sequence[Line], taken: Collection[str] = ()) -> Sequence[Lin
     """Each line comes with its code as its id, and keeps it if no other line has that code."""
     # Unlike a set, a dict is freed in the order that its keys lie in memory.
     distinct = dict.fromkeys(map(attrgetter("id"), lines))
-    if len(distinct) == len(lines) and distinct.keys().isdisjoint(("", *taken)):
+    if len(distinct) == len(lines) and distinct.keys().isdisjoint(("", *taken, *_spent_codes(lines))):
         return lines
-    ids = list(map(attrgetter("id"), lines))
-    counts = Counter([*ids, *taken, ""])
-    ids = [name if counts[name] == 1 else _from_content(line) for name, line in zip(ids, lines, strict=True)]
+    ids = _codes_or_content(lines, taken)
     counts = Counter(ids)
     if len(counts) < len(ids):
         seen: Counter[str] = Counter()
@@ -33,7 +31,34 @@ def with_ids(lines: Sequence[Line], taken: Collection[str] = ()) -> Sequence[Lin
             seen[ids[at]] += 1
             if seen[ids[at]] > 1:
                 ids[at] += f"-{seen[ids[at]]}"
-    return [tuple.__new__(Line, (name, *line[1:])) for name, line in zip(ids, lines, strict=True)]
+    return _named(lines, ids)
+
+
+def with_content_ids(lines: Sequence[Line]) -> list[Line]:
+    """The part of `with_ids` that one file settles by itself, and that can be kept with its reading."""
+    return _named(lines, _codes_or_content(lines, ()))
+
+
+def _codes_or_content(lines: Sequence[Line], taken: Collection[str]) -> list[str]:
+    ids = list(map(attrgetter("id"), lines))
+    counts = Counter([*ids, *taken, "", *_spent_codes(lines)])
+    return [
+        name if counts[name] == 1 or (name != line.code and name.startswith(DERIVED)) else _from_content(line)
+        for name, line in zip(ids, lines, strict=True)
+    ]
+
+
+def _spent_codes(lines: Sequence[Line]) -> set[str]:
+    """A code that one file repeats is no id in any other."""
+    coded = filter(attrgetter("code"), lines)
+    return {line.code for line in coded if line.id != line.code and line.id.startswith(DERIVED)}
+
+
+def _named(lines: Sequence[Line], ids: Sequence[str]) -> list[Line]:
+    return [
+        line if line.id is name else tuple.__new__(Line, (name, *line[1:]))
+        for name, line in zip(ids, lines, strict=True)
+    ]
 
 
 def ids_by_file(line: Line) -> list[str]:

@@ -7,5 +7,8 @@ class Cache:
     """Keeps nothing. A run's outcome is the same with any cache, so none is among its inputs."""
 
     def get(self, data: bytes, recipe: str, make: Callable[[], bytes]) -> bytes:
-        """What `make` gives for the file with this `data`. `recipe` names all else that it depends on."""
+        """What `make` gives for the file with this `data`. `recipe` names all else that it depends on.
+
+        An empty result is not kept.
+        """
         return make()

@@ -1,45 +1,60 @@
-"""What has been read from a file, kept for as long as the ledger has the file itself."""
+"""What has been read from a file, kept for as long as a project's latest run has needed it."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import cache
+from pathlib import Path
 
-from savefold import __version__
+import savefold
 from savefold.common.cache import Cache
-from savefold_daemon.ledger.database import Blobs, Db, connect, sha256, transaction
-from savefold_daemon.ledger.exports import StoredSummaries
+from savefold.common.errors import InputError
+from savefold_daemon.ledger.database import Blobs, Db, blob, connect, sha256, transaction
 from savefold_daemon.workspace import Workspace
 
-_PREFIX = "cached"
-_FORGET = f"""
-    DELETE FROM blobs WHERE NOT EXISTS (SELECT 1 FROM blobs WHERE digest = ?1)
-    AND digest IN (SELECT summary FROM exports WHERE source = ?1 AND recipe GLOB '{_PREFIX} *')
-"""
+_ENTRY = "SELECT summary FROM exports WHERE source = ? AND recipe = ?"
+_DROP = "DELETE FROM blobs WHERE digest = ?"
+
+
+@cache
+def _code_digest() -> str:
+    """Of the core's code and word lists, as a checkout changes them without changing its version."""
+    files = (path for path in Path(savefold.__file__).parent.rglob("*") if path.suffix in (".py", ".yaml"))
+    return sha256(b"".join(path.read_bytes() for path in sorted(files)))[:16]
 
 
 class LedgerCache(Cache):
-    def __init__(self, db: Db, *, stores: bool = True) -> None:
-        """Only a caller whose files are among a run's inputs `stores`, since nothing else is pruned."""
-        self._db, self._stores = db, stores
+    def __init__(self, db: Db, project: str = "") -> None:
+        """Without a project it stores nothing, since only a project's run drops what is no longer needed."""
+        self._db, self._owner = db, project and f"cached for {project}"
+        self._used: set[tuple[str, str]] = set()
 
     def get(self, data: bytes, recipe: str, make: Callable[[], bytes]) -> bytes:
-        db, source, recipe = self._db, sha256(data), f"{_PREFIX} {__version__} {recipe}"
-        if kept := StoredSummaries(db).by_digest(source, recipe):
-            return kept[len(source) :]
+        db, key = self._db, (sha256(data), f"cached {_code_digest()} {recipe}")
+        self._used.add(key)
+        # With this before it, an entry shares its blob with nothing else, and cannot be taken for another.
+        label = sha256(" ".join(key).encode()).encode()
+        found = [row[0] for row in db.execute(_ENTRY, key)]
+        for digest in found:
+            with suppress(InputError, zlib.error):
+                if sha256(kept := blob(db, digest)) == digest and kept.startswith(label):
+                    return kept[len(label) :]
         made = make()
-        if self._stores:
+        if made and self._owner:
             blobs = Blobs(db)
-            # With its file's digest before it, no entry shares a blob with another file's.
-            row = (source, recipe, "", blobs.add(source.encode() + made))
+            digest = blobs.add(label + made)
             with transaction(db):
+                db.executemany(_DROP, zip(found))  # They are damaged.
                 blobs.save()
-                db.execute("INSERT OR REPLACE INTO exports VALUES (?, ?, ?, ?)", row)
+                db.execute("INSERT OR REPLACE INTO exports VALUES (?, ?, ?, ?)", (*key, self._owner, digest))
         return made
 
-
-def forget(db: Db, files: Iterable[str]) -> None:
-    """Inside a transaction. Drops what was read from those of these digests that the ledger no longer has."""
-    db.executemany(_FORGET, ((digest,) for digest in files))
+    def forget_unused(self) -> None:
+        """Inside a transaction, once a run has read the project's files."""
+        own = self._db.execute("SELECT source, recipe, summary FROM exports WHERE stamp = ?", (self._owner,))
+        unused = [(digest,) for source, recipe, digest in own if (source, recipe) not in self._used]
+        self._db.executemany(_DROP, unused)
 
 
 @contextmanager
@@ -47,6 +62,6 @@ def cache_in(workspace: Workspace) -> Iterator[Cache]:
     """For commands that use the ledger only where they can."""
     if os.access(workspace.ledger, os.R_OK | os.W_OK):
         with closing(connect(workspace.ledger)) as db:
-            yield LedgerCache(db, stores=False)
+            yield LedgerCache(db)
     else:
         yield Cache()

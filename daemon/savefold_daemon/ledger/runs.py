@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from savefold import __version__
 from savefold.baseline.lines import HeaderMemory
+from savefold.common.cache import Cache
 from savefold.common.values import Value
 from savefold.decide.proposal import Proposal, TurnedAway
 from savefold.learn.fold import Fold, FoldQuery
@@ -75,7 +76,9 @@ class StoredInputs(Value):
             self.load_lineage(db),
             self.folder,
             self.folder_names,
-            LedgerCache(db, stores=not db.in_transaction),  # An audit holds the ledger still, and only reads.
+            Cache()
+            if db.in_transaction
+            else LedgerCache(db),  # An audit holds the ledger still, and reads anew.
         )
 
     def load_lineage(self, db: Db) -> Lineage:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from savefold.common.errors import InputError
-from savefold_daemon.ledger import cache, projects, reference_data
+from savefold_daemon.ledger import projects, reference_data
 from savefold_daemon.ledger.database import Db, connect, set_note, transaction
 from savefold_daemon.workspace import Workspace
 
@@ -52,7 +52,6 @@ def prune(db: Db, published: Path, project: str, last: int) -> None:
         adopted = reference_data.adopted(db).digest
         digests -= {adopted, *reference_data.manifest(db, adopted).values()}
         db.executemany(_UNUSED_BLOB, ({"project": project, "digest": digest} for digest in digests))
-        cache.forget(db, digests)
 
 
 def _delete(db: Db, column: str, rows: str, *values: object) -> set[str]:

@@ -51,6 +51,7 @@ class ProjectUpdate:
         self._result = JobResult(job.project, state.folder)
         # A job may run twice and settle verdicts, but reads its files once.
         self._read = cache(pipeline.read)
+        self._cache = LedgerCache(db, job.project)
         self._unsettled = False
 
     def reconcile(self) -> JobResult:
@@ -108,7 +109,7 @@ class ProjectUpdate:
             lineage.latest(self._db, self._name),
             self._folder,
             self._folder_names,
-            LedgerCache(self._db),
+            self._cache,
         )
 
     def _current_project(self) -> CurrentProject:
@@ -149,6 +150,7 @@ class ProjectUpdate:
         packet = outcome.packet
         with transaction(db):
             record.save(inputs.previous)
+            self._cache.forget_unused()
             facts = {"run": record.run.number, "status": packet.status, "confidential": packet.confidential}
             facts |= {"gone": snapshot.gone, "closed": packet.life == "closed"}
             projects.record_run(db, state, **answered, **facts, unpublished=True)

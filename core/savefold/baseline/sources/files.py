@@ -9,19 +9,15 @@ from dataclasses import dataclass, field
 from savefold.baseline.answers import both, extended, keys_of
 from savefold.baseline.billing.deliveries import is_manifest, repeated_parts, stale_files
 from savefold.baseline.lines import HeaderMemory, StatedAmount
-from savefold.baseline.reading import Unpriced
 from savefold.baseline.sources.choices import ReadingOrQuestion
-from savefold.baseline.sources.contents import contents_of
-from savefold.baseline.sources.facts import facts_in
-from savefold.baseline.sources.sheets import export_parts, parts_of, read_file
+from savefold.baseline.sources.result import FileReader
 from savefold.bundle.data import ReadingInstructions
 from savefold.bundle.names import is_award, is_pattern, matches
 from savefold.bundle.read import Bundle
 from savefold.common.errors import InputError
 from savefold.common.problems import Notice, Question
 from savefold.common.words import listed
-from savefold.tables.formats import format_named, is_document, suffix
-from savefold.tables.formats.markup import markdown_tables
+from savefold.tables.formats import format_named, suffix
 
 _UNREAD = re.compile(
     r"doc|odt|rtf|pptx?|odp|numbers|pages|7z|rar|tar|jsonl?|eml|msg|mdb|accdb|sqlite|db"
@@ -92,58 +88,37 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
     # Answered files come first, so that others with the same header learn from them.
     teaching = {file for file, answers in files.answers.items() if any(each.columns for each in answers)}
     for file in sorted([*bundle.assets, *notes], key=lambda file: (file not in teaching, file)):
-        if is_award(file):
+        answers, note = files.answers.get(file, []), notes.get(file)
+        if not _is_read(file, answers, bool(note), files):
             continue
-        answers, blank = files.answers.get(file, []), ReadingInstructions(file=file)
-        if any(costs.ignore and not costs.sheets for costs in answers):
-            files.notice(file, f"{file} is not counted, as a `costs` concept asks.")
-            continue
-        if not answers and file not in notes and not format_named(file):
-            if _UNREAD.fullmatch(suffix(file)) and not is_manifest(file):
-                message = (
-                    f"{file} is in a format that is not read. If it holds costs, save them as CSV or XLSX."
-                )
-                files.notice(file, message)
-            continue
-        try:
-            if exports := export_parts(file, bundle.assets.get(file, b""), answers):
-                tables = [each.table for each in exports]
-            elif file in notes and not answers:
-                tables = markdown_tables(file, notes[file].text)
-                files.facts += facts_in(file, notes[file].text)
-            else:
-                data = notes[file].text.encode() if file in notes else bundle.assets[file]
-                tables, amounts, remarks = contents_of(file, data, bundle.cache)
-                files.facts += amounts
-                files.notices += [Notice(message=f"{file}: {remark}", file=file) for remark in remarks]
-            if not tables and not answers and is_document(file):
-                continue
-            result = read_file(file, exports or parts_of(tables, blank, memory, recurs), answers)
-            if (
-                is_document(file)
-                and result.weak
-                and not (answers or result.readings or isinstance(result.doubt, Unpriced))
-            ):
-                continue
-        except InputError as error:
-            message = str(InputError(error.cause, error.cure))
-            minor = not answers and is_document(file)
-            result = ReadingOrQuestion(
-                f"{file}, {error.place}" if error.place else file, blank, message=message, weak=minor
-            )
-        except ArithmeticError:
-            result = ReadingOrQuestion(
-                file, blank, message="it holds a number too large or too fine to work with. Correct it."
-            )
-        if file in notes and not answers:
-            if not result.weak:
-                files.notes[file] = result
-        else:
-            files.results[file] = result
-            files.sources[file] = notes[file].text if file in notes else bundle.assets[file]
+        content = note.text if note else bundle.assets[file]
+        is_context = bool(note and not answers)
+        data = note.text.encode() if note and answers else content
+        result, amounts, remarks = FileReader(file, answers, memory, recurs).result(data, bundle.cache)
+        files.facts += amounts
+        files.notices += [Notice(message=f"{file}: {remark}", file=file) for remark in remarks]
+        if result and not is_context:
+            files.results[file], files.sources[file] = result, content
             memory |= result.reading.learnt if result.reading else {}
+        elif result and not result.weak:
+            files.notes[file] = result
     _drop_stale_parts(bundle, files)
     return files
+
+
+def _is_read(file: str, answers: Sequence[ReadingInstructions], is_note: bool, files: Files) -> bool:
+    """A file that someone may expect to count, and that does not, gets a notice."""
+    if is_award(file):
+        return False
+    if any(costs.ignore and not costs.sheets for costs in answers):
+        files.notice(file, f"{file} is not counted, as a `costs` concept asks.")
+        return False
+    if answers or is_note or format_named(file):
+        return True
+    if _UNREAD.fullmatch(suffix(file)) and not is_manifest(file):
+        message = f"{file} is in a format that is not read. If it holds costs, save them as CSV or XLSX."
+        files.notice(file, message)
+    return False
 
 
 def _drop_stale_parts(bundle: Bundle, files: Files) -> None:
