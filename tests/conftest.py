@@ -1,7 +1,10 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from harness import DATA, SEED
+from harness.network import watched
 from harness.office import Office
 from harness.provider import KEY, Provider
 
@@ -36,10 +39,20 @@ def office(tmp_path):
 
 
 @pytest.fixture
-def provider(monkeypatch):
-    """A scripted model on loopback, with a dummy key."""
+def network():
+    """No connection or look-up but those of the test's own servers."""
+    with watched() as watch:
+        yield watch
+    assert watch.stopped == []
+
+
+@pytest.fixture
+def provider(monkeypatch, network):
+    """A scripted model on loopback, with a dummy key and no other."""
+    for name in list(os.environ):
+        if name.startswith(("ANTHROPIC_", "AWS_", "GOOGLE_", "CREDENTIALS_DIRECTORY")):
+            monkeypatch.delenv(name)
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
-    monkeypatch.delenv("CREDENTIALS_DIRECTORY", raising=False)
     server = Provider()
     yield server
     server.close()

@@ -1,6 +1,7 @@
 """`savefold.yaml`."""
 
 import ipaddress
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +23,9 @@ from savefold.validate.evidence import Simulation
 from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR, Workspace, read_settings_file
 
 ModelName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+_AddressPart = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[a-z0-9][a-z0-9-]{1,62}$")]
+_ONLY_FOR = {"region": ("bedrock", "vertex"), "project_id": ("vertex",), "workspace_id": ("anthropic",)}
+_CHECKER = "claude-haiku-5-5"
 
 
 def _on_this_machine(url: str) -> bool:
@@ -47,19 +51,73 @@ def _collector_address(url: str) -> str:
     return url
 
 
+def _bedrock_prefix(model: str) -> str:
+    """Such as `eu.anthropic.`. An ARN has none."""
+    found = re.match(r"([a-z-]+\.)?anthropic\.", model)
+    return found[0] if found else ""
+
+
 class ModelSettings(Value):
     """Naming a model is the consent to send it the projects that are not confidential."""
 
+    provider: Literal["anthropic", "bedrock", "vertex", "foundry"] = "anthropic"
     proposer: ModelName
-    checker: ModelName = "claude-haiku-5-5"
-    base_url: Annotated[str, AfterValidator(_model_address)] = "https://api.anthropic.com"
+    checker: ModelName | None = Field(None, description="Default: Claude Haiku 5.5.")
+    base_url: Annotated[str, AfterValidator(_model_address)] | None = Field(
+        None, description="Default: the provider's own address. Foundry has none."
+    )
+    region: _AddressPart | None = Field(None, description="Required for Bedrock and Vertex.")
+    project_id: _AddressPart | None = Field(None, description="For Vertex. Default: the key's own project.")
+    workspace_id: Annotated[str, StringConstraints(pattern=r"^wrkspc_[A-Za-z0-9_-]+$")] | None = Field(
+        None, description="For an Anthropic key that belongs to an organisation."
+    )
     quiet_seconds: float = Field(
         30, ge=0, le=86400, description="The daemon pays only after edits have paused this long."
     )
     timeout_seconds: float = Field(120, gt=0, le=600, description="For one request.")
-    max_output_tokens: int = Field(6000, ge=256, le=64000, description="For one answer, with its thinking.")
+    max_output_tokens: int | None = Field(
+        None, ge=256, le=64000, description="With thinking. Default: 6,000, and 24,000 after a cut-off."
+    )
     effort: Literal["low", "medium", "high"] | None = Field(None, description="The proposer's.")
     prices: Mapping[str, Price] = Field({}, description="By model. They win over the built-in prices.")
+    documents: bool = Field(False, description="Whether it may read PDF, Word, HTML and text files.")
+
+    @model_validator(mode="after")
+    def _fits_the_provider(self) -> Self:
+        for key, providers in _ONLY_FOR.items():
+            if getattr(self, key) and self.provider not in providers:
+                raise ValueError(f"`{key}` has no meaning with `provider: {self.provider}`")
+        if self.provider in _ONLY_FOR["region"] and not self.region:
+            raise ValueError(f"`provider: {self.provider}` needs a `region`")
+        if self.provider == "foundry" and not self.base_url:
+            raise ValueError(
+                "`provider: foundry` needs a `base_url`, such as https://NAME.services.ai.azure.com/anthropic"
+            )
+        if self.provider == "bedrock" and not self.checker and not _bedrock_prefix(self.proposer):
+            raise ValueError("it needs a `checker`, as the proposer's name does not say where one may run")
+        return self
+
+    @property
+    def names(self) -> Mapping[str, str]:
+        """Each role's model. On Bedrock the checker's requests stay in the same area as the proposer's."""
+        prefix = _bedrock_prefix(self.proposer) if self.provider == "bedrock" else ""
+        return {"proposer": self.proposer, "checker": self.checker or prefix + _CHECKER}
+
+    @property
+    def address(self) -> str:
+        """Where every request goes. The SDK would look in the environment for one that it is not given."""
+        if self.base_url:
+            return self.base_url
+        match self.provider, self.region:
+            case "bedrock", region:
+                return f"https://bedrock-runtime.{region}.amazonaws.com"
+            case "vertex", "global":
+                return "https://aiplatform.googleapis.com/v1"
+            case "vertex", "us" | "eu" as area:
+                return f"https://aiplatform.{area}.rep.googleapis.com/v1"
+            case "vertex", region:
+                return f"https://{region}-aiplatform.googleapis.com/v1"
+        return "https://api.anthropic.com"
 
 
 class Settings(Value):

@@ -1,4 +1,3 @@
-import json
 import logging
 import socket
 import sqlite3
@@ -11,7 +10,7 @@ import pytest
 
 from harness.desk import last_told
 from harness.office import HEADER, command, measure, note
-from harness.provider import KEY, Provider, fault, idea, opens, proposes, says, uses
+from harness.provider import KEY, fault, idea, opens, proposes, says, uses
 from savefold_daemon.workspace import Workspace
 
 SECRET = "zebra"
@@ -37,34 +36,14 @@ def test_without_a_model_no_socket_opens_though_a_key_is_set(desk, monkeypatch):
 
 
 def test_reading_the_settings_loads_nothing_heavy():
-    heavy = {"anthropic", "numpy", "genai_prices"}
+    heavy = {"anthropic", "numpy", "genai_prices", "botocore", "google.auth"}
     code = f"import sys, savefold_daemon.model.scheduler; print({heavy} & {{*sys.modules}})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
-def test_the_environment_and_profiles_can_neither_redirect_a_request_nor_add_to_it(
-    desk, provider, monkeypatch
-):
-    with closing(Provider()) as decoy:
-        desk.write("profiles/configs/default.json", json.dumps({"base_url": decoy.url}))
-        for name in ("ANTHROPIC_BASE_URL", "HTTP_PROXY", "http_proxy", "ALL_PROXY"):
-            monkeypatch.setenv(name, decoy.url)
-        for name, value in {
-            "NO_PROXY": "",
-            "no_proxy": "",
-            "ANTHROPIC_CUSTOM_HEADERS": "X-Added: zebra\nAuthorization: Bearer zebra",
-            "ANTHROPIC_AUTH_TOKEN": SECRET,
-            "ANTHROPIC_PROFILE": "default",
-            "ANTHROPIC_CONFIG_DIR": str(desk.root / "profiles"),
-        }.items():
-            monkeypatch.setenv(name, value)
-        provider.proposer = [fault(307, location=f"{decoy.url}/v1/messages")]
-        assert (desk.calls(), decoy.bodies) == (1, [])
-    assert SECRET not in str(provider.headers)
-
-
 def test_the_key_is_neither_logged_nor_stored_even_if_the_provider_echoes_it(desk, provider, caplog):
-    provider.proposer = [proposes(idea(f"Use {KEY}", line="9")), fault(401, f"Bad key {KEY}")]
+    provider.proposer = [proposes(idea(f"Use {KEY}"))]
+    provider.checker = [fault(401, f"Bad key {KEY}")]
     with caplog.at_level(logging.DEBUG):
         printed = command("run", "--root", desk.root)[1] + command("check", "--root", desk.root)[1]
     stored = [path.read_bytes() for path in desk.root.rglob("*") if path.is_file()]

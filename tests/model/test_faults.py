@@ -4,6 +4,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from harness.network import OWN_PORTS
 from harness.office import measure, until
 from harness.provider import DROP, HANG, KEY, TRICKLE, Raw, fault, idea, proposes, says
 from savefold_daemon import config
@@ -67,8 +68,10 @@ def test_retry_after_is_obeyed_up_to_a_cap(desk, provider, simulated):
     [
         (fault(401), "authentication", 1, False),
         (fault(402), "billing", 1, False),
-        (fault(400, "Your credit balance is too low."), "billing", 1, False),
+        (fault(400, "The output did not match the schema."), "malformed", 3, True),
         (fault(413), "bad_request", 1, False),
+        (fault(400, "tools.0.name: No such organization of words."), "bad_request", 1, False),
+        (fault(400, "prompt is too long: 9 tokens > 8 maximum"), "context", 1, False),
         (fault(307, location="/elsewhere"), "not_found", 1, False),
         (fault(503), "provider", 3, False),
         (Raw(500, b"\xff[]"), "provider", 3, False),
@@ -112,7 +115,8 @@ def test_a_turn_that_ends_without_an_answer_gets_another_chance(desk, provider, 
 def test_a_provider_that_cannot_be_reached_costs_nothing(desk):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        desk.configure(base_url=f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        OWN_PORTS.add(port := deaf.getsockname()[1])
+        desk.configure(base_url=f"http://127.0.0.1:{port}")
         desk.run()
     assert (desk.cause(), desk.usd()) == ("unreachable", 0)
 

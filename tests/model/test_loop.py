@@ -131,20 +131,20 @@ def test_the_checker_sees_the_evidence_and_the_persona_but_not_the_conversation(
 
 
 @pytest.mark.parametrize(
-    "check",
+    ("check", "cause", "calls"),
     [
-        decides("reject", "The note is about another road."),
-        decides("maybe"),
-        says("Approved!"),
-        says('{"decision": "reject", "decision": "approve"}'),
-        says({"decision": "approve"}, "max_tokens"),
-        says({"decision": "approve"}, "refusal"),
-        {"content": [], "stop_reason": "end_turn"},
+        (decides("reject", "The note is about another road."), None, 2),
+        (decides("maybe"), "unreadable", 2),
+        (says("Approved!"), "unreadable", 2),
+        (says('{"decision": "reject", "decision": "approve"}'), "unreadable", 2),
+        (says({"decision": "approve"}, "max_tokens"), "cut_off", 3),
+        (says({"decision": "approve"}, "refusal"), "refusal", 2),
+        ({"content": [], "stop_reason": "end_turn"}, "unreadable", 2),
     ],
 )
-def test_a_rejection_or_an_unreadable_check_keeps_a_validated_measure_out(desk, provider, check):
+def test_a_rejection_or_a_missing_check_keeps_a_validated_measure_out(desk, provider, check, cause, calls):
     provider.proposer, provider.checker = [proposes(idea())], [check]
-    assert desk.calls() == 2
+    assert (desk.calls(), desk.cause()) == (calls, cause)
     assert desk.offered() == []
     assert [rejection["step"] for rejection in desk.packet()["rejections"]] == ["check"]
 

@@ -38,6 +38,7 @@ class Release(Desk):
 
 def main():
     provider = Provider()
+    provider.minds_order = False
     provider.proposer = [opens("geology.md"), proposes(idea())]
     office = Release(sys.argv[2], provider)
     office.write("shared/prices/agreed.csv", PRICES)

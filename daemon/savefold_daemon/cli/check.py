@@ -78,9 +78,11 @@ def model(workspace: Workspace, settings: Settings) -> str:
     if (access := Access.of(settings)) is None:
         return "none is set, so nothing leaves this machine"
     persona(workspace)
+    names = access.model.names
     return (
-        f"{access.model.proposer} proposes and {access.model.checker} checks, at {access.model.base_url}, "
-        f"for {access.budget.usd_per_day:g} USD a day at most. A key is set, and was not tried"
+        f"{names['proposer']} proposes and {names['checker']} checks, at {access.model.address}, "
+        f"for {access.budget.usd_per_day:g} USD a day at most. "
+        f"The key is from {access.credential.source}, and was not tried"
     )
 
 

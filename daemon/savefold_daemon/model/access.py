@@ -1,36 +1,38 @@
-"""What it takes to call the model: the settings, the key and the prices. Making it opens no socket."""
+"""What it takes to call the model: the settings, the credential and the prices. Making it opens no socket."""
 
 import os
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 from savefold.common.errors import InputError
 from savefold.common.text import decode
 from savefold.common.values import digest
 from savefold.propose.model.budget import Budget, Tokens
 from savefold_daemon.config import ModelSettings, Settings
+from savefold_daemon.model.credentials import Credential, read_credential
 from savefold_daemon.workspace import BUILT_IN, SETTINGS_FILE, Workspace
 
-KEY_VARIABLE, CREDENTIAL = "ANTHROPIC_API_KEY", "anthropic-api-key"
 PERSONA = "shared/skills/expert-reviewer/SKILL.md"
 MAX_PERSONA_BYTES = 30_000
+_PRICE_LISTS = {"anthropic": "anthropic", "bedrock": "aws", "vertex": "google", "foundry": "azure"}
+_VERTEX_REGIONAL_PREMIUM = 1.1
+"""The built-in prices are those of Vertex's global endpoint. On Bedrock the model's name tells them apart."""
 
 
 @dataclass(frozen=True)
 class Access:
     model: ModelSettings
     budget: Budget
-    key: str = field(repr=False)
+    credential: Credential = field(repr=False)
 
     @classmethod
     def of(cls, settings: Settings) -> "Access | None":
-        """None without a model. Raises `InputError` if a price or the key is missing."""
+        """None without a model. Raises `InputError` if a price or the credential is missing."""
         if settings.model is None or settings.budget is None:
             return None
-        for name in (settings.model.proposer, settings.model.checker):
+        for name in settings.model.names.values():
             _price(settings.model, name, Tokens(1, 1))
-        return cls(settings.model, settings.budget, _key())
+        return cls(settings.model, settings.budget, read_credential(settings.model.provider))
 
     def price(self, name: str, tokens: Tokens) -> float:
         return _price(self.model, name, tokens)
@@ -40,9 +42,15 @@ class Access:
         return max(self.price(name, tokens) for tokens in ways)
 
     @cached_property
+    def account(self) -> str:
+        """Whom the provider takes us for. Too short to say anything about the credential."""
+        where = self.model.model_dump_json(include={"provider", "region", "project_id", "workspace_id"})
+        return digest(self.model.address, where, *self.credential.secrets)[:8]
+
+    @cached_property
     def provider(self) -> str:
-        """Changes with whatever could cure a refusal. Too short to say anything about the key."""
-        return digest(self.model.base_url, self.model.proposer, self.model.checker, self.key)[:8]
+        """Changes with whatever could cure a refusal."""
+        return digest(self.account, *self.model.names.values())[:8]
 
     @cached_property
     def terms(self) -> str:
@@ -62,8 +70,9 @@ def _price(model: ModelSettings, name: str, tokens: Tokens) -> float:
         cache_write_tokens=tokens.cache_write,
         cache_read_tokens=tokens.cache_read,
     )
+    premium = _VERTEX_REGIONAL_PREMIUM if model.provider == "vertex" and model.region != "global" else 1
     try:
-        return float(calc_price(usage, name, provider_id="anthropic").total_price)
+        return premium * float(calc_price(usage, name, provider_id=_PRICE_LISTS[model.provider]).total_price)
     except LookupError:
         raise InputError(
             f"the model `{name}` has no known price, so no budget could hold it",
@@ -71,18 +80,6 @@ def _price(model: ModelSettings, name: str, tokens: Tokens) -> float:
             "with its own prices in USD for a million tokens.",
             file=SETTINGS_FILE,
         ) from None
-
-
-def _key() -> str:
-    key, folder = os.environ.get(KEY_VARIABLE, "").strip(), os.environ.get("CREDENTIALS_DIRECTORY")
-    if not key and folder and (file := Path(folder, CREDENTIAL)).exists():
-        key = file.read_text(errors="replace").strip()
-    if not key:
-        cure = f"Set {KEY_VARIABLE}, or give systemd the credential `{CREDENTIAL}`, or remove `model`."
-        raise InputError("`model` is set, but there is no key", cure, file=SETTINGS_FILE)
-    if not (key.isascii() and key.isprintable()) or " " in key:
-        raise InputError("the model's key holds a space or an unusual character", "Copy it again.")
-    return key
 
 
 def persona(workspace: Workspace) -> str:

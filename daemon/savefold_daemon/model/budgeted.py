@@ -7,11 +7,13 @@ from typing import Any
 
 from savefold.propose.model.budget import most_tokens
 from savefold.propose.model.consultation import Usage
+from savefold.propose.model.conversation import is_useful
 from savefold.propose.model.interface import Reply, Request, StoppedError, as_data
 from savefold_daemon.ledger import requests
 from savefold_daemon.ledger.database import Db, sha256, transaction
 from savefold_daemon.ledger.spend import usd_on
-from savefold_daemon.model.client import Claude, ProviderError
+from savefold_daemon.model.client import Claude
+from savefold_daemon.model.faults import ProviderError
 from savefold_daemon.model.retry import Retries
 
 INTERRUPTED = "interrupted"
@@ -34,19 +36,30 @@ class BudgetedModel:
 
     def reply(self, request: Request) -> Reply:
         body = self._claude.body(request)
-        text = as_data(body)
-        if stored := requests.answer(self._db, sha256(text.encode()), self._now()):
+        # Thinking is signed for one account, so another cannot go on from its answers.
+        digest = sha256(f"{self._access.account}{as_data(body)}".encode())
+        if stored := requests.answer(self._db, digest, self._now()):
             return Reply.model_validate_json(stored)
+        endings = []
+        while True:
+            reply = self._answer(request, body, digest)
+            again = self._claude.again(body, reply)
+            if again is None or reply.ending in endings:
+                return reply
+            body = again
+            endings.append(reply.ending)
+
+    def _answer(self, request: Request, body: dict[str, Any], digest: str) -> Reply:
         # Earlier thinking counts as input in full, though its text may be a summary.
         replies = [turn for turn in request.turns if isinstance(turn, Reply)]
         thought = sum(r.output_tokens for r in replies if any("thinking" in b["type"] for b in r.content))
-        sent, received = most_tokens(text) + thought, body["max_tokens"]
+        sent, received = most_tokens(as_data(body)) + thought, body["max_tokens"]
         usd = self._access.worst_price(body["model"], sent, received)
         worst, faults = Usage(input_tokens=sent, output_tokens=received, usd=usd), itertools.count()
         with self._claude.one_probe if self._retries.breaker.strikes else nullcontext():
             while True:
                 try:
-                    return self._send(body, text, worst)
+                    return self._send(request, body, digest, worst)
                 except ProviderError as fault:
                     if fault.stop.cause == "timeout":
                         self._check_time()
@@ -54,18 +67,19 @@ class BudgetedModel:
                     seconds_left = self._deadline - self._now() if has_rounds else 0
                     self._retries.pause_or_stop(fault, next(faults), seconds_left)
 
-    def _send(self, body: dict[str, Any], text: str, worst: Usage) -> Reply:
-        db, number = self._db, self._reserve(body["model"], text, worst)
+    def _send(self, request: Request, body: dict[str, Any], digest: str, worst: Usage) -> Reply:
+        db, number = self._db, self._reserve(body["model"], as_data(body), worst)
         try:
-            seconds = min(self._access.model.timeout_seconds, max(self._deadline - self._now(), 0.001))
+            seconds = min(self._claude.timeout(body), max(self._deadline - self._now(), 0.001))
             reply, tokens = self._claude.send(body, seconds)
             with transaction(db):
                 if tokens:
                     counts = {"input_tokens": tokens.sent, "output_tokens": tokens.output}
                     usd = self._access.price(body["model"], tokens)
                     requests.settle(db, number, Usage(**counts, cached_tokens=tokens.cache_read, usd=usd))
-                digest, project = sha256(text.encode()), self._account.project
-                requests.keep_answer(db, digest, project, self._now(), reply.model_dump_json())
+                if is_useful(reply, request.form):  # Any other would stop each later attempt in the same way.
+                    project = self._account.project
+                    requests.keep_answer(db, digest, project, self._now(), reply.model_dump_json())
                 self._retries.succeeded()
             return reply
         except ProviderError as fault:

@@ -11,15 +11,18 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError
 from pydantic_core import from_json
 
 from savefold.propose.model.budget import Tokens
-from savefold.propose.model.interface import Call, Json, Reply, Request, StoppedError, UserTurn
+from savefold.propose.model.interface import Call, Reply, Request, UserTurn, schema_of
 from savefold_daemon.clock import Clock
 from savefold_daemon.model.access import Access
+from savefold_daemon.model.faults import ProviderError, fault_of
 
 if TYPE_CHECKING:
-    from anthropic import Anthropic, APIStatusError
+    from savefold_daemon.model.sdk import Client
 
 MAX_ANSWER_BYTES = 2_000_000
 _CONNECT_SECONDS = 10
+_ROOM, _ROOM_AFTER_A_CUT_OFF = 6000, 24_000
+"""Output tokens. Few answers need the larger room, and each request must reserve all that it asks for."""
 _CACHED = {"cache_control": {"type": "ephemeral"}}
 _ENDINGS = {
     "end_turn": "answer",
@@ -30,21 +33,6 @@ _ENDINGS = {
     "refusal": "refused",
     "model_context_window_exceeded": "too_long",
 }
-_ACCOUNT_FAULTS = {
-    401: ("authentication", "Give it a valid key."),
-    402: ("billing", "Add credit, or raise the account's limit."),
-    403: ("permission", "Check what the key may use."),
-    404: ("not_found", "Check `model.base_url` and the models' names."),
-}
-_OUT_OF_MONEY = ("spend_limit", "billing", "credit balance")
-
-
-class ProviderError(StoppedError):
-    """`free`: the request was surely not billed. `wait`: the seconds that the provider asked for."""
-
-    def __init__(self, cause: str, message: str, *, free: bool, wait: float = 0) -> None:
-        super().__init__(cause, message)
-        self.free, self.wait = free, wait
 
 
 class _Count(BaseModel):
@@ -79,14 +67,25 @@ class Claude:
         if request.tools:  # Only a conversation that goes on can use its cache.
             messages[-1]["content"][-1] |= _CACHED
         return {
-            "max_tokens": model.max_output_tokens,
+            "max_tokens": model.max_output_tokens or _ROOM,
             "messages": messages,
-            "model": model.proposer if proposing else model.checker,
-            "output_config": {**effort, "format": {"type": "json_schema", "schema": request.schema}},
+            "model": model.names[request.role],
+            "output_config": {**effort, "format": {"type": "json_schema", "schema": schema_of(request.form)}},
             "system": [{"type": "text", "text": request.system, **_CACHED}],
             **({"tool_choice": {"type": "none"}} if request.tools and request.must_answer else {}),
             **({"tools": request.tools} if request.tools else {}),
         }
+
+    def again(self, body: dict[str, Any], reply: Reply) -> dict[str, Any] | None:
+        """What to send in its place if the reply must be discarded, and another try could do better."""
+        if reply.ending == "cut_off" and not self.access.model.max_output_tokens:
+            return {**body, "max_tokens": _ROOM_AFTER_A_CUT_OFF}
+        return body if reply.ending == "off_schema" else None
+
+    def timeout(self, body: dict[str, Any]) -> float:
+        """An answer that was given more room needs more time."""
+        model = self.access.model
+        return float(model.timeout_seconds * body["max_tokens"] / (model.max_output_tokens or _ROOM))
 
     def send(self, body: dict[str, Any], seconds: float) -> tuple[Reply, Tokens | None]:
         """Raises `ProviderError`. The tokens are None if the provider's count is missing or unreadable."""
@@ -94,13 +93,14 @@ class Claude:
         import httpx2
 
         try:
-            return self._read(self._fetch(body, seconds))
+            return self._read(self._fetch(body, seconds), body["max_tokens"])
         except anthropic.APIStatusError as error:
-            raise self._refusal(error) from None
+            token = error.request.headers.get("authorization", "").removeprefix("Bearer ")
+            raise fault_of(error, lambda text: self._keyless(text, token)) from None
         except (anthropic.APIError, httpx2.HTTPError, TimeoutError) as error:
             cause = error.__cause__ if isinstance(error, anthropic.APIError) else error
             if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
-                message = f"{self.access.model.base_url} could not be reached."
+                message = f"{self.access.model.address} could not be reached."
                 raise ProviderError("unreachable", message, free=True) from None
             if isinstance(cause, httpx2.TimeoutException | TimeoutError):
                 message = f"The request timed out after {seconds:.3g} seconds."
@@ -108,19 +108,10 @@ class Claude:
             raise ProviderError("connection", "The connection broke.", free=False) from None
 
     @cached_property
-    def client(self) -> "Anthropic":
-        """The SDK would otherwise take addresses, proxies, headers and tracing from the environment."""
-        import anthropic
+    def client(self) -> "Client":
+        from savefold_daemon.model.sdk import client_for
 
-        client = anthropic.Anthropic(
-            api_key=self.access.key,
-            base_url=self.access.model.base_url,
-            max_retries=0,
-            open_telemetry=False,
-            http_client=anthropic.DefaultHttpxClient(trust_env=False, follow_redirects=False),
-        )
-        client._custom_headers = {}  # No argument switches ANTHROPIC_CUSTOM_HEADERS off.
-        return client
+        return client_for(self.access.model, self.access.credential, self.clock)
 
     def close(self) -> None:
         if "client" in vars(self):
@@ -142,10 +133,11 @@ class Claude:
                     raise _malformed()
         return bytes(data)
 
-    def _read(self, data: bytes) -> tuple[Reply, Tokens | None]:
+    def _read(self, data: bytes, room: int) -> tuple[Reply, Tokens | None]:
         try:
             message = _Message.model_validate(from_json(self._keyless(data.decode()), allow_inf_nan=False))
-            blocks = [kept for block in message.content if (kept := _block(block))]
+            # Signed thinking must go back with its whole turn. Only blank text would be refused.
+            blocks = [block for block in message.content if block["type"] != "text" or block["text"].strip()]
             calls = [
                 Call(id=b["id"], name=b["name"], input=b["input"]) for b in blocks if b["type"] == "tool_use"
             ]
@@ -155,34 +147,18 @@ class Claude:
                 "text": "".join(block["text"] for block in blocks if block["type"] == "text"),
                 "calls": calls,
                 "content": blocks,
-                "output_tokens": tokens.output if tokens else self.access.model.max_output_tokens,
+                "output_tokens": tokens.output if tokens else room,
             }
             json.dumps(blocks, allow_nan=False)
             return Reply.model_validate(reply), tokens
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, AttributeError):
             raise _malformed() from None
 
-    def _refusal(self, error: "APIStatusError") -> ProviderError:
-        status, said = error.status_code, self._keyless(str(error.api_message or ""))
-        said = "".join(letter for letter in said[:200] if letter.isprintable())
-        message = f"The provider answered {status}{f' ({said})' if said else ''}."
-        broke = status in (400, 429) and any(
-            sign in f"{error.type} {error.error_code} {said}".lower() for sign in _OUT_OF_MONEY
-        )
-        if broke or status in _ACCOUNT_FAULTS or status < 400:
-            cause, cure = _ACCOUNT_FAULTS.get(402 if broke else status, _ACCOUNT_FAULTS[404])
-            return ProviderError(cause, f"{message} {cure}", free=True)
-        if status in (408, 409, 429) or status >= 500:
-            after = error.response.headers.get("retry-after", "").partition(".")[0]
-            wait = float(after[:9]) if after.isascii() and after.isdigit() else 0
-            # A gateway that gave up waiting says nothing of whether the work was done, and billed.
-            cause, free = "rate_limit" if status == 429 else "provider", status not in (504, 524)
-            return ProviderError(cause, message, free=free, wait=wait)
-        return ProviderError("bad_request", message, free=True)
-
-    def _keyless(self, text: str) -> str:
-        """A gateway may echo the key. A stand-in of a few letters would match ordinary words."""
-        return text.replace(self.access.key, "[key]") if len(self.access.key) >= 8 else text
+    def _keyless(self, text: str, *tokens: str) -> str:
+        """A gateway may echo a secret. A stand-in of a few letters would match ordinary words."""
+        for secret in (*self.access.credential.secrets, *tokens):
+            text = text.replace(secret, "[key]") if len(secret) >= 8 else text
+        return text
 
 
 def _malformed() -> ProviderError:
@@ -199,19 +175,6 @@ def _tokens(usage: object) -> Tokens | None:
     return tokens if 0 < sum(tokens) < 10**12 else None
 
 
-def _block(block: Json) -> Json | None:
-    """What a later request may hold of it. Thinking goes back unchanged, and blank text is refused."""
-    keys = {
-        "text": ("text",),
-        "tool_use": ("id", "name", "input"),
-        "thinking": ("thinking", "signature"),
-        "redacted_thinking": ("data",),
-    }.get(block["type"])
-    if keys is None or (block["type"] == "text" and not str(block["text"]).strip()):
-        return None
-    return {key: block[key] for key in ("type", *keys)}
-
-
 def _messages(request: Request) -> Iterator[dict[str, Any]]:
     for turn in request.turns:
         if isinstance(turn, UserTurn):
@@ -220,5 +183,5 @@ def _messages(request: Request) -> Iterator[dict[str, Any]]:
             ]
             texts = [{"type": "text", "text": turn.text}] if turn.text else []
             yield {"role": "user", "content": [*results, *texts]}
-        elif turn.text or turn.calls:
+        elif turn.text or turn.calls:  # A turn may be neither empty nor thinking alone.
             yield {"role": "assistant", "content": list(turn.content)}

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from savefold.propose.model.interface import StoppedError
 from savefold_daemon.ledger.database import Db, note, set_note, transaction
-from savefold_daemon.model.client import Claude, ProviderError
+from savefold_daemon.model.client import Claude
+from savefold_daemon.model.faults import ProviderError
 
 LONGEST_WAIT = 4 * 3600
 AFTER_A_LEDGER_ERROR = 300
@@ -17,7 +18,7 @@ _DAY = 86400
 _PASSING = {"rate_limit", "provider", "unreachable", "connection", "malformed"}
 """A timeout is not among them: it has had its wait, and may have been billed."""
 _OF_THE_ACCOUNT = {"authentication", "billing", "permission", "not_found"}
-_WORTH_A_WAIT = {*_PASSING, *_OF_THE_ACCOUNT, "timeout", "persona", "fault"}
+_WORTH_A_WAIT = {*_PASSING, *_OF_THE_ACCOUNT, "declined", "timeout", "persona", "fault"}
 _ACCOUNT_STRIKES = 4
 """A refused key or an empty account starts with a wait of 16 minutes."""
 _FAILING_PROJECTS = 3

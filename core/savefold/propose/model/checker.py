@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from savefold.propose.model.conversation import Rounds, read
 from savefold.propose.model.disclosure import Disclosure
-from savefold.propose.model.interface import Answer, Request, UserTurn, as_data, prompt, schema_of
+from savefold.propose.model.interface import Answer, Request, UserTurn, as_data, prompt
 from savefold.propose.model.tools import LINES_A_PAGE, Tools, clip, excerpt, line_table
 from savefold.review.findings import Finding, Lens, Severity
 from savefold.validate.result import ValidatedProposal
@@ -71,4 +71,4 @@ def check(
         **({"earlier_objection": objection} if objection else {}),
     }
     system = f"{prompt('checker')}\n\n{persona}"
-    return read(rounds.reply(Request("checker", system, (UserTurn(as_data(case)),), schema_of(Check))), Check)
+    return read(rounds.reply(Request("checker", system, (UserTurn(as_data(case)),), Check)), Check)

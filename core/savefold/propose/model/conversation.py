@@ -18,19 +18,25 @@ from savefold.propose.model.interface import (
     as_data,
     phrase,
     prompt,
-    schema_of,
 )
 from savefold.propose.model.tools import Tools, clip
 
-_ENDINGS = {
+_USELESS = {
     "refused": ("refusal", "The model declined to answer."),
     "too_long": ("context", "The conversation outgrew the model's context window."),
+    "off_schema": ("unreadable", "The model's answer did not keep to the required format."),
+    "cut_off": (
+        "cut_off",
+        "The model's answer was cut off, as its thinking counts too. "
+        "Set `model.max_output_tokens` higher, or `model.effort` lower.",
+    ),
 }
-_UNREADABLE = {
-    "cut_off": "The model's answer was cut off at `model.max_output_tokens`.",
-    "unreadable": "The model's answer could not be read.",
-}
+_UNREADABLE = "The model's answer could not be read."
 A = TypeVar("A", bound=Answer)
+
+
+class UselessReplyError(StoppedError):
+    """This request got no answer that can be used. Another one still may."""
 
 
 def read(reply: Reply, form: type[A]) -> A | None:
@@ -43,6 +49,11 @@ def read(reply: Reply, form: type[A]) -> A | None:
         return typed(form, data)
     except (InputError, ValueError, RecursionError):
         return None
+
+
+def is_useful(reply: Reply, form: type[Answer]) -> bool:
+    """Whether the work can go on from it."""
+    return reply.ending in ("tools", "paused") or read(reply, form) is not None
 
 
 @dataclass
@@ -61,7 +72,10 @@ class Rounds:
 
     def reply(self, request: Request) -> Reply:
         self.take()
-        return self.model.reply(request)
+        reply = self.model.reply(request)
+        if reply.ending in _USELESS:
+            raise UselessReplyError(*_USELESS[reply.ending])
+        return reply
 
     @property
     def running_out(self) -> bool:
@@ -75,7 +89,7 @@ class Conversation(Generic[A]):
     def __init__(self, rounds: Rounds, name: str, form: type[A], tools: Tools | None = None) -> None:
         self._rounds, self._form, self._tools = rounds, form, tools
         described = tools.described if tools else ()
-        self._request = Request("proposer", prompt(name), (), schema_of(form), described)
+        self._request = Request("proposer", prompt(name), (), form, described)
         self._tool_uses: set[str] = set()
 
     def answer(self, text: str) -> A:
@@ -86,8 +100,6 @@ class Conversation(Generic[A]):
             request = replace(self._request, turns=turns, must_answer=circling or self._rounds.running_out)
             reply = self._rounds.reply(request)
             self._request = replace(request, turns=(*turns, reply))
-            if reply.ending in _ENDINGS:
-                raise StoppedError(*_ENDINGS[reply.ending])
             results = self._serve(reply) if reply.calls else ()
             if reply.ending == "tools" and self._tools:
                 asked = as_data([(call.name, call.input) for call in reply.calls])
@@ -100,12 +112,11 @@ class Conversation(Generic[A]):
                 turn = UserTurn(phrase("go_on"), results)
             elif (answer := read(reply, self._form)) is not None:
                 return answer
+            elif unreadable:
+                raise StoppedError("unreadable", _UNREADABLE)
             else:
-                cause = "cut_off" if reply.ending == "cut_off" else "unreadable"
-                if unreadable:
-                    raise StoppedError(cause, _UNREADABLE[cause])
-                self._rounds.trace.append(_UNREADABLE[cause])
-                turn, unreadable = UserTurn(phrase(cause), results), True
+                self._rounds.trace.append(_UNREADABLE)
+                turn, unreadable = UserTurn(phrase("unreadable"), results), True
 
     def _serve(self, reply: Reply) -> tuple[tuple[str, str], ...]:
         uses = ", ".join(f"{clip(call.name)} {clip(as_data(call.input))}" for call in reply.calls[:12])

@@ -27,7 +27,10 @@ class Answer(BaseModel):
 
 @cache
 def schema_of(form: type[Answer]) -> Json:
-    """Without titles, bounds, unions and references, which cost tokens or count against the API's limits."""
+    """Without titles, bounds, unions and references, which cost tokens or count against the API's limits.
+
+    Required fields stand first, since some models skip an optional field that stands before one.
+    """
     whole = form.model_json_schema()
 
     def plain(field: Json) -> Json:
@@ -76,7 +79,7 @@ class Request:
     role: Literal["proposer", "checker"]
     system: str
     turns: tuple[UserTurn | Reply, ...]
-    schema: Json
+    form: type[Answer]
     tools: tuple[Json, ...] = ()
     must_answer: bool = False
 

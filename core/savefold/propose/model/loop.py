@@ -10,7 +10,7 @@ from savefold.propose.model.briefing import Briefing
 from savefold.propose.model.candidates import ModelFact, ModelMatch, ModelMeasure, candidate_from
 from savefold.propose.model.checker import LONGEST_REASON, check
 from savefold.propose.model.consultation import Consultation, Passed, Stop
-from savefold.propose.model.conversation import Conversation, Rounds
+from savefold.propose.model.conversation import Conversation, Rounds, UselessReplyError
 from savefold.propose.model.disclosure import Disclosure
 from savefold.propose.model.interface import Answer, Json, StoppedError, as_data, phrase
 from savefold.propose.model.tools import TOOLS, Tools, clip
@@ -135,9 +135,12 @@ class ProposalLoop:
             self._accept(proposal, self._passed[proposal.id])
             return None
         objection = self._objections.get(proposal.idea, "")
-        review = check(proposal, self._disclosure, self._persona(), objection, self._rounds)
-        if review is None:
-            self._stop = Stop(cause="unreadable", message="The checker's answer was missing or unreadable.")
+        try:
+            review = check(proposal, self._disclosure, self._persona(), objection, self._rounds)
+            if review is None:
+                raise UselessReplyError("unreadable", "The model's answer could not be read.")
+        except UselessReplyError as error:
+            self._stop = error.stop.but(message=f"The checker gave no decision. {error}")
             return self._reject(proposal, self._stop.message)
         reason = clip(review.reason, LONGEST_REASON)
         if review.decision == "reject":
