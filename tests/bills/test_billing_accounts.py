@@ -32,6 +32,25 @@ def test_a_month_without_the_column_holds_all_of_its_providers_accounts():
     assert yearly(month(9, "", cost=200), month(10) + month(10, "other")) == 73_000
 
 
+def test_a_month_without_the_column_is_shared_out_by_sub_account():
+    first = month(9, "") + month(9, "", cost=10, SubAccountId="222")
+    assert yearly(first, month(10), month(10, "other", cost=10, SubAccountId="222")[:10]) == 40_150
+
+
+@pytest.mark.parametrize("provider", ["Amazon Web Services, Inc.", "Our reseller"])
+def test_a_month_without_a_number_continues_under_a_respelt_provider(provider):
+    assert yearly(month(9, "", ProviderName=provider), month(10)) == 36_500
+
+
+@pytest.mark.parametrize("first", [{"account": ""}, {"ProviderName": "Amazon Web Services"}])
+def test_a_month_that_comes_again_under_another_name_counts_once(first):
+    assert yearly(month(9, **first)[:20], month(9)) == 36_500
+
+
+def test_two_providers_in_turn_keep_their_own_run_rates():
+    assert yearly(month(9, ""), month(10, "", ProviderName="Microsoft")) == 73_000
+
+
 @pytest.mark.parametrize(("payer", "provider"), [(PAYER, "AWS"), ("", "AWS"), (PAYER, "Amazon Web Services")])
 def test_a_switch_from_the_aws_report_to_focus_has_one_run_rate(payer, provider):
     report = [

@@ -9,7 +9,7 @@ from itertools import chain, islice, product
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-from savefold.baseline.identity import DERIVED, LASTING
+from savefold.baseline.identity import BILLED, DERIVED, LASTING
 from savefold.baseline.lines import Line
 from savefold.common.collector import collector_paused
 from savefold.common.text import plain
@@ -150,6 +150,15 @@ def _extends(one: LineTraits, other: LineTraits) -> bool:
     return bool(shorter) and shorter <= longer and not (one.code and other.code)
 
 
+def _relabelled(one: LineTraits, other: LineTraits) -> bool:
+    """A cloud export has come again, with another price in a description or another tag at its end."""
+    if not (one.code.startswith(BILLED) and other.code.startswith(BILLED)):
+        return False
+    words = ([word for word in each.description.split() if not word.isdigit()] for each in (one, other))
+    shorter, longer = sorted(words, key=len)
+    return len(shorter) > 1 and longer[:-1] in (shorter, shorter[:-1])
+
+
 class _Likeness(NamedTuple):
     """Two lines are the same if these traits are equal, and the test, if there is one, holds too."""
 
@@ -162,7 +171,7 @@ class _Likeness(NamedTuple):
 _FIGURES = ("unit", "quantity", "amount")
 _LIKENESSES = (
     # A series has followed its own lines through their wordings.
-    _Likeness(("code",), lambda one, other: one.code.startswith(LASTING)),
+    _Likeness(("code",), lambda one, other: one.code.startswith((LASTING, BILLED))),
     _Likeness(("code", "description", *_FIGURES, "context")),
     _Likeness(("code", "description", *_FIGURES)),
     # Renumbered. This goes before the code, which another item may have taken.
@@ -187,6 +196,7 @@ _LIKENESSES = (
     _Likeness(_FIGURES, comes_back=False),
     # Reworded and repriced, with no code to go by.
     _Likeness(("unit", "quantity"), lambda *both: _measure_the_same(*both) and _share_a_word(*both)),
+    _Likeness(("unit",), _relabelled, comes_back=False),
     _Likeness(("unit",), _extends, comes_back=False),
 )
 """The surest first."""

@@ -39,6 +39,8 @@ class ItemDetail(NamedTuple):
 
     resources: str
     hours: str
+    account: str
+    """The billing account's number, if the export states it."""
 
 
 class RepeatedRows(NamedTuple):
@@ -164,6 +166,16 @@ class Account(NamedTuple):
     date_order: DateOrder | None = None
 
 
+class Succession(Value):
+    """A line of a cloud export holds charges that were billed under another wording or tag."""
+
+    former: str
+    """The id that goes with that wording or tag. A line that has kept some of its resources still has it."""
+    line: str
+    day: datetime.date
+    """When the bills changed."""
+
+
 class SeriesPeriod(Value):
     """The time that a series covers."""
 
@@ -173,6 +185,7 @@ class SeriesPeriod(Value):
     """How the yearly cost was found, in words."""
     missing: Mapping[str, Sequence[str]] = {}
     """By account, the months between its first and its last that nothing covers."""
+    successions: tuple[Succession, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -206,6 +219,19 @@ class Baseline:
                     rows = (part.quantity or Decimal(0)) + repeated.rows
                     found[id] = part._replace(amount=part.amount + repeated.amount, quantity=rows)
         return tuple(found.values())
+
+    def heirs(self, id: str, since: datetime.date | None = None) -> list[Line]:
+        """The other lines that have taken over its charges since that day, the largest first."""
+        month = since.replace(day=1) if since and id in self.by_id else datetime.date.min
+        lines = (self.by_id.get(each.line) for each in self._successions.get(id, ()) if each.day >= month)
+        return sorted(filter(None, lines), key=lambda line: -line.cost)
+
+    @cached_property
+    def _successions(self) -> Mapping[str, Sequence[Succession]]:
+        found: dict[str, list[Succession]] = {}
+        for each in self.series.successions if self.series else ():
+            found.setdefault(each.former, []).append(each)
+        return found
 
     @cached_property
     def line_of_row(self) -> Mapping[str, Line]:

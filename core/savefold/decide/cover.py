@@ -25,7 +25,12 @@ _STRONGEST_FIRST = ("realised", "approved", "held", "rejected", "deferred", "rev
 def cost_today(judged: ValidatedProposal, evidence: ProjectEvidence) -> float:
     """What its lines cost now. One that is gone costs nothing."""
     costs = {impact.line_key: impact.cost for impact in judged.impacts}
-    return math.fsum(_cost_today(key, then, judged, evidence) for key, then in costs.items())
+    heirs = (line for key in costs for line in evidence.heirs(key, judged.billed_to))
+    others = {
+        key: line.cost for line in heirs if (key := evidence.lineage.lines.key_of(line.id)) not in costs
+    }
+    own = (_cost_today(key, then, judged, evidence) for key, then in costs.items())
+    return math.fsum((*own, *others.values()))
 
 
 def _cost_today(key: str, then: float, judged: ValidatedProposal, evidence: ProjectEvidence) -> float:
@@ -84,6 +89,11 @@ class Cover:
                 # A note that has gained a kind since its approval brings that kind under it.
                 claims |= {Claim(kinds[c.subject], c.line_key) for c in claims if c.subject in kinds}
             claims |= {Claim(c.subject, key) for c in claims if (key := self._whole(c.line_key, decision))}
+            claims |= {
+                Claim(c.subject, evidence.lineage.lines.key_of(line.id))
+                for c in claims
+                for line in evidence.heirs(c.line_key, decision.billed_to)
+            }
             if _binds(decision, evidence, today):
                 for claim in claims:
                     self._binding.setdefault(claim, decision)

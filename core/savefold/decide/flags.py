@@ -48,7 +48,10 @@ def _changed(proposal: Proposal, evidence: ProjectEvidence) -> Iterator[Flag]:
     currency, now = proposal.currency, cost_today(proposal, evidence)
     if proposal.state == "approved":
         figure = proposal.saving.p50 if proposal.approved_saving is None else proposal.approved_saving
-        gone = sum(not (evidence.line_with(key) or evidence.series_line(key)) for key in proposal.line_keys)
+        gone = sum(
+            not (evidence.line_with(key) or evidence.series_line(key) or evidence.heirs(key, None))
+            for key in proposal.line_keys
+        )
         stands = (
             f"The approved {proposal.noun} of {money(figure, currency)} stands and still counts. "
             "Record the outcome with `realised`, or reject it if it no longer holds."

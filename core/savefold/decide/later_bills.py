@@ -57,12 +57,12 @@ class LaterBills:
 
     def _lines(self, proposal: Proposal) -> dict[str, Line]:
         """Today's lasting lines, by id. There are none unless all of its lines have bills."""
-        found = [self._lasting(key) for key in sorted(proposal.line_keys)]
-        return {line.id: line for line in found if line} if all(found) else {}
+        found = [self._lasting(key, proposal) for key in sorted(proposal.line_keys)]
+        return {line.id: line for lines in found for line in lines} if all(found) else {}
 
-    def _lasting(self, key: str) -> Line | None:
+    def _lasting(self, key: str, proposal: Proposal) -> list[Line]:
         line = self._evidence.series_line(key) or self._evidence.line_with(key)
-        return line if line and line.charges else None
+        return ([line] if line and line.charges else []) + self._evidence.heirs(key, proposal.billed_to)
 
     def _seen_to(self, proposal: Proposal) -> int:
         """The last month that the expert had bills for."""
@@ -77,7 +77,7 @@ class LaterBills:
         for proposal in (p.as_approved() for p in self._promoted if not p.measure.one_off):
             seen = self._seen_to(proposal)
             for impact in proposal.impacts:
-                if line := self._lasting(impact.line_key):
+                for line in self._lasting(impact.line_key, proposal):
                     _, share = found[line.id].get(proposal.id, (seen, 0.0))
                     found[line.id][proposal.id] = seen, share + abs(impact.reduction.likely)
         return found

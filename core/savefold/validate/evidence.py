@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -74,6 +75,12 @@ class ProjectEvidence:
         """Today's version of a line, or None if it is gone."""
         lines = self.lineage.lines
         return self.baseline.by_id.get((lines.id_of(key) if lines.ids else key) or "")
+
+    def heirs(self, key: str, since: date | None) -> list[Line]:
+        """The other lines of a cloud export that its resources have gone to, under a new wording or tag."""
+        lines = self.lineage.lines
+        id = lines.id_of(key) or (lines.gone[key].code if key in lines.gone else key)
+        return self.baseline.heirs(id, since)
 
     def series_line(self, key: str) -> Line | None:
         """The line of a series that a row is part of, or was before its file was removed."""

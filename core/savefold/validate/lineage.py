@@ -205,7 +205,7 @@ def _are_copies(one: _Note, other: _Note) -> bool:
 def lines_named(name: str, baseline: Baseline) -> list[Line]:
     """For a constraint: the line with this id, else those with this code or that fit this pattern."""
     if name in baseline.by_id:
-        return [baseline.by_id[name]]
+        return [baseline.by_id[name], *baseline.heirs(name)]
     return [line for line in baseline.lines if line.code == name or fnmatchcase(line.id, name)]
 
 
@@ -229,6 +229,8 @@ def _meanings(note: _Note, before: KnownNote | None, lines: LineHistory, baselin
         fitting = lines_named(name, baseline) if note.concept.type == "constraint" else ()
         keys = _sorted((*meant.get(name, ()), *(lines.key_of(line.id) for line in fitting)))
         meant[name] = keys or _sorted([lines.meant_by(name)])
+        if heirs := () if any(map(lines.id_of, meant[name])) else baseline.heirs(name):
+            meant[name] = tuple(lines.key_of(line.id) for line in heirs)
     return {name: keys for name, keys in sorted(meant.items()) if keys}
 
 

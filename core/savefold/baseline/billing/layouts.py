@@ -33,6 +33,7 @@ class ExportLayout:
     fixed: Mapping[str, str] = field(default_factory=dict)
     implies: Mapping[str, Mapping[str, Mapping[str, str]]] = field(default_factory=dict)
     amortised: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    called: Sequence[str] = ()
     tags: str = ""
     date_order: DateOrder | None = None
 
@@ -49,6 +50,13 @@ class ExportLayout:
 def layouts() -> Mapping[str, ExportLayout]:
     table = packaged_yaml(__package__, "layouts.yaml")
     return {name: ExportLayout(name, **keys) for name, keys in table.items()}
+
+
+@lru_cache(maxsize=4096)
+def known_provider(name: str) -> str:
+    """The layout of the provider that goes by this name, if there is one."""
+    words = set(_NO_LETTER.split(name[:200].casefold()))
+    return next((each.name for each in layouts().values() if not words.isdisjoint(each.called)), "")
 
 
 @dataclass(frozen=True)

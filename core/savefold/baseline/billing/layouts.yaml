@@ -3,6 +3,7 @@
 # A name is compared by its letters and digits alone, so `lineItem/UsageType` is also `line_item_usage_type`, and
 # `service.description` is also a field of a nested column. Of several names, the first that the file has is used.
 #
+# called     words that show, in any layout, that a provider's name is this one's
 # needs      the meanings without which a file is not of this layout
 # needs_one_of  columns of which it must also have one
 # columns    each meaning's column
@@ -48,6 +49,7 @@ FOCUS:
   tags: ^tags?[/:._]
 
 AWS:
+  called: [aws, amazon]
   needs: [billed, start, type]
   columns:
     billed: [lineItem/UnblendedCost, lineItem/NetUnblendedCost]
@@ -102,6 +104,7 @@ AWS:
     SavingsPlanUpfrontFee: []
 
 Azure:
+  called: [azure, microsoft]
   needs: [billed, start, service]
   date_order: month_first
   columns:
@@ -146,6 +149,7 @@ Azure:
       UnusedSavingsPlan: {commitment: Savings Plan, commitment_status: Unused}
 
 Google:
+  called: [google, gcp]
   needs: [billed, start, service]
   columns:
     billed: [cost]
@@ -182,6 +186,7 @@ Google:
       METADATA_CORRECTION: {class: Correction}
 
 Oracle:
+  called: [oracle, oci]
   needs: [billed, start]
   columns:
     billed: [cost/myCost]

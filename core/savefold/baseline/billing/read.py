@@ -127,10 +127,9 @@ def _charges(item: BilledItem, source: Source, scale: Decimal, one_day: bool) ->
     fields, kind, source = item.fields, _kind(item), source._replace(row=item.row)
     unit, provider = fields.get("unit", ""), fields.get("provider", "")
     # Azure spells one id in several cases, and each spelling would get a run rate of its own.
-    account = (
-        f"{fields.get('biller', provider)} {plain(fields.get('billing_account', '')).rstrip('.')}".strip()
-    )
-    detail = ItemDetail(item.resources, item.hours)
+    number = plain(fields.get("billing_account", "").rpartition("/")[2]).rstrip(".")
+    account = f"{fields.get('biller', provider)} {number}".strip()
+    detail = ItemDetail(item.resources, item.hours, number)
     repeats = {
         day: RepeatedRows(Decimal(amount) * scale, count, row) for day, amount, count, row in item.repeats
     }

@@ -26,6 +26,11 @@ class BilledResource(NamedTuple):
     resource_name: str
     amount: float
 
+    @property
+    def member(self) -> str:
+        """Its sub-account. Azure writes a subscription both as a path and as the last part of that."""
+        return self.account.rpartition("/")[2].casefold()
+
 
 class BilledUsage:
     """Only for the days and months of these charges: a later delivery may have replaced the others."""
@@ -66,7 +71,7 @@ class BilledUsage:
     @cached_property
     def _resources(self) -> set[object]:
         named = (each for each in self.resources() if each.account or each.resource)
-        return {(each.account.casefold(), each.resource.casefold()) for each in named}
+        return {(each.member, each.resource.casefold()) for each in named}
 
     @cached_property
     def _hours(self) -> set[object]:
@@ -75,6 +80,10 @@ class BilledUsage:
             for day, hours in json.loads(detail.hours):
                 used[day] = list(map(add, used[day], hours))
         return {(day, hour) for day, hours in used.items() for hour in range(24) if hours[hour]}
+
+
+def daily_cost(charges: Sequence[Charge]) -> float:
+    return abs(float(sum(each.amount for each in charges))) / len({each.start for each in charges})
 
 
 def undelivered(charges: Sequence[Charge]) -> float:

@@ -13,9 +13,6 @@ from savefold.tables.words import normalise_words
 
 _MOST_HEIRS = 20
 """So many accounts that begin in one month are looked at, which keeps the time linear."""
-_SHORTEST_NUMBER = 6
-_SHARED_DAYS = 0.25
-"""A month's export may reach a little into the next. Accounts that share more days run side by side."""
 
 
 @dataclass
@@ -92,7 +89,6 @@ def under_latest_account(lines: list[Line]) -> list[Line]:
     """Where an account ends and a new one bills the same lines from then on, the two are one run of bills."""
     if len({charge.account for line in lines for charge in line.charges}) < 2:
         return lines
-    lines = _renamed(lines, _respelt(lines))
     days: dict[str, set[date]] = defaultdict(set)
     money: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for line in lines:
@@ -111,32 +107,6 @@ def under_latest_account(lines: list[Line]) -> list[Line]:
         if len(later) == 1:
             heirs[account] = heirs.get(later[0], later[0])
     return _renamed(lines, heirs)
-
-
-def _respelt(lines: list[Line]) -> dict[str, str]:
-    """An export's account is its biller and its number. Other months may lack the one or reword the other."""
-    days: dict[str, set[date]] = defaultdict(set)
-    for line in lines:
-        for charge in line.charges:
-            if charge.detail and charge.kind == "regular":
-                days[charge.account].add(charge.start)
-    alike: dict[str, set[str]] = defaultdict(set)
-    by_number: dict[str, str] = {}
-    for account in sorted(days):
-        words = account.split()
-        for biller in days.keys() & {" ".join(words[:count]) for count in range(len(words))}:
-            alike[biller].add(account)
-        numbered = words and sum(map(str.isdigit, words[-1])) >= _SHORTEST_NUMBER
-        if numbered and (first := by_number.setdefault(words[-1], account)) != account:
-            alike[first].add(account)
-    names: dict[str, str] = {}
-    for account, others in sorted(alike.items()):
-        own, theirs = days[account], {day for other in others for day in days[other]}
-        if len(own & theirs) <= _SHARED_DAYS * min(len(own), len(theirs)):
-            # A month without numbers holds all of its biller's accounts, so several go by the biller's name.
-            name = names.get(account) or (account if len(others) > 1 else min(others))
-            names |= dict.fromkeys((account, *others), name)
-    return names
 
 
 def _renamed(lines: list[Line], names: Mapping[str, str]) -> list[Line]:

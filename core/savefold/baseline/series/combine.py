@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from savefold.baseline.answers import extended
+from savefold.baseline.billing.accounts import under_one_name
+from savefold.baseline.billing.relabelled import under_latest_label
 from savefold.baseline.lines import Line, SeriesPeriod
 from savefold.baseline.reading import Reading, exact
 from savefold.baseline.series.accounts import account_names, under_latest_account
@@ -70,7 +72,7 @@ def find_bills(readings: Mapping[str, Reading], project: Project, files: Files) 
     entries = {
         each: each.entries(order or "day_first", each.files[0] in once) for each, order in orders.items()
     }
-    found = without_repeats(entries, files.named)
+    found = without_repeats(under_one_name(entries), files.named)
     files.notices += found.notices
     files.questions += [_which_delivery(*pair) for pair in dict.fromkeys(found.doubts[:_MOST_QUESTIONS])]
     twins = sorted(map(sorted, found.twins))[:_MOST_QUESTIONS]
@@ -85,10 +87,16 @@ def series_lines(
     bills: Bills, rows: Sequence[Line], confidential: Collection[str]
 ) -> tuple[list[Line], SeriesPeriod]:
     """`rows` are the bills' rows with their ids."""
-    lines = under_latest_account(lasting_lines(_with_accounts(bills, iter(rows)), confidential))
+    lines = lasting_lines(_with_accounts(bills, iter(rows)), confidential)
+    lines, successions = under_latest_label(lines, confidential)
+    lines = under_latest_account(lines)
     year = YearlyCost(lines)
     period = SeriesPeriod(
-        first=year.period.start, last=year.period.end, method=year.method, missing=year.missing_months
+        first=year.period.start,
+        last=year.period.end,
+        method=year.method,
+        missing=year.missing_months,
+        successions=tuple(successions),
     )
     return list(map(year.scaled, lines)), period
 

@@ -1,11 +1,11 @@
 """A series' lines: one for each meter, resource, or supplier and item, whichever file holds its charges."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 
 from savefold.baseline.identity import LASTING
-from savefold.baseline.lines import Line
+from savefold.baseline.lines import Charge, Line
 from savefold.baseline.series.delivery import Entry, Item, item_of, own_words
 from savefold.baseline.series.names import undated_text
 from savefold.baseline.series.rewording import under_first_wording
@@ -33,17 +33,7 @@ def _line(item: Item, entries: list[Entry]) -> Line:
     latest, charges = entries[-1].line, tuple(entry.charge for entry in entries)
     if latest.charges and len(charges) == len(latest.charges) and entries[0].line is latest:
         return latest._replace(charges=charges)
-    amount = sum((charge.amount for charge in charges), Decimal(0))
-    quantity = sum((charge.quantity for charge in charges if charge.quantity), Decimal(0))
-    measured = abs(quantity) > 1e-18 and (
-        latest.charges or all(each.quantity is not None for each in charges)
-    )
-    line = latest._replace(
-        amount=amount,
-        quantity=quantity if measured else None,
-        unit_price=Decimal(f"{amount / quantity:.10g}") if measured else None,
-        charges=charges,
-    )
+    line = with_charges(latest, charges)
     if latest.charges:
         return line
     known = {name: value for name, value in latest.attributes.items() if name not in _OF_ONE_ROW}
@@ -58,4 +48,16 @@ def _line(item: Item, entries: list[Entry]) -> Line:
         code=codes.pop() if len(codes) == 1 else "",
         attributes=known,
         date=None,
+    )
+
+
+def with_charges(line: Line, charges: Sequence[Charge]) -> Line:
+    amount = sum((charge.amount for charge in charges), Decimal(0))
+    quantity = sum((charge.quantity for charge in charges if charge.quantity), Decimal(0))
+    measured = abs(quantity) > 1e-18 and (line.charges or all(each.quantity is not None for each in charges))
+    return line._replace(
+        amount=amount,
+        quantity=quantity if measured else None,
+        unit_price=Decimal(f"{amount / quantity:.10g}") if measured else None,
+        charges=tuple(charges),
     )
