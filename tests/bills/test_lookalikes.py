@@ -101,10 +101,47 @@ def test_a_hundred_a_month_is_twelve_hundred_a_year(files):
 
 def test_months_without_a_year_are_no_copies_and_take_it_from_a_title_or_a_folder():
     files = dict.fromkeys(("january.csv", "february.csv"), INVOICE.format(80))
-    (question,) = read(files).questions
-    assert "a folder that is named for their year" in question.message
+    yearless = read(files)
+    assert (yearless.total, yearless.yearly_cost, yearless.questions) == (200, None, ())
+    assert "a folder that is named for their year" in yearless.notices[-1].message
+    assert read(files | {"2026-01.csv": INVOICE.format(81)}).questions
+    assert read(files | {"january corrected.csv": INVOICE.format(81)}).questions
+    assert read(files | {"project.md": "---\ntype: project\nrecurs: yearly\n---\n"}).questions
     assert read({f"2026/{name}": text for name, text in files.items()}).yearly_cost == 1200
     assert read({name: f"Town hall 2026\n\n{text}" for name, text in files.items()}).yearly_cost == 1200
+
+
+def account_bill(month, use, unit="kWh", title=""):
+    rows = (
+        f"2026-{month:02}-28,778899,{row}\n" for row in (f"Usage,{use},{unit},{use}", "Standing charge,,,20")
+    )
+    return f"{title}Date,Account number,Description,Quantity,Unit,Amount\n{''.join(rows)}"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"gas 2026-01.csv": account_bill(1, 50), "power 2026-01.csv": account_bill(1, 70)},
+        {"gas/a.csv": account_bill(1, 50), "electricity/a.csv": account_bill(1, 70)},
+        {"bill 17.csv": account_bill(1, 50, "therms"), "bill 18.csv": account_bill(1, 70)},
+        {"a.csv": account_bill(1, 50, title="Gas bill\n\n"), "b.csv": account_bill(1, 70, title="Water\n\n")},
+        {
+            f"{site} 2026-0{at}.csv": account_bill(at, at * use)
+            for at in (1, 2)
+            for site, use in (("a", 10), ("b", 30))
+        },
+    ],
+)
+def test_two_supplies_under_one_account_number_add_up(files):
+    baseline = read(files)
+    assert not baseline.questions and baseline.total == 120 + 20 * len(files)
+
+
+def test_another_name_alone_makes_no_second_supply_of_one_account():
+    assert read({"power 2026-01.csv": account_bill(1, 50), "scan 2026-01.csv": account_bill(1, 70)}).questions
+    assert (
+        read({"gas 2026-01.csv": account_bill(1, 50), "gas 2026-01 v2.csv": account_bill(1, 70)}).total == 90
+    )
 
 
 @pytest.mark.parametrize("late", [{"cost": -5, "ChargeClass": "Correction"}, {"cost": 0.5}])

@@ -1,10 +1,11 @@
 """One dated file, sheet or packed file, with its charges."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from savefold.baseline.lines import Account, Charge, ChargeKind, Line
@@ -15,6 +16,7 @@ from savefold.baseline.series.names import (
     WrittenDate,
     is_credit_note,
     mentions_any,
+    supplies_in,
     title_date,
     title_number,
     without_dates,
@@ -34,6 +36,11 @@ class Entry(NamedTuple):
 
     line: Line
     charge: Charge
+
+
+def days_of(entries: Iterable[Entry]) -> Counter[date]:
+    """How many charges start on each day."""
+    return Counter(map(attrgetter("charge.start"), entries))
 
 
 class Item(NamedTuple):
@@ -147,6 +154,15 @@ class Delivery:
         )
 
     @cached_property
+    def supplies(self) -> frozenset[str]:
+        """What it is a bill for, such as gas or water, by its name or else its title."""
+        return (
+            supplies_in(self.name.path.rpartition("/")[2])
+            or supplies_in(self.name.path)
+            or supplies_in(self.title)
+        )
+
+    @cached_property
     def items(self) -> frozenset[Item]:
         return frozenset(map(item_of, self.lines))
 
@@ -190,7 +206,7 @@ class Delivery:
             # A row without a date goes with the one above it.
             day = days.get(known.get("date", ""), day)
             single = once or (some_recur and line.per == "once")
-            charge = Charge(
+            charge = (
                 day,
                 line.amount,
                 line.source,
@@ -202,13 +218,18 @@ class Delivery:
                 known.get("account", account),
                 known.get("meter", ""),
                 "purchase" if single else kinds[line.description],
+                "",
+                None,
+                None,
             )
             if line.date != day:
                 line = line._replace(date=day, attributes={**known, "date": day.isoformat()})
-            entries.append(Entry(line, charge))
+            # Building the tuples directly takes a third of the time that calling their classes does.
+            entries.append(tuple.__new__(Entry, (line, tuple.__new__(Charge, charge))))
         return entries
 
 
+@lru_cache(maxsize=1 << 16)
 def _kind(description: str) -> ChargeKind:
     if mentions_any(description, "correction"):
         return "correction"

@@ -30,6 +30,12 @@ def mentions_any(text: str, kind: str) -> bool:
     return bool(_pattern(kind).search(normalise_words(text)))
 
 
+def supplies_in(text: str) -> frozenset[str]:
+    """Each by the first of its names."""
+    words = set(normalise_words(text).split())
+    return frozenset(names[0] for names in word_list("bills")["supplies"] if words.intersection(names))
+
+
 def is_credit_note(path: str, title: str) -> bool:
     return mentions_any(f"{path.rpartition('/')[2]} {title}", "correction")
 

@@ -1,7 +1,8 @@
 """Several cost files in one bundle: copies, versions, or parts that add up."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
+from itertools import chain
 
 from savefold.baseline.answers import extended
 from savefold.baseline.reading import Reading, exact
@@ -17,13 +18,43 @@ from savefold.common.problems import Question
 from savefold.common.words import listed
 from savefold.tables.formats import is_document
 
+_ANY_YEAR = 2000
+
 
 def counted_files(files: Files, project: Project, has_lines: bool) -> tuple[dict[str, Reading], Bills]:
     """The files that count. Copies and files without costs drop out; of the rest, a person must say."""
     results = dict(files.results)
-    answers = [costs for each in files.answers.values() for costs in each]
-    settled = {*files.answers, *(file for costs in answers for file in costs.alongside)}
-    for costs in answers:
+    alongside = (file for each in files.answers.values() for costs in each for file in costs.alongside)
+    settled = {*files.answers, *alongside}
+    _drop_left_out(results, settled, files)
+    _drop_without_costs(results, settled, has_lines, files)
+    asked = len(files.questions)
+    bills = find_bills(_readings(results), project, files)
+    in_doubt = len(files.questions) > asked
+    results = {file: result for file, result in results.items() if file not in bills.dropped}
+    dated = bills.files | _bills_with_questions(results, project)
+    yearless = _months_without_a_year(results.keys() - dated)
+    _drop_copies(results, dated | yearless, files)
+    if settled & dated or (len(dated) > 1 and not settled):
+        settled |= dated
+    if _are_monthly_bills(yearless, results, project, files):
+        settled |= yearless
+    if _may_be_versions(results, settled, dated):
+        usable = {file: result for file, result in results.items() if result.reading or result.candidates}
+        if len(usable) > 1 and not settled.issuperset(usable):
+            files.questions.append(_which_files(usable, settled & results.keys(), yearless))
+        in_doubt = True
+    files.questions += [result.question for result in results.values() if not result.reading]
+    return ({}, Bills()) if in_doubt else (_readings(results), bills)
+
+
+def _readings(results: Mapping[str, ReadingOrQuestion]) -> dict[str, Reading]:
+    return {file: result.reading for file, result in sorted(results.items()) if result.reading}
+
+
+def _drop_left_out(results: dict[str, ReadingOrQuestion], settled: Collection[str], files: Files) -> None:
+    """Those that a concept names under `instead_of`."""
+    for costs in chain.from_iterable(files.answers.values()):
         for file in costs.instead_of:
             if file in settled:
                 message = (
@@ -32,6 +63,12 @@ def counted_files(files: Files, project: Project, has_lines: bool) -> tuple[dict
                 files.questions.append(Question(message=message, file=file))
             elif results.pop(file, None):
                 files.notice(file, f"{file} is not counted, as {costs.concept_file} asks.")
+
+
+def _drop_without_costs(
+    results: dict[str, ReadingOrQuestion], settled: Collection[str], has_lines: bool, files: Files
+) -> None:
+    """Unless the project has nothing else, in which case their questions are asked."""
     sure = [each for each in results.values() if not each.may_be_no_costs]
     doubtful = [
         file
@@ -40,43 +77,27 @@ def counted_files(files: Files, project: Project, has_lines: bool) -> tuple[dict
         and each.may_be_no_costs
         and (is_document(file) or not looks_like_money(each, sure))
     ]
-    if has_lines or len(doubtful) < len(results):
-        for file in doubtful:
-            result = results.pop(file)
-            why = (
-                f"{result.place}: {result.message}"
-                if not result.readings
-                else f"{file}: nothing shows that its figures are costs."
-            )
-            files.notice(file, f"{why} It is not counted; to count it, name it in a `costs` concept.")
-    asked = len(files.questions)
-    bills = find_bills(
-        {file: each.reading for file, each in sorted(results.items()) if each.reading}, project, files
-    )
-    in_doubt = len(files.questions) > asked
-    results = {file: result for file, result in results.items() if file not in bills.dropped}
-    # A month that has a question of its own is still one of the bills.
+    for file in doubtful if has_lines or len(doubtful) < len(results) else ():
+        result = results.pop(file)
+        why = (
+            f"{file}: nothing shows that its figures are costs."
+            if result.readings
+            else f"{result.place}: {result.message}"
+        )
+        files.notice(file, f"{why} It is not counted; to count it, name it in a `costs` concept.")
+
+
+def _bills_with_questions(results: Mapping[str, ReadingOrQuestion], project: Project) -> set[str]:
+    """A month that has a question of its own is still one of the bills."""
     likely = {file: each.readings[0] for file, each in results.items() if each.readings}
-    dated = bills.files
-    if any(not results[file].reading for file in likely):
-        dated |= {file for each in bills_among(likely, project) for file in each.files}
-    yearless = _months_without_a_year(results.keys() - dated)
-    _drop_copies(results, dated | yearless, files)
-    if settled & dated or (len(dated) > 1 and not settled):
-        settled |= dated
-    if (
-        len(results) > 1
-        and not (settled.issuperset(results) or dated.issuperset(results))
-        and not all(each.weak for each in results.values())
-    ):
-        usable = {file: result for file, result in results.items() if result.reading or result.candidates}
-        if len(usable) > 1 and not settled.issuperset(usable):
-            files.questions.append(_which_files(usable, settled & results.keys(), yearless))
-        in_doubt = True
-    files.questions += [result.question for result in results.values() if not result.reading]
-    if in_doubt:
-        return {}, Bills()
-    return {file: result.reading for file, result in sorted(results.items()) if result.reading}, bills
+    if all(results[file].reading for file in likely):
+        return set()
+    return {file for each in bills_among(likely, project) for file in each.files}
+
+
+def _may_be_versions(results: Mapping[str, ReadingOrQuestion], settled: set[str], dated: Set[str]) -> bool:
+    known = results.keys() <= settled or results.keys() <= dated
+    return len(results) > 1 and not known and not all(each.weak for each in results.values())
 
 
 def _months_without_a_year(files: Collection[str]) -> set[str]:
@@ -84,6 +105,30 @@ def _months_without_a_year(files: Collection[str]) -> set[str]:
     names = (DeliveryName(file) for file in sorted(files, key=lambda file: (len(file), file), reverse=True))
     months = {x.month_alone: x.path for x in names if x.month_alone and not mentions_any(x.path, "estimated")}
     return set(months.values()) if len(months) > 1 else set()
+
+
+def _are_monthly_bills(
+    yearless: set[str], results: Mapping[str, ReadingOrQuestion], project: Project, files: Files
+) -> bool:
+    """Whether they are all the costs, and would add up in any year. Adds a notice if so.
+
+    Costs that are said to be yearly cannot be added without their dates, and nor can those beside dated
+    bills, which may be for the same months.
+    """
+    readings = _readings(results)
+    if not yearless or not yearless == readings.keys() == results.keys():
+        return False
+    if any(line.per == "yearly" for each in readings.values() for line in each.lines):
+        return False
+    in_a_year = {f"{_ANY_YEAR}/{file}": reading for file, reading in readings.items()}
+    if {file for each in bills_among(in_a_year, project) for file in each.files} != in_a_year.keys():
+        return False
+    message = (
+        f"{listed(sorted(yearless))} are added up as monthly bills. Nothing gives their year, so they have "
+        "no yearly cost and are not compared. Move them into a folder that is named for their year."
+    )
+    files.notice(min(yearless), message)
+    return True
 
 
 def _drop_copies(results: dict[str, ReadingOrQuestion], bills: Collection[str], files: Files) -> None:

@@ -12,6 +12,16 @@ estimated: [estimate, estimates, quote, quotes, quotation, offer, tender, bid, b
 cumulative: [ytd, year to date, cumulative, accumulated, running total, hittil i ar, akkumulert, kumuliert, cumul, cumule, acumulado]
 # In the path of a file that equals another: it is no second site.
 copies: [copy, copies, backup, backups, duplicate, archive, download, downloads, again, kopi, kopie, copie, copia, arkiv, archiv]
+# In a file's path or title: bills for two of these are never one bill.
+supplies:
+  - [power, electricity, electric, elec, strom, elektrisitet, electricite, electricidad, luz]
+  - [gas, gass, erdgas, gaz]
+  - [water, vann, wasser, eau, agua]
+  - [sewer, sewage, wastewater, avlop, abwasser]
+  - [heat, heating, steam, fjernvarme, fernwarme, chauffage, calefaccion]
+  - [waste, refuse, trash, avfall, abfall, dechets, basura]
+  - [phone, telephone, mobile, telefon, telefono]
+  - [internet, broadband, bredband]
 # In a file's name: it comes before, or after, the one without the word.
 earlier: [old, draft, preliminary, provisional, superseded, original, gammel, utkast, alt, entwurf, vorlaufig, ancien, provisoire, borrador]
 later: [corrected, correction, revised, updated, update, amended, reissued, resent, redelivered, fixed, new, latest, final, korrigert, rettet,
