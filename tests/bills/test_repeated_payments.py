@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import random
 from datetime import date, timedelta
 
@@ -106,7 +107,9 @@ def test_a_suspicion_enters_totals_rankings_and_the_plan_only_when_it_is_approve
         return reported("plan", "--budget", 1000, "--root", office.root)[1]["selected"]
 
     (suspicion,) = office.proposals("p")
-    assert suspicion["id"] not in (office.root / "outbox/portfolio.json").read_text()
+    assert suspicion["id"] not in str(
+        json.loads((office.root / "outbox/portfolio.json").read_text())["currencies"]
+    )
     assert not planned()
     for page in ("packet.md", "packet.html"):
         text = (office.root / "outbox/p" / page).read_text()

@@ -12,6 +12,7 @@ _ALIKE = 88
 _NEIGHBOURS = 12
 """Each name is compared with so many in the alphabet, so that the time stays linear."""
 _SHORTEST_START = 8
+_NUMBER = re.compile(r"[^\D0]\d*")
 
 
 @cache
@@ -27,7 +28,7 @@ def _name(supplier: str) -> str:
 
 def payee_of(row: Line) -> str:
     """Its supplier, without what spellings most often differ in."""
-    return _name(row.supplier) if row.supplier else ""
+    return _name(row.attributes.get("supplier", ""))
 
 
 def one_spelling(names: Iterable[str]) -> dict[str, str]:
@@ -35,11 +36,14 @@ def one_spelling(names: Iterable[str]) -> dict[str, str]:
     found = {name: name for name in sorted(names)}
     ordered = list(found)
     for at, name in enumerate(ordered):
-        near = (other for other in ordered[max(0, at - _NEIGHBOURS) : at] if _same_payee(other, name))
-        found[name] = found[next(near, name)]
+        for other in ordered[max(0, at - _NEIGHBOURS) : at]:
+            if _same_payee(other, name):
+                found[name] = found[other]
+                break
     return found
 
 
+@lru_cache(maxsize=1 << 16)
 def _same_payee(one: str, other: str) -> bool:
     from rapidfuzz import fuzz
 
@@ -61,7 +65,7 @@ def _same_payee(one: str, other: str) -> bool:
 
 def invoice_of(row: Line) -> str:
     """Its reference's digits: `INV-0042`, `inv 42` and `42A` are one. A placeholder has none."""
-    return "-".join(filter(None, (part.lstrip("0") for part in re.findall(r"\d+", reference_of(row)))))
+    return "-".join(_NUMBER.findall(reference_of(row)))
 
 
 def reference_of(row: Line) -> str:

@@ -10,6 +10,7 @@ from savefold.common.values import Per, Value
 from savefold.decide.cover import Cover
 from savefold.prices.reference import PriceReference
 from savefold.prices.suggest import UncheckedLine
+from savefold.propose.detectors.detection import Searched
 from savefold.propose.model.consultation import Consultation
 from savefold.review.findings import Policy
 from savefold.validate.evidence import ProjectEvidence
@@ -29,8 +30,8 @@ class ProposerInputs:
     cover: Cover | None = None
     minimum_is_set: bool = False
     """The settings state it, so no proposer may use a lower one of its own."""
-    detected: dict[str, frozenset[str]] = field(default_factory=dict)
-    """The ids of the lines that each kind's detector has found, as the validator asks once for each line."""
+    searches: dict[int, Searched] = field(default_factory=dict)
+    """What the detectors have found so far, by the identity of the baseline that they searched."""
 
 
 class WantedFact(Value):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 
 from savefold.baseline.lines import HeaderMemory
 from savefold.catalogue.kinds import Catalogue
@@ -11,6 +12,7 @@ from savefold.decide.cover import Cover
 from savefold.decide.proposal import Proposal, TurnedAway
 from savefold.learn.fold import Fold, FoldQuery
 from savefold.prices.reference import PriceReference
+from savefold.propose.detectors.detection import Searched
 from savefold.propose.model.consultation import Consultation
 from savefold.propose.offers import ProposerInputs
 from savefold.run.method import Method
@@ -45,6 +47,11 @@ class Sources:
     def shown_name(self) -> str:
         return self.folder or self.project
 
+    @cached_property
+    def _searches(self) -> dict[int, Searched]:
+        """Shared, so that proposing and validating search the lines once between them."""
+        return {}
+
     def for_proposers(
         self,
         evidence: ProjectEvidence,
@@ -54,7 +61,15 @@ class Sources:
     ) -> ProposerInputs:
         is_set = self.method.minimum_saving is not None
         return ProposerInputs(
-            evidence, self.catalogue, self.prices, self.method.policy, minimum, consultation, cover, is_set
+            evidence,
+            self.catalogue,
+            self.prices,
+            self.method.policy,
+            minimum,
+            consultation,
+            cover,
+            is_set,
+            self._searches,
         )
 
 

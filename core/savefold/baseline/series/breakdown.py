@@ -2,11 +2,12 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
+from functools import cache
 
-from savefold.baseline.lines import Baseline, Line
+from savefold.baseline.lines import Baseline, Charge, Line
 from savefold.baseline.series.yearly import YearlyCost
 from savefold.common.values import Value
 from savefold.common.words import counted
@@ -70,12 +71,11 @@ def scaled_rows(baseline: Baseline) -> Sequence[Line]:
 
 def breakdowns(baseline: Baseline) -> dict[str, tuple[Spend, ...]]:
     """Of the dated lines, in each way that parts them."""
-    # A line's rows may be booked under several categories.
-    lines = scaled_rows(baseline) if any(row.category for row in baseline.rows) else baseline.lines
-    dated = [] if baseline.questions else [line for line in lines if line.charges or line.date]
+    dated = [] if baseline.questions else [line for line in baseline.lines if line.charges or line.date]
     found = {}
     for by in SHOWN if dated else ():
-        if len(groups := grouped((named(line, by), line) for line in dated)) > 1:
+        parts = _by_category(dated, baseline) if by == "category" else dated
+        if len(groups := grouped((named(line, by), line) for line in parts)) > 1:
             spends = [_spend(name, lines, bool(baseline.series)) for name, lines in groups.items()]
             spends.sort(key=lambda each: (-(each.yearly_cost or 0), -each.total, each.name))
             if len(spends) > _LARGEST + 1:
@@ -84,6 +84,22 @@ def breakdowns(baseline: Baseline) -> dict[str, tuple[Spend, ...]]:
                 spends[_LARGEST:] = [_spend(others, rest, bool(baseline.series))]
             found[by] = tuple(spends)
     return found
+
+
+def _by_category(lines: Sequence[Line], baseline: Baseline) -> Iterator[Line]:
+    """A line's rows may be booked under several categories. It is then parted between them."""
+    year = cache(lambda: YearlyCost(baseline.lines))
+    booked = {row.id: row.category for row in baseline.rows if row.category}
+    for line in lines:
+        parts: dict[str, list[Charge]] = defaultdict(list)
+        for charge in line.charges if booked else ():
+            parts[booked.get(charge.row, "")].append(charge)
+        if len(parts) < 2:
+            yield line
+            continue
+        for category, charges in parts.items():
+            amount = sum((charge.amount for charge in charges), Decimal(0))
+            yield year().scaled(line._replace(category=category, amount=amount, charges=tuple(charges)))
 
 
 def _spend(name: str, lines: list[Line], yearly: bool) -> Spend:

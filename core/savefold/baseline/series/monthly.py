@@ -28,6 +28,7 @@ class Monthly:
     def __init__(self, lines: Iterable[Line]) -> None:
         self.lines = [line for line in lines if line.charges]
         self._months: dict[tuple[str, bool], dict[int, MonthBilled]] = {}
+        self._spreads: dict[object, list[tuple[int, float]]] = {}
         self._accounts = accounts = YearlyCost(self.lines).accounts if self.lines else {}
         self._daily = {account for account, year in accounts.items() if not year.covered.by_month}
         self._days = {account: _days_by_month(year.covered) for account, year in accounts.items()}
@@ -44,7 +45,10 @@ class Monthly:
         for charge in line.charges:
             if charge.kind == "regular" or (purchases and charge.kind == "purchase"):
                 accounts.add(charge.account)
-                for month, weight in self._spread(charge):
+                key = charge.account, charge.start, charge.end, charge.kind
+                if key not in self._spreads:
+                    self._spreads[key] = self._spread(charge)
+                for month, weight in self._spreads[key]:
                     parts[month].append((charge, weight))
         covered = sorted({month for account in accounts for month in self._days.get(account, ())})
         return {month: _added(parts[month]) if month in parts else MonthBilled() for month in covered}

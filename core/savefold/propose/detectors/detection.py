@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from savefold.baseline.lines import Baseline, Charge, Line
 from savefold.baseline.series.monthly import Monthly
+from savefold.catalogue.schema import Finder
 from savefold.common.words import exact
 from savefold.validate.measure import Citation
 
@@ -16,6 +17,9 @@ class Searched:
     baseline: Baseline
     lasting: Sequence[Line]
     """The lines of a series that cost something, and that a measure may reduce."""
+
+    found: dict[Finder, "Detections"] = field(default_factory=dict)
+    """Kept, since the validator asks again about each line that is proposed on."""
 
     @cached_property
     def monthly(self) -> Monthly:
@@ -38,6 +42,15 @@ class Detection:
     @property
     def amount(self) -> float:
         return math.fsum(line.cost * share for line, share in self.shares)
+
+
+@dataclass(frozen=True)
+class Detections:
+    all: Sequence[Detection]
+
+    @cached_property
+    def line_ids(self) -> frozenset[str]:
+        return frozenset(line.id for each in self.all for line, _ in each.shares)
 
 
 def name_of(line: Line) -> str:

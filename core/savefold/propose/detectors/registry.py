@@ -1,7 +1,7 @@
 """To add a detector, write its module, enter it in `DETECTORS`, and give it a kind in the catalogue."""
 
 import heapq
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -9,12 +9,13 @@ from typing import NamedTuple
 from savefold.baseline.lines import Line
 from savefold.catalogue.kinds import UNTOUCHABLE
 from savefold.catalogue.schema import Finder, Rule
+from savefold.common.collector import collector_paused
 from savefold.common.problems import Notice
 from savefold.common.text import plain
 from savefold.common.values import Range
 from savefold.common.words import counted
 from savefold.propose.detectors.cost_jump import cost_jumps
-from savefold.propose.detectors.detection import Detection, Searched
+from savefold.propose.detectors.detection import Detection, Detections, Searched
 from savefold.propose.detectors.no_use import paid_for_no_use
 from savefold.propose.detectors.overstated import overstated_amounts
 from savefold.propose.detectors.price_above_peers import prices_above_peers
@@ -28,6 +29,7 @@ from savefold.validate.measure import Candidate, Effect, Lever
 
 MAX_UNDECIDED = 200
 """Of one kind. The others follow as these are decided."""
+_LONGEST_SUBJECT = 200
 
 
 class Detector(NamedTuple):
@@ -47,10 +49,10 @@ DETECTORS: dict[Finder, Detector] = {
 
 
 def propose_by_detectors(given: ProposerInputs) -> Offers:
-    searched, offers = _searched(given), Offers()
+    offers = Offers()
     for rule in given.catalogue.kinds.values():
         if rule.kind.finder and rule.name not in given.evidence.bundle.project.muted:
-            offers += _offers(rule, DETECTORS[rule.kind.finder], searched, given)
+            offers += _offers(rule, DETECTORS[rule.kind.finder], _found(rule.kind.finder, given), given)
     return replace(offers, near_misses=tuple(largest(offers.near_misses, given.evidence, given.catalogue)))
 
 
@@ -59,17 +61,35 @@ def detector_limit(given: ProposerInputs, kind: str, line: Line, lever: Lever) -
     rule = given.catalogue.kinds.get(plain(kind))
     if not rule or not rule.kind.finder or lever != rule.kind.lever:
         return None
-    if rule.name not in given.detected:
-        in_time = given.evidence.bundle.project.stage in rule.kind.stages
-        found = DETECTORS[rule.kind.finder].search(_searched(given)) if in_time else ()
-        given.detected[rule.name] = frozenset(line.id for each in found for line, _ in each.shares)
-    return rule.kind.limit if line.id in given.detected[rule.name] else None
+    in_time = given.evidence.bundle.project.stage in rule.kind.stages
+    return rule.kind.limit if in_time and line.id in _found(rule.kind.finder, given).line_ids else None
 
 
-def _offers(rule: Rule, detector: Detector, searched: Searched, given: ProposerInputs) -> Offers:
+def _found(finder: Finder, given: ProposerInputs) -> Detections:
+    baseline = given.evidence.baseline
+    if id(baseline) not in given.searches:
+        given.searches[id(baseline)] = _searched(given)
+    searched = given.searches[id(baseline)]
+    if finder not in searched.found:
+        with collector_paused():
+            searched.found[finder] = Detections(list(_told_apart(DETECTORS[finder].search(searched))))
+    return searched.found[finder]
+
+
+def _told_apart(detections: Iterable[Detection]) -> Iterator[Detection]:
+    """People name a proposal by its title. A further one on the same subject also gives its line's id."""
+    seen = set()
+    for found in detections:
+        subject = found.subject[:_LONGEST_SUBJECT]
+        yield replace(found, subject=subject + f" ({found.shares[0][0].id})" * (subject in seen))
+        if not found.dismissed:
+            seen.add(subject)
+
+
+def _offers(rule: Rule, detector: Detector, detections: Detections, given: ProposerInputs) -> Offers:
     minimum = given.minimum * (1 if given.minimum_is_set else detector.minimum)
     decided, undecided, misses = [], [], []
-    for found in detector.search(searched):
+    for found in detections.all:
         if found.dismissed:
             if found.amount >= given.minimum:
                 lines = [line for line, _ in found.shares]
@@ -106,7 +126,7 @@ def _draft(rule: Rule, found: Detection) -> Draft:
         for line, share in found.shares
     ]
     candidate = Candidate(
-        measure=measure_of(rule, effects, title=f"{rule.title}: {found.subject[:200]}"),
+        measure=measure_of(rule, effects, title=f"{rule.title}: {found.subject}"),
         origin="rule",
         source=rule.file,
         basis="suspected" if found.innocent_readings else "project",

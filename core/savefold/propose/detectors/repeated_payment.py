@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
-from functools import cache
+from functools import cache, cached_property, partial
 from itertools import pairwise
 from statistics import median_high
 
@@ -30,25 +30,26 @@ _CENTURY = re.compile(r"^(?:20(?=\d\d$)|0+)")
 
 
 def repeated_payments(searched: Searched) -> Iterator[Detection]:
-    groups = list(alike_payments(searched.baseline))
-    standing = _standing_references(searched.baseline) if groups else set()
-    for rows in groups:
+    standing = cache(partial(_standing_references, searched.baseline))
+    for rows in _alike_payments(searched.baseline):
         yield from _Payments(rows, standing).repeats()
 
 
-def alike_payments(baseline: Baseline) -> Iterator[list[Line]]:
+def _alike_payments(baseline: Baseline) -> Iterator[list[Line]]:
     """The rows that pay or credit one amount to one payee, oldest first, wherever there are several."""
-    by_amount: dict[tuple[Decimal, str], list[Line]] = defaultdict(list)
+    by_amount: dict[tuple[Decimal, str], list[tuple[str, Line]]] = defaultdict(list)
     for row in baseline.as_read:
-        known = row.attributes
-        identified = known and (row.supplier or "meter" in known or "reference" in known or baseline.rows)
-        if identified and row.amount and not row.charges and row.to_year == 1:
-            by_amount[abs(row.amount), known.get("meter", "")].append(row)
-    for rows in (rows for rows in by_amount.values() if rows[1:]):
-        spelling = one_spelling({payee_of(row) for row in rows} - {""})
+        known, amount = row.attributes, row.amount
+        identified = known and (baseline.rows or row.supplier or "meter" in known or "reference" in known)
+        if identified and amount and not row.charges and row.to_year == 1:
+            by_amount[amount if amount > 0 else -amount, known.get("meter", "")].append((payee_of(row), row))
+    for paid in (paid for paid in by_amount.values() if len(paid) > 1):
+        spelling = one_spelling({payee for payee, _ in paid if payee})
+        if len(set(spelling.values())) == len(paid):
+            continue
         by_payee = defaultdict(list)
-        for row in rows:
-            by_payee[spelling.get(payee_of(row)) or normalise_words(row.description)].append(row)
+        for payee, row in paid:
+            by_payee[spelling.get(payee) or normalise_words(row.description)].append(row)
         for alike in (alike for alike in by_payee.values() if alike[1:]):
             yield sorted(alike, key=lambda row: (row.date or date.max, len(row.id), _order(row), row.id))
 
@@ -59,32 +60,38 @@ def _order(row: Line) -> tuple[int, str]:
 
 def _standing_references(baseline: Baseline) -> set[tuple[str, str]]:
     """Those that name a contract or an account, and not one invoice, as they come back on many dates."""
-    dates = defaultdict(set)
-    for row in baseline.as_read:
-        if row.date and row.amount > 0 and (invoice := invoice_of(row)):
-            dates[payee_of(row), invoice].add(row.date)
-    again = {key for key, days in dates.items() if len(days) > 1}
+    paid = {
+        (payee_of(row), invoice_of(row), row.date) for row in baseline.as_read if row.date and row.amount > 0
+    }
+    dates = Counter((payee, invoice) for payee, invoice, _ in paid if invoice)
+    again = {key for key, count in dates.items() if count > 1}
     if len(again) >= _HABIT and 2 * len(again) > len(dates):
         return again
-    return {key for key in again if len(dates[key]) >= _HABIT}
+    return {key for key in again if dates[key] >= _HABIT}
 
 
 class _Payments:
     """One amount to one payee."""
 
-    def __init__(self, rows: Sequence[Line], standing: set[tuple[str, str]]) -> None:
+    def __init__(self, rows: Sequence[Line], standing: Callable[[], set[tuple[str, str]]]) -> None:
         self._paid = [row for row in rows if row.amount > 0]
         self._credits = [row for row in rows if row.amount < 0]
         self._standing = standing
         self._worded = Counter(map(_wording, self._paid))
-        self._at_once = Counter((row.date, _wording(row)) for row in self._paid)
-        self._copies = Counter((row.date, _wording(row), invoice_of(row)) for row in self._paid)
         days = [row.date for row in self._paid if row.date]
         self._gaps = [(later - day).days for day, later in pairwise(days)]
         close = [gap for gap in self._gaps if gap <= _CLOSE_DAYS]
         far = [gap for gap in self._gaps if gap > _CLOSE_DAYS]
         self._is_habit = len(close) >= (max(_HABIT, len(far) / 2) if far else _HABIT - 1)
         self._usual = _steady(self._gaps if self._is_habit else far)
+
+    @cached_property
+    def _at_once(self) -> Counter[object]:
+        return Counter((row.date, _wording(row)) for row in self._paid)
+
+    @cached_property
+    def _copies(self) -> Counter[object]:
+        return Counter((row.date, _wording(row), invoice_of(row)) for row in self._paid)
 
     def repeats(self) -> Iterator[Detection]:
         credits, mentioned = self._credits[::-1], set()
@@ -107,8 +114,9 @@ class _Payments:
     def _same(self, one: Line, other: Line) -> bool:
         """Whether they bear one invoice's number."""
         invoice = invoice_of(one)
-        lasting = one.date != other.date and (payee_of(one), invoice) in self._standing
-        return bool(invoice) and invoice == invoice_of(other) and not lasting
+        if not invoice or invoice != invoice_of(other):
+            return False
+        return one.date == other.date or (payee_of(one), invoice) not in self._standing()
 
     def _may_repeat(self, before: int, at: int) -> bool:
         first, row = self._paid[before], self._paid[at]
@@ -171,15 +179,19 @@ def _is_composed(row: Line) -> bool:
     return bool(row.category) and row.category in row.description
 
 
-def _words(row: Line) -> Counter[str]:
+def _text(row: Line) -> str:
     text = row.description.replace(row.supplier, "")
     if len(reference := reference_of(row)) > 2:
         text = text.replace(reference, "")
-    return Counter(normalise_words(text).split())
+    return normalise_words(text)
+
+
+def _words(row: Line) -> Counter[str]:
+    return Counter(_text(row).split())
 
 
 def _wording(row: Line) -> frozenset[str]:
-    return frozenset(_words(row))
+    return frozenset(_text(row).split())
 
 
 def _marks(row: Line) -> Counter[str]:
@@ -213,7 +225,8 @@ def _detection(first: Line, row: Line, same: bool, dismissed: str) -> Detection:
         *(["The export may list one payment twice. The bank statement shows that."] if not days else []),
     ]
     evidence = [cite_payment(first, "First paid"), cite_payment(row, "Paid again")]
-    return Detection(payee, [(row, 1.0)], workings, evidence, readings, dismissed)
+    subject = f"{payee[:120]}, {exact(float(row.amount), 2)}" + (f" on {row.date}" if row.date else "")
+    return Detection(subject, [(row, 1.0)], workings, evidence, readings, dismissed)
 
 
 def cite_payment(row: Line, what: str) -> Citation:
