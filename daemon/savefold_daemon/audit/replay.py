@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from savefold import pipeline
-from savefold.run.packet import Packet
+from savefold.common.values import Value
 from savefold_daemon.ledger import runs
 from savefold_daemon.ledger.database import Db
 
@@ -37,13 +37,23 @@ def replay(db: Db, project: str, id: str) -> Replayed:
     try:
         sources = stored.sources(db, project)
         again = pipeline.run(stored.inputs(db, sources, run.id, run.at, lambda query: then.fold))
-        # A part that packets did not have when the run was made is no difference.
-        newer = {"packet": Packet.model_fields.keys() - then.packet.model_fields_set}
+        newer = _not_stored(then)
         found = _differences("", *(each.model_dump(mode="json", exclude=newer) for each in (then, again)))
     except Exception as error:
         found = iter([f"The replay stopped ({type(error).__name__}: {str(error)[:300]})"])
     differences = tuple(islice(found, _DIFFERENCES_NAMED))
     return Replayed(project, id, "different" if differences else "same", differences, changes)
+
+
+def _not_stored(value: object) -> dict[str, Any]:
+    """The fields, at any depth, that did not exist when the run was made. They are no difference."""
+    if isinstance(value, tuple):
+        in_any = {name: part for item in value for name, part in _not_stored(item).items()}
+        return {"__all__": in_any} if in_any else {}
+    if not isinstance(value, Value):
+        return {}
+    parts = ((name, name not in value.model_fields_set or _not_stored(part)) for name, part in value)
+    return {name: part for name, part in parts if part}
 
 
 def _differences(path: str, then: Any, now: Any) -> Iterator[str]:
