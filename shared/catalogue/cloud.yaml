@@ -3,13 +3,15 @@
 
 lines:
   discounted:
-    within: [discounted_by_name, discounted_by_pricing, under_commitment, not_usage]
+    within: [discounted_by_name, discounted_by_pricing, under_commitment, uses_commitment, not_usage]
   discounted_by_name:
     words: [reserved, reservation, savings plan*, committed, commitment, spot, preemptible, reservert*]
   discounted_by_pricing:
     where: {pricing_category: [committed, dynamic]}
   under_commitment:
     where: {commitment: "*"}
+  uses_commitment:
+    where: {commitment_status: "*"}
   not_usage:
     where: {charge_category: [purchase, tax, credit, adjustment]}
   compute:

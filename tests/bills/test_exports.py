@@ -169,6 +169,11 @@ def test_a_part_that_stands_twice_counts_once(names):
     )
 
 
+def test_one_notice_says_how_a_series_of_exports_was_grouped():
+    (notice,) = read({"a.csv": SEPTEMBER, "b.csv": days("2026-10-01", 31)}).notices
+    assert notice.message == "The billing rows of 2 exports are grouped into 1 line, by `BilledCost`."
+
+
 def test_numbered_month_to_date_files_are_no_parts():
     assert read({f"export_00{count}.csv": SEPTEMBER[:count] for count in (1, 2, 3)}).total == 300
 
@@ -246,6 +251,8 @@ def test_a_row_for_the_month_before_does_not_stretch_the_period(stray, length):
 def test_a_monthly_fee_counts_twelve_times_beside_three_days_of_usage(length):
     fee = {"ChargeCategory": "Purchase", "ChargeFrequency": "Recurring", "ChargeDescription": "Support"}
     assert yearly(SEPTEMBER[:3], [row("2026-09-01", length, 3000, **fee)]) == pytest.approx(72_500)
+    tax = row("2026-09-01", length, 25, **fee | {"ChargeCategory": "Tax"})
+    assert yearly(SEPTEMBER[:3], [row("2026-09-01", length, 3000, **fee), tax]) == pytest.approx(72_800)
 
 
 def test_a_month_long_row_for_an_unused_commitment_does_not_stretch_five_days():

@@ -30,8 +30,10 @@ class Source(NamedTuple):
         return f"{self.file}{sheet}{f', row {self.row}' if self.row else ''}"
 
 
-ChargeKind = Literal["regular", "correction", "purchase"]
-"""Only a regular charge shows what period is covered, and is scaled to a year."""
+ChargeKind = Literal["regular", "correction", "purchase", "prepaid"]
+"""Only a regular charge shows what period is covered, and is scaled to a year.
+
+A prepaid one is in no yearly cost, since the use that it pays for is."""
 
 
 class ItemDetail(NamedTuple):
@@ -72,6 +74,8 @@ class Charge(NamedTuple):
     """The id of its row among the baseline's `rows`. A cloud export's rows are not kept."""
     detail: ItemDetail | None = None
     repeated: RepeatedRows | None = None
+    amortised: Decimal | None = None
+    """For a commitment, or use that one pays for: the effective cost, if the export gives another."""
 
     @property
     def month(self) -> str:

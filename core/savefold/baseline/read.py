@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from itertools import chain
 
+from savefold.baseline.billing.read import on_grouping
 from savefold.baseline.identity import with_ids
 from savefold.baseline.lines import Baseline, HeaderMemory, Line, Source
 from savefold.baseline.reading import Reading, Topic
@@ -53,6 +54,10 @@ def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
                 file,
                 f"{file} has a table of costs. It is context, until a `costs` concept names the note.",
             )
+    exports = [each for file, each in readings.items() if each.delivery and file in dated]
+    unsaid = {Topic.DATES, Topic.GROUPING} if exports[1:] else {Topic.DATES}
+    if exports[1:]:
+        files.notice("", on_grouping(exports, lines))
     return Baseline(
         tuple(chain(lines, initiatives)),
         currency,
@@ -62,7 +67,7 @@ def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
                 Notice(message=said.text, file=file)
                 for file, each in readings.items()
                 for said in each.notices
-                if said.topic is not Topic.DATES or file not in dated
+                if said.topic not in unsaid or file not in dated
             ),
             *files.notices,
         ),

@@ -17,6 +17,7 @@ class Topic(Enum):
     PERIODS = auto()
     DATES = auto()
     SHEETS = auto()
+    GROUPING = auto()
 
 
 class Remark(NamedTuple):

@@ -32,7 +32,7 @@ class ExportLayout:
     needs_one_of: Sequence[str] = ()
     fixed: Mapping[str, str] = field(default_factory=dict)
     implies: Mapping[str, Mapping[str, Mapping[str, str]]] = field(default_factory=dict)
-    amortised: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    amortised: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
     called: Sequence[str] = ()
     tags: str = ""
     date_order: DateOrder | None = None

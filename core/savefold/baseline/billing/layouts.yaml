@@ -9,7 +9,8 @@
 # columns    each meaning's column
 # fixed      what holds for every row, unless a column says otherwise
 # implies    by meaning and value: what such a row is in FOCUS's words
-# amortised  by `type`: the columns that add up to a row's effective cost, where that is not its billed cost
+# amortised  in a file that has this column, by `type`: the columns that add up to a row's effective cost.
+#            `with` names a column that the row must fill too
 # tags       a pattern for columns that each hold one tag, whose key is what follows the match
 
 FOCUS:
@@ -32,7 +33,7 @@ FOCUS:
     region: [RegionId, RegionName, Region]
     pricing_category: [PricingCategory]
     charge_category: [ChargeCategory, ChargeType]
-    commitment: [CommitmentDiscountType, CommitmentDiscountCategory]
+    commitment: [CommitmentDiscountType, CommitmentDiscountCategory, CommitmentDiscountId]
     commitment_status: [CommitmentDiscountStatus]
     category: [ServiceCategory]
     unit: [PricingUnit, ConsumedUnit, UsageUnit]
@@ -96,12 +97,15 @@ AWS:
     bill_type:
       Refund: {class: Correction}
   amortised:
-    DiscountedUsage: [reservation/EffectiveCost]
-    SavingsPlanCoveredUsage: [savingsPlan/SavingsPlanEffectiveCost]
-    SavingsPlanRecurringFee: [savingsPlan/TotalCommitmentToDate, -savingsPlan/UsedCommitment]
-    RIFee: [reservation/UnusedAmortizedUpfrontFeeForBillingPeriod, reservation/UnusedRecurringFee]
-    SavingsPlanNegation: []
-    SavingsPlanUpfrontFee: []
+    reservation/EffectiveCost:
+      DiscountedUsage: [reservation/EffectiveCost]
+      RIFee: [reservation/UnusedAmortizedUpfrontFeeForBillingPeriod, reservation/UnusedRecurringFee]
+      Fee with reservation/ReservationARN: []
+    savingsPlan/SavingsPlanEffectiveCost:
+      SavingsPlanCoveredUsage: [savingsPlan/SavingsPlanEffectiveCost]
+      SavingsPlanRecurringFee: [savingsPlan/TotalCommitmentToDate, -savingsPlan/UsedCommitment]
+      SavingsPlanNegation: []
+      SavingsPlanUpfrontFee: []
 
 Azure:
   called: [azure, microsoft]
@@ -120,6 +124,7 @@ Azure:
     sku: [MeterId]
     region: [ResourceLocation, MeterRegion]
     pricing_category: [PricingModel]
+    commitment: [BenefitName, ReservationName]
     category: [ServiceFamily]
     unit: [UnitOfMeasure]
     frequency: [Frequency]
@@ -140,6 +145,8 @@ Azure:
       Spot: {pricing_category: Dynamic}
       Reservation: {pricing_category: Committed, commitment: Reservation}
       SavingsPlan: {pricing_category: Committed, commitment: Savings Plan}
+    frequency:
+      Monthly: {frequency: Recurring}
     type:
       Purchase: {charge_category: Purchase}
       Refund: {charge_category: Credit, class: Correction}
@@ -154,6 +161,8 @@ Google:
   columns:
     billed: [cost]
     credits: [credits, credits.amount]
+    credit_types: [credits, credits.type]  # Read as whether any is for a commitment.
+    commitment: [consumption_model.description]
     quantity: [usage.amount_in_pricing_units, usage.amount]
     start: [usage_start_time]
     end: [usage_end_time]
@@ -180,6 +189,10 @@ Google:
       tax: {charge_category: Tax}
       adjustment: {charge_category: Adjustment, class: Correction}
       rounding_error: {charge_category: Adjustment}
+    commitment:
+      Default: {commitment: ""}
+    credit_types:
+      "true": {commitment: Committed use discount}
     adjustment:
       USAGE_CORRECTION: {class: Correction}
       PRICE_CORRECTION: {class: Correction}

@@ -29,7 +29,11 @@ _DIGITS = 15
 """What a double holds for certain."""
 _EPOCH = "DATE '0001-01-01' + -1"
 _BY_THE_HOUR = ("hour", "hrs", "hr", "second")
+_COMMITTED = "COMMITTED_USAGE_DISCOUNT"
+"""Begins the types of credit with which Google takes back the cost of use under a commitment."""
 _CREDIT = r"""amount["']?\s*[:=]\s*["']?(-?[\d.]+(?:[eE][-+]?\d+)?)"""
+
+_Day = tuple[int, int, str, str]
 
 
 class ExportColumn(NamedTuple):
@@ -80,6 +84,8 @@ def summarised(connection: Connection, scan: Scan, wanted: Wanted) -> ExportSumm
     other, other_name = _other_cost(scan, amount)
     # The texts that keep one item apart from another, under names of this module's making.
     stated = {f"stated_{meaning}": scan.columns[at].text for meaning, at in header.item_places.items()}
+    if "stated_credit_types" in stated:
+        stated["stated_credit_types"] = f"contains({stated['stated_credit_types']}, '{_COMMITTED}')::VARCHAR"
     selected = {f"selected_{at}": scan.columns[header.named(x)].text for at, x in enumerate(wanted.columns)}
     texts = stated | selected | _environment_texts(scan)
     rows = _rows(scan, texts, _cost(scan, amount), other)
@@ -92,7 +98,8 @@ def summarised(connection: Connection, scan: Scan, wanted: Wanted) -> ExportSumm
         raise InputError(f"it is too large: the limit is {MAX_ITEMS:,} billed items", "Export it in parts.")
     cells = {row[0]: dict(zip(("billing_start", *texts), row[4:], strict=True)) for row in described}
     fields = {key: _fields(header, own) for key, own in cells.items()}
-    days, resources = _days(connection), _resources(connection)
+    (days, others), resources = _days(connection), _resources(connection)
+    amortises = other_name and amount == header.places["billed"]
     few = sum(row[2] for row in described) <= MAX_ROWS_COMPARED
     repeats = _repeats(connection, rows) if few else {}
     hours = _hours(connection, [key for key, known in fields.items() if _by_the_hour(known)])
@@ -107,6 +114,7 @@ def summarised(connection: Connection, scan: Scan, wanted: Wanted) -> ExportSumm
             resources[key],
             hours.get(key, "[]"),
             repeats.get(key, ()),
+            others.get(key, ()) if amortises else (),
         )
         for key, row, count, effective, *_ in described
     ]
@@ -224,21 +232,23 @@ def _other_cost(scan: Scan, amount: int) -> tuple[str, str]:
     other = header.places.get("effective", billed) if amount == billed else billed
     if other != amount:
         return _cost(scan, other), f"`{header.names[other]}`"
-    cases = [
-        f"WHEN '{kind}' THEN {' '.join(terms) or '0'}"
-        for kind, names in header.layout.amortised.items()
-        if len(terms := list(_terms(scan, names))) == len(names)
-    ]
-    if not cases or len(cases) < len(header.layout.amortised):
+    kind, cases = scan.columns[header.places.get("type", billed)].text, []
+    for shown_by, types in header.layout.amortised.items():
+        for words, names in types.items() if header.find(shown_by) is not None else ():
+            type_, _, stating = words.partition(" with ")
+            if (stated := header.find(stating) if stating else header.places["type"]) is not None:
+                test = f"{kind} = '{type_}' AND {scan.columns[stated].text} <> ''"
+                cases.append(f"WHEN {test} THEN 0 {' '.join(_terms(scan, names))}")
+    if not cases:
         return _number(None), ""
-    kind = scan.columns[header.places["type"]].text
-    return f"CASE {kind} {' '.join(cases)} ELSE {_cost(scan, billed)} END", "amortised cost"
+    return f"CASE {' '.join(cases)} ELSE {_cost(scan, billed)} END", "amortised cost"
 
 
 def _terms(scan: Scan, names: Sequence[str]) -> Iterator[str]:
-    for name in names:
-        if (at := scan.header.find(name)) is not None:
-            yield f"{'-' if name.startswith('-') else '+'} {_number(scan.columns[at])}"
+    """Without one of them, the others say nothing."""
+    places = [at for name in names if (at := scan.header.find(name)) is not None]
+    for name, at in zip(names, places, strict=True) if len(places) == len(names) else ():
+        yield f"{'-' if name.startswith('-') else '+'} {_number(scan.columns[at])}"
 
 
 def _text(cell: str | None) -> str:
@@ -273,19 +283,25 @@ def _figure(total: int, largest: int) -> str:
     return f"{Decimal(round(total, -noise)).scaleb(-_SCALE, exact).normalize(exact):f}"
 
 
-def _days(connection: Connection) -> Mapping[int, list[tuple[int, int, str, str]]]:
-    """A period's end is exclusive, and a row of up to 24 hours belongs to the day that it starts on."""
+def _days(connection: Connection) -> tuple[Mapping[int, list[_Day]], Mapping[int, list[str]]]:
+    """By item, its days, and the other cost of each if any of those differs from its amount.
+
+    A period's end is exclusive, and a row of up to 24 hours belongs to the day that it starts on.
+    """
     query = f"""
         SELECT item, start::DATE - ({_EPOCH}) AS first,
             CASE WHEN until > start + INTERVAL 25 HOURS THEN (until - INTERVAL 1 SECOND)::DATE - ({_EPOCH})
                 ELSE first END AS last,
-            sum(amount), max(largest), sum(quantity)
+            sum(amount), max(largest), sum(quantity), sum(other)
         FROM sums WHERE set IS NULL GROUP BY ALL ORDER BY ALL
     """
-    found = defaultdict(list)
-    for item, first, last, amount, largest, quantity in connection.execute(query).fetchall():
+    found, others, differing = defaultdict(list), defaultdict(list), set()
+    for item, first, last, amount, largest, quantity, other in connection.execute(query).fetchall():
         found[item].append((first, last, _figure(amount, largest), _figure(quantity, 0)))
-    return found
+        others[item].append(other)
+        if other != amount:
+            differing.add(item)
+    return found, {item: [_figure(each, 0) for each in others[item]] for item in differing}
 
 
 def _resources(connection: Connection) -> dict[int, str]:

@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import lru_cache
+from itertools import zip_longest
 from operator import attrgetter
 
 from savefold.baseline.answers import stated_scale
@@ -82,9 +83,17 @@ def read_export(
         lines,
         [Account(source.file, source.sheet, (use,), unselected=passed)],
         {costs.currency} if costs.currency else currencies,
-        [Remark(Topic.PERIODS, notice)],
+        [Remark(Topic.GROUPING, notice)],
         delivery=delivery_of(source.file, summary.layout),
     )
+
+
+def on_grouping(readings: Iterable[Reading], lines: Iterable[Line]) -> str:
+    """For a series of several exports, in place of what each says of itself."""
+    accounts = [account for each in readings for account in each.accounts]
+    names = sorted({f"`{use.header}`" for account in accounts for use in account.columns})
+    grouped = counted(sum(line.id.startswith(BILLED) for line in lines), "line")
+    return f"The billing rows of {len(accounts):,} exports are grouped into {grouped}, by {listed(names)}."
 
 
 def _selected(item: BilledItem, costs: ReadingInstructions) -> bool:
@@ -137,8 +146,9 @@ def _charges(item: BilledItem, source: Source, scale: Decimal, one_day: bool) ->
         Charge(
             _day(first), Decimal(amount) * scale, source, _day(last), Decimal(quantity) or None,
             unit, provider, "", account, "", kind, "", detail, repeats.pop(first, None),
+            Decimal(effective) * scale if effective else None,
         )
-        for first, last, amount, quantity in item.days
+        for (first, last, amount, quantity), effective in zip_longest(item.days, _amortised(item))
     ]  # fmt: skip
     if kind == "purchase" and bare(fields.get("charge_category", "")) == "purchase":
         return [_for_its_term(charge, _term(fields)) for charge in charges]
@@ -149,6 +159,16 @@ def _charges(item: BilledItem, source: Source, scale: Decimal, one_day: bool) ->
             for charge, month in zip(charges, months, strict=True)
         ]
     return charges
+
+
+def _amortised(item: BilledItem) -> Sequence[str]:
+    """Other discounts that an effective cost may hold are no matter of when something is paid."""
+    fields = item.fields
+    committed = "commitment" in fields or "commitment_status" in fields
+    committed = committed or bare(fields.get("pricing_category", "")) == "committed"
+    billed = any(Decimal(amount) for _, _, amount, _ in item.days) if item.amortised else True
+    prepaid = bare(fields.get("charge_category", "")) == "purchase" and not Decimal(item.effective)
+    return item.amortised if committed or prepaid or not billed else ()
 
 
 def _kind(item: BilledItem) -> ChargeKind:
@@ -182,10 +202,9 @@ def _is_monthly_fee(item: BilledItem, charges: Sequence[Charge]) -> bool:
     """Some providers date a month's fee by the day on which it falls due."""
     frequency, words = bare(item.fields.get("frequency", "")), item.fields.get("description", "")
     purchase = bare(item.fields.get("charge_category", "")) == "purchase"
-    recurs = frequency == "recurring" or (not frequency and "monthly" in words.lower())
+    recurs = frequency == "recurring" or (purchase and not frequency and "monthly" in words.lower())
     return (
         recurs
-        and purchase
         and all(charge.start == charge.end for charge in charges)
         and len({charge.month for charge in charges}) == len(charges)
     )

@@ -32,7 +32,12 @@ def as_delivered(table: Table, at: int, header: ExportHeader, wanted: Wanted) ->
     """CSV with one more column, for each row's number."""
     figures = {header.places[each] for each in FIGURES if each in header.places}
     figures |= {header.named(wanted.amount)} if wanted.amount else set()
-    terms = (header.find(name) for names in header.layout.amortised.values() for name in names)
+    terms = (
+        header.find(name)
+        for types in header.layout.amortised.values()
+        for names in types.values()
+        for name in names
+    )
     figures |= {place for place in terms if place is not None}
     dates = {header.places[each] for each in DATES if each in header.places}
     mark = wanted.decimal or _decimal_mark(table, at, header)

@@ -51,6 +51,8 @@ class BilledItem(NamedTuple):
     """JSON, for what is billed hour by hour: a day, and the quantity in each of its 24 hours."""
     repeats: Sequence[tuple[int, str, int, int | None]] = ()
     """The rows that equal an earlier one in every column: a day, their amount, how many, and one of them."""
+    amortised: Sequence[str] = ()
+    """The effective cost of each of the `days`, where the amounts are billed costs and that differs."""
 
 
 class ExportSummary(NamedTuple):

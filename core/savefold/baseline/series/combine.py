@@ -7,6 +7,7 @@ from itertools import islice
 
 from savefold.baseline.answers import extended
 from savefold.baseline.billing.accounts import under_one_name
+from savefold.baseline.billing.amortised import amortised
 from savefold.baseline.billing.relabelled import under_latest_label
 from savefold.baseline.lines import Line, SeriesPeriod
 from savefold.baseline.reading import Reading, exact
@@ -89,7 +90,7 @@ def series_lines(
     """`rows` are the bills' rows with their ids."""
     lines = lasting_lines(_with_accounts(bills, iter(rows)), confidential)
     lines, successions = under_latest_label(lines, confidential)
-    lines = under_latest_account(lines)
+    lines = amortised(under_latest_account(lines))
     year = YearlyCost(lines)
     period = SeriesPeriod(
         first=year.period.start,

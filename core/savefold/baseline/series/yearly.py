@@ -172,7 +172,7 @@ class YearlyCost:
             (account, start, end): self.accounts[account].weight(start, end, self._years[account])
             for account, start, end in amounts
         }
-        self._has_others = bool(others)
+        self._other_kinds = {charge.kind for charge in others}
         for account, charges in daily.items():
             self._allow_for_part_day(account, undelivered(charges))
 
@@ -187,6 +187,8 @@ class YearlyCost:
         """How many times a charge counts in the yearly cost."""
         if charge.kind == "regular":
             return self._weights[charge.account, charge.start, charge.end]
+        if charge.kind == "prepaid":
+            return 0.0
         year = self._years.get(charge.account) or _year_ending(self.period.end)
         if charge.kind == "purchase" and charge.end and Period(charge.start, charge.end).length > 12:
             return _spread(Period(charge.start, charge.end), year)
@@ -226,7 +228,9 @@ class YearlyCost:
             text = f"It is {next(iter(ways), 'the sum of the latest twelve months')}."
         if any(each.unfinished for each in self.accounts.values()):
             text += " A last month whose payments stop early is left out until it is whole."
-        if self._has_others:
+        if "prepaid" in self._other_kinds:
+            text += " Commitments count at their amortised cost, in place of what was billed for them."
+        if self._other_kinds - {"prepaid"}:
             text += " Corrections and one-time purchases are not scaled, and a purchase for several years is"
             text += " spread over them."
         return text

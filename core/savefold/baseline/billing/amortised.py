@@ -1,0 +1,90 @@
+"""A commitment counts in the yearly cost as it is used, whenever it was paid. The total stays as billed."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
+from decimal import Decimal
+
+from savefold.baseline.billing.layouts import bare
+from savefold.baseline.identity import BILLED
+from savefold.baseline.lines import Charge, Line
+from savefold.baseline.series.lasting import with_charges
+from savefold.common.values import digest
+
+_SHOWN = 0.5
+"""If a day's amortised cost is less than this share of one purchase's, the export leaves that use out."""
+_MONTH = 31
+
+
+def amortised(lines: Sequence[Line]) -> list[Line]:
+    """Use gets its amortised cost. A line for each service takes back what that adds to the billed cost."""
+    if not any(charge.amortised for line in lines for charge in line.charges):
+        return list(lines)
+    found, delivered = [], _accounts_that_show_their_use(lines)
+    taken_back: dict[tuple[str, str, str], list[Charge]] = defaultdict(list)
+    for line in lines:
+        if all(each.amortised is None or each.account not in delivered for each in line.charges):
+            found.append(line)
+            continue
+        charges, known = [], line.attributes
+        for charge in line.charges:
+            cost = charge.amortised if charge.account in delivered else None
+            # Until its month is over, a reservation's unused part includes the hours still to come.
+            if cost and _is_purchase(line) and (charge.end or charge.start) > delivered[charge.account]:
+                cost = Decimal(0)
+            if cost is None:
+                charges.append(charge)
+            elif not cost and charge.amount:
+                charges.append(charge._replace(kind="prepaid"))
+            else:
+                charges.append(charge._replace(amount=cost))
+                rest = Charge(charge.start, charge.amount - cost, charge.source, charge.end, kind="prepaid")
+                key = known.get("provider", ""), known.get("service", ""), line.category
+                taken_back[key].append(rest._replace(supplier=charge.supplier, account=charge.account))
+        changed = with_charges(line, charges)
+        suffix = ", unused part" if _is_purchase(line) and changed.amount != line.amount else ""
+        found.append(changed._replace(description=line.description + suffix))
+    return [*found, *_differences(taken_back)]
+
+
+def _differences(charges: dict[tuple[str, str, str], list[Charge]]) -> Iterator[Line]:
+    for (provider, service, category), own in charges.items():
+        own = sorted((each for each in own if each.amount), key=lambda each: each.start)
+        known = {"provider": provider, "service": service, "charge_category": "Adjustment"}
+        if own:
+            yield Line(
+                f"{BILLED}{digest('amortised', provider, service, category)[:10]}",
+                f"{service or 'Cloud'}: billed cost less amortised cost",
+                sum((each.amount for each in own), Decimal(0)),
+                own[0].source,
+                category=category,
+                per="yearly",
+                attributes={name: value for name, value in known.items() if value},
+                charges=tuple(own),
+            )
+
+
+def _accounts_that_show_their_use(lines: Sequence[Line]) -> dict[str, date]:
+    """Each with its last day of use. Purchases in the others are spread over their terms instead."""
+    used: dict[str, dict[date, float]] = defaultdict(lambda: defaultdict(float))
+    paid: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    last: dict[str, date] = {}
+    for line in lines:
+        purchase = _is_purchase(line)
+        for charge in line.charges:
+            days = ((charge.end or charge.start) - charge.start).days + 1
+            if charge.kind == "regular" and days == 1 and not purchase:
+                last[charge.account] = max(last.get(charge.account, date.min), charge.start)
+            if charge.amortised:
+                used[charge.account][charge.start] += float(charge.amortised) / days
+            elif charge.amortised is not None and charge.kind == "purchase" and days > _MONTH:
+                paid[charge.account][line.id] += float(charge.amount) / days
+    return {
+        account: last.get(account, date.max)
+        for account, daily in used.items()
+        if max(daily.values()) >= _SHOWN * max(paid[account].values(), default=0)
+    }
+
+
+def _is_purchase(line: Line) -> bool:
+    return bare(line.attributes.get("charge_category", "")) == "purchase"
