@@ -5,9 +5,9 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
-from itertools import chain, islice, product
+from itertools import chain, islice, pairwise, product
 from operator import attrgetter, itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from savefold.baseline.identity import BILLED, DERIVED, LASTING
 from savefold.baseline.lines import Line
@@ -20,6 +20,10 @@ REMEMBERED = 20_000
 """So many lines that are gone are kept, and as many former ids; more where the baseline itself is larger."""
 _MOST_PAIRS = 400
 """Lines that look alike are compared each with each up to this many pairs, which keeps the time linear."""
+_ONE_PART = 2_000
+"""Up to so many lines are never split."""
+_BEGINS_A_PART = ("000", "400", "800", "c00")
+"""One derived id in 1,024 ends so."""
 _WORD = re.compile(r"\w+")
 
 
@@ -38,6 +42,13 @@ class LineTraits(NamedTuple):
 _Columns = tuple[
     tuple[str, ...], tuple[str, ...], tuple[str, ...], tuple[float, ...], tuple[float, ...], tuple[int, ...]
 ]
+
+
+class HistoryPart(NamedTuple):
+    """A run of lines that follow each other."""
+
+    ids: tuple[str, ...]
+    traits: _Columns
 
 
 class LineHistory(Value):
@@ -76,35 +87,70 @@ class LineHistory(Value):
     def _other_ids(self) -> Mapping[str, str]:
         return {key: id for id, key in self.keys.items()}
 
+    def parts(self) -> Sequence[HistoryPart]:
+        """Today's lines, in runs of about a thousand. Their ids say where a run begins, so that a new month
+        leaves the runs of the other months as they were. Those are neither matched nor stored again."""
+        starts = [at for at, id in enumerate(self.ids) if id.endswith(_BEGINS_A_PART)]
+        spans = pairwise([0, *(starts if len(self.ids) > _ONE_PART else ()), len(self.ids)])
+        return [
+            HistoryPart(self.ids[a:b], cast(_Columns, tuple(x[a:b] for x in self.traits)))
+            for a, b in spans
+            if a < b
+        ]
+
+    def with_parts(self, parts: Sequence[HistoryPart]) -> "LineHistory":
+        ids, traits = _joined(parts)
+        return LineHistory.model_construct(
+            ids=ids, traits=traits, keys=self.keys, gone=self.gone, former_ids=self.former_ids
+        )
+
     @collector_paused()
     def followed_by(self, lines: Sequence[Line]) -> "LineHistory":
-        ids, traits = tuple(map(attrgetter("id"), lines)), _traits(lines)
-        if (ids, traits) == (self.ids, self.traits):
+        today = LineHistory.model_construct(ids=tuple(map(attrgetter("id"), lines)), traits=_traits(lines))
+        if (today.ids, today.traits) == (self.ids, self.traits):
             return self
         if not self.ids and not self.gone:
-            return LineHistory.model_construct(ids=ids, traits=traits)
-        known = [*map(self.key_of, self.ids), *self.gone]
-        before = [*zip(*self.traits, strict=True), *self.gone.values()]
-        origins = same_lines(before, list(zip(*traits, strict=True)), len(self.ids))
-        keys, taken = {}, set(known)
-        for at, id in enumerate(ids):
+            return today
+        earlier, later = ({part.ids[0]: part for part in each.parts()} for each in (self, today))
+        old, was = _joined([part for id, part in earlier.items() if later.get(id) != part])
+        new, now = _joined([part for id, part in later.items() if earlier.get(id) != part])
+        known = [*map(self.key_of, old), *self.gone]
+        before = [*zip(*was, strict=True), *self.gone.values()]
+        origins = same_lines(before, list(zip(*now, strict=True)), len(old))
+        changed = set(old)
+        keys = {id: key for id, key in self.keys.items() if id not in changed}
+        taken = {*map(self.keys.get, self.ids, self.ids), *self.gone}
+        for at, id in enumerate(new):
             if at in origins:
                 key = known[origins[at]]
             else:
                 taken.add(key := unused(id, taken))
             if key != id:
                 keys[id] = key
-        found, today, most = set(origins.values()), set(ids), max(REMEMBERED, len(ids), len(self.ids))
+        found, present, most = (
+            set(origins.values()),
+            set(today.ids),
+            max(REMEMBERED, len(lines), len(self.ids)),
+        )
         gone = ((key, LineTraits(*before[at])) for at, key in enumerate(known) if at not in found)
-        named = chain(zip(self.ids, known, strict=False), self.former_ids.items())
-        former = ((id, key) for id, key in named if id not in today)
+        named = chain(zip(old, known, strict=False), self.former_ids.items())
+        former = ((id, key) for id, key in named if id not in present)
         return LineHistory.model_construct(
-            ids=ids,
-            traits=traits,
+            ids=today.ids,
+            traits=today.traits,
             keys=keys,
             gone=dict(islice(gone, most)),
             former_ids=dict(islice(former, most)),
         )
+
+
+def _joined(parts: Sequence[HistoryPart]) -> HistoryPart:
+    columns = (
+        chain.from_iterable(part.traits[at] for part in parts) for at in range(len(LineTraits._fields))
+    )
+    return HistoryPart(
+        tuple(chain.from_iterable(part.ids for part in parts)), cast(_Columns, tuple(map(tuple, columns)))
+    )
 
 
 def unused(name: str, taken: Container[str]) -> str:

@@ -7,10 +7,13 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from savefold.common.problems import Notice, Question
 from savefold.common.values import DateOrder, Per, Value, digest
+
+if TYPE_CHECKING:
+    from savefold.baseline.series.yearly import YearlyCost
 
 HeaderMemory = Mapping[str, Mapping[str, str]]
 """Column meanings that a person has given, by the signature of the header that they were given for."""
@@ -205,6 +208,8 @@ class Baseline:
     rows: tuple[Line, ...] = field(default=(), repr=False)
     """The rows that a series' lines are made of. A measure may name one, as for a charge paid twice."""
     series: SeriesPeriod | None = None
+    year: "YearlyCost | None" = field(default=None, compare=False, repr=False)
+    """What the series' lines were scaled by."""
 
     @cached_property
     def by_id(self) -> Mapping[str, Line]:

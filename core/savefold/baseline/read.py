@@ -39,10 +39,10 @@ def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
     )
     taken, others = [line.id for line in initiatives], len(lines)
     rows: tuple[Line, ...] = ()
-    lines, period = with_ids([*lines, *bills.rows] if dated else lines, taken), None
+    lines, period, year = with_ids([*lines, *bills.rows] if dated else lines, taken), None, None
     if bills.is_series:
         rows = tuple(lines[others:])
-        lasting, period = series_lines(bills, rows, frozenset(confidential_files(bundle)))
+        lasting, period, year = series_lines(bills, rows, frozenset(confidential_files(bundle)))
         lines = [*lines[:others], *with_ids(lasting, taken)]
     elif any(each.is_export for each in bills.entries):
         lines = [*lines, *with_ids(one_off_exports(bills, frozenset(confidential_files(bundle))), taken)]
@@ -81,6 +81,7 @@ def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
         tuple(account for each in readings.values() for account in each.accounts),
         rows,
         period,
+        year,
     )
 
 

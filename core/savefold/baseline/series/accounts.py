@@ -7,7 +7,7 @@ from datetime import date
 from functools import cached_property
 
 from savefold.baseline.lines import Line
-from savefold.baseline.series.delivery import Delivery, Entry, Item
+from savefold.baseline.series.delivery import Delivery, Entry, Item, days_of
 from savefold.baseline.series.months import month_number
 from savefold.tables.words import normalise_words
 
@@ -46,7 +46,7 @@ def account_names(entries: Mapping[Delivery, Sequence[Entry]]) -> dict[Delivery,
     """For the charges that name no account of their own."""
     if len(entries) == 1:
         return dict.fromkeys(entries, "")
-    months = {each: {month_number(entry.charge.start) for entry in own} for each, own in entries.items()}
+    months = {each: set(map(month_number, days_of(own))) for each, own in entries.items()}
     by_stem: dict[str, list[Delivery]] = defaultdict(list)
     for each in entries:
         by_stem[each.name.stem].append(each)

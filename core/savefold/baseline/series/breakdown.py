@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
-from functools import cache
+from itertools import repeat
+from operator import attrgetter
 
 from savefold.baseline.lines import Baseline, Charge, Line
 from savefold.baseline.series.yearly import YearlyCost
@@ -61,7 +62,7 @@ def scaled_rows(baseline: Baseline) -> Sequence[Line]:
     """The baseline as it was read, with each row of a series scaled as it counts in the yearly cost."""
     if not baseline.rows:
         return baseline.lines
-    year = YearlyCost(baseline.lines)
+    year = baseline.year or YearlyCost(baseline.lines)
     weights = {charge.row: year.weight(charge) for line in baseline.lines for charge in line.charges}
     return [
         line._replace(per="yearly", to_year=weights[line.id]) if line.id in weights else line
@@ -88,18 +89,20 @@ def breakdowns(baseline: Baseline) -> dict[str, tuple[Spend, ...]]:
 
 def _by_category(lines: Sequence[Line], baseline: Baseline) -> Iterator[Line]:
     """A line's rows may be booked under several categories. It is then parted between them."""
-    year = cache(lambda: YearlyCost(baseline.lines))
     booked = {row.id: row.category for row in baseline.rows if row.category}
     for line in lines:
-        parts: dict[str, list[Charge]] = defaultdict(list)
-        for charge in line.charges if booked else ():
-            parts[booked.get(charge.row, "")].append(charge)
-        if len(parts) < 2:
+        categories = list(map(booked.get, map(attrgetter("row"), line.charges), repeat(""))) if booked else []
+        if not baseline.year or len(set(categories)) < 2:
             yield line
             continue
+        parts: dict[str, list[Charge]] = defaultdict(list)
+        for category, charge in zip(categories, line.charges, strict=True):
+            parts[category].append(charge)
         for category, charges in parts.items():
             amount = sum((charge.amount for charge in charges), Decimal(0))
-            yield year().scaled(line._replace(category=category, amount=amount, charges=tuple(charges)))
+            yield baseline.year.scaled(
+                line._replace(category=category, amount=amount, charges=tuple(charges))
+            )
 
 
 def _spend(name: str, lines: list[Line], yearly: bool) -> Spend:

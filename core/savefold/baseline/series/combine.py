@@ -9,10 +9,10 @@ from savefold.baseline.answers import extended
 from savefold.baseline.billing.accounts import under_one_name
 from savefold.baseline.billing.amortised import amortised
 from savefold.baseline.billing.relabelled import under_latest_label
-from savefold.baseline.lines import Line, SeriesPeriod
+from savefold.baseline.lines import Charge, Line, SeriesPeriod
 from savefold.baseline.reading import Reading, exact
 from savefold.baseline.series.accounts import account_names, under_latest_account
-from savefold.baseline.series.delivery import Delivery, Entry, Item, item_of
+from savefold.baseline.series.delivery import Delivery, Entry, Item, days_of, item_of
 from savefold.baseline.series.lasting import lasting_lines
 from savefold.baseline.series.members import bills_among, recurs_within
 from savefold.baseline.series.months import month_name, month_number
@@ -29,6 +29,7 @@ _USUAL_AFTER, _USUAL_SHARE = 3, 0.75
 """In so many months, and in this share of all."""
 _ONE_MONTH = 0.75
 """A file with this share of its rows in one month is that month's."""
+_ROW, _ACCOUNT, _KIND = map(Charge._fields.index, ("row", "account", "kind"))
 
 
 @dataclass(frozen=True)
@@ -79,14 +80,14 @@ def find_bills(readings: Mapping[str, Reading], project: Project, files: Files) 
     twins = sorted(map(sorted, found.twins))[:_MOST_QUESTIONS]
     files.questions += [_copies_or_accounts(stems, list(entries)) for stems in twins]
     counting = [each for each, own in found.kept.items() if own]
-    months = {month_number(entry.charge.start) for own in found.kept.values() for entry in own}
+    months = {month_number(day) for own in found.kept.values() for day in days_of(own)}
     several = len(months) > 1 and (len(counting) > 1 or recurs_within(counting[0]))
     return Bills(members, found.kept, recurring and (exports or several))
 
 
 def series_lines(
     bills: Bills, rows: Sequence[Line], confidential: Collection[str]
-) -> tuple[list[Line], SeriesPeriod]:
+) -> tuple[list[Line], SeriesPeriod, YearlyCost]:
     """`rows` are the bills' rows with their ids."""
     lines = lasting_lines(_with_accounts(bills, iter(rows)), confidential)
     lines, successions = under_latest_label(lines, confidential)
@@ -99,7 +100,7 @@ def series_lines(
         missing=year.missing_months,
         successions=tuple(successions),
     )
-    return list(map(year.scaled, lines)), period
+    return list(map(year.scaled, lines)), period, year
 
 
 def one_off_exports(bills: Bills, confidential: Collection[str]) -> list[Line]:
@@ -118,12 +119,15 @@ def _with_accounts(bills: Bills, rows: Iterator[Line]) -> Iterator[Entry]:
             continue
         # In a ledger of many suppliers, an account is where a payment was booked.
         booked = len({entry.charge.supplier for entry in entries}) > 1 and not entries[0].charge.resource
+        stray = {day for day in days_of(entries) if month_number(day) not in billed}
         for (_, charge), row in zip(entries, islice(rows, len(entries)), strict=True):
-            account = names[delivery] if booked or not charge.account else charge.account
-            kind = "regular" if charge.kind == "correction" and item_of(row) in usual else charge.kind
-            if kind == "regular" and (charge.start.year, charge.start.month) not in billed:
-                kind = "correction"
-            yield Entry(row, charge._replace(account=account, kind=kind, row=row.id))
+            fields = list(charge)  # This takes a third of the time that `_replace` does.
+            fields[_ROW] = row.id
+            if booked or not charge.account:
+                fields[_ACCOUNT] = names[delivery]
+            if charge.kind == "regular" or (charge.kind == "correction" and item_of(row) in usual):
+                fields[_KIND] = "correction" if charge.start in stray else "regular"
+            yield tuple.__new__(Entry, (row, tuple.__new__(Charge, fields)))
 
 
 def _usual_adjustments(tables: Mapping[Delivery, Sequence[Entry]], months: int) -> set[Item]:
@@ -133,11 +137,13 @@ def _usual_adjustments(tables: Mapping[Delivery, Sequence[Entry]], months: int) 
     return {item for item, count in seen.items() if count >= max(_USUAL_AFTER, _USUAL_SHARE * months)}
 
 
-def _months_billed(tables: Mapping[Delivery, Sequence[Entry]]) -> set[tuple[int, int]]:
+def _months_billed(tables: Mapping[Delivery, Sequence[Entry]]) -> set[int]:
     """A month's file may hold a few rows of other months. They do not show that those months are covered."""
-    billed: set[tuple[int, int]] = set()
+    billed: set[int] = set()
     for entries in tables.values():
-        counts = Counter((charge.start.year, charge.start.month) for _, charge in entries)
+        counts: Counter[int] = Counter()
+        for day, count in days_of(entries).items():
+            counts[month_number(day)] += count
         ((main, most),) = counts.most_common(1)
         billed |= {main} if len(tables) > 1 and most >= _ONE_MONTH * len(entries) else counts.keys()
     return billed

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
+from operator import attrgetter
 
 from savefold.baseline.identity import LASTING
 from savefold.baseline.lines import Charge, Line
@@ -29,8 +30,8 @@ def lasting_lines(entries: Iterable[Entry], confidential: Collection[str]) -> li
 
 def _line(item: Item, entries: list[Entry]) -> Line:
     """Its id comes from its first wording, and its description from its latest charge."""
-    entries.sort(key=lambda entry: entry.charge.start)
-    latest, charges = entries[-1].line, tuple(entry.charge for entry in entries)
+    entries.sort(key=attrgetter("charge.start"))
+    latest, charges = entries[-1].line, tuple(map(attrgetter("charge"), entries))
     if latest.charges and len(charges) == len(latest.charges) and entries[0].line is latest:
         return latest._replace(charges=charges)
     line = with_charges(latest, charges)
@@ -52,8 +53,8 @@ def _line(item: Item, entries: list[Entry]) -> Line:
 
 
 def with_charges(line: Line, charges: Sequence[Charge]) -> Line:
-    amount = sum((charge.amount for charge in charges), Decimal(0))
-    quantity = sum((charge.quantity for charge in charges if charge.quantity), Decimal(0))
+    amount = sum(map(attrgetter("amount"), charges), Decimal(0))
+    quantity = sum(filter(None, map(attrgetter("quantity"), charges)), Decimal(0))
     measured = abs(quantity) > 1e-18 and (line.charges or all(each.quantity is not None for each in charges))
     return line._replace(
         amount=amount,

@@ -25,11 +25,12 @@ class MonthBilled(NamedTuple):
 
 
 class Monthly:
-    def __init__(self, lines: Iterable[Line]) -> None:
+    def __init__(self, lines: Iterable[Line], year: YearlyCost | None = None) -> None:
+        """A caller that has the `year` of these lines spares working it out again."""
         self.lines = [line for line in lines if line.charges]
         self._months: dict[tuple[str, bool], dict[int, MonthBilled]] = {}
         self._spreads: dict[object, list[tuple[int, float]]] = {}
-        self._accounts = accounts = YearlyCost(self.lines).accounts if self.lines else {}
+        self._accounts = accounts = (year or YearlyCost(self.lines)).accounts if self.lines else {}
         self._daily = {account for account, year in accounts.items() if not year.covered.by_month}
         self._days = {account: _days_by_month(year.covered) for account, year in accounts.items()}
 
@@ -74,7 +75,7 @@ def _days_by_month(covered: Coverage) -> dict[int, int]:
 def _added(parts: Sequence[tuple[Charge, float]]) -> MonthBilled:
     quantities = [float(charge.quantity) * weight for charge, weight in parts if charge.quantity is not None]
     return MonthBilled(
-        math.fsum(float(charge.amount) * weight for charge, weight in parts),
+        math.fsum([float(charge.amount) * weight for charge, weight in parts]),
         math.fsum(quantities) if quantities else None,
         [charge for charge, _ in parts],
     )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import attrgetter
 
 from savefold.baseline.payees import one_spelling, payee_of
 from savefold.baseline.series.delivery import Entry, Item
@@ -36,16 +37,21 @@ class _Thing:
 
 def under_first_wording(groups: Mapping[Item, list[Entry]]) -> dict[Item, list[Entry]]:
     """An item that begins takes the place of a like one that stops, and the two never share a month."""
-    things = {item: _thing(item, entries) for item, entries in groups.items()}
-    if len({thing.first for thing in things.values()}) < 2:
+    firsts = {month_number(min(map(attrgetter("charge.start"), entries))) for entries in groups.values()}
+    if len(firsts) < 2:
         return dict(groups)
     payees = {item: payee_of(entries[0].line) for item, entries in groups.items()}
     spelling = one_spelling(set(payees.values()))
-    billers: dict[tuple[str, str], list[_Thing]] = defaultdict(list)
-    for item, thing in things.items():
-        billers[item.meter, "" if item.meter else spelling[payees[item]]].append(thing)
-    followers = {follower for own in billers.values() if own[1:] for follower in _join(own)}
-    return {item: thing.entries for item, thing in things.items() if thing not in followers}
+    billers: dict[tuple[str, str], list[Item]] = defaultdict(list)
+    for item in groups:
+        billers[item.meter, "" if item.meter else spelling[payees[item]]].append(item)
+    joined = dict(groups)
+    for own in (own for own in billers.values() if own[1:]):
+        things = {item: _thing(item, groups[item]) for item in own}
+        followers = set(_join(list(things.values())))
+        for item, thing in things.items():
+            joined[item] = [] if thing in followers else thing.entries
+    return {item: entries for item, entries in joined.items() if entries}
 
 
 def _thing(item: Item, entries: list[Entry]) -> _Thing:

@@ -23,7 +23,7 @@ class Searched:
 
     @cached_property
     def monthly(self) -> Monthly:
-        return Monthly(self.baseline.lines)
+        return Monthly(self.baseline.lines, self.baseline.year)
 
 
 @dataclass(frozen=True)

@@ -37,18 +37,19 @@ def repeated_payments(searched: Searched) -> Iterator[Detection]:
 
 def _alike_payments(baseline: Baseline) -> Iterator[list[Line]]:
     """The rows that pay or credit one amount to one payee, oldest first, wherever there are several."""
-    by_amount: dict[tuple[Decimal, str], list[tuple[str, Line]]] = defaultdict(list)
+    by_amount: dict[tuple[Decimal, str], list[Line]] = defaultdict(list)
     for row in baseline.as_read:
         known, amount = row.attributes, row.amount
         identified = known and (baseline.rows or row.supplier or "meter" in known or "reference" in known)
         if identified and amount and not row.charges and row.to_year == 1:
-            by_amount[amount if amount > 0 else -amount, known.get("meter", "")].append((payee_of(row), row))
+            by_amount[amount if amount > 0 else -amount, known.get("meter", "")].append(row)
     for paid in (paid for paid in by_amount.values() if len(paid) > 1):
-        spelling = one_spelling({payee for payee, _ in paid if payee})
+        payees = list(map(payee_of, paid))
+        spelling = one_spelling(filter(None, payees))
         if len(set(spelling.values())) == len(paid):
             continue
         by_payee = defaultdict(list)
-        for payee, row in paid:
+        for payee, row in zip(payees, paid, strict=True):
             by_payee[spelling.get(payee) or normalise_words(row.description)].append(row)
         for alike in (alike for alike in by_payee.values() if alike[1:]):
             yield sorted(alike, key=lambda row: (row.date or date.max, len(row.id), _order(row), row.id))
