@@ -16,6 +16,7 @@ import xlsxwriter
 from harness.exports import DAY, as_csv, as_gzip, days, hours, row
 from harness.office import Office, command, note
 from savefold import analyse, pipeline, read_costs
+from savefold.baseline.billing import unpacking
 from savefold.decide.adopt import first_lineage
 from savefold.run.inputs import Sources
 from savefold.tables.engine import Unreadable, connected
@@ -117,6 +118,35 @@ def test_googles_nested_export_is_read_net_of_its_credits(tmp_path):
         "EUR",
         "test",
     )
+
+
+def test_googles_lines_of_json_are_read_though_a_row_leaves_out_what_is_empty():
+    def line(day, **more):
+        known = {
+            "service": {"description": "Compute Engine"},
+            "cost": 10,
+            "currency": "EUR",
+            "it's": {'"': 1},
+        }
+        return json.dumps({"usage_start_time": f"2026-09-0{day} 07:00:00 UTC", **known, **more}) + "\n"
+
+    credited = line(2, credits=[{"amount": -2}], project={"labels": [{"key": "env", "value": "dev"}]})
+    files = {
+        "000000000000.json": (line(1, project=None) + credited).encode(),
+        "000000000001.json.gz": gzip.compress(line(1, project={"id": "shop"}).encode()),
+    }
+    found = {x.attributes.get("environment"): x.amount for x in read(files).lines}
+    assert found == {None: 20, "dev": 8}
+    (question,) = read_costs({"bill.json": (line(1) + credited[:-9]).encode()}).questions
+    assert "a row is cut short" in question.message
+
+
+def test_a_large_packed_export_is_read_as_it_is_unpacked_and_its_damage_is_seen(tmp_path, monkeypatch):
+    monkeypatch.setattr(unpacking, "MAX_HELD_BYTES", 0)
+    whole = as_gzip(SEPTEMBER * 200)
+    for data, shown in ((whole, "600,000.00"), (whole[:-20], "cannot be unpacked")):
+        (tmp_path / "bill.csv.gz").write_bytes(data)
+        assert shown in command("inspect", tmp_path)[1]
 
 
 def test_a_parquet_file_that_is_no_export_is_an_ordinary_table(tmp_path):
@@ -363,6 +393,8 @@ def test_each_file_is_read_once_and_its_summary_serves_a_replay(tmp_path, monkey
     office.write("bundles/cloud/ours.md", note("costs", file="2026-10.csv.gz", where={"SubAccountId": "222"}))
     office.run()
     assert seen[2:] == ["2026-10.csv.gz"]
+    assert command("inspect", "cloud", "--root", tmp_path)[0] == 0
+    assert len(seen) == 3
     assert command("audit", "--replay", f"cloud/{office.runs('cloud')[0]}", "--root", tmp_path)[0] == 0
     assert command("audit", "--root", tmp_path)[0] == 0
 

@@ -1,8 +1,12 @@
 """A cloud export is never held in memory, or in the ledger. Its summary stands in for it."""
 
 import json
+import os
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import IO
 
 from savefold import __version__
 from savefold.baseline.billing.files import summarise
@@ -34,7 +38,25 @@ def summaries_of(
 
 def _summary(name: str, file: SeenFile, wanted: Wanted, cache: SummaryCache | None) -> bytes | None:
     def make(source: str) -> bytes | None:
-        summary = summarise(name, file.open, file.size, wanted)
+        summary = summarise(name, file.open, file.size, wanted, _piped)
         return summary.packed(source) if summary else None
 
     return stand_in(file, json.dumps([__version__, SUMMARY.decode(), wanted]), make, cache)
+
+
+@contextmanager
+def _piped(blocks: Iterator[bytes]) -> Iterator[IO[bytes]]:
+    """A thread unpacks the file while DuckDB reads it."""
+    reading, writing = os.pipe()
+
+    def write() -> None:
+        with suppress(BrokenPipeError), open(writing, "wb") as pipe:
+            pipe.writelines(blocks)
+
+    with ThreadPoolExecutor(1) as thread:
+        written = thread.submit(write)
+        try:
+            with open(reading, "rb") as pipe:
+                yield pipe
+        finally:
+            written.result()  # Damage to the file is the cause of whatever DuckDB has made of it.

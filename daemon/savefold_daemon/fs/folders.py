@@ -223,7 +223,8 @@ def _refusing(name: str, refused: list[str]) -> Iterator[None]:
 
 def _export(name: str, path: Path, root: Path | None) -> SeenFile | None:
     """None also for a file that cannot be opened: reading it whole says why."""
-    from savefold.baseline.billing.files import MAX_STREAMED_BYTES, may_be_export
+    from savefold.baseline.billing.files import may_be_export
+    from savefold.baseline.billing.unpacking import MAX_STREAMED_BYTES
 
     seen: list[os.stat_result] = []
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from savefold.baseline.reading import Reading
 from savefold.common.words import listed
 
-_ENDINGS = re.compile(r"(\.(csv|tsv|gz|zip|snappy|zstd|parquet|c\d{3}))+$", re.IGNORECASE)
+_ENDINGS = re.compile(r"(\.(csv|tsv|jsonl?|ndjson|gz|zip|snappy|zstd|parquet|c\d{3}))+$", re.IGNORECASE)
 _PART = re.compile(r"(?<![a-z])part[-_ ]?\d+([-_]\d+| of \d+)?|(^|[-_. ])00\d{3,}$", re.IGNORECASE)
 _AWS_PART = re.compile(r"(?<=[^\d])-\d{1,3}$")
 _ORACLE_REPORT = re.compile(r"(?<!\d)0001\d{12}(-\d+)?$")

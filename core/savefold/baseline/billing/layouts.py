@@ -114,3 +114,15 @@ def export_header(names: Sequence[str]) -> ExportHeader | None:
         if marked and places.keys() >= set(layout.needs):
             return ExportHeader(layout, names, places)
     return None
+
+
+def json_header(first: Mapping[str, object]) -> ExportHeader | None:
+    """Of Google's export, by its first row. A row leaves out what it has no value for."""
+    names: list[str] = []
+    for name, value in first.items():
+        names += [f"{name}.{inner}" for inner in value] if isinstance(value, dict) else [name]
+    if not (found := export_header(names)) or found.layout.name != "Google":
+        return None
+    names += [known[0] for meaning, known in found.layout.columns.items() if meaning not in found.places]
+    nested = {name.partition(".")[0] for name in names if "." in name}
+    return export_header([name for name in dict.fromkeys(names) if name not in nested])

@@ -1,18 +1,19 @@
-"""The one pass over an export's rows. No text from the file enters a query, other than quoted names."""
+"""The one pass over an export's rows."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Context, Decimal
-from typing import Any, NamedTuple
+from itertools import product
+from typing import Any
 
 from savefold.baseline.billing.layouts import DATES, RESOURCE, TAGS, ExportHeader, bare
+from savefold.baseline.billing.scans import ExportColumn, Scan
 from savefold.baseline.billing.summary import BilledItem, ExportSummary, Wanted
 from savefold.baseline.billing.tags import ENVIRONMENT_KEYS, tag_pattern, tag_value
 from savefold.baseline.billing.usage import STRAY_SHARE
 from savefold.common.errors import InputError
 from savefold.common.values import DateOrder
-from savefold.tables.engine import FILE, Connection, quoted
+from savefold.tables.engine import Connection
 from savefold.tables.table import text_of
 
 MAX_ITEMS = 200_000
@@ -22,11 +23,11 @@ MAX_RESOURCES = 100_000
 MAX_ROWS_COMPARED = 200_000
 """Finding rows that repeat takes a second pass over every column, which a larger file is spared."""
 
-_BUFFER_BYTES = 8 * 1024**2
 _SCALE = 18
 """Amounts are added as whole numbers of this many decimals, so the order of the rows changes no sum."""
 _DIGITS = 15
 """What a double holds for certain."""
+_EXACT = Context(prec=60)
 _EPOCH = "DATE '0001-01-01' + -1"
 _BY_THE_HOUR = ("hour", "hrs", "hr", "second")
 _COMMITTED = "COMMITTED_USAGE_DISCOUNT"
@@ -34,48 +35,6 @@ _COMMITTED = "COMMITTED_USAGE_DISCOUNT"
 _CREDIT = r"""amount["']?\s*[:=]\s*["']?(-?[\d.]+(?:[eE][-+]?\d+)?)"""
 
 _Day = tuple[int, int, str, str]
-
-
-class ExportColumn(NamedTuple):
-    sql: str
-    type: str = "varchar"
-
-    @property
-    def text(self) -> str:
-        nested = self.type in ("list", "map", "struct")
-        return f"to_json({self.sql})::VARCHAR" if nested else f"{self.sql}::VARCHAR"
-
-
-@dataclass(frozen=True)
-class Scan:
-    """An export's rows, as SQL."""
-
-    header: ExportHeader
-    rows: str
-    columns: Sequence[ExportColumn]
-    row_number: str = "NULL"
-
-
-def csv_scan(header: ExportHeader, separator: str, gzipped: bool = False, row_number: str = "NULL") -> Scan:
-    columns = [ExportColumn(f"c{at}") for at in range(len(header.names))]
-    types = ", ".join(f"{column.sql}: 'VARCHAR'" for column in columns)
-    options = (
-        f"""delim = '{separator}', quote = '"', escape = '"', nullstr = ['', 'NULL', 'null'], """
-        f"header = true, auto_detect = false, compression = '{'gzip' if gzipped else 'none'}', "
-        f"buffer_size = {_BUFFER_BYTES}"
-    )
-    return Scan(header, f"read_csv({FILE}, columns = {{{types}}}, {options})", columns, row_number)
-
-
-def parquet_columns(connection: Connection) -> dict[str, ExportColumn]:
-    """A nested column is listed whole, and then field by field."""
-    found = {}
-    for name, kind, *_ in connection.execute(f"FROM read_parquet({FILE}) LIMIT 0").description:
-        found[name] = ExportColumn(quoted(name), kind.id)
-        fields: Any = kind.children if kind.id == "struct" else ()
-        for inner, of_inner in fields:
-            found[f"{name}.{inner}"] = ExportColumn(f"{quoted(name)}.{quoted(inner)}", of_inner.id)
-    return found
 
 
 def summarised(connection: Connection, scan: Scan, wanted: Wanted) -> ExportSummary:
@@ -87,11 +46,16 @@ def summarised(connection: Connection, scan: Scan, wanted: Wanted) -> ExportSumm
     if "stated_credit_types" in stated:
         stated["stated_credit_types"] = f"contains({stated['stated_credit_types']}, '{_COMMITTED}')::VARCHAR"
     selected = {f"selected_{at}": scan.columns[header.named(x)].text for at, x in enumerate(wanted.columns)}
-    texts = stated | selected | _environment_texts(scan)
+    columns = {f"column_{at}": scan.columns[at].text for at in header.environment_places}
+    # Reading a date takes time, so an item's billing period is read once its rows are together.
+    period = ExportColumn("NULL::VARCHAR")
+    period = scan.columns[header.places["billing_start"]] if "billing_start" in header.places else period
+    texts = {**stated, **selected, "tag": "''", **columns, "period": period.sql}
     rows = _rows(scan, texts, _cost(scan, amount), other)
     _group(connection, rows, texts)
     order = ", ".join(["first_row", *texts, "item"])
-    shown = ", ".join(["item, first_row, rows, other, billing_start::DATE::VARCHAR", *texts])
+    billing_start = _moment(period._replace(sql="period"), header.layout.date_order)
+    shown = ", ".join([f"item, first_row, rows, other, {billing_start}::DATE::VARCHAR", *texts])
     query = f"SELECT {shown} FROM sums WHERE set = 'item' ORDER BY {order} LIMIT {MAX_ITEMS + 1}"
     described = connection.execute(query).fetchall()
     if len(described) > MAX_ITEMS:
@@ -101,7 +65,7 @@ def summarised(connection: Connection, scan: Scan, wanted: Wanted) -> ExportSumm
     (days, others), resources = _days(connection), _resources(connection)
     amortises = other_name and amount == header.places["billed"]
     few = sum(row[2] for row in described) <= MAX_ROWS_COMPARED
-    repeats = _repeats(connection, rows) if few else {}
+    repeats = _repeats(connection, rows) if few and not scan.once else {}
     hours = _hours(connection, [key for key, known in fields.items() if _by_the_hour(known)])
     items = [
         BilledItem(
@@ -121,45 +85,35 @@ def summarised(connection: Connection, scan: Scan, wanted: Wanted) -> ExportSumm
     return ExportSummary(header.layout.name, (amount, header.names[amount]), other_name, items)
 
 
-def _environment_texts(scan: Scan) -> dict[str, str]:
-    """In the order in which they count. A row's tags are searched no further than the first find."""
-    header, texts, tried = scan.header, {}, ["true"]
-    for meaning in [each for each in TAGS if each in header.places]:
-        for key in ENVIRONMENT_KEYS:
-            tag = f"regexp_extract({scan.columns[header.places[meaning]].text}, ${key})"
-            name = f"tag_{meaning}_{key}"
-            texts[name] = f"CASE WHEN {' AND '.join(tried)} THEN {tag} END"
-            tried.append(f"coalesce({name}, '') = ''")
-    return texts | {f"column_{at}": scan.columns[at].text for at in header.environment_places}
-
-
 def _rows(scan: Scan, texts: Mapping[str, str], amount: str, other: str) -> str:
     """What is read of each row. A query pays only for the columns that it uses."""
     known = {meaning: scan.columns[at] for meaning, at in scan.header.places.items()}
     moments = {each: _moment(known.get(each), scan.header.layout.date_order) for each in DATES}
+    tags = [each for each in TAGS if each in known]
     cells = [
         *(f"{text} AS {name}" for name, text in texts.items()),
         *(f"{known[each].text if each in known else 'NULL::VARCHAR'} AS {each}" for each in RESOURCE),
-        *(f"{moments[each]} AS {each}" for each in ("billing_start", "billing_end")),
+        *(f"{known[each].text} AS all_{each}" for each in tags),
         f"coalesce({moments['start']}, {moments['billing_start']}, error('a row has no date')) AS start",
         f"{moments['end']} AS until",
         f"{amount} AS amount, {other} AS other, {_number(known.get('quantity'))} AS quantity",
         f"{scan.row_number} AS row",
         f"hash({', '.join(each.sql for each in scan.columns[: len(scan.header.names)])}) AS whole",
     ]
-    return f"""
-        SELECT *, hash({", ".join([*texts, "billing_start", "billing_end"])}) AS item,
-            date_trunc('month', start) AS month
-        FROM (SELECT {", ".join(cells)} FROM {scan.rows})
-    """
+    rows = f"SELECT {', '.join(cells)} FROM {scan.rows}"
+    # Each search is a step of its own, so that a row's tags are searched no further than the first find.
+    for column, key in product(tags, ENVIRONMENT_KEYS):
+        tag = f"CASE WHEN tag <> '' THEN tag ELSE regexp_extract(all_{column}, ${key}) END"
+        rows = f"SELECT * REPLACE ({tag} AS tag) FROM ({rows})"
+    return f"SELECT *, hash({', '.join(texts)}) AS item, date_trunc('month', start) AS month FROM ({rows})"
 
 
 def _group(connection: Connection, rows: str, texts: Mapping[str, str]) -> None:
     """Three small tables, where one by item, resource and hour would be as large as the file."""
-    item, resource = ", ".join([*texts, "billing_start", "billing_end"]), ", ".join([*RESOURCE, "month"])
+    item, resource = ", ".join(texts), ", ".join([*RESOURCE, "month"])
     query = f"""
         CREATE TABLE sums AS
-        SELECT CASE WHEN NOT grouping(billing_start) THEN 'item' WHEN NOT grouping(month) THEN 'resource' END
+        SELECT CASE WHEN NOT grouping(period) THEN 'item' WHEN NOT grouping(month) THEN 'resource' END
                 AS set,
             item, {item}, {resource}, start, until, min(row) AS first_row, count(*) AS rows,
             sum(amount) AS amount, sum(other) AS other, sum(quantity) AS quantity,
@@ -198,7 +152,7 @@ def _moment(column: ExportColumn | None, order: DateOrder | None) -> str:
     if column.type != "varchar":
         return f"{column.sql}::TIMESTAMP"
     # A year in front must have four digits: `01/02/24` would pass for the year 1.
-    iso = f"CASE WHEN {column.sql}[5] = '-' THEN try_cast({column.sql} AS TIMESTAMP) END"
+    iso = f"CASE WHEN strpos({column.sql}, '-') = 5 THEN try_cast({column.sql} AS TIMESTAMP) END"
     to_the_minute = f"try_strptime({column.sql}, '%Y-%m-%dT%H:%MZ')"
     american = f"CASE WHEN {column.sql}[-5] = '/' THEN try_strptime({column.sql}, '%m/%d/%Y') END"
     unread = f"CASE WHEN {column.sql} <> '' THEN error('a date is not understood') END"
@@ -259,9 +213,8 @@ def _text(cell: str | None) -> str:
 def _fields(header: ExportHeader, cells: Mapping[str, str | None]) -> dict[str, str]:
     fields = header.layout.in_focus_words({x: _text(cells[f"stated_{x}"]) for x in header.item_places})
     environments = (
-        tag_value(name.rpartition("_")[2], cell) if name.startswith("tag_") else _text(cell)
-        for name, cell in cells.items()
-        if cell and name.startswith(("tag_", "column_"))
+        *(tag_value(key, cells["tag"] or "") for key in ENVIRONMENT_KEYS),
+        *(_text(cell) for name, cell in cells.items() if name.startswith("column_")),
     )
     fields["environment"] = next(filter(None, environments), "")
     month = bare(fields.pop("billing_month", ""))
@@ -279,8 +232,7 @@ def _by_the_hour(fields: Mapping[str, str]) -> bool:
 def _figure(total: int, largest: int) -> str:
     """Without the digits that passing through a double has added."""
     noise = max(len(str(max(abs(total), abs(largest)))) - _DIGITS, 0)
-    exact = Context(prec=60)
-    return f"{Decimal(round(total, -noise)).scaleb(-_SCALE, exact).normalize(exact):f}"
+    return f"{Decimal(round(total, -noise)).scaleb(-_SCALE, _EXACT).normalize(_EXACT):f}"
 
 
 def _days(connection: Connection) -> tuple[Mapping[int, list[_Day]], Mapping[int, list[str]]]:

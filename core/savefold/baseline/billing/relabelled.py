@@ -23,6 +23,7 @@ _MOST_ALIKE = 200
 """So many lines with one SKU, wording or service are compared each with each, which keeps the time linear."""
 _FOLLOWED = 0.25
 """The share of a line's last month that must turn up under another tag, for the rest to follow."""
+_ROUGHLY = 0.5
 _SMALL = 0.1
 """A line that joins one this much larger is a drift in that line's cost, and stays by itself."""
 _NEARLY_ALL = 0.99
@@ -150,6 +151,11 @@ def _hand_over(old: _Label, later: Sequence[_Label], begun: dict[_Label, date]) 
         for new, share in heirs[resource].items():
             weights[new] += share * months.get(f"{last:%Y-%m}", 0)
     whole = sum(months.get(f"{last:%Y-%m}", 0) for months in old.billed.values())
+    if not any(resource for _, resource in old.billed) and any(_retagged(old, new) for new in weights):
+        # Where no resource is named, only a like cost shows that they are the same machines.
+        costs = daily_cost(old.charges), sum(daily_cost(new.charges) for new in weights)
+        if min(costs) < _ROUGHLY * max(costs):
+            return
     if not weights or sum(weights.values()) < _FOLLOWED * whole:
         # Machines come and go, so the very same item needs none in common.
         same = [new for new in fresh if not _retagged(old, new) and _likeness(old, new) == 1]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from savefold.baseline.answers import both, extended, keys_of
 from savefold.baseline.billing.deliveries import is_manifest, repeated_parts, stale_files
+from savefold.baseline.billing.files import is_export
 from savefold.baseline.lines import HeaderMemory, StatedAmount
 from savefold.baseline.sources.choices import ReadingOrQuestion
 from savefold.baseline.sources.result import FileReader
@@ -71,7 +72,9 @@ def find_files(name: str, concept: ReadingInstructions, files: Sequence[str]) ->
     readable = [
         file
         for file in files
-        if suffix(file) not in ("md", "markdown") and (format_named(file) or suffix(file) == "parquet")
+        if suffix(file) not in ("md", "markdown")
+        and (format_named(file) or suffix(file) in ("parquet", suffix(name)))
+        and not is_manifest(file)
     ]
     for pattern in (beside, name) if is_pattern(name) else ():
         if matching := [file for file in readable if matches(file, pattern)]:
@@ -89,7 +92,7 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
     teaching = {file for file, answers in files.answers.items() if any(each.columns for each in answers)}
     for file in sorted([*bundle.assets, *notes], key=lambda file: (file not in teaching, file)):
         answers, note = files.answers.get(file, []), notes.get(file)
-        if not _is_read(file, answers, bool(note), files):
+        if not _is_read(file, answers, None if note else bundle.assets[file], files):
             continue
         content = note.text if note else bundle.assets[file]
         is_context = bool(note and not answers)
@@ -106,14 +109,14 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
     return files
 
 
-def _is_read(file: str, answers: Sequence[ReadingInstructions], is_note: bool, files: Files) -> bool:
-    """A file that someone may expect to count, and that does not, gets a notice."""
+def _is_read(file: str, answers: Sequence[ReadingInstructions], data: bytes | None, files: Files) -> bool:
+    """`data` is None for a note. A file that may be expected to count, and does not, gets a notice."""
     if is_award(file):
         return False
     if any(costs.ignore and not costs.sheets for costs in answers):
         files.notice(file, f"{file} is not counted, as a `costs` concept asks.")
         return False
-    if answers or is_note or format_named(file):
+    if answers or data is None or format_named(file) or is_export(file, data):
         return True
     if _UNREAD.fullmatch(suffix(file)) and not is_manifest(file):
         message = f"{file} is in a format that is not read. If it holds costs, save them as CSV or XLSX."
