@@ -75,6 +75,10 @@ def test_a_tag_that_joins_another_or_changes_back_leaves_one_line():
     assert costs(september(), october(environment=""), days("2026-11-01", 30)) == [("prod", 36_500)]
 
 
+def test_items_that_are_billed_now_and_then_in_a_real_export_stay_apart(data):
+    assert len(read_costs({"bill.csv": (data / "tables/focus_sample.csv").read_bytes()}).lines) == 397
+
+
 def test_a_measure_may_name_the_id_of_either_wording():
     months = september(), october(ChargeDescription=CHEAPER)
     for rows in months:

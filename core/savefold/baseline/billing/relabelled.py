@@ -122,8 +122,9 @@ def _alike(labels: Sequence[_Label]) -> dict[_Label, list[_Label]]:
 
 
 def _same_item(one: _Label, other: _Label) -> bool:
-    skus = one.says("sku"), other.says("sku")
-    if all(skus) and skus[0] != skus[1] and one.words != other.words:
+    differing = [name for name in ("sku", "service") if len({one.says(name), other.says(name)} - {""}) > 1]
+    # Another kind of export has other names for both, and begins with a month.
+    if differing and (one.words != other.words or _months(one) & _months(other)):
         return False
     regions = {one.says("region"), other.says("region")} - {""}
     providers = {known_provider(each.line.attributes.get("provider", "")) for each in (one, other)} - {""}
@@ -139,8 +140,12 @@ def _likeness(one: _Label, other: _Label) -> float:
 
 def _hand_over(old: _Label, later: Sequence[_Label], begun: dict[_Label, date]) -> None:
     """Gives a line that has stopped to those that bill its resources since."""
-    ends, last = {min(old.days), max(old.days)}, max(old.days)
-    fresh = [new for new in later if (both := old.days & new.days) <= ends and 2 * len(both) <= len(old.days)]
+    first, last = min(old.days), max(old.days)
+    fresh = [
+        new
+        for new in later
+        if not any(first < day < last for day in new.days) and 2 * len(old.days & new.days) <= len(old.days)
+    ]
     # A tier of a price, such as the first 50 TB, gives way to the next within every month.
     fresh = [new for new in fresh if new.words == old.words or not _months(old) <= _months(new)]
     if not (others := [new for new in later if new in fresh or _retagged(old, new)]):
@@ -159,7 +164,7 @@ def _hand_over(old: _Label, later: Sequence[_Label], begun: dict[_Label, date]) 
     if not weights or sum(weights.values()) < _FOLLOWED * whole:
         # Machines come and go, so the very same item needs none in common.
         same = [new for new in fresh if not _retagged(old, new) and _likeness(old, new) == 1]
-        if not same:
+        if not (same := [new for new in same if begun[new] >= last]):
             return
         weights[min(same, key=lambda new: (begun[new], new.id))] += whole
     main = max(weights, key=lambda new: (weights[new], new.id))
