@@ -87,13 +87,13 @@ def _conclude(work: Work) -> Outcome:
     if work.finished and work.cover and work.evidence and not work.evidence.baseline.questions:
         standing, hidden = beside_decisions(offered, decided, work.cover, work.evidence)
     else:
-        standing, hidden = still_standing(decided, before), ()
+        standing, hidden = still_standing(decided, before, work.life == "active"), ()
     standing = with_measured(standing, _comparer(work, standing))
     gone = withdrawn(before, standing, partial(why_gone, work, successors(standing)), bool(offered))
     awarded = Awarded(inputs, work.evidence)
     shown = awarded.scored((*ranked(standing), *gone), inputs.previous)
-    overtaken = overtaken_by(awarded.summary, shown)
-    totals = project_totals(inputs.sources.project, shown, inputs.sources.method.simulation, overtaken)
+    aside = overtaken_by(awarded.summary, shown) if work.finished else {p.id for p in shown}
+    totals = project_totals(inputs.sources.project, shown, inputs.sources.method.simulation, aside)
     return outcome_of(work, shown, hidden, totals, awarded)
 
 

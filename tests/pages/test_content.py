@@ -16,6 +16,7 @@ from savefold.validate.result import Adjustment, Driver
 from savefold_daemon.publish import charts
 from savefold_daemon.publish.amounts import amounts
 from savefold_daemon.publish.packets import views
+from savefold_daemon.publish.sentences import Sentences
 
 BOTH = pytest.mark.parametrize("view", ["packet.html", "packet.md"])
 
@@ -35,13 +36,14 @@ def told(office, project, view):
 @pytest.mark.parametrize("project", ["fv42-road", "harbour-office", "webshop-cloud", "portal-programme"])
 def test_a_view_tells_all_that_a_decision_needs(examples, project, view):
     packet, text = Packet.model_validate(examples.packet(project)), told(examples, project, view)
+    packet = Sentences(packet).rewritten(packet) if view == "packet.html" else packet
     waiting = [p for p in packet.proposals if p.state in ("open", "held")]
     wanted = [
         *(p.id for p in packet.proposals),
         *(said.rationale for p in packet.proposals for said in p.verdicts),
         *(cited.place for p in waiting for cited in p.evidence),
         *(cited.quote for p in waiting for cited in p.evidence if cited.kind != "price"),
-        *(moved for p in waiting for moved in p.moved_by),
+        *(moved for p in waiting if p.chance_supported for moved in p.moved_by),
         *(finding.message for p in waiting for finding in p.findings),
         *(finding.message for finding in packet.findings if finding.initiatives),
         *(trade for option in packet.options for trade in option.trade_offs),

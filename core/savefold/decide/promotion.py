@@ -7,7 +7,7 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from savefold.common.text import plain
-from savefold.common.words import exact, money
+from savefold.common.words import exact, listed, money
 from savefold.decide.amount import shown_limit
 from savefold.decide.cover import DRIFT, still_as_seen
 from savefold.decide.experts import Expert
@@ -59,7 +59,9 @@ def recheck(seen: Proposal, today: CurrentProject) -> Proposal | Receipt:
     """The figures that the expert saw, under today's constraints and gate; or why they do not hold."""
     if today.evidence is None:
         return Receipt(
-            "held", "The project cannot be read now: see its packet. This is judged again once it can."
+            "held",
+            "The project cannot be read now: the bundle's authors must answer or mend what its packet names. "
+            "This is then judged again, and needs no new verdict.",
         )
     if not still_as_seen(seen, today.evidence) or today.evidence.baseline.currency != seen.currency:
         return Receipt("stale", f"Its cost lines have changed since it was proposed. {_JUDGE_AGAIN}")
@@ -173,7 +175,7 @@ class Promotions:
                 ready.remove(one)
                 doubtful += needed_by[one]
                 cause = f"It requires {' and '.join(missing)}, for which no approval stands."
-                yield one, Receipt("held", f"{cause} It is promoted once that is approved.")
+                yield one, Receipt("held", f"{cause} It is promoted once an expert approves that.")
 
 
 def check_signatures(proposal: Proposal, signatures: Sequence[Signature], policy: Policy) -> Receipt | None:
@@ -181,7 +183,8 @@ def check_signatures(proposal: Proposal, signatures: Sequence[Signature], policy
     valid = [signature for signature in signatures if signature.verdict.rationale or not reviewed]
     if not valid:
         why = " ".join(proposal.gate_reasons)
-        return Receipt("held", f"It needs human review, so add a `rationale` and save the file again. {why}")
+        who = listed([signature.verdict.expert for signature in signatures], "or")
+        return Receipt("held", f"It needs human review, so {who} must approve it with a `rationale`. {why}")
     if reviewed and all(signature.roles is not None for signature in valid):
         signed = {plain(role) for signature in valid for role in signature.roles or ()}
         if missing := [role for role in proposal.roles if plain(role) not in signed]:
@@ -191,7 +194,6 @@ def check_signatures(proposal: Proposal, signatures: Sequence[Signature], policy
         proposal.needs_two_experts(above)
         and count_people(signature.verdict.expert for signature in valid) < 2
     ):
-        return Receipt(
-            "held", f"It comes to more than {money(above or 0)}, so it waits for a second expert's approval."
-        )
+        cure = f"it waits for a second expert: someone other than {valid[0].verdict.expert} must approve it"
+        return Receipt("held", f"It comes to more than {money(above or 0, proposal.currency)}, so {cure}.")
     return None

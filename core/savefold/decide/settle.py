@@ -156,7 +156,9 @@ class _Case:
         if against := self._against(id, current, bool(before)):
             lack = _disagreement(current[0], against[0])
         elif not signing:
-            lack = Receipt("held", f"{current[0].verdict.expert} {_UNLISTED}")
+            lack = Receipt(
+                "held", f"{current[0].verdict.expert} {_UNLISTED} A listed expert must approve it."
+            )
         elif not (lack or stands):
             lack = check_signatures(proposal, [s for s in signatures.values() if s], self._today.policy)
         unlisted = sorted(set(current) - set(signing), key=lambda entry: entry.number)
@@ -352,8 +354,11 @@ def _disagreement(approval: ReceivedVerdict, objection: ReceivedVerdict) -> Rece
     sides = ", ".join(f"{entry.verdict.expert}: {entry.verdict.decision}" for entry in (approval, objection))
     if objection.seen.id != approval.seen.id:
         sides += f" on {objection.seen.id}, which is about the same {objection.seen.noun}"
-    cure = "Nothing stands promoted until a newer verdict settles it."
-    return Receipt("held", f"The verdicts disagree ({sides}). {cure}")
+    approver, objector = approval.verdict, objection.verdict
+    cure = f"{objector.expert} must approve it, or {approver.expert} must reject it."
+    if approver.signer == objector.signer:
+        cure = f"{approver.expert} must give one more verdict, to say which holds."
+    return Receipt("held", f"The verdicts disagree ({sides}), so nothing is promoted. {cure}")
 
 
 def _because(entry: ReceivedVerdict) -> str:

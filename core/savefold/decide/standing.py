@@ -10,6 +10,10 @@ from savefold.validate.combine import Relations
 from savefold.validate.evidence import ProjectEvidence
 
 WITHDRAWN_KEPT = 20
+RUN_FAILED = "The run failed. The proposal comes back once a run succeeds."
+UNANSWERED = "The bundle has open questions. The proposal comes back once they are answered."
+PASSING_REASONS = (RUN_FAILED, UNANSWERED)
+"""They hold for one run. A proposal that has not come back by the next may be gone for another reason."""
 
 _ORDER: tuple[State, ...] = ("open", "held", "revise", "approved", "realised", "deferred", "rejected")
 
@@ -40,13 +44,16 @@ def _with_today(decision: Proposal, offers: Sequence[Proposal]) -> Proposal:
     return decision.but(today=max(offers, key=lambda p: (p.source == decision.source, p.saving.p50)))
 
 
-def still_standing(decided: Sequence[Proposal], shown_before: Sequence[Proposal]) -> list[Proposal]:
+def still_standing(
+    decided: Sequence[Proposal], shown_before: Sequence[Proposal], active: bool
+) -> list[Proposal]:
     """While the files cannot be read, nothing shows that a decision has lapsed or that a flag is outdated."""
     before = {(proposal.id, proposal.state): proposal for proposal in shown_before}
     standing = [
         proposal.but(flags=before.get((proposal.id, proposal.state), proposal).flags)
         for proposal in decided
         if proposal.state in PROMOTED
+        or (proposal.state == "held" and active)
         or (proposal.state in ("rejected", "deferred") and (proposal.id, proposal.state) in before)
     ]
     return _with_alternatives(standing)
@@ -76,13 +83,14 @@ def withdrawn(
     """What the last packet showed and no longer stands. `trim` drops the oldest withdrawals."""
     ids = {proposal.id for proposal in standing}
     gone = [proposal for proposal in previous if proposal.id not in ids]
+    earlier = {p.id for p in gone if p.state == "withdrawn" and p.state_reason not in PASSING_REASONS}
     just = [
         p.but(state="withdrawn", state_reason=why_gone(p), flags=(), today=None)
         for p in gone
-        if p.state != "withdrawn"
+        if p.id not in earlier
     ]
     ideas = {proposal.idea for proposal in just}
-    older = [proposal for proposal in gone if proposal.state == "withdrawn" and proposal.idea not in ideas]
+    older = [proposal for proposal in gone if proposal.id in earlier and proposal.idea not in ideas]
     return [*just, *(older[:WITHDRAWN_KEPT] if trim else older)]
 
 

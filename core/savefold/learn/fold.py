@@ -17,6 +17,8 @@ __all__ = ["Assessment", "Fold", "FoldQuery", "Lesson"]
 
 _MEASURES_ASKED = 60
 _LINES_ASKED = 30
+_FOR_READERS = {"kind": "this kind of measure", "size": "this kind of measure, on lines of this size"}
+"""A kind's name is for files and the model. A reader knows the kind by the title that the lesson quotes."""
 
 
 class FoldQuery(Value):
@@ -92,7 +94,11 @@ class Fold(Value):
         if not self.lessons:
             return ()
         keys = {scope.key for proposal in proposals for scope in scopes.of_proposal(proposal)}
-        fitting = [lesson for lesson in self.lessons if lesson.level == "project" or lesson.key in keys]
+        fitting = [
+            lesson.but(scope=_FOR_READERS.get(lesson.level, lesson.scope))
+            for lesson in self.lessons
+            if lesson.level == "project" or lesson.key in keys
+        ]
         return chosen(fitting, self.project)
 
     def for_model(self) -> tuple[Lesson, ...]:

@@ -52,7 +52,7 @@ class Savings(Value):
 class Totals(Savings):
     uncounted: tuple[str, ...] = ()
     """Undecided proposals that are in no total: the lesser alternatives, those without a prerequisite,
-    and a quote's price checks after its award."""
+    a quote's price checks after its award, and what is held while the bundle has questions."""
     other_currencies: tuple[Savings, ...] = ()
     """What was approved before the project changed its currency."""
 
@@ -69,16 +69,16 @@ class PartSaving(NamedTuple):
 
 
 def project_totals(
-    project: str, proposals: Sequence[Proposal], simulation: Simulation, overtaken: Collection[str] = ()
+    project: str, proposals: Sequence[Proposal], simulation: Simulation, set_aside: Collection[str] = ()
 ) -> Totals:
-    """`overtaken` names the price checks whose price has been agreed, so that it cannot be negotiated."""
+    """`set_aside` names those that cannot be saved as things stand, unless they are promoted already."""
     # A packet lists today's offers first, and they are in today's currency.
     today = next((p.currency for p in proposals if p.currency and p.state != "withdrawn"), None)
     proposals = stated_in(today, proposals)
     waiting = _waiting(proposals)
     settled = _promoted(proposals)
     # Headroom never displaces a saving.
-    possible = [p for p in waiting if not p.headroom and p.id not in overtaken]
+    possible = [p for p in waiting if not p.headroom and p.id not in set_aside]
     savings = {p.id for p in compatible(possible, settled)}
     settled += [p for p in waiting if p.id in savings]
     counted = savings | {p.id for p in compatible([p for p in waiting if p.headroom], settled)}

@@ -14,6 +14,7 @@ from savefold.common.words import counted, money
 from savefold.decide.numbering import numbered
 from savefold.decide.proposal import Proposal
 from savefold.decide.resources import resources_of
+from savefold.decide.standing import RUN_FAILED, UNANSWERED
 from savefold.portfolio.project import Totals
 from savefold.prices.outlook import Outlook, project_outlook
 from savefold.propose.model.consultation import Consultation
@@ -223,9 +224,9 @@ def why_gone(work: Work, successors: Mapping[Claim, str], proposal: Proposal) ->
     if work.life == "closed":
         return "The project is closed."
     if work.evidence is None or work.failure:
-        return "The run failed. The proposal comes back once a run succeeds."
+        return RUN_FAILED
     if work.questions:
-        return "The bundle has open questions. The proposal comes back once they are answered."
+        return UNANSWERED
     successor = min((successors[claim] for claim in proposal.claims if claim in successors), default=None)
     replaced = f" It is replaced by {successor}." if successor else ""
     if work.evidence.digest_of(proposal.lines) != proposal.lines_digest:

@@ -9,14 +9,13 @@ from babel import Locale, UnknownLocaleError, numbers
 from savefold.common import words
 
 _ENGLISH = "en_US"
-_SEPARATORS = re.compile(r"\d[\d,.]*\d")
 
 
 class Amounts:
     """Babel is asked once for the locale's marks, as a call per amount would triple the time of a page."""
 
     def __init__(self, currency: str | None, locale: Locale) -> None:
-        self.currency, self._locale = currency, locale
+        self.currency, self.locale = currency, locale
         self._group, self.decimal = numbers.get_group_symbol(locale), numbers.get_decimal_symbol(locale)
         self._marks = str.maketrans({",": self._group, ".": self.decimal})
         self._in_threes = locale.decimal_formats[None].grouping == (3, 3)
@@ -27,7 +26,7 @@ class Amounts:
         if not self.currency:
             return ("−" if one < 0 else ""), ""
         before, after = re.split(
-            r"1(?:\D0+)?", numbers.format_currency(one, self.currency, None, self._locale)
+            r"1(?:\D0+)?", numbers.format_currency(one, self.currency, None, self.locale)
         )
         # A symbol that is only letters, such as CHF, is kept apart from the digits.
         if before[-3:].isalpha() and len(before) > 2:
@@ -36,8 +35,11 @@ class Amounts:
 
     def money(self, amount: float) -> str:
         """With the currency's symbol. Cents show only where they matter."""
-        before, after = self._minus if amount <= -(0.005 if self._cents else 0.5) else self._plus
-        return f"{before}{self._digits(abs(amount))}{after}"
+        return self.with_symbol(self._digits(abs(amount)), amount <= -(0.005 if self._cents else 0.5))
+
+    def with_symbol(self, digits: str, negative: bool) -> str:
+        before, after = self._minus if negative else self._plus
+        return f"{before}{digits}{after}"
 
     def plain(self, amount: float) -> str:
         """Without the symbol, for a column or a chart that names it once."""
@@ -50,21 +52,24 @@ class Amounts:
         return f"{digits}\xa0{self.currency}" if self.currency else digits
 
     def exact(self, number: float, least_decimals: int = 0) -> str:
-        return words.exact(number, least_decimals).translate(self._marks)
+        return self.respelt(words.exact(number, least_decimals))
 
     def percent(self, share: float) -> str:
         return f"{self.exact(round(share * 100, 1) + 0.0)}%".replace("-", "−")
 
-    def within(self, text: str) -> str:
-        """Rewrites the numbers in a text that the product made, and that holds none of a user's words."""
-        return _SEPARATORS.sub(lambda found: found[0].translate(self._marks), text)
+    def respelt(self, number: str) -> str:
+        """From `1,234.50`, with the same digits."""
+        if self._in_threes or "," not in number:
+            return number.translate(self._marks)
+        whole, point, fraction = number.replace(",", "").partition(".")
+        return f"{numbers.format_decimal(int(whole), locale=self.locale)}{point and self.decimal}{fraction}"
 
     def _digits(self, size: float) -> str:
         if size < 100 and self._cents:
             return words.money(size).translate(self._marks)
         if self._in_threes:
             return f"{size:,.0f}".replace(",", self._group)
-        return numbers.format_decimal(round(size), locale=self._locale)
+        return numbers.format_decimal(round(size), locale=self.locale)
 
 
 @lru_cache(maxsize=256)

@@ -49,9 +49,11 @@ def _table(rows: Iterable[Sequence[object]], headers: Sequence[str]) -> _Verbati
     return _Verbatim("\n".join(f"{layout.format(*row)}|" for row in (cells[0], rule, *cells[1:])))
 
 
-def _amounts(currency: str | None) -> SimpleNamespace:
+def _amounts(currency: str | None, _locale: None = None) -> SimpleNamespace:
     """What `Amounts` is to a page. Markdown has no locale."""
-    return SimpleNamespace(money=partial(money, currency=currency), plain=money, percent=percent, exact=exact)
+    return SimpleNamespace(
+        money=partial(money, currency=currency), plain=money, percent=percent, exact=exact, respelt=str
+    )
 
 
 @cache

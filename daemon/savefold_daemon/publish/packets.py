@@ -15,6 +15,7 @@ from savefold_daemon.fs.files import Directory, directory
 from savefold_daemon.ledger import consultations, inbox, reference_data, runs
 from savefold_daemon.ledger.database import Db
 from savefold_daemon.publish import html, markdown
+from savefold_daemon.publish.sentences import Sentences
 from savefold_daemon.publish.tickets import write_tickets
 from savefold_daemon.publish.view import PacketView
 
@@ -63,10 +64,14 @@ def _tells(db: Db, run: runs.Run, secrets: Secrets) -> bool:
 
 def views(packet: Packet, history: Sequence[tuple[runs.Run, list[str]]] = ()) -> dict[str, bytes | str]:
     """`history` has the runs and their traces, newest first: a browser cannot list a folder on a share."""
-    shown = PacketView(packet)
+    sentences = Sentences(packet)
+    local, traces = (
+        sentences.rewritten(packet),
+        [(run, sentences.rewritten(tuple(told))) for run, told in history],
+    )
     return {
-        "packet.html": html.render("packet.html", packet=packet, shown=shown, history=history),
-        "packet.md": markdown.render("packet.md", packet=packet, shown=shown),
+        "packet.html": html.render("packet.html", packet=local, shown=PacketView(local), history=traces),
+        "packet.md": markdown.render("packet.md", packet=packet, shown=PacketView(packet)),
         "packet.json": _json(packet),
     }
 

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from jinja2.runtime import Context
 
-from savefold.common.words import a_year, counted, payback, period, spoken
+from savefold.common.words import a_year, counted, listed, payback, period, spoken
 from savefold_daemon.publish import view
 
 _PADDING = re.compile(r"^[ \t]*(?://.*\n|/\*.*\*/\n|\n)|^[ \t]+", re.MULTILINE)
@@ -41,6 +41,8 @@ def environment(parts: str, **options: Any) -> Environment:
         **options,
     )
     templates.context_class = _DirectCalls
-    templates.filters.update(a_year=a_year, counted=counted, payback=payback, period=period, spoken=spoken)
+    templates.filters.update(
+        a_year=a_year, counted=counted, listed=listed, payback=payback, period=period, spoken=spoken
+    )
     templates.globals.update(PARTS=parts, view=view)
     return templates

@@ -4,17 +4,20 @@ The pages, Markdown and the workbook all render this. Its sentences are in `temp
 """
 
 import heapq
+import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime, timedelta
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
-from savefold.common.text import plain
 from savefold.common.values import Band, Per
 from savefold.common.words import STATUSES
 from savefold.decide.proposal import PROMOTED, UNDECIDED, Proposal, TurnedAway
+from savefold.decide.standing import PASSING_REASONS
 from savefold.portfolio.overview import Portfolio, ProjectRow
 from savefold.portfolio.project import PERS, Savings
+from savefold.programme.candidates import BUY, STOP
 from savefold.run.packet import Packet
 
 LISTED = 30
@@ -25,6 +28,7 @@ NAME_IN_TICKS = re.compile(r"(?<!`)(`[\w./:-][\w./: -]*`)(?!`)")
 
 PERIODS = {"once": "one-off", "yearly": "yearly"}
 BASES = {"project": "own evidence", "generic": "generic values"}
+KINDS = {"saving": "Saving", "headroom": "Headroom, not a saving", "suspicion": "Suspicion, not a saving"}
 TOTALS = {
     "proposed": "Proposed",
     "evidenced": "Proposed, on own evidence",
@@ -54,28 +58,47 @@ _STATES = {
     "rejected": ("Rejected", "idle"),
 }
 _RECEIPTS = {"open": "", "held": "held", "approved": "promoted"}
-_RECENT = timedelta(days=14)
+_WAYS = {BUY: "buy", STOP: "stop"}
+_STACKED = ("realised", "approved", "proposed", "headroom")
+"""The order in which the totals take their shares of a line."""
+_QUICK_PAYBACK_YEARS = 2
+_NOTABLE_CHANCE_OF_LOSS = 0.05
 _SEVERITIES = ("critical", "high", "medium", "low")
 
 
 class Card:
     """One proposal, with each thing said once."""
 
-    def __init__(self, number: int, proposal: Proposal, packet: Packet) -> None:
+    def __init__(self, number: int, proposal: Proposal, packet: Packet, overtaken: bool) -> None:
         self.judged_id, proposal = proposal.id, proposal.as_today()
-        self.number, self.proposal = number, proposal
+        self.number, self.proposal, self.overtaken = number, proposal, overtaken
         self.heading = f"{number}. {proposal.title}"
+        self.kind = "suspicion" if proposal.suspicion else proposal.noun
         self.waiting, self.promoted = proposal.state in UNDECIDED, proposal.state in PROMOTED
         self.label, self.tone = _STATES.get(proposal.state) or _GATES[proposal.gate]
-        if proposal.suspicion and self.label == "Ready":
+        if overtaken:
+            self.label, self.tone = "Awarded", "idle"
+        elif proposal.suspicion and self.label == "Ready":
             self.label, self.tone = "To check", "warn"
         self.receipt = _RECEIPTS.get(proposal.state, "recorded")
         self.gate_label, self.gate_tone = _GATES[proposal.gate]
         self.alternatives: Sequence[Card] = ()
-        self.turned_away: list[TurnedAway] = []
-        self.counted = True
+        self.turned_away: Sequence[TurnedAway] = ()
+        self.counted = self.promoted or (self.waiting and proposal.gate != "block" and not proposal.suspicion)
         self.rival: Card | None = None
         """An alternative that is approved already."""
+
+        figures = (proposal.realised_saving, proposal.approved_saving) if self.promoted else ()
+        self.own_figure = next((figure for figure in figures if figure is not None), None)
+        self.amount = proposal.saving.p50 if self.own_figure is None else self.own_figure
+        """What it counts as: its outcome, else the expert's own figure, else the forecast."""
+
+        sums = proposal.economics
+        slow = sums.payback_years is None or sums.payback_years > _QUICK_PAYBACK_YEARS
+        self.close_call = bool(sums.other_costs) or (
+            proposal.implementation_cost > 0 and (slow or sums.chance_of_loss >= _NOTABLE_CHANCE_OF_LOSS)
+        )
+        """Its costs may eat up its saving, so life-cycle figures and charts can change the decision."""
 
         self.two_experts = proposal.needs_two_experts(packet.two_experts_above)
         self.roles = proposal.roles if packet.experts_listed else ()
@@ -101,27 +124,48 @@ class Card:
         steps = workings.splitlines() if "\n" in workings else _SENTENCE_END.split(workings)
         self.steps = [step for step in steps if step]
 
+    @property
+    def to_decide(self) -> bool:
+        """Whether it waits for a verdict that could promote it."""
+        in_play = not (self.overtaken or self.rival or self.proposal.gate == "block")
+        return in_play and self.proposal.state in ("open", "held")
+
+    @property
+    def part(self) -> str:
+        """The one of `TOTALS` that it is in, if it is counted."""
+        if self.proposal.headroom:
+            return "headroom"
+        return "proposed" if self.waiting else self.proposal.state
+
+
+class Difference(NamedTuple):
+    """A total that is not the sum of its rows."""
+
+    part: str
+    currency: str | None
+    per: Per
+    rows: int
+    of_rows: float
+    total: Band
+    sharing: list[str]
+    """The numbers of the proposals that cut a line together, of which at least one is in this total."""
+
 
 class PacketView:
     def __init__(self, packet: Packet) -> None:
-        withdrawn = [proposal for proposal in packet.proposals if proposal.state == "withdrawn"]
-        shown = (proposal for proposal in packet.proposals if proposal.state != "withdrawn")
-        self.cards = [Card(number, proposal, packet) for number, proposal in enumerate(shown, 1)]
-        measures = [card for card in self.cards if not card.proposal.suspicion]
+        overtaken = packet.overtaken
+        self.cards = [Card(number, p, packet, p.id in overtaken) for number, p in packet.by_number.items()]
+        self._link(packet)
+        # No verdict moves a proposal to another list, so an approved suspicion stays among the suspicions.
+        self.suspicions = [card for card in self.cards if card.proposal.basis == "suspected"]
+        measures = [card for card in self.cards if card.proposal.basis != "suspected"]
         self.savings = [card for card in measures if not card.proposal.headroom]
         self.headroom = [card for card in measures if card.proposal.headroom]
-        overtaken = packet.overtaken
-        self.waiting = [card for card in measures if card.waiting and card.judged_id not in overtaken]
-        self.overtaken = [card for card in measures if card.judged_id in overtaken]
-        for card in self.overtaken:
-            card.label, card.tone = "Awarded", "idle"
-        self.suspicions = [card for card in self.cards if card.waiting and card.proposal.suspicion]
+        self.to_decide = [card for card in self.cards if card.to_decide]
         self.to_confirm = [card for card in self.cards if card.proposal.to_confirm is not None]
-        self.decided = [card for card in self.cards if not card.waiting]
-        self.titles = {proposal.id: proposal.title for proposal in packet.proposals}
-        self._link(packet)
+        self.turned_away = [card for card in self.cards if card.turned_away]
+        self.differences = list(_differences(self.cards, packet))
 
-        self.extent = extent(card.proposal.saving for card in measures)
         outlook = packet.outlook
         self.outlook = outlook if outlook and (outlook.checked_share or outlook.awarded is not None) else None
         """Where the history or an award has anything to say of the estimate. Otherwise one line will do."""
@@ -132,44 +176,55 @@ class PacketView:
             key=lambda finding: _SEVERITIES.index(finding.severity),
         )
         self.options = [list(ways) for _, ways in groupby(packet.options, lambda option: option.initiative)]
+        self.option_cards = {
+            (card.proposal.lines[0], way): card
+            for card in self.savings
+            if card.proposal.origin == "rule" and (way := _WAYS.get(card.proposal.kind or ""))
+        }
+        """The proposal that carries an option out, by initiative and option."""
         self.initiatives = {option.initiative: option.title or option.initiative for option in packet.options}
         self.asking = [miss for miss in packet.near_misses if miss.needs]
+        withdrawn = [proposal for proposal in packet.proposals if proposal.state == "withdrawn"]
         self.not_offered = [*withdrawn, *packet.rejections, *(m for m in packet.near_misses if not m.needs)]
 
     def _link(self, packet: Packet) -> None:
         by_id = {id: card for card in self.cards for id in (card.judged_id, card.proposal.id)}
         promoted = {id for id, card in by_id.items() if card.promoted}
-        uncounted = set(packet.totals.uncounted)
-        for id, card in by_id.items():
-            card.alternatives = [
-                by_id[other] for other in card.proposal.alternatives[:LISTED] if other in by_id
-            ]
-            card.counted = id not in uncounted
+        uncounted, unsettled = set(packet.totals.uncounted), packet.unsettled
+        for card in self.cards:
+            others = card.proposal.alternatives
+            card.alternatives = [by_id[other] for other in others[:LISTED] if other in by_id]
+            card.counted = card.counted and card.judged_id not in uncounted
+            card.turned_away = unsettled.get(card.number, ())
             if card.waiting:
-                card.rival = next(
-                    (by_id[other] for other in card.proposal.alternatives if other in promoted), None
-                )
-            if card.rival and card.label in ("Ready", "Needs review", "To check"):
+                card.rival = next((by_id[other] for other in others if other in promoted), None)
+            if card.rival and card.proposal.state == "open":
                 card.label, card.tone = "Not chosen", "idle"
-        self.turned_away: list[TurnedAway] = []
-        """The recent ones. A proposal's card keeps its own for as long as they are its expert's last word."""
-        for receipt in packet.receipts:
-            judged = by_id.get(receipt.proposal)
-            if judged and _made_good(receipt, judged.proposal):
-                continue
-            if judged:
-                judged.turned_away.append(receipt)
-            if datetime.fromisoformat(packet.at) - datetime.fromisoformat(receipt.at) < _RECENT:
-                self.turned_away.append(receipt)
 
 
-def _made_good(receipt: TurnedAway, proposal: Proposal) -> bool:
-    """Whether a later verdict from the same expert stands."""
-    return any(
-        plain(said.expert) == plain(receipt.expert)
-        and datetime.fromisoformat(said.at) > datetime.fromisoformat(receipt.at)
-        for said in proposal.verdicts
-    )
+def _differences(cards: Sequence[Card], packet: Packet) -> Iterator[Difference]:
+    counted = [card for card in cards if card.counted]
+    for savings in (packet.totals, *packet.totals.other_currencies):
+        own = [c for c in counted if (c.proposal.currency or packet.totals.currency) == savings.currency]
+        on_line: dict[str, list[Card]] = defaultdict(list)
+        for part in _STACKED:
+            in_part = [card for card in own if card.part == part]
+            for card in in_part:
+                for key in card.proposal.line_keys:
+                    on_line[key].append(card)
+            for per in PERS:
+                rows = [card for card in in_part if card.proposal.saving.per == per]
+                of_rows, band = math.fsum(card.amount for card in rows), total(savings, part, per)
+                if band and rows and abs(of_rows - band.p50) >= 1:
+                    keys = {key for card in rows for key in card.proposal.line_keys if len(on_line[key]) > 1}
+                    sharing = [str(n) for n in sorted({card.number for key in keys for card in on_line[key]})]
+                    yield Difference(
+                        part, savings.currency or packet.currency, per, len(rows), of_rows, band, sharing
+                    )
+
+
+def absence(withdrawn: Proposal) -> str:
+    return "Set aside" if withdrawn.state_reason in PASSING_REASONS else "Withdrawn"
 
 
 def by_urgency(portfolio: Portfolio) -> list[ProjectRow]:

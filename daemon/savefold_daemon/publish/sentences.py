@@ -1,0 +1,115 @@
+"""A packet whose sentences write numbers as the rest of its page does.
+
+The core words its sentences with `1,234.50 NOK`, and they are stored so. Users' own words stand among them,
+and a `2.5` in the name of a pipe must stay as it was written.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from savefold.baseline.lines import SeriesPeriod
+from savefold.common.problems import Notice, Question
+from savefold.common.values import Value
+from savefold.decide.proposal import Comparison, Flag, Proposal, TurnedAway
+from savefold.learn.lessons import Lesson
+from savefold.prices.award import Award
+from savefold.prices.outlook import LineAtRisk, Outlook
+from savefold.programme.options import Option
+from savefold.propose.model.consultation import Stop
+from savefold.propose.offers import NearMiss
+from savefold.review.findings import Finding
+from savefold.run.packet import BaselineSummary, Packet
+from savefold.validate.measure import Citation
+from savefold.validate.result import Adjustment, Rejection
+from savefold_daemon.publish.amounts import amounts
+
+# fmt: off
+_SENTENCES: Mapping[type, tuple[str, ...]] = {
+    Packet: ("stop", "baseline", "outlook", "award", "proposals", "rejections", "near_misses", "findings",
+             "options", "receipts", "lessons", "changes"),
+    Proposal: ("formula", "workings", "notes", "innocent_readings", "state_reason", "gate_reasons",
+               "moved_by", "findings", "evidence", "flags", "comparison", "adjustment", "today"),
+    BaselineSummary: ("series", "questions", "notices"),
+    Outlook: ("at_risk", "workings"),
+    Award: ("questions", "notices"),
+    Finding: ("message", "evidence"),
+    **dict.fromkeys((Stop, Question, Notice, Flag, TurnedAway), ("message",)),
+    **dict.fromkeys((Rejection, NearMiss), ("reason",)),
+    Adjustment: ("note",), Citation: ("quote",), Comparison: ("workings",), Lesson: ("text",),
+    LineAtRisk: ("why",), Option: ("trade_offs",), SeriesPeriod: ("method",),
+}
+"""The fields that the product words, and those that lead to such."""
+# fmt: on
+
+_QUOTED = r"""`[^`]*`|(?<!\w)"[^"]*"(?!\w)|(?<!\w)'[^']*'(?!\w)"""
+_LINE_IDS = r"\b(?:[Ll]ines?|code) [\w./-]+(?:(?:,| and) \d+\.[\d.]+)*"
+_NUMBER = r"(?P<number>(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d*)(?:\.\d+)?)(?![\w/]|[.,]\w)"
+_FIGURE = re.compile(rf"{_QUOTED}|{_LINE_IDS}|(?<![\w.,/$€£-])(?P<minus>-)?{_NUMBER}(?P<code> [A-Z]{{3}}\b)?")
+_CONTEXT = 12
+"""How many characters on each side tell a number in a name from the same number elsewhere."""
+
+
+class Sentences:
+    def __init__(self, packet: Packet) -> None:
+        self._locale, self._currencies = packet.locale, {p.currency for p in packet.proposals}
+        self._currencies.add(packet.currency)
+        self._write = amounts(packet.currency, packet.locale)
+        self._named: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        for name in set(_users_words(packet)):
+            for found in filter(lambda found: found["number"], _FIGURE.finditer(name)):
+                start, end = found.span("number")
+                self._named[found["number"]].add((name[:start][-_CONTEXT:], name[end:][:_CONTEXT]))
+
+    def rewritten(self, value: Any) -> Any:
+        """A sentence, or anything of a packet that holds sentences."""
+        if isinstance(value, str):
+            return _FIGURE.sub(self._figure, value)
+        if isinstance(value, tuple):
+            return tuple(map(self.rewritten, value))
+        if not isinstance(value, Value) or (isinstance(value, Citation) and _as_written(value)):
+            return value
+        held = ((name, getattr(value, name)) for name in _SENTENCES[type(value)])
+        changed = {name: new for name, old in held if old and (new := self.rewritten(old)) != old}
+        return value.but(**changed) if changed else value
+
+    def _figure(self, found: re.Match[str]) -> str:
+        number, code = found["number"], found["code"] or ""
+        if not number or self._in_a_name(found):
+            return found[0]
+        if code[1:] in self._currencies:
+            write = amounts(code[1:], self._locale or str(self._write.locale))
+            return write.with_symbol(write.respelt(number), bool(found["minus"]))
+        return f"{'−' if found['minus'] else ''}{self._write.respelt(number)}{code}"
+
+    def _in_a_name(self, found: re.Match[str]) -> bool:
+        text, (start, end) = found.string, found.span("number")
+        return any(
+            text.endswith(before, 0, start) and text.startswith(after, end)
+            for before, after in self._named.get(found["number"], ())
+            if before or after
+        )
+
+
+def _as_written(cited: Citation) -> bool:
+    """The rows of a table are told from their figures. All else is copied from a note or a catalogue."""
+    return cited.kind not in ("line", "row", "fact") or (cited.kind == "fact" and cited.file.endswith(".md"))
+
+
+def _users_words(packet: Packet) -> Iterator[str]:
+    """Those that sentences name without quotation marks."""
+    yield from (packet.title, packet.project, *packet.baseline.files)
+    yield from (question.file for question in packet.baseline.questions)
+    yield from (notice.file for notice in packet.baseline.notices)
+    yield from (note.title for note in packet.context)
+    yield from (option.title for option in packet.options)
+    yield from (load.title for load in (packet.programme.loads if packet.programme else ()))
+    yield from (spend.name for spends in packet.baseline.breakdowns.values() for spend in spends)
+    for source in (source for lesson in packet.lessons for source in lesson.sources):
+        yield from (source.title, source.rationale, source.folder or source.project)
+    for proposal in packet.proposals:
+        yield proposal.title
+        yield from (impact.description for impact in proposal.impacts)
+        yield from (cited.file for cited in proposal.evidence)
+        yield from (said.rationale for said in proposal.verdicts)
