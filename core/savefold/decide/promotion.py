@@ -60,7 +60,7 @@ def recheck(seen: Proposal, today: CurrentProject) -> Proposal | Receipt:
     if today.evidence is None:
         return Receipt(
             "held",
-            "The project cannot be read now: the bundle's authors must answer or mend what its packet names. "
+            "The project cannot be read now: the bundle's authors must answer its questions, or mend its files. "
             "This is then judged again, and needs no new verdict.",
         )
     if not still_as_seen(seen, today.evidence) or today.evidence.baseline.currency != seen.currency:

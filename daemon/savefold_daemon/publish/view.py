@@ -72,6 +72,7 @@ class Card:
     def __init__(self, number: int, proposal: Proposal, packet: Packet, overtaken: bool) -> None:
         self.judged_id, proposal = proposal.id, proposal.as_today()
         self.number, self.proposal, self.overtaken = number, proposal, overtaken
+        self._readable = packet.status not in ("needs_input", "failed")
         self.heading = f"{number}. {proposal.title}"
         self.kind = "suspicion" if proposal.suspicion else proposal.noun
         self.waiting, self.promoted = proposal.state in UNDECIDED, proposal.state in PROMOTED
@@ -128,7 +129,7 @@ class Card:
     def to_decide(self) -> bool:
         """Whether it waits for a verdict that could promote it."""
         in_play = not (self.overtaken or self.rival or self.proposal.gate == "block")
-        return in_play and self.proposal.state in ("open", "held")
+        return in_play and self._readable and self.proposal.state in ("open", "held")
 
     @property
     def part(self) -> str:
