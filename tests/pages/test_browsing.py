@@ -1,11 +1,9 @@
 """How the pages behave in a real browser: on a phone, in the dark, on paper, and when they are long."""
 
-import io
-
-import pdfplumber
 import pytest
 
 from harness.pages import overview_with, packet_with
+from harness.sitting import save
 from savefold_daemon.publish.html import AT_ONCE
 from savefold_daemon.publish.overview import index_page
 from savefold_daemon.publish.packets import views
@@ -34,18 +32,9 @@ def test_a_packet_loads_nothing_and_reads_without_scripts(examples, visit):
     page.on("request", lambda request: asked.append(request.url))
     page.goto((examples.root / "outbox/portal-programme/packet.html").as_uri())
     assert asked == [page.url]
-    assert page.get_by_role("img", name="S-curve").first.is_visible()
-    assert page.get_by_role("img", name="Tornado").first.is_visible()
+    assert page.locator(".formula").first.is_visible()
     assert "verdict-templates/" in page.locator("main").inner_text()
     assert not page.locator("form").first.is_visible()
-
-
-def test_a_printed_packet_has_the_folded_evidence_and_no_forms(examples, visit):
-    page = visit(examples.root / "outbox/fv42-road/packet.html", color_scheme="dark")
-    with pdfplumber.open(io.BytesIO(page.pdf())) as paper:
-        text = "".join(sheet.extract_text_simple() for sheet in paper.pages)
-    assert text.count("S-curve") == len(examples.packet("fv42-road")["proposals"])
-    assert "Save verdict file" not in text
 
 
 def test_the_overview_leads_to_a_past_run_and_its_trace(examples, visit):
@@ -81,16 +70,13 @@ def test_the_last_of_very_many_proposals_opens_from_the_list_and_can_be_judged(v
     packet = packet_with(AT_ONCE + 20)
     (tmp_path / "packet.html").write_text(views(packet)["packet.html"])
     page, last = visit(tmp_path / "packet.html"), packet.proposals[-1]
-    assert page.locator("form").count() == AT_ONCE
+    assert page.locator(".card form").count() == AT_ONCE
     page.locator("[data-filter=find]").fill(last.title)
     page.locator(f"#proposals a[href='#{last.id}']").click()
     card = page.locator(f"[id='{last.id}']")
-    card.locator("svg").first.wait_for()
+    card.locator(".case").wait_for()
     card.locator("[value=approved]").check()
-    card.locator("[name=expert]").fill("lead")
-    with page.expect_download() as download:
-        card.locator("button").click()
-    assert last.id in download.value.path().read_text()
+    assert last.id in save(page, tmp_path).read_text()
 
 
 def test_an_old_overview_warns_that_the_daemon_may_have_stopped(visit, tmp_path):

@@ -1,179 +1,195 @@
-"""From opening a packet on disk to its promotion, in a real browser."""
+"""From opening a packet on disk to its promotions, in a real browser."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 
 from harness.office import COSTS, HEADER, measure, note
-from savefold.common.errors import InputError
-from savefold.decide.verdict import read_verdict, read_verdicts
+from harness.sitting import draft, form_of, press_save, save, text
+from savefold_daemon.publish import html
 
 GUARDED = HEADER + "1,Safety barriers,100,m,1000,100000\n"
-
-EITHER, UNREADABLE, BESIDE, DECIMALS = "or a decimal mark", "not one amount", "beside the number", "decimals"
-AMOUNTS = {
-    **dict.fromkeys(("1.200,50", "1 200,50", "1,200.50", "1200,5", "1\u202f200.5", "1’200.50"), 1200.5),
-    **dict.fromkeys(("1.200.000", "1,200,000", "12,00,000", "1.2M", "1,2 m", "1,2 MNOK"), 1_200_000),
-    **dict.fromkeys(("120k", "120 K", "NOK 120k", "120 kkr", "kr. 120 000", "120.000,-"), 120_000),
-    **dict.fromkeys(("120kr", "120 kroner", " 0120 ", "0.120k"), 120),
-    **dict.fromkeys(("-1,20", "−kr 1.2", "kr -1.2"), -1.2),
-    "0": 0,
-    "1.1k": 1100,
-    **dict.fromkeys(("1.200", "1,200", "277,350 kr", "1.200M"), EITHER),
-    **dict.fromkeys(("much", "1.200.50", "12 00", "1,2,3", "1e5", "100-200", "1.200 000"), UNREADABLE),
-    **dict.fromkeys(("120 EUR", "$120", "12%", "120kk", ".5", "5-", "--5", "(5)", "1 mrd"), BESIDE),
-    **dict.fromkeys(("1200.500", "1.200,000", "0.125"), DECIMALS),
-}
-"""What is typed in a project in NOK, and its amount or the cause of its error, for page and daemon alike."""
+CHEAPER = COSTS.replace("215,924500", "200,860000")
+TWO = {"stone": measure(), "gravel": measure("Less gravel", "03.1")}
 
 
 @pytest.fixture
-def page(office, visit):
-    def page(**options):
+def packet(office, visit):
+    def packet(**options):
         office.run()
         return visit(office.root / "outbox/road/packet.html", **options)
 
-    return page
+    return packet
 
 
-def fill(form, decision, **fields):
-    form.locator(f"[name=decision][value={decision}]").check()
-    for name, value in fields.items():
-        field = form.locator(f"[name={name}]")
-        field.select_option(value) if name == "reason" else field.fill(value)
-
-
-def save(form, folder):
-    """Presses the button, and moves the download into the folder."""
-    with form.page.expect_download() as download:
-        form.get_by_role("button", name="Save verdict file").click()
-    path = folder / download.value.suggested_filename
-    download.value.save_as(path)
-    return path
-
-
-def lacks(form):
-    return form.evaluate("f => [...f.querySelectorAll(':is(input, textarea):invalid')].map(e => e.name)")
-
-
-def test_a_verdict_saved_from_the_form_is_promoted_and_the_next_load_says_so(office, page, tmp_path):
-    office.project()
-    opened = page()
-    form, proposal = opened.locator("form"), office.proposal()
-    fill(form, "approved", expert="Åse Ødegård", rationale='Checked "twice".\nÆ', saving="90000.5")
-    saved = save(form, tmp_path)
-    assert saved.name in form.inner_text()
-    assert f"{office.root}/inbox/" in form.inner_text()
-    verdict = read_verdict(saved.read_bytes())
-    assert (verdict.saving, verdict.rationale) == (90000.5, 'Checked "twice".\nÆ')
-    template = json.loads((office.root / f"outbox/road/verdict-templates/{proposal['id']}.json").read_text())
-    assert (verdict.proposal, verdict.figures) == (proposal["id"], template["figures"])
-
-    opened.reload()
-    assert "still has to reach the inbox" in form.inner_text()
-    assert form.locator("[name=expert]").input_value() == "Åse Ødegård"
-
-    saved.rename(office.root / "inbox" / saved.name)
+def deliver(office, page):
+    """Saves into the inbox, lets the daemon judge, and reloads. Returns the receipt's first word."""
+    file = save(page, office.root / "inbox")
     office.run()
-    assert (office.word(saved.name), office.promoted()) == ("promoted", [proposal["id"]])
-    opened.reload()
-    assert "Receipt: promoted" in opened.locator("main > .note").first.inner_text()
-    assert "still has to reach the inbox" not in opened.locator("body").inner_text()
+    page.reload()
+    return office.word(file.name)
 
-    fill(form, "realised")
-    assert lacks(form) == ["saving"]
-    fill(form, "realised", saving="81000")
-    save(form, office.root / "inbox")
+
+def test_a_whole_packet_is_saved_as_one_file_and_gets_one_summary_of_receipts(office, packet, tmp_path):
+    office.project(**TWO)
+    page, files = packet(), []
+    page.on("download", lambda download: files.append(download))
+    sitting, cards = page.locator("#sitting"), page.locator(".card h3").all_inner_texts()
+    assert not sitting.is_visible()
+    draft(page, "approved", 1, rationale='Checked "twice".\nÆ', saving="90000,5")
+    draft(page, "rejected", 2, reason="too_risky")
+    page.reload()
+    assert form_of(page).get_by_label("Rationale").input_value() == 'Checked "twice".\nÆ'
+    assert "1. Less stone Approve at 90 000.50" in text(sitting)
+    assert "2. Less gravel Reject: too risky" in text(sitting)
+
+    page.get_by_label("Your name").fill("Åse Ødegård")
+    with page.expect_download():
+        page.get_by_role("button", name="Save verdicts").dblclick()
+    assert f"{files[0].suggested_filename} from your downloads into {office.root}/inbox/" in text(sitting)
+    page.reload()
+    assert "2 saved verdicts without a receipt" in text(page.locator("#progress"))
+    [file] = files
+    first, second = json.loads(file.path().read_text())
+    template = json.loads(
+        (office.root / f"outbox/road/verdict-templates/{first['proposal']}.json").read_text()
+    )
+    assert (first["saving"], first["expert"], first["figures"]) == (
+        90000.5,
+        "Åse Ødegård",
+        template["figures"],
+    )
+    assert second.keys() == {"proposal", "title", "figures", "decision", "reason", "expert", "at"}
+
+    file.save_as(office.root / "inbox" / file.suggested_filename)
     office.run()
-    assert office.proposal()["realised_saving"] == 81000
+    page.reload()
+    assert text(sitting) == "Receipts: 1 recorded, 1 promoted."
+    assert page.locator(".card h3").all_inner_texts() == cards
+    assert ["Approved" in text(card) for card in page.locator(".card > header").all()] == [True, False]
+    page.reload()
+    assert not sitting.is_visible()
 
 
-def test_each_decision_saves_its_own_fields_and_a_decided_proposal_can_be_judged_again(office, page):
+def test_a_draft_says_what_changed_under_it_and_waits_for_a_second_look(office, packet):
+    office.project(**TWO)
+    page = packet()
+    form, sitting = draft(page, "approved", 1, rationale="Seen."), page.locator("#sitting")
+    draft(page, "revise", 2, rationale="Use the survey.")
+    office.write("bundles/road/costs.csv", CHEAPER)
+    gravel = (office.root / "bundles/road/gravel.md").rename(office.root / "gravel.md")
+    office.run()
+    page.reload()
+    assert re.search("was 92,450 .*, is now 86,000", text(form))
+    assert "Use the survey. This proposal is not on offer now" in text(sitting)
+    form.get_by_label("Rationale").fill("Seen again.")
+    press_save(page)
+    assert "1 not ready" in text(page.locator("#progress"))
+    form.get_by_role("button", name="Keep my verdict").click()
+    assert (deliver(office, page), office.promoted()) == ("promoted", [office.proposal()["id"]])
+
+    gravel.rename(office.root / "bundles/road/gravel.md")
+    (office.root / "bundles/road").rename(office.root / "bundles/street")
+    office.run()
+    page.goto(page.url.replace("/road/", "/street/"))
+    assert text(page.locator("#progress")) == "1 draft to review and save."
+    assert form_of(page, 2).get_by_label("Rationale").input_value() == "Use the survey."
+
+
+def test_a_stale_verdict_is_a_draft_again_and_nothing_tells_of_it_once_it_is_settled(office, packet):
     office.project()
-    opened = page()
-    form = opened.locator("form")
-    fill(form, "approved", expert="lead", saving="999999999")
-    steps = [
-        ("rejected", {"reason": "too_risky"}),
-        ("deferred", {"until": "2999-01-31"}),
-        ("revise", {"rationale": "Use the survey."}),
-    ]
-    for decision, fields in steps:
-        if opened.get_by_text("Judge it again").count():
-            opened.get_by_text("Judge it again").click()
-        fill(form, decision, **fields)
-        said = json.loads(save(form, office.root / "inbox").read_text())
-        assert said.keys() - {"proposal", "figures", "decision", "expert", "at"} == fields.keys()
-        office.run()
-        assert office.proposal()["state"] == decision
-        opened.reload()
-        assert "Receipt: recorded" in opened.locator("article").inner_text()
-    assert len(list((office.root / "inbox").glob("*.json"))) == len(steps)
+    page = packet()
+    form = draft(page, "approved", rationale="Seen.")
+    office.write("bundles/road/costs.csv", CHEAPER)
+    assert deliver(office, page) == "stale"
+    assert "Receipts: 1 stale." in text(page.locator("#progress"))
+    assert "Its cost lines have changed" in text(page.locator(".card"))
+    form.get_by_role("button", name="Keep my verdict").click()
+    assert deliver(office, page) == "promoted"
+    assert "stale" not in text(page.locator("main"))
 
 
-def test_the_form_asks_for_what_the_gate_will_need(office, page):
+def test_any_decision_can_be_corrected(office, packet):
+    office.project()
+    page = packet()
+    for decision, fields, figures in (
+        ("deferred", {"until": "2999-01-31"}, (None, None)),
+        ("rejected", {}, (None, None)),
+        ("approved", {"saving": "90k"}, (90_000, None)),
+        ("approved", {"saving": "95k"}, (95_000, None)),
+        ("realised", {"saving": "81k"}, (95_000, 81_000)),
+        ("realised", {"saving": "-8k"}, (95_000, -8_000)),
+        ("revise", {"rationale": "Use the survey."}, (None, None)),
+    ):
+        draft(page, decision, **fields)
+        deliver(office, page)
+        now = office.proposal()
+        assert (now["state"], now["approved_saving"], now["realised_saving"]) == (decision, *figures)
+
+
+def test_the_form_asks_for_what_the_gate_will_need(office, packet):
     office.settings(
         experts=[{"name": "lead", "account": "nobody", "roles": ["security"]}],
         policy={"two_experts_above": 5000},
     )
     office.project(costs=GUARDED, less=measure(line="1"))
-    form = page().locator("form")
-    fill(form, "approved", rationale="  ", saving="30001")
-    assert lacks(form) == ["saving", "rationale", "expert"]
-    assert "each role has approved: security" in form.inner_text()
-    assert "a second expert" in form.inner_text()
-    fill(form, "approved", rationale="Seen on site.", saving="30.000", expert="lead")
-    assert lacks(form) == ["saving"]
-    fill(form, "approved", saving="30000")
-    assert lacks(form) == []
-    fill(form, "rejected", rationale="")
-    assert lacks(form) == []
-
-
-def test_a_blocked_proposal_offers_no_approval(examples, visit):
-    blocked = next(p for p in examples.proposals("portal-programme") if p["gate"] == "block")
-    card = visit(examples.root / "outbox/portal-programme/packet.html").locator(f"[id='{blocked['id']}']")
-    assert card.get_by_role("radio").evaluate_all("all => all.map(e => e.value)") == [
-        "rejected",
-        "revise",
-        "deferred",
-    ]
-
-
-def test_a_stale_approval_shows_its_receipt_on_the_next_load(office, page, tmp_path):
-    office.project()
-    opened = page()
-    fill(opened.locator("form"), "approved", expert="lead")
-    saved = save(opened.locator("form"), tmp_path)
-    office.write("bundles/road/costs.csv", COSTS.replace("215,924500", "200,860000"))
-    saved.rename(office.root / "inbox" / saved.name)
-    office.run()
-    opened.reload()
-    assert (
-        "A verdict had no effect: stale. Its cost lines have changed" in opened.locator("main").inner_text()
+    page = packet()
+    told = text(draft(page, "approved", rationale="  "))
+    assert all(words in told for words in ("Give a rationale", "has approved: security", "a second expert"))
+    assert "above the limit" in text(draft(page, "approved", rationale="Seen on site.", saving="30001"))
+    assert "after today" in text(draft(page, "deferred", until="2020-01-01"))
+    assert "what to change" in text(draft(page, "revise", rationale=""))
+    draft(page, "approved", rationale="Seen on site.", saving="30000")
+    assert text(page.locator("#progress")) == "1 draft to review and save."
+    form_of(page).get_by_role("button", name="Discard draft").click()
+    assert (page.locator("#sitting").is_visible(), page.locator(":checked[name=decision]").count()) == (
+        False,
+        0,
     )
 
 
-def test_the_keyboard_alone_leads_from_the_list_to_a_saved_verdict(office, page):
+def test_neither_a_blocked_proposal_nor_two_alternatives_can_be_approved(examples, visit):
+    proposals = examples.proposals("portal-programme")
+    page = visit(examples.root / "outbox/portal-programme/packet.html")
+    blocked = form_of(page, next(p["number"] for p in proposals if p["gate"] == "block"))
+    assert blocked.locator("fieldset label").all_inner_texts() == ["Reject", "Revise", "Defer"]
+    one, other = (p for p in examples.packet("portal-programme")["proposals"] if p["alternatives"])
+    first = draft(page, "approved", one["number"])
+    draft(page, "approved", other["number"])
+    assert f"You also approve its alternative, no. {other['number']}" in text(first)
+
+
+def test_a_measured_outcome_does_not_slip_into_an_approval(examples, visit):
+    page = visit(examples.root / "outbox/fv42-road/packet.html")
+    [number] = [p["number"] for p in examples.proposals("fv42-road", "realised")]
+    page.evaluate("number => { proposals[number].measured = '950' }", number)
+    for decision, shown in (("realised", "950"), ("approved", "")):
+        assert draft(page, decision, number).locator("[name=saving]").input_value() == shown
+
+
+def test_the_keyboard_alone_leads_from_a_card_to_a_saved_verdict_where_nothing_can_be_stored(office, packet):
     office.project()
-    opened = page()
+    page = packet()
+    page.add_init_script("Storage.prototype.setItem = () => { throw new Error('refused') }")
+    page.reload()
 
     def tab_to(selector):
         for _ in range(20):
-            opened.keyboard.press("Tab")
-            if opened.locator(f"{selector}:focus-visible").count():
+            page.keyboard.press("Tab")
+            if page.locator(f"{selector}:focus-visible").count():
                 return
         raise AssertionError(f"{selector} cannot be reached")
 
-    tab_to("#proposals a")
-    opened.keyboard.press("Enter")
     tab_to("[name=decision]")
-    opened.keyboard.press("Space")
+    page.keyboard.press("Space")
+    assert "keeps no drafts" in text(page.locator("#progress"))
     tab_to("[name=expert]")
-    opened.keyboard.type("lead")
-    with opened.expect_download() as download:
-        opened.keyboard.press("Enter")
-    assert read_verdict(download.value.path().read_bytes()).decision == "approved"
+    page.keyboard.type("lead")
+    with page.expect_download() as download:
+        page.keyboard.press("Enter")
+    assert json.loads(download.value.path().read_text())[0]["decision"] == "approved"
 
 
 def test_hostile_text_stays_text_in_the_packet_and_the_overview(office, visit):
@@ -183,11 +199,17 @@ def test_hostile_text_stays_text_in_the_packet_and_the_overview(office, visit):
 
     name, line = 'javascript:alert(1) #?%"<i>', "<u>Stone</u> & <script>alert(2)</script>"
     spread = {"low": 0.05, "likely": 0.1, "high": 0.2}
+    close_call = {"low": 50_000, "likely": 90_000, "high": 150_000}
     office.project(
         name,
         COSTS.replace("Stone", line),
         project=note("project", title=hostile("project")),
-        less=measure(hostile("title"), reduction=spread, description=hostile("description")),
+        less=measure(
+            hostile("title"),
+            reduction=spread,
+            description=hostile("description"),
+            implementation_cost=close_call,
+        ),
         other=measure(hostile("other"), line="03.1"),
     )
     office.run()
@@ -205,117 +227,81 @@ def test_hostile_text_stays_text_in_the_packet_and_the_overview(office, visit):
     assert opened.title().startswith(hostile("project"))
     assert (opened.locator("img, u").count(), opened.locator("script").count()) == (0, 1)
 
-    form = opened.locator("form").first
-    fill(form, "approved", expert=hostile("typed"))
-    save(form, office.root / "inbox")
+    draft(opened, "approved", office.proposal(hostile("title"), name)["number"], rationale=hostile("why"))
+    save(opened, office.root / "inbox", hostile("typed"))
     opened.reload()
-    assert form.locator("[name=expert]").input_value() == hostile("typed")
+    assert all(hostile(part) in opened.locator("#sitting").inner_text() for part in ("title", "why"))
+    assert opened.locator("[name=expert]").input_value() == hostile("typed")
     assert opened.locator("img").count() == 0
 
 
-@pytest.fixture
-def dear(office):
-    """A project in NOK, whose ceiling of 2,773,500.60 would be rounded up."""
-    costs = HEADER + "05.2,Stone,1,m3,9245002,9245002\n"
-    office.project(costs=costs, project=note("project", currency="NOK"), less=measure())
+def test_no_script_nests_template_literals_since_the_minifier_would_change_their_text():
+    scripts = (Path(html.__file__).parent / "templates/pages").glob("*.js")
+    nests = {script.name: re.findall(r"\$\{[^}]*`", script.read_text()) for script in scripts}
+    assert nests == {name: [] for name in (*nests, "sitting.js")}
 
 
-def type_amount(form, text):
-    """Key by key. Returns what the form shows back."""
-    form.locator("[name=saving]").select_text()
-    form.page.keyboard.type(text)
-    return form.locator("output").inner_text().replace("\xa0", " ")
+# No test can answer the browser's dialog. The folders are real ones all the same, in the browser's own store.
+PUT = """async ([path, content]) => {
+    const parts = path.split("/"), name = parts.pop();
+    let folder = await navigator.storage.getDirectory();
+    for (const part of parts) folder = await folder.getDirectoryHandle(part, { create: true });
+    const stream = await (await folder.getFileHandle(name, { create: true })).createWritable();
+    await stream.write(content);
+    await stream.close();
+}"""
+CHOOSE = """(name) => {
+    showDirectoryPicker = async () => (await navigator.storage.getDirectory()).getDirectoryHandle(name);
+}"""
+INBOX = """async (name) => {
+    const top = await (await navigator.storage.getDirectory()).getDirectoryHandle(name), found = {};
+    for await (const file of (await top.getDirectoryHandle("inbox")).values()) {
+        if (file.name.endsWith(".json")) found[file.name] = await (await file.getFile()).text();
+    }
+    return found;
+}"""
 
 
-@pytest.mark.parametrize(("text", "meant"), AMOUNTS.items())
-def test_the_daemon_reads_a_quoted_saving(text, meant):
-    def read():
-        said = {"proposal": "p", "decision": "realised", "expert": "lead", "saving": text}
-        [entry] = read_verdicts(json.dumps(said).encode())
-        entry.check_currency("NOK")
-        return entry.verdict.saving
-
-    if isinstance(meant, str):
-        with pytest.raises(InputError, match=meant):
-            read()
-    else:
-        assert read() == meant
-
-
-def test_the_form_reads_amounts_as_the_daemon_does(office, dear, page):
+def test_a_save_goes_straight_into_this_workspaces_inbox_and_the_folder_is_remembered(
+    office, visit, tmp_path
+):
+    office.project(**TWO)
     office.run()
-    assert office.judge(office.proposal(), saving="kr 1.200,50") == "promoted"
-    assert office.proposal()["approved_saving"] == 1200.5
-    enter = """(field, texts) => texts.map((text) => {
-        field.value = text;
-        field.dispatchEvent(new Event("input", { bubbles: true }));
-        return [field.validity.valid, field.nextElementSibling.value];
-    })"""
-    shown = page().locator("[name=saving]").evaluate(enter, list(AMOUNTS))
-    for (text, meant), (valid, said) in zip(AMOUNTS.items(), shown, strict=True):
-        if isinstance(meant, str):
-            assert (valid, meant in said) == (False, True), text
-        else:
-            assert (valid, float("".join(said.split()[2:-1]))) == (True, meant), text
+    page = visit("about:blank")
+    page.route("**/*", lambda route: route.fulfill(path=office.root / "outbox/road/packet.html"))
+    page.goto("http://localhost/road/packet.html")
+    sitting = page.locator("#sitting")
 
+    def publish():
+        record = f"outbox/road/runs/{office.runs()[-1]}/result.json"
+        for name, result in (("ours", (office.root / record).read_text()), ("theirs", '{"at": "2020"}')):
+            page.evaluate(PUT, [f"{name}/{record}", result])
+            page.evaluate(PUT, [f"{name}/inbox/.keep", ""])
 
-@pytest.mark.parametrize("locale", ["en-US", "nb-NO", "de-DE"])
-def test_a_typed_amount_is_shown_back_and_saved_whatever_the_browsers_language(dear, page, tmp_path, locale):
-    form = page(locale=locale).locator("form")
-    fill(form, "approved", expert="lead")
-    assert EITHER in type_amount(form, "1.200")
-    assert lacks(form) == ["saving"]
-    for text in ("1.200.000", "1.2M"):
-        assert type_amount(form, text) == "Read as 1 200 000 NOK"
-    assert type_amount(form, "120k") == "Read as 120 000 NOK"
-    for text in ("1,200.50", "1 200,50", "1.200,50"):
-        assert type_amount(form, text) == "Read as 1 200.50 NOK"
-    form.locator("[name=saving]").hover()
-    form.page.mouse.wheel(0, 120)
-    assert json.loads(save(form, tmp_path).read_text())["saving"] == 1200.5
+    publish()
+    draft(page, "approved", 1)
+    draft(page, "rejected", 2)
+    page.get_by_label("Straight into the inbox").check()
+    page.evaluate(CHOOSE, "theirs")
+    save(page, tmp_path)
+    assert ("“theirs” is not the folder" in text(sitting), page.evaluate(INBOX, "theirs")) == (True, {})
 
+    page.get_by_role("button", name="Make them drafts again").click()
+    page.evaluate(CHOOSE, "ours")
+    page.get_by_role("button", name="Save verdicts").dblclick()
+    sitting.get_by_text("in inbox/").wait_for()
+    [(name, content)] = page.evaluate(INBOX, "ours").items()
+    office.settings(experts=[{"name": "someone else", "account": "nobody"}])
+    office.write(f"inbox/{name}", content)
+    office.run()
+    publish()
+    page.evaluate(PUT, [f"ours/inbox/{name}.receipt.txt", office.receipt(name)])
+    sitting.get_by_text("Receipts: 2 refused.").wait_for()
+    assert "listed" in text(sitting)
 
-def test_the_shown_limit_is_accepted_and_an_approved_figure_can_be_corrected(office, dear, page):
-    opened = page()
-    form = opened.locator("form")
-    assert office.proposal()["ceiling"] == 2_773_500.6
-    fill(form, "approved", expert="lead")
-    assert "above the limit" in type_amount(form, "2773501")
-    type_amount(form, form.get_by_text("optional, up to").inner_text().partition("up to ")[2])
-    for figure, correction in ((2_773_500, "1.2M"), (1_200_000, "2M"), (2_000_000, ""), (None, "")):
-        saved = save(form, office.root / "inbox")
-        office.run()
-        assert (office.word(saved.name), office.proposal().get("approved_saving")) == ("promoted", figure)
-        opened.reload()
-        form.get_by_label("Approve again").check()
-        type_amount(form, correction)
-
-
-def test_a_double_click_saves_one_file_and_a_change_saves_another(dear, page):
-    opened, files = page(), []
-    opened.on("download", lambda download: files.append(download.suggested_filename))
-    form = opened.locator("form")
-    fill(form, "approved", expert="lead")
-    form.get_by_role("button", name="Save verdict file").dblclick()
-    form.locator("[name=expert]").press("Enter")
-    fill(form, "rejected")
-    with opened.expect_download(lambda download: "rejected" in download.suggested_filename):
-        form.get_by_role("button", name="Save verdict file").click()
-    with opened.expect_download():
-        form.get_by_role("link", name="Download it again").click()
-    assert [file.split(".")[1] for file in files] == ["approved", "rejected", "rejected"]
-    assert files[1] == files[2]
-
-
-def test_a_measured_outcome_does_not_slip_into_an_approval(examples, visit):
-    form = (
-        visit(examples.root / "outbox/fv42-road/packet.html").locator("form", has_text="Approve again").first
-    )
-    field = form.locator("[name=saving]")
-    field.evaluate("field => field.setAttribute('value', '950.00')")
-    for decision, shown in (("approved", ""), ("realised", "950.00")):
-        fill(form, decision)
-        assert field.input_value() == shown
-    fill(form, "realised", saving="800")
-    fill(form, "approved")
-    assert field.input_value() == "800"
+    press_save(page, "someone else")
+    sitting.get_by_text("A receipt appears").wait_for()
+    assert len(page.evaluate(INBOX, "ours")) == 2
+    page.get_by_role("button", name="Make them drafts again").click()
+    page.get_by_label("Straight into the inbox").uncheck()
+    assert len(json.loads(save(page, tmp_path).read_text())) == 2

@@ -12,6 +12,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from harness.office import HEADER, Office, command, measure
+from harness.sitting import draft, form_of
 
 
 class Server:
@@ -122,17 +123,13 @@ def test_a_page_follows_new_runs_but_spares_a_half_filled_form(office, visit):
         page = visit(server.address)
         page.get_by_text("The daemon is not running.").wait_for()
         page.locator("#opportunities a").click()
-        page.get_by_label("Rationale").fill("Half a thou")
+        draft(page, "approved", rationale="Half a thou")
         office.write("bundles/road/gravel.md", measure("Less gravel", "03.1"))
         office.run()
         page.get_by_text("A newer run has finished").wait_for()
-        assert page.get_by_label("Rationale").input_value() == "Half a thou"
-        page.get_by_label("Approve").check()
-        page.get_by_label("Your name").fill("lead")
-        with page.expect_download():
-            page.get_by_role("button", name="Save verdict file").click()
+        page.get_by_role("heading", level=1).click()
         page.get_by_role("heading", name="Less gravel").wait_for()
-        page.get_by_text("still has to reach the inbox").wait_for()
+        assert form_of(page).get_by_label("Rationale").input_value() == "Half a thou"
 
 
 def test_a_port_in_use_gets_a_plain_message(office):

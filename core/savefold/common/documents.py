@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from typing import Any
 
 import yaml
@@ -74,7 +75,7 @@ def dump_yaml(value: object) -> str:
     return yaml.dump(value, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=100)
 
 
-def load_json(text: str, file: str = "") -> Any:
+def load_json(text: str, file: str = "", parse_float: Callable[[str], object] = float) -> Any:
     """Refuses a repeated key, which would let a later `approved` hide a `rejected`."""
 
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -86,7 +87,7 @@ def load_json(text: str, file: str = "") -> Any:
         return found
 
     try:
-        return json.loads(text, object_pairs_hook=unique, strict=False)
+        return json.loads(text, object_pairs_hook=unique, parse_float=parse_float, strict=False)
     except json.JSONDecodeError as error:
         cause, cure = f"it is not valid JSON ({error.msg.lower()})", "Correct it and save the file again."
         if text.startswith("{\\rtf"):

@@ -1,6 +1,6 @@
 """An amount as an expert types it. It has no column to show its decimal mark, so any doubt is an error.
 
-The form has the same rules in `verdict.js`. One table in `tests/pages/test_form.py` holds the two together.
+The form has the same rules in `amount.js`. One table in `tests/pages/test_amounts.py` holds the two together.
 """
 
 import math
@@ -12,7 +12,16 @@ _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _NUMBER = re.compile(
     r"(\d+|[1-9]\d{0,2}([., '])\d{3}(?:\2\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})(?:([.,])(\d+))?",
 )
-_ZEROS = {"": 0, "k": 3, "m": 6}
+SCALES = {
+    0: ("",),
+    3: ("k", "thousand", "tusen", "tausend", "tsd"),
+    6: ("m", "mn", "mill", "million", "millions", "millioner", "millionen", "mio"),
+    9: ("bn", "mrd", "milliard", "milliarde", "milliarder", "milliarden"),
+}
+"""By their zeros. A `billion` is left out, as it has twelve in Norwegian and German."""
+_BESIDE = (
+    "has something beside the number that is not the project's currency or a scale such as k, M, mill or Mio"
+)
 _UNREADABLE = "is not one amount; write it like 12500.50, 12 500,50 or 12.5k"
 
 
@@ -24,20 +33,29 @@ def read_amount(text: str, signs: Collection[str]) -> float:
         raise ValueError(f"{text[:60]!r} {_UNREADABLE}")
     before, digits, after = (part.strip() for part in parts.groups())
     sign = re.sub("^-|-$", "", before, count=1)
-    scale = after[:1] if after[:1] in _ZEROS and after not in signs else ""
-    number = _NUMBER.fullmatch(digits)
-    if any(word and word not in signs for word in (sign.strip(), after.removeprefix(scale).strip())):
-        cause = "has something beside the number that is not k, M or the project's currency"
+    currencies = {"", *signs}
+    zeros, number = _zeros(after, currencies), _NUMBER.fullmatch(digits)
+    if zeros is None or sign.strip() not in currencies:
+        cause = _BESIDE
     elif _EITHER.fullmatch(digits):
         cause = "could have a thousands separator or a decimal mark; write it like 1200 or 1.20"
     elif not number or (number[3] and number[3] == number[2]):
         cause = _UNREADABLE
-    elif len(number[4] or "") > 2 + _ZEROS[scale]:
-        cause = "has too many decimals; give two at most"
+    elif len(number[4] or "") > 2 + zeros:
+        cause = "has too many decimals; give 2 at most"
     else:
-        size = float(f"{re.sub('[^0-9]', '', number[1])}.{number[4] or 0}e{_ZEROS[scale]}")
+        size = float(f"{re.sub('[^0-9]', '', number[1])}.{number[4] or 0}e{zeros}")
         return size if sign == before else 0 - size
     raise ValueError(f"{text[:60]!r} {cause}")
+
+
+def _zeros(after: str, currencies: Collection[str]) -> int | None:
+    """What follows the digits may be a scale, and then a currency."""
+    for zeros, words in SCALES.items():
+        rests = (after.removeprefix(word) for word in words if after.startswith(word))
+        if any(rest.removeprefix(".").removeprefix(" ") in currencies for rest in rests):
+            return zeros
+    return None
 
 
 def shown_limit(limit: float) -> float:

@@ -60,8 +60,8 @@ def recheck(seen: Proposal, today: CurrentProject) -> Proposal | Receipt:
     if today.evidence is None:
         return Receipt(
             "held",
-            "The project cannot be read now: the bundle's authors must answer its questions, or mend its files. "
-            "This is then judged again, and needs no new verdict.",
+            "The project cannot be read now: the bundle's authors must answer its questions, or mend its "
+            "files. This is then judged again, and needs no new verdict.",
         )
     if not still_as_seen(seen, today.evidence) or today.evidence.baseline.currency != seen.currency:
         return Receipt("stale", f"Its cost lines have changed since it was proposed. {_JUDGE_AGAIN}")
@@ -109,15 +109,20 @@ def check_figure(verdict: Verdict, proposal: Proposal) -> Receipt | None:
     )
 
 
-def check_outcome(verdict: Verdict, proposal: Proposal) -> Receipt | None:
+def outcome_limits(proposal: Proposal) -> tuple[float, float]:
     """A measure can lose money, but no more than all that is at stake in it."""
-    saving, cost, measure = verdict.saving or 0, proposal.lines_cost, proposal.measure
+    cost, measure = proposal.lines_cost, proposal.measure
+    return -(cost + measure.value_lost + measure.implementation_cost.high), cost
+
+
+def check_outcome(verdict: Verdict, proposal: Proposal) -> Receipt | None:
+    saving, (least, cost) = verdict.saving or 0, outcome_limits(proposal)
     if saving > cost:
         return Receipt(
             "refused", f"The {proposal.noun} is more than the {money(cost)} that its lines cost. Correct it."
         )
-    if -saving > (stake := cost + measure.value_lost + measure.implementation_cost.high):
-        cause = f"The loss is more than the {money(stake)} that its lines and the measure cost together."
+    if saving < least:
+        cause = f"The loss is more than the {money(-least)} that its lines and the measure cost together."
         return Receipt("refused", f"{cause} Correct it.")
     return None
 

@@ -127,13 +127,14 @@ class FileEntry(NamedTuple):
     """The file's bytes, or the JSON of this item of its list."""
     quoted_saving: str = ""
 
-    def check_currency(self, currency: str | None) -> None:
-        """A file is read before its project is known, so its `saving` may yet name the wrong currency."""
-        try:
-            read_amount(self.quoted_saving, signs_of(currency))
-        except ValueError as error:
-            cure = f"Give it in {currency}." if currency else "Give the number alone."
-            raise InputError(f"`saving`: {error}", cure) from None
+
+def check_currency(saving: str, currency: str | None) -> None:
+    """A verdict is read before its project is known, so its `saving` may yet name the wrong currency."""
+    try:
+        read_amount(saving, signs_of(currency))
+    except ValueError as error:
+        cure = f"Give it in {currency}." if currency else "Give the number alone."
+        raise InputError(f"`saving`: {error}", cure) from None
 
 
 def read_verdicts(data: bytes) -> list[FileEntry]:
@@ -165,7 +166,12 @@ def _entry(loaded: object, raw: bytes) -> FileEntry:
 def _loaded(data: bytes) -> object:
     if not data.strip(b"\0 \t\r\n"):
         raise InputError("the file is empty, or is still being written", "Save the verdict into it.")
-    return load_json(decode(data))
+    return load_json(decode(data), parse_float=_unquoted)
+
+
+def _unquoted(number: str) -> float | str:
+    """No program writes `12.500`. A person who does may mean thousands, so it is read as if quoted."""
+    return number if re.fullmatch(r"-?[1-9]\d{0,2}\.\d\d0", number) else float(number)
 
 
 def _verdict(loaded: object) -> Verdict:

@@ -4,10 +4,15 @@ import getpass
 import os
 import re
 import sys
+from json import dumps
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from savefold.common.errors import InputError
 from savefold.common.problems import typed
-from savefold.decide.verdict import Verdict
+from savefold.common.words import exact
+from savefold.decide.verdict import Verdict, check_currency
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, printable, say
 from savefold_daemon.fs.files import directory
@@ -24,7 +29,7 @@ def verdict(
     *,
     expert: str | None = None,
     rationale: str = "",
-    saving: float | None = None,
+    saving: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     reason: str | None = None,
     until: str | None = None,
     root: Root = HERE,
@@ -38,6 +43,7 @@ def verdict(
         expert: Who decides. The default is the expert listed for your account, or else the account's name.
         rationale: Why, in a sentence.
         saving: With approved: your own figure. With realised: the outcome, by default as measured.
+            Write it as in the form, such as 1200.50, "1 200,50" or 1.2M.
         reason: With rejected: wrong_data, not_feasible, already_done, too_late, too_risky or not_economic.
         until: With deferred: the date on which it comes back, as YYYY-MM-DD.
     """
@@ -48,10 +54,11 @@ def verdict(
     )
     # An expert's account may not be able to read the ledger. The receipt then tells of an unknown id.
     readable = os.access(workspace.ledger, os.R_OK | os.W_OK)
+    figure: str | float | None = saving
     if readable and saving is None and decision.lower().startswith("reali"):
         with reading(workspace.ledger) as db:
-            saving = _measured(db, proposal)
-    words = {"rationale": rationale, "saving": saving, "reason": reason, "until": until}
+            figure = _measured(db, proposal)
+    words = {"rationale": rationale, "saving": figure, "reason": reason, "until": until}
     try:
         written = typed(
             Verdict, {"proposal": proposal, "decision": decision, "expert": name, "at": at, **words}
@@ -61,17 +68,25 @@ def verdict(
     if readable:
         try:
             with reading(workspace.ledger) as db:
-                written = written.but(figures=find_proposal(db, written.proposal).figures)
+                issued = find_proposal(db, written.proposal)
+                written = written.but(figures=issued.figures)
+                if saving:
+                    check_currency(saving, runs.load_proposal(db, issued.body).currency)
         except InputError as error:
             print(f"savefold: {printable(str(error))}", file=sys.stderr)
             return 1
     file = f"{re.sub(r'[^A-Za-z0-9-]', '_', written.proposal)[:60]}.{at:%Y%m%dT%H%M%S%f}.json"
+    said = written.model_dump(mode="json", exclude_defaults=True)
+    if saving and not readable:
+        said["saving"] = saving  # As typed, so that the daemon can check its currency.
     with directory(workspace.inbox) as inbox:
-        inbox.write(file, written.model_dump_json(indent=2, exclude_defaults=True) + "\n")
+        inbox.write(file, dumps(said, indent=2) + "\n")
     path = workspace.inbox / file
     if json:
         print_json({"file": str(path), "receipt": receipt_name(str(path))})
     else:
+        if written.saving is not None:
+            say(f"The amount is read as {exact(written.saving)}.")
         say(f"Wrote {path}. Its receipt appears beside it once the daemon, or `savefold run`, has judged it.")
     return 0
 

@@ -14,9 +14,9 @@ from rjsmin import jsmin
 
 from savefold.bundle.names import ARCHIVE
 from savefold.decide.amount import shown_limit
-from savefold.tables.currencies import signs_of
 from savefold_daemon.publish import charts
 from savefold_daemon.publish.amounts import amounts
+from savefold_daemon.publish.sitting import AS_SERVICE, sitting_facts
 from savefold_daemon.publish.templating import environment, source
 from savefold_daemon.publish.view import NAME_IN_TICKS
 
@@ -55,10 +55,16 @@ def segment(name: str) -> str:
 @cache
 def _templates() -> Environment:
     templates = environment("parts.html", autoescape=True)
-    templates.filters.update(
-        moment=_moment, prose=_prose, segment=segment, shown_limit=shown_limit, signs=signs_of
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    templates.filters.update(moment=_moment, prose=_prose, segment=segment, shown_limit=shown_limit)
+    templates.globals.update(
+        asset=asset,
+        amounts=amounts,
+        charts=charts,
+        AT_ONCE=AT_ONCE,
+        sitting_facts=sitting_facts,
+        AS_SERVICE=AS_SERVICE,
     )
-    templates.globals.update(asset=asset, amounts=amounts, charts=charts, AT_ONCE=AT_ONCE)
     return templates
 
 

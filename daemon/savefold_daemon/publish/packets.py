@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
+from savefold.common.values import digest
 from savefold.decide.proposal import Proposal
 from savefold.run.outcome import Outcome
 from savefold.run.packet import Packet
@@ -42,7 +43,7 @@ def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome, secre
         with folder.below("verdict-templates") as templates:
             _write_templates(db, templates, packet)
         write_tickets(folder, packet)
-        for name, content in views(packet, past).items():
+        for name, content in views(packet, past, latest.project).items():
             folder.write(name, content)
 
 
@@ -62,15 +63,22 @@ def _tells(db: Db, run: runs.Run, secrets: Secrets) -> bool:
     )
 
 
-def views(packet: Packet, history: Sequence[tuple[runs.Run, list[str]]] = ()) -> dict[str, bytes | str]:
-    """`history` has the runs and their traces, newest first: a browser cannot list a folder on a share."""
+def views(
+    packet: Packet, history: Sequence[tuple[runs.Run, list[str]]] = (), key: str = ""
+) -> dict[str, bytes | str]:
+    """`history` has the runs and their traces, newest first: a browser cannot list a folder on a share.
+
+    `key` is the project's in the ledger, under which a browser keeps its drafts through a rename.
+    """
     sentences = Sentences(packet)
     local, traces = (
         sentences.rewritten(packet),
         [(run, sentences.rewritten(tuple(told))) for run, told in history],
     )
     return {
-        "packet.html": html.render("packet.html", packet=local, shown=PacketView(local), history=traces),
+        "packet.html": html.render(
+            "packet.html", packet=local, shown=PacketView(local), history=traces, identity=digest(key)[:12]
+        ),
         "packet.md": markdown.render("packet.md", packet=packet, shown=PacketView(packet)),
         "packet.json": _json(packet),
     }

@@ -12,7 +12,7 @@ from pathlib import Path
 from savefold.common.errors import InputError
 from savefold.common.text import plain
 from savefold.decide.experts import authorise
-from savefold.decide.verdict import MAX_VERDICT_BYTES, FileEntry, Verdict, read_verdicts
+from savefold.decide.verdict import MAX_VERDICT_BYTES, FileEntry, Verdict, check_currency, read_verdicts
 from savefold_daemon.config import Settings
 from savefold_daemon.fs import folders
 from savefold_daemon.fs.files import directory, others_can_write
@@ -130,7 +130,9 @@ class Intake:
             data, status = folders.read_file(path, MAX_VERDICT_BYTES, self._inbox.resolve())
             return _DroppedFile(name, status, sha256(data), read_verdicts(data))
         except PermissionError:
-            refusal = "savefold may not read it. Let its group read it."
+            refusal = (
+                "savefold may not read it. Let its group read it, or save it from the page as a download."
+            )
         except InputError as error:
             refusal = str(error)
         except OSError:
@@ -193,7 +195,7 @@ class Intake:
         if read.quoted_saving:
             from savefold_daemon.ledger.runs import load_proposal  # It loads numpy, which few verdicts need.
 
-            read.check_currency(load_proposal(self._db, proposal.body).currency)
+            check_currency(read.quoted_saving, load_proposal(self._db, proposal.body).currency)
         if original := copies.original(verdict, dropped.path, proposal):
             return original
         new = inbox.NewVerdict(

@@ -16,6 +16,9 @@ from savefold_daemon.ledger.database import Db, transaction
 from savefold_daemon.ledger.runs import load_proposal
 from savefold_daemon.publish import promoted
 
+_SAVED_TOGETHER = 50
+"""Each commit waits for the disk, and a long transaction makes other projects wait."""
+
 
 def settle_project(db: Db, project: str, current: CurrentProject, at: str) -> None:
     """Proposals that share claims are saved in one transaction, so a crash leaves none half decided."""
@@ -32,19 +35,25 @@ def settle_project(db: Db, project: str, current: CurrentProject, at: str) -> No
     def before(settlement: Settlement) -> dict[str, Proposal]:
         return {id: standings[id] for entry in settlement.entries if (id := entry.seen.id) in standings}
 
+    def changed(settlement: Settlement) -> list[ReceivedVerdict]:
+        return [e for e in settlement.entries if _answer(e, settlement) != _answered(rows[e.number])]
+
+    def save(settlement: Settlement) -> None:
+        old, new, answered = before(settlement), settlement.standings, changed(settlement)
+        for entry in answered:
+            _save_answer(db, rows[entry.number], entry, settlement)
+        _save_standings(db, project, at, old, new)
+        if new != old or any(settlement.receipts[e.number].word != e.word for e in answered):
+            projects.make_due(db, [project])
+
     # Retirements go first, so that a promotion never stands beside the alternative that made room for it.
     settlements = settle(entries, standings, current)
-    for settlement in sorted(settlements, key=lambda one: not _retired(before(one), one.standings)):
-        old, new = before(settlement), settlement.standings
-        changed = [e for e in settlement.entries if _answer(e, settlement) != _answered(rows[e.number])]
-        if not changed and new == old:
-            continue
+    settlements.sort(key=lambda one: not _retired(before(one), one.standings))
+    unsaved = [one for one in settlements if changed(one) or one.standings != before(one)]
+    for first in range(0, len(unsaved), _SAVED_TOGETHER):
         with transaction(db):
-            for entry in changed:
-                _save_answer(db, rows[entry.number], entry, settlement)
-            _save_standings(db, project, at, old, new)
-            if new != old or any(settlement.receipts[e.number].word != e.word for e in changed):
-                projects.make_due(db, [project])
+            for settlement in unsaved[first : first + _SAVED_TOGETHER]:
+                save(settlement)
 
 
 @lru_cache(maxsize=4096)

@@ -7,3 +7,18 @@ function make(tag, className, ...children) {
   node.append(...children);
   return node;
 }
+
+// A browser may refuse storage to a page from a share. What is stored then lasts as long as the page.
+function stored(name, empty) {
+  const key = "savefold:" + name;
+  let unkept;
+  return {
+    isKept: () => !unkept,
+    get() {
+      try { return unkept ?? JSON.parse(localStorage.getItem(key)) ?? empty; } catch { return empty; }
+    },
+    set(value) {
+      try { localStorage.setItem(key, JSON.stringify(value)); unkept = null; } catch { unkept = value; }
+    },
+  };
+}

@@ -1,17 +1,19 @@
-// Added by `savefold serve`. Reloads the page when its file changes, but never under a half-filled form.
+// Added by `savefold serve`. Reloads the page when its file changes, but never under the hands of its reader.
 (() => {
   "use strict";
   const { stamp, top } = document.currentScript.dataset, health = document.getElementById("health");
   const news = Object.assign(document.createElement("p"), { className: "note warn news", role: "status", hidden: true });
   document.querySelector("main").append(news);
   const say = (words) => { if (news.textContent !== words) Object.assign(news, { textContent: words, hidden: !words }); };
-  let told = "";
+  let told = "", lastKey = 0;
+  addEventListener("keydown", () => { lastKey = Date.now(); });
+  const inUse = () => Date.now() - lastKey < 3000 || document.querySelector("form :is(input,select,textarea):focus,[aria-busy],[data-unkept]");
 
   async function look() {
     const answer = await fetch(location.pathname, { method: "HEAD" });
     if (!answer.ok) throw new Error(answer.statusText);
     if (answer.headers.get("ETag") === stamp) say("");
-    else if (document.querySelector("form[data-dirty]")) say("A newer run has finished. This page updates once you have saved your verdict, or when you reload it.");
+    else if (inUse()) say("A newer run has finished. This page updates when you leave the field that you are in.");
     else return location.reload();
     if (!health) return;
     const now = await (await fetch(top + "live/health.html")).text();

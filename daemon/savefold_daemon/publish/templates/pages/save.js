@@ -1,23 +1,24 @@
 // Puts a file into a folder of the workspace: directly where the browser allows that, and else as a download.
-const { saveFile, readSaved, workspacePath } = (() => {
-  const { project, run, at } = document.getElementById("sitting").dataset;
+const { saveFile, readSaved, shownPath, workspaceAddress, downloads } = (() => {
+  const { project, run, at, service } = document.getElementById("sitting").dataset;
   const above = location.pathname.split("/").slice(0, -2 - project.split("/").length).join("/");
   // It is empty under `serve`, where the address does not tell the workspace's place.
-  const workspacePath = location.protocol === "file:" ? `${location.host && "//" + location.host}${decodeURIComponent(above)}/` : "";
+  const workspaceAddress = location.protocol === "file:" ? `${location.host && "//" + location.host}${above}/` : "";
+  // Outside Windows, Chromium lets only its own account read a file that it makes, which shuts a service out.
+  const downloads = stored("downloads:" + workspaceAddress, service === "True" && !navigator.userAgent.includes("Windows"));
   let workspace;
 
+  const answer = (request) => new Promise((resolve, reject) => {
+    Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject });
+  });
+
   // Only IndexedDB can keep a folder's handle. Where the browser refuses it, the folder is asked for again.
-  function withFolders(use) {
-    return new Promise((resolve, reject) => {
+  async function withFolders(use) {
+    try {
       const opening = indexedDB.open("savefold");
       opening.onupgradeneeded = () => opening.result.createObjectStore("folders");
-      opening.onerror = reject;
-      opening.onsuccess = () => {
-        const request = use(opening.result.transaction("folders", "readwrite").objectStore("folders"));
-        request.onsuccess = () => resolve(request.result);
-        request.onerror = reject;
-      };
-    }).catch(() => {});
+      return await answer(use((await answer(opening)).transaction("folders", "readwrite").objectStore("folders")));
+    } catch {}
   }
 
   async function fileAt(top, path, options) {
@@ -32,11 +33,11 @@ const { saveFile, readSaved, workspacePath } = (() => {
   const isThisWorkspace = async (top) => (await textAt(top, `outbox/${project}/runs/${run}/result.json`)).includes(`"${at}"`);
 
   async function findWorkspace() {
-    const access = { mode: "readwrite" }, known = workspace || await withFolders((folders) => folders.get(workspacePath));
+    const access = { mode: "readwrite" }, known = workspace || await withFolders((folders) => folders.get(workspaceAddress));
     if (known && await known.requestPermission(access) === "granted" && await isThisWorkspace(known)) return known;
     const chosen = await showDirectoryPicker(access);
     if (!await isThisWorkspace(chosen)) throw new Error(`“${chosen.name}” is not the folder that holds this packet's outbox and inbox.`);
-    await withFolders((folders) => folders.put(chosen, workspacePath));
+    await withFolders((folders) => folders.put(chosen, workspaceAddress));
     return chosen;
   }
 
@@ -51,14 +52,14 @@ const { saveFile, readSaved, workspacePath } = (() => {
   }
 
   function shownPath(folder) {
-    const path = `${workspacePath}${folder}/`, windows = /^(\/\/|\/\w:)/.test(path);
+    const path = `${decodeURIComponent(workspaceAddress)}${folder}/`, windows = /^(\/\/|\/\w:)/.test(path);
     return make("code", "", windows ? path.replace(/^\/(?=\w:)/, "").replaceAll("/", "\\") : path);
   }
 
   // Call it from a click, since a browser asks for a folder only then. `note` tells the person what happened.
   async function saveFile(folder, name, text) {
     let obstacle = "";
-    if (window.showDirectoryPicker) {
+    if (window.showDirectoryPicker && !downloads.get()) {
       try {
         await write(`${folder}/${name}`, text);
         return { direct: true, note: make("div", "note good", make("b", "", "Saved"), ` as ${name} in `, shownPath(folder)) };
@@ -73,5 +74,5 @@ const { saveFile, readSaved, workspacePath } = (() => {
   }
 
   // After a direct save, a file of the workspace can be read too. One that is absent reads as empty.
-  return { saveFile, readSaved: (path) => textAt(workspace, path), workspacePath };
+  return { saveFile, readSaved: (path) => textAt(workspace, path), shownPath, workspaceAddress, downloads };
 })();
