@@ -5,11 +5,14 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping, Set
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeVar, get_args
+from urllib.parse import unquote
 
 from savefold.bundle import stray
 from savefold.bundle.concept import Concept, parse_concept
 from savefold.bundle.data import DATA_TYPES, Data, Facts, Initiative, Project
+from savefold.bundle.document import Document, Passage, is_document_file, is_stand_in
 from savefold.bundle.names import is_pattern, matches, named_as_copy, original_name, stems
 from savefold.common.cache import Cache
 from savefold.common.errors import InputError, nearest
@@ -69,15 +72,40 @@ class Bundle:
         """The concept or index at a `normal_path`."""
         return self.concepts.get(path.removesuffix(".md")) or self.indexes.get(path)
 
-    def text(self, file: str) -> str | None:
-        """The text of a note or asset that evidence may quote, or None if there is none."""
-        path = normal_path(file)
+    @cached_property
+    def documents(self) -> tuple[str, ...]:
+        return tuple(file for file, data in self.assets.items() if is_document_file(file, data))
+
+    def text(self, file: str) -> Document | None:
+        """A note, document or text file that evidence may quote. None is read before it is asked for."""
+        if (path := normal_path(file)) not in self._texts:
+            self._texts[path] = self._read_text(path)
+        return self._texts[path]
+
+    def quoted(self, file: str, quote: str, page: int | None = None) -> Passage:
+        """Raises `InputError` unless the words stand in the file."""
+        if (text := self.text(file)) is None:
+            raise InputError(f"The evidence names `{file}`, which is no text file of this bundle")
+        if text.problem:
+            raise InputError(f"`{file}` cannot be quoted, because {text.problem}")
+        if (passage := text.find(quote, page)) is None:
+            raise InputError(f'The quote "{quote[:200]}" does not stand in `{file}`')
+        return passage
+
+    @cached_property
+    def _texts(self) -> dict[str, Document | None]:
+        return {}
+
+    def _read_text(self, path: str) -> Document | None:
         if note := self.note(path):
-            return note.text
+            return Document.of_text(note.text)
+        if (data := self.assets.get(path)) is None or is_stand_in(data):
+            return None
+        if is_document_file(path):
+            return Document.read(path, data, self.cache)
         try:
-            # The summary that stands in for a cloud export begins so.
-            return None if self.assets[path].startswith(b"\0savefold") else decode(self.assets[path])
-        except (KeyError, InputError):
+            return Document.of_text(decode(data))
+        except InputError:
             return None
 
 
@@ -318,7 +346,7 @@ def _letters(name: str) -> str:
 
 
 def confidential_files(bundle: Bundle) -> tuple[str, ...]:
-    """Confidential notes, everything under a confidential index, and the cost files that those name."""
+    """Confidential notes, everything under a confidential index, and the files that those name."""
     folders = tuple(
         f"{posixpath.dirname(file)}/" for file, note in bundle.indexes.items() if note.confidential
     )
@@ -330,9 +358,33 @@ def confidential_files(bundle: Bundle) -> tuple[str, ...]:
         named = {file for file in files if _leaf(name) in (_leaf(file), _leaf(file).rpartition(".")[0])}
         named |= {file for file in files if is_pattern(name) and matches(file, _leaf(name))}
         hidden |= named or bundle.assets.keys()  # A misspelt name may mean any of them.
+    for note in notes:
+        hidden.update(_marked_documents(note, bundle))
     secrets = {data for file, data in bundle.assets.items() if file in hidden}
     copies = (file for file, data in bundle.assets.items() if secrets and data in secrets)
     return tuple(sorted({*hidden, *copies}))
+
+
+def _marked_documents(note: Concept, bundle: Bundle) -> Iterator[str]:
+    """Those that a confidential note names, or that have its own name. Any format of one is the same one."""
+    given = (note.meta.get(key, []) for key in ("file", "files", "resource") if note.type != "costs")
+    names = [str(name) for each in given for name in (each if isinstance(each, list) else [each])]
+    own = _stem(note.id)
+    yield from (file for file in bundle.documents if _stem(file) == own)
+    for name in (unquote(name) for name in names if "://" not in name or is_document_file(name)):
+        named = [
+            file
+            for file in bundle.assets
+            if _stem(file) == _stem(name)
+            or f"/{plain(name).strip('/')}/" in f"/{plain(file)}"
+            or (is_pattern(name) and (matches(file, name) or matches(file, _leaf(name))))
+        ]
+        in_doubt = "://" not in name and (note.type == "document" or is_document_file(name))
+        yield from named or (bundle.documents if in_doubt else ())  # A misspelt name may mean any of them.
+
+
+def _stem(path: str) -> str:
+    return _leaf(path).rpartition(".")[0] if is_document_file(path) else _leaf(path)
 
 
 def _cost_files(note: Concept) -> Iterator[str]:

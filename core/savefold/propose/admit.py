@@ -92,7 +92,8 @@ def _within_constraints(candidate: Candidate, evidence: ProjectEvidence) -> Cand
         line = evidence.baseline.by_id.get(effect.line)
         if line and effect.reduction and (bounds := evidence.bounds(line)).files:
             spread = effect.reduction
-            most = min(evidence.limit(candidate.measure.kind, line, effect.lever), bounds.most(effect.lever))
+            limit = evidence.limit(candidate.measure.kind, line, effect.lever, candidate.kind_limit)
+            most = min(limit, bounds.most(effect.lever))
             if effect.lever == "quantity" and bounds.units:
                 most = int(most * bounds.units + 1e-9) / bounds.units
             if spread.likely > most:

@@ -96,14 +96,14 @@ class ProjectEvidence:
     def bounds(self, line: Line) -> Bounds:
         return self._bounds.get(line.id, _FREE)
 
-    def limit(self, kind: str | None, line: Line, lever: Lever) -> float:
+    def limit(self, kind: str | None, line: Line, lever: Lever, otherwise: float | None = None) -> float:
         """The share of a line that one measure may take. Nothing that a proposer writes can raise it."""
         if (stated := self.bounds(line).max_reduction) is not None:
             return stated
         for kind_limit in self.kind_limits:
             if kind and (limit := kind_limit(kind, line, lever)) is not None:
                 return max(0.0, min(limit, 1.0))
-        return DEFAULT_LIMIT
+        return DEFAULT_LIMIT if otherwise is None else otherwise
 
     def digest_of(self, ids: Iterable[str]) -> str | None:
         """Today's digest of these lines, or None if one of them is gone."""

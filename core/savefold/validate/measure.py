@@ -42,6 +42,8 @@ class Quote(Value):
 
     file: Name
     quote: str = ""
+    page: int | None = None
+    """Which one is meant, where the words stand on several. The citation gives the page that has them."""
 
 
 class Flow(Value):
@@ -105,10 +107,17 @@ class Citation(Value):
     date: str | None = None
     quantity: float | None = None
     price: float | None = None
+    page: int | None = None
+    """Where a quote starts in a PDF, counted from the file's first page."""
+    where: str | None = None
+    """Where it starts in a document without fixed pages: its line, or its paragraph and heading."""
+    fact: str | None = None
+    """The fact that the model read in this quote, as in `rap_allowed: 30%`."""
 
     @property
     def place(self) -> str:
-        return str(Source(self.file, self.row, self.sheet))
+        within = f"page {self.page}" if self.page else self.where
+        return f"{self.file}, {within}" if within else str(Source(self.file, self.row, self.sheet))
 
 
 class Candidate(Value):
@@ -130,6 +139,8 @@ class Candidate(Value):
     evidence: tuple[Citation, ...] = ()
     beside: tuple[str, ...] = ()
     """Where this is part of a measure: the ids of the decided proposals that cover its other lines."""
+    kind_limit: float | None = None
+    """Its kind's limit, where a model-read fact and no stated one names its lines."""
 
     def subjects(self, lever: Lever) -> tuple[str, ...]:
         """What a decision on it is about. A note that names a kind is both that note and that kind."""

@@ -8,9 +8,9 @@ from typing import Any, Literal
 import numpy as np
 
 from savefold.baseline.lines import Line
+from savefold.bundle.read import normal_path
 from savefold.common.errors import InputError, nearest
 from savefold.common.problems import typed
-from savefold.common.text import plain
 from savefold.common.values import Band, Range
 from savefold.common.words import money, percent
 from savefold.validate import explain
@@ -65,7 +65,7 @@ def validate(
     try:
         lines = _grounded_lines(measure, evidence)
         quotes = [_grounded_quote(quote, evidence) for quote in measure.evidence]
-        impacts = _impacts(measure, lines, evidence, candidate.fitted)
+        impacts = _impacts(candidate, lines, evidence)
         most = ceiling(impacts)
         likely = unconstrained(impacts)
         _check_claim(measure, likely, most, lines, evidence)
@@ -110,19 +110,20 @@ def _grounded_lines(measure: Measure, evidence: ProjectEvidence) -> dict[str, Li
 
 
 def _grounded_quote(quote: Quote, evidence: ProjectEvidence) -> Citation:
-    text = evidence.bundle.text(quote.file)
-    if text is None and (quote.quote or quote.file not in evidence.bundle.assets):
-        raise _Refusal(
-            "grounding", f"The evidence names `{quote.file}`, which is no text file of this bundle."
-        )
-    if plain(quote.quote) not in plain(text or ""):
-        raise _Refusal("grounding", f'The quote "{quote.quote[:200]}" does not stand in `{quote.file}`.')
-    return Citation(kind="quote", file=quote.file, quote=quote.quote)
+    cited, bundle = Citation(kind="quote", file=quote.file, quote=quote.quote), evidence.bundle
+    if not quote.quote.strip() and (bundle.note(path := normal_path(quote.file)) or path in bundle.assets):
+        return cited
+    try:
+        passage = bundle.quoted(quote.file, quote.quote, quote.page)
+    except InputError as error:
+        raise _Refusal("grounding", str(error)) from None
+    return cited.but(page=passage.page, where=passage.where)
 
 
 def _impacts(
-    measure: Measure, lines: Mapping[str, Line], evidence: ProjectEvidence, fitted: bool
+    candidate: Candidate, lines: Mapping[str, Line], evidence: ProjectEvidence
 ) -> tuple[Impact, ...]:
+    measure = candidate.measure
     total, currency = math.fsum(line.cost for line in lines.values()), evidence.baseline.currency
     if measure.claimed_saving and measure.claimed_saving > total:
         claim = money(measure.claimed_saving, currency)
@@ -142,11 +143,11 @@ def _impacts(
                 cost=line.cost,
                 lever=effect.lever,
                 reduction=effect.reduction or shared,
-                limit=evidence.limit(measure.kind, line, effect.lever),
+                limit=evidence.limit(measure.kind, line, effect.lever, candidate.kind_limit),
                 cap=bounds.cap,
                 quantity_cap=bounds.quantity_cap,
                 units=bounds.units,
-                may_cost=fitted,
+                may_cost=candidate.fitted,
                 key=evidence.lineage.lines.keys.get(line.id, ""),
             )
         )

@@ -21,11 +21,14 @@ from savefold.tables.table import Contents, Table
 
 __all__ = [
     "FORMATS",
+    "MAX_DOCUMENT_BYTES",
     "Format",
     "Table",
     "format_named",
+    "format_of",
     "holds_only_text",
     "is_document",
+    "plain_text",
     "read_document",
     "read_tables",
     "suffix",
@@ -57,7 +60,7 @@ def _starts(*marks: bytes) -> Callable[[bytes], bool]:
     return lambda data: data.startswith(marks)
 
 
-def _text(file: str, data: bytes) -> str:
+def plain_text(file: str, data: bytes) -> str:
     text = decode(data, file).lstrip("\ufeff") if data else ""
     if "\0" in text:
         raise InputError("it is not text, or it is still being written", "Save it again.", file=file)
@@ -65,14 +68,14 @@ def _text(file: str, data: bytes) -> str:
 
 
 def _read_markdown(file: str, data: bytes) -> Contents:
-    text = _text(file, data)
+    text = plain_text(file, data)
     return Contents(
         markdown_tables(file, text) + (html_tables(file, text) if _HTML.search(text) else []), text
     )
 
 
 def _read_page(file: str, data: bytes) -> Contents:
-    text = _text(file, data)
+    text = plain_text(file, data)
     if _HTML.search(text):
         return Contents(html_tables(file, text), html_text(text))
     table, regular = delimited_table(file, text)
@@ -80,7 +83,7 @@ def _read_page(file: str, data: bytes) -> Contents:
 
 
 def _read_export(file: str, data: bytes) -> Contents:
-    text = _text(file, data)
+    text = plain_text(file, data)
     if text[:200].lstrip().startswith("<") and _HTML.search(text):
         return Contents(html_tables(file, text), html_text(text))
     table, _ = delimited_table(file, text)
@@ -126,7 +129,7 @@ def _read_packed(file: str, data: bytes) -> Contents:
 
 
 def _is_packed(name: str, data: bytes) -> bool:
-    return _format_of(name, data).read is _read_packed
+    return format_of(name, data).read is _read_packed
 
 
 def _is_read_when_packed(path: str) -> bool:
@@ -178,7 +181,7 @@ def is_document(file: str) -> bool:
 
 def holds_only_text(file: str, data: bytes, largest_plain: int) -> str:
     """The name of its format, if that is one whose cells are all plain strings. Else nothing."""
-    found = _format_of(file, data)
+    found = format_of(file, data)
     is_plain = found.read is _read_page and len(data) <= largest_plain
     return found.name if is_plain or found.read in (read_pdf, read_word) else ""
 
@@ -191,13 +194,13 @@ def read_document(file: str, data: bytes) -> Contents:
     return _read_as(file, file, data)
 
 
-def _format_of(name: str, data: bytes) -> Format:
+def format_of(name: str, data: bytes) -> Format:
     named = format_named(name)
     return next((each for each in FORMATS if each is named or each.recognises(data)), _EXPORT)
 
 
 def _read_as(name: str, file: str, data: bytes) -> Contents:
-    found = _format_of(name, data)
+    found = format_of(name, data)
     if len(data) > found.max_bytes:
         cause = f"it is too large: the limit for its format is {found.max_bytes:,} bytes"
         raise InputError(cause, "Save its cost table alone, as CSV.", file=file)

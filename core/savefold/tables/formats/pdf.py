@@ -4,15 +4,17 @@ import math
 import re
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from ctypes import c_double
-from typing import Any
+from typing import Any, TypeVar
 
 from savefold.common.errors import InputError
 from savefold.tables.formats.align import LEADERS, Span, TextLine, beside, whole_figures
 from savefold.tables.formats.layout import laid_out_tables
 from savefold.tables.table import Contents
+
+T = TypeVar("T")
 
 MAX_PDF_PAGES = 1_000
 MAX_PAGE_CHARACTERS = 100_000
@@ -33,10 +35,11 @@ _PDFIUM = threading.Lock()
 """The library must not be entered by two threads at once."""
 
 
-def read_pdf(file: str, data: bytes) -> Contents:
+def each_page(file: str, data: bytes, read: Callable[[Any, Any, int], T]) -> list[T]:
+    """`read` is given the library's page, its text and its number from 0."""
     import pypdfium2
 
-    lines: list[TextLine] = []
+    pages = []
     try:
         with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as document:
             for number in range(len(document)):
@@ -44,12 +47,20 @@ def read_pdf(file: str, data: bytes) -> Contents:
                     text = page.get_textpage()
                     if len(document) > MAX_PDF_PAGES or text.count_chars() > MAX_PAGE_CHARACTERS:
                         limit = f"{MAX_PDF_PAGES:,} pages of {MAX_PAGE_CHARACTERS:,} characters"
-                        cure = "Save the pages that hold costs as a file of their own."
+                        cure = "Save the pages that matter as a file of their own."
                         raise InputError(f"it is too large: the limit is {limit}", cure, file=file)
-                    lines += _lines(list(_pieces(text.raw)), number, len(lines))
-    except pypdfium2.PdfiumError:
-        cause = "it is not a PDF that can be read: it is damaged, locked or still being written"
+                    pages.append(read(page, text, number))
+    except pypdfium2.PdfiumError as error:
+        locked = error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD
+        why = "it is encrypted and locked" if locked else "it is damaged, locked or still being written"
+        cause = f"it is not a PDF that can be read: {why}"
         raise InputError(cause, "Save it again, without a password.", file=file) from None
+    return pages
+
+
+def read_pdf(file: str, data: bytes) -> Contents:
+    lines: list[TextLine] = []
+    each_page(file, data, lambda _, text, at: lines.extend(_lines(list(_pieces(text.raw)), at, len(lines))))
     if not lines:
         raise InputError("it has no text, as with a scan", "Add its figures as a spreadsheet.", file=file)
     prose = "\n".join(" ".join(span.text for span in line.spans) for line in lines)

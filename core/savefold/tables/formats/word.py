@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from savefold.common.errors import InputError
 from savefold.tables.formats.packed import DAMAGE, Room, members, read_member
@@ -18,21 +18,103 @@ if TYPE_CHECKING:
 # Tracked deletions, the old copy of a text box, and a table inside a cell, which is a table of its own.
 _NOT_SHOWN = ("del", "moveFrom", "Fallback", "tbl", "pPr")
 _MARKS = {"tab": " ", "br": "\n", "cr": "\n", "p": "\n", "noBreakHyphen": "-"}
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_HEADING = re.compile(r"heading \d|title", re.IGNORECASE)
+"""Word keeps these names for its own styles in every language."""
+_TINY = ("0", "1", "2", "3")
+"""Sizes, in half points."""
 
 
-def read_word(file: str, data: bytes) -> Contents:
+class Paragraph(NamedTuple):
+    text: str
+    is_heading: bool
+
+
+def _members(file: str, data: bytes, name: str, required: bool = False) -> list["Element"]:
     try:
-        (body,) = (each for each in members(data) if re.fullmatch(r"word/document\d*\.xml", each.filename))
-        Room(file, data, MAX_XML_BYTES).take(body.file_size)
-        xml = read_member(zipfile.ZipFile(io.BytesIO(data)), body)
+        found = [each for each in members(data) if re.fullmatch(rf"word/(?:{name})\d*\.xml", each.filename)]
+        if required and len(found) != 1:
+            raise zipfile.BadZipFile
+        Room(file, data, MAX_XML_BYTES).take(sum(each.file_size for each in found))
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        parts = [read_member(archive, each) for each in found]
     except DAMAGE:
         cause = "it is not a Word document that can be read: it is damaged, locked or still being written"
         raise InputError(cause, "Save it again as DOCX, without a password.", file=file) from None
+    return [parse_xml(file, xml) for xml in parts]
+
+
+def word_paragraphs(file: str, data: bytes) -> Iterator[Paragraph]:
+    """Those that a reader sees, with the footnotes last. A table's row is one paragraph."""
+    (body,) = _members(file, data, "document", required=True)
+    styles = [style for part in _members(file, data, "styles") for style in part.iter("style")]
+    headings = {
+        style.get("styleId")
+        for style in styles
+        if _HEADING.fullmatch(_value(style, "name")) or _has_outline_level(style)
+    }
+    hiding = {style.get("styleId", "") for style in styles if _is_hidden(style)} - {""}
+    for part in (body, *_members(file, data, "footnotes|endnotes")):
+        _drop_unseen(part, hiding, on_white=body.find("background") is None)
+        blocks = [(block, text) for block in _blocks(part) for text in _block_texts(block) if text]
+        if blocks and part is not body:
+            yield Paragraph(part.tag.capitalize(), True)
+        for block, text in blocks:
+            style = _value(block, "pPr/pStyle")
+            yield Paragraph(
+                text, style in headings or style.startswith("Heading") or _has_outline_level(block)
+            )
+
+
+def word_margins(file: str, data: bytes) -> str:
+    parts = _members(file, data, "header|footer")
+    watermarks = (shape.get("string", "") for part in parts for shape in part.iter("textpath"))
+    return "\n".join((*(_text(block) for part in parts for block in part.iter("p")), *watermarks))
+
+
+def _block_texts(block: "Element") -> list[str]:
+    if block.tag == "p":
+        return [_text(block)]
+    rows = (row for row in _parts(block, "tr") if row.find("trPr/del") is None)
+    return [" | ".join(filter(None, map(_text, _parts(row, "tc")))) for row in rows]
+
+
+def _drop_unseen(parent: "Element", hiding: set[str], on_white: bool, by_style: bool = False) -> None:
+    """White text may be seen in a table, a drawing or on shading, as any of them can have a colour."""
+    for child in list(parent):
+        shaded = any(
+            _value(child, f"{of}/shd", "fill") not in ("", "auto", "FFFFFF") for of in ("pPr", "rPr")
+        )
+        white = on_white and not shaded and child.tag not in ("tbl", "drawing", "pict")
+        if child.tag == "r" and (
+            by_style
+            or _value(child, "rPr/rStyle") in hiding
+            or _value(child, "rPr/sz") in _TINY
+            or (white and _value(child, "rPr/color") == "FFFFFF" and child.find("rPr/highlight") is None)
+        ):
+            parent.remove(child)
+        elif len(child) and not child.tag.endswith("Pr"):
+            _drop_unseen(child, hiding, white, by_style or _value(child, "pPr/pStyle") in hiding)
+
+
+def _value(element: "Element", path: str, name: str = "val") -> str:
+    return "" if (found := element.find(path)) is None else found.get(name, "")
+
+
+def _has_outline_level(element: "Element") -> bool:
+    return _value(element, "pPr/outlineLvl") not in ("", "9")
+
+
+def _is_hidden(element: "Element") -> bool:
+    return (unseen := element.find("rPr/vanish")) is not None and unseen.get("val") not in ("0", "false")
+
+
+def read_word(file: str, data: bytes) -> Contents:
+    (body,) = _members(file, data, "document", required=True)
     tables: list[Table] = []
     prose: list[str] = []
     used = 0
-    for block in _blocks(parse_xml(file, xml)):
+    for block in _blocks(body):
         if block.tag == "p":
             prose += filter(None, [_text(block)])
         elif len(rows := _rows(file, block)) > 1:
@@ -80,7 +162,7 @@ def _rows(file: str, table: "Element") -> list[list[str]]:
 
 
 def _count(element: "Element", path: str, default: int) -> int:
-    value = "" if (found := element.find(path)) is None else found.get("val", "")
+    value = _value(element, path)
     return int(value) if value.isdecimal() and len(value) < 4 else default
 
 
@@ -93,13 +175,12 @@ def _text(element: "Element") -> str:
 def _pieces(element: "Element") -> Iterator[str]:
     for child in element:
         raised = child.find("rPr/vertAlign[@val='superscript']") is not None
-        unseen = child.find("rPr/vanish")
-        if child.tag in _NOT_SHOWN or (unseen is not None and unseen.get("val") not in ("0", "false")):
+        if child.tag in _NOT_SHOWN or _is_hidden(child):
             continue
         if child.tag == "t":
             yield child.text or ""
         elif raised:  # A footnote's mark must not become a digit.
-            yield "".join(_pieces(child)).translate(_RAISED)
+            yield "".join(_pieces(child)).translate(RAISED)
         else:
             yield from _pieces(child)
             yield _MARKS.get(child.tag, "")
