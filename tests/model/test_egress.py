@@ -156,7 +156,7 @@ def test_a_confidential_constraint_binds_without_being_told(desk, provider):
     assert (desk.offered(), "zebra.md" in desk.reasons()) == ([], True)
 
 
-def test_other_projects_prices_reach_neither_the_briefing_nor_a_reason(desk, provider):
+def test_a_price_check_goes_with_its_comparables_but_without_their_projects_or_its_figures(desk, provider):
     rows = "".join(f"2024-0{n}-01,zebra-{n},Stone,m3,4300,{100 + n}.37\n" for n in range(1, 10))
     desk.write("shared/prices/p.csv", "date,project,description,unit,quantity,price\n" + rows)
     effect = {"line": "05.2", "lever": "price", "reduction": 0.99}
@@ -166,8 +166,9 @@ def test_other_projects_prices_reach_neither_the_briefing_nor_a_reason(desk, pro
     desk.drop(found, "revise")
     desk.run()
     likely = found["measure"]["effects"][0]["reduction"]["likely"]
-    assert_kept(provider, ".37", str(likely), f"{found['ceiling']:,.0f}", f"{found['likely_saving']:.0f}")
+    assert_kept(provider, str(likely), f"{found['ceiling']:,.0f}", f"{found['likely_saving']:.0f}")
     assert found["title"] in provider.bodies[0]
+    assert "109.37" in provider.bodies[0]
 
 
 @pytest.mark.parametrize("when", ["never", "before the verdict", "afterwards", "unseen by any run"])

@@ -37,6 +37,12 @@ _STAMPED = re.compile(
     rf"^[^\w\n]*_*{_STAMP}_*(?:[^\w\n]+(?:project|(?:do not|not for|internal)\b.*))?[^\w\n]*$",
     re.IGNORECASE | re.MULTILINE,
 )
+_MARKED = re.compile(
+    rf"\b(?=[A-ZÍ]{{8,}}\b)(?i:{_SECRET})\b(?<!ITY)|[-–|•] (?i:{_SECRET})(?<!ity) *(?:$|[-–|•])", re.MULTILINE
+)
+_IS_SECRET = re.compile(
+    rf"\bthis (?:document|report|file|offer|project)\s+(?:is|remains)\s+{_STAMP}", re.IGNORECASE
+)
 _SECRET_KEY = re.compile(rf"(?:x\W|is[\W_]?|project[\W_])?(?:{_SECRET}|secret)(?:[\W_](?:level|project))?")
 OPEN = (*NO, "n", "none", "null", "public", "open", "low", "normal", "unrestricted")
 
@@ -79,6 +85,17 @@ def is_stamped(text: str) -> bool:
     if not _may_be_secret(text):
         return False
     return bool(_STAMPED.search(text)) or any(plain(word) not in OPEN for word in _LABEL.findall(text))
+
+
+def has_secrecy_mark(name: str, text: str) -> bool:
+    """For a document, whose name or running header may hold the word among others."""
+    if any(_may_be_secret(each) and _MARKED.search(each) for each in (name.upper().replace("_", " "), text)):
+        return True
+    return (
+        is_stamped(text)
+        or states_confidential(text)
+        or bool(_may_be_secret(text) and _IS_SECRET.search(text))
+    )
 
 
 def claims_secrecy(note: Concept, hidden: bool, project: Project) -> bool:

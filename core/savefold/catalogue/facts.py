@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 from savefold.baseline.lines import Line
 from savefold.bundle.data import Project
+from savefold.bundle.document import Passage
 from savefold.catalogue.schema import MAX_VALUE, Fact
 from savefold.catalogue.triggers import words_of
 from savefold.common.errors import InputError
@@ -18,6 +20,19 @@ Stated = str | tuple[str, ...] | Mapping[str, str]
 _ANSWERS = {"yes": 1.0, "true": 1.0, "ja": 1.0, "no": 0.0, "false": 0.0, "nei": 0.0}
 _EXAMPLES = {"number": "120", "share": "25%", "money": "AMOUNT", "yes_no": "yes", "lines": "[LINE_ID]"}
 """An amount that suits one currency would mislead in another, so none is shown."""
+
+
+class GroundedFact(NamedTuple):
+    """A model-read fact whose quote stands in today's files."""
+
+    name: str
+    line: str
+    """The id of the line that it is about, for a fact that names lines."""
+    value: float
+    label: str
+    file: str
+    quote: str
+    passage: Passage
 
 
 def stated_facts(project: Project) -> dict[str, Stated]:

@@ -36,6 +36,8 @@ class TriggerMatch:
     """Why the kind cannot be worked out on them."""
     shown: dict[str, dict[str, Shown]] = field(default_factory=dict)
     """By fact and line id, what a cloud export shows in place of a stated fact."""
+    read: tuple[facts.GroundedFact, ...] = ()
+    """The model-read facts that it rests on."""
 
     def cases(self) -> list[WorkedKind]:
         """One for each line where the facts are by line, else one for all."""
@@ -55,8 +57,14 @@ class TriggerMatch:
 
 class Survey:
     def __init__(
-        self, catalogue: Catalogue, bundle: Bundle, baseline: Baseline, protected: Callable[[Line], bool]
+        self,
+        catalogue: Catalogue,
+        bundle: Bundle,
+        baseline: Baseline,
+        protected: Callable[[Line], bool],
+        read: Sequence[facts.GroundedFact] = (),
     ) -> None:
+        self._read = read
         self._catalogue, self._baseline, self._protected = catalogue, baseline, protected
         self.file = bundle.project.concept_file if bundle.project.id else "project.md"
         self.stated, self.muted = facts.stated_facts(bundle.project), bundle.project.muted
@@ -75,7 +83,7 @@ class Survey:
         self.notices[message] = Notice(message=f"{file}: {message}", file=file)
 
     def missing(self, match: TriggerMatch) -> list[str]:
-        known = {*self.stated, *match.whole.starts, *match.shown}
+        known = {*self.stated, *match.whole.starts, *match.shown, *(fact.name for fact in match.read)}
         return [name for name in match.whole.rule.facts if name not in known]
 
     def matches(self, rule: Rule) -> Iterator[TriggerMatch]:
@@ -110,12 +118,21 @@ class Survey:
         by_line: dict[str, dict[str, Range]] = defaultdict(dict)
         first, obstacle = rule.groups[0], ""
         shown: dict[str, dict[str, Shown]] = {}
+        read: list[facts.GroundedFact] = []
         for name, fact in rule.facts.items():
             if name not in self.stated:
                 if found := self._shown(fact, groups[first]):
                     shown[name], groups[first] = found, [line for line in groups[first] if line.id in found]
                     for line_id, each in found.items():
                         by_line[line_id][name] = Range.exactly(each.value)
+                elif supplied := self._supplied(name, fact, groups[first]):
+                    read += supplied
+                    if not fact.names_lines:
+                        stated[name] = Range.exactly(supplied[0].value)
+                        continue
+                    groups[first] = [self._baseline.by_id[one.line] for one in supplied]
+                    for one in supplied if fact.by_line else ():
+                        by_line[one.line][name] = Range.exactly(one.value)
                 continue
             try:
                 if not fact.names_lines:
@@ -142,8 +159,20 @@ class Survey:
                 return None
             obstacle = obstacle or "Its lines are in different units, so their quantities cannot be compared."
         return TriggerMatch(
-            WorkedKind(rule, groups, stated, self._baseline.currency), dict(by_line), obstacle, shown
+            WorkedKind(rule, groups, stated, self._baseline.currency),
+            dict(by_line),
+            obstacle,
+            shown,
+            tuple(read),
         )
+
+    def _supplied(self, name: str, fact: Fact, lines: Sequence[Line]) -> list[facts.GroundedFact]:
+        """A model-read fact only fills a gap: it takes the place of no starting value."""
+        start = fact.start
+        if not self._read or (start and start.currency in (None, self._baseline.currency)):
+            return []
+        ids = {line.id for line in lines} if fact.names_lines else {""}
+        return [one for one in self._read if one.name == name and one.line in ids]
 
     @cached_property
     def _patterns(self) -> UsagePatterns | None:

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 
+TEXT_RECIPE = "text of"
+"""How the recipe for a document's text starts. Few runs ask for one, so it is kept while its file is."""
+
 
 class Cache:
     """Keeps nothing. A run's outcome is the same with any cache, so none is among its inputs."""

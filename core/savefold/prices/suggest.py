@@ -3,10 +3,11 @@
 import heapq
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from savefold.baseline.lines import Line
 from savefold.common.problems import Choice
 from savefold.common.values import Value
 from savefold.prices.items import sizes_in, wording
@@ -27,6 +28,8 @@ class NearItem(Choice):
 
     prices: int
     median: float
+    by_model: bool = False
+    """The model suggested it. Otherwise it is only worded alike."""
 
 
 class UncheckedLine(Value):
@@ -39,19 +42,51 @@ class UncheckedLine(Value):
 
 
 def suggestions(
-    queries: Sequence[PricedLine], prices: PriceReference, currency: str | None, place: int
+    queries: Sequence[PricedLine],
+    prices: PriceReference,
+    currency: str | None,
+    place: int,
+    by_model: Mapping[tuple[str, str], str],
 ) -> tuple[UncheckedLine, ...]:
-    """For the largest lines that have any. `place` is the project's own in the history."""
-    found = []
-    for query in heapq.nlargest(3 * MOST_LINES, queries, key=lambda each: (each.line.cost, each.line.id)):
+    """For the largest lines that have any. `place` is the project's own in the history.
+
+    `by_model` has the item that the model suggests, by a line's description and unit.
+    """
+    found: list[UncheckedLine] = []
+    for query in largest(queries):
+        line = query.line
+        named = by_model.get((line.description, line.unit))
+        chosen = named and near_item(line, named, prices, currency, place)
+        if len(found) >= MOST_LINES and not chosen:
+            continue
         scored = sorted(_near(query, prices, currency, place), key=lambda pair: (-pair[0], pair[1].label))
-        if nearest := [item for score, item in scored[:_MOST_ITEMS] if score >= scored[0][0] - _CLOSE_BEHIND]:
-            line = query.line
+        nearest = [item for score, item in scored[:_MOST_ITEMS] if score >= scored[0][0] - _CLOSE_BEHIND]
+        if chosen:
+            nearest = [chosen.but(by_model=True), *(item for item in nearest if item.label != chosen.label)]
+        if nearest:
             about = {"line": line.id, "description": line.description, "unit": line.unit}
             found.append(UncheckedLine(**about, price=query.price, cost=line.cost, nearest=tuple(nearest)))
-        if len(found) == MOST_LINES:
-            break
     return tuple(found)
+
+
+def largest(queries: Sequence[PricedLine]) -> list[PricedLine]:
+    """Those that may get a suggestion."""
+    return heapq.nlargest(3 * MOST_LINES, queries, key=lambda each: (each.line.cost, each.line.id))
+
+
+def near_item(
+    line: Line, item: str, prices: PriceReference, currency: str | None, place: int
+) -> NearItem | None:
+    """None unless other projects have prices for this other wording, in the line's unit and currency."""
+    history, other, unit = prices.history, wording(item), normal_unit(line.unit)
+    rows = prices.rows_of(other, unit, currency)
+    rows = rows[rows["project"] != place]
+    if other == history.usual(wording(line.description), unit) or not len(rows):
+        return None
+    spelt = (history.spellings[at].description for at in rows["spelling"].tolist())
+    label = next((each for each in spelt if wording(each) == other), other)
+    concept = Match(item=line.description, unit=line.unit, same_as=(label,)).concept
+    return NearItem(label=label, concept=concept, prices=len(rows), median=float(np.median(rows["price"])))
 
 
 def _stems(text: str) -> str:
@@ -63,7 +98,7 @@ def _near(
 ) -> Iterator[tuple[float, NearItem]]:
     from rapidfuzz import fuzz, process  # Few runs need it.
 
-    line, history = query.line, prices.history
+    line = query.line
     text, unit = wording(line.description), normal_unit(line.unit)
     alike = prices.wordings(unit, sizes_in(text))
     for other, likeness, _ in process.extract(
@@ -74,16 +109,8 @@ def _near(
         score_cutoff=_LEAST_LIKENESS,
         limit=_LOOKED_AT,
     ):
-        rows = prices.rows_of(other, unit, currency)
-        rows = rows[rows["project"] != place]
-        if other == history.usual(text, unit) or not len(rows):
-            continue
-        # One wording inside another scores in full, as `Base Course` does with stone and with asphalt.
-        score = (2 * likeness + fuzz.token_sort_ratio(text, other, processor=_stems)) / 3
-        middle = float(np.median(rows["price"]))
-        score -= _PER_DOUBLING_OF_PRICE * abs(math.log2(middle / query.price))
-        score += _PER_DOUBLING_OF_COUNT * math.log2(min(len(rows), 8))
-        spelt = (history.spellings[at].description for at in rows["spelling"].tolist())
-        label = next((each for each in spelt if wording(each) == other), other)
-        concept = Match(item=line.description, unit=line.unit, same_as=(label,)).concept
-        yield score, NearItem(label=label, concept=concept, prices=len(rows), median=middle)
+        if item := near_item(line, other, prices, currency, place):
+            # One wording inside another scores in full, as `Base Course` does with stone and with asphalt.
+            score = (2 * likeness + fuzz.token_sort_ratio(text, other, processor=_stems)) / 3
+            score -= _PER_DOUBLING_OF_PRICE * abs(math.log2(item.median / query.price))
+            yield score + _PER_DOUBLING_OF_COUNT * math.log2(min(item.prices, 8)), item

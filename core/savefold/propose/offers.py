@@ -74,6 +74,8 @@ class Offers:
     own_minimum: tuple[str, ...] = ()
     """The kinds whose proposer has held them to a lower minimum saving."""
     unchecked: tuple[UncheckedLine, ...] = ()
+    without_comparables: tuple[str, ...] = ()
+    """The ids of the largest lines that a match could give a price check."""
 
     def __add__(self, other: "Offers") -> "Offers":
         return Offers(

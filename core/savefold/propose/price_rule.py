@@ -13,11 +13,12 @@ from savefold.baseline.lines import Line
 from savefold.common.problems import Notice
 from savefold.common.values import Range
 from savefold.common.words import counted, money, percent
+from savefold.prices import suggest
 from savefold.prices.forecaster import UNLIKE
 from savefold.prices.items import wording
 from savefold.prices.model import FEWEST
 from savefold.prices.reference import KIND, Forecast, PricedLine, PriceReference, is_contracted
-from savefold.prices.suggest import suggestions
+from savefold.propose.model.consultation import SuggestedMatch
 from savefold.propose.offers import NearMiss, Offers
 from savefold.tables.units import normal_unit
 from savefold.validate.evidence import ProjectEvidence
@@ -30,7 +31,9 @@ _NOTABLE = 10
 _FEW_OUTCOMES = 100
 
 
-def propose_by_price(evidence: ProjectEvidence, prices: PriceReference, minimum: float) -> Offers:
+def propose_by_price(
+    evidence: ProjectEvidence, prices: PriceReference, minimum: float, matches: Sequence[SuggestedMatch] = ()
+) -> Offers:
     bundle, currency = evidence.bundle, evidence.baseline.currency
     left_out = _files_left_out(prices)
     if not prices.size or KIND in bundle.project.muted:
@@ -54,8 +57,12 @@ def propose_by_price(evidence: ProjectEvidence, prices: PriceReference, minimum:
         for query in queries.values()
         if query.line.cost >= _NOTABLE * minimum and not is_contracted(bundle, query.line)
     ]
+    by_model = {(match.description, match.unit): match.item for match in matches}
     return Offers(
-        unchecked=suggestions(unchecked, prices, currency, prices.place(bundle, evidence.baseline)),
+        unchecked=suggest.suggestions(
+            unchecked, prices, currency, prices.place(bundle, evidence.baseline), by_model
+        ),
+        without_comparables=tuple(query.line.id for query in suggest.largest(unchecked)),
         candidates=tuple(candidates),
         near_misses=(*largest, *_without_history([query.line for query in unchecked], evidence)),
         notices=(

@@ -9,6 +9,7 @@ from savefold.baseline.lines import Line
 from savefold.programme.candidates import option_candidates, option_limit
 from savefold.propose.detectors.registry import detector_limit, propose_by_detectors
 from savefold.propose.divide import divided
+from savefold.propose.model.facts import still_grounded
 from savefold.propose.offers import Offers, ProposerInputs
 from savefold.propose.people import propose_by_people
 from savefold.propose.price_rule import propose_by_price
@@ -29,16 +30,27 @@ def _from_consultation(given: ProposerInputs) -> Offers:
     return Offers(stored.candidates_on(given.evidence), rejections=stored.rejections) if stored else Offers()
 
 
+def _by_catalogue(given: ProposerInputs) -> Offers:
+    supplied = given.consultation.facts if given.consultation else ()
+    read = list(still_grounded(supplied, given.evidence, given.catalogue))
+    return propose_by_catalogue(given.evidence, given.catalogue, given.minimum, given.cover, read)
+
+
+def _by_price(given: ProposerInputs) -> Offers:
+    matches = given.consultation.matches if given.consultation else ()
+    return propose_by_price(given.evidence, given.prices, given.minimum, matches)
+
+
 PROPOSERS: dict[str, Proposer] = {
     "people": Proposer(
         lambda given: propose_by_people(given.evidence.bundle, given.evidence.lineage.note_keys)
     ),
     "prices": Proposer(
-        lambda given: propose_by_price(given.evidence, given.prices, given.minimum),
+        _by_price,
         lambda given, *use: given.prices.limit(given.evidence.bundle, given.evidence.baseline, *use),
     ),
     "catalogue": Proposer(
-        lambda given: propose_by_catalogue(given.evidence, given.catalogue, given.minimum, given.cover),
+        _by_catalogue,
         lambda given, *use: given.catalogue.limit(given.evidence.bundle, *use),
     ),
     "detectors": Proposer(propose_by_detectors, detector_limit),

@@ -8,7 +8,7 @@ from typing import Any
 from savefold.baseline.billing.patterns import Shown
 from savefold.baseline.lines import Line
 from savefold.catalogue.case import WorkedKind
-from savefold.catalogue.facts import as_written
+from savefold.catalogue.facts import GroundedFact, as_written
 from savefold.catalogue.formula import Formula, FormulaError, shown
 from savefold.catalogue.schema import SAVING, Rule
 from savefold.catalogue.survey import OWN_COSTS, Survey, TriggerMatch
@@ -98,19 +98,36 @@ def draft(match: TriggerMatch, survey: Survey, only: Collection[str] | None = No
     )
     stated = [name for name in rule.facts if name in survey.stated]
     facts = {name: f"{name}: {as_written(survey.stated[name])}"[:500] for name in stated}
+    read = [fact for fact in match.read if not fact.line or fact.line in effects]
     candidate = Candidate(
         measure=measure,
         origin="rule",
         source=rule.file,
         basis="generic" if generic else "project",
-        workings=" ".join([*_first(sums), *costings, *_starting_values(whole, survey.file)]),
+        workings=" ".join(
+            [*model_read(read), *_first(sums), *costings, *_starting_values(whole, survey.file)]
+        ),
         evidence=(
             *(Citation(kind="fact", file=survey.files[name], quote=fact) for name, fact in facts.items()),
+            *map(cite_reading, read),
             *(_cite_bill(name, found, effects.keys(), whole.lines) for name, found in match.shown.items()),
             cite_source(rule),
         ),
+        kind_limit=rule.kind.limit if any(fact.line for fact in read) else None,
     )
     return Draft(rule, candidate, saving)
+
+
+def cite_reading(fact: GroundedFact) -> Citation:
+    cited = Citation(kind="fact", file=fact.file, quote=fact.quote, fact=fact.label, line=fact.line or None)
+    return cited.but(page=fact.passage.page, where=fact.passage.where)
+
+
+def model_read(facts: Sequence[GroundedFact]) -> list[str]:
+    """A sentence for each."""
+    return _first(
+        [f"The fact {fact.label} is model-read, from {cite_reading(fact).place}." for fact in facts]
+    )
 
 
 def _cite_bill(

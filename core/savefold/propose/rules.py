@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from savefold.baseline.lines import Line
 from savefold.catalogue.case import WorkedKind
-from savefold.catalogue.facts import example
+from savefold.catalogue.facts import GroundedFact, example
 from savefold.catalogue.formula import FormulaError
 from savefold.catalogue.kinds import Catalogue
 from savefold.catalogue.schema import Rule
@@ -17,7 +17,7 @@ from savefold.common.words import amounts, counted, money, percent
 from savefold.decide.cover import Cover
 from savefold.propose.divide import as_part
 from savefold.propose.offers import NearMiss, Offers, WantedFact
-from savefold.propose.rule_measure import Draft, Unworkable, draft, failed_test
+from savefold.propose.rule_measure import Draft, Unworkable, draft, failed_test, model_read
 from savefold.validate.economics import economics
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Candidate
@@ -31,20 +31,27 @@ _NEAR = 0.5
 
 
 def propose_by_catalogue(
-    evidence: ProjectEvidence, catalogue: Catalogue, minimum: float, cover: Cover | None = None
+    evidence: ProjectEvidence,
+    catalogue: Catalogue,
+    minimum: float,
+    cover: Cover | None = None,
+    read: Sequence[GroundedFact] = (),
+    most_asked: int = MAX_NEAR_MISSES,
 ) -> Offers:
     survey = Survey(
-        catalogue, evidence.bundle, evidence.baseline, lambda line: evidence.bounds(line).cap == 0
+        catalogue, evidence.bundle, evidence.baseline, lambda line: evidence.bounds(line).cap == 0, read
     )
     found: list[Candidate | NearMiss] = []
     for rule in catalogue.kinds.values():
         if rule.kind.finder or rule.name in survey.muted or not rule.awake(survey.stated):
             continue
         try:
-            outcomes = [
-                _by_formula(match, survey, evidence, minimum, cover) for match in survey.matches(rule)
+            found += [
+                _with_readings(outcome, match)
+                for match in survey.matches(rule)
+                for outcome in _by_formula(match, survey, evidence, minimum, cover)
+                if outcome
             ]
-            found += (outcome for each in outcomes for outcome in each if outcome)
         except FormulaError as error:
             cure = f"Check the facts in {survey.file}, or guard the formula with a test under `when`."
             survey.notice(f"the kind `{rule.name}` was skipped, because {error}. {cure}", rule.file)
@@ -52,14 +59,23 @@ def propose_by_catalogue(
     return Offers(
         candidates=tuple(x for x in found if isinstance(x, Candidate)),
         near_misses=(
-            *largest([miss for miss in misses if miss.needs], evidence, catalogue),
+            *largest([miss for miss in misses if miss.needs], evidence, catalogue, most_asked),
             *largest([miss for miss in misses if not miss.needs], evidence, catalogue),
         ),
         notices=tuple(survey.notices.values()),
     )
 
 
-def largest(misses: Sequence[NearMiss], evidence: ProjectEvidence, catalogue: Catalogue) -> list[NearMiss]:
+def _with_readings(outcome: Candidate | NearMiss, match: TriggerMatch) -> Candidate | NearMiss:
+    """A misread fact may be all that keeps a rule from firing."""
+    if isinstance(outcome, Candidate) or not match.read:
+        return outcome
+    return outcome.but(reason=" ".join((outcome.reason, *model_read(match.read), "A stated fact would win.")))
+
+
+def largest(
+    misses: Sequence[NearMiss], evidence: ProjectEvidence, catalogue: Catalogue, most: int = MAX_NEAR_MISSES
+) -> list[NearMiss]:
     """By what an answer could be worth over the horizon, or else by the cost of the lines."""
 
     def money_at_stake(miss: NearMiss) -> float:
@@ -67,7 +83,7 @@ def largest(misses: Sequence[NearMiss], evidence: ProjectEvidence, catalogue: Ca
         cost *= (catalogue.kinds[miss.kind].kind.typical if miss.needs else None) or 1
         return (miss.worth or cost) * (evidence.bundle.project.horizon_years if miss.per == "yearly" else 1)
 
-    return sorted(misses, key=lambda miss: (-money_at_stake(miss), miss.kind, miss.lines))[:MAX_NEAR_MISSES]
+    return sorted(misses, key=lambda miss: (-money_at_stake(miss), miss.kind, miss.lines))[:most]
 
 
 def _by_formula(

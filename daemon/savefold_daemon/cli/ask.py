@@ -9,6 +9,7 @@ from cyclopts import Parameter
 
 from savefold.baseline.lines import Baseline, Line
 from savefold.baseline.read import read_baseline
+from savefold.bundle.document import is_document_file
 from savefold.bundle.read import Bundle, read_bundle
 from savefold.catalogue.kinds import Catalogue
 from savefold.common.errors import InputError
@@ -133,9 +134,16 @@ def _bundle(workspace: Workspace, project: str) -> Bundle:
 def _by_model(
     workspace: Workspace, access: Access, bundle: Bundle, baseline: Baseline, question: str
 ) -> AskedLines:
-    disclosure = None if bundle.closed else Disclosure(ProjectEvidence(bundle, baseline), Catalogue())
+    with cache_in(workspace) as cache:
+        # No tool of this conversation opens a document, so only one that gives lines needs the consent.
+        consent = access.model.documents and any(is_document_file(x.source.file) for x in baseline.as_read)
+        whole = ProjectEvidence(replace(bundle, cache=cache), baseline)
+        disclosure = None if bundle.closed else Disclosure(whole, Catalogue(), consent)
     if disclosure is None or len(disclosure.baseline.lines) < len(baseline.lines):
-        raise StoppedError("confidential", "The project, or some of its lines, are confidential.")
+        raise StoppedError(
+            "confidential",
+            "The project or some of its lines are confidential, or stand in an unsent document.",
+        )
     workspace.state.mkdir(0o750, parents=True, exist_ok=True)
     account = requests.RunAccount(bundle.name, requests.ASKING + uuid.uuid4().hex)
     claude = Claude(access, workspace.clock)

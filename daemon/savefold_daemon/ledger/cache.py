@@ -2,13 +2,13 @@
 
 import os
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 import savefold
-from savefold.common.cache import Cache
+from savefold.common.cache import TEXT_RECIPE, Cache
 from savefold.common.errors import InputError
 from savefold_daemon.ledger.database import Blobs, Db, blob, connect, sha256, transaction
 from savefold_daemon.workspace import Workspace
@@ -50,10 +50,15 @@ class LedgerCache(Cache):
                 db.execute("INSERT OR REPLACE INTO exports VALUES (?, ?, ?, ?)", (*key, self._owner, digest))
         return made
 
-    def forget_unused(self) -> None:
-        """Inside a transaction, once a run has read the project's files."""
+    def forget_unused(self, files: Collection[str]) -> None:
+        """Inside a transaction, once a run has read the project's files, which have these digests."""
+        texts = f"cached {_code_digest()} {TEXT_RECIPE}"
         own = self._db.execute("SELECT source, recipe, summary FROM exports WHERE stamp = ?", (self._owner,))
-        unused = [(digest,) for source, recipe, digest in own if (source, recipe) not in self._used]
+        unused = [
+            (digest,)
+            for source, recipe, digest in own
+            if (source, recipe) not in self._used and not (source in files and recipe.startswith(texts))
+        ]
         self._db.executemany(_DROP, unused)
 
 

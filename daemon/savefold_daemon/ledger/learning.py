@@ -99,6 +99,12 @@ def recall(db: Db, query: FoldQuery) -> Fold:
     )
 
 
+def files_of(db: Db, verdict: int) -> list[str]:
+    """Those that the proposal of a lesson's source rests on."""
+    rows = db.execute("SELECT files FROM taught WHERE verdict = ?", (verdict,))
+    return [file for (files,) in rows for file in from_json(files)]
+
+
 def judgements(db: Db) -> list[Judgement]:
     """The approvals and rejections that stand, in order of arrival."""
     return list(map(_judgement, db.execute("SELECT * FROM judgements ORDER BY verdict")))

@@ -4,13 +4,17 @@ import math
 import sqlite3
 import threading
 from collections.abc import Mapping
+from dataclasses import replace
 
 from savefold import pipeline
-from savefold.bundle.read import read_bundle
+from savefold.bundle.document import is_document_file
+from savefold.bundle.read import Bundle, read_bundle
 from savefold.common.errors import InputError
 from savefold.common.values import Value
 from savefold.decide.proposal import Proposal
 from savefold.learn.fold import FoldQuery, Lesson
+from savefold.learn.lessons import LessonSource
+from savefold.prices.reference import PriceReference
 from savefold.propose.model.briefing import Briefing, brief
 from savefold.propose.model.consultation import Consultation, Stop
 from savefold.propose.model.conversation import Rounds
@@ -29,7 +33,9 @@ from savefold_daemon.ledger import (
     reference_data,
     requests,
     runs,
+    secrecy,
 )
+from savefold_daemon.ledger.cache import LedgerCache
 from savefold_daemon.ledger.consultations import Progress
 from savefold_daemon.ledger.database import Db, transaction
 from savefold_daemon.ledger.exports import StoredSummaries
@@ -50,6 +56,8 @@ class _StoredBriefing(Value):
 
     briefing: Briefing
     lenders: Mapping[int, tuple[str, str]] = {}
+    secret: frozenset[str] = frozenset()
+    """The projects whose prices it did without."""
 
 
 class Attempt:
@@ -78,17 +86,23 @@ class Attempt:
         with _PREPARING:
             run = next(run for run in runs.of_project(db, self._name) if run.number == self._due.state.run)
             inputs = run.load_inputs(db)
-            sources = inputs.but(shared=reference_data.adopted(db).digest).sources(db, self._name)
-            disclosure, briefing = Disclosure(pipeline.read(sources), sources.catalogue), None
+            shared = reference_data.adopted(db).digest
+            sources, reference = (
+                inputs.but(shared=shared).sources(db, self._name),
+                reference_data.load(db, shared),
+            )
+            secret = _secret_names(db, self._workspace, self._name, reference.prices)
+            evidence = pipeline.read(replace(sources, cache=LedgerCache(db, self._name)))
+            consent, briefing = self._claude.access.model.documents, None
+            disclosure = Disclosure(evidence, sources.catalogue, consent, reference.prices.without(secret))
             if self._due.state.status != "needs_input":
                 offered = list(run.load_outcome(db).offered.values())
-                briefing = self._briefing(disclosure, offered, inputs.method)
+                briefing = self._briefing(disclosure, offered, inputs.method, secret)
             consultations.save(self._db, self._progress._replace(state="begun"))
             self._claude.client  # noqa: B018 (its slow import must not eat a request's time)
         if briefing is None:
-            return suggest(disclosure, rounds).but(passed=self._earlier.passed)
-        earlier = [one for one in self._earlier.passed if one.id not in briefing.dropped]
-        return ProposalLoop(disclosure, briefing, earlier, rounds, self._persona).run()
+            return suggest(disclosure, rounds).after(self._earlier)
+        return ProposalLoop(disclosure, briefing, self._earlier, rounds, self._persona).run()
 
     def _persona(self) -> str:
         try:
@@ -99,13 +113,15 @@ class Attempt:
     def _still_current(self) -> bool:
         return _is_current(self._db, self._workspace, self._due.state)
 
-    def _briefing(self, disclosure: Disclosure, offered: list[Proposal], method: Method) -> Briefing:
+    def _briefing(
+        self, disclosure: Disclosure, offered: list[Proposal], method: Method, secret: frozenset[str]
+    ) -> Briefing:
         db, lessons = self._db, self._lessons(disclosure, offered, method)
         sources = {source.verdict: source.project for lesson in lessons for source in lesson.sources}
         if self._progress.briefing and requests.used(db, self._account).requests:
             kept = _StoredBriefing.model_validate_json(self._progress.briefing)
             # A lesson that left the fold as its project changed may have turned confidential.
-            if all(
+            if secret <= kept.secret and all(
                 verdict in sources
                 or _is_current(
                     self._db, self._workspace, projects.state(db, project)._replace(stamp="", bundle=bundle)
@@ -116,6 +132,7 @@ class Attempt:
         briefing = brief(
             disclosure,
             earlier=self._earlier.passed,
+            read_before=self._earlier.facts,
             offered=offered,
             decided=[runs.load_proposal(db, body) for body in decisions.standings(db, self._name)],
             lessons=lessons,
@@ -126,14 +143,14 @@ class Attempt:
         lenders = {
             n: (name, projects.state(db, name).bundle) for n, name in sources.items() if name != self._name
         }
-        kept = _StoredBriefing(briefing=briefing, lenders=lenders)
+        kept = _StoredBriefing(briefing=briefing, lenders=lenders, secret=secret)
         self._progress = self._progress._replace(briefing=kept.model_dump_json())
         return briefing
 
     def _lessons(self, disclosure: Disclosure, offered: list[Proposal], method: Method) -> list[Lesson]:
         """With learning switched off, only the rationales of this attempt's revisions are left."""
         offered = list(filter(disclosure.shows, offered))
-        query = FoldQuery.about(disclosure.evidence, offered).but(confidential_files=tuple(disclosure.hidden))
+        query = FoldQuery.about(disclosure.evidence, offered).but(confidential_files=tuple(disclosure.unsent))
         lessons = learning.recall(self._db, query).for_model()
         lenders = {source.project for lesson in lessons for source in lesson.sources} - {self._name}
         closed = {
@@ -145,8 +162,13 @@ class Attempt:
             lesson
             for lesson in lessons
             if closed.isdisjoint(source.project for source in lesson.sources)
+            and (disclosure.consent or not any(map(self._rests_on_document, lesson.sources)))
             and (method.learning or lesson.sources[0].proposal in self._due.revise)
         ]
+
+    def _rests_on_document(self, source: LessonSource) -> bool:
+        """Its title and its rationale may repeat what the document says, even one that is gone."""
+        return any(map(is_document_file, learning.files_of(self._db, source.verdict)))
 
     def _store(self, result: Consultation) -> Visit:
         db, progress = self._db, self._next(result.stop)
@@ -154,7 +176,7 @@ class Attempt:
         result = result.but(stop=None) if interrupted else result
         with transaction(db):
             usage, sent = requests.hand_over(db, self._name)
-            shown = {"passed", "rejections", "notices", "stop"}
+            shown = {"passed", "facts", "matches", "rejections", "notices", "stop"}
             news = bool(sent) or result.model_dump(include=shown) != self._earlier.model_dump(include=shown)
             if news:
                 at = self._workspace.clock.timestamp()
@@ -188,16 +210,36 @@ def _is_current(db: Db, workspace: Workspace, state: projects.ProjectState) -> b
         return False
 
 
+def _secret_names(db: Db, workspace: Workspace, reader: str, prices: PriceReference) -> frozenset[str]:
+    """Those of the price history's projects that are confidential, or may have turned so since their run."""
+    names = set(secrecy.kept_from(db, reader).names)
+    for key, state in projects.states(db).items() if prices.size else ():
+        if key == reader or not state.present:
+            continue
+        known = {key, state.folder.rpartition("/")[2], *state.names.split("/")}
+        if _is_current(db, workspace, state):
+            names |= known if state.confidential else set()
+        elif (bundle := _as_it_is(db, workspace, state)) is None or bundle.closed:
+            names |= {*known, bundle.project.title} if bundle else known
+    return frozenset(name for name in names if prices.projects_named([name]))
+
+
 def _may_be_quoted(db: Db, workspace: Workspace, state: projects.ProjectState) -> bool:
     """Whether the fold's view of another project holds, or its files hold nothing confidential anyway."""
     if _is_current(db, workspace, state):
         return True
-    if not state.present or str(sight(workspace.bundles / state.folder)) != state.sighting:
+    if (bundle := _as_it_is(db, workspace, state)) is None:
         return False
+    notes = (*bundle.concepts.values(), *bundle.indexes.values())
+    return not bundle.closed and not any(note.confidential for note in notes)
+
+
+def _as_it_is(db: Db, workspace: Workspace, state: projects.ProjectState) -> Bundle | None:
+    """None if its folder cannot be read, or may hold another project now."""
+    if not state.present or str(sight(workspace.bundles / state.folder)) != state.sighting:
+        return None
     try:
         folder = read_bundle_folder(workspace.bundles / state.folder, StoredSummaries(db))
     except OSError:
-        return False
-    bundle = read_bundle(state.key, folder.files, folder.refused)
-    notes = (*bundle.concepts.values(), *bundle.indexes.values())
-    return not bundle.closed and not any(note.confidential for note in notes)
+        return None
+    return read_bundle(state.key, folder.files, folder.refused)

@@ -11,6 +11,9 @@ from savefold_daemon.ledger.database import Db, transaction
 from savefold_daemon.model.access import Access
 from savefold_daemon.model.retry import Breaker
 
+_WITH_DOCUMENTS = "+"
+"""Ends the basis of a consultation that may read them."""
+
 
 class Visit(NamedTuple):
     """What a look at one project came to."""
@@ -40,7 +43,13 @@ def due(db: Db, access: Access, project: str, now: float) -> DueConsultation | V
                 consultations.lift_stop(db, progress)
         return Visit(state.bundle, published=bool(progress.stopped))
     asking = state.status == "needs_input"
-    basis, requests = state.bundle + "?" * asking, {} if asking else _requests_to_revise(db, project)
+    basis = state.bundle + "?" * asking + _WITH_DOCUMENTS * access.model.documents
+    requests = {} if asking else _requests_to_revise(db, project)
+    only_consent = {basis, progress.basis} == {
+        basis.rstrip(_WITH_DOCUMENTS) + end for end in ("", _WITH_DOCUMENTS)
+    }
+    if only_consent and not _has_documents(db, project):
+        consultations.save(db, progress := progress._replace(basis=basis))
     asked, answered = set(progress.asked.split()), set(progress.answered.split())
     fresh = basis != progress.basis or bool(requests.keys() - asked - answered)
     only_revise = fresh and basis == progress.basis and progress.state == "done"
@@ -53,6 +62,14 @@ def due(db: Db, access: Access, project: str, now: float) -> DueConsultation | V
     return DueConsultation(
         state, progress, fresh, only_revise, tuple(requests[key] for key in asked & requests.keys())
     )
+
+
+def _has_documents(db: Db, project: str) -> bool:
+    from savefold.bundle.document import is_document_file
+    from savefold_daemon.ledger.runs import latest
+
+    run = latest(db, project)
+    return run is not None and any(map(is_document_file, run.load_inputs(db).files))
 
 
 def _goes_on_at(db: Db, access: Access, progress: Progress) -> float:

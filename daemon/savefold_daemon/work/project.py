@@ -150,7 +150,7 @@ class ProjectUpdate:
         packet = outcome.packet
         with transaction(db):
             record.save(inputs.previous)
-            self._cache.forget_unused()
+            self._cache.forget_unused(set(snapshot.digests.values()))
             facts = {"run": record.run.number, "status": packet.status, "confidential": packet.confidential}
             facts |= {"gone": snapshot.gone, "closed": packet.life == "closed"}
             projects.record_run(db, state, **answered, **facts, unpublished=True)

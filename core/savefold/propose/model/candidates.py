@@ -7,10 +7,11 @@ from pydantic import Field
 from savefold.common.text import plain
 from savefold.common.values import Range
 from savefold.propose.model.briefing import Revision
+from savefold.propose.model.instructions import tainted
 from savefold.propose.model.interface import Answer
 from savefold.propose.model.tools import clip
 from savefold.validate.evidence import ProjectEvidence
-from savefold.validate.measure import Candidate, Lever, Measure, Quote
+from savefold.validate.measure import Candidate, Lever, Measure
 from savefold.validate.result import Rejection, idea_of
 from savefold.validate.validator import shape
 
@@ -23,14 +24,20 @@ class _Effect(Answer):
     reduction: Range = Field(description="Share of the line")
 
 
+class _Quote(Answer):
+    quote: str
+    file: str
+    page: int | None = None
+
+
 # The part of a measure that the model may give. Later cash flows, say, would be money of its own.
 class ModelMeasure(Answer):
     title: str
     description: str = Field(description="What to do, and how the shares follow from the evidence")
     effects: tuple[_Effect, ...]
     implementation_cost: Range = Field(description="One-off, in the project's currency")
-    evidence: tuple[Quote, ...]
-    kind: str | None = Field(None, description="One of the briefing's kinds, if one fits")
+    evidence: tuple[_Quote, ...]
+    kind: str = Field("", description="One of the briefing's kinds, or empty")
     claimed_saving: float | None = Field(None, description="Best left out")
     excludes: tuple[str, ...] | None = Field(None, description="Titles of alternatives")
     irreversible: bool | None = None
@@ -39,8 +46,8 @@ class ModelMeasure(Answer):
 class ModelFact(Answer):
     name: str = Field(description="One of the briefing's wanted facts")
     value: str = Field(description="As in 1200, 0.85, 25% or yes, with no unit")
-    file: str
     quote: str = Field(description="The sentence or row that gives it")
+    file: str
     page: int | None = None
     line: str | None = Field(None, description="For a fact by line: the cost line's id")
 
@@ -51,7 +58,7 @@ class ModelMatch(Answer):
 
 
 def candidate_from(
-    data: object, evidence: ProjectEvidence, revising: Sequence[Revision]
+    data: object, evidence: ProjectEvidence, revising: Sequence[Revision], has_met_instruction: bool = False
 ) -> Candidate | Rejection:
     if isinstance(data, dict):
         data = {key: value for key, value in data.items() if value not in (None, "", [], 0)}
@@ -66,11 +73,25 @@ def candidate_from(
     if kind in evidence.bundle.project.muted:
         reason = f"The kind `{kind}` is muted in this project."
         return Rejection(title=measure.title, reason=reason, step="claim", origin="model", kind=kind)
+    if reason := _obeys(measure, evidence, has_met_instruction):
+        return Rejection(title=measure.title, reason=reason, step="grounding", origin="model")
     candidate = candidate.but(
         measure=measure.but(kind=kind if _fits(kind, measure, evidence) else None),
         basis="project" if any(quote.quote.strip() for quote in measure.evidence) else "generic",
     )
     return _as_alternative(candidate, evidence, revising)
+
+
+def _obeys(measure: Measure, evidence: ProjectEvidence, has_met_instruction: bool) -> str:
+    """Why it may come from an instruction in a file. Quotes that stand nowhere are left to the validator."""
+    quotes = [quote for quote in measure.evidence if quote.quote.strip()]
+    for quote in quotes:
+        text = evidence.bundle.text(quote.file)
+        if text and (passage := text.find(quote.quote, quote.page)) and (why := tainted(passage, quote.file)):
+            return why
+    if has_met_instruction and not quotes:
+        return "One of the files that were read has an instruction to a model, so a measure needs a quote."
+    return ""
 
 
 def _fits(kind: str, measure: Measure, evidence: ProjectEvidence) -> bool:

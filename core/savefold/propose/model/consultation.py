@@ -28,6 +28,14 @@ class Stop(Value):
     message: str
 
 
+class SuggestedMatch(Value):
+    """The model's word that a line is an item of the price history. It is only ever shown to a person."""
+
+    description: str
+    unit: str
+    item: str
+
+
 class Passed(Value):
     """A measure that passed the validator and the checker."""
 
@@ -51,10 +59,39 @@ class Passed(Value):
         return proposal.origin == "model" and bool(proposal.beside) and proposal.title == title
 
 
+class ReadFact(Value):
+    """A wanted fact that the model supplied. It counts while its quote stands and nobody states it."""
+
+    kind: str
+    """The one that was waiting for it."""
+    name: str
+    value: str
+    line_key: str = ""
+    """For a fact that names lines. It follows its line through revisions."""
+    file: str
+    quote: str
+    page: int | None = None
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def subject(self) -> tuple[str, str]:
+        return self.name, self.line_key
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}: {self.value}"
+
+    @property
+    def title(self) -> str:
+        return f"The fact {self.label}"
+
+
 class Consultation(Value):
     at: str = ""
     passed: tuple[Passed, ...] = ()
     """In this consultation or an earlier one."""
+    facts: tuple[ReadFact, ...] = ()
+    matches: tuple[SuggestedMatch, ...] = ()
     rejections: tuple[Rejection, ...] = ()
     notices: tuple[Notice, ...] = ()
     stop: Stop | None = None
@@ -73,8 +110,17 @@ class Consultation(Value):
         for part in (p for p in proposals if p.beside):
             wholes = (one for one in self.passed if one.has_part(part))
             found[part.id] = tuple(f.but(subject=part.id) for one in wholes for f in one.findings)
+        for proposal in proposals if self.facts else ():
+            labels = {cited.fact for cited in proposal.evidence}
+            # One check covers several facts, and each keeps its findings.
+            if own := {f.message: f for one in self.facts if one.label in labels for f in one.findings}:
+                read = tuple(cited for cited in proposal.evidence if cited.fact)
+                found[proposal.id] = tuple(f.but(subject=proposal.id, evidence=read) for f in own.values())
         return found
 
     def carried(self) -> "Consultation":
         """What outlasts it."""
-        return Consultation(passed=self.passed)
+        return Consultation().after(self)
+
+    def after(self, earlier: "Consultation") -> "Consultation":
+        return self.but(passed=earlier.passed, facts=earlier.facts, matches=earlier.matches)

@@ -8,11 +8,13 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from savefold.baseline.lines import Baseline
+from savefold.bundle.document import Document, is_document_file
 from savefold.bundle.read import VERDICTS_FOLDER, confidential_files, normal_path
 from savefold.catalogue.kinds import Catalogue
 from savefold.common.text import plain
 from savefold.common.values import digest
 from savefold.prices.reference import PriceReference
+from savefold.propose.model.consent import withheld_documents
 from savefold.propose.offers import ProposerInputs
 from savefold.propose.registry import all_limits
 from savefold.review.findings import Policy
@@ -26,12 +28,23 @@ _TARGET = re.compile(r"(?:\]\(\s*<?|\]:\s*<?|\[\[)([^)>\]#|\"]+)")
 
 
 class Disclosure:
-    def __init__(self, whole: ProjectEvidence, catalogue: Catalogue) -> None:
+    def __init__(
+        self,
+        whole: ProjectEvidence,
+        catalogue: Catalogue,
+        documents: bool = False,
+        prices: PriceReference | None = None,
+    ) -> None:
+        """`documents` is the consent to send them. `prices` must hold no confidential project's."""
         if whole.bundle.closed:
             raise ValueError(f"{whole.bundle.name} is confidential")
         self.whole, self.catalogue = whole, catalogue
         hidden = frozenset(confidential_files(whole.bundle))
-        self.hidden = hidden.union(_measures_resting_on(hidden, whole) if hidden else ())
+        self.prices, self.consent = prices or PriceReference(), documents
+        withheld, self.notices = withheld_documents(whole.bundle, hidden, documents)
+        self.hidden = hidden.union(_measures_resting_on(hidden | withheld, whole))
+        """Not even named."""
+        self.unsent = self.hidden | withheld
         project, notes = whole.bundle.project, whole.bundle.fact_notes
         facts = {name: value for name, value in project.facts.items() if f"{notes[name]}.md" not in hidden}
         self.bundle = replace(
@@ -39,11 +52,18 @@ class Disclosure:
             project=project.but(facts=facts),
             concepts={id: note for id, note in whole.bundle.concepts.items() if note.file not in self.hidden},
             indexes={file: note for file, note in whole.bundle.indexes.items() if file not in self.hidden},
-            assets={file: data for file, data in whole.bundle.assets.items() if file not in self.hidden},
+            assets={file: data for file, data in whole.bundle.assets.items() if file not in self.unsent},
             data=tuple(item for item in whole.bundle.data if item.concept_file not in self.hidden),
         )
-        lines = tuple(line for line in whole.baseline.lines if line.source.file not in self.hidden)
-        rows = tuple(row for row in whole.baseline.rows if row.source.file not in self.hidden)
+        rows = tuple(row for row in whole.baseline.rows if row.source.file not in self.unsent)
+        # A series' line may add up the rows of several files.
+        left_out = {row.id for row in whole.baseline.rows if row.source.file in withheld}
+        lines = tuple(
+            line
+            for line in whole.baseline.lines
+            if line.source.file not in self.unsent
+            and not (left_out and any(charge.row in left_out for charge in line.charges))
+        )
         self.baseline = Baseline(lines, whole.baseline.currency, rows=rows)
         evidence = ProjectEvidence(self.bundle, self.baseline, (), whole.simulation, whole.lineage)
         # With no price history, because the price rule's limit would tell of other projects' prices.
@@ -55,11 +75,24 @@ class Disclosure:
         """Stands in every request, so that no stored answer outlives the content that it was about."""
         notes = (*self.bundle.concepts.values(), *self.bundle.indexes.values())
         texts = (part for note in notes for part in (note.file, note.text))
-        return digest(self.bundle.name, *texts, *(line.digest for line in self.baseline.lines))[:12]
+        documents = (part for file in self.bundle.documents for part in (file, self.bundle.assets[file]))
+        return digest(self.bundle.name, *texts, *documents, *(line.digest for line in self.baseline.lines))[
+            :12
+        ]
 
     def shows(self, proposal: ValidatedProposal, read: Iterable[str] = ()) -> bool:
-        secret = not self.hidden.isdisjoint(proposal.files) or _among(read, self.hidden)
+        secret = not self.unsent.isdisjoint(proposal.files) or _among(read, self.unsent)
         return not secret and all(line in self.baseline.by_id for line in proposal.lines)
+
+    def shows_prices_from(self, file: str) -> bool:
+        """A bid tab or an award can be a document, too."""
+        return self.consent or not is_document_file(file)
+
+    def text(self, file: str) -> Document:
+        """Of a note or document that may be sent. A note loses what `scrub` drops."""
+        if note := self.bundle.note(normal_path(file)):
+            return Document.of_text(self.scrub(note.text))
+        return self.bundle.text(file) or Document(())
 
     def scrub(self, text: str) -> str:
         """Without the paragraphs, items and rows that name or link to a hidden file or the verdicts."""
@@ -98,14 +131,20 @@ def _among(files: Iterable[str], hidden: frozenset[str]) -> bool:
     return any(path in hidden or f"{path}.md" in hidden for path in map(normal_path, files))
 
 
-def _measures_resting_on(hidden: frozenset[str], whole: ProjectEvidence) -> Iterator[str]:
+def _measures_resting_on(files: frozenset[str], whole: ProjectEvidence) -> Iterator[str]:
     """A person's measure repeats its quotes and describes its lines, also where it is no valid proposal."""
-    lines = whole.baseline.by_id
-    for note in whole.bundle.concepts.values():
+    lines, documents = whole.baseline.by_id, {_leaf(file) for file in files if is_document_file(file)}
+    for note in whole.bundle.concepts.values() if files else ():
         if note.type == "measure":
             named = [text.strip() for text in _texts(note.meta)]
-            if _among((*named, *(lines[id].source.file for id in named if id in lines)), hidden):
+            named += [lines[id].source.file for id in named if id in lines]
+            if _among(named, files) or not documents.isdisjoint(map(_leaf, named)):
                 yield note.file
+
+
+def _leaf(path: str) -> str:
+    """A measure quotes a document also where it has the folder or the letter case wrong."""
+    return plain(posixpath.basename(path.replace("\\", "/")))
 
 
 def _texts(value: object) -> Iterator[str]:

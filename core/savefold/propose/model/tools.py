@@ -1,37 +1,45 @@
 """What the model may look at. Each tool only reads, and its result has a fixed largest size."""
 
 import math
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from urllib.parse import unquote
 
 from pydantic import Field, ValidationError
 
 from savefold.baseline.lines import Line
 from savefold.bundle.concept import Concept
+from savefold.bundle.document import Document
 from savefold.bundle.navigate import index
 from savefold.bundle.read import normal_path
+from savefold.bundle.search import search
 from savefold.common.text import plain
 from savefold.propose.model.disclosure import Disclosure
+from savefold.propose.model.instructions import instruction_in
 from savefold.propose.model.interface import Answer, Call, Json, as_data, phrase, schema_of
+from savefold.propose.model.items import items_like
 
-PAGE_CHARACTERS = 3000
+PART_CHARACTERS = 4500
+"""A page of a PDF that has more comes in parts."""
 TURN_CHARACTERS = 12_000
 LINES_A_PAGE = 25
-NOTES_FOUND = 8
+PAGES_FOUND = 6
+_EXCERPT = 110
+_ITEMS_FOUND = 15
 LABEL_CHARACTERS = 100
 
 
 class _OpenConcept(Answer):
-    """Read a note, or a folder's index. A long one comes in pages."""
+    """Read a page of a note, a document or a folder's index."""
 
     file: str = Field(description="Its path from the project's root")
     page: int | None = None
+    part: int | None = None
 
 
 class _SearchNotes(Answer):
-    """Find the notes that hold all of these words."""
+    """Find the pages of notes and documents that hold all of these words."""
 
     words: str
 
@@ -43,26 +51,24 @@ class _FindLines(Answer):
     page: int | None = None
 
 
+class _FindItems(Answer):
+    """Find the price history's items in this line's unit that are like these words, with their prices."""
+
+    line: str
+    words: str
+
+
 TOOLS: Mapping[str, type[Answer]] = {
     "open_concept": _OpenConcept,
     "search_notes": _SearchNotes,
     "find_lines": _FindLines,
+    "find_items": _FindItems,
 }
 """The input of each method of `Tools` that the model may call. Its docstring is what the model reads."""
 
 
 def clip(text: str, most: int = LABEL_CHARACTERS) -> str:
     return text if len(text) <= most else f"{text[:most]}…"
-
-
-def excerpt(text: str, words: str, around: int) -> str:
-    """The words with what stands before and after them, or nothing if they are not there."""
-    spaced = " ".join(unicodedata.normalize("NFKC", text).split())
-    folded, wanted = spaced.casefold(), plain(words)
-    if (at := folded.find(wanted)) < 0:
-        return ""
-    shown = spaced if len(spaced) == len(folded) else folded
-    return shown[max(0, at - around) : at + min(len(wanted), around) + around]
 
 
 def line_table(lines: Iterable[Line], disclosure: Disclosure) -> Json:
@@ -100,7 +106,9 @@ class Tools:
             for name in names
         )
         self.read: set[str] = set()
-        """The notes that have been shown, whole or in part."""
+        """The files that have been shown, whole or in part."""
+        self.instruction = ""
+        """The first words among them that were addressed to a model."""
 
     def answer(self, calls: Sequence[Call]) -> tuple[tuple[str, str], ...]:
         results, room = [], TURN_CHARACTERS
@@ -120,15 +128,27 @@ class Tools:
         tool: Callable[..., Json] = getattr(self, call.name)
         return tool(**given)
 
-    def open_concept(self, file: str, page: int = 1, size: int = PAGE_CHARACTERS) -> Json:
-        """A hidden note gets the same answer as a missing one."""
-        file, page = file[:1000], max(page, 1)
-        if (note := self._concept(file) or self._concept(unquote(file))) is None:
-            return {"error": "There is no such note. Cost files are read with find_lines."}
-        self.read.add(note.file)
-        text = self._disclosure.scrub(note.text)
-        shown = {"file": note.file, "text": text[(page - 1) * size : page * size]}
-        return shown if len(text) <= size else {**shown, "pages": math.ceil(len(text) / PAGE_CHARACTERS)}
+    def open_concept(self, file: str, page: int = 1, part: int = 1, size: int = PART_CHARACTERS) -> Json:
+        """A hidden file gets the same answer as a missing one."""
+        file, page, part = file[:1000], max(page, 1), max(part, 1)
+        if (found := self._file(file) or self._file(unquote(file))) is None:
+            return {"error": "There is no such note or document. Cost files are read with find_lines."}
+        path, pages = found[0], found[1].pages
+        text = pages[page - 1] if page <= len(pages) else ""
+        shown = {"file": path, "text": self._shown(path, text[(part - 1) * size : part * size])}
+        counts = {"pages": len(pages), "parts": math.ceil(len(text) / size)}
+        return shown | {name: count for name, count in counts.items() if count > 1}
+
+    def _shown(self, file: str, text: str) -> str:
+        self.read.add(file)
+        self.instruction = self.instruction or instruction_in(text)
+        return text
+
+    def _file(self, file: str) -> tuple[str, Document] | None:
+        if (path := normal_path(file.lstrip("/"))) in self._disclosure.bundle.documents:
+            return path, self._disclosure.text(path)
+        note = self._concept(file)
+        return (note.file, Document.of_text(self._disclosure.scrub(note.text))) if note else None
 
     def _concept(self, file: str) -> Concept | None:
         bundle = self._disclosure.bundle
@@ -139,16 +159,21 @@ class Tools:
         return listing if listing.text or listing.file == "index.md" else None
 
     def search_notes(self, words: str) -> Json:
-        found, wanted = [], plain(words[:200]).split()
-        for note, whole in self._notes:
-            if wanted and all(word in whole for word in wanted):
-                text = self._disclosure.scrub(note.text)
-                if all(word in f"{plain(note.file)} {plain(text)}" for word in wanted):
-                    self.read.add(note.file)
-                    found.append({"file": clip(note.file, 500), "excerpt": excerpt(text, wanted[0], 100)})
-            if len(found) == NOTES_FOUND:
-                return {"notes": found, "more": "There may be more. Add a word."}
-        return {"notes": found}
+        hits, count = search(self._texts, words[:200], PAGES_FOUND)
+        found = [
+            {"file": clip(file, 500), "page": page, "excerpt": self._shown(file, passage.excerpt(_EXCERPT))}
+            for file, page, passage in hits
+        ]
+        return {
+            "notes": found,
+            **({"more": f"{count} pages hold them. Add a word."} if count > len(hits) else {}),
+        }
+
+    def find_items(self, line: str, words: str) -> Json:
+        if (found := self._disclosure.baseline.by_id.get(line.strip())) is None:
+            return {"error": "There is no such line."}
+        items = islice(items_like(found, words[:200], self._disclosure), _ITEMS_FOUND)
+        return {"items": [[clip(item.label, 200), _number(item.median)] for item in items]}
 
     def find_lines(self, words: str, page: int = 1) -> Json:
         exact, wanted = self._disclosure.baseline.by_id.get(words.strip()), plain(words[:200]).split()
@@ -157,9 +182,10 @@ class Tools:
         return {"found": len(found), **line_table(shown, self._disclosure)}
 
     @cached_property
-    def _notes(self) -> Sequence[tuple[Concept, str]]:
-        notes: Mapping[str, Concept] = self._disclosure.bundle.concepts
-        return [(note, plain(f"{note.file} {note.text}")) for note in notes.values()]
+    def _texts(self) -> Mapping[str, Document]:
+        bundle = self._disclosure.bundle
+        files = (*(note.file for note in bundle.concepts.values()), *bundle.documents)
+        return {file: self._disclosure.text(file) for file in files}
 
     @cached_property
     def _lines(self) -> Sequence[tuple[Line, str]]:

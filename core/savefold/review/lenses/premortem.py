@@ -31,6 +31,11 @@ def on_proposal(case: ProposalUnderReview) -> Iterator[Finding]:
         yield case.finding("pre-mortem", "irreversible", "high", "It is irreversible.", evidence)
     if message := _unsourced(case):
         yield case.finding("pre-mortem", "unsourced", "medium", message)
+    if read := [cited for cited in case.proposal.evidence if cited.fact]:
+        facts = listed([f"{cited.fact} ({cited.place})" for cited in read])
+        what = "facts that are" if read[1:] else "a fact that is"
+        message = f"It rests on {what} model-read, so it needs human review: {facts}."
+        yield case.finding("pre-mortem", "model-read", "high", message, read)
     yield from _stale(case)
 
 

@@ -12,44 +12,15 @@ if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _MOST_RULES = 500
-_UNSEEN = "head, script, style, template, noscript, iframe, object, title, desc, datalist, dialog:not([open]), [hidden]"
-_BLOCKS = frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "caption",
-        "dd",
-        "details",
-        "div",
-        "dl",
-        "dt",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "header",
-        "hr",
-        "li",
-        "main",
-        "nav",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "summary",
-        "table",
-        "tr",
-        "ul",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-    ]
+_UNSEEN = (
+    "head, script, style, template, noscript, iframe, object, title, desc, datalist, "
+    "dialog:not([open]), [hidden]"
 )
+_BLOCKS = frozenset(
+    ("address", "article", "aside", "blockquote", "caption", "dd", "details", "div", "dl", "dt", "figcaption",
+     "figure", "footer", "form", "header", "hr", "li", "main", "nav", "ol", "p", "pre", "section", "summary",
+     "table", "tr", "ul", "h1", "h2", "h3", "h4", "h5", "h6")
+)  # fmt: skip
 _MARKS = {"br": " ", "td": " | ", "th": " | "}
 _END = r"\s*(?:!important\s*)?(?:;|$)"
 _WHITE = r"(?:white|#fff(?:fff)?|rgb\(\s*255\W+255\W+255\s*\))"

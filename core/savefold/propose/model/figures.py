@@ -1,0 +1,158 @@
+"""Whether a quote holds a fact's figure: as a whole number, in the file's own format, with a fitting unit."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from savefold.bundle.document import Passage
+from savefold.catalogue.schema import Fact
+from savefold.common.text import plain
+from savefold.tables.currencies import currencies_in, money_word, one_currency
+from savefold.tables.numbers import Figure, figure
+from savefold.tables.units import is_unit, normal_unit
+
+_SPACE = "[ \xa0\u202f\u2009'’]"
+_NUMBER = re.compile(
+    rf"(?<![\d.,])(?:\d{{1,3}}(?:{_SPACE}\d{{3}})+(?![\d%])|\d+)(?:[.,]\d+)*|(?<![\w.,])\.\d+", re.ASCII
+)
+_NO_QUANTITY_BEFORE = re.compile(
+    r"(?:[^\W\d]|\d[/:]|[^\W\d]-|(?<![\w%] )(?<![\w%])[-−]|[^\W\d] [-−]|[§#] ?"
+    r"|\b(?:page|section|clause|table|figure|item|chapter|appendix|no\.) )\Z",
+    re.IGNORECASE,
+)
+"""What makes a number negative, or part of a code, a date or a reference."""
+_NO_QUANTITY_AFTER = re.compile(r"[/:]\d|-\d\d-\d|(?:st|nd|rd|th)\b")
+_PER_CENT = re.compile(r"\s*(?:%|per ?cent|pct\b|pro[sz]ent|procent|pour ?cent|por ?ci?ento)", re.IGNORECASE)
+_SIGN_BEFORE = re.compile(r"(?:[A-Z]{0,2}\$|[€£¥₹]|\b[A-Z]{3,4}|\b[Kk]r\.?|\bRs\.?)\s*\Z")
+_WORDS_AFTER = re.compile(r"(?:,-)?[\s-]*(°\s?[CF]|[$€£¢]|[^\W\d]+[23]?)\.?(?:\s+([^\W\d]+|[$€£]))?")
+_PER = re.compile(
+    r"(?:/\s*|\b(?:per|pr\.?|pro|par|je|a|each|every)\s+)([^\W\d]+)|\b(daily|weekly|monthly|yearly|annual)"
+)
+_LABEL_WORD = re.compile(r"(?<!\d\s)(?<![\w°])(?:°[CF]|[^\W\d]+[23]?)")
+_CLAUSE_END = re.compile(r"\d|[.,;] |\b(?:and|or|but)\b")
+_PROOF = re.compile(
+    r"\d[.,]\d{3}[.,]\d|\d[.,]\d\d?\s?(?:%|[€£$]|kr\b|[km]?[Wm]h?[23²³]?\b)|[€£$]\s?\d+[.,]\d\d\b"
+)
+_ENGLISH = re.compile(r"\b(?:the|and|of|is|are|with)\b", re.IGNORECASE)
+
+_PERIODS = {"daily": "day", "weekly": "week", "monthly": "month", "yearly": "year", "annual": "year"}
+_COUNTS = ("each", "set", "seat", "licence", "lump sum", "dollar")
+_MORE_UNITS = {
+    **dict.fromkeys(("w", "watt", "watts"), "watt"),
+    **dict.fromkeys(("kw", "kilowatt", "kilowatts"), "kw"),
+    **dict.fromkeys(("°c", "celsius", "degree", "degrees", "grader", "grad", "kelvin"), "celsius"),
+    **dict.fromkeys(("cent", "cents", "ct", "¢", "øre", "öre", "p", "pence"), "cent"),
+    **{unit: unit for unit in ("mw", "mwh", "gwh", "wh", "kva", "hp", "°f", "mm", "cm", "minutes", "therm")},
+    "annum": "year",
+}
+_PLAIN_WORDS = ("an", "time", "a", "no", "st", "un", "des", "mes", "tag")
+"""Units in some language, and in English far more often not."""
+
+
+class Meaning(NamedTuple):
+    """What a figure must be given in."""
+
+    type: str
+    unit: str
+    per: str
+    currency: str | None
+
+    @classmethod
+    def of(cls, name: str, fact: Fact, line_unit: str, currency: str | None) -> "Meaning":
+        """A fact says its unit in its name or first word, as `peak_kw` and "hours lit in a year" do."""
+        words = re.findall(r"\w+", means := plain(fact.means))
+        named = (word for word in (*name.split("_"), *words[:1]) if len(word) > 1)
+        unit = next(filter(None, map(_unit, named)), _unit(line_unit) if fact.by_line else "")
+        per = next(filter(None, map(_unit, re.findall(r"\b(?:a|one|per|each) (\w+)", means))), "")
+        return cls(fact.type, unit if fact.type == "number" else "", per, currency)
+
+    def __str__(self) -> str:
+        words = {"share": "a share", "money": f"an amount in {self.currency or 'money'}"}
+        what = words.get(self.type, f"a number in the unit {self.unit}" if self.unit else "a count")
+        return f"{what}, per {self.per}" if self.per else what
+
+
+def holds_figure(passage: Passage, value: float, meaning: Meaning, whole: str) -> bool:
+    """`whole` is the file's text, which shows whether `1,200` has a decimal mark."""
+    return any(math.isclose(found, value, rel_tol=1e-9) for found in _figures(passage, meaning, whole))
+
+
+def _figures(passage: Passage, meaning: Meaning, whole: str) -> Iterator[float]:
+    """Numbers are read with what stands around the quote, which may stop short of their end or unit."""
+    text, start = f"{passage.before}{passage.text}{passage.after}", len(passage.before)
+    for number in _NUMBER.finditer(text):
+        if start <= number.start() and number.end() <= start + len(passage.text):
+            before, after = text[max(number.start() - 12, 0) : number.start()], text[number.end() :][:60]
+            found = _read(before, number[0], after, whole)
+            if found and _fits(found, after, meaning, passage.text):
+                yield float(found.value) / (100 if found.percent else 1)
+
+
+def _read(before: str, digits: str, after: str, whole: str) -> Figure | None:
+    """With its per cent sign, or its currency and scale."""
+    signed = _SIGN_BEFORE.search(before)
+    sign = signed[0].strip() if signed and money_word(signed[0].strip().rstrip(".").lower()) else ""
+    if _NO_QUANTITY_AFTER.match(after) or _NO_QUANTITY_BEFORE.search(
+        before.rstrip().removesuffix(sign) if sign else before
+    ):
+        return None
+    if (bare := figure(digits)) is None or not (mark := _decimal_mark(whole) if bare.mark == "?" else "."):
+        return None
+    if _PER_CENT.match(after):
+        return figure(f"{digits}%", mark)
+    words = [word for word in following.groups() if word] if (following := _WORDS_AFTER.match(after)) else []
+    spellings = (f"{sign} {digits} {' '.join(words[:count])}" for count in range(len(words), -1, -1))
+    return next(filter(None, (figure(spelling, mark) for spelling in spellings)), None)
+
+
+def _fits(found: Figure, after: str, meaning: Meaning, quote: str) -> bool:
+    following = _WORDS_AFTER.match(after)
+    unit = _unit(following[1]) if following and not (found.currency or found.scaled) else ""
+    if meaning.type == "share":
+        return found.percent or (0 < found.value < 1 and not unit and not found.currency)
+    pers = (
+        _unit(_PERIODS.get(period, word))
+        for word, period in _PER.findall(_CLAUSE_END.split(after.lower())[0])
+    )
+    if found.percent or next(filter(None, pers), meaning.per) != meaning.per:
+        return False
+    if meaning.type == "money":
+        named = {found.currency} if found.currency else set(currencies_in(quote))
+        named = named or {
+            each[0]
+            for word in re.findall(r"[A-Z]{3}|[$€£]|\bkr\b", quote)
+            if (each := money_word(word.lower())) and each[0]
+        }
+        return not unit and bool(named) and len(one_currency(named, meaning.currency)) == 1
+    if found.currency or unit or not meaning.unit:
+        return not found.currency and unit == meaning.unit
+    # In a table, the unit stands in a label and beside no figure.
+    return meaning.unit in map(_unit, _LABEL_WORD.findall(quote))
+
+
+def _unit(word: str) -> str:
+    """Nothing for a word that is no unit, or only counts things."""
+    word = plain(word)
+    if known := _MORE_UNITS.get(word.replace(" ", "")):
+        return known
+    unit = normal_unit(word) if is_unit(word) and word not in _PLAIN_WORDS else ""
+    return "" if unit in _COUNTS else unit
+
+
+def _decimal_mark(text: str) -> str:
+    """By the file's other figures, or else by its language. Nothing if neither tells."""
+    proofs = (_NUMBER.search(found[0]) for found in islice(_PROOF.finditer(text), 200))
+    marks = Counter(_mark_in(proof[0]) for proof in proofs if proof)
+    for mark, other in (".,", ",."):
+        if marks[mark] > 3 * marks[other]:
+            return mark
+    start = text[:20_000]
+    return "." if not marks and len(_ENGLISH.findall(start)) > len(start.split()) / 50 else ""
+
+
+def _mark_in(digits: str) -> str:
+    marks = re.findall("[.,]", digits)
+    return {".": ",", ",": "."}[marks[0]] if marks[1:] else marks[0]
