@@ -38,6 +38,8 @@ soak: $(READY)
 	$(BIN)/python -m tests.soak
 	SAVEFOLD_TEST_SEED=$(SEED) SAVEFOLD_TEST_LIVES=100 $(BIN)/pytest -q tests/life/test_machine.py
 
-# One capped pass against the hosted model. Needs ANTHROPIC_API_KEY, and spends real money.
+# Scores the hosted model on planted projects. It needs a key, and spends real money: at most USD in all.
+USD = 1.50
+MODEL = {}
 live: $(READY)
-	$(BIN)/python -m tests.live
+	$(BIN)/python -m tests.live '$(USD)' '$(MODEL)'

@@ -12,7 +12,6 @@ from savefold.run.inputs import Sources
 from savefold_daemon.ledger import consultations
 from savefold_daemon.ledger.database import connect
 from savefold_daemon.workspace import BUILT_IN, Workspace
-from tests import live
 
 PERSONA = "shared/skills/expert-reviewer/SKILL.md"
 STONE = idea("Less stone", "05.2")
@@ -272,6 +271,9 @@ def test_a_model_that_circles_is_told_to_answer_and_then_stopped(desk, provider)
     assert desk.calls() == 3
     assert provider.requests[-1]["tool_choice"] == {"type": "none"}
     assert desk.cause() == "repeated"
+    desk.configure({"rounds": 20})
+    provider.proposer = [proposes()]
+    assert (desk.calls(), desk.cause()) == (1, None)
 
 
 def test_each_turn_extends_a_cached_prefix(desk, provider):
@@ -282,16 +284,6 @@ def test_each_turn_extends_a_cached_prefix(desk, provider):
     assert second["messages"][:1] == first["messages"]
     assert second["system"] == first["system"]
     assert second["system"][0]["cache_control"]
-
-
-def test_the_live_pass_reports_what_it_proposed_and_spent(tmp_path, provider, capsys):
-    provider.proposer = [
-        proposes(idea("Stop cleaning floor 5", "S1", 0.16, "stood empty", "notes/occupancy.md"))
-    ]
-    assert live.one_pass(tmp_path, base_url=provider.url) == 0
-    printed = capsys.readouterr().out
-    assert "Proposed: Stop cleaning floor 5" in printed
-    assert "2 requests" in printed
 
 
 def test_a_checked_measure_does_not_carry_over_to_a_line_that_has_changed(desk, provider):

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import signal
 import socket
@@ -77,11 +78,14 @@ def test_the_installed_files_name_this_installation_and_pass_systemds_checks(tmp
     subprocess.run(["systemd-analyze", "verify", "--recursive-errors=no", unit], check=True)
 
 
-def test_the_user_unit_comes_with_a_private_key_file(tmp_path, monkeypatch):
+def test_the_user_unit_comes_with_private_key_files(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     assert command("install-service", "--user", "--root", tmp_path / "mine")[0] == 0
     assert f"--root {tmp_path}/mine\n" in (tmp_path / "config/systemd/user/savefold.service").read_text()
-    assert (tmp_path / "config/savefold/anthropic-api-key").stat().st_mode & 0o077 == 0
+    loaded = re.findall(
+        r"LoadCredential=.*:%E/(.*)", (tmp_path / "config/systemd/user/savefold.service").read_text()
+    )
+    assert [(tmp_path / "config" / file).stat().st_mode & 0o077 for file in loaded] == [0] * 4
 
 
 def test_installing_never_leaves_a_ledger_behind(office, tmp_path):

@@ -14,6 +14,7 @@ from savefold_daemon.cli.options import HERE, Root, say
 from savefold_daemon.fs.files import directory
 from savefold_daemon.ledger.database import reading
 from savefold_daemon.ledger.upkeep import back_up, put_back, start_afresh
+from savefold_daemon.model.credentials import SOURCES
 from savefold_daemon.workspace import BUILT_IN, Workspace
 
 _SYSTEM = {
@@ -106,10 +107,11 @@ def _install_system(workspace: Workspace, prefix: Path) -> list[Path]:
 def _install_user(workspace: Workspace, prefix: Path) -> list[Path]:
     home = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
     home = prefix / home.relative_to("/")
-    key = home / "savefold" / "anthropic-api-key"
-    key.parent.mkdir(0o700, parents=True, exist_ok=True)
-    key.touch(0o600)
-    return [_install("savefold-user.service", home / "systemd/user/savefold.service", workspace), key]
+    keys = [home / "savefold" / credential for _, credential in SOURCES.values()]
+    for key in keys:
+        key.parent.mkdir(0o700, parents=True, exist_ok=True)
+        key.touch(0o600)
+    return [_install("savefold-user.service", home / "systemd/user/savefold.service", workspace), *keys]
 
 
 def _install(name: str, target: Path, workspace: Workspace) -> Path:

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from savefold import __version__
 from savefold.common.errors import InputError
 from savefold.common.text import decode
 from savefold.common.values import digest
@@ -56,7 +57,7 @@ class Access:
     def terms(self) -> str:
         """Changes with whatever could let a stopped consultation go on."""
         model = self.model.model_dump_json(exclude={"quiet_seconds"})
-        return digest(self.provider, model, self.budget.model_dump_json())[:16]
+        return digest(__version__, self.provider, model, self.budget.model_dump_json())[:16]
 
 
 def _price(model: ModelSettings, name: str, tokens: Tokens) -> float:

@@ -77,7 +77,7 @@ class BudgetedModel:
                     counts = {"input_tokens": tokens.sent, "output_tokens": tokens.output}
                     usd = self._access.price(body["model"], tokens)
                     requests.settle(db, number, Usage(**counts, cached_tokens=tokens.cache_read, usd=usd))
-                if is_useful(reply, request.form):  # Any other would stop each later attempt in the same way.
+                if is_useful(request, reply):  # Any other would stop each later attempt in the same way.
                     project = self._account.project
                     requests.keep_answer(db, digest, project, self._now(), reply.model_dump_json())
                 self._retries.succeeded()

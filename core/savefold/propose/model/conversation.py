@@ -51,9 +51,11 @@ def read(reply: Reply, form: type[A]) -> A | None:
         return None
 
 
-def is_useful(reply: Reply, form: type[Answer]) -> bool:
-    """Whether the work can go on from it."""
-    return reply.ending in ("tools", "paused") or read(reply, form) is not None
+def is_useful(request: Request, reply: Reply) -> bool:
+    """Whether it is an answer, or a step towards one that the request allowed."""
+    if reply.ending in ("tools", "paused"):
+        return bool(request.tools) and not request.must_answer
+    return read(reply, request.form) is not None
 
 
 @dataclass
