@@ -1,4 +1,4 @@
-"""Cloud exports, beside one DuckDB query that groups the same file. `BILLS_SCALE=0.1` is a quick trial."""
+"""Cloud exports, beside one DuckDB query, and ledgers of payments. `BILLS_SCALE=0.1` is a quick trial."""
 
 import os
 import sys
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from benchmarks import Figure
 from harness.exports import write_large
 from harness.office import Office
+from harness.payments import payments, write_payments
 
 SCALE = float(os.environ.get("BILLS_SCALE", "1"))
 QUERY = """
@@ -42,9 +43,9 @@ def cost_of(*arguments: object) -> Cost:
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def one_pass(office: Office) -> Cost:
+def one_pass(office: Office, project: str = "cloud") -> Cost:
     cost = cost_of("-m", "savefold_daemon", "run", "--root", office.root)
-    assert office.packet("cloud")["status"] == "complete", office.packet("cloud")["baseline"]["questions"]
+    assert office.packet(project)["status"] == "complete", office.packet(project)["baseline"]["questions"]
     return cost
 
 
@@ -99,6 +100,40 @@ def redeliveries(root: Path, rows: int, count: int) -> Iterator[Figure]:
     yield Figure(f"{count} daily re-deliveries", measured, "a tenth", 0 < ledger <= delivered / 10)
 
 
+def thirteenth_ledger(root: Path, rows: int, suffix: str) -> Iterator[Figure]:
+    year, alone = Office(root / "year"), Office(root / "alone")
+
+    def deliver(office: Office, month: str) -> None:
+        write_payments(office.root / f"bundles/paid/{month}.{suffix}", payments(rows, month))
+
+    for month in range(1, 13):
+        deliver(year, f"2025-{month:02}")
+    one_pass(year, "paid")
+    for office in (alone, year):
+        deliver(office, "2026-01")
+    first, added = one_pass(alone, "paid"), one_pass(year, "paid")
+    ratio = added.cpu / first.cpu
+    measured = f"{added}, {ratio:.1f} times that month alone by CPU"
+    yield Figure(
+        f"a thirteenth month of {rows:,} payments in {suffix.upper()}", measured, "2 times", ratio <= 2
+    )
+
+
+def redelivered_ledgers(root: Path, rows: int, count: int) -> Iterator[Figure]:
+    """Unlike a cloud export, each version of a table is kept, compressed, for as long as its run."""
+    office, delivered = Office(root), 0
+    for day in range(count):
+        month = f"2026-{1 + day // 28:02}"
+        so_far = payments(rows, month)[: rows * (1 + day % 28) // 28]
+        delivered += write_payments(root / f"bundles/paid/{month}.csv", so_far).stat().st_size
+        office.run()
+    ledger = sum(file.stat().st_size for file in root.glob("*/ledger.sqlite*"))
+    measured = (
+        f"a ledger of {ledger / 1e6:,.1f} MB, {ledger / delivered:.0%} of the {delivered / 1e6:,.0f} MB"
+    )
+    yield Figure(f"{count} daily re-deliveries of payments", measured, "less than they", ledger < delivered)
+
+
 def run() -> Iterator[Figure]:
     million = int(1_000_000 * SCALE)
     for figures in (
@@ -106,6 +141,10 @@ def run() -> Iterator[Figure]:
         lambda root: one_file(root, "export.parquet", 10 * million, 1024),
         lambda root: thirteenth_month(root, million),
         lambda root: redeliveries(root, million // 20, max(int(100 * SCALE), 1)),
+        lambda root: thirteenth_ledger(root, million // 200, "csv"),
+        lambda root: thirteenth_ledger(root, million // 200, "xlsx"),
+        lambda root: thirteenth_ledger(root, million // 20, "csv"),
+        lambda root: redelivered_ledgers(root, million // 200, max(int(100 * SCALE), 1)),
     ):
         with tempfile.TemporaryDirectory() as root:
             yield from figures(Path(root))

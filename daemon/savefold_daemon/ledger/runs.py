@@ -1,14 +1,17 @@
 """Runs in the ledger: their inputs, their outcomes and the proposals that they issued."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from datetime import date
 from functools import cache, lru_cache
 from importlib.metadata import version
 from platform import python_version
 from typing import NamedTuple
 
+from pydantic import ConfigDict, TypeAdapter
+
 from savefold import __version__
+from savefold.baseline.lineage import HistoryPart
 from savefold.baseline.lines import HeaderMemory
 from savefold.common.cache import Cache
 from savefold.common.values import Value
@@ -20,10 +23,12 @@ from savefold.run.outcome import Outcome
 from savefold.validate.lineage import Lineage
 from savefold_daemon.ledger import chain, consultations, projects, reference_data, summaries
 from savefold_daemon.ledger.cache import LedgerCache
-from savefold_daemon.ledger.database import Blobs, Db, blob, transaction
+from savefold_daemon.ledger.database import Blobs, Db, blob, sha256, transaction
 
 TO_SEARCH = 2
 """A value of `published`: the run's records are written, but may tell of what has turned confidential."""
+
+_PART = TypeAdapter(HistoryPart, config=ConfigDict(defer_build=True))
 
 
 class StoredInputs(Value):
@@ -44,6 +49,8 @@ class StoredInputs(Value):
     versions: Mapping[str, str]
     lineage: str | None = None
     """As of these files, so it serves both a replay and the next run."""
+    lineage_parts: tuple[str, ...] = ()
+    """The lines of a long one, which runs share wherever those have not changed."""
     folder: str = ""
     folder_names: tuple[str, ...] = ()
     summarised: Mapping[str, str] = {}
@@ -60,7 +67,9 @@ class StoredInputs(Value):
             self.shared,
             *reference_data.manifest(db, self.shared).values(),
         }
-        return {digest for digest in (*named, *self.files.values(), *self.decided) if digest}
+        return {
+            digest for digest in (*named, *self.files.values(), *self.decided, *self.lineage_parts) if digest
+        }
 
     def sources(self, db: Db, project: str) -> Sources:
         files = {name: blob(db, digest) for name, digest in self.files.items()}
@@ -82,7 +91,20 @@ class StoredInputs(Value):
         )
 
     def load_lineage(self, db: Db) -> Lineage:
-        return Lineage.model_validate_json(blob(db, self.lineage)) if self.lineage else Lineage()
+        lineage = Lineage.model_validate_json(blob(db, self.lineage)) if self.lineage else Lineage()
+        parts = [_PART.validate_json(blob(db, digest)) for digest in self.lineage_parts]
+        return lineage.but(lines=lineage.lines.with_parts(parts)) if parts else lineage
+
+    def with_lineage(self, lineage: Lineage, blobs: Blobs, stored: Collection[str]) -> "StoredInputs":
+        """`stored` are parts that the ledger has already."""
+        parts = lineage.lines.parts()
+        if len(parts) < 2:
+            return self.but(lineage=blobs.add(lineage.model_dump_json()))
+        dumped = {sha256(data): data for data in map(_PART.dump_json, parts)}
+        for digest in dumped.keys() - stored:
+            blobs.add(dumped[digest], digest)
+        rest = lineage.but(lines=lineage.lines.with_parts(()))
+        return self.but(lineage=blobs.add(rest.model_dump_json()), lineage_parts=tuple(dumped))
 
     def inputs(
         self,

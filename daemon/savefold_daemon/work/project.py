@@ -145,7 +145,7 @@ class ProjectUpdate:
         for name, content in snapshot.digests.items():
             if known.get(name) != content:
                 blobs.add(snapshot.files[name], content)
-        stored = stored.but(lineage=self._stored_lineage(outcome, blobs))
+        stored = self._with_lineage(stored, outcome, blobs)
         record = runs.FinishedRun(db, self._name, state.run + 1, stored, outcome, blobs)
         packet = outcome.packet
         with transaction(db):
@@ -196,12 +196,12 @@ class ProjectUpdate:
     def _affect(self, others: list[str]) -> None:
         self._result = replace(self._result, affected_projects=(*self._result.affected_projects, *others))
 
-    def _stored_lineage(self, outcome: Outcome, blobs: Blobs) -> str:
+    def _with_lineage(self, stored: runs.StoredInputs, outcome: Outcome, blobs: Blobs) -> runs.StoredInputs:
         """Most runs change no line and no note, and share the lineage of the run before."""
         before = self._previous_inputs
         if before and before.lineage and outcome.lineage == self._sources.lineage:
-            return before.lineage
-        return blobs.add(outcome.lineage.model_dump_json())
+            return stored.but(lineage=before.lineage, lineage_parts=before.lineage_parts)
+        return stored.with_lineage(outcome.lineage, blobs, before.lineage_parts if before else ())
 
     @cached_property
     def _previous_inputs(self) -> runs.StoredInputs | None:

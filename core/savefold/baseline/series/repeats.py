@@ -85,7 +85,11 @@ def _contested_months(
 def _comparisons(rivals: Sequence[DeliveredMonth], naming: Naming) -> Iterator[Compared]:
     """The likeliest to be the latest comes first, so that most are gone before they would be compared."""
     ordered = sorted(rivals, key=lambda each: (len(each.delivery.label), each.delivery.label))
-    ordered.sort(key=attrgetter("delivery.name.version", "last_of_all"), reverse=True)
+    # Of two copies, the one that is named for their month counts.
+    ordered.sort(
+        key=lambda each: (each.delivery.name.version, each.last_of_all, each.delivery.name.names_month(each.first)),
+        reverse=True,
+    )
     for one, other in combinations(ordered, 2):
         if not (one.gone or other.gone):
             yield compare(one, other, naming)

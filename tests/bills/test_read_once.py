@@ -1,0 +1,107 @@
+"""A bill is read once, and a new month leaves what is stored of the others alone."""
+
+import sqlite3
+import zlib
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from harness.office import command, note
+from harness.payments import payments, write_payments
+from savefold.baseline.read import read_baseline
+from savefold.baseline.sources.result import FileReader
+from savefold.bundle.read import read_bundle
+from savefold.common.cache import Cache
+from savefold_daemon.ledger import runs
+from savefold_daemon.ledger.database import connect
+
+
+class Kept(Cache):
+    def __init__(self):
+        self.entries = {}
+
+    def get(self, data, recipe, make):
+        self.entries[data, recipe] = self.entries.get((data, recipe)) or make()
+        return self.entries[data, recipe]
+
+
+@pytest.fixture
+def files_read(monkeypatch):
+    seen, read = [], FileReader._read
+
+    def noted(reader, *arguments):
+        seen.extend([reader.file] * (not reader.file.endswith(".md")))
+        return read(reader, *arguments)
+
+    monkeypatch.setattr(FileReader, "_read", noted)
+    return seen
+
+
+def deliver(office, month, count=20, suffix="csv"):
+    write_payments(office.root / f"bundles/p/{month}.{suffix}", payments(count, month))
+
+
+def sql(office, query, *values):
+    with closing(sqlite3.connect(office.root / ".savefold/ledger.sqlite")) as db, db:
+        return db.execute(query, values).fetchall()
+
+
+def test_bills_from_the_cache_are_the_bills_as_they_were_read(files_read):
+    rows = (
+        "1,01/02/2026,Acme,Gas,2.50,m3,4,10.00\n1,13/02/2026,,Rent,,,,7\n,,Bolt,Rent,,,,7\n,,,Total,,,,24\n"
+    )
+    text = (
+        f"Invoice no 4711, in EUR\n\nCode,Date,Supplier,Description,Quantity,Unit,Unit price,Amount\n{rows}"
+    )
+    bundle = read_bundle("p", {"02.csv": text.encode(), "03.csv": text.replace("/02/", "/03/").encode()})
+    cached = replace(bundle, cache=Kept())
+    fresh, _, again = (read_baseline(each) for each in (bundle, cached, cached))
+    assert len(files_read) == 4 and fresh.total == 48
+    assert repr((again, again.rows)) == repr((fresh, fresh.rows))
+
+
+def test_only_what_has_changed_is_read_and_only_todays_files_are_kept(office, files_read):
+    def run():
+        files_read.clear()
+        office.run()
+        return sorted(files_read)
+
+    deliver(office, "2026-01")
+    deliver(office, "2026-02", suffix="xlsx")
+    assert run() == ["2026-01.csv", "2026-02.xlsx"]
+    for count in (20, 25):
+        deliver(office, "2026-03", count)
+        assert run() == ["2026-03.csv"]
+    total = office.packet("p")["baseline"]["total"]
+    office.write("bundles/p/scale.md", note("costs", file="*", scale=1000))
+    assert len(run()) == 3 and office.packet("p")["baseline"]["total"] == pytest.approx(1000 * total)
+    entries = sql(office, "SELECT summary FROM exports")
+    assert len(entries) == 3
+
+    sql(office, "UPDATE blobs SET data = ? WHERE digest = ?", b"torn", *entries[0])
+    sql(office, "UPDATE blobs SET data = ? WHERE digest = ?", zlib.compress(b"other"), *entries[1])
+    deliver(office, "2026-04")
+    assert len(run()) == 3 and office.packet("p")["baseline"]["line_count"] == 21 + 21 + 26 + 21
+    assert command("audit", "--replay", "--root", office.root)[0] == 0
+
+
+def test_a_new_month_stores_only_its_own_rows_and_a_decision_follows_a_reworded_row(office):
+    def stored():
+        with closing(connect(office.root / ".savefold/ledger.sqlite")) as db:
+            return set(runs.latest(db, "p").load_inputs(db).lineage_parts)
+
+    for month in ("2026-01", "2026-02"):
+        deliver(office, month, 2500)
+    office.run()
+    before, suspicion = stored(), min(office.proposals("p"), key=lambda each: each["title"])
+    office.drop(suspicion, "rejected")
+    deliver(office, "2026-03")
+    office.run()
+    assert len(before) > 3 and len(stored() - before) <= 2
+    for path in (office.root / "bundles/p").glob("*.csv"):
+        path.write_text(path.read_text().replace(",Department", " of goods,Department"))
+    office.run()
+    assert [each["id"] for each in office.proposals("p", "rejected")] == [suspicion["id"]]
+    titles = [each["title"] for each in office.proposals("p")]
+    assert len(set(titles)) == len(titles) >= 2 and suspicion["title"] not in titles
