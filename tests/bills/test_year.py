@@ -128,3 +128,19 @@ def test_a_decision_holds_when_later_bills_are_worded_otherwise(office, change, 
         office.run()
         assert not offer(office, "thinner-pipes")
         assert len(office.proposals("p", decision)) == 1
+
+
+def test_a_meter_keeps_its_decision_when_its_bills_gain_columns_and_the_next_idle_one_is_named(office):
+    def bills(meters, header="", more=""):
+        used = (f"2026-{month:02},M9,500,90{more}\n" for month in range(1, 13))
+        idle = (f"2026-{month:02},{meter},0,30{more}\n" for month in range(1, 13) for meter in meters)
+        office.write("bundles/p/power.csv", f"Month,Meter,Usage,Cost{header}\n{''.join((*used, *idle))}")
+        office.run()
+
+    bills(["M1", "M2"])
+    assert office.judge(offer(office, "paid-for-no-use"), "rejected") == "recorded"
+    bills(["M1", "M2", "M3"], ",Code,Description,Unit", ",11,Town hall,kWh")
+    assert len(office.proposals("p", "rejected")) == 1
+    assert [each["title"] for each in office.proposals("p")] == [
+        "Stop paying for no use: Meter M3, Town hall"
+    ]

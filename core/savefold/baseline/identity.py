@@ -12,6 +12,8 @@ DERIVED = "line-"
 """Begins the id of a line that has no code of its own."""
 LASTING = "item-"
 """Begins the id of a line that a series of tables adds up to."""
+METER = "Meter "
+"""Begins the description of such a line if it is a meter's. Its number follows, and then a comma."""
 BILLED = "cloud-"
 """Begins the id of a line of a billing export, which names its meter."""
 

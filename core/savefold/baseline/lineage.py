@@ -9,7 +9,7 @@ from itertools import chain, islice, pairwise, product
 from operator import attrgetter, itemgetter
 from typing import NamedTuple, cast
 
-from savefold.baseline.identity import BILLED, DERIVED, LASTING
+from savefold.baseline.identity import BILLED, DERIVED, LASTING, METER
 from savefold.baseline.lines import Line
 from savefold.common.collector import collector_paused
 from savefold.common.text import plain
@@ -116,7 +116,10 @@ class LineHistory(Value):
         new, now = _joined([part for id, part in later.items() if earlier.get(id) != part])
         known = [*map(self.key_of, old), *self.gone]
         before = [*zip(*was, strict=True), *self.gone.values()]
-        origins = same_lines(before, list(zip(*now, strict=True)), len(old))
+        rows = list(zip(*now, strict=True))
+        for at, place in _lasting_pairs(HistoryPart(old, was), HistoryPart(new, now)).items():
+            before[place] = rows[at] = (new[at], *rows[at][1:])
+        origins = same_lines(before, rows, len(old))
         changed = set(old)
         keys = {id: key for id, key in self.keys.items() if id not in changed}
         taken = {*map(self.keys.get, self.ids, self.ids), *self.gone}
@@ -142,6 +145,19 @@ class LineHistory(Value):
             gone=dict(islice(gone, most)),
             former_ids=dict(islice(former, most)),
         )
+
+
+def _lasting_pairs(before: HistoryPart, today: HistoryPart) -> dict[int, int]:
+    """A series has followed its own lines through their wordings and codes. Where all its files have come
+    again with other columns, a line is still known by its meter."""
+    old, new = ({id: at for at, id in enumerate(x.ids) if id.startswith(LASTING)} for x in (before, today))
+    pairs = {new.pop(id): old.pop(id) for id in old.keys() & new.keys()}
+    was, now = (
+        [at for at in places.values() if part.traits[1][at].startswith(METER)]
+        for places, part in ((old, before), (new, today))
+    )
+    meters = ([x.traits[1][at].partition(", ")[0] for at in own] for x, own in ((before, was), (today, now)))
+    return pairs | {now[at]: was[place] for at, place in _only_matches(*meters).items()}
 
 
 def _joined(parts: Sequence[HistoryPart]) -> HistoryPart:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 from operator import attrgetter
 
-from savefold.baseline.identity import LASTING
+from savefold.baseline.identity import LASTING, METER
 from savefold.baseline.lines import Charge, Line
 from savefold.baseline.series.delivery import Entry, Item, item_of, own_words
 from savefold.baseline.series.names import undated_text
@@ -38,7 +38,7 @@ def _line(item: Item, entries: list[Entry]) -> Line:
     if latest.charges:
         return line
     known = {name: value for name, value in latest.attributes.items() if name not in _OF_ONE_ROW}
-    meter = f"Meter {known['meter']}" if "meter" in known else ""
+    meter = METER + known["meter"] if "meter" in known else ""
     words = undated_text(own_words(latest)) if item_of(latest).words else ""
     if meter:
         words = meter if words.casefold() in ("", "meter") else f"{meter}, {words}"

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
-from operator import attrgetter
 
 from savefold.baseline.reading import exact
 from savefold.baseline.series.comparison import (
@@ -87,7 +86,11 @@ def _comparisons(rivals: Sequence[DeliveredMonth], naming: Naming) -> Iterator[C
     ordered = sorted(rivals, key=lambda each: (len(each.delivery.label), each.delivery.label))
     # Of two copies, the one that is named for their month counts.
     ordered.sort(
-        key=lambda each: (each.delivery.name.version, each.last_of_all, each.delivery.name.names_month(each.first)),
+        key=lambda each: (
+            each.delivery.name.version,
+            each.last_of_all,
+            each.delivery.name.names_month(each.first),
+        ),
         reverse=True,
     )
     for one, other in combinations(ordered, 2):

@@ -13,9 +13,10 @@ from savefold.common.collector import collector_paused
 from savefold.common.problems import Notice
 from savefold.common.text import plain
 from savefold.common.values import Range
-from savefold.common.words import counted
+from savefold.common.words import counted, listed
+from savefold.decide.cover import Cover
 from savefold.propose.detectors.cost_jump import cost_jumps
-from savefold.propose.detectors.detection import Detection, Detections, Searched
+from savefold.propose.detectors.detection import Detection, Detections, Searched, name_of
 from savefold.propose.detectors.no_use import paid_for_no_use
 from savefold.propose.detectors.overstated import overstated_amounts
 from savefold.propose.detectors.price_above_peers import prices_above_peers
@@ -97,7 +98,7 @@ def _offers(rule: Rule, detector: Detector, detections: Detections, given: Propo
         elif isinstance(outcome := judged(_draft(rule, found), given.evidence, minimum), NearMiss):
             misses.append(outcome)
         elif outcome and given.cover and given.cover.decision_on(outcome):
-            decided.append(outcome)
+            decided.append(_named_for_the_rest(outcome, rule, found, given.cover))
         elif outcome:
             undecided.append((found.amount, outcome))
     shown = [candidate for _, candidate in heapq.nlargest(MAX_UNDECIDED, undecided, key=lambda pair: pair[0])]
@@ -107,6 +108,16 @@ def _offers(rule: Rule, detector: Detector, detections: Detections, given: Propo
         notices.append(Notice(message=f"{message} will follow as these are decided.", file=rule.file))
     own = () if given.minimum_is_set or detector.minimum == 1 else (rule.name,)
     return Offers((*shown, *decided), tuple(misses), notices=tuple(notices), own_minimum=own)
+
+
+def _named_for_the_rest(candidate: Candidate, rule: Rule, found: Detection, cover: Cover) -> Candidate:
+    """Where decisions cover some of its lines, only the others are offered, and the title must say which."""
+    shares = cover.shares(candidate)
+    rest = next((share.lines for share in shares if not share.decision), None)
+    if not rest:
+        return candidate
+    subject = listed([name_of(line) for line, _ in found.shares if line.id in rest], most=3)
+    return candidate.but(measure=candidate.measure.but(title=f"{rule.title}: {subject[:_LONGEST_SUBJECT]}"))
 
 
 def _searched(given: ProposerInputs) -> Searched:
