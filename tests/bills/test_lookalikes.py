@@ -192,3 +192,12 @@ def test_a_month_that_has_only_begun_lowers_no_yearly_cost_and_shows_no_saving()
     assert (baseline.total, baseline.yearly_cost) == (700, 3600)
     monthly = Monthly(baseline.lines)
     assert {each.amount for line in baseline.lines for each in monthly.of(line).values()} == {100}
+
+
+def test_a_meter_and_a_month_that_a_data_tool_wrote_with_a_point_are_the_same():
+    bill = "Meter,Month,Usage,Cost\n7001{0},20260{1}{0},300{0},57.90\n7002{0},20260{1}{0},200{0},41.10\n"
+    baseline = read({"a.csv": bill.format("", 1), "b.csv": bill.format(".0", 2)})
+    assert [(line.description, len(line.charges)) for line in baseline.lines] == [
+        ("Meter 7001", 2),
+        ("Meter 7002", 2),
+    ]

@@ -14,7 +14,14 @@ _SHORTEST_NUMBER = 4
 
 def _headed(columns: Iterable[Column], names: str) -> list[Column]:
     known = word_list("bills")[names]
-    return [column for column in columns if normalise_words(column.name) in known and column.sample]
+    return [_whole(column) for column in columns if normalise_words(column.name) in known and column.sample]
+
+
+def _whole(column: Column) -> Column:
+    """Data tools write a column of whole numbers as `202305.0` once it has a gap."""
+    if not all(text_of(cell).endswith(".0") for cell in column.sample):
+        return column
+    return Column(column.index, column.name, column.group, [text.removesuffix(".0") for text in column.texts])
 
 
 def _month_in(text: str) -> int | None:

@@ -57,6 +57,8 @@ def text_roles(
         found["currency"] = next((column for column in grid.columns if _holds_currencies(column)), None)
     found["code"] = _code(grid, [column for column in free if column not in found.values()])
     found |= {"meter": meter_column(free), "account": account_column(free)}
+    if found["code"] and found["meter"] and found["code"].index == found["meter"].index:
+        found["code"] = found["meter"]  # It may have been respelt.
     roles = {role: column for role, column in (found | dict(given)).items() if column}
     if "description" in roles:
         return roles, [roles["description"]]
