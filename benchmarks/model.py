@@ -10,13 +10,18 @@ from io import StringIO
 from pathlib import Path
 from unittest import mock
 
+import pypdfium2
+
 from benchmarks import Figure
 from harness.desk import Desk
 from harness.office import COSTS, note
-from harness.provider import KEY, Provider, idea, opens, proposes
+from harness.pdf import report_of
+from harness.provider import KEY, Provider, idea, opens, proposes, uses
 from savefold_daemon.workspace import BUILT_IN
 
 PROJECTS = 200
+DOCUMENTS, PAGES = 50, 100
+FACT = "The mix may hold up to 40% of reclaimed asphalt."
 
 
 def _one_correction(desk: Desk, project: str, notes: list[str], **about: str) -> tuple[float, float]:
@@ -26,6 +31,43 @@ def _one_correction(desk: Desk, project: str, notes: list[str], **about: str) ->
     desk.run(project)
     assert desk.offered(project)
     return desk.provider.tokens - tokens, time.process_time() - start
+
+
+def _one_fact(desk: Desk, project: str, file: str, page: int) -> tuple[float, float]:
+    """Tokens and CPU seconds of a run that searches, opens a page, supplies a fact and is checked."""
+    tokens, start = desk.provider.tokens, time.process_time()
+    fact = {"name": "rap_allowed", "value": "40%", "quote": FACT, "file": file}
+    desk.provider.proposer = [
+        uses(("search_notes", {"words": "reclaimed asphalt"}), ("search_notes", {"words": "firm clay"})),
+        uses(("open_concept", {"file": file, "page": page})),
+        proposes(facts=[fact]),
+    ]
+    desk.run(project)
+    assert any(cited["fact"] for proposal in desk.proposals(project) for cited in proposal["evidence"])
+    return desk.provider.tokens - tokens, time.process_time() - start
+
+
+def _documents(desk: Desk) -> Iterator[Figure]:
+    """Both searches hit on thousands of pages, or in every document, and the page that is opened is full."""
+    costs, about = f"{COSTS}07.1,Asphalt,10000,t,100,1000000\n", note("project", facts={"rap_share": "10%"})
+    desk.configure(documents=True)
+    desk.project("note", costs, project=about, geology=note("note", FACT))
+    few, _ = _one_fact(desk, "note", "geology.md", 1)
+    desk.project("documents", costs, project=about)
+    full_page = "The binder and the stone are to be sampled at the plant every day.\n" * 44
+    for number in range(DOCUMENTS):
+        said = {40: full_page + (FACT if number == 7 else f"Plant {number} takes reclaimed asphalt.")}
+        desk.write(f"bundles/documents/reports/report-{number}.pdf", report_of(PAGES, said, filler=45))
+    many, first = _one_fact(desk, "documents", "reports/report-7.pdf", 40)
+    size = f"{DOCUMENTS} documents of {PAGES} pages"
+    value = f"{many:,.0f}, against {few:,.0f} for one note"
+    yield Figure(f"Tokens, {size}", value, "at most twice as many", many <= 2 * few)
+    desk.write("bundles/documents/costs.csv", costs.replace("100,1000000", "110,1100000"))
+    with mock.patch("pypdfium2.PdfDocument", wraps=pypdfium2.PdfDocument) as opened:
+        _, again = _one_fact(desk, "documents", "reports/report-7.pdf", 40)
+    value = f"{opened.call_count} ({again:.1f} s of CPU, against {first:.0f} s the first time)"
+    yield Figure("Documents read again after an edit to the costs", value, "none", not opened.called)
+    desk.configure()
 
 
 def _idle_pass(desk: Desk) -> float:
@@ -40,6 +82,8 @@ def _figures(desk: Desk) -> Iterator[Figure]:
     notes = ["notes/walk-through.md", "notes/contracts.md", "notes/occupancy.md", "project.md"]
     tokens, _ = _one_correction(desk, "office", notes, line="S1", quote="stood empty", file=notes[2])
     yield Figure("Tokens, building example", f"{tokens:,.0f}", "under 18,000", tokens < 18_000)
+
+    yield from _documents(desk)
 
     desk.configure(settings={"minimum_saving": 1000})
     desk.project("small")
