@@ -66,6 +66,7 @@ def test_a_page_chooses_among_the_places_but_is_never_taken_on_trust():
         (b"1 0 0 1 900 0 cm", b"", False),
         (b"", b"0 g 20 730 200 18 re f", False),
         (b"0 g 20 730 200 18 re f 1 g", b"", True),
+        (b"", b"0 0 50 50 re W n 0 g 0 0 595 842 re f", True),
         (b".9 g 20 730 200 18 re f 0 g", b"", True),
     ],
 )
@@ -98,7 +99,8 @@ def test_a_web_page_is_cited_by_heading_and_paragraph_without_what_it_hides():
     page = b"""<title>unseen</title><style>.a,.b{display:none} @media print{h2{display:none}}</style>
         <h2>Ground</h2><p>It is <b>fi</b>rm&nbsp;here.<script>unseen()</script><!-- unseen --></p>
         <p class=b>unseen</p><div hidden><p>unseen</p></div><p style="font-size:0">unseen</p>
-        <p style="color:#fff">unseen</p><table><tr><td><p>Peak</p><td>420<sup>1</sup></table>"""
+        <p style="color:#fff">unseen</p>
+        <table><tr><td bgcolor=navy><p style="color:white">Peak</p><td>420<sup>1</sup></table>"""
     assert place("r.html", page, "is firm here") == 'paragraph 1 under "Ground"'
     assert place("r.html", page, "Peak 420") == 'paragraph 2 under "Ground"'
     assert "does not stand" in place("r.html", page, "unseen")

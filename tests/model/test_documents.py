@@ -69,16 +69,17 @@ def test_a_fact_on_page_40_becomes_a_proposal_that_keeps_its_decision(road, prov
         assert "spec.pdf, page 40" in (road.root / "outbox/road" / view).read_text()
 
     provider.proposer = [fault(400)]
+    road.write("bundles/road/spec.pdf", report_of(3, {3: ALLOWED}))
     road.write("bundles/road/costs.csv", COSTS.replace("3100,m3,180,558000", "3000,m3,180,540000"))
     assert road.judge(found) == "promoted"
     promoted = (road.root / f"bundles/road/verdicts/{found['id']}.md").read_text()
-    assert "spec.pdf, page 40" in promoted and "model-read" in promoted
+    assert "spec.pdf, page 3, model-read" in promoted
 
     provider.proposer = [proposes(facts=[fact()])]
     road.write("bundles/road/costs.csv", COSTS.replace("10000,t,100,1000000", "10500,t,100,1050000"))
     road.run()
     assert [p["state"] for p in road.packet()["proposals"] if p["title"] == TITLE] == ["approved"]
-    assert (len(opened), len(provider.checks)) == (2, 1)  # Once for cost tables, and once for its text.
+    assert (len(opened), len(provider.checks)) == (4, 1)  # Each version: once for tables, once for text.
     assert command("audit", "--root", road.root)[0] == 0
 
 

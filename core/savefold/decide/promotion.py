@@ -81,6 +81,11 @@ def recheck(seen: Proposal, today: CurrentProject) -> Proposal | Receipt:
             "refused", f"The policy gate blocked it. {reasons} Resolve that, then give a new verdict."
         )
     gate = {name: getattr(now, name) for name in ("gate", "gate_reasons", "roles", "findings", "negotiable")}
+    if not drifted and any(
+        cited.page or cited.where or cited.fact for cited in (*seen.evidence, *now.evidence)
+    ):
+        # The same figures may have come to rest on another page, or on a fact that a person has stated since.
+        seen = seen.but(evidence=now.evidence, workings=now.workings)
     return seen.but(**gate) if drifted else seen.but(impacts=again.impacts, ceiling=again.ceiling, **gate)
 
 

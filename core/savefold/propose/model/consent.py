@@ -17,10 +17,13 @@ def withheld_documents(
     """Without consent, none is so much as opened."""
     files = [file for file in bundle.documents if file not in confidential]
     if not consent:
-        unread = f"{counted(len(files), 'document')} went unread by the model."
+        unread = f"{counted(len(bundle.documents), 'document')} went unread by the model."
         cure = "To let it read PDF, Word, HTML and text files, set `model.documents: true` in savefold.yaml."
-        return frozenset(files), (Notice(message=f"{unread} {cure}"),) if files else ()
+        return frozenset(files), (Notice(message=f"{unread} {cure}"),) if bundle.documents else ()
     withheld, notices, room = set(), [], MAX_PROJECT_CHARACTERS
+    if marked := [file for file in bundle.documents if file in confidential]:
+        message = f"The model did not read {listed(marked)}, which the bundle's notes mark as confidential."
+        notices.append(Notice(message=message))
     for file in files:
         why, room = _obstacle(bundle, file, room)
         if why:

@@ -11,7 +11,7 @@ from savefold.tables.formats.word import RAISED, Paragraph
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_MOST_RULES = 500
+_MOST_RULES, _LONGEST_STYLE, _DEEPEST = 500, 2000, 100
 _UNSEEN = (
     "head, script, style, template, noscript, iframe, object, title, desc, datalist, "
     "dialog:not([open]), [hidden]"
@@ -33,7 +33,7 @@ _HIDING = re.compile(
 )
 _WHITE_TEXT = re.compile(rf"(?<![\w-])color\s*:\s*{_WHITE}{_END}", re.IGNORECASE)
 _BACKGROUND = re.compile(
-    rf"(?:background[\w-]*\s*:|bgcolor\s*=)[\s\"']*+(?!{_WHITE}|none|transparent)", re.IGNORECASE
+    rf"background(?:-color|-image)?\s*:\s*+(?!{_WHITE}{_END}|none|transparent)", re.IGNORECASE
 )
 _COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
 _CONDITIONAL = re.compile(r"@media[^{};]{0,200}?(?:print|\()[^{};]*+\{(?:[^{}]*+\{[^{}]*+\})*+")
@@ -45,7 +45,7 @@ def html_paragraphs(text: str) -> Iterator[Paragraph]:
     from selectolax.lexbor import LexborHTMLParser
 
     page = LexborHTMLParser(text)
-    unseen = {node.mem_id for node in _unseen(page, on_white=not _BACKGROUND.search(text))}
+    unseen = {node.mem_id for node in _unseen(page)}
     pieces: list[str] = []
     is_heading, cells = False, 0
     stack = [(page.root, True)] if page.root else []
@@ -70,17 +70,37 @@ def html_paragraphs(text: str) -> Iterator[Paragraph]:
         yield Paragraph(words, False)
 
 
-def _unseen(page: "LexborHTMLParser", on_white: bool) -> Iterator["LexborNode"]:
+def _unseen(page: "LexborHTMLParser") -> Iterator["LexborNode"]:
+    yield from page.css(_UNSEEN)
+    styled = list(_styled(page))
+    yield from (node for node, style in styled if _HIDING.search(style))
+    # A style sheet in another file may put a colour behind anything.
+    if not page.css_first("link[rel=stylesheet]"):
+        coloured = {node.mem_id for node, style in styled if _BACKGROUND.search(style)}
+        for node in (node for node, style in styled if _WHITE_TEXT.search(style)):
+            if coloured.isdisjoint(islice(_lineage(node), _DEEPEST)):
+                yield node
+
+
+def _lineage(node: "LexborNode | None") -> Iterator[int]:
+    while node is not None:
+        yield node.mem_id
+        node = node.parent
+
+
+def _styled(page: "LexborHTMLParser") -> Iterator[tuple["LexborNode", str]]:
+    """Each element with each of its styles that bears on whether it is seen."""
     from selectolax.lexbor import SelectolaxError
 
-    def hides(style: str) -> bool:
-        return bool(_HIDING.search(style[:2000]) or (on_white and _WHITE_TEXT.search(style[:2000])))
-
-    yield from page.css(_UNSEEN)
-    yield from (node for node in page.css("[style]") if hides(node.attributes.get("style") or ""))
-    yield from (node for node in page.css("font[color]") if hides(f"color:{node.attributes['color']}"))
+    for attribute, name in (("style", ""), ("color", "color:"), ("bgcolor", "background:")):
+        for node in page.css(f"[{attribute}]"):
+            yield node, name + (node.attributes[attribute] or "")[:_LONGEST_STYLE]
     sheets = (node.text() for node in page.css("style:not([media=print])"))
     rules = _RULE.findall(_CONDITIONAL.sub("", _COMMENT.sub("", "\n".join(sheets))))
-    for selector in islice((selector for selector, style in rules if hides(style)), _MOST_RULES):
+    rules = [(selector, style[:_LONGEST_STYLE]) for selector, style in rules]
+    bearing = (
+        rule for rule in rules if any(each.search(rule[1]) for each in (_HIDING, _WHITE_TEXT, _BACKGROUND))
+    )
+    for selector, style in islice(bearing, _MOST_RULES):
         with suppress(SelectolaxError):  # A browser passes over a rule that it cannot read, too.
-            yield from page.css(selector.strip())
+            yield from ((node, style) for node in page.css(selector.strip()))

@@ -38,6 +38,9 @@ class _Box(NamedTuple):
         across = self.left < other.right and other.left < self.right
         return across and self.bottom < other.top and other.bottom < self.top
 
+    def within(self, other: "_Box") -> "_Box":
+        return _Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+
     @property
     def area(self) -> float:
         return (self.right - self.left) * (self.top - self.bottom)
@@ -81,6 +84,7 @@ def _seen_text(page: Any, text: Any, number: int) -> str:
         for address, ink in inks.items()
         for near in [[shape for shape in shapes if shape.box.meets(ink.box)]]
         if not _is_seen(ink, ink.box, paper, near)
+        or ink.box.within(paper) != ink.box
         or any(
             shape.colour and (shape.order > ink.order or _alike(shape.colour, ink.colour)) for shape in near
         )
@@ -118,6 +122,23 @@ def _alike(one: _Colour | None, other: _Colour | None) -> bool:
 
 def _address(pointer: Any) -> int:
     return cast(pointer, c_void_p).value or 0
+
+
+def _clips(shape: Any) -> Iterator[_Box]:
+    """A shape is painted only inside all of these, whatever its own bounds are."""
+    from pypdfium2 import raw
+
+    clip, x, y = raw.FPDFPageObj_GetClipPath(shape), c_float(), c_float()
+    for path in range(raw.FPDFClipPath_CountPaths(clip)):
+        segments = range(raw.FPDFClipPath_CountPathSegments(clip, path))
+        points = [
+            (x.value, y.value)
+            for at in segments
+            if raw.FPDFPathSegment_GetPoint(raw.FPDFClipPath_GetPathSegment(clip, path, at), x, y)
+        ]
+        if points:
+            across, up = zip(*points, strict=True)
+            yield _Box(min(across), min(up), max(across), max(up))
 
 
 def _drawn(page: Any) -> tuple[dict[int, _Ink], list[_Shape]]:
@@ -170,5 +191,7 @@ def _drawn(page: Any) -> tuple[dict[int, _Ink], list[_Shape]]:
                 is_plain = raw.FPDFPath_CountSegments(each) == _RECTANGLE_SEGMENTS
                 solid = is_plain and not raw.FPDFPageObj_HasTransparency(each)
                 colour, _ = paint(each, raw.FPDFPageObj_GetFillColor)
+                for clip in _clips(each) if solid else ():
+                    box = box.within(_Box(*placing.on_rect(*clip)) if placing else clip)
                 shapes.append(_Shape(order, box, colour if solid else None, False))
     return inks, shapes[-_MOST_SHAPES:]
