@@ -300,7 +300,7 @@ def test_a_save_goes_straight_into_this_workspaces_inbox_and_the_folder_is_remem
     assert "listed" in text(sitting)
 
     press_save(page, "someone else")
-    sitting.get_by_text("A receipt appears").wait_for()
+    sitting.get_by_text("Reload this page once").wait_for()
     assert len(page.evaluate(INBOX, "ours")) == 2
     page.get_by_role("button", name="Make them drafts again").click()
     page.get_by_label("Straight into the inbox").uncheck()

@@ -61,9 +61,9 @@ function action(label, act) {
 }
 
 // What stands between a draft and Save, with the way out. Both its card and the summary show this.
-function obstacleTo(number, all) {
+function obstacleTo(number, all, toldAlready) {
   const draft = all[number], changes = changesSince(draft, number), fault = faultOf(number, all);
-  if (!changes.length) return fault && make("p", "note bad", fault);
+  if (!changes.length) return fault !== toldAlready && fault && make("p", "note bad", fault);
   const confirm = () => setDrafts({ [number]: { ...drafts.get()[number], seen: asSeen(number) } });
   const told = changes.map((change) => make("p", "", change));
   return make("div", "note warn", make("b", "", "It changed after you began this verdict."), ...told, action("Keep my verdict", confirm));

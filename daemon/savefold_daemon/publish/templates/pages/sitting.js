@@ -26,7 +26,7 @@
 
   function row(number, all) {
     const draft = all[number], item = make("li", "", heading(number, draft), wording(draft, proposals[number]));
-    if (draft.saved) item.prepend(make("span", "pill idle aside", "Saved"));
+    if (draft.saved) item.prepend(make("span", "pill idle aside", "Saved"), " ");
     else if (proposals[number]) item.append(obstacleTo(number, all) || "");
     else {
       const gone = "This proposal is not on offer now, so the draft is not saved. It is kept in case the proposal returns. ";
@@ -39,8 +39,8 @@
     const change = (to) => () => setDrafts(Object.fromEntries(saved.map((number) => [number, to(all[number])])));
     const files = [...new Set(saved.map((number) => all[number].saved.file))].join(", ");
     return [
-      saveNote || make("p", "note warn", make("b", "", "No receipt yet."), ` Is ${files} in `, shownPath("inbox"), "?"),
-      make("small", "", "A receipt appears beside the file. Then reload this page."),
+      saveNote || make("p", "note warn", make("b", "", "No receipt yet."), ` Is ${files} in `, shownPath("inbox"), "? If so, read the receipt beside it."),
+      make("small", "", "Reload this page once the receipt has appeared."),
       action("Make them drafts again", change(({ seen, typed }) => ({ seen, typed }))), " ",
       action("Forget them", change(() => null)),
     ];
@@ -69,6 +69,7 @@
     ].filter(Boolean).join(" ");
     sitting.hidden = progress.hidden = !progress.textContent;
     form.hidden = !unsaved.length;
+    form.querySelector("[data-stuck]").hidden = !stuck;
     sitting.toggleAttribute("data-unkept", !drafts.isKept() && !form.hidden);
   }
 

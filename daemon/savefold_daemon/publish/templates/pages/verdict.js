@@ -29,10 +29,10 @@ const mountForms = (() => {
     arrange(form, typed.decision);
     label(saving, typed, proposal);
     saving.ariaInvalid = !!fault;
-    saving.nextElementSibling.value = read ? `Read as ${read}` : "";
+    saving.nextElementSibling.value = read ? `Read as ${read}` : fault || "";
     const status = !draft ? [] : draft.saved ? [make("p", "note idle", "Saved. It waits for its receipt.")] : [
       make("small", "", remarkOn(typed.decision, proposal)),
-      obstacleTo(number, all) || "",
+      obstacleTo(number, all, fault) || "",
       action("Discard draft", () => setDrafts({ [number]: null })),
     ];
     form.lastElementChild.replaceChildren(...status);
