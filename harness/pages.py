@@ -30,7 +30,7 @@ def packet_with(proposals: int) -> Packet:
     return pipeline.run(Inputs(Sources("many", files), date.today(), at=Clock().timestamp())).packet
 
 
-def overview_with(projects: int) -> tuple[Portfolio, dict[str, object], str]:
+def overview_with(projects: int) -> tuple[Portfolio, dict[str, object], str, dict]:
     def row(n: int) -> ProjectRow:
         saving = {"once": Band(p10=n * 6, p50=n * 10 + 5, p90=n * 15 + 9)}
         return ProjectRow(
@@ -44,8 +44,8 @@ def overview_with(projects: int) -> tuple[Portfolio, dict[str, object], str]:
             proposed=saving,
             approved=saving if n % 3 == 0 else {},
             proposals={"open": n % 20},
-            waiting_for={"any expert": n % 20},
+            to_decide=n % 20,
         )
 
     state = status(empty(), Workspace.at(BUILT_IN))
-    return Portfolio(projects=tuple(map(row, range(projects)))), state, datetime.now(UTC).isoformat()
+    return Portfolio(projects=tuple(map(row, range(projects)))), state, datetime.now(UTC).isoformat(), {}

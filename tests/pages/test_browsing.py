@@ -77,16 +77,3 @@ def test_the_last_of_very_many_proposals_opens_from_the_list_and_can_be_judged(v
     card.locator(".case").wait_for()
     card.locator("[value=approved]").check()
     assert last.id in save(page, tmp_path).read_text()
-
-
-def test_an_old_overview_warns_that_the_daemon_may_have_stopped(visit, tmp_path):
-    portfolio, state, at = overview_with(1)
-    state["health"]["running"] = True
-    (tmp_path / "index.html").write_text(index_page(portfolio, state, at))
-    page = visit("about:blank")
-    page.clock.install()
-    page.goto((tmp_path / "index.html").as_uri())
-    warning = page.get_by_text("has not been written for a while")
-    assert not warning.is_visible()
-    page.clock.fast_forward("01:00:00")
-    assert warning.is_visible()

@@ -121,7 +121,7 @@ def test_a_page_follows_new_runs_but_spares_a_half_filled_form(office, visit):
     office.run()
     with serving(office) as server:
         page = visit(server.address)
-        page.get_by_text("The daemon is not running.").wait_for()
+        page.get_by_text("Stopped; figures as of").wait_for()
         page.locator("#opportunities a").click()
         draft(page, "approved", rationale="Half a thou")
         office.write("bundles/road/gravel.md", measure("Less gravel", "03.1"))

@@ -69,6 +69,7 @@ def _totals(currency: str | None, group: _CurrencyGroup, largest: Largest) -> Cu
         currency=currency,
         **group.total.fields(),
         projects=len(rows),
+        left_out=sum(row.left_out is not None for row in rows),
         baseline={
             per: rounded(math.fsum(amounts))
             for per in PERS

@@ -16,7 +16,7 @@ from savefold.portfolio.attention import passed_over
 from savefold.portfolio.overview import Opportunity, ProjectRow, Realised, TrackRecord
 from savefold.portfolio.plan.menu import Menu, project_menu
 from savefold.portfolio.plan.options import step_table
-from savefold.portfolio.project import PERS, SUMS, Part, Savings, Totals, simulate, stated_in
+from savefold.portfolio.project import PERS, SUMS, Part, Savings, Totals, simulate, stated_in, years_counted
 from savefold.validate.combine import band
 from savefold.validate.draws import DRAWS, Draws, rounded
 from savefold.validate.evidence import Simulation
@@ -89,11 +89,15 @@ def extracts(
 def _opportunities(proposals: Sequence[Proposal], uncounted: set[str]) -> list[tuple[float, Opportunity]]:
     savings = (p for p in proposals if not p.suspicion and not p.headroom)
     offered = [p for p in savings if p.state == "open" and p.gate != "block" and p.net_value.p50 > 0]
-    copied = Opportunity.model_fields.keys() - {"counted"}
+    copied = Opportunity.model_fields.keys() - {"counted", "years"}
     return [
         (
             p.net_value.p50,
-            Opportunity(**{name: getattr(p, name) for name in copied}, counted=p.id not in uncounted),
+            Opportunity(
+                **{name: getattr(p, name) for name in copied},
+                counted=p.id not in uncounted,
+                years=years_counted(p),
+            ),
         )
         for p in offered
     ]

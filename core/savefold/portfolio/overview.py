@@ -13,6 +13,8 @@ from savefold.validate.result import Saving
 
 LISTED = 100
 """The most entries in a list of opportunities, outcomes or project names."""
+COUNTED = ("complete", "stopped")
+"""The statuses of a run whose baseline and proposals are in the totals."""
 
 
 class Opportunity(Value):
@@ -27,6 +29,8 @@ class Opportunity(Value):
     roles: tuple[str, ...]
     saving: Saving
     net_value: Band
+    years: int = 0
+    """Those that the net value covers. 0 if all of it falls at once."""
     implementation_cost: float
     acceptance: float
     """From all the verdicts so far. The packet has the chance as of its own run."""
@@ -126,17 +130,19 @@ class ProjectRow(Savings):
             cause="", since=self.at, currency=last.currency, baseline=last.baseline, proposed=proposed
         )
         former = counted.currency or last.former_currency
-        if self.status not in ("needs_input", "failed"):
+        if self.status in COUNTED:
             return self.but(former_currency=former if self.baseline and former != self.currency else None)
-        # Files that are in doubt say nothing sure of the currency either.
-        left_out = counted.but(cause=self.attention or "")
-        return self.but(left_out=left_out, baseline={}, outlook=None, currency=former or self.currency)
+        # Files that are in doubt say nothing sure of the currency or the title either.
+        known = {"currency": former or self.currency, "title": last.title}
+        return self.but(left_out=counted.but(cause=self.attention or ""), baseline={}, outlook=None, **known)
 
 
 class CurrencyTotals(Savings):
     """All the projects in one currency. The bands come from joint draws."""
 
     projects: int
+    left_out: int = 0
+    """How many of them count with their approvals and outcomes alone."""
     baseline: Mapping[Per, float] = {}
     outlook: PortfolioOutlook | None = None
     awards: AwardRecord | None = None

@@ -122,6 +122,12 @@ def as_it_counts(proposal: Proposal) -> Proposal:
     return at_figure(proposal, outcome).but(impacts=at_figure(proposal, nothing_taken).impacts)
 
 
+def years_counted(proposal: Proposal) -> int:
+    """The years that its net value covers. 0 if all of it falls at once."""
+    sums = proposal.economics
+    return sums.years if proposal.saving.per == "yearly" or sums.other_costs else 0
+
+
 def counted_once(proposals: Sequence[Proposal]) -> Iterator[Proposal]:
     """The promoted ones as they count, each without the lines on which another has its claim."""
     promoted = [proposal for proposal in proposals if proposal.state in PROMOTED]

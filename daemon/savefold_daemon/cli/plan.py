@@ -56,8 +56,8 @@ def plan(
     return 0
 
 
-def _currency(asked: str | None, offering: dict[str | None, bool]) -> str | None:
-    """`offering` says of each currency in the portfolio whether it has anything to plan."""
+def _currency(asked: str | None, offering: dict[str | None, int]) -> str | None:
+    """`offering` says of each currency in the portfolio how much it has to plan."""
     named = {(currency or _UNSTATED).casefold(): currency for currency in offering}
     if asked is None:
         found = [currency for currency, offers in offering.items() if offers] or list(offering)[:1]

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from savefold.common.errors import InputError
-from savefold.common.words import STATUSES, amounts, counted, spoken
+from savefold.common.words import STATUSES, amounts, counted, money, spoken
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 from savefold_daemon.ledger.database import connect_or_empty, note, reading
 from savefold_daemon.publish.status import status as read_status
@@ -75,17 +75,25 @@ def _print_projects(projects: list[dict[str, Any]], most: int | None) -> None:
         largest = max((band["p50"] for band in project["combined_saving"].values()), default=0)
         return list(STATUSES).index(project["status"]), -largest
 
+    def award(project: dict[str, Any]) -> str:
+        outlook = project.get("outlook") or {}
+        if outlook.get("awarded") is not None:
+            return f"awarded {money(outlook['awarded'])}"
+        return f"likely {money(outlook['award']['p50'])}" if outlook.get("award") else ""
+
     shown = sorted(projects, key=first)[:most]
+    awards = any(map(award, shown))
     print_table(
-        ("Project", "Status", ">Baseline", ">Saving (P50)", ">Open", ">Approved"),
+        ("Project", "Status", ">Baseline", ">Saving (P50)", ">To decide", ">Approved", *[">Award"] * awards),
         (
             (
                 p["project"],
                 spoken(p["status"] if p.get("life", "active") == "active" else p["life"]),
-                amounts(p["costs"], p["currency"]),
+                "left out" if p.get("left_out") else amounts(p["costs"], p["currency"]),
                 saving(p),
-                p["proposals"].get("open", 0),
+                p.get("to_decide"),
                 p["proposals"].get("approved", 0) + p["proposals"].get("realised", 0),
+                *[award(p)] * awards,
             )
             for p in shown
         ),
@@ -96,21 +104,54 @@ def _print_projects(projects: list[dict[str, Any]], most: int | None) -> None:
         say(f"{counted(len(projects) - len(shown), 'more project')}: see `savefold status --all`.")
 
 
+def _print_some(lines: list[str]) -> None:
+    for line in lines[:_ROWS]:
+        say(line)
+    if lines[_ROWS:]:
+        say(f"And {len(lines) - _ROWS} more: see `savefold status --json`.")
+
+
+def _outlook(currency: str | None, outlook: dict[str, Any]) -> str:
+    low, likely, high = (money(outlook["award"][key]) for key in ("p10", "p50", "p90"))
+    return (
+        f"Outlook for {counted(outlook['projects'], 'estimate')} of {money(outlook['estimate'], currency)}: "
+        f"likely awarded at {likely} (range {low} to {high})."
+    )
+
+
+def _left_out(project: dict[str, Any]) -> str:
+    baseline = f" ({amounts(project['baseline'], project['currency'])})" if project["baseline"] else ""
+    since = project["since"][:10]
+    return f"Left out of the totals since {since}: {project['project']}{baseline}: {project['cause']}"
+
+
+def _waiting(wait: dict[str, Any]) -> str:
+    oldest = f'"{wait["title"]}" in {wait["project"]}' if wait["id"] else f"in {wait['project']}"
+    return (
+        f"Waiting for {wait['who']}: {counted(wait['count'], wait['what'])}, "
+        f"the oldest since {wait['since'][:10]}: {oldest}."
+    )
+
+
 def _print_rest(state: dict[str, Any]) -> None:
     health, spend = state["health"], state["spend"]
-    for who, count in state["waiting_for"].items():
-        what = (
-            counted(count, "project") + " with questions" if who == "authors" else counted(count, "proposal")
-        )
-        say(f"Waiting for {who}: {what}.")
-    for refused in state["refused_files"][:_ROWS]:
-        say(f"Refused: inbox/{refused['file']}: {refused['reason']}")
+    _print_some([_outlook(**each) for each in state["outlooks"]])
+    _print_some([_left_out(each) for each in state["left_out"]])
+    _print_some(
+        [
+            f"{p['project']} was counted in {p['former_currency']}, and is now in {p['currency'] or 'none'}."
+            for p in state["changed_currency"]
+        ]
+    )
+    _print_some([f'Blocked: "{p["title"]}" in {p["project"]}: {p["reason"]}' for p in state["blocked"]])
+    _print_some([_waiting(each) for each in state["waiting"]])
+    _print_some([f"Refused: inbox/{each['file']}: {each['reason']}" for each in state["refused_files"]])
     for question in state["price_questions"][:_ROWS]:
         say(f"Question: {question['message']}")
     if state["price_questions"]:
         say("`savefold inspect shared/prices` shows the candidates.")
     say(f"Model spend: {spend['usd_today']:.2f} USD today, {spend['usd_total']:.2f} USD in all.")
-    last = f"Last pass: {health['last_pass']}." if health["last_pass"] else "No pass yet."
-    say(f"Health: {health['state']}. The daemon is {'' if health['running'] else 'not '}running. {last}")
+    last = f"figures as of {health['last_pass']}" if health["last_pass"] else "no pass yet"
+    say(f"Daemon: {'Running' if health['running'] else 'Stopped'}; {last}. Health: {health['state']}.")
     for line in (*health["troubles"], *health["remarks"]):
         say(f"  {line}")

@@ -106,8 +106,14 @@ def with_held_verdicts(db: Db) -> set[str]:
 
 
 def refused_files(db: Db) -> list[dict[str, str]]:
-    """Each with its first reason."""
-    reasons = {row["path"]: row["refusal"] for row in reversed(refusals(db)) if row["present"]}
+    """Each with a reason. A file counts if any verdict in it was refused, on arrival or when judged."""
+    judged = """
+        SELECT path, present, message AS refusal FROM (
+            SELECT number, message FROM verdicts WHERE word IN ('stale', 'refused') AND word = 'refused'
+        ) CROSS JOIN inbox_entries ON verdict = number CROSS JOIN inbox USING (path)
+    """
+    rows = (*refusals(db), *db.execute(judged))
+    reasons = {row["path"]: row["refusal"] for row in reversed(rows) if row["present"]}
     return [{"file": path.decode(errors="replace"), "reason": reasons[path]} for path in sorted(reasons)]
 
 

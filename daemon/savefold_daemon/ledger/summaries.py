@@ -11,7 +11,7 @@ from savefold.decide.proposal import PROMOTED
 from savefold.portfolio import attention
 from savefold.portfolio.assemble import assemble
 from savefold.portfolio.extract import extracts
-from savefold.portfolio.overview import LISTED, Opportunity, Portfolio, ProjectRow, Realised
+from savefold.portfolio.overview import COUNTED, LISTED, Opportunity, Portfolio, ProjectRow, Realised
 from savefold.portfolio.plan.menu import Menu
 from savefold.portfolio.ranking import ranked
 from savefold.prices.outlook import AwardOutlook
@@ -71,9 +71,10 @@ def _row(db: Db, key: str, packet: Packet) -> ProjectRow:
     query = "SELECT totals FROM portfolio WHERE project = ? ORDER BY rowid LIMIT 1"
     stored = db.execute(query, (key,)).fetchone()
     before = ProjectRow.model_validate_json(stored[0]) if stored else None
-    active, questions = packet.life == "active", [question.message for question in packet.baseline.questions]
+    questions = [question.message for question in packet.baseline.questions]
+    deciding = packet.life == "active" and packet.status in COUNTED
     overtaken = packet.overtaken | attention.passed_over(packet.proposals)
-    current = [p for p in packet.proposals if p.id not in overtaken and (active or p.state in PROMOTED)]
+    current = [p for p in packet.proposals if p.id not in overtaken and (deciding or p.state in PROMOTED)]
     waits = attention.waits(current, questions, packet.at, _moved(db, key), before.waits if before else ())
     row = ProjectRow(
         **packet.model_dump(include={"project", "life", "title", "run", "at", "status", "currency"}),
@@ -134,12 +135,12 @@ def largest(db: Db, currency: str | None, learning: bool) -> tuple[list[Opportun
         return ranked(offers, currency), [Realised.model_validate_json(body) for _, body in outcomes]
 
 
-def currencies(db: Db) -> dict[str | None, bool]:
-    """Whether each of the portfolio's currencies has anything to plan."""
+def currencies(db: Db) -> dict[str | None, int]:
+    """How many clusters of proposals each of the portfolio's currencies has to plan with."""
     query = f"""
-        SELECT currency, max(offers) FROM menus {_ACTIVE} GROUP BY currency ORDER BY currency = '', currency
+        SELECT currency, sum(offers) FROM menus {_ACTIVE} GROUP BY currency ORDER BY currency = '', currency
     """
-    return {row[0] or None: bool(row[1]) for row in db.execute(query)}
+    return {row[0] or None: row[1] for row in db.execute(query)}
 
 
 def menus(db: Db, currency: str | None) -> list[Menu]:

@@ -32,6 +32,12 @@ def status(db: Db, workspace: Workspace) -> dict[str, Any]:
         "waiting_for": waiting,
         "waiting": _waiting(summaries),
         "left_out": [_about(p) | p["left_out"] for p in summaries if p.get("left_out")],
+        "changed_currency": [
+            _about(p) | {key: p[key] for key in ("former_currency", "currency")}
+            for p in summaries
+            if p.get("former_currency")
+        ],
+        "outlooks": note(db, "outlooks", []),
         "blocked": [_about(p) | each for p in summaries for each in p.get("blocked", ())],
         "refused_files": inbox.refused_files(db),
         "price_questions": reference_data.price_questions(db),
@@ -82,7 +88,7 @@ def _health(db: Db, workspace: Workspace, summaries: list[dict[str, Any]]) -> di
             troubles.append(f"{counted(len(found) - _NAMED_AT_MOST, 'more project')} {state}.")
     for path in projects.edited_promoted_files(db):
         remarks.append(f"{path} was edited by hand. It is kept, and decides nothing.")
-    running, last_pass = _alive(saved.get("pid")), saved.get("last_pass")
+    running, last_pass = daemon_runs(db), saved.get("last_pass")
     silent = (workspace.clock.now() - datetime.fromisoformat(last_pass)).total_seconds() if last_pass else 0
     if running and silent > _SILENT_SECONDS + saved.get("scan_seconds", 0):
         troubles.append(f"The daemon has finished no pass since {last_pass}.")
@@ -104,7 +110,8 @@ def _disk_full(workspace: Workspace) -> bool:
     return disk.f_blocks > 0 and disk.f_bavail * disk.f_frsize < _LEAST_FREE_BYTES
 
 
-def _alive(pid: int | None) -> bool:
+def daemon_runs(db: Db) -> bool:
+    pid = note(db, "health", {}).get("pid")
     try:
         return pid is not None and os.getpgid(pid) >= 0
     except ProcessLookupError:

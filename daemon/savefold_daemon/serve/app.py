@@ -13,14 +13,17 @@ from starlette.routing import Route
 
 from savefold.bundle.names import ARCHIVE
 from savefold.common.errors import InputError
+from savefold_daemon.fs.bundles import HEARTBEAT_FILE
 from savefold_daemon.fs.files import directory
 from savefold_daemon.ledger import projects, runs
 from savefold_daemon.ledger.database import Db, connect_or_empty
 from savefold_daemon.publish import html, metrics, status
+from savefold_daemon.publish.heartbeat import heartbeat
 from savefold_daemon.workspace import Workspace
 
 _TO_THE_END = -1
 _TYPES = {
+    ".css": "text/css",
     ".csv": "text/csv",
     ".html": "text/html",
     ".json": "application/json",
@@ -55,6 +58,7 @@ class Site:
             "/api/projects/{project:path}": lambda request: self._in_project(request, "packet.json"),
             "/metrics": self._metrics,
             "/live/health.html": self._health,
+            f"/{HEARTBEAT_FILE}": self._heartbeat,
             "/{path:path}": lambda request: self._file(request, request.path_params["path"] or "index.html"),
         }
         return Starlette(
@@ -92,6 +96,13 @@ class Site:
 
     def _health(self, request: Request) -> Response:
         return HTMLResponse(html.render("health.html", state=self._status(), live=True))
+
+    def _heartbeat(self, request: Request) -> Response:
+        """A daemon that was killed leaves its last one behind, but on its own machine that shows at once."""
+        with self._ledger() as db:
+            if status.daemon_runs(db):
+                return self._file(request, HEARTBEAT_FILE)
+        return Response(heartbeat("stopped", 0), media_type="text/css")
 
     def _file(self, request: Request, path: str) -> Response:
         *folders, name = parts = path.split("/")

@@ -9,7 +9,7 @@ from savefold_daemon.config import Settings
 from savefold_daemon.fs.bundles import OVERVIEW_FILES, names_project, project_stamp
 from savefold_daemon.fs.files import pinned
 from savefold_daemon.fs.writing import Unfinished
-from savefold_daemon.ledger import projects, reference_data
+from savefold_daemon.ledger import inbox, projects, reference_data
 from savefold_daemon.ledger.database import Db, note
 from savefold_daemon.watch.agenda import LONGEST_UNSTEADY, URGENT_PLACES, Agenda
 from savefold_daemon.watch.health import FolderMonitor, Health
@@ -288,10 +288,8 @@ class Dispatcher:
         )
 
     def _overview_outdated(self, now: float) -> bool:
-        if (
-            now - self._overview_made > OVERVIEW_SECONDS
-            or note(self._db, "overview_showed") != self._health.shown
-        ):
+        shown = self._health.shown | {"refused": inbox.refused_files(self._db)}
+        if now - self._overview_made > OVERVIEW_SECONDS or note(self._db, "overview_showed") != shown:
             return True
         missing = any(not (self._workspace.outbox / name).exists() for name in OVERVIEW_FILES)
         return bool(note(self._db, "overview_due", True)) or missing

@@ -15,7 +15,7 @@ from savefold_daemon.fs.bundles import GONE, sight
 from savefold_daemon.fs.files import pinned
 from savefold_daemon.fs.folders import BundleSnapshot
 from savefold_daemon.fs.writing import LastLook, Unfinished, first_unfinished
-from savefold_daemon.ledger import chain, projects, reference_data, requests
+from savefold_daemon.ledger import chain, inbox, projects, reference_data, requests
 from savefold_daemon.ledger.database import Db, blob, note, set_note, transaction
 from savefold_daemon.ledger.exports import StoredSummaries
 from savefold_daemon.ledger.folders import survey
@@ -70,12 +70,14 @@ def _write_overview(db: Db, job: Job) -> None:
     from savefold_daemon.publish.overview import write_overview
 
     before, health = chain.head(db), note(db, "health", {})
+    shown = {key: health.get(key) for key in ("troubles", "remarks", "watching")}
+    shown["refused"] = inbox.refused_files(db)
     set_note(db, "overview_due", True)
     write_overview(db, job.workspace, job.settings.method.learning)
     with transaction(db):
         set_note(db, "overview_due", chain.head(db) != before)
         requests.prune(db, job.workspace.clock.time() - ANSWERS_KEPT_SECONDS)
-        set_note(db, "overview_showed", {key: health.get(key) for key in ("troubles", "remarks", "watching")})
+        set_note(db, "overview_showed", shown)
 
 
 def _update_project(db: Db, job: ProjectJob) -> JobResult:

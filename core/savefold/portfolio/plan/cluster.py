@@ -25,6 +25,7 @@ class PlanItem(NamedTuple):
     cost: int
     value: int
     """Its net value alone."""
+    years: int = 0
 
 
 class SharedLine(NamedTuple):

@@ -17,7 +17,7 @@ from savefold.portfolio.plan.cluster import (
     cents,
 )
 from savefold.portfolio.plan.options import with_options
-from savefold.portfolio.project import counted_once
+from savefold.portfolio.project import counted_once, years_counted
 from savefold.validate.combine import Relations
 from savefold.validate.draws import LIKELY
 from savefold.validate.result import Impact
@@ -59,7 +59,8 @@ def _net_value(proposal: Proposal, saved: float) -> float:
 
 def _item(proposal: Proposal) -> PlanItem:
     value = round(_net_value(proposal, math.fsum(_takes(proposal))))
-    return PlanItem(proposal.id, proposal.title, proposal.state, cents(proposal.implementation_cost), value)
+    cost = cents(proposal.implementation_cost)
+    return PlanItem(proposal.id, proposal.title, proposal.state, cost, value, years_counted(proposal))
 
 
 class _Interactions:

@@ -36,7 +36,7 @@ def with_options(cluster: Cluster) -> Cluster:
         order = _by_return(cluster, doubtful)
         sizes = sorted({len(order) * step // _GUESSES for step in range(_GUESSES + 1)})
         sets = cluster.sets([[*sure, *order[:size]] for size in sizes])
-    options = _undominated(cluster, sets)
+    options = _worth_their_cost(cluster, sets)
     if len(options) > MOST_OPTIONS:
         return cluster._replace(options=tuple(best_returns(options)), complete=False)
     return cluster._replace(options=tuple(options), complete=complete)
@@ -100,7 +100,14 @@ def _by_return(cluster: Cluster, doubtful: Sequence[int]) -> list[int]:
     return list(order)[sure:]
 
 
-def _undominated(cluster: Cluster, sets: Sets) -> list[ClusterOption]:
+def undominated(costs: NDArray[np.float64], values: NDArray[np.float64]) -> NDArray[np.intp]:
+    """The places of those that are worth more than all that cost no more, by rising cost."""
+    order = np.lexsort((-values, costs))
+    ranked = values[order]
+    return np.compress(np.append(True, ranked[1:] > np.maximum.accumulate(ranked)[:-1]), order)
+
+
+def _worth_their_cost(cluster: Cluster, sets: Sets) -> list[ClusterOption]:
     if cluster.rules:
         sets = sets[:, cluster.allowed(sets)]
     values = cluster.values(sets)
@@ -108,12 +115,9 @@ def _undominated(cluster: Cluster, sets: Sets) -> list[ClusterOption]:
     for row, item in zip(sets, cluster.items, strict=True):
         if item.cost:
             costs += row * float(item.cost)
-    # Of equal sets the earlier is kept, and a set comes before all that contain it.
-    order = np.lexsort((-values, costs))
-    ranked = values[order]
-    better = np.append(True, ranked[1:] > np.maximum.accumulate(ranked)[:-1])
     options = []
-    for column in order[better].tolist():
+    # A set comes before all that contain it, so of equal ones the smallest is kept.
+    for column in undominated(costs, values).tolist():
         items = tuple(np.flatnonzero(sets[:, column]).tolist())
         options.append(
             ClusterOption(sum(cluster.items[item].cost for item in items), int(values[column]), items)

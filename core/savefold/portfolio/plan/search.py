@@ -27,6 +27,19 @@ def search(clusters: Sequence[Cluster], budget: int, seconds_left: SecondsLeft) 
     return BestPlan(state.picks, max(state.bound, state.value))
 
 
+def most_surplus(cluster: Cluster, price: float) -> int:
+    """More than any set of its items is worth, less `price` for each cent of its cost."""
+    own = [t.fixed - price * item.cost for t, item in zip(cluster.terms, cluster.items, strict=True)]
+    apart, whole = own.copy(), 0.0
+    for cost, keeps in keeps_by_line(cluster):
+        factor = max(cluster.terms[item].factor for item in keeps)
+        whole += cost * factor * (1 - math.prod(min(keep, 1) for keep in keeps.values()))
+        for item, keep in keeps.items():
+            apart[item] += cost * cluster.terms[item].factor * max(1 - keep, 0)
+    most = min(sum(max(each, 0) for each in apart), whole + sum(max(each, 0) for each in own))
+    return math.ceil(most + 1)
+
+
 class _Search:
     def __init__(self, clusters: Sequence[Cluster], budget: int) -> None:
         self._budget = budget
@@ -39,7 +52,8 @@ class _Search:
         self._best = [max(map(self._surplus, options)) for options in self._options]
         self._ceiling = self._gain * budget + sum(self._best)
         for number, large_cluster in self._large_clusters.items():
-            self._ceiling += max(self._upper_bound(large_cluster) - self._best[number], 0)
+            most = most_surplus(large_cluster, self._gain / self._outlay) * self._outlay
+            self._ceiling += max(most - self._best[number], 0)
         values = (option.value for options in self._options for option in options)
         self._unit = 1 if self._large_clusters else math.gcd(*values) or 1
         self.bound = self._rounded(self._ceiling // self._outlay)
@@ -65,22 +79,6 @@ class _Search:
                 picks[cluster] = next(option for option in reversed(options) if option.cost <= room)
                 room -= picks[cluster].cost
         return picks
-
-    def _upper_bound(self, large_cluster: Cluster) -> int:
-        """More than any set of its items can have as a surplus."""
-        price = self._gain / self._outlay
-        own = [
-            t.fixed - price * item.cost
-            for t, item in zip(large_cluster.terms, large_cluster.items, strict=True)
-        ]
-        apart, whole = own.copy(), 0.0
-        for cost, keeps in keeps_by_line(large_cluster):
-            factor = max(large_cluster.terms[item].factor for item in keeps)
-            whole += cost * factor * (1 - math.prod(min(keep, 1) for keep in keeps.values()))
-            for item, keep in keeps.items():
-                apart[item] += cost * large_cluster.terms[item].factor * max(1 - keep, 0)
-        most = min(sum(max(each, 0) for each in apart), whole + sum(max(each, 0) for each in own))
-        return math.ceil(most + 1) * self._outlay
 
     def solve(self, seconds_left: SecondsLeft) -> None:
         if self._large_clusters and (doubtful := self._doubtful()):

@@ -1,6 +1,5 @@
-// A running daemon writes this page every few minutes, so an old page is a sign that it has stopped.
-for (const warning of document.querySelectorAll("[data-written]")) {
-  const check = () => { warning.hidden = Date.now() - Date.parse(warning.dataset.written) < 30 * 60_000; };
-  check();
-  setInterval(check, 60_000);
+// On a phone a table's rows are stacked, and overview.css names each figure by its column.
+for (const table of document.querySelectorAll("table.long")) {
+  [...table.tHead.rows[0].cells].forEach((head, column) => table.style.setProperty(`--column-${column + 1}`, JSON.stringify(head.textContent)));
+  table.classList.add("named");
 }
