@@ -18,6 +18,7 @@ _COMMANDS = {
     "check": ("check:check", "Check the settings, catalogue, solver and permissions."),
     "inspect": ("inspect:inspect", "Show how a bundle or one cost file is read."),
     "validate": ("validate:validate", "Put one measure through the validator."),
+    "answer": ("answer:answer", "Answer a question, give a fact or confirm a match."),
     "verdict": ("verdict:verdict", "Write a verdict file into the inbox."),
     "plan": ("plan:plan", "Choose the best proposals for an implementation budget."),
     "ask": ("ask:ask", "Answer a question from a project's cost lines."),

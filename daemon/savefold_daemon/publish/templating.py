@@ -8,7 +8,7 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from jinja2.runtime import Context
 
 from savefold.common.words import a_year, counted, listed, payback, period, spoken
-from savefold_daemon.publish import view
+from savefold_daemon.publish import answers, view
 
 _PADDING = re.compile(r"^[ \t]*(?://.*\n|/\*.*\*/\n|\n)|^[ \t]+", re.MULTILINE)
 
@@ -44,5 +44,5 @@ def environment(parts: str, **options: Any) -> Environment:
     templates.filters.update(
         a_year=a_year, counted=counted, listed=listed, payback=payback, period=period, spoken=spoken
     )
-    templates.globals.update(PARTS=parts, view=view)
+    templates.globals.update(PARTS=parts, answers=answers, view=view)
     return templates
