@@ -235,7 +235,14 @@ def test_at_orders_an_experts_verdicts_before_arrival_does(office, stone):
     assert office.promoted() == []
 
 
-@pytest.mark.parametrize("rival", [{"expert": "another"}, {"file": "v.sync-conflict-20270102.json"}])
+@pytest.mark.parametrize(
+    "rival",
+    [
+        {"expert": "another"},
+        {"file": "v.sync-conflict-20270102.json"},
+        {"file": "v (Kopie mit Konflikt 2027-01-02).json"},
+    ],
+)
 def test_an_approval_against_a_rejection_is_held_until_it_is_settled(office, stone, rival):
     assert office.judge(stone, file="v.json") == "promoted"
     assert office.judge(stone, "rejected", **rival) == "held"

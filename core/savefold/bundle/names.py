@@ -36,6 +36,26 @@ _COPY_MARK = re.compile(
     r"|( - | |[-_])(copy|kopie?|copie|copia)( \d+)?(?=( ?\(\d+\))?$)| ?\((\d{1,3}|(another )?copy( \d+)?)\)$",
     re.IGNORECASE,
 )
+# Of those, the marks that no person would choose.
+_CONFLICT_COPY = re.compile(
+    r"conflict(ed)? copy|\.sync-conflict-|_conflict-\d{8}|-\d{4}_\w*conflict(_\d+)?$"
+    r"|[(\[](sf|case |selective sync )?conflict( \d+)?[)\]]|\(sfconflict |\(conflict\w* .*\d{4}-\d\d-\d\d"
+    r"|.-(desktop|laptop)-(?-i:(?=[A-Z]*\d)[A-Z\d]{7,8})(-\d+)?$"
+    r"|\(.*(konflikt|conflit|conflicto|conflitto|conflito).*\d{4}-\d\d-\d\d",
+    re.IGNORECASE,
+)
+# OneDrive adds the computer's name and no other mark.
+_COMPUTER = re.compile(r"(?=-([A-Z][A-Z\d-]{3,}|.*(MacBook|iMac).*)$)")
+
+
+def is_conflict_copy(stem: str) -> bool:
+    """Whether a sync tool surely made this file or folder, to keep one of two versions."""
+    return _CONFLICT_COPY.search(stem) is not None
+
+
+def copied_from(stem: str) -> set[str]:
+    """The names that this one may be a copy of. Only the content can tell whether it is."""
+    return {original_name(stem), *(stem[: mark.start()] for mark in _COMPUTER.finditer(stem))} - {stem, ""}
 
 
 def original_name(stem: str) -> str:
@@ -46,12 +66,6 @@ def original_name(stem: str) -> str:
 def stems(name: str) -> list[str]:
     """The shorter names that this one could have been made from, by adding words."""
     return [name[: gap.start()] for gap in re.finditer("[- _.]", name)]
-
-
-def named_as_copy(name: str, original: str) -> bool:
-    """Also where the name of a computer was added, in capitals: OneDrive leaves no other mark."""
-    added = name[len(original) + 1 :] if original in stems(name) else ""
-    return (name != original == original_name(name)) or (len(added) > 3 and added.isupper())
 
 
 def is_award(path: str) -> bool:

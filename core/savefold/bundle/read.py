@@ -13,7 +13,7 @@ from savefold.bundle import stray
 from savefold.bundle.concept import Concept, parse_concept
 from savefold.bundle.data import DATA_TYPES, Data, Facts, Initiative, Project
 from savefold.bundle.document import Document, Passage, is_document_file, is_stand_in
-from savefold.bundle.names import is_pattern, matches, named_as_copy, original_name, stems
+from savefold.bundle.names import copied_from, is_conflict_copy, is_pattern, matches, original_name, stems
 from savefold.common.cache import Cache
 from savefold.common.errors import InputError, nearest
 from savefold.common.problems import Notice, Question, typed
@@ -300,8 +300,8 @@ def _copied_initiatives(data: list[Data]) -> list[tuple[Data, Data]]:
         for name in (original_name(leaf), *stems(leaf)):
             if name != leaf and (original := by_id.get(posixpath.join(folder, name))):
                 untitled = (item.title, original.title) == (leaf, name)
-                retitled = "conflict" in leaf.lower() or untitled
-                if item.title == original.title or (retitled and named_as_copy(leaf, name)):
+                retitled = is_conflict_copy(leaf) or untitled
+                if item.title == original.title or (retitled and name in copied_from(leaf)):
                     found.append((item, original))
                     break
     return found

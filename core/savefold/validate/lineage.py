@@ -12,7 +12,7 @@ from savefold.baseline.identity import LASTING
 from savefold.baseline.lineage import REMEMBERED, LineHistory, unused
 from savefold.baseline.lines import Baseline, Line
 from savefold.bundle.concept import Concept
-from savefold.bundle.names import named_as_copy, original_name, stems
+from savefold.bundle.names import copied_from, original_name, stems
 from savefold.bundle.read import Bundle
 from savefold.common.text import plain
 from savefold.common.values import Value, digest
@@ -197,7 +197,7 @@ def _leaf(note: _Note) -> str:
 def _are_copies(one: _Note, other: _Note) -> bool:
     short, long = sorted((_leaf(one), _leaf(other)), key=len)
     untitled = all(note.concept.title == _leaf(note) for note in (one, other))
-    named = named_as_copy(long, short) or (untitled and short in stems(long))
+    named = short in copied_from(long) or (untitled and short in stems(long))
     same_lever = not {cut[:2] for cut in one.cuts}.isdisjoint(cut[:2] for cut in other.cuts)
     return one.concept.type == other.concept.type and named + (one.title == other.title) + same_lever >= 2
 

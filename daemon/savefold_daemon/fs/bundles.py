@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from savefold.bundle.names import ARCHIVE, temporary
+from savefold.bundle.names import ARCHIVE, is_conflict_copy, temporary
 from savefold_daemon.fs import folders
 from savefold_daemon.fs.files import directory
 
@@ -27,13 +27,6 @@ COPY_CURE = "Take what you need from it and remove it, or rename it."
 
 _NO_PROJECT = (*OVERVIEW_FILES, HEARTBEAT_FILE, "lost+found", "@eaDir", "#recycle")
 _UNDER_WAY = re.compile(r"\.|~\$|~.*\.tmp$")
-_CONFLICT_COPY = re.compile(
-    r"conflicted copy|\.sync-conflict-|_conflict-\d{8}|-\d{4}_\w*conflict(_\d+)?$"
-    r"|[(\[](sf|case |selective sync )?conflict( \d+)?[)\]]|\(sfconflict |\(conflict\w* .*\d{4}-\d\d-\d\d"
-    r"|.-(desktop|laptop)-(?-i:(?=[A-Z]*\d)[A-Z\d]{7,8})(-\d+)?$"
-    r"|\(.*(konflikt|conflit|conflicto|conflitto|conflito).*\d{4}-\d\d-\d\d",
-    re.IGNORECASE,
-)
 _PERIOD = re.compile(r"(fy ?)?(19|20)\d\d([-_ ]?([qh]\d|\d\d|20\d\d))?|[qh]\d", re.IGNORECASE)
 _DEEPEST_SHELF = 3
 _DESCRIPTIONS = ("readme.md", "readme.txt", "index.md")
@@ -142,7 +135,7 @@ def _listing(folder: Path, prefix: str) -> Listing:
                 why = "has a name that cannot be used"
             elif not entry.is_dir(follow_symlinks=False):
                 why = "is a link, and links are not followed" if entry.is_symlink() else "is not a folder"
-            elif _CONFLICT_COPY.search(name):
+            elif is_conflict_copy(name):
                 why, cure = "is a sync tool's conflict copy", f" {COPY_CURE}"
             else:
                 listing.folders.add(prefix + name)

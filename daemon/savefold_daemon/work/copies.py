@@ -12,24 +12,22 @@ from datetime import datetime
 from pathlib import Path
 from sqlite3 import Row
 
-from savefold.bundle.names import original_name
+from savefold.bundle.names import copied_from, is_conflict_copy, original_name
 from savefold.decide.verdict import Verdict, signer_of
 from savefold_daemon.fs.files import directory
 from savefold_daemon.ledger import inbox, receipts
 from savefold_daemon.ledger.database import Db
 from savefold_daemon.publish.receipts import receipt_name, receipt_text
 
-_CONFLICT_COPY = re.compile(r"sync-conflict|conflicted copy|[(_]conflict", re.IGNORECASE)
-_COMPUTER = re.compile(r"-[A-Z]{4}[A-Z0-9-]*$")
-"""OneDrive names a copy `v-LAPTOP.json`."""
 _LONGEST_RECEIPT = 32 * 1024**2
 
 
-def is_conflict_copy(name: str) -> bool:
-    return bool(_CONFLICT_COPY.search(name))
+def in_conflict_copy(path: str) -> bool:
+    """Whether a sync tool made the file, or a folder above it."""
+    return any(is_conflict_copy(_stem(name)) for name in path.split("/"))
 
 
-def _stem(path: bytes) -> str:
+def _stem(path: bytes | str) -> str:
     return re.sub(r"(?i)\.json(\.txt)?$", "", os.path.basename(os.fsdecode(path)))
 
 
@@ -87,7 +85,7 @@ class Copies:
                 [r for r in rows if r["number"] <= self._last_before]
             )
         history = self._histories[proposal.project]
-        names = (name, original_name(name), _COMPUTER.sub("", name))
+        names = (name, *sorted(copied_from(name)))
         namesake = next(filter(None, (history.named.get((digest, one)) for one in names)), None)
         candidates = (history.latest(verdict), history.latest_in_project(verdict))
         later = next((row for row in candidates if row and row["number"] > same["number"]), None)

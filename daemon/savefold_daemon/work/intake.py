@@ -20,7 +20,7 @@ from savefold_daemon.ledger import chain, inbox
 from savefold_daemon.ledger.database import Db, note, set_note, sha256, transaction
 from savefold_daemon.ledger.inbox import InboxEntry
 from savefold_daemon.ledger.projects import IF_CHANGED, make_due, require_kept, state
-from savefold_daemon.work.copies import Copies, is_conflict_copy
+from savefold_daemon.work.copies import Copies, in_conflict_copy
 from savefold_daemon.workspace import Workspace
 
 OPEN_TO_ALL = InputError(
@@ -201,7 +201,7 @@ class Intake:
         new = inbox.NewVerdict(
             verdict.digest, proposal.project, proposal.idea, verdict.proposal, proposal.figures,
             plain(verdict.expert), verdict.model_dump_json(exclude_defaults=True), read.raw, dropped.path,
-            dropped.owner[0], self._clock.timestamp(), arrival, int(is_conflict_copy(dropped.name)), roles,
+            dropped.owner[0], self._clock.timestamp(), arrival, int(in_conflict_copy(dropped.name)), roles,
         )  # fmt: skip
         projects.add(proposal.project)
         return inbox.add_verdict(self._db, new, verdict.expert, verdict.decision)

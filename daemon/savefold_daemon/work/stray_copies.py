@@ -5,14 +5,12 @@ from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
 
-from savefold.bundle.names import original_name
+from savefold.bundle.names import copied_from
 from savefold_daemon.fs import bundles
 from savefold_daemon.ledger import projects
 from savefold_daemon.ledger.database import Db
 from savefold_daemon.work.comparisons import Comparisons, CostQuestion
 
-# OneDrive adds the computer's name and no other mark.
-_COMPUTER = re.compile(r"(?=-([A-Z][A-Z\d-]{3,}|.*(MacBook|iMac).*)$)")
 # No tool writes this, so somebody chose the name.
 _TYPED = re.compile(r"[-_]copy$", re.IGNORECASE)
 
@@ -42,8 +40,7 @@ def may_lie_in_copy(path: str) -> bool:
 
 
 def _copied_names(name: str) -> set[str]:
-    marked = set() if _TYPED.search(name) else {original_name(name)}
-    return {*marked, *(name[: mark.start()] for mark in _COMPUTER.finditer(name))} - {name, ""}
+    return set() if _TYPED.search(name) else copied_from(name)
 
 
 def _has_own_verdicts(db: Db, root: Path, copy: str, original: str) -> bool:
