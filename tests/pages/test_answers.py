@@ -27,9 +27,7 @@ def asking(tmp_path_factory):
 @pytest.fixture
 def open_packet(asking, visit):
     def open_packet(project, **options):
-        page = visit(asking.root / "outbox" / project / "packet.html", **options)
-        page.evaluate("window.showDirectoryPicker = undefined")
-        return page
+        return visit(asking.root / "outbox" / project / "packet.html", **options)
 
     return open_packet
 

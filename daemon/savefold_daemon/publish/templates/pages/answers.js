@@ -30,6 +30,7 @@
     // One answer to a question is enough, and two would contradict each other.
     for (const button of (form.closest(".choices") || form).querySelectorAll("button")) button.disabled = true;
     report.replaceChildren((await saveFile(folder, file || `facts-${names[0]}.md`, text)).note);
+    delete form.dataset.unkept;
   }
 
   for (const form of document.querySelectorAll("form.answer")) {
@@ -37,6 +38,7 @@
     form.oninput = ({ target }) => {
       if (target.nextElementSibling?.matches("output")) readFact(target);
       if (!form.dataset.file) form.querySelector("button").disabled = false;
+      form.dataset.unkept = ""; // A served page does not reload under it.
     };
   }
 })();
