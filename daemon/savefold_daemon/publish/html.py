@@ -14,6 +14,7 @@ from rjsmin import jsmin
 
 from savefold.bundle.names import ARCHIVE
 from savefold.decide.amount import shown_limit
+from savefold.tables.currencies import signs_of
 from savefold_daemon.publish import charts
 from savefold_daemon.publish.amounts import amounts
 from savefold_daemon.publish.sitting import AS_SERVICE, sitting_facts
@@ -59,6 +60,7 @@ def _templates() -> Environment:
     templates.filters.update(moment=_moment, prose=_prose, segment=segment, shown_limit=shown_limit)
     templates.globals.update(
         asset=asset,
+        signs_of=signs_of,
         amounts=amounts,
         charts=charts,
         AT_ONCE=AT_ONCE,
