@@ -36,7 +36,8 @@ _SENTENCES: Mapping[type, tuple[str, ...]] = {
     Award: ("questions", "notices"),
     Finding: ("message", "evidence"),
     **dict.fromkeys((Stop, Question, Notice, Flag, TurnedAway), ("message",)),
-    **dict.fromkeys((Rejection, NearMiss), ("reason",)),
+    Rejection: ("reason",),
+    NearMiss: ("reason", "worth_basis"),
     Adjustment: ("note",), Citation: ("quote",), Comparison: ("workings",), Lesson: ("text",),
     LineAtRisk: ("why",), Option: ("trade_offs",), SeriesPeriod: ("method",),
 }
