@@ -229,7 +229,9 @@ kinds:
       steady_share:
         type: share
         by_line: true
-        means: the share of the line's use that runs every hour and will for the whole term
+        means: >-
+          the share of the line's use that runs every hour and will for the whole term; a cloud export of a week
+          or more shows it
         example: 70%
         shown_by: usage_floor
         not_shown_for: non_production_compute  # A schedule saves more on these.

@@ -24,5 +24,9 @@ def test_a_stray_row_leaves_the_commitment_as_it_was(usage, start, length):
     assert commitment([*usage, row(start, length * DAY, 0.38)]) == pytest.approx(expected, rel=0.002)
 
 
+def test_a_month_that_was_last_delivered_half_way_lowers_neither_the_run_rate_nor_the_floor():
+    assert commitment([*DAILY, *days("2026-10-01", 15)]) == pytest.approx(commitment(DAILY))
+
+
 def test_a_line_that_is_mostly_billed_by_the_month_shows_no_floor():
     assert commitment([*DAILY, row("2026-09-01", 30 * DAY, 3000)]) == 0

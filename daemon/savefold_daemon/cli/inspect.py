@@ -17,7 +17,7 @@ from savefold.library import read_lines
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 from savefold_daemon.cli.questions import print_question
 from savefold_daemon.fs import folders
-from savefold_daemon.fs.stand_ins import SummaryCache
+from savefold_daemon.fs.seen import SummaryCache
 from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR
 
 _MOST_ROWS = 2_000

@@ -1,5 +1,6 @@
 """A cloud export is never held in memory, or in the ledger. Its summary stands in for it."""
 
+import hashlib
 import json
 import os
 import posixpath
@@ -13,7 +14,7 @@ from savefold.baseline.billing.files import summarise
 from savefold.baseline.billing.summary import SUMMARY, Wanted
 from savefold.baseline.sources.files import answers_by_file
 from savefold.bundle.read import normal_path, read_bundle
-from savefold_daemon.fs.stand_ins import SeenFile, SummaryCache, stand_in
+from savefold_daemon.fs.seen import SeenFile, SummaryCache
 
 _LARGEST_QUOTED = 100 * 1024**2
 
@@ -37,11 +38,24 @@ def summaries_of(
 
 
 def _summary(name: str, file: SeenFile, wanted: Wanted, cache: SummaryCache | None) -> bytes | None:
-    def make(source: str) -> bytes | None:
-        summary = summarise(name, file.open, file.size, wanted, _piped)
-        return summary.packed(source) if summary else None
+    recipe = json.dumps([__version__, SUMMARY.decode(), wanted, file.size])
+    if cache and file.stamp and (packed := cache.by_stamp(file.stamp, recipe)):
+        return packed
+    with ThreadPoolExecutor(1) as thread:
+        source = thread.submit(_digest, file)
+        # A file of a new size is no copy of a known one, so its summary need not wait for its digest.
+        packed = cache.by_digest(source.result(), recipe) if cache and cache.has_any(recipe) else None
+        if not packed and (summary := summarise(name, file.open, file.size, wanted, _piped)):
+            packed = summary.packed(source.result())
+    file.open().close()  # The digest and the summary must be of one and the same file.
+    if cache and packed:
+        cache.remember(file.stamp, source.result(), recipe, packed)
+    return packed
 
-    return stand_in(file, json.dumps([__version__, SUMMARY.decode(), wanted]), make, cache)
+
+def _digest(file: SeenFile) -> str:
+    with file.open() as stream:
+        return str(hashlib.file_digest(stream, "sha256").hexdigest())  # type: ignore[call-overload]
 
 
 @contextmanager

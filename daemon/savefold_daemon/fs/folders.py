@@ -16,7 +16,7 @@ from typing import BinaryIO
 from savefold.bundle.names import never_read, temporary
 from savefold.common.errors import InputError
 from savefold_daemon.clock import file_age
-from savefold_daemon.fs.stand_ins import SeenFile, SummaryCache
+from savefold_daemon.fs.seen import SeenFile, SummaryCache
 
 MAX_FILE_BYTES = 2 * 1024**3
 MAX_PACKED_BYTES = 900 * 1024**2

@@ -19,6 +19,9 @@ class StoredSummaries:
     def by_stamp(self, stamp: str, recipe: str) -> bytes | None:
         return self._find("stamp", stamp, recipe)
 
+    def has_any(self, recipe: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM exports WHERE recipe = ?", (recipe,)).fetchone())
+
     def by_digest(self, source: str, recipe: str) -> bytes | None:
         return self._find("source", source, recipe)
 

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from savefold.baseline.billing.layouts import bare
-from savefold.baseline.billing.usage import STRAY_SHARE, BilledUsage
+from savefold.baseline.billing.usage import STRAY_SHARE, BilledUsage, delivered_days
 from savefold.baseline.lines import Charge, Line, SeriesPeriod
 
 _WEEK, _LATEST_DAYS = 7, 28
@@ -92,10 +92,9 @@ def _usage(line: Line) -> list[Charge]:
 
 def _whole_weeks(days: Sequence[date]) -> Sequence[date]:
     """The last day may be delivered in part, and so may the first."""
-    # A weekend on which nothing ran has no rows, and is delivered all the same.
-    months = {(day.year, day.month) for day in days}
+    delivered = delivered_days({day.toordinal() for day in days})
     recent = (days[-1] - timedelta(back) for back in range(_LATEST_DAYS + 1, -1, -1))
-    days = [day for day in recent if day >= days[0] and (day.year, day.month) in months]
+    days = [day for day in recent if day.toordinal() in delivered]
     days = days[1:-1] if len(days) >= _WEEK + 2 else days[:_WEEK]
     count = min(len(days) // _WEEK * _WEEK, _LATEST_DAYS)
     return days[len(days) - count :]

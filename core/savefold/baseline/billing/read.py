@@ -75,8 +75,8 @@ def read_export(
     at, name = summary.amount_column
     rows = counted(sum(item.rows for item in items), "billing row")
     notice = f"{source.file}: {rows}, grouped into {counted(len(lines), 'line')}, by `{name}`."
-    if summary.other_column:
-        other = sum(Decimal(item.effective) for item in items)
+    other = sum(Decimal(item.effective) for item in items)
+    if summary.other_column and exact(other) != exact(sum(line.amount for line in lines)):
         notice += f" By {summary.other_column} the total would be {exact(other)}."
     use = ColumnUse("amount", letter(at), name, "answer" if wanted.amount else "format", 1.0)
     return Reading(

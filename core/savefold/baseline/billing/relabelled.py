@@ -186,10 +186,10 @@ def _holders(
         if new in fresh:
             taken = bool(resource[1]) or _likeness(old, new) == 1
         else:
-            beside = _NEARLY_ALL * months.get(last, 0) > _cost_since(new, max(old.days))
-            taken = (
-                bool(resource[1]) and len(since) == len(months) and _likeness(old, new) == 1 and not beside
-            )
+            # Unless it was billed under both tags at once, it has moved.
+            apart = old.days.isdisjoint(new.days)
+            apart = apart or _NEARLY_ALL * months.get(last, 0) <= _cost_since(new, max(old.days))
+            taken = bool(resource[1]) and _likeness(old, new) == 1 and apart
         if since and taken:
             found[new] = months[min(since)] or 1e-9
     best = max((_likeness(old, new) for new in found), default=0)

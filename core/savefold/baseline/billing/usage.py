@@ -2,9 +2,10 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from functools import cached_property
+from itertools import pairwise
 from operator import add
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from savefold.baseline.lines import Charge, ItemDetail
 
 STRAY_SHARE = 0.01
 """Rows for longer periods hide no pattern of hours or days while they are at most this share of the whole."""
+_LONGEST_PAUSE, _NEARLY_EVERY_DAY = 7, 0.8
 _SHARED = 0.25
 """A delivery that is repeated has more than this share of its resources and hours in the later one."""
 
@@ -84,6 +86,21 @@ class BilledUsage:
 
 def daily_cost(charges: Sequence[Charge]) -> float:
     return abs(float(sum(each.amount for each in charges))) / len({each.start for each in charges})
+
+
+def delivered_days(billed: Collection[int]) -> set[int]:
+    """As ordinals. A day without use is still a day of the bill, unless its whole month is missing.
+
+    Nor is the rest of a month whose rows stop early, in bills that otherwise have rows nearly every day.
+    """
+    firsts = {day: day - date.fromordinal(day).day + 1 for day in range(min(billed), max(billed) + 1)}
+    months = {firsts[day] for day in billed}
+    days = {day for day, first in firsts.items() if first in months}
+    whole = days.copy()
+    for day, following in pairwise(sorted(billed)):
+        if following - day > _LONGEST_PAUSE and firsts[following] == following:
+            whole.difference_update(range(day + 1, following))
+    return whole if len(billed) >= max(_NEARLY_EVERY_DAY * len(whole), _LONGEST_PAUSE * len(months)) else days
 
 
 def undelivered(charges: Sequence[Charge]) -> float:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from statistics import median_high, median_low
 from typing import NamedTuple
 
-from savefold.baseline.billing.usage import undelivered
+from savefold.baseline.billing.usage import delivered_days, undelivered
 from savefold.baseline.lines import Charge, Line
 from savefold.baseline.series.months import first_day, last_day, month_name, month_number
 from savefold.common.words import counted
@@ -64,11 +64,7 @@ class Coverage:
     def of(cls, periods: Iterable[Period], daily: bool) -> "Coverage":
         spans = [(each.start.toordinal(), min(each.days, _LONGEST_TERM)) for each in periods]
         days = {day for start, count in spans for day in range(start, start + count)}
-        if daily:  # A day without use is still a day of the bill, unless its whole month is missing.
-            months = {month_number(date.fromordinal(day)) for day in days}
-            between = range(min(days), max(days) + 1)
-            days = {day for day in between if month_number(date.fromordinal(day)) in months}
-        return cls(frozenset(days), not daily)
+        return cls(frozenset(delivered_days(days) if daily else days), not daily)
 
     @cached_property
     def years(self) -> float:
