@@ -15,6 +15,11 @@ RANGE = {"low": 0.05, "likely": 0.1, "high": 0.2}
 WALL = "Støttemur 2.5 m, type 1,200"
 RATIONALE = "Tegning 4.2 viser 1,020 tonn."
 QUOTE = "description,amount\nGravel,600000\nStone,900000\n"
+PAYMENTS = """date,supplier,invoice,description,amount
+2026-03-02,Acme,A-17,Survey,27168.50
+2026-03-09,Brick Ltd,B-4,Repairs,9100.20
+2026-03-12,Acme,A-17,Survey,27168.50
+"""
 
 
 @pytest.fixture(scope="module")
@@ -181,16 +186,17 @@ def test_five_verdicts_in_a_project_support_a_chance_of_approval(office, read):
 
 def test_each_kind_of_number_has_its_word_and_its_own_line(office, read):
     office.write(FILE, table(agreed()))
-    office.project(
-        costs=table([line(), line(50, "Kerb", 900, "m", "K") | {"amount": 450_000}]), less=measure(line="K")
-    )
+    office.project(costs=table([line(), line(50, "Kerb", 900, "m", "K")]), less=measure(line="K"))
+    office.write("bundles/paid/payments.csv", PAYMENTS)
     office.run()
     office.write("bundles/road/award/contract.csv", table([line(110)]))
     office.run()
-    page = read(office, "road")
-    marks = page.locator(".card .lead, .measured").evaluate_all(
-        "all => all.map(e => [e.innerText.split(/[\\n:]/)[0], getComputedStyle(e).borderLeftStyle])"
-    )
+    marks = []
+    for project in ("paid", "road"):
+        page = read(office, project)
+        marks += page.locator(".card .lead, .measured").evaluate_all(
+            "all => all.map(e => [e.innerText.split(/[\\n:]/)[0], getComputedStyle(e).borderLeftStyle])"
+        )
     assert dict(marks) == {
         "Likely saving": "solid",
         "Likely headroom": "dashed",
@@ -249,10 +255,11 @@ def test_paper_repeats_headings_and_says_what_it_leaves_out(tab, tmp_path):
     tab.evaluate("[...document.querySelectorAll('.card')].slice(1, 10).forEach(card => card.remove())")
     tab.locator(".card .text").first.evaluate("why => why.textContent = 'Long reason\\n'.repeat(70)")
     sheets = printed(tab)
-    assert all("Proposal" in sheet and "State" in sheet for sheet in sheets[:2])
+    listing = [sheet for sheet in sheets if " 1 000 Ready" in sheet]
+    assert len(listing) > 1 and all("State" in sheet for sheet in listing)
     title = text(tab.locator(".card h3").first)
     continued = [sheet for sheet in sheets if "Long reason" in sheet]
     assert len(continued) > 1 and all(title in sheet for sheet in continued)
     paper = " ".join(sheets)
-    assert paper.count("Cost line") == 1 and paper.count("folded, so not printed") == 2
+    assert paper.count("costs.csv, row") == 1 and paper.count("folded, so not printed") == 2
     assert "Your verdict" not in paper
