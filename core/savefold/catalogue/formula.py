@@ -64,8 +64,8 @@ class Formula:
 
 
 def shown(number: float) -> str:
-    """Enough digits to redo the sum by hand."""
-    return f"{number:,.2f}".removesuffix(".00") if abs(number) >= 1000 else f"{number:.6g}"
+    """Enough digits to redo the sum by hand. No thousands separator, as commas part arguments."""
+    return f"{number:.2f}".removesuffix(".00") if abs(number) >= 1000 else f"{number:.6g}"
 
 
 def parse_formula(written: object) -> Formula:

@@ -54,6 +54,8 @@ class NearMiss(Value):
     title: str
     reason: str
     lines: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    """The lines' descriptions that stand in `reason`."""
     needs: tuple[str, ...] = ()
     """The facts that it asks for. Unlike a question, this blocks nothing."""
     wanted: tuple[WantedFact, ...] = ()

@@ -142,10 +142,11 @@ def _without_history(lines: Sequence[Line], evidence: ProjectEvidence) -> Iterat
     for per in sorted({line.per for line in lines}):
         some, currency = [line for line in lines if line.per == per], evidence.baseline.currency
         named = heapq.nlargest(_UNKNOWN_NAMED, some, key=lambda line: (line.cost, line.id))
-        listed = "; ".join(f'"{_name(line)}" ({money(line.cost, currency)})' for line in named)
+        listed = "; ".join(f"{_name(line)} ({money(line.cost, currency)})" for line in named)
         yield NearMiss(
             kind=KIND,
             title="Prices that could not be checked",
+            names=tuple(map(_name, named)),
             reason=f"For {counted(len(some), 'large line')}, costing "
             f"{money(math.fsum(line.cost for line in some), currency)}, the history has too few "
             "prices from other projects with the same item, unit and currency. "

@@ -7,6 +7,7 @@ and a `2.5` in the name of a pipe must stay as it was written.
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from typing import Any
 
 from savefold.baseline.lines import SeriesPeriod
@@ -47,15 +48,20 @@ _SENTENCES: Mapping[type, tuple[str, ...]] = {
 _QUOTED = r"""`[^`]*`|(?<!\w)"[^"]*"(?!\w)|(?<!\w)'[^']*'(?!\w)"""
 _LINE_IDS = r"\b(?:[Ll]ines?|code) [\w./-]+(?:(?:,| and) \d+\.[\d.]+)*"
 _NUMBER = r"(?P<number>(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d*)(?:\.\d+)?)(?![\w/]|[.,]\w)"
-_FIGURE = re.compile(rf"{_QUOTED}|{_LINE_IDS}|(?<![\w.,/$€£-])(?P<minus>-)?{_NUMBER}(?P<code> [A-Z]{{3}}\b)?")
+_AMOUNT = rf"(?<![\w.,/$€£-])(?P<minus>-)?{_NUMBER}(?P<code> [A-Z]{{3}}\b)?"
+_FIGURE = re.compile(rf"""(?=[`"'Llc\d-])(?:{_QUOTED}|{_LINE_IDS}|{_AMOUNT})""")
+"""Naming the first character lets the search pass quickly over words."""
+_TERM = re.compile(
+    r"(?:(?<=[x/=+] )|(?<=\d - )|(?<=min\(|max\())\d{4,}\b(?!-)|\d{4,}(?:\.\d+)?(?= [-x/+] \d|\) =)"
+)
+"""A catalogue's formula is filled in without grouping. Other long numbers are years, rows and the like."""
 _CONTEXT = 12
 """How many characters on each side tell a number in a name from the same number elsewhere."""
 
 
 class Sentences:
     def __init__(self, packet: Packet) -> None:
-        self._locale, self._currencies = packet.locale, {p.currency for p in packet.proposals}
-        self._currencies.add(packet.currency)
+        self._currencies = {packet.currency, *(p.currency for p in packet.proposals)}
         self._write = amounts(packet.currency, packet.locale)
         self._named: dict[str, set[tuple[str, str]]] = defaultdict(set)
         for name in set(_users_words(packet)):
@@ -76,13 +82,17 @@ class Sentences:
         return value.but(**changed) if changed else value
 
     def _figure(self, found: re.Match[str]) -> str:
-        number, code = found["number"], found["code"] or ""
-        if not number or self._in_a_name(found):
+        number, minus, code = found.group("number", "minus", "code")
+        if not number or (len(number) < 3 and not code and not minus):
             return found[0]
-        if code[1:] in self._currencies:
-            write = amounts(code[1:], self._locale or str(self._write.locale))
-            return write.with_symbol(write.respelt(number), bool(found["minus"]))
-        return f"{'−' if found['minus'] else ''}{self._write.respelt(number)}{code}"
+        if len(number) > 3 and " = " in found.string and _TERM.match(found.string, found.start("number")):
+            number = f"{Decimal(number):,}"
+        if code and code[1:] in self._currencies:
+            write = amounts(code[1:], str(self._write.locale))
+            written = write.with_symbol(write.respelt(number), bool(minus))
+        else:
+            written = f"{'−' if minus else ''}{self._write.respelt(number)}{code or ''}"
+        return found[0] if written == found[0] or self._in_a_name(found) else written
 
     def _in_a_name(self, found: re.Match[str]) -> bool:
         text, (start, end) = found.string, found.span("number")
@@ -104,6 +114,7 @@ def _users_words(packet: Packet) -> Iterator[str]:
     yield from (question.file for question in packet.baseline.questions)
     yield from (notice.file for notice in packet.baseline.notices)
     yield from (note.title for note in packet.context)
+    yield from (name for miss in packet.near_misses for name in miss.names)
     yield from (option.title for option in packet.options)
     yield from (load.title for load in (packet.programme.loads if packet.programme else ()))
     yield from (spend.name for spends in packet.baseline.breakdowns.values() for spend in spends)
