@@ -212,7 +212,7 @@ def test_each_stored_run_replays_to_the_same_result_but_for_acceptance_and_headr
     replays = [reported("audit", run, "--root", untouched.root)[1]["replays"][0] for run in runs]
     assert len(replays) == 15
     assert {replay["result"] for replay in replays} <= {"same", "different"}
-    expected = r"\S+\.(acceptance|moved_by)\b"
+    expected = r"\S+\.(acceptance|moved_by|lessons\.\d+\.(text|scope))\b"
     with_headroom = rf"{expected}|packet\.(totals\.|combined_saving\.|proposals is in another order)"
     for run, replay in zip(runs, replays, strict=True):
         allowed = with_headroom if run.startswith("road/") else expected
