@@ -175,6 +175,24 @@ def test_without_consent_nothing_of_a_document_is_sent_or_extracted(desk, provid
     assert "zebra crossing" in provider.everything_sent and "unread" not in desk.notices()
 
 
+def test_without_consent_no_question_or_series_tells_of_a_document(desk, provider):
+    desk.project(costs=COSTS)
+    desk.write("bundles/road/zebra.txt", COSTS.replace("1000000", "1100000").replace(",100,", ",110,"))
+    months = "date,supplier,description,amount\n" + "".join(
+        f"2026-0{n}-05,Acme,Power,{n}00\n" for n in (1, 2, 3)
+    )
+    desk.project("bills", months + "2026-03-06,Bolt,Water,50\n")
+    desk.write(
+        "bundles/bills/later.txt",
+        months.replace("2026-01", "2026-04").replace("2026-02", "2026-05").replace("2026-03", "2026-06"),
+    )
+    desk.run()
+    assert "zebra.txt" in desk.packet()["baseline"]["questions"][0]["message"]
+    assert len(desk.packet("bills")["baseline"]["by_month"]) == 6
+    assert "Water" in provider.everything_sent
+    assert "zebra" not in provider.everything_sent and "Power" not in provider.everything_sent
+
+
 def test_consent_alone_asks_nothing_again_of_a_project_without_documents(desk):
     desk.run()
     desk.configure(documents=True)

@@ -219,7 +219,7 @@ def _secret_names(db: Db, workspace: Workspace, reader: str, prices: PriceRefere
         known = {key, state.folder.rpartition("/")[2], *state.names.split("/")}
         if _is_current(db, workspace, state):
             names |= known if state.confidential else set()
-        elif (bundle := _as_it_is(db, workspace, state)) is None or bundle.closed:
+        elif (bundle := _as_it_is(db, workspace, state)) is None or _holds_secrets(bundle):
             names |= {*known, bundle.project.title} if bundle else known
     return frozenset(name for name in names if prices.projects_named([name]))
 
@@ -228,10 +228,12 @@ def _may_be_quoted(db: Db, workspace: Workspace, state: projects.ProjectState) -
     """Whether the fold's view of another project holds, or its files hold nothing confidential anyway."""
     if _is_current(db, workspace, state):
         return True
-    if (bundle := _as_it_is(db, workspace, state)) is None:
-        return False
+    return (bundle := _as_it_is(db, workspace, state)) is not None and not _holds_secrets(bundle)
+
+
+def _holds_secrets(bundle: Bundle) -> bool:
     notes = (*bundle.concepts.values(), *bundle.indexes.values())
-    return not bundle.closed and not any(note.confidential for note in notes)
+    return bundle.closed or any(note.confidential for note in notes)
 
 
 def _as_it_is(db: Db, workspace: Workspace, state: projects.ProjectState) -> Bundle | None:

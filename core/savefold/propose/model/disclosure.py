@@ -103,6 +103,10 @@ class Disclosure:
             if not self._names(block) and not any(label in plain(block) for label in labels)
         )
 
+    def may_repeat(self, message: str) -> bool:
+        """One of savefold's own, which may give a total or a row of each file that it names."""
+        return self.scrub(message) == message and not any(file in message for file in self.unsent)
+
     def _names(self, text: str) -> bool:
         spelt = plain(unquote(text))
         return bool(self._mention.search(spelt)) or any(

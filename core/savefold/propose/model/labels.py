@@ -76,11 +76,11 @@ def suggest(disclosure: Disclosure, rounds: Rounds) -> Consultation:
 
 
 def _askable(disclosure: Disclosure) -> Iterator[tuple[Question, Cells]]:
-    """The questions about a readable file that touch nothing confidential."""
+    """The questions about a readable file that touch nothing that stays on the machine."""
     for question in disclosure.whole.baseline.questions:
         words = [question.message, *(f"{one.label}\n{one.concept}" for one in question.candidates)]
         data = disclosure.bundle.assets.get(question.file)
-        if data and all(disclosure.scrub(text) == text for text in words):
+        if data and all(map(disclosure.may_repeat, words)):
             try:
                 if cells := _first_cells(question.file, data):
                     yield question, cells
