@@ -56,6 +56,14 @@ def written(path: Path, rows: int, month: str = "2026-09", hours: int = 720) -> 
     return path
 
 
+def warm_up(root: Path) -> None:
+    """Leaves the compiled modules and templates that an installation has after its first use."""
+    written(root / "bundles/cloud/export.csv", 1000)
+    script = "import sys; sys.dont_write_bytecode = False; from savefold_daemon.cli import main; main()"
+    cost_of("-c", script, "run", "--root", root)
+    cost_of("-c", script, "inspect", root / "bundles/cloud")
+
+
 def one_file(root: Path, name: str, rows: int, megabytes: int) -> Iterator[Figure]:
     office = Office(root)
     path = written(root / "bundles/cloud" / name, rows)
@@ -136,8 +144,11 @@ def redelivered_ledgers(root: Path, rows: int, count: int) -> Iterator[Figure]:
 
 def run() -> Iterator[Figure]:
     million = int(1_000_000 * SCALE)
+    with tempfile.TemporaryDirectory() as root:
+        warm_up(Path(root))
     for figures in (
         lambda root: one_file(root, "export.csv", million, 600),
+        lambda root: one_file(root, "export.csv.gz", million, 600),
         lambda root: one_file(root, "export.parquet", 10 * million, 1024),
         lambda root: thirteenth_month(root, million),
         lambda root: redeliveries(root, million // 20, max(int(100 * SCALE), 1)),

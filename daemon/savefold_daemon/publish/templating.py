@@ -1,12 +1,18 @@
 """What the pages and Markdown have in common: the wording, and all that it calls."""
 
 import re
+import sys
+from contextlib import suppress
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FunctionLoader, StrictUndefined
+import jinja2
+from jinja2 import Environment, FileSystemBytecodeCache, FunctionLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from jinja2.runtime import Context
 
+from savefold import __version__
 from savefold.common.words import a_year, counted, listed, payback, period, spoken
 from savefold_daemon.publish import answers, view
 
@@ -22,6 +28,19 @@ class _DirectCalls(Context):
         return callee(*args, **named)
 
 
+class _BesideModules(FileSystemBytecodeCache):
+    """Compiled templates are kept where Python keeps compiled modules, and on the same terms."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        if not sys.dont_write_bytecode:
+            with suppress(OSError):
+                super().dump_bytecode(bucket)
+
+
 def source(name: str) -> str:
     """Without indentation or comment lines, which every packet would repeat. Markdown needs them."""
     folder = {"md": "markdown", "jinja": "wording"}.get(name.rpartition(".")[2], "pages")
@@ -33,6 +52,9 @@ def environment(parts: str, **options: Any) -> Environment:
     """`parts` is the template whose macros lay the wording out in this format."""
     templates = Environment(
         loader=FunctionLoader(source),
+        bytecode_cache=_BesideModules(
+            str(Path(__file__).with_name("__pycache__")), f"%s.{parts}-{__version__}-{jinja2.__version__}"
+        ),
         undefined=StrictUndefined,
         extensions=["jinja2.ext.do"],
         trim_blocks=True,

@@ -64,8 +64,21 @@ class _Label:
             found[_resource(each)][each.month] += abs(each.amount)
         return dict(found)
 
+    @cached_property
+    def months(self) -> set[tuple[int, int]]:
+        """Those in which it was billed under this label."""
+        return {(each.start.year, each.start.month) for each in self.line.charges if each.kind == "regular"}
+
     def says(self, name: str) -> str:
         return bare(self.line.attributes.get(name, ""))
+
+    def differs_from(self, other: "_Label", name: str) -> bool:
+        """Only if both state it."""
+        return self.says(name) not in ("", other.says(name)) and bool(other.says(name))
+
+    @cached_property
+    def provider(self) -> str:
+        return known_provider(self.line.attributes.get("provider", ""))
 
     def holds(self, charges: list[Charge]) -> None:
         self.charges, self.changed = sorted(charges, key=attrgetter("start")), True
@@ -110,8 +123,10 @@ def _alike(labels: Sequence[_Label]) -> dict[_Label, list[_Label]]:
     if len({(min(each.days), max(each.days)) for each in labels}) < 2:
         return {}
     groups: dict[object, list[_Label]] = defaultdict(list)
+    without_sku = {each.says("service") for each in labels if not each.says("sku")}
     for each in labels:
-        for sign in (each.says("sku"), each.words, (each.says("service"), bare(each.line.unit))):
+        service = each.says("service")
+        for sign in (each.says("sku"), each.words, service in without_sku and (service, each.line.unit)):
             if sign:
                 groups[each.confidential, each.terms, sign].append(each)
     found: dict[_Label, dict[_Label, None]] = defaultdict(dict)
@@ -122,13 +137,11 @@ def _alike(labels: Sequence[_Label]) -> dict[_Label, list[_Label]]:
 
 
 def _same_item(one: _Label, other: _Label) -> bool:
-    differing = [name for name in ("sku", "service") if len({one.says(name), other.says(name)} - {""}) > 1]
-    # Another kind of export has other names for both, and begins with a month.
-    if differing and (one.words != other.words or _months(one) & _months(other)):
+    if one.differs_from(other, "region") or len({one.provider, other.provider} - {""}) > 1:
         return False
-    regions = {one.says("region"), other.says("region")} - {""}
-    providers = {known_provider(each.line.attributes.get("provider", "")) for each in (one, other)} - {""}
-    return len(regions) < 2 and len(providers) < 2
+    # Another kind of export has other names for both, and begins with a month.
+    renamed = one.differs_from(other, "sku") or one.differs_from(other, "service")
+    return not renamed or (one.words == other.words and one.months.isdisjoint(other.months))
 
 
 def _likeness(one: _Label, other: _Label) -> float:
@@ -147,7 +160,7 @@ def _hand_over(old: _Label, later: Sequence[_Label], begun: dict[_Label, date]) 
         if not any(first < day < last for day in new.days) and 2 * len(old.days & new.days) <= len(old.days)
     ]
     # A tier of a price, such as the first 50 TB, gives way to the next within every month.
-    fresh = [new for new in fresh if new.words == old.words or not _months(old) <= _months(new)]
+    fresh = [new for new in fresh if new.words == old.words or not old.months <= new.months]
     if not (others := [new for new in later if new in fresh or _retagged(old, new)]):
         return
     heirs = {resource: _holders(old, resource, others, fresh) for resource in old.billed}
@@ -267,7 +280,3 @@ def _cost_since(label: _Label, day: date) -> float:
 
 def _retagged(one: _Label, other: _Label) -> bool:
     return one.line.attributes.get("environment") != other.line.attributes.get("environment")
-
-
-def _months(label: _Label) -> set[date]:
-    return {day.replace(day=1) for day in label.days}
