@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, SecretStr, StringConstraints, model_validator
 
 from savefold import __version__
 from savefold.common.documents import load_yaml
+from savefold.common.errors import InputError
 from savefold.common.problems import typed
 from savefold.common.text import decode
 from savefold.common.values import Many, Value, digest
@@ -21,6 +22,8 @@ from savefold.review.findings import Policy
 from savefold.run.method import Method
 from savefold.validate.evidence import Simulation
 from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR, Workspace, read_settings_file
+
+_ADDRESS = re.compile(r"(?<=://)[^\s`]*[^\s`'\"):;]")
 
 ModelName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 _AddressPart = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[a-z0-9][a-z0-9-]{1,62}$")]
@@ -140,6 +143,7 @@ class Settings(Value):
     workers: int | None = Field(None, ge=1, le=64, description="Default: one per core, up to 4.")
     keep_runs: int = Field(100, ge=1, description="Per project, beside those that a verdict refers to.")
     otlp_endpoint: Annotated[str, AfterValidator(_collector_address)] | None = None
+    notify: Many[SecretStr] = Field((), description="Apprise addresses. Absent: nobody is told.")
 
     @model_validator(mode="after")
     def _bounded(self) -> Self:
@@ -173,5 +177,10 @@ def load(root: Path) -> tuple[Workspace, Settings]:
     data, file_digest = read_settings_file(root)
     # Detecting the encoding would add a quarter to a pass that finds nothing to do.
     text = data.decode() if data.isascii() else decode(data, SETTINGS_FILE)
-    settings = typed(Settings, load_yaml(text, SETTINGS_FILE) or {}, SETTINGS_FILE)
+    try:
+        settings = typed(Settings, load_yaml(text, SETTINGS_FILE) or {}, SETTINGS_FILE)
+    except InputError as error:
+        # A slip of indentation puts an address, with its password, where an error quotes it.
+        cause = _ADDRESS.sub(lambda found: "..." if found[0] in text else found[0], error.cause)
+        raise InputError(cause, error.cure, file=error.file, place=error.place) from None
     return replace(Workspace.at(root, settings.state_dir), settings_digest=file_digest), settings

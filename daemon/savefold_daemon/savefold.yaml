@@ -7,7 +7,10 @@
 # experts:
 #   - {name: cost-lead, account: costlead, roles: [security], projects: ["fv*"]}
 
-# Without `model`, only rules propose and nothing leaves this machine.
+# Tells people when a project needs an answer, new proposals wait, or savefold is in trouble.
+# notify: ["mailtos://user:password@example.org?to=lead@example.org"]
+
+# Without `model`, only rules propose, and no project's files leave this machine.
 # model:
 #   proposer: claude-sonnet-5-6
 #   checker: claude-haiku-5-5

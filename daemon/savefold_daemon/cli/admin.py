@@ -59,7 +59,7 @@ def restore(
         else:
             start_afresh(workspace)
     # The bundles go first, so that verdicts dropped since the backup find their proposals issued again.
-    rules_only = settings.but(model=None)
+    rules_only = settings.but(model=None, notify=())
     service.one_pass(workspace, rules_only, inbox=False)
     troubles = service.one_pass(workspace, rules_only)
     with reading(workspace.ledger) as db:

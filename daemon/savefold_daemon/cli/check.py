@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import stat
 from typing import Any
 
 from savefold.common.errors import InputError
@@ -14,6 +15,7 @@ from savefold_daemon.fs.mounts import network_file_system
 from savefold_daemon.ledger import reference_data
 from savefold_daemon.ledger.database import MIGRATIONS, damage, reading, require_sqlite
 from savefold_daemon.model.access import Access, persona
+from savefold_daemon.notify.address import addresses
 from savefold_daemon.publish.traces import missing_ledger
 from savefold_daemon.work.intake import OPEN_TO_ALL, open_to_all
 from savefold_daemon.work.tracing import provider
@@ -76,7 +78,7 @@ def experts(workspace: Workspace, settings: Settings) -> str:
 def model(workspace: Workspace, settings: Settings) -> str:
     """Sends nothing, so it cannot tell whether the provider accepts the key."""
     if (access := Access.of(settings)) is None:
-        return "none is set, so nothing leaves this machine"
+        return "none is set, so no project's files leave this machine"
     persona(workspace)
     names = access.model.names
     return (
@@ -91,6 +93,16 @@ def traces(workspace: Workspace, settings: Settings) -> str:
         return "none are made"
     provider(settings.otlp_endpoint)
     return f"sent to {settings.otlp_endpoint}"
+
+
+def notifications(workspace: Workspace, settings: Settings) -> str:
+    """Sends nothing, so it cannot tell whether a server takes the messages."""
+    if not (services := [str(address.service().service_name) for address in addresses(settings)]):
+        return "none are sent"
+    found = f"sent by {', '.join(services)}. No address was tried"
+    if (workspace.root / SETTINGS_FILE).stat().st_mode & stat.S_IROTH:
+        found += f". Every account may read {SETTINGS_FILE}: if it holds a password, run `chmod o-r` on it"
+    return found
 
 
 def ledger(workspace: Workspace, settings: Settings) -> str:
@@ -118,7 +130,7 @@ def check(*, root: Root = HERE, json: Json = False) -> int:
     except InputError as error:
         results[0].update(ok=False, detail=str(error))
     else:
-        for one in (shared_data, solver, permissions, experts, model, traces, ledger):
+        for one in (shared_data, solver, permissions, experts, model, traces, notifications, ledger):
             try:
                 ok, detail = True, one(workspace, settings)
             except (InputError, OSError) as error:

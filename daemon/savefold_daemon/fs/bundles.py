@@ -17,7 +17,7 @@ GONE = "gone"
 
 VERDICTS, IDENTITY_FILE = "verdicts", "identity.txt"
 
-OVERVIEW_FILES = ("index.html", "portfolio.json", "portfolio.xlsx")
+OVERVIEW_FILES = ("index.html", "portfolio.json", "portfolio.xlsx", "report.html")
 """They lie beside the projects' folders in the outbox."""
 
 HEARTBEAT_FILE = "heartbeat.css"

@@ -14,6 +14,7 @@ from savefold_daemon.fs.files import pinned
 from savefold_daemon.ledger import projects, reference_data
 from savefold_daemon.ledger.database import Db
 from savefold_daemon.model.scheduler import ModelScheduler
+from savefold_daemon.notify.notifier import Notifier
 from savefold_daemon.watch.dispatcher import Dispatcher
 from savefold_daemon.watch.health import FolderMonitor, Health
 from savefold_daemon.watch.inbox_poller import InboxPoller
@@ -28,6 +29,8 @@ SLICE_SECONDS = 0.004
 REHASH_SECONDS = 3600
 """Each file's content is hashed this often, in case its times lie."""
 RETRY_SECONDS = 1.0
+LAST_WORDS_SECONDS = 3.0
+"""A daemon that stops waits this long for the notifications that are under way."""
 
 
 def _model_scheduler(
@@ -62,6 +65,7 @@ class Reconciler:
         )
         self.inbox = InboxPoller(db, workspace, self.health)
         self._model = _model_scheduler(db, workspace, settings, wake, watching)
+        self.notifier = Notifier(db, workspace.clock, settings, self.health.set, self._unread)
         self._scan: Iterator[None] | None = None
         self._scans, self._scan_at, self._retrying = 0, 0.0, False
 
@@ -71,6 +75,7 @@ class Reconciler:
         self._model.close()
         self.settings = self.dispatcher.settings = settings
         self._model = model
+        self.notifier.reload(settings)
         for name in self.dispatcher.running():  # Their jobs have the old settings, and a scan passes them by.
             self.dispatcher.agenda.add(name)
         self.rescan()
@@ -92,6 +97,9 @@ class Reconciler:
 
     def step(self) -> float:
         """Does what can be done without waiting. Returns the seconds until there may be more."""
+        if self._watching:
+            working = any(worker.job for worker in self.dispatcher.workers)
+            self.notifier.step(self.health.troubles, working)
         try:
             next_at = self._step(self._clock.monotonic())
         except Exception as error:
@@ -131,7 +139,14 @@ class Reconciler:
         self._model.close()
         for worker in self.dispatcher.workers:
             worker.stop()
+        self.notifier.close(LAST_WORDS_SECONDS if self._watching else 0)
         self.health.save(stopping=True)
+
+    def _unread(self, key: str) -> bool:
+        """Whether a project's files may have changed since its last run."""
+        state = projects.state(self._db, key)
+        stamp = bundles.project_stamp(f"{self._workspace.bundles}/{state.folder}")
+        return stamp != state.stamp or key in self.dispatcher or f"project {key}" in self.health.troubles
 
     def _finished(self, result: JobResult) -> None:
         self.inbox.receipts_may_be_due()

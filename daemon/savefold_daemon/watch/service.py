@@ -13,9 +13,11 @@ from pathlib import Path
 
 from savefold.common.collector import collect_seldom
 from savefold.common.errors import InputError
+from savefold_daemon.clock import Clock
 from savefold_daemon.config import Settings, load
 from savefold_daemon.fs import mounts
-from savefold_daemon.ledger.database import Db, connect
+from savefold_daemon.ledger.database import Db, connect, empty
+from savefold_daemon.notify.notifier import Notifier
 from savefold_daemon.publish.traces import missing_ledger
 from savefold_daemon.watch.reconciler import Reconciler
 from savefold_daemon.watch.workers import ProcessWorker
@@ -114,8 +116,13 @@ def one_pass(
                 crowded = len(dispatcher.agenda) >= WORTH_PROCESSES and cores > 1
                 if crowded and len(dispatcher.workers) == 1 and not dispatcher.workers[0].job:
                     dispatcher.workers = [ProcessWorker(db, workspace, False) for _ in range(cores)]
-                seconds = reconciler.step()
+                try:
+                    seconds = reconciler.step()
+                except Exception:
+                    reconciler.notifier.finish(reconciler.health.troubles, whole=False)
+                    raise
                 if reconciler.idle:
+                    reconciler.notifier.finish(reconciler.health.troubles, whole=inbox and not only)
                     return reconciler.health.troubles
                 alarm.wait(reconciler, min(seconds, 1.0))
 
@@ -140,10 +147,9 @@ def watch(root: Path, report: Callable[[JobResult, int], None]) -> None:
     The settings, and often the ledger, go when the root goes. So the daemon starts afresh when it is back.
     """
     with closing(Alarm()) as alarm:
-        signals, returning = _Signals(alarm), False
-        while found := _await_workspace(root.absolute(), alarm, signals, returning):
-            _serve(*found, report, alarm, signals)
-            returning = True
+        signals, last = _Signals(alarm), None
+        while found := _await_workspace(root.absolute(), alarm, signals, last):
+            last = _serve(*found, report, alarm, signals)
             if not signals.stopping:
                 log.warning("The workspace or its ledger has gone, or has been replaced.")
         _notify("STOPPING=1")
@@ -151,12 +157,16 @@ def watch(root: Path, report: Callable[[JobResult, int], None]) -> None:
 
 
 def _await_workspace(
-    root: Path, alarm: Alarm, signals: _Signals, returning: bool
+    root: Path, alarm: Alarm, signals: _Signals, last: Settings | None
 ) -> tuple[Workspace, Settings] | None:
-    """A bare root has no settings, and the defaults must not stand in for them."""
-    if not returning and (not _bare(root) or not (root.exists() or Workspace.at(root).ledger.exists())):
+    """A bare root has no settings, and the defaults must not stand in for them.
+
+    `last` are the settings that were in use when the workspace went. They say whom to tell.
+    """
+    if not last and (not _bare(root) or not (root.exists() or Workspace.at(root).ledger.exists())):
         return load(root)
     logged, seen = "", False
+    notifier = last and Notifier(empty(), Clock(), last, lambda subject, trouble: None)
     while not signals.stopping:
         trouble = f"{root} is unavailable. savefold waits for it, or for `savefold init` if it is new."
         # It must be seen twice, since a workspace that is being copied back may lack its ledger at first.
@@ -168,6 +178,8 @@ def _await_workspace(
             trouble = describe(error)
         if trouble != logged and (was_seen or not seen):
             log.error("%s", logged := trouble)
+        if notifier:
+            notifier.step(["the workspace"], working=False)
         _notify("READY=1", "WATCHDOG=1", f"STATUS={' '.join(trouble.split())}")
         alarm.wait(None, _heartbeat_seconds(RETURN_SECONDS))
     return None
@@ -193,8 +205,11 @@ def _serve(
     report: Callable[[JobResult, int], None],
     alarm: Alarm,
     signals: _Signals,
-) -> None:
-    """Until it is told to stop, or the root or the ledger is no longer the one that it opened."""
+) -> Settings:
+    """Until it is told to stop, or the root or the ledger is no longer the one that it opened.
+
+    Returns the settings that were last in use.
+    """
     from savefold_daemon.watch.watcher import Watcher
 
     with _sole_owner(workspace) as db:
@@ -227,6 +242,7 @@ def _serve(
                 seconds = reconciler.step()
                 reconciler.folders.beat()
                 alarm.wait(reconciler, min(seconds, max(check_at - workspace.clock.monotonic(), 0)))
+        return reconciler.settings
 
 
 def _reload(workspace: Workspace, reconciler: Reconciler) -> None:
