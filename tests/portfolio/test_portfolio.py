@@ -205,7 +205,7 @@ def test_the_same_ledger_gives_the_same_bytes(office):
 
 
 def test_the_workbook_is_dated_by_the_newest_run_and_not_by_the_clock():
-    with zipfile.ZipFile(io.BytesIO(workbook(Portfolio(as_of="2020-02-03T04:05:06+00:00")))) as book:
+    with zipfile.ZipFile(io.BytesIO(workbook(Portfolio(as_of="2020-02-03T04:05:06+00:00"), []))) as book:
         assert book.read("docProps/core.xml").count(b"2020-02-03T04:05:06Z") == 2
         assert {entry.date_time[0] for entry in book.infolist()} == {1980}
 

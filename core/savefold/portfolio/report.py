@@ -33,6 +33,10 @@ class ReportYear(NamedTuple):
     total: Stages
     quarters: dict[int, Stages]
 
+    @property
+    def largest(self) -> float:
+        return max(map(max, self.quarters.values()))
+
 
 class Statement(NamedTuple):
     """The savings of one currency that are either all one-off or all yearly."""
@@ -71,11 +75,11 @@ def statements(projects: Iterable[ReportedProject], today: str) -> list[Statemen
 
 def _statement(currency: str | None, per: Per, projects: list[ReportedProject], today: str) -> Statement:
     entries = [entry for project in projects for entry in project.entries]
-    by_project = [(project, _added(map(_stages, project.entries))) for project in projects]
+    by_project = [(project, added(map(_stages, project.entries))) for project in projects]
     return Statement(
         currency,
         per,
-        _added(total for _, total in by_project),
+        added(total for _, total in by_project),
         _years(entries, quarter_of(today)),
         sorted(by_project, key=lambda pair: (-pair[1].approved, -pair[1].proposed, pair[0].folder)),
         rounded(math.fsum(entry.proposed for entry in entries if entry.state in UNDECIDED)),
@@ -94,8 +98,8 @@ def _years(entries: Iterable[ReportEntry], now: tuple[int, int]) -> list[ReportY
             amounts[quarter_of(entry.realised_on)].append(Stages(realised=entry.realised or 0))
     first, last, years = min(amounts), max(now, *amounts), []
     for year in range(first[0], last[0] + 1):
-        quarters = {n: _added(amounts[year, n]) for n in (1, 2, 3, 4) if first <= (year, n) <= last}
-        years.append(ReportYear(year, _added(quarters.values()), quarters))
+        quarters = {n: added(amounts[year, n]) for n in (1, 2, 3, 4) if first <= (year, n) <= last}
+        years.append(ReportYear(year, added(quarters.values()), quarters))
     return years
 
 
@@ -103,5 +107,5 @@ def _stages(entry: ReportEntry) -> Stages:
     return Stages(entry.proposed, entry.approved or 0, entry.realised or 0)
 
 
-def _added(amounts: Iterable[Stages]) -> Stages:
+def added(amounts: Iterable[Stages]) -> Stages:
     return Stages(*(round(math.fsum(column), 2) for column in zip(*amounts, strict=True)))

@@ -21,7 +21,7 @@ from savefold.run.inputs import Inputs, Sources
 from savefold.run.method import Method
 from savefold.run.outcome import Outcome
 from savefold.validate.lineage import Lineage
-from savefold_daemon.ledger import chain, consultations, projects, reference_data, summaries
+from savefold_daemon.ledger import chain, consultations, history, projects, reference_data, summaries
 from savefold_daemon.ledger.cache import LedgerCache
 from savefold_daemon.ledger.database import Blobs, Db, blob, sha256, transaction
 
@@ -215,6 +215,7 @@ class FinishedRun:
             if (p := shown.approvable)
         ]
         self._summary = summaries.Summary(db, project, packet, inputs.method.simulation)
+        self._history = history.History(db, project, packet)
 
     def save(self, previous: Outcome | None) -> None:
         db, run, packet = self._db, self.run, self._outcome.packet
@@ -233,6 +234,7 @@ class FinishedRun:
             ),
         )
         self._summary.save(db)
+        self._history.save(db)
         facts = {"number": run.number, "status": run.status, "inputs": run.inputs, "outcome": run.outcome}
         chain.append(
             db, run.at, "run", run.project, run.id, **facts, issued={p.id: body for p, body in self._issued}

@@ -26,7 +26,7 @@ class Notification(NamedTuple):
 def notification(items: Sequence[News], folder_of: Callable[[str], str | None]) -> Notification:
     """`folder_of` gives None for a project that may be confidential."""
     troubles, questions, proposals = (
-        Counter(item.project for item in items if item.kind == kind and item.project)
+        Counter(item.project for item in items if item.project and item.kind == kind)
         for kind in ("trouble", "question", "proposal")
     )
     own = sorted(item.key for item in items if not item.project)
@@ -46,12 +46,18 @@ def notification(items: Sequence[News], folder_of: Callable[[str], str | None]) 
 
 
 def _projects(counts: Counter[str], folder_of: Callable[[str], str | None], noun: str = "") -> Iterator[str]:
-    public = sorted((-count, folder) for key, count in counts.items() if (folder := folder_of(key)))
-    for count, folder in public[:_NAMED_AT_MOST]:
-        yield f"- {_as_text(folder)}" + (f" ({counted(-count, noun)})" if noun else "")
-    if public[_NAMED_AT_MOST:]:
-        yield f"- {counted(len(public) - _NAMED_AT_MOST, 'more project')}"
-    if unnamed := len(counts) - len(public):
+    named = unnamed = 0
+    for key in sorted(counts, key=lambda key: (-counts[key], key)):
+        if named == _NAMED_AT_MOST:
+            break
+        if folder := folder_of(key):
+            named += 1
+            yield f"- {_as_text(folder)}" + (f" ({counted(counts[key], noun)})" if noun else "")
+        else:
+            unnamed += 1
+    if named == _NAMED_AT_MOST and len(counts) > named:
+        yield f"- {counted(len(counts) - named, 'more project')}"
+    elif unnamed:
         yield f"- {counted(unnamed, 'project')} that may be confidential"
 
 

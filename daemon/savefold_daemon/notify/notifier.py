@@ -64,7 +64,7 @@ class _Channel:
         if (attempt := self.attempt) is None:
             return
         if attempt.is_alive() and now - attempt.since < LONGEST_RETRY_SECONDS:
-            if now - attempt.since >= ANSWER_SECONDS:
+            if now - attempt.since >= ANSWER_SECONDS and not self.trouble:
                 self._fail("silent")
             return
         self.attempt, self.trouble = None, None

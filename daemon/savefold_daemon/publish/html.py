@@ -28,7 +28,7 @@ AT_ONCE = 200
 @cache
 def asset(*names: str) -> tuple[Markup, Markup]:
     """The product's own styles or scripts, minified, and the hash by which a page's policy lets them in."""
-    text = (cssmin if names[0].endswith(".css") else jsmin)("".join(map(source, names)))
+    text = (cssmin if "".join(names).endswith(".css") else jsmin)("".join(map(source, names)))
     digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
     return Markup(text), Markup(f"'sha256-{digest}'")
 

@@ -13,14 +13,16 @@ from savefold.common.words import STATUSES, counted, period
 from savefold.portfolio.overview import Portfolio, ProjectRow
 from savefold.portfolio.plan.menu import Menu
 from savefold.portfolio.plan.prepared import prepared_plans
+from savefold.portfolio.report import statements
 from savefold.tables.currencies import signs_of
 from savefold_daemon.fs.bundles import HEARTBEAT_FILE
 from savefold_daemon.fs.files import directory
-from savefold_daemon.ledger import summaries
+from savefold_daemon.ledger import history, summaries
 from savefold_daemon.ledger.database import Db, set_note
 from savefold_daemon.publish import html
 from savefold_daemon.publish.amounts import Amounts, amounts
 from savefold_daemon.publish.heartbeat import BEAT_SECONDS
+from savefold_daemon.publish.report import report_page
 from savefold_daemon.publish.status import status
 from savefold_daemon.publish.view import STATUS_TONES, by_urgency
 from savefold_daemon.publish.workbook import workbook
@@ -45,8 +47,11 @@ def write_overview(db: Db, workspace: Workspace, learning: bool) -> None:
     # `status` tells them too, and must not wait for a simulation.
     outlooks = [c for c in portfolio.currencies if c.outlook and c.outlook.award]
     set_note(db, "outlooks", [c.model_dump(mode="json", include={"currency", "outlook"}) for c in outlooks])
+    history.catch_up(db)
+    report = statements(history.reported(db), workspace.clock.timestamp())
     with directory(workspace.outbox) as folder:
-        folder.write("portfolio.xlsx", workbook(portfolio))
+        folder.write("portfolio.xlsx", workbook(portfolio, report))
+        folder.write("report.html", report_page(report, portfolio))
         folder.write("portfolio.json", portfolio.model_dump_json(indent=1) + "\n")
         state = status(db, workspace)
         folder.write("index.html", index_page(portfolio, state, workspace.clock.timestamp(), menus))

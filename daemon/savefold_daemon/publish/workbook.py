@@ -1,16 +1,20 @@
 """The portfolio as a workbook. Numbers are numbers, and users' text is never a formula or a link."""
 
+import heapq
 import io
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from savefold.common.values import Band
 from savefold.common.words import spoken
 from savefold.portfolio.overview import LISTED, Portfolio
+from savefold.portfolio.report import Statement, quarter_of
+from savefold_daemon.publish.report import CAVEATS, DEFINITIONS
 from savefold_daemon.publish.view import BASES, HOW_TO_READ, PERIODS, TOTALS, periods, total
 
-Row = Sequence[str | float | None]
+Row = Sequence[str | float | date | None]
 
 _UNSTATED = "unstated"
 _SHARE = "P50 of baseline"
@@ -32,10 +36,15 @@ _TEXT_WIDTHS = {
     "Rests on": 16,
     "Gate": 15,
     "In the totals": 10,
+    "Quarter": 12,
+    "Proposed in": 12,
+    "Approved in": 12,
+    "Realised in": 12,
 }
 _NUMBER_FORMATS = {
     _SHARE: "0.0%",
-    "Chance of acceptance": "0%",
+    "Chance of approval": "0%",
+    **dict.fromkeys(("Proposed on", "Approved on", "Realised on"), "yyyy-mm-dd"),
     "Chance over the estimate": "0%",
     "Checked": "0%",
     "Proposals": "#,##0",
@@ -44,6 +53,9 @@ _NUMBER_FORMATS = {
 """A column that has neither a text width nor a number format holds money."""
 
 _NUMBER_WIDTH = 16
+_FOOTNOTE_WIDTH = 95
+_UNAPPROVED_LISTED = 1000
+"""Writing a row for each of ten thousand projects' proposals would take seconds."""
 _ABOUT = ("Project", "Proposal", "Currency", "Period")
 
 
@@ -53,17 +65,23 @@ class _Sheet(NamedTuple):
     note: str
     columns: Sequence[str]
     rows: Iterable[Row]
+    sums: str = ""
+    """A formula that holds for the rows that are sums. A sheet with such rows gets no filter."""
+    footnotes: Sequence[str] = ()
 
 
-def workbook(portfolio: Portfolio) -> bytes:
+def workbook(portfolio: Portfolio, statements: Sequence[Statement]) -> bytes:
     import xlsxwriter
 
     small = any(0 < sum(totals.baseline.values()) < 100_000 for totals in portfolio.currencies)
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         book.set_properties({"title": "Savings portfolio", "created": _made(portfolio)})
-        for make in (_summary, _projects, _opportunities, _outcomes, _funding, _outlook):
-            _write(book, make(portfolio), "#,##0.00" if small else "#,##0")
+        today = (
+            make(portfolio) for make in (_summary, _projects, _opportunities, _outcomes, _funding, _outlook)
+        )
+        for sheet in (*today, _report(statements), _entries(statements)):
+            _write(book, sheet, "#,##0.00" if small else "#,##0")
     return file.getvalue()
 
 
@@ -95,13 +113,19 @@ def _write(book: Any, content: _Sheet, money: str) -> None:
         for number, cell in enumerate(row):
             if isinstance(cell, str):
                 sheet.write_string(last, number, cell, styles[number])
+            elif isinstance(cell, date):
+                sheet.write_datetime(last, number, cell, styles[number])
             elif cell is not None:
                 sheet.write_number(last, number, cell, styles[number])
-    if content.name == "Summary":
+    if content.sums:
         strong = book.add_format({"bold": True, "bg_color": "#EAF0F7"})
-        sums = {"type": "formula", "criteria": f'=$C5="{TOTALS["combined"]}"', "format": strong}
+        sums = {"type": "formula", "criteria": content.sums, "format": strong}
         sheet.conditional_format(4, 0, last + 1, len(styles) - 1, sums)
-        sheet.write_column(last + 1, 0, _NOTES, grey)
+        for row, words in enumerate(content.footnotes, last + 1):
+            sheet.merge_range(
+                row, 0, row, len(styles) - 1, words, style(font_color="#555555", text_wrap=True)
+            )
+            sheet.set_row(row, 15 * (1 + len(words) // _FOOTNOTE_WIDTH))
         sheet.hide_gridlines(2)
     else:
         sheet.autofilter(3, 0, last, len(styles) - 1)
@@ -135,7 +159,15 @@ def _summary(portfolio: Portfolio) -> _Sheet:
             rows.append(())
     columns = "Currency", "Period", "Amount", "P10 (cautious)", "P50 (middle)", "P90 (hopeful)", _SHARE
     as_of = f"As of {_made(portfolio):%Y-%m-%d %H:%M} UTC" if portfolio.as_of else "No runs yet"
-    return _Sheet("Summary", "Savings across the portfolio", as_of, columns, rows)
+    return _Sheet(
+        "Summary",
+        "Savings across the portfolio",
+        as_of,
+        columns,
+        rows,
+        f'=$C5="{TOTALS["combined"]}"',
+        _NOTES,
+    )
 
 
 def _projects(portfolio: Portfolio) -> _Sheet:
@@ -174,12 +206,14 @@ def _opportunities(portfolio: Portfolio) -> _Sheet:
     for totals in portfolio.currencies:
         for p in totals.opportunities:
             about = p.project, p.title, totals.currency or _UNSTATED, PERIODS[p.saving.per]
-            figures = *_band(p.saving), p.implementation_cost, p.net_value.p50, p.acceptance
+            chance = p.acceptance if p.chance_supported else None
+            figures = *_band(p.saving), p.implementation_cost, p.net_value.p50, chance
             standing = BASES[p.basis], spoken(p.gate), "yes" if p.counted else "no"
             rows.append((*about, *figures, *standing, p.id))
-    worth = *_percentiles("Saving"), "Cost to implement", "Net value P50", "Chance of acceptance"
+    worth = *_percentiles("Saving"), "Cost to implement", "Net value P50", "Chance of approval"
     columns = *_ABOUT, *worth, "Rests on", "Gate", "In the totals", "Id"
-    note = f"Up to {LISTED} per currency, by chance of acceptance x net value. They may overlap."
+    note = f"Up to {LISTED} per currency, by chance of approval x net value. They may overlap."
+    note += " A chance is shown once verdicts support it."
     return _Sheet("Opportunities", "The largest open proposals", note, columns, rows)
 
 
@@ -236,3 +270,64 @@ def _funding(portfolio: Portfolio) -> _Sheet:
     columns = "Currency", "Cost to implement", "Net value", "Proposals", *added
     note = "At the likely values, discounted. `savefold plan --budget N` lists the proposals for any budget."
     return _Sheet("Funding", "What more implementation money buys", note, columns, rows)
+
+
+def _report(statements: Iterable[Statement]) -> _Sheet:
+    rows: list[Row] = []
+    for statement in statements:
+        about = statement.currency or _UNSTATED, PERIODS[statement.per]
+        for year in statement.years:
+            rows += [(*about, f"{year.year} Q{n}", *stages) for n, stages in year.quarters.items()]
+            rows.append((*about, f"All {year.year}", *year.total))
+        rows += [(*about, "All years", *statement.total, statement.undecided, statement.unrealised), ()]
+    columns = (
+        "Currency",
+        "Period",
+        "Quarter",
+        *DEFINITIONS,
+        "Proposed, still undecided",
+        "Approved, no outcome yet",
+    )
+    footnotes = (
+        *(f"{name}: {words}" for name, words in DEFINITIONS.items()),
+        *CAVEATS,
+        "The summary shows only what still waits, as the last two columns do. It simulates those totals, and "
+        "this sheet adds up likely figures, so they differ a little. Realised is the same in both.",
+    )
+    note = "The sheet Entries has the savings behind each figure."
+    return _Sheet(
+        "Report", "Savings by quarter and year", note, columns, rows, '=LEFT($C5,3)="All"', footnotes
+    )
+
+
+def _entries(statements: Sequence[Statement]) -> _Sheet:
+    def quarter(day: str) -> str:
+        return "{} Q{}".format(*quarter_of(day))
+
+    def stage(day: str | None, amount: float | None) -> Row:
+        return (amount, quarter(day), date.fromisoformat(day)) if day else (None, None, None)
+
+    rows: list[Row] = []
+    for statement in statements:
+        about, rest = (
+            (statement.currency or _UNSTATED, PERIODS[statement.per]),
+            defaultdict[str, float](float),
+        )
+        entries = [(project, entry) for project, _ in statement.projects for entry in project.entries]
+        unapproved = (entry for _, entry in entries if not entry.approved_on)
+        listed = {e.id for e in heapq.nlargest(_UNAPPROVED_LISTED, unapproved, key=lambda e: e.proposed)}
+        for project, e in entries:
+            if not (e.approved_on or e.id in listed):
+                rest[quarter(e.proposed_on)] += e.proposed
+                continue
+            decided = *stage(e.approved_on, e.approved), *stage(e.realised_on, e.realised)
+            stages = *stage(e.proposed_on, e.proposed), *decided
+            rows.append((project.folder, e.title, *about, e.state, e.forecast, *stages, e.id))
+        for when, amount in sorted(rest.items()):
+            rows.append(("All projects", "The smaller proposals", *about, None, None, round(amount, 2), when))
+    titles = (title for name in DEFINITIONS for title in (name, f"{name} in", f"{name} on"))
+    columns = *_ABOUT, "Status", "Likely saving alone", *titles, "Id"
+    note = (
+        "These add up to the report. Amounts are net of overlap, and 0 where an alternative counts instead."
+    )
+    return _Sheet("Entries", "The savings behind the report", note, columns, rows)

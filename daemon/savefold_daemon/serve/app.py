@@ -107,7 +107,7 @@ class Site:
     def _file(self, request: Request, path: str) -> Response:
         *folders, name = parts = path.split("/")
         in_project = len(folders) == 1 or (len(folders) > 1 and folders[0].lower() == ARCHIVE)
-        page = (name == "packet.html" and in_project) or path == "index.html"
+        page = (name == "packet.html" and in_project) or path in ("index.html", "report.html")
         kind = _TYPES.get(PurePosixPath(name).suffix)
         missing = HTTPException(404, _NO_OVERVIEW if path == "index.html" else "The outbox has no such file.")
         # Any other HTML in the outbox is not the daemon's, and would run with the reader's token.

@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Iterator
 from savefold_daemon.config import Settings
 from savefold_daemon.fs import bundles
 from savefold_daemon.fs.files import pinned
+from savefold_daemon.fs.folders import walk
 from savefold_daemon.ledger import projects, reference_data
 from savefold_daemon.ledger.database import Db
 from savefold_daemon.model.scheduler import ModelScheduler
@@ -145,8 +146,11 @@ class Reconciler:
     def _unread(self, key: str) -> bool:
         """Whether a project's files may have changed since its last run."""
         state = projects.state(self._db, key)
-        stamp = bundles.project_stamp(f"{self._workspace.bundles}/{state.folder}")
-        return stamp != state.stamp or key in self.dispatcher or f"project {key}" in self.health.troubles
+        try:
+            files = walk(f"{self._workspace.bundles}/{state.folder}", skip=bundles.VERDICTS)
+            return any(status.st_ctime_ns > state.newest for _, status in files)
+        except OSError:
+            return True
 
     def _finished(self, result: JobResult) -> None:
         self.inbox.receipts_may_be_due()
