@@ -22,8 +22,8 @@ def run_on(office, day):
 
 
 def sheet(office, name):
-    book = CalamineWorkbook.from_path(office.root / "outbox/portfolio.xlsx", load_merged_cells=False)
-    titles, *rows = book.get_sheet_by_name(name).to_python()[3:]
+    book = CalamineWorkbook.from_path(office.root / "outbox/portfolio.xlsx")
+    titles, *rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python()[3:]
     return [dict(zip(titles, row, strict=True)) for row in rows if row[2]]
 
 
@@ -84,7 +84,7 @@ def test_a_saving_counts_once_in_each_stage_whatever_happens_to_it(office):
 
 
 def test_overlaps_and_alternatives_count_once_and_agree_with_the_overview(office):
-    project(office, first=measure("First", "2", 0.5), lesser=measure("Lesser", "2", 0.1, excludes=["first"]))
+    project(office, first=measure("First", "2", 0.25), lesser=measure("Lesser", "2", 0.1, excludes=["first"]))
     run_on(office, "2025-02-01")
     office.drop(office.proposal("First"))
     project(office, also=measure("Also", "2", 0.1), gravel=measure("Gravel", "1", 0.1))
@@ -92,19 +92,19 @@ def test_overlaps_and_alternatives_count_once_and_agree_with_the_overview(office
     office.drop(office.proposal("Also"))
     run_on(office, "2025-08-01")
     assert quarters(office) == {
-        "2025 Q1": (100_000, 0, 0),
-        "2025 Q2": (20_000, 100_000, 0),
-        "2025 Q3": (0, 10_000, 0),
+        "2025 Q1": (50_000, 0, 0),
+        "2025 Q2": (25_000, 50_000, 0),
+        "2025 Q3": (0, 15_000, 0),
     }
 
     [totals] = json.loads((office.root / "outbox/portfolio.json").read_text())["currencies"]
     whole = sheet(office, "Report")[-1]
     assert whole["Proposed, still undecided"] == totals["proposed"]["once"]["p50"] == 10_000
-    assert whole["Approved, no outcome yet"] == totals["approved"]["once"]["p50"] == 110_000
+    assert whole["Approved, no outcome yet"] == totals["approved"]["once"]["p50"] == 65_000
     entries = {row["Proposal"]: (row["Proposed"], row["Approved on"]) for row in sheet(office, "Entries")}
     assert entries == {
-        "First": (100_000, date(2025, 5, 1)),
-        "Also": (10_000, date(2025, 8, 1)),
+        "First": (50_000, date(2025, 5, 1)),
+        "Also": (15_000, date(2025, 8, 1)),
         "Gravel": (10_000, ""),
         "Lesser": (0, ""),
     }
@@ -136,18 +136,16 @@ def test_what_was_proposed_outlives_a_rejection_a_question_and_the_archive_but_n
 
 
 def test_a_suspicion_counts_only_once_it_is_approved_and_yearly_savings_stand_apart(office):
-    office.project(
-        "road", HEADER + "1,Signs,10,pcs,100,9000\n2,Stone,100,m3,200,20000\n3,Sand,10,t,50,500\n", x=""
-    )
-    office.project("office", "description,amount per year\nCleaning,50000\nRent,70000\n", x="")
+    months = "".join(f"M1001,2024-0{n}-01,2024-0{n + 1}-01,0,20\n" for n in range(1, 5))
+    office.write("bundles/hall/bills.csv", f"Meter,Start date,End date,kWh,Amount\n{months}")
+    project(office, currency=None, less=measure(line="1"))
     run_on(office, "2025-02-01")
-    [suspicion] = [p for p in office.proposals() if p["basis"] == "suspected"]
-    assert quarters(office, "unstated") == {}
-    office.drop(suspicion, saving=8000)
-    office.write("bundles/office/less.md", measure(line="Cleaning"))
+    [suspicion] = [p for p in office.proposals("hall") if p["basis"] == "suspected"]
+    assert quarters(office, "unstated", "yearly") == {}
+    office.drop(suspicion, saving=200)
     run_on(office, "2025-05-01")
-    assert [amounts[1] for amounts in quarters(office, "unstated").values()] == [8000]
-    assert list(quarters(office, "unstated", "yearly")) == ["2025 Q2"]
+    assert quarters(office, "unstated", "yearly") == {"2025 Q2": (suspicion["saving"]["p50"], 200, 0)}
+    assert quarters(office, "unstated") == {"2025 Q1": (10_000, 0, 0)}
 
 
 def test_the_ledger_of_the_release_gives_its_history_without_its_headroom(tmp_path):

@@ -71,7 +71,7 @@ def carried_on(before: Sequence[ReportEntry], run: RunFacts) -> list[ReportEntry
     entries = {p.id: _dated(p, known.get(p.id), first_day, run) for p in savings}
 
     # The earlier takes its share of a line first, so that a later one leaves past quarters as they were.
-    counted = sorted(_one_of_each_alternative(savings, run), key=lambda p: (entries[p.id].proposed_on, p.id))
+    counted = sorted(_one_of_each_alternative(savings, run), key=lambda p: entries[p.id].proposed_on)
     proposed = _net_of_overlap(counted)
     if not run.offering:
         proposed |= {id: entry.proposed for id, entry in known.items()}
@@ -164,7 +164,7 @@ def _outcomes(savings: Sequence[Proposal]) -> dict[str, float]:
     groups = defaultdict[tuple[str | None, Per], list[Proposal]](list)
     for proposal in counted_once([p for p in savings if p.state == "realised"]):
         groups[proposal.currency, proposal.saving.per].append(proposal)
-    amounts = {}
+    amounts: dict[str, float] = {}
     for group in groups.values():
         most = most_saved(impact.but(cap=1.0) for proposal in group for impact in proposal.impacts)
         reported = math.fsum(proposal.realised_saving or 0 for proposal in group)

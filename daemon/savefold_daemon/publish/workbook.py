@@ -121,11 +121,11 @@ def _write(book: Any, content: _Sheet, money: str) -> None:
         strong = book.add_format({"bold": True, "bg_color": "#EAF0F7"})
         sums = {"type": "formula", "criteria": content.sums, "format": strong}
         sheet.conditional_format(4, 0, last + 1, len(styles) - 1, sums)
-        for row, words in enumerate(content.footnotes, last + 1):
+        for line, words in enumerate(content.footnotes, last + 1):
             sheet.merge_range(
-                row, 0, row, len(styles) - 1, words, style(font_color="#555555", text_wrap=True)
+                line, 0, line, len(styles) - 1, words, style(font_color="#555555", text_wrap=True)
             )
-            sheet.set_row(row, 15 * (1 + len(words) // _FOOTNOTE_WIDTH))
+            sheet.set_row(line, 15 * (1 + len(words) // _FOOTNOTE_WIDTH))
         sheet.hide_gridlines(2)
     else:
         sheet.autofilter(3, 0, last, len(styles) - 1)
@@ -292,7 +292,7 @@ def _report(statements: Iterable[Statement]) -> _Sheet:
         *(f"{name}: {words}" for name, words in DEFINITIONS.items()),
         *CAVEATS,
         "The summary shows only what still waits, as the last two columns do. It simulates those totals, and "
-        "this sheet adds up likely figures, so they differ a little. Realised is the same in both.",
+        "this sheet adds up likely figures, so they can differ. Realised is the same in both.",
     )
     note = "The sheet Entries has the savings behind each figure."
     return _Sheet(
