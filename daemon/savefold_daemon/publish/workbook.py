@@ -8,7 +8,7 @@ from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from savefold.common.values import Band
-from savefold.common.words import spoken
+from savefold.common.words import counted, spoken
 from savefold.portfolio.overview import LISTED, Portfolio
 from savefold.portfolio.report import Statement, quarter_of
 from savefold_daemon.publish.report import CAVEATS, DEFINITIONS
@@ -19,7 +19,7 @@ Row = Sequence[str | float | date | None]
 _UNSTATED = "unstated"
 _SHARE = "P50 of baseline"
 _NOTES = (
-    "Proposed, approved and realised are apart: each proposal is in one of them.",
+    "On this sheet, each proposal is in only one of proposed, approved and realised.",
     *HOW_TO_READ,
     "Measures on one line compound, and of alternatives only the largest counts.",
     "Generic starting values are the catalogue's typical figures. Check them before you count on them.",
@@ -159,6 +159,8 @@ def _summary(portfolio: Portfolio) -> _Sheet:
             rows.append(())
     columns = "Currency", "Period", "Amount", "P10 (cautious)", "P50 (middle)", "P90 (hopeful)", _SHARE
     as_of = f"As of {_made(portfolio):%Y-%m-%d %H:%M} UTC" if portfolio.as_of else "No runs yet"
+    if left_out := len({row.project for row in portfolio.projects if row.left_out}):
+        as_of += f". Left out: the baseline and open proposals of {counted(left_out, 'project')}."
     return _Sheet(
         "Summary",
         "Savings across the portfolio",
