@@ -101,7 +101,7 @@ def notifications(workspace: Workspace, settings: Settings) -> str:
         return "none are sent"
     found = f"sent by {', '.join(services)}. No address was tried"
     if (workspace.root / SETTINGS_FILE).stat().st_mode & stat.S_IROTH:
-        found += f". Every account may read {SETTINGS_FILE}: if it holds a password, run `chmod o-r` on it"
+        found += f". Every account may read {SETTINGS_FILE}, so mind any password in it"
     return found
 
 
