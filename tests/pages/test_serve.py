@@ -49,7 +49,9 @@ def site(tmp_path_factory):
         yield office, server
 
 
-@pytest.mark.parametrize("path", ["/", "/road/packet.html", "/api/status", "/metrics", "/live/health.html"])
+@pytest.mark.parametrize(
+    "path", ["/", "/report.html", "/road/packet.html", "/api/status", "/metrics", "/live/health.html"]
+)
 def test_nothing_is_served_without_the_token(site, path):
     _, server = site
     assert server.ask(path)[0] == 200
