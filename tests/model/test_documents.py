@@ -178,19 +178,15 @@ def test_without_consent_nothing_of_a_document_is_sent_or_extracted(desk, provid
 def test_without_consent_no_question_or_series_tells_of_a_document(desk, provider):
     desk.project(costs=COSTS)
     desk.write("bundles/road/zebra.txt", COSTS.replace("1000000", "1100000").replace(",100,", ",110,"))
-    months = "date,supplier,description,amount\n" + "".join(
-        f"2026-0{n}-05,Acme,Power,{n}00\n" for n in (1, 2, 3)
-    )
-    desk.project("bills", months + "2026-03-06,Bolt,Water,50\n")
-    desk.write(
-        "bundles/bills/later.txt",
-        months.replace("2026-01", "2026-04").replace("2026-02", "2026-05").replace("2026-03", "2026-06"),
-    )
+    bill = "Date,Supplier,Invoice no,Description,Amount\n2026-0{0}-03,Acme,{0}01,Power,10{0}\n"
+    bill += "2026-0{0}-14,{1} Ltd,{0}02,{1},5{0}\n"
+    desk.project("bills", bill.format(1, "Water"))
+    desk.write("bundles/bills/february.txt", bill.format(2, "Zebra feed"))
     desk.run()
     assert "zebra.txt" in desk.packet()["baseline"]["questions"][0]["message"]
-    assert len(desk.packet("bills")["baseline"]["by_month"]) == 6
+    assert desk.packet("bills")["baseline"]["series"]["last"].startswith("2026-02")
     assert "Water" in provider.everything_sent
-    assert "zebra" not in provider.everything_sent and "Power" not in provider.everything_sent
+    assert "zebra" not in provider.everything_sent.lower() and "Power" not in provider.everything_sent
 
 
 def test_consent_alone_asks_nothing_again_of_a_project_without_documents(desk):

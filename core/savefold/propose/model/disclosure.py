@@ -57,12 +57,11 @@ class Disclosure:
         )
         rows = tuple(row for row in whole.baseline.rows if row.source.file not in self.unsent)
         # A series' line may add up the rows of several files.
-        left_out = {row.id for row in whole.baseline.rows if row.source.file in withheld}
         lines = tuple(
             line
             for line in whole.baseline.lines
             if line.source.file not in self.unsent
-            and not (left_out and any(charge.row in left_out for charge in line.charges))
+            and not (withheld and any(charge.source.file in withheld for charge in line.charges))
         )
         self.baseline = Baseline(lines, whole.baseline.currency, rows=rows)
         evidence = ProjectEvidence(self.bundle, self.baseline, (), whole.simulation, whole.lineage)
