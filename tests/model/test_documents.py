@@ -1,6 +1,7 @@
 """The model reads documents by consent, and the catalogue turns the facts that it finds into savings."""
 
 import json
+import os
 import sqlite3
 from contextlib import closing
 
@@ -210,12 +211,14 @@ def test_confidential_and_unreadable_documents_stay_and_the_rest_goes(road, prov
     }
     for file, content in files.items():
         road.write(f"bundles/road/{file}", content)
+    os.truncate(road.write("bundles/road/huge.pdf", SPEC), 3 * 1024**3)
     provider.proposer = [opens(*files), uses(("search_notes", {"words": "ebra"})), proposes()]
     road.run()
     assert "okapi" in provider.everything_sent and "zebra" not in provider.everything_sent
     assert briefing(provider)["documents"] == {"count": 1, "pages_of_the_first": {"spec.pdf": 1}}
     assert "stamped.pdf went unread by the model, because it is marked" in road.notices()
     assert "scan.pdf went unread by the model, because it has no text" in road.notices()
+    assert "huge.pdf went unread by the model, because it is too large" in road.notices()
 
     road.write("bundles/road/mark.md", note("document", file="misspelt.pdf", confidential=True))
     provider.bodies.clear()

@@ -192,8 +192,13 @@ def _snapshot(
     files: dict[str, bytes] = {}
 
     def read_whole(names: Sequence[str]) -> bool:
-        sizes = [size for name in names if (size := paths[name].lstat().st_size) <= MAX_FILE_BYTES]
-        if sum(sizes) + sum(map(len, files.values())) > MAX_BUNDLE_BYTES:
+        from savefold.tables.formats import in_place_of_oversized  # Too slow to load for `status`.
+
+        sizes = {name: paths[name].lstat().st_size for name in names}
+        files.update({name: data for name in names if (data := in_place_of_oversized(name, sizes[name]))})
+        names = [name for name in names if name not in files]
+        wanted = sum(sizes[name] for name in names if sizes[name] <= MAX_FILE_BYTES)
+        if wanted + sum(map(len, files.values())) > MAX_BUNDLE_BYTES:
             return False
         for name in names:
             with _refusing(name, refused):

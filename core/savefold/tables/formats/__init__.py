@@ -27,7 +27,9 @@ __all__ = [
     "format_named",
     "format_of",
     "holds_only_text",
+    "in_place_of_oversized",
     "is_document",
+    "is_over",
     "plain_text",
     "read_document",
     "read_tables",
@@ -38,6 +40,7 @@ MAX_DOCUMENT_BYTES = 100 * 1024**2
 MAX_WORKBOOK_BYTES = 900 * 1024**2
 MAX_EXPORT_BYTES = 2 * 1024**3
 
+_OVERSIZED = b"\0oversized "
 _XML_START = 20_000
 _HTML = re.compile(r"<(?:html|tr|body)[\s>]", re.IGNORECASE)
 
@@ -186,6 +189,17 @@ def holds_only_text(file: str, data: bytes, largest_plain: int) -> str:
     return found.name if is_plain or found.read in (read_pdf, read_word) else ""
 
 
+def in_place_of_oversized(file: str, size: int) -> bytes | None:
+    """What stands for a PDF or Word file that no reader would take, so that nobody need load or keep it."""
+    named = format_named(file)
+    too_large = named and named.read in (read_pdf, read_word) and size > named.max_bytes
+    return _OVERSIZED + b"%d" % size if too_large else None
+
+
+def is_over(data: bytes, limit: int) -> bool:
+    return len(data) > limit or data.startswith(_OVERSIZED)
+
+
 def read_tables(file: str, data: bytes) -> list[Table]:
     return read_document(file, data).tables
 
@@ -201,7 +215,7 @@ def format_of(name: str, data: bytes) -> Format:
 
 def _read_as(name: str, file: str, data: bytes) -> Contents:
     found = format_of(name, data)
-    if len(data) > found.max_bytes:
+    if is_over(data, found.max_bytes):
         cause = f"it is too large: the limit for its format is {found.max_bytes:,} bytes"
         raise InputError(cause, "Save its cost table alone, as CSV.", file=file)
     return found.read(file, data)

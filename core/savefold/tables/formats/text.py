@@ -5,7 +5,7 @@ from typing import Literal
 
 from savefold.common.errors import InputError
 from savefold.common.values import Value
-from savefold.tables.formats import MAX_DOCUMENT_BYTES, format_of, plain_text, suffix
+from savefold.tables.formats import MAX_DOCUMENT_BYTES, format_of, is_over, plain_text, suffix
 from savefold.tables.formats.html_text import html_paragraphs
 from savefold.tables.formats.pdf import read_pdf
 from savefold.tables.formats.pdf_text import pdf_pages
@@ -48,7 +48,7 @@ def extract_text(file: str, data: bytes) -> ExtractedText:
 
 def _extract(file: str, data: bytes) -> ExtractedText:
     read = format_of(file, data).read
-    if len(data) > (limit := MAX_DOCUMENT_BYTES if read in (read_pdf, read_word) else MAX_PLAIN_BYTES):
+    if is_over(data, limit := MAX_DOCUMENT_BYTES if read in (read_pdf, read_word) else MAX_PLAIN_BYTES):
         raise InputError(f"it is too large: the limit for its format is {limit:,} bytes", _SPLIT)
     if read is read_pdf:
         return ExtractedText(counted_in="pages", pages=tuple(pdf_pages(file, data)))
