@@ -1,12 +1,11 @@
 """The overview in a real browser: what it tells at a glance, and that it keeps a reader's place."""
 
-import io
 import json
 import re
 import signal
 import time
 
-import pdfplumber
+import pypdfium2
 
 from harness.office import HEADER, command, measure, note, until
 from harness.pages import overview_with
@@ -83,6 +82,17 @@ def test_the_first_screen_says_whose_money_has_left_the_totals_or_its_currency(o
     office.run()
     page.reload()
     assert "was counted in NOK, and now states no currency" in text(page, "#left-out")
+
+
+def test_a_project_that_has_not_run_or_is_closed_and_unreadable_is_said_to_be_left_out(office):
+    office.project("archive/old")
+    office.run()
+    office.write("bundles/archive/old/costs.csv", "\0\1" * 9)
+    office.project("new", f"{HEADER}05.2,Stone,9,m3,900,8100\n")
+    office.run("old")
+    written = overview(office).read_text()
+    assert "2 projects are left out" in written and "Not run yet: new" in written
+    assert office.status()["left_out"][0]["baseline"] == {"once": 1_482_500}
 
 
 def test_what_has_waited_longest_keeps_its_day_through_edits_until_someone_acts(office, visit, monkeypatch):
@@ -234,8 +244,8 @@ def test_on_paper_every_row_is_there_under_its_headings(visit, tmp_path):
     page = visit(tmp_path / "index.html")
 
     def sheets():
-        with pdfplumber.open(io.BytesIO(page.pdf(format="A4"))) as paper:
-            return [sheet.extract_text_simple() for sheet in paper.pages]
+        paper = pypdfium2.PdfDocument(page.pdf(format="A4"))
+        return [sheet.get_textpage().get_text_range() for sheet in paper]
 
     listing = [sheet for sheet in sheets() if "Road number" in sheet]
     assert "".join(listing).count("Road number") == AT_ONCE + 5

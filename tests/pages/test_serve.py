@@ -6,6 +6,7 @@ import json
 import socket
 import subprocess
 import sys
+import time
 from urllib.parse import quote, urlsplit
 
 import pytest
@@ -13,6 +14,7 @@ from python_calamine import CalamineWorkbook
 
 from harness.office import HEADER, Office, command, measure
 from harness.sitting import draft, form_of
+from savefold_daemon.publish.heartbeat import heartbeat
 
 
 class Server:
@@ -122,6 +124,8 @@ def test_a_page_follows_new_runs_but_spares_a_half_filled_form(office, visit):
     office.project()
     office.run()
     with serving(office) as server:
+        office.write("outbox/heartbeat.css", heartbeat("running", time.time()))  # A killed daemon's last.
+        assert b"stopped" in server.ask("/heartbeat.css")[1]
         page = visit(server.address)
         page.get_by_text("Stopped; figures as of").wait_for()
         page.locator("#opportunities a").click()

@@ -130,11 +130,14 @@ class ProjectRow(Savings):
             cause="", since=self.at, currency=last.currency, baseline=last.baseline, proposed=proposed
         )
         former = counted.currency or last.former_currency
-        if self.status in COUNTED:
+        # A closed project asks no questions.
+        unread = self.life == "closed" and bool(counted.baseline) and not self.baseline
+        if self.status in COUNTED and not unread:
             return self.but(former_currency=former if self.baseline and former != self.currency else None)
         # Files that are in doubt say nothing sure of the currency or the title either.
         known = {"currency": former or self.currency, "title": last.title}
-        return self.but(left_out=counted.but(cause=self.attention or ""), baseline={}, outlook=None, **known)
+        left_out = counted.but(cause=self.attention or "It is closed, and its costs can no longer be read.")
+        return self.but(left_out=left_out, baseline={}, outlook=None, **known)
 
 
 class CurrencyTotals(Savings):

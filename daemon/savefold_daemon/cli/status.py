@@ -137,6 +137,7 @@ def _print_rest(state: dict[str, Any]) -> None:
     health, spend = state["health"], state["spend"]
     _print_some([_outlook(**each) for each in state["outlooks"]])
     _print_some([_left_out(each) for each in state["left_out"]])
+    _print_some([f"Not run yet, so in no total: {folder}" for folder in state["not_run"]])
     _print_some(
         [
             f"{p['project']} was counted in {p['former_currency']}, and is now in {p['currency'] or 'none'}."
@@ -149,7 +150,7 @@ def _print_rest(state: dict[str, Any]) -> None:
     for question in state["price_questions"][:_ROWS]:
         say(f"Question: {question['message']}")
     if state["price_questions"]:
-        say("`savefold inspect shared/prices` shows the candidates.")
+        say("`savefold answer shared/prices` offers the answers.")
     say(f"Model spend: {spend['usd_today']:.2f} USD today, {spend['usd_total']:.2f} USD in all.")
     last = f"figures as of {health['last_pass']}" if health["last_pass"] else "no pass yet"
     say(f"Daemon: {'Running' if health['running'] else 'Stopped'}; {last}. Health: {health['state']}.")

@@ -190,6 +190,11 @@ def statuses(db: Db) -> dict[str, str]:
     return dict(db.execute("SELECT folder, status FROM projects WHERE present").fetchall())
 
 
+def not_run(db: Db) -> list[str]:
+    query = "SELECT folder FROM projects WHERE present AND NOT run ORDER BY folder"
+    return [row[0] for row in db.execute(query)]
+
+
 def update(db: Db, name: str, **columns: object) -> None:
     assignments = ", ".join(f"{column} = :{column}" for column in columns)
     db.execute("INSERT OR IGNORE INTO projects (name) VALUES (?)", (name,))

@@ -32,7 +32,6 @@ MOST_PLANNED = 5000
 """With more clusters of proposals in one currency, their names would be most of the page and of its time."""
 
 _UNSTATED, _LEFT_OUT, _BLOCKED = "Not stated", "Left out of the totals", "Has a blocked proposal"
-_IN_JSON = {ord(mark): f"\\u{ord(mark):04x}" for mark in "<>&'"}
 _AFTER_AMOUNT = {"once": "", "yearly": f" <i>{period('yearly')}</i>"}
 
 
@@ -101,7 +100,10 @@ def _plans(menus: Sequence[Menu], currency: str | None, titles: Mapping[str, str
         "million": write.money(1e6),
         "decimal": write.decimal,
     }
-    return Markup(to_json(facts).decode().translate(_IN_JSON))
+    text = to_json(facts).decode()
+    for mark in "<>&'":
+        text = text.replace(mark, f"\\u{ord(mark):04x}")
+    return Markup(text)
 
 
 def _statuses(row: ProjectRow) -> list[str]:

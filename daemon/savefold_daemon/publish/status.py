@@ -32,6 +32,7 @@ def status(db: Db, workspace: Workspace) -> dict[str, Any]:
         "waiting_for": waiting,
         "waiting": _waiting(summaries),
         "left_out": [_about(p) | p["left_out"] for p in summaries if p.get("left_out")],
+        "not_run": projects.not_run(db),
         "changed_currency": [
             _about(p) | {key: p[key] for key in ("former_currency", "currency")}
             for p in summaries

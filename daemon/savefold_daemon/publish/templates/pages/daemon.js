@@ -15,9 +15,10 @@
     if (last && at !== last) changedAt = Date.now();
     last = at;
     const fresh = Math.min(Math.abs(Date.now() - at * 1000), Date.now() - changedAt) < patience;
+    const when = new Date(at * 1000).toUTCString().replace(/^\D*0?(.*) (..:..).*/, "$1, $2");
     const troubled = pulse === "troubled" || document.querySelector("#health .bad");
     if (pulse === "stopped") say("warn", "Stopped", line.dataset.stopped);
-    else if (!fresh) say("warn", "Stopped", `The daemon has given no sign of life since ${new Date(at * 1000).toUTCString().slice(5, 22)} UTC. ${line.dataset.stopped}`);
+    else if (!fresh) say("warn", "Stopped", `The daemon has given no sign of life since ${when} UTC. ${line.dataset.stopped}`);
     else if (troubled) say("bad", "Running, with trouble", document.querySelector("#health .bad") ? "" : "Reload to see it.");
     else say("good", "Running", "");
   };

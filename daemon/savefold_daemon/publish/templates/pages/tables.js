@@ -66,7 +66,7 @@ for (const box of document.querySelectorAll("[data-table]")) {
     const told = `Showing ${body.rows.length.toLocaleString("en")} of ${rows.length.toLocaleString("en")}`;
     if (count) count.textContent = told + (used.length && more && !more.hidden ? `; ${found.length.toLocaleString("en")} match` : "");
     // Paper has no controls.
-    caption.textContent = used.length ? `${told}, for: ${used.map(({ value }) => value).join(", ")}` : "";
+    caption.textContent = used.length && most === Infinity ? `${told}, for: ${used.map(({ value }) => value).join(", ")}` : "";
     clear.hidden = !used.length;
     view.filters = Object.fromEntries(used.map(({ dataset, value }) => [dataset.filter, value]));
     choices.set(name, view);
