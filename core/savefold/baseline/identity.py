@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from decimal import Decimal
 from hashlib import blake2b
+from itertools import repeat
 from operator import attrgetter
 
 from savefold.baseline.lines import Charge, Line
@@ -43,6 +44,8 @@ def with_content_ids(lines: Sequence[Line]) -> list[Line]:
 
 def _codes_or_content(lines: Sequence[Line], taken: Collection[str]) -> list[str]:
     ids = list(map(attrgetter("id"), lines))
+    if not any(map(attrgetter("code"), lines)) and all(map(str.startswith, ids, repeat(DERIVED))):
+        return ids
     counts = Counter([*ids, *taken, "", *_spent_codes(lines)])
     return [
         name if counts[name] == 1 or (name != line.code and name.startswith(DERIVED)) else _from_content(line)

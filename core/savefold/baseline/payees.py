@@ -47,10 +47,14 @@ def one_spelling(names: Iterable[str]) -> dict[str, str]:
 def _same_payee(one: str, other: str) -> bool:
     from rapidfuzz import fuzz
 
-    words = one.split(), other.split()
-    short, long = sorted(("".join(each) for each in words), key=len)
+    short, long = sorted((one.replace(" ", ""), other.replace(" ", "")), key=len)
     if short == long:
         return True
+    begins = bool(short) and long.startswith(short)
+    close = fuzz.ratio(short, long) >= _ALIKE or fuzz.token_sort_ratio(one, other) >= _ALIKE
+    if not (begins or close):
+        return False
+    words = one.split(), other.split()
     only = [set(mine) - set(theirs) for mine, theirs in (words, words[::-1])]
     if all(only) and (
         # `North District` is not `South District`, and `School 12` is not `School 13`.
@@ -59,8 +63,7 @@ def _same_payee(one: str, other: str) -> bool:
     ):
         return False
     # Ledgers cut names short, and people add a country or a branch.
-    cut = bool(short) and long.startswith(short) and (len(short) >= _SHORTEST_START or not all(only))
-    return cut or max(fuzz.ratio(short, long), fuzz.token_sort_ratio(one, other)) >= _ALIKE
+    return close or len(short) >= _SHORTEST_START or not all(only)
 
 
 def invoice_of(row: Line) -> str:

@@ -120,14 +120,18 @@ def _with_accounts(bills: Bills, rows: Iterator[Line]) -> Iterator[Entry]:
         # In a ledger of many suppliers, an account is where a payment was booked.
         booked = len({entry.charge.supplier for entry in entries}) > 1 and not entries[0].charge.resource
         stray = {day for day in days_of(entries) if month_number(day) not in billed}
-        for (_, charge), row in zip(entries, islice(rows, len(entries)), strict=True):
-            fields = list(charge)  # This takes a third of the time that `_replace` does.
-            fields[_ROW] = row.id
-            if booked or not charge.account:
-                fields[_ACCOUNT] = names[delivery]
-            if charge.kind == "regular" or (charge.kind == "correction" and item_of(row) in usual):
-                fields[_KIND] = "correction" if charge.start in stray else "regular"
-            yield tuple.__new__(Entry, (row, tuple.__new__(Charge, fields)))
+        for entry, row in zip(entries, islice(rows, len(entries)), strict=True):
+            charge = entry.charge
+            account = names[delivery] if booked or not charge.account else charge.account
+            kind = "regular" if charge.kind == "correction" and item_of(row) in usual else charge.kind
+            if kind == "regular" and charge.start in stray:
+                kind = "correction"
+            if row is entry.line and account == charge.account and kind == charge.kind:
+                yield entry
+            else:
+                fields = list(charge)  # This takes a third of the time that `_replace` does.
+                fields[_ROW], fields[_ACCOUNT], fields[_KIND] = row.id, account, kind
+                yield Entry(row, Charge._make(fields))
 
 
 def _usual_adjustments(tables: Mapping[Delivery, Sequence[Entry]], months: int) -> set[Item]:

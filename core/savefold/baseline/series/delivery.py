@@ -29,7 +29,7 @@ from savefold.tables.words import normalise_words
 _DATED_ROWS = 0.6
 """With fewer of its rows dated, a table's dates are remarks."""
 ORDERS: tuple[DateOrder, ...] = ("day_first", "month_first")
-_AFTER_KIND = tuple(map(Charge._field_defaults.get, Charge._fields[Charge._fields.index("kind") + 1 :]))
+_AFTER_ROW = tuple(map(Charge._field_defaults.get, Charge._fields[Charge._fields.index("row") + 1 :]))
 
 
 class Entry(NamedTuple):
@@ -219,7 +219,8 @@ class Delivery:
                 known.get("account", account),
                 known.get("meter", ""),
                 "purchase" if single else kinds[line.description],
-                *_AFTER_KIND,
+                line.id,
+                *_AFTER_ROW,
             )
             if line.date != day:
                 line = line._replace(date=day, attributes={**known, "date": day.isoformat()})

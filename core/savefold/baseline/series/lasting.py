@@ -42,7 +42,7 @@ def _line(item: Item, entries: list[Entry]) -> Line:
     words = undated_text(own_words(latest)) if item_of(latest).words else ""
     if meter:
         words = meter if words.casefold() in ("", "meter") else f"{meter}, {words}"
-    codes = {entry.line.code for entry in entries}
+    codes = {entry.line.code for entry in entries} if latest.code else set()
     return line._replace(
         id=f"{LASTING}{digest(*item)[:10]}",
         description=words or latest.supplier or "Charges",

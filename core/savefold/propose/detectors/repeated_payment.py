@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
-from decimal import Decimal
 from functools import cache, cached_property, partial
 from itertools import pairwise
 from statistics import median_high
@@ -37,12 +36,12 @@ def repeated_payments(searched: Searched) -> Iterator[Detection]:
 
 def _alike_payments(baseline: Baseline) -> Iterator[list[Line]]:
     """The rows that pay or credit one amount to one payee, oldest first, wherever there are several."""
-    by_amount: dict[tuple[Decimal, str], list[Line]] = defaultdict(list)
+    by_amount: dict[tuple[float, str], list[Line]] = defaultdict(list)
     for row in baseline.as_read:
         known, amount = row.attributes, row.amount
         identified = known and (baseline.rows or row.supplier or "meter" in known or "reference" in known)
         if identified and amount and not row.charges and row.to_year == 1:
-            by_amount[amount if amount > 0 else -amount, known.get("meter", "")].append(row)
+            by_amount[abs(float(amount)), known.get("meter", "")].append(row)
     for paid in (paid for paid in by_amount.values() if len(paid) > 1):
         payees = list(map(payee_of, paid))
         spelling = one_spelling(filter(None, payees))
