@@ -66,5 +66,5 @@ def environment(parts: str, **options: Any) -> Environment:
     templates.filters.update(
         a_year=a_year, counted=counted, listed=listed, payback=payback, period=period, spoken=spoken
     )
-    templates.globals.update(PARTS=parts, answers=answers, view=view)
+    templates.globals.update(PARTS=parts, answers=answers, view=view, zip=zip)
     return templates
