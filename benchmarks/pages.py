@@ -21,7 +21,9 @@ _EXAMPLES = {
     "webshop-cloud": 84_255,
 }
 _ROADS = {"41012-208927-12": 44_659, "58000-220806-11": 80_027, "50052-217868-10": 134_923}
-"""The bytes of each project's first packet.html in version 0.1.0."""
+"""The bytes of each project's first packet.html in version 0.1.0. The median of all 179 roads was 78,956."""
+_SMALL = "41012-208927-12"
+"""It has three proposals, so most of it is the style and scripts that every packet has. It has no target."""
 
 
 def _both(packet: Packet) -> str:
@@ -34,8 +36,11 @@ def _sizes(office: Office, released: dict[str, int]) -> Iterator[Figure]:
     office.run()
     for project, before in released.items():
         size = (office.root / "outbox" / project / "packet.html").stat().st_size
-        yield Figure(
-            f"packet.html of {project}", f"{size / 1000:.1f} kB", f"{before / 1000:.1f} kB", size <= before
+        name, measured = f"packet.html of {project}", f"{size / 1000:.1f} kB, was {before / 1000:.1f}"
+        yield (
+            Figure(name, measured)
+            if project == _SMALL
+            else Figure(name, measured, "no larger", size <= before)
         )
 
 

@@ -44,7 +44,12 @@ def test_a_view_tells_all_that_a_decision_needs(examples, project, view):
         *(cited.place for p in waiting for cited in p.evidence),
         *(cited.quote for p in waiting for cited in p.evidence if cited.kind != "price"),
         *(moved for p in waiting if p.chance_supported for moved in p.moved_by),
-        *(finding.message for p in waiting for finding in p.findings),
+        *(
+            finding.message
+            for p in waiting
+            for finding in p.findings
+            if p.basis != "generic" or finding.check != "unsourced"
+        ),
         *(finding.message for finding in packet.findings if finding.initiatives),
         *(trade for option in packet.options for trade in option.trade_offs),
         *(item.reason for item in packet.rejections),
@@ -143,6 +148,23 @@ def test_amounts_are_written_for_their_currency_and_locale(office, keys, baselin
     office.project(project=note("project", **keys), less=measure())
     office.run()
     assert f"Baseline, one-off {baseline} " in told(office, "road", "packet.html")
+
+
+@pytest.mark.parametrize(
+    ("locale", "stored", "shown"),
+    [
+        ("de_DE", "It is -1,234.50 NOK, or 15.8% of 12.", "It is −1.234,50 NOK, or 15,8% of 12."),
+        ("en_IN", "It costs 1,482,500.25.", "It costs 14,82,500.25."),
+        ("nb_NO", "In 2026, row 4594 has 0.5 t for 1,200 NOK.", "In 2026, row 4594 has 0,5 t for 1 200 kr."),
+        ("nb_NO", "a = min(7400 x 0.6, 2600) = 2600.", "a = min(7 400 x 0,6, 2 600) = 2 600."),
+        ("de_DE", "3 x (5 - 4 awarded in a.csv, row 1041) = 3.", None),
+        ("de_DE", "Lines 5.2 and 6.1 of v1.2.csv, 03.12, 2026-09-01 and 1.2.2026.", None),
+        ("de_DE", "Is '1.200' in \"Pipe 2.5\" to be `0.12`?", None),
+    ],
+)
+def test_a_sentence_takes_the_pages_number_format_where_the_number_is_the_products(locale, stored, shown):
+    packet = Packet(project="p", title="p", run="1", at="", status="complete", currency="NOK", locale=locale)
+    assert " ".join(Sentences(packet).rewritten(stored).split()) == (shown or stored)
 
 
 @given(

@@ -52,7 +52,7 @@ _AMOUNT = rf"(?<![\w.,/$€£-])(?P<minus>-)?{_NUMBER}(?P<code> [A-Z]{{3}}\b)?"
 _FIGURE = re.compile(rf"""(?=[`"'Llc\d-])(?:{_QUOTED}|{_LINE_IDS}|{_AMOUNT})""")
 """Naming the first character lets the search pass quickly over words."""
 _TERM = re.compile(
-    r"(?:(?<=[x/=+] )|(?<=\d - )|(?<=min\(|max\())\d{4,}\b(?!-)|\d{4,}(?:\.\d+)?(?= [-x/+] \d|\) =)"
+    r"(?:(?<=[x/=+] )|(?<=\d - )|(?<=min\(|max\())\d{4,}\b(?!-)|(?<!row )\d{4,}(?:\.\d+)?(?= [-x/+] \d|\) =)"
 )
 """A catalogue's formula is filled in without grouping. Other long numbers are years, rows and the like."""
 _CONTEXT = 12
@@ -77,7 +77,8 @@ class Sentences:
             return tuple(map(self.rewritten, value))
         if not isinstance(value, Value) or (isinstance(value, Citation) and _as_written(value)):
             return value
-        held = ((name, getattr(value, name)) for name in _SENTENCES[type(value)])
+        titled = ("title",) if isinstance(value, Proposal) and _titled_by_amount(value) else ()
+        held = ((name, getattr(value, name)) for name in _SENTENCES[type(value)] + titled)
         changed = {name: new for name, old in held if old and (new := self.rewritten(old)) != old}
         return value.but(**changed) if changed else value
 
@@ -103,6 +104,11 @@ class Sentences:
         )
 
 
+def _titled_by_amount(proposal: Proposal) -> bool:
+    """Suspicions on one supplier are told apart so."""
+    return proposal.basis == "suspected" and proposal.origin == "rule"
+
+
 def _as_written(cited: Citation) -> bool:
     """The rows of a table are told from their figures. All else is copied from a note or a catalogue."""
     return cited.kind not in ("line", "row", "fact") or (cited.kind == "fact" and cited.file.endswith(".md"))
@@ -121,7 +127,7 @@ def _users_words(packet: Packet) -> Iterator[str]:
     for source in (source for lesson in packet.lessons for source in lesson.sources):
         yield from (source.title, source.rationale, source.folder or source.project)
     for proposal in packet.proposals:
-        yield proposal.title
-        yield from (impact.description for impact in proposal.impacts)
+        yield "" if _titled_by_amount(proposal) else proposal.title
+        yield from (impact.description.lstrip("_") for impact in proposal.impacts)
         yield from (cited.file for cited in proposal.evidence)
         yield from (said.rationale for said in proposal.verdicts)

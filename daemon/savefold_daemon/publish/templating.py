@@ -17,6 +17,7 @@ from savefold.common.words import a_year, counted, listed, payback, period, spok
 from savefold_daemon.publish import answers, view
 
 _PADDING = re.compile(r"^[ \t]*(?://.*\n|/\*.*\*/\n|\n)|^[ \t]+", re.MULTILINE)
+_ONE_CLASS = re.compile(r'(?<=\w )class="([\w-]+)"(?=[ >])')
 
 
 class _DirectCalls(Context):
@@ -42,10 +43,10 @@ class _BesideModules(FileSystemBytecodeCache):
 
 
 def source(name: str) -> str:
-    """Without indentation or comment lines, which every packet would repeat. Markdown needs them."""
+    """Without the indentation, comments and quotes that every page would repeat. Markdown needs them."""
     folder = {"md": "markdown", "jinja": "wording"}.get(name.rpartition(".")[2], "pages")
     text = (files(__package__) / "templates" / folder / name).read_text("utf-8")
-    return text if folder == "markdown" else _PADDING.sub("", text)
+    return text if folder == "markdown" else _ONE_CLASS.sub(r"class=\1", _PADDING.sub("", text))
 
 
 def environment(parts: str, **options: Any) -> Environment:

@@ -109,7 +109,8 @@ class Card:
         quoted = {reason.partition(": ")[2] for reason in reasons}
         messages = {finding.message for finding in proposal.findings}
         self.gating = [finding for finding in proposal.findings if finding.message in quoted]
-        self.remarks = [finding for finding in proposal.findings if finding.message not in quoted]
+        said = ("unsourced",) if proposal.basis == "generic" else ()  # Its figure is marked so.
+        self.remarks = [f for f in proposal.findings if f.message not in quoted and f.check not in said]
         self.reasons = [reason for reason in reasons if reason.partition(": ")[2] not in messages]
         self.hold = ""
         if proposal.state == "held":
