@@ -106,7 +106,7 @@ def test_the_alternative_to_an_approved_proposal_is_not_called_ready(office, vie
     office.judge(office.proposal())
     text = told(office, "road", view)
     assert "An alternative is approved already" in text
-    assert "Nothing blocks it" not in text
+    assert "Not chosen" in text and "Ready" not in text
 
 
 def test_a_damaged_record_of_an_old_run_holds_up_no_packet(office):
