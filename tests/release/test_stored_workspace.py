@@ -178,7 +178,8 @@ def test_the_totals_are_the_stored_ones_with_the_price_check_moved_to_headroom(u
         # The chance of acceptance is worked out afresh.
         for opportunity in (*today["opportunities"], *then["opportunities"]):
             del opportunity["acceptance"]
-            opportunity.pop("chance_supported", None)
+            for added in ("chance_supported", "years"):
+                opportunity.pop(added, None)
         for outcome in today["outcomes"]:
             assert not outcome.pop("headroom")
         assert_moved(today, then, then["currency"] == "NOK")

@@ -78,7 +78,6 @@ for (const box of document.querySelectorAll("[data-table]")) {
   count?.before(clear);
   heads.forEach((head, column) => {
     if ("still" in head.dataset) return;
-    // A browser repeats a table's head on each sheet of paper, but not the buttons in it.
     head.replaceChildren(button(titles[column], () => {
       view.sign = view.column === titles[column] ? -view.sign : head.matches(".r") ? -1 : 1;
       view.column = titles[column];
