@@ -75,7 +75,8 @@ class Lineage(Value):
             if before and before.key not in held:
                 key = before.key
             elif original := originals.of(note):
-                key, before = notes[original].key, before or notes[original]
+                # A new copy is no edit: it was written for the lines that its original means.
+                key, before = notes[original].key, before or notes[original].but(version=note.version)
             else:
                 key = unused(note.id, taken)
             meanings = _meanings(note, before, lines, baseline)
