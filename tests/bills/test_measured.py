@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -55,7 +56,7 @@ def test_later_bills_measure_a_saving_and_a_name_confirms_it(bills, office):
     assert (proposal["measured"], proposal["state"], proposal["flags"]) == (3000, "approved", [])
     assert [row["after"] for row in proposal["comparison"]["rows"]] == [760, 740]
     assert not office.packet("p")["totals"]["realised"]
-    assert 'value="3000.0"' in (office.root / "outbox/p/packet.html").read_text()
+    assert re.search(r'"measured":"3\s000"', (office.root / "outbox/p/packet.html").read_text())
     assert "(1 - 1,500.00 / 2,000.00) x 12,000.00" in (office.root / "outbox/p/packet.md").read_text()
 
     template = office.root / f"outbox/p/verdict-templates/{proposal['id']}.json"

@@ -181,7 +181,7 @@ def test_an_expert_who_changes_their_mind_after_an_edit_just_approves(tmp_path, 
     shown = office.proposal()
     assert (shown["id"], shown["state"], flags(shown)) == (judged["id"], decision, ["edited"])
     today, outbox = shown["today"], tmp_path / "outbox/road"
-    assert f'name="proposal" value="{today["id"]}"' in (outbox / "packet.html").read_text()
+    assert re.search(rf'"id": ?"{today["id"]}"', (outbox / "packet.html").read_text())
     assert f"Proposal `{today['id']}`" in (outbox / "packet.md").read_text()
     assert (outbox / f"verdict-templates/{today['id']}.json").exists()
     assert office.judge(today) == "promoted"
@@ -241,6 +241,15 @@ def test_a_sync_tools_copy_of_a_note_never_doubles_its_money(tmp_path, copy):
     assert office.judge(first) == "promoted"
     assert office.judge(second) != "promoted"
     (tmp_path / "bundles/road/less.md").unlink()
+    office.run()
+    assert office.proposals() == []
+
+
+def test_a_copy_of_a_note_does_not_pass_to_the_line_that_took_its_lines_code(tmp_path):
+    office = road(tmp_path)
+    costs_become(office, COSTS.replace("05.2", "06.1").replace("03.1", "05.2"))
+    costs_become(office, COSTS.replace(STONE, "").replace("03.1", "05.2"))
+    office.write("bundles/road/less (conflicted copy).md", measure(reduction=0.11))
     office.run()
     assert office.proposals() == []
 
