@@ -36,7 +36,7 @@ _BACKGROUND = re.compile(
     rf"background(?:-color|-image)?\s*:\s*+(?!{_WHITE}{_END}|none|transparent)", re.IGNORECASE
 )
 _COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
-_CONDITIONAL = re.compile(r"@media[^{};]{0,200}?(?:print|\()[^{};]*+\{(?:[^{}]*+\{[^{}]*+\})*+")
+_CONDITIONAL = re.compile(r"@media[^{};@]{0,200}?(?:print|\()[^{};@]*+\{(?:[^{}]*+\{[^{}]*+\})*+")
 _RULE = re.compile(r"(?:^|(?<=[{};]))([^{};]++)\{([^{}]*+)\}")
 
 
