@@ -21,7 +21,9 @@ def _spelt(number: Decimal) -> str:
 
 def cite(line: Line) -> Citation:
     sum_ = ""
-    if line.quantity is not None and line.unit_price is not None:
+    if line.charges and line.quantity:  # Its unit price is an average, which no bill states.
+        sum_ = f"{_spelt(line.quantity)} {line.unit or 'units'} for "
+    elif line.quantity is not None and line.unit_price is not None:
         sum_ = f"{f'{_spelt(line.quantity)} {line.unit}'.strip()} x {_spelt(line.unit_price)} = "
     also = f", with {line.attributes['also_in']}" if "also_in" in line.attributes else ""
     if line.charges:
