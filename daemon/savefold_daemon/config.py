@@ -143,7 +143,9 @@ class Settings(Value):
     workers: int | None = Field(None, ge=1, le=64, description="Default: one per core, up to 4.")
     keep_runs: int = Field(100, ge=1, description="Per project, beside those that a verdict refers to.")
     otlp_endpoint: Annotated[str, AfterValidator(_collector_address)] | None = None
-    notify: Many[SecretStr] = Field((), description="Apprise addresses. Absent: nobody is told.")
+    notify: Many[SecretStr] = Field(
+        (), description="Apprise addresses, or `private`. Absent: nobody is told."
+    )
 
     @model_validator(mode="after")
     def _bounded(self) -> Self:
@@ -181,6 +183,8 @@ def load(root: Path) -> tuple[Workspace, Settings]:
         settings = typed(Settings, load_yaml(text, SETTINGS_FILE) or {}, SETTINGS_FILE)
     except InputError as error:
         # A slip of indentation puts an address, with its password, where an error quotes it.
-        cause = _ADDRESS.sub(lambda found: "..." if found[0] in text else found[0], error.cause)
+        cause = _ADDRESS.sub(
+            lambda found: "..." if found[0].split("\\")[0] in text else found[0], error.cause
+        )
         raise InputError(cause, error.cure, file=error.file, place=error.place) from None
     return replace(Workspace.at(root, settings.state_dir), settings_digest=file_digest), settings

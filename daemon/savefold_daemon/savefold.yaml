@@ -8,7 +8,8 @@
 #   - {name: cost-lead, account: costlead, roles: [security], projects: ["fv*"]}
 
 # Tells people when a project needs an answer, new proposals wait, or savefold is in trouble.
-# notify: ["mailtos://user:password@example.org?to=lead@example.org"]
+# Others can read this file. `private` stands for the addresses in SAVEFOLD_NOTIFY or /etc/savefold/notify-addresses.
+# notify: [private]
 
 # Without `model`, only rules propose, and no project's files leave this machine.
 # model:

@@ -135,6 +135,38 @@ def test_a_failing_address_is_a_trouble_loses_nothing_and_makes_no_other_repeat(
     assert (len(hook.news()), len(mail), office.status()["health"]["troubles"]) == (1, 1, [])
 
 
+def test_private_addresses_come_from_a_credential_or_a_variable_and_only_with_the_setting(
+    office, hook, monkeypatch
+):
+    monkeypatch.delenv("SAVEFOLD_NOTIFY", raising=False)
+    file = office.write("keys/notify-addresses", "")
+    monkeypatch.setenv("CREDENTIALS_DIRECTORY", str(file.parent))
+    office.settings(notify=["private"])
+    office.project()
+    assert "Set SAVEFOLD_NOTIFY" in command("run", "--root", office.root)[1]
+    file.write_text(f"\ufeff# The team\r\n{hook.url} \r\n\r\n{hook.url}2\r\n")
+    assert notifications(*config.load(office.root)) == "sent by JSON, JSON. No address was tried"
+    assert command("run", "--root", office.root)[0] == 0
+    monkeypatch.setenv("SAVEFOLD_NOTIFY", f"{hook.url}3")
+    office.settings()
+    office.run()
+    assert sorted(hook.paths) == ["/hook", "/hook2"]
+    office.settings(notify="private")
+    office.run()
+    assert hook.paths[2:] == ["/hook3"]
+
+
+def test_a_single_pass_gives_a_silent_mail_server_no_longer_than_a_webhook(office, monkeypatch):
+    monkeypatch.setattr("apprise.URLBase.socket_connect_timeout", 0.01)
+    monkeypatch.setattr(notifier, "ANSWER_SECONDS", 10)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        office.settings(
+            notify=f"mailto://127.0.0.1:{silent.getsockname()[1]}?from=a@example.org&to=b@example.org"
+        )
+        office.project()
+        assert "did not take a message" in command("run", "--root", office.root)[1]
+
+
 def test_a_refused_recipient_makes_no_other_hear_it_twice(office, mail):
     office.settings(notify=f"{mail.url},gone@example.org")
     office.project()
@@ -209,6 +241,7 @@ def test_the_daemon_batches_works_on_beside_a_hanging_address_and_tells_each_tro
         (f"notify: mailto://me:{PASSWORD}@example.org?to=nobody", "address 1 of `notify`"),
         (f"notify:\n  - mail: mailto://me:{PASSWORD}@example.org", "`notify.1`"),
         (f"workers: 2\n  - mailto://me:{PASSWORD}@example.org", "`workers`"),
+        (f"workers: 2\n  - mailto://me:a\\{PASSWORD}@example.org", "`workers`"),
         (f"notify:\nmailto://me:{PASSWORD}@example.org: mail", "unknown key"),
     ],
 )

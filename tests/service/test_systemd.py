@@ -85,7 +85,7 @@ def test_the_user_unit_comes_with_private_key_files(tmp_path, monkeypatch):
     loaded = re.findall(
         r"LoadCredential=.*:%E/(.*)", (tmp_path / "config/systemd/user/savefold.service").read_text()
     )
-    assert [(tmp_path / "config" / file).stat().st_mode & 0o077 for file in loaded] == [0] * 4
+    assert [(tmp_path / "config" / file).stat().st_mode & 0o077 for file in loaded] == [0] * 5
 
 
 def test_installing_never_leaves_a_ledger_behind(office, tmp_path):

@@ -15,6 +15,7 @@ from savefold_daemon.fs.files import directory
 from savefold_daemon.ledger.database import reading
 from savefold_daemon.ledger.upkeep import back_up, put_back, start_afresh
 from savefold_daemon.model.credentials import SOURCES
+from savefold_daemon.notify.address import CREDENTIAL
 from savefold_daemon.workspace import BUILT_IN, Workspace
 
 _SYSTEM = {
@@ -107,7 +108,8 @@ def _install_system(workspace: Workspace, prefix: Path) -> list[Path]:
 def _install_user(workspace: Workspace, prefix: Path) -> list[Path]:
     home = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
     home = prefix / home.relative_to("/")
-    keys = [home / "savefold" / credential for _, credential in SOURCES.values()]
+    names = [*(credential for _, credential in SOURCES.values()), CREDENTIAL]
+    keys = [home / "savefold" / name for name in names]
     for key in keys:
         key.parent.mkdir(0o700, parents=True, exist_ok=True)
         key.touch(0o600)

@@ -15,7 +15,7 @@ from savefold_daemon.fs.mounts import network_file_system
 from savefold_daemon.ledger import reference_data
 from savefold_daemon.ledger.database import MIGRATIONS, damage, reading, require_sqlite
 from savefold_daemon.model.access import Access, persona
-from savefold_daemon.notify.address import addresses
+from savefold_daemon.notify.address import PRIVATE, addresses
 from savefold_daemon.publish.traces import missing_ledger
 from savefold_daemon.work.intake import OPEN_TO_ALL, open_to_all
 from savefold_daemon.work.tracing import provider
@@ -100,8 +100,11 @@ def notifications(workspace: Workspace, settings: Settings) -> str:
     if not (services := [str(address.service().service_name) for address in addresses(settings)]):
         return "none are sent"
     found = f"sent by {', '.join(services)}. No address was tried"
-    if (workspace.root / SETTINGS_FILE).stat().st_mode & stat.S_IROTH:
-        found += f". Every account may read {SETTINGS_FILE}, so mind any password in it"
+    in_the_open = any(url.get_secret_value() != PRIVATE for url in settings.notify)
+    if in_the_open and (workspace.root / SETTINGS_FILE).stat().st_mode & stat.S_IROTH:
+        found += (
+            f". Every account may read {SETTINGS_FILE}: for an address with a password, write `{PRIVATE}`"
+        )
     return found
 
 

@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import partial
 
 from savefold.common.errors import InputError
 from savefold_daemon.clock import Clock
@@ -13,7 +14,7 @@ from savefold_daemon.ledger import chain, news, reference_data
 from savefold_daemon.ledger.database import Db, note, set_note
 from savefold_daemon.ledger.news import News
 from savefold_daemon.notify.address import Address, Delivery, addresses
-from savefold_daemon.notify.message import Notification, notification, quotes_any
+from savefold_daemon.notify.message import notification, quotes_any
 
 QUIET_SECONDS = 10.0
 """The daemon sends once nothing has happened for this long, so that a burst of work gives one message."""
@@ -36,14 +37,14 @@ _FAILURES = {
 class _Attempt(threading.Thread):
     """A thread that the process does not wait for, as a server can hold a connection for ever."""
 
-    def __init__(self, address: Address, words: Notification, keys: set[str], now: float) -> None:
+    def __init__(self, send: Callable[[], Delivery], keys: set[str], now: float) -> None:
         super().__init__(daemon=True)
-        self._address, self._words, self.keys, self.since = address, words, keys, now
+        self._send, self.keys, self.since = send, keys, now
         self.result: Delivery | InputError = "failed"
 
     def run(self) -> None:
         try:
-            self.result = self._address.send(self._words)
+            self.result = self._send()
         except InputError as error:
             self.result = error
 
@@ -140,7 +141,7 @@ class Notifier:
     def finish(self, subjects: Collection[str], whole: bool) -> None:
         """Ends a single pass. Only a `whole` one, over all projects, shows that a trouble is over."""
         if self._channels:
-            self._send(subjects, self._clock.monotonic(), 0.0 if whole else math.inf)
+            self._send(subjects, self._clock.monotonic(), 0.0 if whole else math.inf, hurried=True)
             self.close(ANSWER_SECONDS)
 
     def close(self, seconds: float) -> None:
@@ -161,7 +162,9 @@ class Notifier:
         for subject, trouble in troubles.items():
             self._report(subject, trouble)
 
-    def _send(self, subjects: Collection[str], now: float, mended_after: float) -> None:
+    def _send(
+        self, subjects: Collection[str], now: float, mended_after: float, hurried: bool = False
+    ) -> None:
         troubles = self._troubles(subjects)
         lasting = {trouble.key for trouble in troubles}
         told = {key for channel in self._channels.values() for key in channel.told if not key.isdigit()}
@@ -174,8 +177,8 @@ class Notifier:
             if channel.attempt or now < channel.retry_at:
                 continue
             if untold := [item for item in items if item.key not in channel.told]:
-                words = notification(untold, self._public_folder())
-                channel.attempt = _Attempt(channel.address, words, {item.key for item in untold}, now)
+                send = partial(channel.address.send, notification(untold, self._public_folder()), hurried)
+                channel.attempt = _Attempt(send, {item.key for item in untold}, now)
                 channel.attempt.start()
             elif channel.pause > RETRY_SECONDS:  # What could not be sent waits no longer.
                 channel.trouble, channel.pause = None, RETRY_SECONDS
