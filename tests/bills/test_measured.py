@@ -170,3 +170,30 @@ def test_what_was_measured_stands_while_the_project_has_questions_or_is_closed(b
     office.write("bundles/p/project.md", note("project", stage="closed"))
     office.run()
     assert bills.proposal()["measured"] == 2400
+
+
+def test_the_months_before_the_work_was_done_do_not_thin_out_a_saving(bills):
+    bills.deliver(1000, 1000, 1000)
+    bills.approve()
+    bills.deliver(1000, 800)
+    assert bills.proposal()["measured"] == 1200
+    bills.deliver(800)
+    assert bills.proposal()["measured"] == 2400
+    assert "began in 2023-05" in bills.proposal()["comparison"]["workings"]
+
+
+def test_a_meter_that_is_replaced_has_not_been_saved(office):
+    def deliver(month, meter, cost):
+        rows = f"{meter},2023-{month:02},{cost * 5},{cost}\nK2002,2023-{month:02},900,200\n"
+        office.write(f"bundles/p/{month}.csv", "Meter,Month,kWh,Cost\n" + rows)
+
+    for month in (1, 2):
+        deliver(month, "A1001", 1000)
+    files = {file.name: file.read_bytes() for file in (office.root / "bundles/p").iterdir()}
+    line = next(line for line in savefold.read_costs(files).lines if "A1001" in line.description)
+    office.write("bundles/p/less.md", measure("Less", line.id, 0.2, "quantity"))
+    office.run()
+    assert office.judge(office.proposal("Less", "p")) == "promoted"
+    deliver(3, "B7007", 800)
+    office.run()
+    assert office.proposal("Less", "p")["measured"] == 2400

@@ -14,6 +14,7 @@ from savefold.baseline.series.monthly import Monthly
 from savefold.baseline.series.months import month_name, month_number
 from savefold.baseline.series.names import without_dates
 from savefold.common.words import counted, listed, money
+from savefold.decide.measured import APPEARS_AT
 from savefold.decide.proposal import PROMOTED, Compared, Comparison, Proposal
 from savefold.validate.evidence import ProjectEvidence
 
@@ -23,6 +24,8 @@ _STEP = 1.2
 """Where each recent month stands so far from its like a year before, the year before is scaled to them."""
 _AT_TODAYS_LEVEL = {"cost-jump": 3, "unit-price-rise": 1}
 """The kinds that undo a rise, with the months for which it has lasted at least."""
+_SETTLED = 2
+"""After so many months in a row that show a saving, the months before it began are left out."""
 _REFUND_WITHIN = 3
 """In months. Until then, nothing is said of a refund that has not come."""
 
@@ -108,22 +111,31 @@ class LaterBills:
             for was in (expected.by_month[month],)
             for added in (min(moved[month], max(was - paid[month], 0)) if paid[month] else moved[month],)
         ]
-        said = [f"The bills of {counted(len(later), 'later month')} are set against {expected.how}."]
-        if any(row.after != _cents(paid[month]) for row, month in zip(rows, later, strict=True)):
-            said.append(f"They include cost that seems to have moved to {listed(names)}.")
         weights = [(lines[id].cost or 1, each) for id, each in begun.items()]
         own = math.fsum(cost * each[proposal.id][1] for cost, each in weights)
         whole = math.fsum(cost * share for cost, each in weights for _, share in each.values())
-        return _scaled(proposal, rows, expected, own / whole if whole else 1.0, said)
+        waited = (
+            _months_until_begun(rows, whole / (sum(cost for cost, _ in weights) or 1)) if step == 1 else 0
+        )
+        said = [f"The bills of {counted(len(later) - waited, 'later month')} are set against {expected.how}."]
+        if waited:
+            said.append(
+                f"The saving began in {rows[waited].subject}, and the months until then are left out."
+            )
+        if any(row.after != _cents(paid[month]) for row, month in zip(rows, later, strict=True)):
+            said.append(f"They include cost that seems to have moved to {listed(names)}.")
+        return _scaled(proposal, rows[waited:], expected, own / whole if whole else 1.0, said)
 
     def _moved(
         self, proposal: Proposal, lines: Mapping[str, Line], before: Sequence[int], later: Sequence[int]
     ) -> tuple[dict[int, float], list[str]]:
-        """What like lines cost more than they did: another supplier, another size, or a commitment."""
+        """What like lines cost more than they did: another supplier, size or meter, or a commitment."""
         sorts = {sort for line in lines.values() for sort in _sorts(line, replaced=True)}
         cheaper = any(impact.lever == "price" for impact in proposal.impacts)
         moved, names = dict.fromkeys(later, 0.0), []
-        for line in {line.id: line for sort in sorts for line in self._by_sort.get(sort, ())}.values():
+        alike = [line for sort in sorts for line in self._by_sort.get(sort, ())]
+        alike += filter(None, map(self._new_meter, lines.values()))
+        for line in {line.id: line for line in alike}.values():
             new = month_number(line.charges[0].start) > before[-1]
             if line.id in lines or line.id in self._forecasts or not (new or cheaper):
                 continue
@@ -134,6 +146,25 @@ class LaterBills:
                 for month in later:
                     moved[month] += amounts.get(month, 0) - usual
         return {month: max(amount, 0.0) for month, amount in moved.items()}, sorted(names)
+
+    def _new_meter(self, old: Line) -> Line | None:
+        """A meter that was in use until its bills stopped may have been replaced by one that began then."""
+        last = old.charges[-1]
+        stopped = month_number(last.start)
+        if "meter" not in old.attributes or last.quantity == 0 or stopped >= max(self._monthly.of(old)):
+            return None
+        begun = [
+            line
+            for line in self._monthly.lines
+            if line.attributes.get("meter", last.resource) != last.resource
+            and (line.supplier, line.unit) == (old.supplier, old.unit)
+            and month_number(line.charges[0].start) - stopped in (0, 1)
+        ]
+        return min(
+            begun,
+            key=lambda line: (_place(line) != _place(old), abs(line.charges[0].amount - last.amount)),
+            default=None,
+        )
 
     @cached_property
     def _by_sort(self) -> Mapping[str, Sequence[Line]]:
@@ -210,6 +241,19 @@ def _sorts(line: Line, replaced: bool = False) -> Iterable[str]:
             yield f"commitment {line.charges[-1].account}"
     elif line.supplier and (item := without_dates(line.description.replace(line.supplier, ""))):
         yield f"item {item}"
+
+
+def _place(line: Line) -> str:
+    return line.description.replace(line.attributes["meter"], "")
+
+
+def _months_until_begun(rows: Sequence[Compared], forecast: float) -> int:
+    """Work is seldom done on the day of its approval. `forecast` is the share that was to be saved."""
+    shares = [1 - row.after / row.before if row.before > 0 else 0.0 for row in rows]
+    waited = next((at for at, share in enumerate(shares) if share >= forecast * APPEARS_AT), 0)
+    # A month or two that happen to be low must not pass for the saving.
+    lasting = len(rows) - waited >= _SETTLED and min(shares[waited + 1 :]) >= forecast / 2
+    return waited if lasting else 0
 
 
 def _months_between_bills(before: Mapping[int, float]) -> int:
