@@ -15,7 +15,8 @@ def root(tmp_path_factory):
             for at, name in enumerate("ABCDEFGHJKLM", 1)
         )
         office.write(
-            f"bundles/p/{month}.csv", "Date,Supplier,Invoice no,Description,Amount\n" + "".join(rows)
+            f"bundles/p/{'town' if year == 2025 else 'harbour'}/{month}.csv",
+            "Date,Supplier,Invoice no,Description,Amount\n" + "".join(rows),
         )
     office.project("road", COSTS + "07.1,Top soil,10,m3,50,500\n")
     return office.root
@@ -39,6 +40,7 @@ def test_the_top_ten_suppliers_are_ten_suppliers(root):
         ("the two smallest suppliers", {"Firm A": 400, "Firm B": 800}),
         ("spend by year", {"2025": 15600, "2026": 15600}),
         ("audits per month since December 2025", {"2025-12": 100, "2026-01": 100, "2026-03": 100}),
+        ("harbour audits by month", {"2026-01": 100, "2026-03": 100}),
         ("audit by quarter", {"2025 Q4": 200, "2026 Q1": 200}),
         ("largest payment last month", {"2026-03-15, Firm M, Cleaning": 1200}),
     ],
@@ -76,6 +78,10 @@ def test_a_period_limits_the_sum(root, period, months):
         ("p", "top 5 meters", "do not state their meter"),
         ("p", "top 3 suppliers of bananas", "bananas"),
         ("p", "spend by supplier and month", "two groupings"),
+        ("p", "top 3 suppliers by month", "two groupings"),
+        ("p", "cleaning in FY2026", "which months"),
+        ("p", "payments over 1,000", "by amount"),
+        ("p", "second largest supplier", "one place"),
         ("road", "gravel in March 2026", "no dates"),
     ],
 )

@@ -52,6 +52,8 @@ def by_words(question: str, baseline: Baseline) -> AskedLines:
     notices, unknown = [], list[str]()
     for words in parts:
         holding = {word: {line.id for line, text in texts if _holds(text, word)} for word in words}
+        for word in (word for word, found in holding.items() if not found):
+            holding[word] = _by_file(word, baseline)
         known = [found for found in holding.values() if found]
         notices += [f'No line mentions "{word}".' for word, found in holding.items() if not found]
         unknown += [word for word, found in holding.items() if not found]
@@ -61,6 +63,14 @@ def by_words(question: str, baseline: Baseline) -> AskedLines:
             )
         ids |= set.intersection(*known) if known else set()
     return AskedLines(tuple(line for line, _ in texts if line.id in ids), tuple(notices), tuple(unknown))
+
+
+def _by_file(word: str, baseline: Baseline) -> set[str]:
+    """A bill's rows may not say what its file or folder does, as in `water/2026-01.csv`."""
+    rows = baseline.rows if word.isalpha() else ()
+    files = {row.source.file for row in rows}
+    named = {file for file in files if _holds(f" {normalise_words(file.rpartition('.')[0])} ", word)}
+    return {row.id for row in rows if row.source.file in named}
 
 
 def names_nothing(words: str) -> bool:

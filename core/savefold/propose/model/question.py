@@ -20,6 +20,18 @@ _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _BEFORE_A_TIME = r"in|for|during|from|since|between|and|to|through|until|before|after|of"
 _MARK = "\0"
 _PARTING = re.compile("[,;&+]")
+_REFUSED = {
+    r"\b(?:fy\b|(?:fiscal|financial) year|h [12]\b|(?:first|second) half)": (
+        "does not say which months are meant. Name them, as in `from April 2025 to March 2026`."
+    ),
+    r"\b(?:over|under|exceeding|at least|at most) \d+\b(?! (?:day|week|month|quarter|year))(?<!\b20\d\d)": (
+        "chooses by amount, which cannot be done. Ask for the largest, as in `top 20 payments`."
+    ),
+    r"\b(?:second|third|fourth|fifth|\d+ (?:nd|rd|th)) (?:largest|biggest|highest|most|smallest|lowest)": (
+        "asks for one place in a ranking. Ask for the ranking, as in `top 5 suppliers`."
+    ),
+}
+"""Without them the rest of a question could be answered, but it would be another question."""
 
 
 class Unanswerable(Exception):
@@ -71,6 +83,9 @@ def request_in(question: str, baseline: Baseline, latest: date | None) -> SumReq
                 f'"{word}" asks for more than a sum. What can be answered is what something costs, in a '
                 "period, by month, supplier or the like, and which are the largest."
             )
+    for pattern, cause in _REFUSED.items():
+        if (found := re.search(pattern, words)) and found[0] not in described:
+            raise Unanswerable(f'"{found[0]}" {cause}')
     words, periods = _periods(words, latest, own)
     suppliers = normalise_words(" ".join({line.supplier for line in baseline.lines})).split()
     words, request = _grouping(words, own, suppliers)
@@ -111,6 +126,8 @@ def _grouping(words: str, own: frozenset[str], suppliers: list[str]) -> tuple[st
     if ranked and not asked:
         named = sorted(re.finditer(rf"\b({group})\b()", words), key=lambda found: groups[found[1]] == "item")
         asked = named[:1]
+    if ranked and (what := re.match(rf" ({group})\b()", words[ranked.end() :])) and groups[what[1]] != "item":
+        asked = asked if any(groups[found[1]] == groups[what[1]] for found in asked) else [*asked, what]
     if len({groups[word] for found in asked for word in found.groups() if word}) > 1:
         raise Unanswerable("It asks for two groupings at once. Ask for one, such as `by month for Acme`.")
     if not asked and (unknown := re.search(r"\bby (\w+)", words)) and unknown[1] not in suppliers:
