@@ -16,8 +16,8 @@ ASKED = {
         [392, 422, 452],
     ),
     "debits and credits by letter": ("Text;S/H;Betrag\nHolz;S;410\nHolz;H;30\nLeim;S;12", [392, 422, 452]),
-    "credit notes among invoices": (
-        "Supplier,Type,Amount\nAcme,Invoice,410\nAcme,Credit note,30\nBolt,Invoice,12",
+    "returns among invoices": (
+        "Supplier,Type,Amount\nAcme,Invoice,410\nAcme,Return,30\nBolt,Invoice,12",
         [392, 422, 452],
     ),
     "a column of price units": ("Text;Menge;Einzelpreis;PE\nDübel;500;8;100\nLeim;2;7;1", [54, 4014]),

@@ -25,7 +25,7 @@ from savefold.baseline.rows.recurrence import on_scaling, recurrence, split_by_p
 from savefold.baseline.rows.scales import scale_of_totals
 from savefold.baseline.rows.statements import find_statement
 from savefold.baseline.rows.table import Rows, RowWords
-from savefold.baseline.series.names import is_credit_note
+from savefold.baseline.series.names import is_credit_note, is_only_a_credit_note
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.values import Per
 from savefold.tables.currencies import currencies_in
@@ -54,8 +54,13 @@ class Resolver:
             questions.ask_about_cells(chosen.table)
         questions.ask_about_prices(chosen, answered=bool(costs.columns))
         source = self.grid.table
-        signed = source.signed or is_credit_note(source.member or source.file, " ".join(self.grid.titles))
-        if not costs.scale and not signed:
+        name, title = source.member or source.file, "\n".join(self.grid.titles)
+        unsigned = not costs.scale and sum(chosen.table.counted) > 0 and not source.signed
+        if unsigned and is_only_a_credit_note(name, title):
+            credit = self.read(costs.but(scale=str(-scale)))
+            text = f"{self.grid.place}: it is a credit note, so its amounts are taken off."
+            return replace(credit, notices=[*credit.notices, Remark(Topic.COLUMNS, text)])
+        if not costs.scale and not (source.signed or is_credit_note(name, title)):
             questions.ask_about_signs(chosen.table)
         elif scale < 0:
             questions.ask_about_new_income(chosen.table)

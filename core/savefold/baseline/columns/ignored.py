@@ -10,6 +10,7 @@ from savefold.baseline.columns.layouts import Layout, holds_subtotals, is_restat
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.labels import is_plain_total, is_total, says
 from savefold.baseline.reading import Ambiguous, Provable
+from savefold.baseline.series.names import mentions_any
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
 from savefold.common.words import listed
@@ -176,8 +177,8 @@ def with_signs(grid: Grid, layout: Layout, costs: ReadingInstructions) -> Layout
     return replace(layout, amount=signed) if layout.amount else replace(layout, price=signed)
 
 
-def check_signs(grid: Grid, amounts: Column, candidates: Sequence[Column]) -> None:
-    """Asks about a column that marks rows as credits, where their amounts have the sign of all the others."""
+def credit_notes(grid: Grid, amounts: Column, candidates: Sequence[Column]) -> dict[str, tuple[str, ...]]:
+    """The marks of credit notes among invoices. Other credits that have no minus are a question."""
     words = word_list("headers")
     for column in candidates:
         if len(set(column.cells[:_FIRST_ROWS])) > _MOST_MARKS or len(set(column.cells)) > _MOST_MARKS:
@@ -195,6 +196,10 @@ def check_signs(grid: Grid, amounts: Column, candidates: Sequence[Column]) -> No
         signs = {(text in credits, value > 0) for text, value in values if value}
         if {(True, True), (False, True)} <= signs and (True, False) not in signs:
             name, marked = grid.call(column), listed([f"`{text}`" for text in credits])
+            if all(
+                mentions_any(text, "credit_note" if text in credits else "billed") for text in marks if text
+            ):
+                return {name: credits}
             raise Provable(
                 f"`{column.formula}` marks some rows as {marked}, but their amounts have no "
                 "minus. What are they?",
@@ -207,3 +212,4 @@ def check_signs(grid: Grid, amounts: Column, candidates: Sequence[Column]) -> No
                     ("Costs like the others", {"negative": {name: ()}}),
                 ],
             )
+    return {}

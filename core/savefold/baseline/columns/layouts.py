@@ -11,6 +11,7 @@ from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.products import adds_up
 from savefold.baseline.labels import is_total
 from savefold.baseline.reading import Option
+from savefold.baseline.series.names import mentions_any
 from savefold.tables.currencies import currencies_in
 from savefold.tables.frequency import times_a_year
 from savefold.tables.numbers import gaps, quantity_and_unit
@@ -66,7 +67,9 @@ def possible_layouts(numeric: NumericColumns) -> list[Layout]:
     distinct: dict[object, Layout] = {}
     layouts = _by_arithmetic(numeric) or _by_header(numeric)
     for layout in layouts:
-        distinct.setdefault(tuple(layout.amount.cells) if layout.amount and layouts[1:] else layout, layout)
+        # Two months with equal figures are twice the money.
+        amount = layout.amount if layouts[1:] and not is_part_of_a_year(layout.money.name) else None
+        distinct.setdefault(tuple(amount.cells) if amount else layout, layout)
     layouts = list(distinct.values())
     if len(layouts) == 2 and all(each.amount for each in layouts):
         for one, other in (layouts, layouts[::-1]):
@@ -228,7 +231,14 @@ def _without_parts(numeric: NumericColumns, layouts: list[Layout]) -> list[Layou
             and (is_total(amount.title) or layouts[0].basis == "arithmetic")
         ):
             return [layout]
-    return layouts
+    return _without_fixed_charges(numeric, layouts)
+
+
+def _without_fixed_charges(numeric: NumericColumns, layouts: list[Layout]) -> list[Layout]:
+    """A meter's bill often states its standing charge and its total, and leaves out the cost of its use."""
+    rest = [each for each in layouts if not mentions_any(each.money.name, "fixed_charges")]
+    whole = len(rest) == 1 and is_total(rest[0].money.name) and meter_column(numeric.grid.columns)
+    return rest if whole else layouts
 
 
 def _makes_a_year(numeric: NumericColumns, part: Column, year: Column) -> bool:

@@ -10,7 +10,7 @@ from savefold.baseline.columns.choice import answered_layout, find_layout
 from savefold.baseline.columns.currency import currency_column, row_currencies, table_currency, table_scale
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.headers import MONEY
-from savefold.baseline.columns.ignored import check_signs, with_ignored_columns, with_signs
+from savefold.baseline.columns.ignored import credit_notes, with_ignored_columns, with_signs
 from savefold.baseline.columns.layouts import Layout
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.roles import text_roles
@@ -122,7 +122,7 @@ def settle_columns(
         marking = [
             each for each in grid.columns if not each.numeric and [each] != words and each not in selectors
         ]
-        check_signs(grid, layout.money, marking)
+        costs = costs.but(negative=credit_notes(grid, layout.money, marking))
     scale = table_scale(grid, layout.money, costs)
     layout = with_signs(grid, layout, costs)
     return SettledColumns(

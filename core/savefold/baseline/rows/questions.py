@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from savefold.baseline.labels import is_final_total, is_plain_total
+from savefold.baseline.labels import is_final_total, is_plain_total, says
 from savefold.baseline.reading import Ambiguous, Option, Reading, Unpriced, Unreconciled, exact
 from savefold.baseline.rows.choice import RowChoice, RowReading
 from savefold.baseline.rows.kinds import RowKind
@@ -105,10 +105,12 @@ def ask_about_prices(reading: RowReading, answered: bool) -> None:
 
 
 def ask_about_signs(table: Labelling) -> None:
-    """A ledger prints its costs as negative, and so does a list of refunds."""
-    if (
-        min(table.counted, default=0) < 0
-        and sum(value < 0 for value in table.counted) > table.lines_above[-1] / 2
+    """A ledger prints its costs as negative, and so does a list of refunds that does not say what it is."""
+    if min(table.counted, default=0) >= 0:
+        return
+    negative = [at for at, value in enumerate(table.counted) if value < 0]
+    if len(negative) > table.lines_above[-1] / 2 and not all(
+        says(table.rows.label(at), "refund") for at in negative
     ):
         options: list[Option] = [("Costs", {"scale": "-1"}), ("Credits", {"scale": "1"})]
         if others := table.rows.calls(at for at, value in enumerate(table.counted) if value > 0):

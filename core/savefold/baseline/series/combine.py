@@ -16,6 +16,7 @@ from savefold.baseline.series.delivery import Delivery, Entry, Item, days_of, it
 from savefold.baseline.series.lasting import lasting_lines
 from savefold.baseline.series.members import bills_among, recurs_within
 from savefold.baseline.series.months import month_name, month_number
+from savefold.baseline.series.names import mentions_any
 from savefold.baseline.series.repeats import without_repeats
 from savefold.baseline.series.yearly import YearlyCost
 from savefold.baseline.sources.choices import CandidateAnswer
@@ -25,6 +26,7 @@ from savefold.common.problems import Question
 from savefold.common.words import listed
 
 _MOST_QUESTIONS = 10
+_YEAR = 12
 _USUAL_AFTER, _USUAL_SHARE = 3, 0.75
 """In so many months, and in this share of all."""
 _ONE_MONTH = 0.75
@@ -112,7 +114,7 @@ def one_off_exports(bills: Bills, confidential: Collection[str]) -> list[Line]:
 def _with_accounts(bills: Bills, rows: Iterator[Line]) -> Iterator[Entry]:
     tables = {each: own for each, own in bills.entries.items() if own and not each.is_export}
     names, billed = account_names(tables), _months_billed(tables)
-    usual = _usual_adjustments(tables, len(billed))
+    usual, annual = _usual_adjustments(tables, len(billed)), _annual_fees(tables, billed)
     for delivery, entries in bills.entries.items():
         if delivery not in tables:
             yield from entries
@@ -126,6 +128,8 @@ def _with_accounts(bills: Bills, rows: Iterator[Line]) -> Iterator[Entry]:
             kind = "regular" if charge.kind == "correction" and item_of(row) in usual else charge.kind
             if kind == "regular" and charge.start in stray:
                 kind = "correction"
+            elif annual and kind == "regular" and item_of(row) in annual:
+                kind = "purchase"
             if row is entry.line and account == charge.account and kind == charge.kind:
                 yield entry
             else:
@@ -139,6 +143,19 @@ def _usual_adjustments(tables: Mapping[Delivery, Sequence[Entry]], months: int) 
     entries = (entry for own in tables.values() for entry in own if entry.charge.kind == "correction")
     seen = Counter(item for item, _ in {(item_of(line), charge.month) for line, charge in entries})
     return {item for item, count in seen.items() if count >= max(_USUAL_AFTER, _USUAL_SHARE * months)}
+
+
+def _annual_fees(tables: Mapping[Delivery, Sequence[Entry]], billed: set[int]) -> set[Item]:
+    """An `Annual premium` that stands in one of four months' bills is not paid three times a year."""
+    if not billed or max(billed) - min(billed) >= _YEAR - 1:
+        return set()
+    items = {item for each in tables for item in each.items}
+    fees = {item for item in items if mentions_any(item.words, "annual")}
+    if not fees or fees == items:
+        return set()
+    entries = (entry for own in tables.values() for entry in own if item_of(entry.line) in fees)
+    seen = Counter(item for item, _ in {(item_of(line), charge.month) for line, charge in entries})
+    return {item for item, count in seen.items() if count == 1}
 
 
 def _months_billed(tables: Mapping[Delivery, Sequence[Entry]]) -> set[int]:

@@ -37,7 +37,17 @@ def supplies_in(text: str) -> frozenset[str]:
 
 
 def is_credit_note(path: str, title: str) -> bool:
-    return mentions_any(f"{path.rpartition('/')[2]} {title}", "correction")
+    text = f"{path.rpartition('/')[2]} {title}"
+    return mentions_any(text, "correction") or mentions_any(text, "credit_note")
+
+
+def is_only_a_credit_note(path: str, title: str) -> bool:
+    """`Credit note for invoice 17` is one, and `Invoice 18, after credit note` is none."""
+    for text in map(normalise_words, (*title.splitlines(), path.rpartition("/")[2])):
+        credit, bill = (_pattern(kind).search(text) for kind in ("credit_note", "billed"))
+        if credit or bill:
+            return bool(credit and (not bill or credit.start() < bill.start()))
+    return False
 
 
 @cache

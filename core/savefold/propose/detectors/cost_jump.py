@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from savefold.baseline.series.months import month_name
 from savefold.common.words import percent
@@ -12,9 +13,21 @@ _JUMP = 1.3
 _LASTS = 3
 _MORE_USE = 1.2
 """Where use has grown by less, it is the price that has risen."""
+_FEWEST_METERS = 3
+_THE_SEASON = "Most meters have risen together, with no earlier year to go by, so it looks like the season."
 
 
 def cost_jumps(searched: Searched) -> Iterator[Detection]:
+    jumps = list(_jumps(searched))
+    meters = {line.id for line in searched.lasting if "meter" in line.attributes}
+    unproven = {each.shares[0][0].id for each, seasonal in jumps if not seasonal} & meters
+    together = len(unproven) >= _FEWEST_METERS and 2 * len(unproven) > len(meters)
+    for each, _ in jumps:
+        yield replace(each, dismissed=_THE_SEASON) if together and each.shares[0][0].id in unproven else each
+
+
+def _jumps(searched: Searched) -> Iterator[tuple[Detection, bool]]:
+    """Each with whether it was compared with the same season."""
     for line in searched.lasting:
         months = searched.monthly.of(line)
         costs = billed_steadily(months, lambda each: each.amount)
@@ -44,4 +57,4 @@ def cost_jumps(searched: Searched) -> Iterator[Detection]:
             else "It may be the season: the bills do not reach back to the same months a year before.",
         ]
         evidence = cite_charges(charge for month in rise.months for charge in months[month].charges)
-        yield Detection(name_of(line), [(line, share)], "\n".join(steps), evidence, readings)
+        yield Detection(name_of(line), [(line, share)], "\n".join(steps), evidence, readings), rise.seasonal

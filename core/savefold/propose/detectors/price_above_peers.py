@@ -1,7 +1,7 @@
 """A unit price that stands above what like meters, or other suppliers of the same item, are paid."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import median_high
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from savefold.baseline.lines import Charge, Line
 from savefold.baseline.payees import payee_of
 from savefold.baseline.series.monthly import Monthly
-from savefold.baseline.series.names import without_dates
+from savefold.baseline.series.names import supplies_in, without_dates
 from savefold.common.words import counted, exact
 from savefold.propose.detectors.detection import Detection, Searched, cite_charges, name_of
 from savefold.validate.measure import Citation
@@ -51,12 +51,9 @@ class _Bought(NamedTuple):
 
 def prices_above_peers(searched: Searched) -> Iterator[Detection]:
     groups = defaultdict(list)
-    for line in searched.lasting:
-        meter = line.charges[-1].resource
-        if (meter or line.supplier) and (bought := _bought(line, searched.monthly)):
-            item = without_dates(line.description.replace(meter or line.supplier, ""))
-            if meter or item:
-                groups[bool(meter), item, line.unit].append(bought)
+    for line, item in _items(searched.lasting):
+        if bought := _bought(line, searched.monthly):
+            groups[bool(line.charges[-1].resource), item, line.unit].append(bought)
     for (metered, *_), alike in groups.items():
         alike.sort(key=lambda each: (each.size, each.line.id))
         for at, one in enumerate(alike):
@@ -67,6 +64,25 @@ def prices_above_peers(searched: Searched) -> Iterator[Detection]:
                 peers = [each for each in near if payee_of(each.line) != payee_of(one.line)]
             if len(peers) >= (_FEWEST_METERS if metered else 1) and (found := _above(one, peers, metered)):
                 yield found
+
+
+def _items(lines: Sequence[Line]) -> Iterator[tuple[Line, frozenset[str]]]:
+    """Each line with what it is for. A meter's wording may name its site, which makes it no other item."""
+    meters: dict[str, list[tuple[Line, frozenset[str]]]] = defaultdict(list)
+    for line in lines:
+        meter = line.charges[-1].resource
+        if meter or line.supplier:
+            words = frozenset(without_dates(line.description.replace(meter or line.supplier, "")).split())
+            if meter:
+                meters[meter].append((line, words))
+            elif words:
+                yield line, words
+    shared = Counter(words for own in meters.values() for _, words in own)
+    for own in meters.values():
+        site = frozenset.intersection(*(words for _, words in own))
+        for line, words in own:
+            supply = supplies_in(line.source.file) or supplies_in(line.description)
+            yield line, supply | (words if shared[words] > _FEWEST_METERS else words - site)
 
 
 def _bought(line: Line, monthly: Monthly) -> _Bought | None:

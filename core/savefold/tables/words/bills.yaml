@@ -44,9 +44,14 @@ meters: [meter, meter no, meter number, "meter #", meter id, meter ref, meter se
   pdl, contador, medidor, cups]
 accounts: [account no, account number, "account #", account id, billing account, customer id, customer no, customer number, kundenr, kundenummer,
   kundennummer, vertragskonto, numero de client, numero de cliente]
+fixed_charges: [standing charge, fixed charge, customer charge, service charge, base charge, basic charge, demand charge, fastledd, grundpreis,
+  abonnement]
 # What a meter measured. A header with one of `usage` and one of `usage_units` is the surest.
 usage: [usage, consumption, used, units, use, forbruk, verbrauch, consommation, consumo]
 usage_units: [kwh, mwh, therms, therm, ccf, mcf, m 3, gallons, litres, liters, gj]
+# In a file's name or title: it gives money back, with or without a minus.
+credit_note: [credit note, credit memo, creditnote, kreditnota, creditnota, gutschrift, avoir, nota de credito, nota di credito]
 # In a row's description: it is not scaled to a year.
 correction: [correction, adjustment, credit note, refund, reversal, back billing, true up, korreksjon, kreditnota, korrektur, gutschrift, storno, avoir]
+annual: [annual, yearly, arlig, jahrlich, jahresbeitrag, jahresgebuhr, annuel, annuelle, anual]
 purchase: [one time, one off, onetime, setup fee, set up fee, installation fee, connection fee, engangs, einmalig, einmalige]

@@ -41,12 +41,12 @@ roles:
     kostnadstype, fag, kategorie, kostenart, kostengruppe, kontengruppe, gewerk, categorie, lot, categoria, rubro, tipo, grupo]
   section: [section, chapter, kapittel, abschnitt, chapitre, capitulo, etapa]
   supplier: [supplier, supplier name, vendor, vendor name, payee, merchant, merchant name, beneficiary, creditor, leverandor,
-    lieferant, kreditor, fournisseur, proveedor, fornecedor, favorecido, credor]
+    lieferant, kreditor, fournisseur, proveedor, fornecedor, favorecido, credor, leverancier, crediteur, fornitore, leverantor]
   reference: [reference, transaction number, transaction no, transaction id, transaction ref, transaction reference, transaction,
     trans no, invoice, invoice number, invoice no, "invoice #", invoice id, invoice ref, document number, voucher, voucher number,
     payment reference, check number, fakturanr, fakturanummer, faktura, bilag, bilagsnr, rechnungsnummer, rechnungsnr, belegnummer,
-    beleg, facture, numero de facture, factura, nota fiscal, fatura]
-  date: [date, payment date, invoice date, date paid, date of payment, dato, fakturadato, datum, belegdatum, rechnungsdatum, fecha, data]
+    beleg, facture, numero de facture, factura, nota fiscal, fatura, factuurnummer, factuurnr, numero fattura, fattura]
+  date: [date, payment date, invoice date, date paid, date of payment, dato, fakturadato, datum, belegdatum, rechnungsdatum, factuurdatum, fecha, data]
   status: [status, stage, line status, contract status, procurement status, stadium, statut, estado, situacao]
   currency: [currency, currency code, ccy, valuta, wahrung, devise, monnaie, moneda, divisa, moeda]
   # Its values may be alternatives to each other.

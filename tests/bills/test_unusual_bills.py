@@ -1,0 +1,65 @@
+"""Bills that a plain reading would get wrong, or would ask about."""
+
+import pytest
+
+import savefold
+from tests.bills.test_series import LEDGER, ledger, months, read
+
+QUARTER = {f"2026-{month:02}.csv": ledger(month) for month in (1, 2, 3)}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "february"),
+    [
+        ("credit note 7.csv", LEDGER + "2026-02-20,Firm 3,C7,Overcharged,17\n", 200),
+        (
+            "7.csv",
+            "CREDIT NOTE\nFor invoice 2003\n\n" + LEDGER + "2026-02-20,Firm 3,C7,Overcharged,17\n",
+            200,
+        ),
+        ("7.csv", LEDGER + "2026-02-20,Firm 3,C7,Credit note for 2003,-17\n", 200),
+        ("invoice after credit note.csv", LEDGER + "2026-02-20,Firm 3,C8,Windows,17\n", 234),
+    ],
+)
+def test_a_credit_note_is_taken_off_with_or_without_a_minus(name, text, february):
+    assert months({**QUARTER, name: text})["2026-02"] == february
+
+
+def test_a_ledger_may_mark_its_credit_notes_in_a_column():
+    rows = "Supplier,Type,Amount\nAcme,Invoice,410\nAcme,Credit note,30\nBolt,Invoice,12\n"
+    assert months({"paid 2026-01.csv": rows}) == {"2026-01": 392}
+
+
+def test_an_annual_fee_in_a_few_months_of_bills_counts_once():
+    fee = "2026-02-20,Aviva,P1,Annual premium,5000\n"
+    assert read({**QUARTER, "2026-02.csv": ledger(2) + fee}).yearly_cost == 12 * 217 + 5000
+    monthly = {name: text.replace("Cleaning", "Annual contract") for name, text in QUARTER.items()}
+    assert read(monthly).yearly_cost == 12 * 217
+
+
+def test_a_standing_charge_is_part_of_a_meters_total():
+    bill = "MPRN,Units used,Standing charge,Total\n990011,1000,50,180\n990012,2100,50,310\n"
+    assert months({"gas 2026-01.csv": bill}) == {"2026-01": 490}
+
+
+def test_months_side_by_side_with_equal_figures_are_not_one_month():
+    (question,) = read({"fees.csv": "Item,Jan 2026,Feb 2026\nRent,900,900\nPhones,100,100\n"}).questions
+    assert question.candidates[0].total == 2000
+
+
+def sites(uses, prices):
+    rows = (
+        f"M100{at},{site},2025-{month:02},{used},{used * price}\n"
+        for at, (site, price) in enumerate(zip(("Hall", "Pool", "Depot", "School"), prices, strict=True))
+        for month, used in enumerate(uses, 1)
+    )
+    return savefold.analyse({"bills.csv": ("Meter,Site,Month,kWh,Cost\n" + "".join(rows)).encode()}).proposals
+
+
+def test_meters_at_other_sites_are_peers():
+    (dear,) = sites([5000] * 4, (0.2, 0.4, 0.2, 0.2))
+    assert (dear.kind, dear.saving.p50) == ("price-above-peers", 12_000) and "Pool" in dear.title
+
+
+def test_a_first_winter_on_all_meters_is_no_jump():
+    assert not sites([5000] * 5 + [9000] * 3, [0.2] * 4)
