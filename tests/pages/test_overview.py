@@ -6,6 +6,7 @@ import signal
 import time
 
 import pypdfium2
+import pytest
 
 from harness.office import HEADER, command, measure, note, until
 from harness.pages import overview_with
@@ -61,6 +62,30 @@ def test_it_is_green_only_while_the_daemon_gives_signs_of_life(office, visit):
     says(page, "warn", "Stopped or out of reach")
 
 
+@pytest.mark.parametrize(
+    "fault", ["a clock that is behind", "a tab that slept", "an empty file", "a stalled share"]
+)
+def test_no_old_heartbeat_turns_it_green(visit, tmp_path, fault):
+    portfolio, state, *rest = overview_with(1)
+    state["health"]["running"] = True
+    (tmp_path / "index.html").write_text(index_page(portfolio, state, *rest))
+    beat, now = tmp_path / "heartbeat.css", time.time()
+    beat.write_text(heartbeat("running", now))
+    page = visit("about:blank")
+    page.clock.install(time=now - 300 * (fault == "a clock that is behind"))
+    page.goto((tmp_path / "index.html").as_uri())
+    says(page, *(("warn", "Stopped") if fault == "a clock that is behind" else ("good", "Running")))
+    if fault == "a stalled share":
+        page.evaluate("document.head.append = () => {}")
+    beat.write_text(
+        "" if fault == "an empty file" else heartbeat("running", now + 15 * (fault == "a tab that slept"))
+    )
+    page.evaluate("document.querySelector('[data-state]').textContent += '?'")
+    page.clock.fast_forward(3000 if fault == "an empty file" else 300_000)
+    page.locator("[data-state]", has_not_text="?").wait_for(timeout=5000)
+    assert text(page, "[data-state]").startswith("Stopped")
+
+
 def test_the_first_screen_says_whose_money_has_left_the_totals_or_its_currency(office, visit):
     office.project(project=NOK, less=measure())
     office.run()
@@ -110,6 +135,19 @@ def test_what_has_waited_longest_keeps_its_day_through_edits_until_someone_acts(
     page.reload()
     assert "Bundle authors 1 revision" in text(page, "#waiting")
     assert "days" not in text(page, "#waiting")
+
+
+def test_a_deferral_that_was_cut_short_does_not_keep_a_wait_young(office, monkeypatch):
+    office.project()
+    with monkeypatch.context() as earlier:
+        earlier.setattr(Clock, "time", lambda clock: time.time() - 9.5 * 86400)
+        office.run()
+        office.drop(office.proposal(), "deferred", until="2999-01-01")
+        office.judge(office.proposal(), "revise")
+    [before] = office.status()["waiting"]
+    office.write("bundles/road/diary.md", "A later run.")
+    office.run()
+    assert office.status()["waiting"][0]["since"][:13] == before["since"][:13]
 
 
 def test_an_alternative_that_an_approval_has_overtaken_leaves_the_lists(office, visit):

@@ -135,6 +135,18 @@ def test_what_was_proposed_outlives_a_rejection_a_question_and_the_archive_but_n
     assert (quarters(office), sheet(office, "Report")[-1]["Proposed, still undecided"]) == (expected, 0)
 
 
+def test_a_proposal_that_is_gone_or_blocked_for_a_while_comes_back_to_its_first_quarter(office):
+    project(office, less=measure(line="2"))
+    run_on(office, "2024-02-01")
+    for day, slip in (("2024-05-01", "Gone."), ("2024-08-01", measure(line="22"))):
+        office.write("bundles/road/less.md", slip)
+        run_on(office, day)
+        assert sheet(office, "Entries") == []
+    project(office, less=measure(line="2", reduction=0.2))
+    run_on(office, "2024-11-01")
+    assert quarters(office) == {"2024 Q1": (40_000, 0, 0)}
+
+
 def test_a_suspicion_counts_only_once_it_is_approved_and_yearly_savings_stand_apart(office):
     months = "".join(f"M1001,2024-0{n}-01,2024-0{n + 1}-01,0,20\n" for n in range(1, 5))
     office.write("bundles/hall/bills.csv", f"Meter,Start date,End date,kWh,Amount\n{months}")

@@ -87,12 +87,15 @@ def carried_on(before: Sequence[ReportEntry], run: RunFacts) -> list[ReportEntry
         for id, entry in entries.items()
     ]
     taken = {mark for entry in current if entry.proposed for mark in entry.marks.split()}
-    return current + [
-        _left_behind(entry, run)
-        for entry in before
-        if entry.id not in entries and taken.isdisjoint(entry.marks.split())
-        if entry.state in _TURNED_DOWN or not run.offering
-    ]
+    shown_marks = {mark for entry in current for mark in entry.marks.split()}
+    for entry in (entry for entry in before if entry.id not in entries):
+        if entry.state in _TURNED_DOWN or not run.offering:
+            if taken.isdisjoint(entry.marks.split()):
+                current.append(_left_behind(entry, run))
+        elif shown_marks.isdisjoint(entry.marks.split()):
+            # It counts for nothing, but keeps its day in case a slip in the files is mended.
+            current.append(_left_behind(entry, run)._replace(proposed=0.0))
+    return current
 
 
 def _dated(

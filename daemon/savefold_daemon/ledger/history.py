@@ -71,9 +71,9 @@ def catch_up(db: Db) -> None:
 def reported(db: Db) -> list[ReportedProject]:
     """A folder that was removed before any verdict may have been a mistake or a copy, so it is left out."""
     entries = defaultdict[str, list[ReportEntry]](list)
-    for project, *entry in db.execute(
-        f"SELECT project, {', '.join(ReportEntry._fields[:-1])} FROM report_entries"
-    ):
+    columns = ", ".join(ReportEntry._fields[:-1])
+    query = f"SELECT project, {columns} FROM report_entries WHERE proposed OR state != 'withdrawn'"
+    for project, *entry in db.execute(query):
         entries[project].append(ReportEntry(*entry))
     query = """
         SELECT name, folder, coalesce(json_extract(summary, '$.title'), folder),

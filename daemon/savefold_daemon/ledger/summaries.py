@@ -75,7 +75,8 @@ def _row(db: Db, key: str, packet: Packet) -> ProjectRow:
     deciding = packet.life == "active" and packet.status in COUNTED
     overtaken = packet.overtaken | attention.passed_over(packet.proposals)
     current = [p for p in packet.proposals if p.id not in overtaken and (deciding or p.state in PROMOTED)]
-    waits = attention.waits(current, questions, packet.at, _moved(db, key), before.waits if before else ())
+    moved = _moved(db, key)
+    waits = attention.waits(current, questions, packet.at, moved, before.waits if before else ())
     row = ProjectRow(
         **packet.model_dump(include={"project", "life", "title", "run", "at", "status", "currency"}),
         confidential=packet.confidential,
@@ -99,7 +100,10 @@ def _moved(db: Db, key: str) -> dict[str, str]:
             SELECT idea, min(issued) AS at FROM proposals WHERE project = ?1 GROUP BY idea
             UNION ALL
             SELECT idea, max(received, coalesce(json_extract(body, '$.until') || 'T00:00:00+00:00', ''))
-            FROM verdicts WHERE project = ?1 AND word NOT IN ('stale', 'refused')
+            FROM verdicts WHERE number IN (
+                SELECT max(number) FROM verdicts
+                WHERE project = ?1 AND word NOT IN ('stale', 'refused') GROUP BY idea
+            )
         ) GROUP BY idea
     """
     return dict(db.execute(query, (key,)).fetchall())

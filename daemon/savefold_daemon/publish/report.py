@@ -23,6 +23,7 @@ DEFINITIONS = {
 }
 CAVEATS = (
     "One saving can be proposed, approved and realised, so never add the three together.",
+    "A past quarter changes when one of its savings is corrected or withdrawn, so keep each edition.",
     "Overlaps and alternatives count once. Headroom is left out, and so is a suspicion until it is approved.",
     "Closed, archived and removed projects are included. Quarters are those of the calendar, in UTC.",
 )

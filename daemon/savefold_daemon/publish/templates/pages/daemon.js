@@ -2,19 +2,23 @@
 {
   const line = document.getElementById("daemon"), [state, why] = ["[data-state]", "[data-why]"].map((part) => line.querySelector(part));
   const patience = 3000 * line.dataset.beatSeconds;
-  let last, changedAt = -Infinity;
+  // By the reader's clock, as the daemon's may disagree: the last look, and when the daemon surely lived.
+  let last, lookedAt = -Infinity, livedAt = -Infinity;
 
   const say = (tone, word, words) => {
     state.parentNode.className = "pill " + tone;
     if (why.textContent + state.textContent !== words + word) [state.textContent, why.textContent] = [word, words];
   };
 
-  const heard = () => {
+  const unheard = () => say("warn", "Stopped or out of reach", "No sign of the daemon can be read beside this page.");
+
+  const heard = (askedAt) => {
     const [pulse, at] = ["--pulse", "--at"].map((name) => getComputedStyle(line).getPropertyValue(name).trim());
-    // A heartbeat that changes is alive, even where the two machines' clocks disagree.
-    if (last && at !== last) changedAt = Date.now();
-    last = at;
-    const fresh = Math.min(Math.abs(Date.now() - at * 1000), Date.now() - changedAt) < patience;
+    if (!at) return unheard();
+    // A new heartbeat was written after the look before, which is long ago in a tab that slept.
+    if (at !== last) livedAt = Math.max(lookedAt, at * 1000 - askedAt < patience ? Math.min(at * 1000, askedAt) : -Infinity);
+    [last, lookedAt] = [at, askedAt];
+    const fresh = Date.now() - livedAt < patience;
     const when = new Date(at * 1000).toUTCString().replace(/^\D*0?(.*) (..:..).*/, "$1, $2");
     const troubled = pulse === "troubled" || document.querySelector("#health .bad");
     if (pulse === "stopped") say("warn", "Stopped", line.dataset.stopped);
@@ -25,9 +29,12 @@
 
   const listen = () => {
     if (document.hidden) return;
-    const link = Object.assign(document.createElement("link"), { rel: "stylesheet", href: `${line.dataset.heartbeat}?${Date.now()}` });
-    link.onload = () => { heard(); link.remove(); };
-    link.onerror = () => { say("warn", "Stopped or out of reach", "No sign of the daemon can be read beside this page."); link.remove(); };
+    const askedAt = Date.now();
+    // A share that has stalled gives neither an answer nor an error.
+    if (last && askedAt - livedAt >= patience && state.parentNode.matches(".good,.bad")) unheard();
+    const link = Object.assign(document.createElement("link"), { rel: "stylesheet", href: `${line.dataset.heartbeat}?${askedAt}` });
+    link.onload = () => { heard(askedAt); link.remove(); };
+    link.onerror = () => { unheard(); link.remove(); };
     document.head.append(link);
   };
 
