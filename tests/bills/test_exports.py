@@ -3,9 +3,11 @@
 import gzip
 import io
 import json
+import sqlite3
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 from datetime import timedelta
 from decimal import Decimal
 
@@ -393,10 +395,18 @@ def test_each_file_is_read_once_and_its_summary_serves_a_replay(tmp_path, monkey
     office.write("bundles/cloud/ours.md", note("costs", file="2026-10.csv.gz", where={"SubAccountId": "222"}))
     office.run()
     assert seen[2:] == ["2026-10.csv.gz"]
+    for _ in range(2):
+        office.write("bundles/cloud/2026-09.csv", as_csv(SEPTEMBER))
+        office.run()
+    with closing(sqlite3.connect(tmp_path / ".savefold/ledger.sqlite")) as db:
+        assert db.execute("SELECT count(*) FROM cache").fetchone() == (2,)
     assert command("inspect", "cloud", "--root", tmp_path)[0] == 0
     assert len(seen) == 3
     assert command("audit", "--replay", f"cloud/{office.runs('cloud')[0]}", "--root", tmp_path)[0] == 0
     assert command("audit", "--root", tmp_path)[0] == 0
+    monkeypatch.setattr("savefold_daemon.ledger.cache.code_digest", lambda: "after an upgrade")
+    assert command("inspect", "cloud", "--root", tmp_path)[0] == 0
+    assert len(seen) == 5
 
 
 def test_a_project_without_exports_never_loads_duckdb(tmp_path):

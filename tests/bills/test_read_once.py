@@ -21,7 +21,7 @@ class Kept(Cache):
     def __init__(self):
         self.entries = {}
 
-    def get(self, data, recipe, make):
+    def get(self, kind, file, data, recipe, make):
         self.entries[data, recipe] = self.entries.get((data, recipe)) or make()
         return self.entries[data, recipe]
 
@@ -76,11 +76,11 @@ def test_only_what_has_changed_is_read_and_only_todays_files_are_kept(office, fi
     total = office.packet("p")["baseline"]["total"]
     office.write("bundles/p/scale.md", note("costs", file="*", scale=1000))
     assert len(run()) == 3 and office.packet("p")["baseline"]["total"] == pytest.approx(1000 * total)
-    entries = sql(office, "SELECT summary FROM exports")
+    entries = sql(office, "SELECT file FROM cache")
     assert len(entries) == 3
 
-    sql(office, "UPDATE blobs SET data = ? WHERE digest = ?", b"torn", *entries[0])
-    sql(office, "UPDATE blobs SET data = ? WHERE digest = ?", zlib.compress(b"other"), *entries[1])
+    sql(office, "UPDATE cache SET data = ? WHERE file = ?", b"torn", *entries[0])
+    sql(office, "UPDATE cache SET data = ? WHERE file = ?", zlib.compress(b"other")[:-1], *entries[1])
     deliver(office, "2026-04")
     assert len(run()) == 3 and office.packet("p")["baseline"]["line_count"] == 21 + 21 + 26 + 21
     assert command("audit", "--replay", "--root", office.root)[0] == 0

@@ -127,9 +127,9 @@ def test_a_fact_needs_the_checker_yields_to_a_person_and_lapses_with_its_quote(r
     road.run()
     assert road.proposals() == []
     with closing(sqlite3.connect(Workspace.at(road.root).ledger)) as db:
-        assert db.execute(
-            "SELECT count(DISTINCT source) FROM exports WHERE recipe LIKE '%pdf'"
-        ).fetchone() == (1,)
+        assert db.execute("SELECT count(DISTINCT source) FROM cache WHERE recipe LIKE '%pdf'").fetchone() == (
+            1,
+        )
 
 
 def test_a_fact_by_line_follows_its_line_and_has_its_kinds_limit(desk, provider):

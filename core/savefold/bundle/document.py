@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import accumulate, product
 from typing import TYPE_CHECKING, NamedTuple
 
-from savefold.common.cache import TEXT_RECIPE, Cache
+from savefold.common.cache import Cache
 
 if TYPE_CHECKING:
     from savefold.tables.formats.text import ExtractedText
@@ -81,8 +81,10 @@ class Document:
     def read(cls, file: str, data: bytes, cache: Cache) -> "Document":
         from savefold.tables.formats import text  # The daemon starts without the readers.
 
-        recipe = f"{TEXT_RECIPE} {file.rpartition('.')[2].lower()}"
-        stored = cache.get(data, recipe, lambda: text.extract_text(file, data).model_dump_json().encode())
+        suffix = file.rpartition(".")[2].lower()
+        stored = cache.get(
+            "text", file, data, suffix, lambda: text.extract_text(file, data).model_dump_json().encode()
+        )
         found = text.ExtractedText.model_validate_json(stored)
         return cls(found.pages if found.counted_in == "pages" else _PAGE.findall("".join(found.pages)), found)
 

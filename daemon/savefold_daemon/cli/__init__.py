@@ -1,11 +1,14 @@
 """The `savefold` command. Each command's module is imported only when it runs."""
 
+import atexit
+import gc
 import os
 import sys
 
 from cyclopts import App, CycloptsError
 
 from savefold import __version__
+from savefold.common.collector import collect_seldom
 from savefold.common.errors import InputError
 from savefold_daemon.cli.options import print_json, printable
 
@@ -55,7 +58,12 @@ def main(arguments: list[str] | None = None) -> int:
     """Returns the exit code, which is 2 for any error that reaches this far."""
     # A plugin would see every value that is validated, and looking for plugins slows each start.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    # No matrix here is large enough to share out, and idle threads spin. Workers inherit this.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     words = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        collect_seldom()
+        atexit.register(gc.freeze)  # Python would walk every object, several times, on its way out.
     try:
         return int(_app()(words, exit_on_error=False) or 0)
     except CycloptsError as error:

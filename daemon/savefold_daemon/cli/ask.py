@@ -36,7 +36,6 @@ from savefold_daemon.fs import folders
 from savefold_daemon.ledger import headers, requests
 from savefold_daemon.ledger.cache import cache_in
 from savefold_daemon.ledger.database import connect
-from savefold_daemon.ledger.exports import summaries_in
 from savefold_daemon.model.access import Access
 from savefold_daemon.model.budgeted import BudgetedModel
 from savefold_daemon.model.client import Claude
@@ -126,7 +125,7 @@ def ask(
 
 def _bundle(workspace: Workspace, project: str) -> Bundle:
     name = project_folder(workspace, project)
-    with summaries_in(workspace) as cache:
+    with cache_in(workspace) as cache:
         folder = folders.read_bundle_folder(workspace.bundles / name, cache)
     return read_bundle(name, folder.files, folder.refused)
 

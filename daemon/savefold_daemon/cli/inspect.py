@@ -51,10 +51,11 @@ def _read(path: Path, root: Path) -> tuple[Bundle, Baseline]:
     for each in (*around, root):
         if any((each / name).exists() for name in (SETTINGS_FILE, STATE_DIR)):
             from savefold_daemon import config
-            from savefold_daemon.ledger import exports, headers, lineage
+            from savefold_daemon.ledger import headers, lineage
+            from savefold_daemon.ledger.cache import cache_in
 
             workspace = config.load(each)[0]
-            with exports.summaries_in(workspace) as cache:
+            with cache_in(workspace) as cache:
                 bundle = _bundle(path, cache)
             known = lineage.of(workspace, whole)
             return read_lines(bundle, headers.of(workspace), known.lineage if known else None)

@@ -23,7 +23,7 @@ from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
 from savefold_daemon.fs import folders
 from savefold_daemon.ledger import headers, lineage, reference_data
-from savefold_daemon.ledger.exports import summaries_in
+from savefold_daemon.ledger.cache import cache_in
 
 
 def validate(bundle: Path, measure: Path, /, *, root: Root = HERE, json: Json = False) -> int:
@@ -93,7 +93,7 @@ def _read_measure(path: Path, bundle: Path) -> Candidate | Rejection:
 
 def _sources(bundle: Path, root: Path, candidate: Candidate) -> Sources:
     workspace, settings = config.load(root)
-    with summaries_in(workspace) as cache:
+    with cache_in(workspace) as cache:
         folder = folders.read_bundle_or_file(bundle, cache)
     sources = Sources(
         bundle.name, folder.files, folder.refused, headers=headers.of(workspace), method=settings.method

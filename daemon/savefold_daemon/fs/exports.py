@@ -9,12 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import IO
 
-from savefold import __version__
 from savefold.baseline.billing.files import summarise
-from savefold.baseline.billing.summary import SUMMARY, Wanted
+from savefold.baseline.billing.summary import Wanted, source_digest
 from savefold.baseline.sources.files import answers_by_file
 from savefold.bundle.read import normal_path, read_bundle
-from savefold_daemon.fs.seen import SeenFile, SummaryCache
+from savefold_daemon.fs.seen import CacheKey, SeenFile, SummaryCache
 
 _LARGEST_QUOTED = 100 * 1024**2
 
@@ -32,24 +31,24 @@ def summaries_of(
         if file.size <= _LARGEST_QUOTED and any(leaf in note for note in quoting):
             continue
         own = answers.get(normal_path(name))
-        if summary := _summary(name, file, Wanted.by(own[0]) if own else Wanted(), cache):
-            found[name] = summary
+        wanted = Wanted.by(own[0]) if own else Wanted()
+        key = CacheKey("summary", normal_path(name), json.dumps([wanted, file.size]))
+        known = cache.by_stamp(key, file.stamp) if cache and file.stamp else None
+        if packed := known or _summary(key, file, wanted, cache):
+            found[name] = packed
+            if cache:
+                cache.keep(key, source_digest(packed) or "", file.stamp, packed)
     return found
 
 
-def _summary(name: str, file: SeenFile, wanted: Wanted, cache: SummaryCache | None) -> bytes | None:
-    recipe = json.dumps([__version__, SUMMARY.decode(), wanted, file.size])
-    if cache and file.stamp and (packed := cache.by_stamp(file.stamp, recipe)):
-        return packed
+def _summary(key: CacheKey, file: SeenFile, wanted: Wanted, cache: SummaryCache | None) -> bytes | None:
     with ThreadPoolExecutor(1) as thread:
         source = thread.submit(_digest, file)
         # A file of a new size is no copy of a known one, so its summary need not wait for its digest.
-        packed = cache.by_digest(source.result(), recipe) if cache and cache.has_any(recipe) else None
-        if not packed and (summary := summarise(name, file.open, file.size, wanted, _piped)):
+        packed = cache.by_source(key, source.result()) if cache and cache.has_any(key) else None
+        if not packed and (summary := summarise(key.file, file.open, file.size, wanted, _piped)):
             packed = summary.packed(source.result())
     file.open().close()  # The digest and the summary must be of one and the same file.
-    if cache and packed:
-        cache.remember(file.stamp, source.result(), recipe, packed)
     return packed
 
 

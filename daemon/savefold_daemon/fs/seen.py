@@ -2,19 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import IO, Protocol
+from typing import IO, NamedTuple, Protocol
+
+
+class CacheKey(NamedTuple):
+    kind: str
+    file: str
+    recipe: str
+    """All that the result depends on, besides the file's content and savefold's code."""
 
 
 class SummaryCache(Protocol):
-    """`recipe` holds the file's size, and all that a summary depends on besides the file."""
+    def by_stamp(self, key: CacheKey, stamp: str) -> bytes | None: ...
 
-    def by_stamp(self, stamp: str, recipe: str) -> bytes | None: ...
+    def has_any(self, key: CacheKey) -> bool: ...
 
-    def has_any(self, recipe: str) -> bool: ...
+    def by_source(self, key: CacheKey, source: str) -> bytes | None: ...
 
-    def by_digest(self, source: str, recipe: str) -> bytes | None: ...
-
-    def remember(self, stamp: str, source: str, recipe: str, summary: bytes) -> None: ...
+    def keep(self, key: CacheKey, source: str, stamp: str, data: bytes) -> None: ...
 
 
 @dataclass(frozen=True)

@@ -1,72 +1,69 @@
-"""What has been read from a file, kept for as long as a project's latest run has needed it."""
+"""What has been read from each file, kept for as long as its project holds that file."""
 
 import os
 import zlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
-from functools import cache
-from pathlib import Path
 
-import savefold
-from savefold.common.cache import TEXT_RECIPE, Cache
-from savefold.common.errors import InputError
-from savefold_daemon.ledger.database import Blobs, Db, blob, connect, sha256, transaction
+from savefold.common.cache import Cache
+from savefold_daemon.fs.seen import CacheKey
+from savefold_daemon.installed import code_digest
+from savefold_daemon.ledger.database import Db, connect, empty, sha256, transaction
 from savefold_daemon.workspace import Workspace
-
-_ENTRY = "SELECT summary FROM exports WHERE source = ? AND recipe = ?"
-_DROP = "DELETE FROM blobs WHERE digest = ?"
-
-
-@cache
-def _code_digest() -> str:
-    """Of the core's code and word lists, as a checkout changes them without changing its version."""
-    files = (path for path in Path(savefold.__file__).parent.rglob("*") if path.suffix in (".py", ".yaml"))
-    return sha256(b"".join(path.read_bytes() for path in sorted(files)))[:16]
 
 
 class LedgerCache(Cache):
     def __init__(self, db: Db, project: str = "") -> None:
-        """Without a project it stores nothing, since only a project's run drops what is no longer needed."""
-        self._db, self._owner = db, project and f"cached for {project}"
-        self._used: set[tuple[str, str]] = set()
+        """It finds what any project has kept. Without a project of its own, it changes nothing."""
+        self._db, self._project = db, project
 
-    def get(self, data: bytes, recipe: str, make: Callable[[], bytes]) -> bytes:
-        db, key = self._db, (sha256(data), f"cached {_code_digest()} {recipe}")
-        self._used.add(key)
-        # With this before it, an entry shares its blob with nothing else, and cannot be taken for another.
-        label = sha256(" ".join(key).encode()).encode()
-        found = [row[0] for row in db.execute(_ENTRY, key)]
-        for digest in found:
-            with suppress(InputError, zlib.error):
-                if sha256(kept := blob(db, digest)) == digest and kept.startswith(label):
-                    return kept[len(label) :]
-        made = make()
-        if made and self._owner:
-            blobs = Blobs(db)
-            digest = blobs.add(label + made)
-            with transaction(db):
-                db.executemany(_DROP, zip(found))  # They are damaged.
-                blobs.save()
-                db.execute("INSERT OR REPLACE INTO exports VALUES (?, ?, ?, ?)", (*key, self._owner, digest))
-        return made
+    def get(self, kind: str, file: str, data: bytes, recipe: str, make: Callable[[], bytes]) -> bytes:
+        key, source = CacheKey(kind, file, recipe), sha256(data)
+        if found := self.by_source(key, source) or make():
+            self.keep(key, source, "", found)
+        return found
 
-    def forget_unused(self, files: Collection[str]) -> None:
-        """Inside a transaction, once a run has read the project's files, which have these digests."""
-        texts = f"cached {_code_digest()} {TEXT_RECIPE}"
-        own = self._db.execute("SELECT source, recipe, summary FROM exports WHERE stamp = ?", (self._owner,))
-        unused = [
-            (digest,)
-            for source, recipe, digest in own
-            if (source, recipe) not in self._used and not (source in files and recipe.startswith(texts))
-        ]
-        self._db.executemany(_DROP, unused)
+    def by_source(self, key: CacheKey, source: str) -> bytes | None:
+        return self._find(key, "source", source)
+
+    def by_stamp(self, key: CacheKey, stamp: str) -> bytes | None:
+        return self._find(key, "stamp", stamp)
+
+    def has_any(self, key: CacheKey) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM cache WHERE recipe = ?", (_recipe(key),)).fetchone())
+
+    def keep(self, key: CacheKey, source: str, stamp: str, data: bytes) -> None:
+        row = (self._project, key.file, key.kind, source, stamp, _recipe(key))
+        same = "SELECT 1 FROM cache WHERE (project, file, kind, source, stamp, recipe) = (?, ?, ?, ?, ?, ?)"
+        if self._project and not self._db.execute(same, row).fetchone():
+            packed = zlib.compress(data, 1)
+            with transaction(self._db):
+                self._db.execute("INSERT OR REPLACE INTO cache VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, packed))
+
+    def keep_only(self, sources: Mapping[str, str]) -> None:
+        """Inside a transaction. `sources` has the digest of each of the project's files."""
+        own = self._db.execute("SELECT rowid, file, source FROM cache WHERE project = ?", (self._project,))
+        gone = [(row,) for row, file, source in own if sources.get(file) != source]
+        self._db.executemany("DELETE FROM cache WHERE rowid = ?", gone)
+
+    def _find(self, key: CacheKey, column: str, value: str) -> bytes | None:
+        where, values = f"recipe = ? AND {column} = ?", (_recipe(key), value)
+        if not (row := self._db.execute(f"SELECT data FROM cache WHERE {where}", values).fetchone()):
+            return None
+        with suppress(zlib.error):
+            return zlib.decompress(row[0])
+        if self._project:  # It is damaged, and must make way for what is read anew.
+            self._db.execute(f"DELETE FROM cache WHERE {where}", values)
+        return None
+
+
+def _recipe(key: CacheKey) -> str:
+    return f"{code_digest()} {key.kind} {key.recipe}"
 
 
 @contextmanager
-def cache_in(workspace: Workspace) -> Iterator[Cache]:
+def cache_in(workspace: Workspace) -> Iterator[LedgerCache]:
     """For commands that use the ledger only where they can."""
-    if os.access(workspace.ledger, os.R_OK | os.W_OK):
-        with closing(connect(workspace.ledger)) as db:
-            yield LedgerCache(db)
-    else:
-        yield Cache()
+    usable = os.access(workspace.ledger, os.R_OK | os.W_OK)
+    with closing(connect(workspace.ledger) if usable else empty()) as db:
+        yield LedgerCache(db)

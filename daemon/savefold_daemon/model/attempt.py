@@ -38,7 +38,6 @@ from savefold_daemon.ledger import (
 from savefold_daemon.ledger.cache import LedgerCache
 from savefold_daemon.ledger.consultations import Progress
 from savefold_daemon.ledger.database import Db, transaction
-from savefold_daemon.ledger.exports import StoredSummaries
 from savefold_daemon.model.access import persona
 from savefold_daemon.model.budgeted import INTERRUPTED, BudgetedModel
 from savefold_daemon.model.client import Claude
@@ -205,7 +204,7 @@ def _is_current(db: Db, workspace: Workspace, state: projects.ProjectState) -> b
     try:
         if state.stamp and project_stamp(path) == state.stamp:
             return True
-        return read_bundle_folder(path, StoredSummaries(db)).digest == state.bundle
+        return read_bundle_folder(path, LedgerCache(db)).digest == state.bundle
     except OSError:
         return False
 
@@ -241,7 +240,7 @@ def _as_it_is(db: Db, workspace: Workspace, state: projects.ProjectState) -> Bun
     if not state.present or str(sight(workspace.bundles / state.folder)) != state.sighting:
         return None
     try:
-        folder = read_bundle_folder(workspace.bundles / state.folder, StoredSummaries(db))
+        folder = read_bundle_folder(workspace.bundles / state.folder, LedgerCache(db))
     except OSError:
         return None
     return read_bundle(state.key, folder.files, folder.refused)

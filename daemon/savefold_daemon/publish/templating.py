@@ -1,19 +1,18 @@
 """What the pages and Markdown have in common: the wording, and all that it calls."""
 
 import re
-import sys
 from contextlib import suppress
+from functools import partial
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 import jinja2
-from jinja2 import Environment, FileSystemBytecodeCache, FunctionLoader, StrictUndefined
+from jinja2 import BytecodeCache, Environment, FileSystemBytecodeCache, FunctionLoader, StrictUndefined
 from jinja2.bccache import Bucket
 from jinja2.runtime import Context
 
-from savefold import __version__
 from savefold.common.words import a_year, counted, listed, payback, period, spoken
+from savefold_daemon.installed import code_digest
 from savefold_daemon.publish import answers, view
 
 _PADDING = re.compile(r"^[ \t]*(?://.*\n|/\*.*\*/\n|\n)|^[ \t]+", re.MULTILINE)
@@ -29,17 +28,25 @@ class _DirectCalls(Context):
         return callee(*args, **named)
 
 
-class _BesideModules(FileSystemBytecodeCache):
-    """Compiled templates are kept where Python keeps compiled modules, and on the same terms."""
+class _CompiledTemplates(BytecodeCache):
+    """Compiling takes a third of a small run. An installation is seldom writable, so this uses Jinja's own
+    folder for each account, and has it checked at every use, since temporary folders are swept.
+    """
+
+    def __init__(self, parts: str) -> None:
+        self._files = partial(FileSystemBytecodeCache, pattern=f"savefold-%s-{parts}")
+
+    def get_source_checksum(self, source: str) -> str:
+        """Options, such as escaping, are compiled in."""
+        return super().get_source_checksum(f"{code_digest()} {jinja2.__version__} {source}")
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError):
-            super().load_bytecode(bucket)
+        with suppress(OSError, RuntimeError):
+            self._files().load_bytecode(bucket)
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        if not sys.dont_write_bytecode:
-            with suppress(OSError):
-                super().dump_bytecode(bucket)
+        with suppress(OSError, RuntimeError):
+            self._files().dump_bytecode(bucket)
 
 
 def source(name: str) -> str:
@@ -53,9 +60,7 @@ def environment(parts: str, **options: Any) -> Environment:
     """`parts` is the template whose macros lay the wording out in this format."""
     templates = Environment(
         loader=FunctionLoader(source),
-        bytecode_cache=_BesideModules(
-            str(Path(__file__).with_name("__pycache__")), f"%s.{parts}-{__version__}-{jinja2.__version__}"
-        ),
+        bytecode_cache=_CompiledTemplates(parts),
         undefined=StrictUndefined,
         extensions=["jinja2.ext.do"],
         trim_blocks=True,

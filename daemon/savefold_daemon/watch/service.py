@@ -11,7 +11,6 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from savefold.common.collector import collect_seldom
 from savefold.common.errors import InputError
 from savefold_daemon.clock import Clock
 from savefold_daemon.config import Settings, load
@@ -49,7 +48,6 @@ def locked(workspace: Workspace) -> Iterator[None]:
 
 @contextmanager
 def _sole_owner(workspace: Workspace) -> Iterator[Db]:
-    collect_seldom()
     with locked(workspace):
         # No empty ledger is left where the real one may yet be put back.
         if not workspace.ledger.exists() and (missing := missing_ledger(None, workspace)):

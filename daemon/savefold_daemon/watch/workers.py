@@ -142,7 +142,6 @@ def _serve(jobs: Connection, results: Connection, ledger: Path, niceness: int) -
     # The daemon decides when its workers stop, also when a signal goes to the whole group.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.nice(niceness)
     collect_seldom()
     threading.Thread(target=_die_with_parent, daemon=True).start()

@@ -8,15 +8,15 @@ from savefold.bundle.read import read_bundle
 from savefold.common.text import plain
 from savefold_daemon.fs.folders import BundleSnapshot, read_bundle_folder
 from savefold_daemon.ledger import runs
+from savefold_daemon.ledger.cache import LedgerCache
 from savefold_daemon.ledger.database import Db, blob
-from savefold_daemon.ledger.exports import StoredSummaries
 from savefold_daemon.work.comparisons import CostQuestion
 
 _SHARED_LINES = 0.5
 
 
 def alike(db: Db, bundles: Path, question: CostQuestion) -> bool:
-    cache = StoredSummaries(db)
+    cache = LedgerCache(db)
     try:
         snapshot = read_bundle_folder(bundles / question.folder, cache)
         other = read_bundle_folder(bundles / question.other_folder, cache) if question.other_folder else None

@@ -16,8 +16,8 @@ from savefold_daemon.fs.files import pinned
 from savefold_daemon.fs.folders import BundleSnapshot
 from savefold_daemon.fs.writing import LastLook, Unfinished, first_unfinished
 from savefold_daemon.ledger import chain, inbox, projects, reference_data, requests
+from savefold_daemon.ledger.cache import LedgerCache
 from savefold_daemon.ledger.database import Db, blob, note, set_note, transaction
-from savefold_daemon.ledger.exports import StoredSummaries
 from savefold_daemon.ledger.folders import survey
 from savefold_daemon.publish.identity import record_identity
 from savefold_daemon.work.jobs import ComparisonJob, Job, JobResult, ProjectJob, SharedJob, describe
@@ -138,7 +138,7 @@ def _steady_reading(
         look = LastLook(partial(_as_last_run, db, state.key), state.newest, job.unfinished)
         if unfinished := first_unfinished((entry for entry in newer if _is_parsed(entry[0])), look):
             return unfinished
-        reading = _Reading(folders.read_bundle_folder(path, StoredSummaries(db)), stamp, newest)
+        reading = _Reading(folders.read_bundle_folder(path, LedgerCache(db, state.key)), stamp, newest)
         if quiet is None or reading.snapshot.digest == state.bundle:
             return reading
         # An editor renames a file away before it writes the new one, and only the folder shows that.

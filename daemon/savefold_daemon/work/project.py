@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 
 from savefold import pipeline
 from savefold.baseline.billing.summary import source_digest
-from savefold.bundle.read import Bundle
+from savefold.bundle.read import Bundle, normal_path
 from savefold.decide.promotion import CurrentProject
 from savefold.run.inputs import Inputs, Sources
 from savefold.run.outcome import Outcome
@@ -147,10 +147,10 @@ class ProjectUpdate:
                 blobs.add(snapshot.files[name], content)
         stored = self._with_lineage(stored, outcome, blobs)
         record = runs.FinishedRun(db, self._name, state.run + 1, stored, outcome, blobs)
-        packet = outcome.packet
+        packet, held = outcome.packet, {**stored.files, **stored.summarised}.items()
         with transaction(db):
             record.save(inputs.previous)
-            self._cache.forget_unused(set(snapshot.digests.values()))
+            self._cache.keep_only({normal_path(name): digest for name, digest in held})
             facts = {"run": record.run.number, "status": packet.status, "confidential": packet.confidential}
             facts |= {"gone": snapshot.gone, "closed": packet.life == "closed"}
             projects.record_run(db, state, **answered, **facts, unpublished=True)

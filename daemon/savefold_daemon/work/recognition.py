@@ -10,8 +10,8 @@ from pathlib import Path
 from savefold_daemon.fs import bundles, folders
 from savefold_daemon.fs.bundles import Sighting
 from savefold_daemon.ledger import projects, promoted
+from savefold_daemon.ledger.cache import LedgerCache
 from savefold_daemon.ledger.database import Db
-from savefold_daemon.ledger.exports import StoredSummaries
 from savefold_daemon.ledger.projects import ProjectState
 from savefold_daemon.work.comparisons import Comparisons, CostQuestion
 
@@ -36,7 +36,7 @@ class FoundFolder:
     @cached_property
     def snapshot(self) -> folders.BundleSnapshot:
         try:
-            return folders.read_bundle_folder(self._path, StoredSummaries(self._db))
+            return folders.read_bundle_folder(self._path, LedgerCache(self._db))
         except OSError:  # The folder's own job reports it.
             return folders.BundleSnapshot({})
 

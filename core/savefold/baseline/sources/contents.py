@@ -41,7 +41,7 @@ def contents_of(file: str, data: bytes, cache: Cache) -> FileContents:
     if not (format := holds_only_text(file, data, _LARGEST_PLAIN_TEXT)):
         return _read(file, data)
     kept = _StoredContents.model_validate_json(
-        cache.get(data, f"tables of {format}", lambda: _to_store(file, data).model_dump_json().encode())
+        cache.get("tables", file, data, format, lambda: _to_store(file, data).model_dump_json().encode())
     )
     if kept.error:
         cause, cure, place = kept.error

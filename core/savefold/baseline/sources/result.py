@@ -44,7 +44,7 @@ class FileReader:
         if isinstance(content, str):
             return self._read(content, kept)
         fresh = cache(lambda: self._read(content, kept))
-        stored = kept.get(content, self._recipe, lambda: self._to_store(fresh()))
+        stored = kept.get("bill", self.file, content, self._recipe, lambda: self._to_store(fresh()))
         if fresh.cache_info().currsize or not stored:
             return fresh()
         reading, amounts, remarks = unpacked(stored)
@@ -58,7 +58,7 @@ class FileReader:
     def _recipe(self) -> str:
         answers = [(each.model_dump(mode="json"), sorted(each.model_fields_set)) for each in self.answers]
         memory = {header: dict(columns) for header, columns in self.remembered.items()}
-        return f"bill {digest(json.dumps([self.file, answers, memory, self.recurs], sort_keys=True))}"
+        return digest(json.dumps([self.file, answers, memory, self.recurs], sort_keys=True))
 
     def _to_store(self, result: FileResult) -> bytes:
         """Other files change more often than they are joined by new ones, and are not worth keeping."""
