@@ -1,7 +1,8 @@
 """A packet whose sentences write numbers as the rest of its page does.
 
 The core words its sentences with `1,234.50 NOK`, and they are stored so. Users' own words stand among them,
-and a `2.5` in the name of a pipe must stay as it was written.
+and a `2.5` in the name of a pipe must stay as it was written. So a number is left alone unless it stands
+among the core's own words, and even then if a name that the packet knows has it in that place.
 """
 
 import re
@@ -39,7 +40,7 @@ _SENTENCES: Mapping[type, tuple[str, ...]] = {
     **dict.fromkeys((Stop, Question, Notice, Flag, TurnedAway), ("message",)),
     Rejection: ("reason",),
     NearMiss: ("reason", "worth_basis"),
-    Adjustment: ("note",), Citation: ("quote",), Comparison: ("workings",), Lesson: ("text",),
+    Adjustment: ("note",), Comparison: ("workings",), Lesson: ("text",),
     LineAtRisk: ("why",), Option: ("trade_offs",), SeriesPeriod: ("method",),
 }
 """The fields that the product words, and those that lead to such."""
@@ -51,8 +52,19 @@ _NUMBER = r"(?P<number>(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d*)(?:\.\d+)?)(?![\w/]
 _AMOUNT = rf"(?<![\w.,/$€£-])(?P<minus>-)?{_NUMBER}(?P<code> [A-Z]{{3}}\b)?"
 _FIGURE = re.compile(rf"""(?=[`"'Llc\d-])(?:{_QUOTED}|{_LINE_IDS}|{_AMOUNT})""")
 """Naming the first character lets the search pass quickly over words."""
+_BEFORE_A_FIGURE = re.compile(
+    r"(?:[-x=+/^]|about|above|after|against|and|are|at|be|bears|between|by|claims|cost(?:ing|s)?|[Ff]or|from"
+    r"|forecast|gives|ha[ds]|(?:high|low)(?:est)?|how|illustrative|in|into|is|its|latest|makes|median|now|of"
+    r"|[Oo]n|only|outcome|over|paid|ran|range|replaces|save|states|take[ns]|than|the|Times|to|under|value"
+    r"|worth) "
+)
+"""In a name, a number follows a noun: `Pipe 2.5`, `Section 4.2`, `release 1.10`."""
+_AFTER_A_FIGURE = re.compile(
+    r"%|[.,;:)]|$| (?:[-x+/=] |(?:to|on|for|a year|more|estimated|billing|rows|lines)\b|\S+ x \()"
+)
+"""It decides after a mark or at the start, where `2.5 inch` would be a name."""
 _TERM = re.compile(
-    r"(?:(?<=[x/=+] )|(?<=\d - )|(?<=min\(|max\())\d{4,}\b(?!-)|(?<!row )\d{4,}(?:\.\d+)?(?= [-x/+] \d|\) =)"
+    r"(?:(?<= [x/=+] )|(?<=\d - )|(?<=min\(|max\())\d{4,}\b(?!-)|\d{4,}(?:\.\d+)?(?= [-x/+] \d|\) =)"
 )
 """A catalogue's formula is filled in without grouping. Other long numbers are years, rows and the like."""
 _CONTEXT = 12
@@ -75,14 +87,21 @@ class Sentences:
             return _FIGURE.sub(self._figure, value)
         if isinstance(value, tuple):
             return tuple(map(self.rewritten, value))
-        if not isinstance(value, Value) or (isinstance(value, Citation) and _as_written(value)):
+        if isinstance(value, Citation):
+            return value if _as_written(value) else value.but(quote=self._row(value.quote))
+        if not isinstance(value, Value):
             return value
         titled = ("title",) if isinstance(value, Proposal) and _titled_by_amount(value) else ()
         held = ((name, getattr(value, name)) for name in _SENTENCES[type(value)] + titled)
         changed = {name: new for name, old in held if old and (new := self.rewritten(old)) != old}
         return value.but(**changed) if changed else value
 
-    def _figure(self, found: re.Match[str]) -> str:
+    def _row(self, quote: str) -> str:
+        """A row is told as its names, a colon and its figures, the first of which a unit may follow."""
+        names, colon, figures = quote.rpartition(": ")
+        return names + colon + _FIGURE.sub(lambda found: self._figure(found, not found.start()), figures)
+
+    def _figure(self, found: re.Match[str], certain: bool = False) -> str:
         number, minus, code = found.group("number", "minus", "code")
         if not number or (len(number) < 3 and not code and not minus):
             return found[0]
@@ -90,10 +109,11 @@ class Sentences:
             number = f"{Decimal(number):,}"
         if code and code[1:] in self._currencies:
             write = amounts(code[1:], str(self._write.locale))
-            written = write.with_symbol(write.respelt(number), bool(minus))
+            written, certain = write.with_symbol(write.respelt(number), bool(minus)), True
         else:
             written = f"{'−' if minus else ''}{self._write.respelt(number)}{code or ''}"
-        return found[0] if written == found[0] or self._in_a_name(found) else written
+        ours = written != found[0] and (certain or _among_our_words(found)) and not self._in_a_name(found)
+        return written if ours else found[0]
 
     def _in_a_name(self, found: re.Match[str]) -> bool:
         text, (start, end) = found.string, found.span("number")
@@ -104,14 +124,23 @@ class Sentences:
         )
 
 
+def _among_our_words(found: re.Match[str]) -> bool:
+    before = found.string[max(0, found.start() - _CONTEXT - 2) : found.start()]
+    if not before or before.endswith(("(", "\n", ". ", ", ", ": ", "; ", "' ", "'s ", " +")):
+        return bool(_AFTER_A_FIGURE.match(found.string, found.end("number")))
+    return bool(_BEFORE_A_FIGURE.fullmatch(before[before.rfind(" ", 0, -1) + 1 :].lstrip("(")))
+
+
 def _titled_by_amount(proposal: Proposal) -> bool:
     """Suspicions on one supplier are told apart so."""
     return proposal.basis == "suspected" and proposal.origin == "rule"
 
 
 def _as_written(cited: Citation) -> bool:
-    """The rows of a table are told from their figures. All else is copied from a note or a catalogue."""
-    return cited.kind not in ("line", "row", "fact") or (cited.kind == "fact" and cited.file.endswith(".md"))
+    """The rows of a table are told from their figures. All else is copied from a note or a document."""
+    if cited.kind == "fact":
+        return bool(cited.fact) or cited.file.endswith(".md")
+    return cited.kind not in ("line", "row")
 
 
 def _users_words(packet: Packet) -> Iterator[str]:
@@ -129,5 +158,7 @@ def _users_words(packet: Packet) -> Iterator[str]:
     for proposal in packet.proposals:
         yield "" if _titled_by_amount(proposal) else proposal.title
         yield from (impact.description.lstrip("_") for impact in proposal.impacts)
-        yield from (cited.file for cited in proposal.evidence)
+        for cited in proposal.evidence:
+            yield cited.file
+            yield from cited.quote.rpartition(": ")[0].split(", ") if cited.kind == "row" else ()
         yield from (said.rationale for said in proposal.verdicts)
