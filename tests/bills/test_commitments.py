@@ -6,7 +6,10 @@ from datetime import datetime, timedelta
 import pytest
 
 from harness.exports import DAY, MACHINE, as_csv, days, row
+from harness.office import note
 from savefold import analyse
+from savefold.baseline.read import read_baseline
+from savefold.bundle.read import read_bundle
 
 COVERED = {"PricingCategory": "Committed", "CommitmentDiscountType": "Plan", "ResourceId": "i-2"}
 BOUGHT = {"ChargeCategory": "Purchase", "ChargeDescription": "Plan", "EffectiveCost": 0}
@@ -41,6 +44,32 @@ def test_a_commitment_costs_a_year_what_is_used_and_unused_whenever_it_was_paid(
 def test_a_purchase_whose_use_the_export_does_not_show_is_spread_over_its_term():
     paid = row("2026-09-01", timedelta(1096), 90_000, ChargeFrequency="One-Time", **BOUGHT)
     assert outcome([*ON_DEMAND, paid]) == (93_000, 66_500, 36_500)
+
+
+def test_a_fee_with_a_blank_effective_cost_counts_as_billed():
+    used = days("2026-09-01", 30, cost=0, EffectiveCost=50, **COVERED)
+    fee = days("2026-09-01", 30, cost=10, ChargeFrequency="Recurring", **BOUGHT | {"EffectiveCost": ""})
+    assert outcome(ON_DEMAND + used + fee) == (3300, 36_500 + 18_250 + 3650, 36_500)
+
+
+def test_a_commitment_bought_before_exports_had_an_amortised_cost_counts_once():
+    bought = {"ChargeCategory": "Purchase", "ChargeFrequency": "One-Time", **COVERED}
+    august = [*days("2026-08-01", 31), row("2026-08-01", timedelta(1096), 54_750, **bought)]
+    september = ON_DEMAND + days("2026-09-01", 30, cost=0, EffectiveCost=50, **COVERED)
+    packet = analyse({"08.csv": as_csv(august), "09.csv": as_csv(september)})
+    assert packet.baseline.yearly_cost == pytest.approx(36_500 + 18_250, abs=1)
+
+
+def test_no_line_joins_the_amortised_costs_of_a_confidential_export_to_anothers():
+    files = {
+        f"{name}.csv": as_csv(
+            days("2026-09-01", 30, cost=0, EffectiveCost=cost, BillingAccountId=name, **COVERED)
+        )
+        for name, cost in (("open", 50), ("secret", 7))
+    }
+    files["costs.md"] = note("costs", file="secret.csv", confidential=True).encode()
+    lines = read_baseline(read_bundle("p", files)).lines
+    assert sorted(line.amount for line in lines if line.source.file == "open.csv") == [-1500, 1500]
 
 
 def report(kind, cost, count, length=DAY, **columns):

@@ -1,7 +1,8 @@
 """A commitment counts in the yearly cost as it is used, whenever it was paid. The total stays as billed."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 
@@ -16,12 +17,15 @@ _SHOWN = 0.5
 _MONTH = 31
 
 
-def amortised(lines: Sequence[Line]) -> list[Line]:
-    """Use gets its amortised cost. A line for each service takes back what that adds to the billed cost."""
+def amortised(lines: Sequence[Line], confidential: Collection[str]) -> list[Line]:
+    """Use gets its amortised cost. A line for each service takes back what that adds to the billed cost.
+
+    A confidential file's amounts join no other's.
+    """
     if not any(charge.amortised for line in lines for charge in line.charges):
         return list(lines)
     found, delivered = [], _accounts_that_show_their_use(lines)
-    taken_back: dict[tuple[str, str, str], list[Charge]] = defaultdict(list)
+    taken_back: dict[tuple[str, str, str, bool], list[Charge]] = defaultdict(list)
     for line in lines:
         if all(each.amortised is None or each.account not in delivered for each in line.charges):
             found.append(line)
@@ -39,7 +43,8 @@ def amortised(lines: Sequence[Line]) -> list[Line]:
             else:
                 charges.append(charge._replace(amount=cost))
                 rest = Charge(charge.start, charge.amount - cost, charge.source, charge.end, kind="prepaid")
-                key = known.get("provider", ""), known.get("service", ""), line.category
+                secret = charge.source.file in confidential
+                key = known.get("provider", ""), known.get("service", ""), line.category, secret
                 taken_back[key].append(rest._replace(supplier=charge.supplier, account=charge.account))
         changed = with_charges(line, charges)
         suffix = ", unused part" if _is_purchase(line) and changed.amount != line.amount else ""
@@ -47,13 +52,14 @@ def amortised(lines: Sequence[Line]) -> list[Line]:
     return [*found, *_differences(taken_back)]
 
 
-def _differences(charges: dict[tuple[str, str, str], list[Charge]]) -> Iterator[Line]:
-    for (provider, service, category), own in charges.items():
+def _differences(charges: dict[tuple[str, str, str, bool], list[Charge]]) -> Iterator[Line]:
+    for (provider, service, category, secret), own in charges.items():
         own = sorted((each for each in own if each.amount), key=lambda each: each.start)
         known = {"provider": provider, "service": service, "charge_category": "Adjustment"}
+        kind = "confidential amortised" if secret else "amortised"
         if own:
             yield Line(
-                f"{BILLED}{digest('amortised', provider, service, category)[:10]}",
+                f"{BILLED}{digest(kind, provider, service, category)[:10]}",
                 f"{service or 'Cloud'}: billed cost less amortised cost",
                 sum((each.amount for each in own), Decimal(0)),
                 own[0].source,
@@ -79,6 +85,9 @@ def _accounts_that_show_their_use(lines: Sequence[Line]) -> dict[str, date]:
                 used[charge.account][charge.start] += float(charge.amortised) / days
             elif charge.amortised is not None and charge.kind == "purchase" and days > _MONTH:
                 paid[charge.account][line.id] += float(charge.amount) / days
+            elif charge.kind == "purchase" and days > _MONTH and "commitment" in line.attributes:
+                # Its export has no amortised cost, so it is spread, and later exports would count it again.
+                paid[charge.account][line.id] = math.inf
     return {
         account: last.get(account, date.max)
         for account, daily in used.items()

@@ -159,14 +159,14 @@ def _moment(column: ExportColumn | None, order: DateOrder | None) -> str:
     return f"coalesce({iso}, {american if order == 'month_first' else to_the_minute}, {unread})"
 
 
-def _number(column: ExportColumn | None) -> str:
+def _number(column: ExportColumn | None, if_blank: str = "0") -> str:
     if column is None:
         return "0::HUGEINT"
     value = f"nullif({column.sql}, '')" if column.type == "varchar" else column.sql
     value = (
         f"{value}::VARCHAR" if column.type == "float" else value
     )  # Its shortest spelling is what was meant.
-    return f"coalesce(({value}::DOUBLE * 1e{_SCALE})::HUGEINT, 0)"
+    return f"coalesce(({value}::DOUBLE * 1e{_SCALE})::HUGEINT, {if_blank})"
 
 
 def _cost(scan: Scan, at: int) -> str:
@@ -185,7 +185,8 @@ def _other_cost(scan: Scan, amount: int) -> tuple[str, str]:
     billed = header.places["billed"]
     other = header.places.get("effective", billed) if amount == billed else billed
     if other != amount:
-        return _cost(scan, other), f"`{header.names[other]}`"
+        cost = _cost(scan, billed)
+        return cost if other == billed else _number(scan.columns[other], cost), f"`{header.names[other]}`"
     kind, cases = scan.columns[header.places.get("type", billed)].text, []
     for shown_by, types in header.layout.amortised.items():
         for words, names in types.items() if header.find(shown_by) is not None else ():

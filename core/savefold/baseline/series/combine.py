@@ -93,7 +93,7 @@ def series_lines(
     """`rows` are the bills' rows with their ids."""
     lines = lasting_lines(_with_accounts(bills, iter(rows)), confidential)
     lines, successions = under_latest_label(lines, confidential)
-    lines = amortised(under_latest_account(lines))
+    lines = amortised(under_latest_account(lines), confidential)
     year = YearlyCost(lines)
     period = SeriesPeriod(
         first=year.period.start,
