@@ -47,6 +47,23 @@ def test_each_role_that_the_findings_name_must_sign(office):
     assert (office.judge(proposal, expert="officer"), office.word("first.json")) == ("promoted", "promoted")
 
 
+def test_a_held_proposal_waits_for_those_who_can_settle_it(office):
+    office.project(costs=HEADER + "1,Guardrail,100,m,700,70000\n", less=measure("Less guardrail", "1"))
+    office.settings(
+        experts=[expert(), expert("officer", roles="security")], policy={"two_experts_above": 100}
+    )
+    office.run()
+    proposal = office.proposal("Less guardrail")
+    for decision, who, waiting in (
+        ("approved", "officer", {"any expert": 1}),
+        ("rejected", "lead", {"lead": 1, "officer": 1}),
+        ("approved", "lead", {}),
+    ):
+        office.judge(proposal, decision, expert=who)
+        assert office.status()["waiting_for"] == waiting
+    assert office.proposal("Less guardrail")["waits_for"] == []
+
+
 def test_a_large_saving_needs_two_different_experts(office):
     office.project(less=measure(), small=measure("Small", "03.1", 0.01))
     office.settings(policy={"two_experts_above": 50_000})

@@ -25,6 +25,7 @@ ReceiptStatus = Literal["promoted", "recorded", "held", "stale", "refused"]
 class Receipt(NamedTuple):
     word: ReceiptStatus
     message: str
+    waits_for: tuple[str, ...] = ()
 
 
 class Signature(NamedTuple):
@@ -193,12 +194,14 @@ def check_signatures(proposal: Proposal, signatures: Sequence[Signature], policy
     valid = [signature for signature in signatures if signature.verdict.rationale or not reviewed]
     if not valid:
         why = " ".join(proposal.gate_reasons)
-        who = listed([signature.verdict.expert for signature in signatures], "or")
-        return Receipt("held", f"It needs human review, so {who} must approve it with a `rationale`. {why}")
+        who = tuple(signature.verdict.expert for signature in signatures)
+        cure = f"{listed(who, 'or')} must approve it with a `rationale`"
+        return Receipt("held", f"It needs human review, so {cure}. {why}", who)
     if reviewed and all(signature.roles is not None for signature in valid):
         signed = {plain(role) for signature in valid for role in signature.roles or ()}
-        if missing := [role for role in proposal.roles if plain(role) not in signed]:
-            return Receipt("held", f"It waits for an approval, with a rationale, from: {', '.join(missing)}.")
+        if missing := tuple(role for role in proposal.roles if plain(role) not in signed):
+            message = f"It waits for an approval, with a rationale, from: {', '.join(missing)}."
+            return Receipt("held", message, missing)
     above = policy.two_experts_above
     if (
         proposal.needs_two_experts(above)

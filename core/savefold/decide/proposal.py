@@ -85,6 +85,8 @@ class Proposal(ValidatedProposal):
     """The ids of the proposals that cannot be carried out together with this one."""
     state: State = "open"
     state_reason: str = ""
+    waits_for: tuple[str, ...] = ()
+    """Where it is held and not just any expert can settle that: the roles or experts who can."""
     verdicts: tuple[StandingVerdict, ...] = ()
     until: date | None = None
     approved_saving: float | None = None

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from savefold.common.words import amounts, money
+from savefold.common.words import amounts
 from savefold.decide.cover import counted_elsewhere, lapsed
 from savefold.decide.last_word import LastWords, ReceivedVerdict, places, sharing_claims
 from savefold.decide.promotion import (
@@ -261,7 +261,8 @@ class _Case:
         others = (e for e in self._opinions[proposal.id] if not e.approves and e in self._words.standing)
         shown = {*approval.signing, *approval.against, *others, *(approval.unlisted if lack else ())}
         said = tuple(entry.said for entry in sorted(shown, key=lambda entry: entry.number))
-        out.standings[proposal.id] = proposal.but(verdicts=said, until=None)
+        waits_for = lack.waits_for if lack else ()
+        out.standings[proposal.id] = proposal.but(verdicts=said, until=None, waits_for=waits_for)
 
     def _conclude_objections(self, objections: Sequence[ReceivedVerdict], approved: Proposal | None) -> None:
         """`approved` is a promoted or held proposal, where such ones cover all that these are about."""
@@ -336,7 +337,7 @@ class _Case:
             return
         last, _ = max(places(valid), key=lambda pair: (pair[1], -(pair[0].verdict.saving or 0)))
         out.tell(valid, Receipt("recorded", "Another outcome has replaced this one."))
-        amount = money(last.verdict.saving or 0, last.seen.currency)
+        amount = amounts({last.seen.saving.per: last.verdict.saving or 0}, last.seen.currency)
         if standing and standing.state == "approved":
             out.tell([last], Receipt("recorded", f"The realised {last.seen.noun} is {amount}."), teaches=True)
             out.standings[id] = standing.but(
@@ -356,9 +357,10 @@ def _disagreement(approval: ReceivedVerdict, objection: ReceivedVerdict) -> Rece
         sides += f" on {objection.seen.id}, which is about the same {objection.seen.noun}"
     approver, objector = approval.verdict, objection.verdict
     cure = f"{objector.expert} must approve it, or {approver.expert} must reject it."
+    who: tuple[str, ...] = (objector.expert, approver.expert)
     if approver.signer == objector.signer:
-        cure = f"{approver.expert} must give one more verdict, to say which holds."
-    return Receipt("held", f"The verdicts disagree ({sides}), so nothing is promoted. {cure}")
+        cure, who = f"{approver.expert} must give one more verdict, to say which holds.", (approver.expert,)
+    return Receipt("held", f"The verdicts disagree ({sides}), so nothing is promoted. {cure}", who)
 
 
 def _because(entry: ReceivedVerdict) -> str:

@@ -13,10 +13,10 @@ AUTHORS, ANY_EXPERT = "authors", "any expert"
 
 
 class Wait(Value):
-    """All of one kind that a project needs from one role."""
+    """All of one kind that a project needs from one role or person."""
 
     who: str
-    """A role, `any expert`, or `authors`."""
+    """A role, an expert by name, `any expert`, or `authors`."""
     what: Act
     """A confirmation is that of a measured outcome."""
     count: int = 1
@@ -83,8 +83,8 @@ def waits(
         for p in proposals:
             about, since = {"id": p.id, "title": p.title}, min(moved.get(p.idea, at), at)
             if needs_verdict(p):
-                for role in p.roles or (ANY_EXPERT,):
-                    yield Wait(who=role, what="verdict", since=since, **about)
+                for who in (p.waits_for if p.state == "held" else p.roles) or (ANY_EXPERT,):
+                    yield Wait(who=who, what="verdict", since=since, **about)
             elif p.state == "revise":
                 yield Wait(who=AUTHORS, what="revision", since=since, **about)
             elif p.to_confirm is not None:

@@ -80,7 +80,8 @@ def _received(row: Row, seen: Proposal) -> ReceivedVerdict:
 
 def _answer(entry: ReceivedVerdict, settlement: Settlement) -> tuple[str, str, bool]:
     """A verdict's receipt, and whether it teaches."""
-    return *settlement.receipts[entry.number], entry.number in settlement.teaching
+    receipt = settlement.receipts[entry.number]
+    return receipt.word, receipt.message, entry.number in settlement.teaching
 
 
 def _answered(row: Row) -> tuple[str, str, bool]:
