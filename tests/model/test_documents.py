@@ -80,7 +80,7 @@ def test_a_fact_on_page_40_becomes_a_proposal_that_keeps_its_decision(road, prov
     road.write("bundles/road/costs.csv", COSTS.replace("10000,t,100,1000000", "10500,t,100,1050000"))
     road.run()
     assert [p["state"] for p in road.packet()["proposals"] if p["title"] == TITLE] == ["approved"]
-    assert (len(opened), len(provider.checks)) == (4, 1)  # Each version: once for tables, once for text.
+    assert (len(opened), len(provider.checks)) == (4, 2)  # Each version: once for tables, once for text.
     assert command("audit", "--root", road.root)[0] == 0
 
 
@@ -252,3 +252,41 @@ def test_comparables_leave_out_confidential_projects_and_a_match_is_only_suggest
     desk.write("shared/prices/same.md", item["concept"])
     desk.run()
     assert len(desk.proposals()) == 2
+
+
+def test_a_fact_is_checked_again_when_the_words_around_its_quote_change(road, provider):
+    provider.proposer = [proposes(facts=[fact()]), proposes()]
+    road.run()
+    road.edit()
+    road.run()
+    assert road.proposal(TITLE) and len(provider.checks) == 1
+
+    provider.checker = [decides("reject", "It is withdrawn.")]
+    road.write("bundles/road/spec.pdf", report_of(1, {1: f"This clause is withdrawn:\n{ALLOWED}"}))
+    road.run()
+    assert road.proposals() == [] and "It is withdrawn." in road.reasons()
+
+
+def test_consent_sends_nothing_that_another_project_has_from_a_stamped_document(desk, provider):
+    desk.configure(documents=True)
+    rows = "".join(f"2024-0{n}-01,open-{n},Stone,m3,4300,{100 + n}.37\n" for n in range(1, 6))
+    desk.write("shared/prices/p.txt", "date,project,description,unit,quantity,price\n" + rows)
+    desk.project("other", quoting=measure("Zebra measure", evidence=[{"file": "a.pdf", "quote": "can go"}]))
+    desk.write("bundles/other/a.pdf", report_of(1, {1: "COMMERCIAL AND CONFIDENTIAL\nThe zebra can go."}))
+    desk.run("other")
+    desk.drop(desk.proposal("Zebra measure", "other"), "rejected", rationale="The zebra stays.")
+    desk.write("bundles/road/own.md", measure("Own measure"))
+    desk.run("other")
+    desk.run()
+    assert "Own measure" in provider.everything_sent and "zebra" not in provider.everything_sent.lower()
+    assert briefing(provider, -1)["price_checks"] and '"comparables\\":[{' not in provider.everything_sent
+
+
+def test_an_own_cost_in_a_confidential_note_is_not_sent_with_a_revision(road, provider):
+    costs = {"implementation_costs": {"more-recycled-asphalt": "7654"}}
+    road.write("bundles/road/quote.md", note("facts", facts=costs, confidential=True))
+    road.write("bundles/road/said.md", note("facts", facts={"rap_allowed": "40%"}))
+    road.run()
+    assert road.proposal(TITLE)["measure"]["implementation_cost"]["likely"] == 7654
+    road.judge(road.proposal(TITLE), "revise", rationale="Try less.")
+    assert "7654" not in provider.everything_sent and "not asked to revise" in road.notices()

@@ -30,6 +30,8 @@ def test_work_goes_on_by_itself_after_any_400_that_is_not_the_requests_own(desk,
         (fault(400, "Your credit balance is too low."), "billing"),
         (fault(429, "Stop.", "enforced_spend_limit_reached"), "billing"),
         (fault(400, "Appeal here.", "organization_on_hold"), "permission"),
+        (fault(400, "Policy constraints/vertexai.allowedPartnerModelFeatures violated."), "permission"),
+        (fault(400, "output_config.format: Extra inputs are not permitted"), "not_found"),
         (fault(400, "Words that nobody has seen yet."), "declined"),
     ]:
         provider.proposer = [trouble]

@@ -98,6 +98,8 @@ def draft(match: TriggerMatch, survey: Survey, only: Collection[str] | None = No
     )
     stated = [name for name in rule.facts if name in survey.stated]
     facts = {name: f"{name}: {as_written(survey.stated[name])}"[:500] for name in stated}
+    if (own := survey.own_cost(rule)) is not None:
+        facts[OWN_COSTS] = f"{OWN_COSTS}: {rule.name}: {shown(own)}"
     read = [fact for fact in match.read if not fact.line or fact.line in effects]
     candidate = Candidate(
         measure=measure,

@@ -161,12 +161,14 @@ class Attempt:
             lesson
             for lesson in lessons
             if closed.isdisjoint(source.project for source in lesson.sources)
-            and (disclosure.consent or not any(map(self._rests_on_document, lesson.sources)))
+            and not any(self._rests_on_unsent_document(source, disclosure) for source in lesson.sources)
             and (method.learning or lesson.sources[0].proposal in self._due.revise)
         ]
 
-    def _rests_on_document(self, source: LessonSource) -> bool:
+    def _rests_on_unsent_document(self, source: LessonSource, disclosure: Disclosure) -> bool:
         """Its title and its rationale may repeat what the document says, even one that is gone."""
+        if disclosure.consent and source.project == self._name:
+            return False  # The fold has left out those on the files that stay.
         return any(map(is_document_file, learning.files_of(self._db, source.verdict)))
 
     def _store(self, result: Consultation) -> Visit:

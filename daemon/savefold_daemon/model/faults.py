@@ -22,9 +22,19 @@ _BY_STATUS = {
 }
 _OUT_OF_MONEY = re.compile("spend.limit|usage limit|billing|credit balance")
 _BY_WORDS = (
+    (
+        r"allowedpartnermodelfeatures",
+        "permission",
+        "Have that policy allow `structured_outputs` for both models.",
+    ),
+    (
+        r"output_config(\.format)?: extra inputs",
+        "not_found",
+        "Name models that have structured outputs there.",
+    ),
     (r"^(messages|system|tools|tool_choice|max_tokens|output_config)[.:]", "bad_request", ""),
     (r"^(prompt|input) is too long", "context", ""),
-    (r"schema.enforcement|(match|conform).*schema", "malformed", ""),  # Bedrock has no stop reason for it.
+    (r"schema.enforcement|(match|conform).*schema", "malformed", ""),  # It may have been billed.
     (_OUT_OF_MONEY.pattern, *_BILLING),
     (r"workspace.id", "permission", "Set `model.workspace_id` to the workspace that the key is to use."),
     (r"organi[sz]ation|workspace|account|^cmek_", "permission", "Look at the account with the provider."),

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from savefold.baseline.lines import Line
+from savefold.bundle.document import is_document_file
 from savefold.catalogue.facts import stated_facts
 from savefold.common.problems import Notice
 from savefold.common.values import Value
@@ -217,7 +218,7 @@ def _price_checks(checks: Sequence[Candidate], disclosure: Disclosure) -> list[J
             "comparables": [
                 {"date": cited.date, "quantity": cited.quantity, "price": cited.price}
                 for cited in by_line[line.id].evidence
-                if disclosure.shows_prices_from(cited.file)
+                if not is_document_file(cited.file)
             ][:_COMPARABLES],
         }
         for line in lines

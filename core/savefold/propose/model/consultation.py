@@ -71,6 +71,8 @@ class ReadFact(Value):
     file: str
     quote: str
     page: int | None = None
+    context: str = ""
+    """The digest of the words around its quote, as the checker saw them."""
     findings: tuple[Finding, ...] = ()
 
     @property

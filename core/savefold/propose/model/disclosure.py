@@ -35,7 +35,10 @@ class Disclosure:
         documents: bool = False,
         prices: PriceReference | None = None,
     ) -> None:
-        """`documents` is the consent to send them. `prices` must hold no confidential project's."""
+        """`documents` is the consent to send the project's own. `prices` must hold no confidential project's.
+
+        Nothing is sent from any other document, such as a bid tab: it may be stamped confidential.
+        """
         if whole.bundle.closed:
             raise ValueError(f"{whole.bundle.name} is confidential")
         self.whole, self.catalogue = whole, catalogue
@@ -82,10 +85,6 @@ class Disclosure:
     def shows(self, proposal: ValidatedProposal, read: Iterable[str] = ()) -> bool:
         secret = not self.unsent.isdisjoint(proposal.files) or _among(read, self.unsent)
         return not secret and all(line in self.baseline.by_id for line in proposal.lines)
-
-    def shows_prices_from(self, file: str) -> bool:
-        """A bid tab or an award can be a document, too."""
-        return self.consent or not is_document_file(file)
 
     def text(self, file: str) -> Document:
         """Of a note or document that may be sent. A note loses what `scrub` drops."""

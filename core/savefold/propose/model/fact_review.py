@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from savefold.bundle.document import comparable
 from savefold.catalogue.facts import GroundedFact, fact_name
 from savefold.common.errors import InputError
+from savefold.common.values import digest
 from savefold.propose.model.candidates import ModelFact
 from savefold.propose.model.checker import LONGEST_REASON, Check
 from savefold.propose.model.consultation import ReadFact
@@ -54,7 +56,7 @@ class FactReview:
                     by_subject[read.subject].append((read, self._grounded(read)))
                 except InputError as error:
                     yield _rejection(read, "grounding", str(error)), bool(read.kind)
-        by_kind: dict[str, list[_Supplied]] = {kind: [] for kind in self._wanted.values()}
+        due = {read.subject: (read, fact) for read, fact in self._in_new_context()}
         for some in filter(None, by_subject.values()):
             read, fact = some[0]
             if len({each.value for _, each in some}) > 1:
@@ -64,10 +66,17 @@ class FactReview:
                     True,
                 )
             elif self._is_new(read, fact):
-                by_kind[read.kind].append((read, fact))
-        for kind, some in by_kind.items():
-            if some:
+                due[read.subject] = read, fact
+        for kind in dict.fromkeys((*self._wanted.values(), *(read.kind for read, _ in due.values()))):
+            if some := [(read, fact) for read, fact in due.values() if read.kind == kind]:
                 yield from self._checked(kind, some, check, supplied)
+
+    def _in_new_context(self) -> Iterator[_Supplied]:
+        """A revised document may keep a sentence, and say beside it that it no longer holds."""
+        for read in self._kept.values():
+            for fact in still_grounded([read], self._disclosure.evidence, self._disclosure.catalogue):
+                if _context(fact) != read.context:
+                    yield read, fact
 
     def _as_read(self, given: ModelFact) -> ReadFact:
         name, evidence = fact_name(given.name[:100]), self._disclosure.evidence
@@ -105,10 +114,11 @@ class FactReview:
             return
         reason = clip(review.reason, LONGEST_REASON)
         for read, fact in some:
-            if review.decision == "approve":
+            if review.decision == "approve" or self._kept.get(read.subject) is read:
                 self._kept.pop(read.subject, None)
+            if review.decision == "approve":
                 findings = review.findings_about(read.name, [cite_reading(fact)])
-                self._kept[read.subject] = read.but(findings=findings)
+                self._kept[read.subject] = read.but(findings=findings, context=_context(fact))
                 self.approved.append(read)
             elif review.decision == "object":
                 self._objections[kind] = reason
@@ -118,6 +128,10 @@ class FactReview:
             else:
                 self._rejected.add((*read.subject, fact.value))
                 yield _rejection(read, "check", f"The checker rejected it: {reason}"), False
+
+
+def _context(fact: GroundedFact) -> str:
+    return digest(comparable(fact.passage.excerpt()))[:16]
 
 
 def _rejection(read: ReadFact, step: str, reason: str) -> Rejection:

@@ -19,12 +19,14 @@ _NUMBER = re.compile(
     rf"(?<![\d.,])(?:\d{{1,3}}(?:{_SPACE}\d{{3}})+(?![\d%])|\d+)(?:[.,]\d+)*|(?<![\w.,])\.\d+", re.ASCII
 )
 _NO_QUANTITY_BEFORE = re.compile(
-    r"(?:[^\W\d]|\d[/:]|[^\W\d]-|(?<![\w%] )(?<![\w%])[-−]|[^\W\d] [-−]|[§#] ?"
+    r"(?:[^\W\d]|\d[/:]|[^\W\d]-|(?<![\w%] )(?<![\w%])[-−–]|[^\W\d] [-−–]|[§#] ?"
     r"|\b(?:page|section|clause|table|figure|item|chapter|appendix|no\.) )\Z",
     re.IGNORECASE,
 )
 """What makes a number negative, or part of a code, a date or a reference."""
-_NO_QUANTITY_AFTER = re.compile(r"[/:]\d|-\d\d-\d|(?:st|nd|rd|th)\b")
+_NO_QUANTITY_AFTER = re.compile(
+    r"[/:]\d|-\d\d-\d|(?:st|nd|rd|th)\b|[eE][-+]?\d|[²³]| ?[‰¼-¾]|\s(?:hundred|dozen)\b"
+)
 _PER_CENT = re.compile(r"\s*(?:%|per ?cent|pct\b|pro[sz]ent|procent|pour ?cent|por ?ci?ento)", re.IGNORECASE)
 _SIGN_BEFORE = re.compile(r"(?:[A-Z]{0,2}\$|[€£¥₹]|\b[A-Z]{3,4}|\b[Kk]r\.?|\bRs\.?)\s*\Z")
 _WORDS_AFTER = re.compile(r"(?:,-)?[\s-]*(°\s?[CF]|[$€£¢]|[^\W\d]+[23]?)\.?(?:\s+([^\W\d]+|[$€£]))?")
@@ -85,9 +87,9 @@ def _figures(passage: Passage, meaning: Meaning, whole: str) -> Iterator[float]:
     text, start = f"{passage.before}{passage.text}{passage.after}", len(passage.before)
     for number in _NUMBER.finditer(text):
         if start <= number.start() and number.end() <= start + len(passage.text):
-            before, after = text[max(number.start() - 12, 0) : number.start()], text[number.end() :][:60]
+            before, after = text[max(number.start() - 60, 0) : number.start()], text[number.end() :][:60]
             found = _read(before, number[0], after, whole)
-            if found and _fits(found, after, meaning, passage.text):
+            if found and _fits(found, before, after, meaning, passage.text):
                 yield float(found.value) / (100 if found.percent else 1)
 
 
@@ -108,16 +110,16 @@ def _read(before: str, digits: str, after: str, whole: str) -> Figure | None:
     return next(filter(None, (figure(spelling, mark) for spelling in spellings)), None)
 
 
-def _fits(found: Figure, after: str, meaning: Meaning, quote: str) -> bool:
+def _fits(found: Figure, before: str, after: str, meaning: Meaning, quote: str) -> bool:
     following = _WORDS_AFTER.match(after)
     unit = _unit(following[1]) if following and not (found.currency or found.scaled) else ""
     if meaning.type == "share":
         return found.percent or (0 < found.value < 1 and not unit and not found.currency)
-    pers = (
-        _unit(_PERIODS.get(period, word))
-        for word, period in _PER.findall(_CLAUSE_END.split(after.lower())[0])
+    # "The monthly fee is 500" is no yearly one. A count has no period, whatever its sentence starts with.
+    per = _per(_CLAUSE_END.split(after.lower())[0]) or (
+        meaning.per and _per(_CLAUSE_END.split(before.lower())[-1])
     )
-    if found.percent or next(filter(None, pers), meaning.per) != meaning.per:
+    if found.percent or per not in ("", meaning.per):
         return False
     if meaning.type == "money":
         named = {found.currency} if found.currency else set(currencies_in(quote))
@@ -131,6 +133,12 @@ def _fits(found: Figure, after: str, meaning: Meaning, quote: str) -> bool:
         return not found.currency and unit == meaning.unit
     # In a table, the unit stands in a label and beside no figure.
     return meaning.unit in map(_unit, _LABEL_WORD.findall(quote))
+
+
+def _per(clause: str) -> str:
+    return next(
+        filter(None, (_unit(_PERIODS.get(period, word)) for word, period in _PER.findall(clause))), ""
+    )
 
 
 def _unit(word: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from savefold.baseline.lines import Line
+from savefold.bundle.document import is_document_file
 from savefold.prices.items import wording
 from savefold.prices.suggest import NearItem, near_item
 from savefold.propose.model.disclosure import Disclosure
@@ -15,7 +16,7 @@ def item_named(line: Line, item: str, disclosure: Disclosure) -> NearItem | None
     prices, whole = disclosure.prices, disclosure.whole
     rows = prices.rows_of(wording(item), normal_unit(line.unit), whole.baseline.currency)
     files = {prices.history.files[at] for at in rows["file"].tolist()}
-    if not files or not all(map(disclosure.shows_prices_from, files)):
+    if not files or any(map(is_document_file, files)):
         return None
     return near_item(line, item, prices, whole.baseline.currency, prices.place(whole.bundle, whole.baseline))
 
