@@ -244,6 +244,8 @@ def test_the_plan_chooses_among_open_and_approved_proposals_and_builds_on_realis
     one, both = plan(office, 1999.99), plan(office, 2000)
     assert (one["selected"], one["optimal"]) == ([office.proposal("next")["id"]], True)
     assert (one["net_value"], both["net_value"]) == (STONE * 0.08 - 1000, STONE * 0.08 + 18_000)
+    assert plan(office, "1.999,99") == one
+    assert plan(office, "2k") == plan(office, "2e3") == both
     causes = {each["title"]: each["cause"] for each in one["left_out"]}
     assert causes == {"rival": "alternative", "agreed": "budget", "later": "undecided"}
     printed = command("plan", "--budget", 1999.99, "--root", office.root)[1]
@@ -272,7 +274,7 @@ def test_a_blocked_proposal_is_in_no_total_and_no_plan(office):
     assert [each["cause"] for each in plan(office, 100)["left_out"]] == ["blocked"]
 
 
-@pytest.mark.parametrize("budget", ["-1", "nan", "inf", "lots"])
+@pytest.mark.parametrize("budget", ["-1", "nan", "inf", "lots", "30.000"])
 def test_a_budget_that_is_no_amount_is_refused(office, budget):
     office.run()
     assert command("plan", f"--budget={budget}", "--root", office.root)[0] == 2

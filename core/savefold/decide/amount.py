@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection
 
 _PARTS = re.compile(r"([^0-9]*)([0-9](?:[0-9., ']*[0-9])?)([^0-9]*)")
-_EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+READS_TWO_WAYS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _NUMBER = re.compile(
     r"(\d+|[1-9]\d{0,2}([., '])\d{3}(?:\2\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})(?:([.,])(\d+))?",
 )
@@ -37,8 +37,9 @@ def read_amount(text: str, signs: Collection[str]) -> float:
     zeros, number = _zeros(after, currencies), _NUMBER.fullmatch(digits)
     if zeros is None or sign.strip() not in currencies:
         cause = _BESIDE
-    elif _EITHER.fullmatch(digits):
-        cause = "could have a thousands separator or a decimal mark; write it like 1200 or 1.20"
+    elif READS_TWO_WAYS.fullmatch(digits):
+        whole = digits[:-4] + digits[-3:]
+        cause = f"could have a thousands separator or a decimal mark; write {whole}, or give fewer decimals"
     elif not number or (number[3] and number[3] == number[2]):
         cause = _UNREADABLE
     elif len(number[4] or "") > 2 + zeros:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import Annotated
 
@@ -9,7 +10,9 @@ from cyclopts import Parameter
 
 from savefold.common.errors import InputError
 from savefold.common.words import counted, money
+from savefold.decide.amount import READS_TWO_WAYS, read_amount
 from savefold.portfolio.plan.choose import Funded, Plan, Unfunded, choose
+from savefold.tables.currencies import signs_of
 from savefold.validate.solver import SolverError
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, print_table, say
@@ -22,7 +25,7 @@ _UNSTATED = "none"
 
 def plan(
     *,
-    budget: Annotated[float, Parameter(help="The money that there is for implementation.")],
+    budget: Annotated[str, Parameter(help="The money that there is for implementation, such as 250k.")],
     currency: Annotated[
         str | None, Parameter(help="Needed where there are several. `none`: projects that state none.")
     ] = None,
@@ -32,18 +35,19 @@ def plan(
     json: Json = False,
 ) -> int:
     """Choose the open and approved proposals with the most net value within a budget."""
-    for name, number in (("--budget", budget), ("--seconds", seconds)):
-        if not 0 <= number < math.inf:
-            raise InputError(f"{name} is {number:g}", "Give a number that is 0 or more.")
     workspace, _ = config.load(root)
     with reading(workspace.ledger) as db:
         chosen = _currency(currency, summaries.currencies(db))
         menus = summaries.menus(db, chosen)
         checked = sum(bool(p.get("headroom")) and p["currency"] == chosen for p in projects.summaries(db))
+    amount = _amount(budget, chosen)
+    for name, number in (("--budget", amount), ("--seconds", seconds)):
+        if not 0 <= number < math.inf:
+            raise InputError(f"{name} is {number:g}", "Give a number that is 0 or more.")
     now = workspace.clock.monotonic
     deadline = now() + seconds
     try:
-        best = choose(menus, int(Decimal(str(budget)) * 100), chosen, lambda: deadline - now())
+        best = choose(menus, int(Decimal(str(amount)) * 100), chosen, lambda: deadline - now())
     except SolverError as error:
         raise InputError(str(error)) from None
     if json:
@@ -54,6 +58,17 @@ def plan(
         if checked:
             say(f"Headroom in {counted(checked, 'estimate')} is no saving, and is in no plan.")
     return 0
+
+
+def _amount(budget: str, currency: str | None) -> float:
+    """A program's number, such as 1e6, or an amount as people type it."""
+    if not READS_TWO_WAYS.fullmatch(budget.strip()):
+        with suppress(ValueError):
+            return float(budget)
+    try:
+        return read_amount(budget, signs_of(currency))
+    except ValueError as error:
+        raise InputError(f"--budget {error}") from None
 
 
 def _currency(asked: str | None, offering: dict[str | None, int]) -> str | None:

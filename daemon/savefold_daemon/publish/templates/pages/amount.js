@@ -14,7 +14,7 @@ function readAmount(text, signs, decimals = 2) {
   if (zeros === undefined || !isCurrency(sign.trim())) {
     return { cause: "has something beside the number that is not the project's currency or a scale such as k, M, mill or Mio" };
   }
-  if (/^[1-9]\d{0,2}[.,]\d{3}$/.test(digits)) return { cause: "could have a thousands separator or a decimal mark; write it like 1200 or 1.20" };
+  if (/^[1-9]\d{0,2}[.,]\d{3}$/.test(digits)) return { cause: `could have a thousands separator or a decimal mark; write ${digits.replace(/\D/, "")}, or give fewer decimals` };
   const [, whole, group, mark, fraction = "0"] = digits.match(/^(\d+|[1-9]\d{0,2}([., '])\d{3}(?:\2\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})(?:([.,])(\d+))?$/) || [];
   if (!whole || (mark && mark === group)) return unreadable;
   if (fraction.length > decimals + zeros) return { cause: `has too many decimals; give ${decimals} at most` };
