@@ -37,9 +37,26 @@ def test_an_annual_fee_in_a_few_months_of_bills_counts_once():
     assert read(monthly).yearly_cost == 12 * 217
 
 
-def test_a_standing_charge_is_part_of_a_meters_total():
-    bill = "MPRN,Units used,Standing charge,Total\n990011,1000,50,180\n990012,2100,50,310\n"
-    assert months({"gas 2026-01.csv": bill}) == {"2026-01": 490}
+@pytest.mark.parametrize(
+    ("header", "figures"),
+    [
+        ("Meter,kWh,Standing charge,Total", lambda use: (30, 30 + use)),
+        ("Meter,kWh,Net,VAT,Gross", lambda use: (30 + use, 6 + use // 5, 36 + use * 6 // 5)),
+        ("Meter,kWh,Rate,Energy charge,Standing charge,Total", lambda use: (0.2, use, 30, 30 + use)),
+        ("Meter,kWh,Days,Rate,Amount", lambda use: (31, 0.2, 30 + use)),
+        ("Meter,kWh,Current charges,Energy charges,Other charges", lambda use: (30 + use, use, 30)),
+        ("Site,kWh,Cost", lambda use: (30 + use,)),
+    ],
+)
+def test_a_bills_whole_cost_and_its_use_are_found_among_its_columns(header, figures):
+    rows = (
+        f"2026-0{month}-09,{name},{use * 5},{','.join(map(str, figures(use)))}\n"
+        for month in (1, 2, 3)
+        for name, use in (("North", 200), ("South", 450), ("West", 0))
+    )
+    packet = savefold.analyse({"bills.csv": f"Date,{header}\n{''.join(rows)}".encode()})
+    assert packet.baseline.total == 3 * 740
+    assert [(each.kind, each.saving.p50) for each in packet.proposals] == [("paid-for-no-use", 360)]
 
 
 def test_months_side_by_side_with_equal_figures_are_not_one_month():

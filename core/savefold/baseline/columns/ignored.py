@@ -8,6 +8,7 @@ from savefold.baseline.answers import one_column
 from savefold.baseline.columns.grid import Column, Grid, combined, constant
 from savefold.baseline.columns.layouts import Layout, holds_subtotals, is_restated
 from savefold.baseline.columns.numeric import NumericColumns
+from savefold.baseline.columns.products import adds_up
 from savefold.baseline.labels import is_plain_total, is_total, says
 from savefold.baseline.reading import Ambiguous, Provable
 from savefold.baseline.series.names import mentions_any
@@ -38,7 +39,9 @@ def with_ignored_columns(numeric: NumericColumns, layout: Layout) -> Layout:
         if column not in used and not column.holds_identifiers and not says(column.name, "tax")
     ]
     if layout.amount:
-        _check_more_money(numeric, layout, unused)
+        parts = [column for column in unused if mentions_any(column.name, "billed_amounts")]
+        held = parts if parts[1:] and adds_up(layout.amount, parts, numeric.figures) else []
+        _check_more_money(numeric, layout, [column for column in unused if column not in held])
         _check_counts(numeric.grid, layout, unused)
     elif layout.price and (others := list(_other_prices(numeric, layout, layout.price, unused))):
         raise Provable(

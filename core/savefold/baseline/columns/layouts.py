@@ -6,7 +6,13 @@ from math import isclose
 
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.headers import MONEY, is_part_of_a_year
-from savefold.baseline.columns.meters import meter_column, month_column, usage_column
+from savefold.baseline.columns.meters import (
+    account_column,
+    meter_column,
+    month_column,
+    usage_column,
+    usage_unit,
+)
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.products import adds_up
 from savefold.baseline.labels import is_total
@@ -65,7 +71,9 @@ class Layout:
 def possible_layouts(numeric: NumericColumns) -> list[Layout]:
     """Those that the table leaves open, without any that only repeats or sums up another."""
     distinct: dict[object, Layout] = {}
-    layouts = _by_arithmetic(numeric) or _by_header(numeric)
+    layouts = _by_arithmetic(numeric)
+    if len(layouts) != 1:
+        layouts = _as_bills(numeric) or layouts or _by_header(numeric)
     for layout in layouts:
         # Two months with equal figures are twice the money.
         amount = layout.amount if layouts[1:] and not is_part_of_a_year(layout.money.name) else None
@@ -106,6 +114,10 @@ def _by_arithmetic(numeric: NumericColumns) -> list[Layout]:
 def _amounts(numeric: NumericColumns) -> list[Column]:
     named = numeric.named("amount", "cost", "period")
     return [column for column in named if not column.holds_identifiers] or named
+
+
+def _with_currency(numeric: NumericColumns) -> list[Column]:
+    return [column for column in numeric.named("", "reference") if column.has_currency]
 
 
 def _repeats(numeric: NumericColumns, column: Column) -> bool:
@@ -152,10 +164,7 @@ def _by_header(numeric: NumericColumns) -> list[Layout]:
     if not amounts and not quantity and len(prices) == len(measures) == 1:
         return [Layout(None, measures[0], prices[0])]
     if not amounts and not prices:
-        amounts = [column for column in numeric.named("", "reference") if column.has_currency]
-    if len(amounts) == 1 and not prices and (meter_column(numeric.grid.columns) or _is_by_month(numeric)):
-        # A bill's cost is for all that was used, and its days are no quantity.
-        return [Layout(amounts[0], usage_column(each for each in numeric.marks if each is not amounts[0]))]
+        amounts = _with_currency(numeric)
     if quantity and not prices and len(amounts) == 1 and amounts[0].role in ("cost", ""):
         return _each_or_in_all(numeric, quantity, amounts[0])
     if quantity and not amounts:
@@ -174,8 +183,36 @@ def _by_header(numeric: NumericColumns) -> list[Layout]:
     return [Layout(amount, quantity, price) for amount in amounts]
 
 
-def _is_by_month(numeric: NumericColumns) -> bool:
-    return bool(month_column(numeric.grid.columns) and usage_column(numeric.marks))
+def _as_bills(numeric: NumericColumns) -> list[Layout]:
+    """A bill's cost is for all that was used, and its days are no quantity. Empty for any other table."""
+    columns = numeric.grid.columns
+    metered = meter_column(columns)
+    if not (metered or usage_column(numeric.marks)):
+        return []
+    billed = [each for each in numeric.named("") if mentions_any(each.name, "billed_amounts")]
+    amounts = _amounts(numeric) or billed or _with_currency(numeric)
+    amounts = [column for column in amounts if column not in numeric.credits] or amounts
+    usage = usage_column(each for each in numeric.marks if each not in amounts and each.role not in MONEY)
+    if usage is None:
+        plain = metered and len(amounts) == 1 and not numeric.named("unit_price", "price")
+        return [Layout(amounts[0])] if plain else []
+    dated = any(column.role == "date" for column in columns)
+    if not (metered or month_column(columns) or (dated and (account_column(columns) or usage_unit(usage)))):
+        return []
+    return [Layout(column, usage) for column in _whole_bill(numeric, amounts)]
+
+
+def _whole_bill(numeric: NumericColumns, amounts: list[Column]) -> list[Column]:
+    """The column that holds the other charges, before tax if it can be. All of them where none does."""
+    taxes = numeric.named("tax")
+    for column in amounts:
+        others = (each for each in amounts if each is not column)
+        parts = [each for each in others if not _is_taxed(numeric, column, each)]
+        if parts[1:] and any(adds_up(column, some, numeric.figures) for some in (parts, parts + taxes)):
+            return [column]
+    # A bill often states its standing charge and its total, and leaves out the cost of its use.
+    rest = [column for column in amounts if not mentions_any(column.name, "fixed_charges")]
+    return rest if any(is_total(column.name) for column in rest) else amounts
 
 
 def _each_or_in_all(numeric: NumericColumns, quantity: Column, column: Column) -> list[Layout]:
@@ -231,14 +268,7 @@ def _without_parts(numeric: NumericColumns, layouts: list[Layout]) -> list[Layou
             and (is_total(amount.title) or layouts[0].basis == "arithmetic")
         ):
             return [layout]
-    return _without_fixed_charges(numeric, layouts)
-
-
-def _without_fixed_charges(numeric: NumericColumns, layouts: list[Layout]) -> list[Layout]:
-    """A meter's bill often states its standing charge and its total, and leaves out the cost of its use."""
-    rest = [each for each in layouts if not mentions_any(each.money.name, "fixed_charges")]
-    whole = len(rest) == 1 and is_total(rest[0].money.name) and meter_column(numeric.grid.columns)
-    return rest if whole else layouts
+    return layouts
 
 
 def _makes_a_year(numeric: NumericColumns, part: Column, year: Column) -> bool:

@@ -1,11 +1,13 @@
 """A meter, or something else with a quantity, that is billed month after month for no use."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from savefold.baseline.labels import says
 from savefold.baseline.lines import Line
 from savefold.baseline.series.monthly import MonthBilled
 from savefold.baseline.series.months import month_name
+from savefold.baseline.series.names import mentions_any
 from savefold.common.words import counted, exact
 from savefold.propose.detectors.detection import Detection, Searched, cite_charges, name_of
 
@@ -25,6 +27,7 @@ def paid_for_no_use(searched: Searched) -> Iterator[Detection]:
     lines = [line for line in searched.lasting if line.charges[-1].quantity == 0]
     last_use = _last_use(searched) if lines else {}
     metered = any(line.charges[-1].resource for line in searched.lasting)
+    used = Counter(_supply(line) for line in searched.lasting if line.quantity) if lines else Counter()
     idle: dict[bool, list[tuple[Line, list[int]]]] = defaultdict(list)
     for line in sorted(lines, key=lambda line: (-line.cost, line.id)):
         months = searched.monthly.of(line)
@@ -32,7 +35,8 @@ def paid_for_no_use(searched: Searched) -> Iterator[Detection]:
         if metered and not (meter or once_used):  # Street lights are billed with no meter, and so no reading.
             continue
         # A standing charge has no quantity of its own, and is idle only if all that goes with it is.
-        if run := _idle_months(months, -1 if once_used and not meter else last_use[_supply(line)]):
+        alone = not meter and (once_used or _is_a_site(line, used))
+        if run := _idle_months(months, -1 if alone else last_use[_supply(line)]):
             idle[_is_a_year(months, run) and bool(meter or once_used)].append((line, run))
     for proven, found in idle.items():
         yield _detection(found, proven, searched)
@@ -41,6 +45,12 @@ def paid_for_no_use(searched: Searched) -> Iterator[Detection]:
 def _supply(line: Line) -> tuple[str, ...]:
     charge = line.charges[-1]
     return (charge.resource,) if charge.resource else (charge.account, charge.supplier)
+
+
+def _is_a_site(line: Line, used: Mapping[tuple[str, ...], int]) -> bool:
+    """Bills without meters may list their sites, or the charges for one supply."""
+    fee = says(line.description, "tax") or mentions_any(line.description, "fees")
+    return bool(line.charges[-1].row) and not fee and used[_supply(line)] > 1
 
 
 def _last_use(searched: Searched) -> dict[tuple[str, ...], int]:

@@ -36,18 +36,19 @@ period: [period, month, for, from, periode, zeitraum, abrechnungszeitraum, leist
 not_the_date: [due, pay by, payable, until, next, printed, exported, generated, since, contract, forfall, forfallsdato, fallig, echeance, vencimiento, vencimento]
 invoice_number: [invoice, invoice no, invoice number, bill no, bill number, fakturanr, fakturanummer, rechnungsnummer, rechnungsnr]
 # Headers.
-months: [month, year month, yearmonth, yyyymm, period, billing month, billing period, bill month, invoice month, service month, maned, periode,
+months: [month, maand, year month, yearmonth, yyyymm, period, billing month, billing period, bill month, invoice month, service month, maned, periode,
   monat, abrechnungsmonat, mois, mes, periodo]
 years: [year, ar, jahr, annee, ano]
 meters: [meter, meter no, meter number, "meter #", meter id, meter ref, meter serial, meter serial number, meter point, metering point, mpan, mprn,
   nmi, esi id, supply point, service point, maler, malernr, malernummer, malepunkt, malepunkt id, zahler, zahlernummer, zahlpunkt, compteur,
-  pdl, contador, medidor, cups]
+  pdl, contador, medidor, cups, meternummer, premise id, supply number, spid, icp]
 accounts: [account no, account number, "account #", account id, billing account, customer id, customer no, customer number, kundenr, kundenummer,
   kundennummer, vertragskonto, numero de client, numero de cliente]
+billed_amounts: [bill, billed, charges, invoiced]
 fixed_charges: [standing charge, fixed charge, customer charge, service charge, base charge, basic charge, demand charge, fastledd, grundpreis,
   abonnement]
 # What a meter measured. A header with one of `usage` and one of `usage_units` is the surest.
-usage: [usage, consumption, used, units, use, forbruk, verbrauch, consommation, consumo]
+usage: [usage, consumption, used, units, use, forbruk, verbrauch, consommation, consumo, verbruik, forbrug, forbrukning]
 usage_units: [kwh, mwh, therms, therm, ccf, mcf, m 3, gallons, litres, liters, gj]
 # In a file's name or title: it gives money back, with or without a minus.
 credit_note: [credit note, credit memo, creditnote, kreditnota, creditnota, gutschrift, avoir, nota de credito, nota di credito]
@@ -55,3 +56,6 @@ credit_note: [credit note, credit memo, creditnote, kreditnota, creditnota, guts
 correction: [correction, adjustment, credit note, refund, reversal, back billing, true up, korreksjon, kreditnota, korrektur, gutschrift, storno, avoir]
 annual: [annual, yearly, arlig, jahrlich, jahresbeitrag, jahresgebuhr, annuel, annuelle, anual]
 purchase: [one time, one off, onetime, setup fee, set up fee, installation fee, connection fee, engangs, einmalig, einmalige]
+# In a row's description: it has no use of its own.
+fees: [charge, charges, fee, fees, levy, surcharge, standing, fixed, rental, rent, subscription, fastledd, avgift, gebyr, grundpreis, grundgebuhr,
+  gebuhr, abonnement, frais, cuota, vastrecht]
