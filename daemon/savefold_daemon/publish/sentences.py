@@ -55,7 +55,7 @@ _FIGURE = re.compile(rf"""(?=[`"'Llc\d-])(?:{_QUOTED}|{_LINE_IDS}|{_AMOUNT})""")
 _BEFORE_A_FIGURE = re.compile(
     r"(?:[-x=+/^]|about|above|after|against|and|are|at|be|bears|between|by|claims|cost(?:ing|s)?|[Ff]or|from"
     r"|forecast|gives|ha[ds]|(?:high|low)(?:est)?|how|illustrative|in|into|is|its|latest|makes|median|now|of"
-    r"|[Oo]n|only|outcome|over|paid|ran|range|replaces|save|states|take[ns]|than|the|Times|to|under|value"
+    r"|[Oo]n|only|or|outcome|over|paid|ran|range|replaces|save|states|take[ns]|than|the|Times|to|under|value"
     r"|worth) "
 )
 """In a name, a number follows a noun: `Pipe 2.5`, `Section 4.2`, `release 1.10`."""
