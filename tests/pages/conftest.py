@@ -6,6 +6,13 @@ import pytest
 from harness.office import Office, command
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
+_LEAN = (
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,RenderDocument,"
+    "PaintHolding,HttpsUpgrades",
+)
+"""Half of what a fresh profile costs goes on an address bar and a spare process that no test uses."""
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +25,7 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=_LEAN)
 
 
 @pytest.fixture
