@@ -39,7 +39,7 @@ def test_what_cannot_be_read_in_the_inbox_gets_a_receipt_and_counts_once_it_can(
         office.drop(stone, file="sub/v.json")
         (office.root / "inbox" / closed).chmod(mode)
         assert office.judge(other) == "promoted"
-        assert "may not read it" in office.receipt(closed)
+        assert "may not read it. Let its group" in office.receipt(closed)
         (office.root / "inbox" / closed).chmod(0o755)
         office.run()
         assert (office.word("sub/v.json"), chained(office, "promotion")) == ("promoted", 2)

@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 from harness.office import COSTS, HEADER, measure, note
+from harness.pages import packet_with
 from harness.sitting import draft, form_of, press_save, save, text
 from savefold_daemon.publish import html
+from savefold_daemon.publish.packets import views
 
 GUARDED = HEADER + "1,Safety barriers,100,m,1000,100000\n"
 CHEAPER = COSTS.replace("215,924500", "200,860000")
@@ -66,11 +68,12 @@ def test_a_whole_packet_is_saved_as_one_file_and_gets_one_summary_of_receipts(of
     file.save_as(office.root / "inbox" / file.suggested_filename)
     office.run()
     page.reload()
-    assert text(sitting) == "Receipts: 1 recorded, 1 promoted."
+    assert text(page.locator("#progress")) == "Receipts: 1 recorded, 1 promoted."
+    assert not sitting.is_visible()
     assert page.locator(".card h3").all_inner_texts() == cards
     assert ["Approved" in text(card) for card in page.locator(".card > header").all()] == [True, False]
     page.reload()
-    assert not sitting.is_visible()
+    assert not page.locator("#progress").is_visible()
 
 
 def test_a_draft_says_what_changed_under_it_and_waits_for_a_second_look(office, packet):
@@ -159,6 +162,35 @@ def test_neither_a_blocked_proposal_nor_two_alternatives_can_be_approved(example
     first = draft(page, "approved", one["number"])
     draft(page, "approved", other["number"])
     assert f"You also approve its alternative, no. {other['number']}" in text(first)
+
+
+def test_an_approved_alternative_must_be_rejected_in_the_same_sitting(office, packet):
+    office.project(less=measure(excludes=["Other stone"]), other=measure("Other stone", reduction=0.05))
+    office.run()
+    office.drop(office.proposal("Less stone"))
+    page = packet()
+    form = draft(page, "approved", 2)
+    assert "Its alternative, no. 1, is approved" in text(form)
+    draft(page, "rejected", 1)
+    deliver(office, page)
+    assert office.proposal("Other stone")["state"] == "approved"
+
+
+@pytest.mark.parametrize(("account", "direct"), [(998, False), (1000, True)])
+def test_a_service_gets_downloads_as_it_could_not_read_what_the_browser_writes(
+    visit, tmp_path, monkeypatch, account, direct
+):
+    monkeypatch.setattr("os.getuid", lambda: account)
+    (tmp_path / "packet.html").write_text(views(packet_with(1))["packet.html"])
+    page = visit(tmp_path / "packet.html", user_agent="Mozilla/5.0 (X11; Linux x86_64)")
+    assert page.locator("[name=direct]").is_checked() == direct
+
+
+def test_a_page_is_sent_only_the_scripts_that_it_needs(examples):
+    asking, judged = (
+        (examples.root / f"outbox/{p}/packet.html").read_text() for p in ("two-quotes", "fv42-road")
+    )
+    assert ("mountForms" in asking, "factsIn" in asking, "mountForms" in judged) == (False, True, True)
 
 
 def test_a_measured_outcome_does_not_slip_into_an_approval(examples, visit):
@@ -296,7 +328,7 @@ def test_a_save_goes_straight_into_this_workspaces_inbox_and_the_folder_is_remem
     office.run()
     publish()
     page.evaluate(PUT, [f"ours/inbox/{name}.receipt.txt", office.receipt(name)])
-    sitting.get_by_text("Receipts: 2 refused.").wait_for()
+    page.get_by_text("Receipts: 2 refused.").wait_for()
     assert "listed" in text(sitting)
 
     press_save(page, "someone else")

@@ -17,12 +17,29 @@ from savefold.decide.amount import shown_limit
 from savefold.tables.currencies import signs_of
 from savefold_daemon.publish import charts
 from savefold_daemon.publish.amounts import amounts
-from savefold_daemon.publish.sitting import AS_SERVICE, sitting_facts
+from savefold_daemon.publish.sitting import is_service, sitting_facts
 from savefold_daemon.publish.templating import environment, source
 from savefold_daemon.publish.view import NAME_IN_TICKS
 
 AT_ONCE = 200
 """A page lays out this many rows or proposals when it opens, and the others when they are asked for."""
+
+_SAVING = ("dom.js", "save.js", "amount.js")
+_NEEDS = {
+    "<svg": ("charts.css",),
+    '<section id="sitting"': (*_SAVING, "drafts.js", "sitting.js", "form.css"),
+    '<template id="verdict"': ("verdict.js", "cards.js"),
+    '<div class="panel ask"': ("answers.css",),
+    "<form class=answer": (*_SAVING, "answers.js", "answers.css"),
+    '<input type="search"': ("tables.js",),
+}
+"""What each part of a packet's page needs. Users' text cannot pass for a part, as its `<` is escaped."""
+
+
+def _needed_by(body: str) -> tuple[list[str], list[str]]:
+    """The scripts and the styles."""
+    names = dict.fromkeys(name for part, needs in _NEEDS.items() if part in body for name in needs)
+    return [n for n in names if n.endswith(".js")], ["packet.css", *(n for n in names if n.endswith(".css"))]
 
 
 @cache
@@ -65,7 +82,8 @@ def _templates() -> Environment:
         charts=charts,
         AT_ONCE=AT_ONCE,
         sitting_facts=sitting_facts,
-        AS_SERVICE=AS_SERVICE,
+        is_service=is_service,
+        needed_by=_needed_by,
     )
     return templates
 

@@ -11,10 +11,12 @@ from savefold.run.packet import Packet
 from savefold.tables.currencies import signs_of
 from savefold_daemon.publish.amounts import amounts
 
-AS_SERVICE = 0 < os.getuid() < 1000
-"""Whether savefold runs under a system account, and so under none that an expert uses."""
-
 _GATES = {"human_review": "needs review", "block": "blocked"}
+
+
+def is_service() -> bool:
+    """Whether savefold runs under a system account, and so under none that an expert uses."""
+    return 0 < os.getuid() < 1000
 
 
 def sitting_facts(packet: Packet) -> dict[str, object]:

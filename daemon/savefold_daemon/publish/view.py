@@ -171,7 +171,8 @@ class PacketView:
         outlook = packet.outlook
         self.outlook = outlook if outlook and (outlook.checked_share or outlook.awarded is not None) else None
         """Where the history or an award has anything to say of the estimate. Otherwise one line will do."""
-        self.baseline = packet.baseline.costs
+        self.baseline = {} if packet.baseline.questions else packet.baseline.costs
+        """What could be read beside a question is a part at best."""
         self.scaled = abs(self.baseline.get("yearly", 0) - packet.baseline.totals.get("yearly", 0)) > 0.005
         self.findings = sorted(
             (finding for finding in packet.findings if not _PROPOSAL_ID.fullmatch(finding.subject)),

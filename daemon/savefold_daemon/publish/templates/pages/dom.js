@@ -1,4 +1,4 @@
-// What the scripts of a packet's page share. They are sent as one, in the order of `SCRIPTS` in form.html.
+// What the scripts of a packet's page share. They are sent as one, in the order of `_NEEDS` in html.py.
 "use strict";
 
 // A string among the children becomes text, never markup.

@@ -45,9 +45,12 @@ const isOffered = (decision, { outcomes, blocked }) => ({ realised: !!outcomes, 
 // Why the daemon would turn a draft down, or give it no effect.
 function faultOf(number, all) {
   const { decision, saving, rationale, until } = all[number].typed, proposal = proposals[number];
-  const rival = decision === "approved" && proposal.rivals?.find((other) => all[other]?.typed.decision === decision);
+  const rivals = decision === "approved" && proposal.rivals || [], drafted = (other) => all[other]?.typed.decision;
+  const rival = rivals.find((other) => drafted(other) === decision);
+  const chosen = !proposal.outcomes && rivals.find((other) => proposals[other].outcomes && [undefined, "realised"].includes(drafted(other)));
   if (!isOffered(decision, proposal)) return "That decision is not possible now. Choose another.";
   if (rival) return `You also approve its alternative, no. ${rival}. Choose one.`;
+  if (chosen) return `Its alternative, no. ${chosen}, is approved. Reject that one too.`;
   if (decision === "realised" && !saving) return "Give the amount.";
   if (decision === "revise" && !rationale) return "Say in the rationale what to change.";
   if (decision === "approved" && proposal.review && !rationale) return "Give a rationale, as it needs review.";

@@ -1,6 +1,6 @@
 // Puts a file into a folder of the workspace: directly where the browser allows that, and else as a download.
-const { saveFile, readSaved, shownPath, workspaceAddress, downloads } = (() => {
-  const { project, run, at, service } = document.getElementById("sitting").dataset;
+const { saveFile, readSaved, shownPath, workspaceAddress, downloads, project } = (() => {
+  const { project, run, at, service } = document.getElementById("packet").dataset;
   const above = location.pathname.split("/").slice(0, -2 - project.split("/").length).join("/");
   // It is empty under `serve`, where the address does not tell the workspace's place.
   const workspaceAddress = location.protocol === "file:" ? `${location.host && "//" + location.host}${above}/` : "";
@@ -74,5 +74,5 @@ const { saveFile, readSaved, shownPath, workspaceAddress, downloads } = (() => {
   }
 
   // After a direct save, a file of the workspace can be read too. One that is absent reads as empty.
-  return { saveFile, readSaved: (path) => textAt(workspace, path), shownPath, workspaceAddress, downloads };
+  return { saveFile, readSaved: (path) => textAt(workspace, path), shownPath, workspaceAddress, downloads, project };
 })();

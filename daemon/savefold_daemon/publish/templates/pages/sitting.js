@@ -46,28 +46,30 @@
     ];
   }
 
-  function receiptsNote() {
+  function tally() {
     const counts = Object.keys(TONES).map((word) => [receipts.filter((one) => one.word === word).length, word]).filter(([count]) => count);
-    const summary = `Receipts: ${counts.map((pair) => pair.join(" ")).join(", ")}.`;
-    const open = receipts.filter(({ word }) => !["promoted", "recorded"].includes(word));
-    const lines = open.map(({ number, draft, word, message = "" }) => make("p", "", heading(number, draft), `: ${word}. ${message}`));
-    return make("div", "note " + TONES[counts[0][1]], make("b", "", summary), ...lines);
+    return receipts.length && `Receipts: ${counts.map((pair) => pair.join(" ")).join(", ")}.`;
   }
+
+  const openReceipts = () => receipts.filter(({ word }) => !["promoted", "recorded"].includes(word)).map(
+    ({ number, draft, word, message = "" }) => make("p", "note " + TONES[word], heading(number, draft), `: ${word}. ${message}`),
+  );
 
   function show() {
     const all = drafts.get(), unsaved = toSave(all), saved = numbersOf(all, (draft) => draft.saved);
-    const gone = Object.keys(all).length - unsaved.length - saved.length, told = receipts.length ? receiptsNote() : "";
+    const gone = Object.keys(all).length - unsaved.length - saved.length;
     list.replaceChildren(...Object.keys(all).map((number) => row(number, all)));
-    status.replaceChildren(told, ...(saved.length ? waitingNote(all, saved) : []));
+    status.replaceChildren(...openReceipts(), ...(saved.length ? waitingNote(all, saved) : []));
     const stuck = list.querySelectorAll(".warn,.bad").length;
     progress.textContent = [
-      told && told.firstChild.textContent,
+      tally(),
       unsaved.length && counted(unsaved.length, "draft") + " to review and save" + (stuck ? `, ${stuck} not ready.` : "."),
       saved.length && `${counted(saved.length, "saved verdict")} without a receipt.`,
       gone && `${counted(gone, "draft")} whose proposal has gone.`,
       !drafts.isKept() && unsaved.length && "This browser keeps no drafts, so save before you leave.",
     ].filter(Boolean).join(" ");
-    sitting.hidden = progress.hidden = !progress.textContent;
+    progress.hidden = !progress.textContent;
+    sitting.hidden = !list.firstChild && !status.firstChild;
     form.hidden = !unsaved.length;
     form.querySelector("[data-stuck]").hidden = !stuck;
     sitting.toggleAttribute("data-unkept", !drafts.isKept() && !form.hidden);
@@ -111,7 +113,7 @@
       const { seen: { id, figures, shown }, typed } = all[number], saving = figureOf(typed, proposals[number]).amount;
       return { proposal: id, title: shown[0], ...typed, saving, expert: name, at, figures };
     });
-    const file = `verdicts.${sitting.dataset.project.replace(/[^\w-]/g, "_").slice(0, 60)}.${at.replace(/\D/g, "")}.json`;
+    const file = `verdicts.${project.replace(/[^\w-]/g, "_").slice(0, 60)}.${at.replace(/\D/g, "")}.json`;
     const { direct, note } = await saveFile("inbox", file, JSON.stringify(verdicts, (_, value) => value === "" ? undefined : value, 2) + "\n");
     // What was changed while the browser asked for the folder is still a draft.
     const now = drafts.get(), unchanged = numbers.filter((number) => JSON.stringify(now[number]) === JSON.stringify(all[number]));
