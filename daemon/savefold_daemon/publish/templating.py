@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from functools import partial
 from importlib.resources import files
 from typing import Any
 
@@ -34,7 +33,11 @@ class _CompiledTemplates(BytecodeCache):
     """
 
     def __init__(self, parts: str) -> None:
-        self._files = partial(FileSystemBytecodeCache, pattern=f"savefold-%s-{parts}")
+        self._parts = parts
+
+    def get_cache_key(self, name: str, filename: str | None = None) -> str:
+        """Two installations must not keep replacing each other's files."""
+        return super().get_cache_key(f"{self._parts} {name}", __file__)
 
     def get_source_checksum(self, source: str) -> str:
         """Options, such as escaping, are compiled in."""
@@ -42,11 +45,11 @@ class _CompiledTemplates(BytecodeCache):
 
     def load_bytecode(self, bucket: Bucket) -> None:
         with suppress(OSError, RuntimeError):
-            self._files().load_bytecode(bucket)
+            FileSystemBytecodeCache().load_bytecode(bucket)
 
     def dump_bytecode(self, bucket: Bucket) -> None:
         with suppress(OSError, RuntimeError):
-            self._files().dump_bytecode(bucket)
+            FileSystemBytecodeCache().dump_bytecode(bucket)
 
 
 def source(name: str) -> str:
