@@ -15,7 +15,7 @@ _NUMBER = re.compile(
 )
 _BEFORE = re.compile(r"(?:[A-Z]{0,2}\$|[€£¥₹]|\b[A-Z]{3,4}|\b[Kk]r\.?|\bRs\.?)\s?$")
 _AFTER = re.compile(r"(?:,-)?\s?([^\W\d]+\.?|[$€£])(?:\s(?:de\s)?([^\W\d]+|[$€£]))?")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-ZÀ-Þ])")
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-ZÀ-Þ])")
 _TABLE_ROW = re.compile(r"^\s*\||\S(?: {3,}|\.{4,})\S*\s*\d")
 
 
@@ -27,7 +27,7 @@ def _facts(file: str, text: str) -> Iterator[StatedAmount]:
     for place, line in enumerate(text.splitlines(), 1):
         if not _NUMBER.search(line) or _TABLE_ROW.search(line[:300]):
             continue
-        for sentence in _SENTENCE_END.split(line):
+        for sentence in SENTENCE_END.split(line):
             for found in _NUMBER.finditer(sentence):
                 before = _BEFORE.search(sentence[max(found.start() - 6, 0) : found.start()])
                 sign = before[0] if before and money_word(before[0].strip(". \xa0").lower()) else ""

@@ -63,7 +63,7 @@ class FileReader:
     def _to_store(self, result: FileResult) -> bytes:
         """Other files change more often than they are joined by new ones, and are not worth keeping."""
         costs = result.costs
-        if costs and costs.reading and not costs.weak and self._is_bill(costs.reading):
+        if costs and costs.reading and not (costs.weak or costs.unproven) and self._is_bill(costs.reading):
             return packed(FileReading(costs.reading, result.amounts, result.remarks))
         return b""
 
@@ -101,6 +101,8 @@ class FileReader:
         costs = read_file(self.file, parts, self.answers)
         if self._may_be_prose and costs.weak and not (costs.readings or isinstance(costs.doubt, Unpriced)):
             return None
+        if self._may_be_prose and not any(part.is_proven for part in parts):
+            costs = replace(costs, unproven=True)
         if costs.reading and self._is_bill(costs.reading):
             return replace(costs, reading=replace(costs.reading, lines=with_content_ids(costs.reading.lines)))
         return costs

@@ -10,7 +10,7 @@ from savefold.baseline.billing.files import summarise_table, summary_of
 from savefold.baseline.billing.read import read_export
 from savefold.baseline.billing.resaved import header_of
 from savefold.baseline.billing.summary import ExportSummary, Wanted
-from savefold.baseline.columns.grid import grids_of
+from savefold.baseline.columns.grid import Grid, grids_of
 from savefold.baseline.lines import HeaderMemory, Source
 from savefold.baseline.reading import Reading, Remark, Topic, exact
 from savefold.baseline.resolve import Resolver
@@ -22,13 +22,14 @@ from savefold.baseline.sources.choices import (
     distinct,
     explore,
 )
+from savefold.baseline.sources.evidence import shows_money
 from savefold.baseline.sources.overlap import TableReading, own_money, reconciled
 from savefold.bundle.data import Project, ReadingInstructions, TableInstructions
 from savefold.common.text import plain
 from savefold.common.values import Per
 from savefold.common.words import listed
 from savefold.tables.currencies import one_currency
-from savefold.tables.formats import Table, is_document
+from savefold.tables.formats import Table, is_document, is_in_report
 
 _NEW_ITEMS = 0.8
 """Tables are likelier parts than versions if more than this share of their descriptions differ."""
@@ -43,6 +44,15 @@ class Part:
     read: Callable[[ReadingInstructions], Reading]
     size: int
     blank: ReadingInstructions
+    grid: Grid | None = None
+    """None for a cloud export."""
+
+    @property
+    def is_proven(self) -> bool:
+        """Whether it can be taken for costs although nobody has said so."""
+        if not self.grid or not is_in_report(self.table):
+            return True
+        return not self.unaided.weak and shows_money(self.grid, self.unaided.readings)
 
     def result(self, costs: ReadingInstructions) -> ReadingOrQuestion:
         for name, own in costs.per_sheet.items():
@@ -69,11 +79,8 @@ def parts_of(
             continue
         for grid in grids_of(table):
             if grid.columns:
-                parts.append(
-                    Part(
-                        table, grid.name or "", Resolver(grid, remembered, recurs).read, len(grid.rows), blank
-                    )
-                )
+                read = Resolver(grid, remembered, recurs).read
+                parts.append(Part(table, grid.name or "", read, len(grid.rows), blank, grid))
     return parts
 
 

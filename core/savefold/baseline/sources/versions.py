@@ -77,11 +77,15 @@ def _drop_without_costs(
         and each.may_be_no_costs
         and (is_document(file) or not looks_like_money(each, sure))
     ]
-    for file in doubtful if has_lines or len(doubtful) < len(results) else ():
+    if not has_lines and len(doubtful) == len(results):
+        has_figures = not all(each.weak for each in results.values())
+        doubtful = [file for file in doubtful if has_figures and results[file].weak and is_document(file)]
+    for file in doubtful:
         result = results.pop(file)
+        total = f", which add up to {exact(result.reading.total)}," if result.reading else ""
         why = (
-            f"{file}: nothing shows that its figures are costs."
-            if result.readings
+            f"{file}: nothing shows that its figures{total} are costs."
+            if result.readings or (result.unproven and not result.weak)
             else f"{result.place}: {result.message}"
         )
         files.notice(file, f"{why} It is not counted; to count it, name it in a `costs` concept.")

@@ -29,6 +29,7 @@ __all__ = [
     "holds_only_text",
     "in_place_of_oversized",
     "is_document",
+    "is_in_report",
     "is_over",
     "plain_text",
     "read_document",
@@ -180,6 +181,12 @@ def format_named(file: str) -> Format | None:
 def is_document(file: str) -> bool:
     named = format_named(without_gz(file)) or format_named(file)
     return named is not None and named.document
+
+
+def is_in_report(table: Table) -> bool:
+    """Whether a table stands in a PDF, a Word file, a web page or running text."""
+    named = format_named(without_gz(table.member or table.file))
+    return named is not None and named.read in (read_pdf, read_word, _read_page) and not table.separator
 
 
 def holds_only_text(file: str, data: bytes, largest_plain: int) -> str:

@@ -77,6 +77,13 @@ with_or_without: [incl, including, inc, inclusive, excl, excluding, ex, exc, exc
   eks, ekskl, exkl, med, uten, u, m, mit, ohne, zzgl, hors, avec, con, sin, com, sem, incluido]
 # Words that head figures of any kind, so alone they do not show that a table holds costs.
 vague: [value, total, sum, net, gross, actual, forecast, estimate, plan, ist, soll, wert, valor, totalt, gesamt, summe, ergebnis]
+# In a report, these too head figures of any kind.
+neutral: [rate, each, subtotal, extension, extended, actuals, adopted, proposed, charge, spent, netto, brutto, anslag, ansatz, aufwand,
+  totalsum, totaal, totale, summa, celkem, toplam, parcial, sats, ep, gp, pu]
+# A word that starts or ends so, in a header, a heading or a file's name, says that a table in a report holds money.
+money_stems: [cost, price, pricing, budget, estimate, quote, quotation, offer, tender, invoice, bill, boq, fees, expense, kost, kosten,
+  kostnad, kostnader, pris, priser, budsjett, overslag, kalkyle, tilbud, faktura, regning, preis, preise, angebot, rechnung,
+  haushalt, cout, prix, devis, facture, precio, presupuesto, factura, custo, preco, orcamento, fatura, begroting, preventivo]
 # Values in a column that mark rows as alternatives.
 versions: [budget, actual, actuals, plan, forecast, adopted, proposed, revised, budsjett, regnskap, ist, soll, ansatz, ergebnis,
   rechnung, prevu, realise, previsto, ejecutado, realizado]

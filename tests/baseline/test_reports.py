@@ -1,0 +1,69 @@
+"""Tables in reports, specifications and minutes, beside a project's real costs."""
+
+import pytest
+
+from harness.office import COSTS
+from harness.pdf import page_of, pdf_of
+from tests.baseline.styles import read
+
+HOURS = "Trade|Week 18|Week 19|Sum\nDigging|120|140|260\nConcrete|80|95|175\nSum|200|235|435"
+SUMS = "Post|Sum\nRigg|120 000\nAsfalt|350 000\nTotalt|470 000"
+
+
+def page(table, before=""):
+    rows = "".join(f"<tr><td>{row.replace('|', '<td>')}" for row in table.splitlines())
+    return f"<html><p>{before}</p><table>{rows}</table>"
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        page(HOURS),
+        page(HOURS, "The new fence costs NOK 40 000."),
+        page("Room|Quantity|Watts each|Total watts\nOffice|40|58|2320\nHall|12|36|432\nStore|20|58|1160"),
+        page("Constituent|Amount|Unit\nCement|340|kg\nWater|170|l\nSand|780|kg"),
+        page("ID|Risk|Odds|Cost impact|Score\nR1|Clay|3|4|12\nR2|Permits|2|3|6\nR3|Frost|4|2|8"),
+        page("Activity|Planned|Actual|Total\nDigging|2,000|1,850|3,100\nPaving|1,000|900|4,300"),
+    ],
+    ids=["hours", "a price before", "watts", "recipe", "scores", "progress"],
+)
+def test_figures_that_are_no_money_get_only_a_notice(report):
+    baseline = read({"costs.csv": COSTS, "report.html": report})
+    assert baseline.total == 1_482_500 and not baseline.questions
+    assert [notice.file for notice in baseline.notices] == ["report.html"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("tilbud.html", page(SUMS)),
+        ("a.html", page(SUMS, "Kostnadsoverslag")),
+        ("a.html", page(SUMS, "Alle tall er i NOK.")),
+        ("a.html", page(SUMS.replace("Sum", "Beløp"))),
+        ("a.html", page(SUMS.replace("0 000", "0 000,00"))),
+        (
+            "a.html",
+            page("Nimike|Lkm|Yks|Veloitus|Kaikki\nKivi|400|m|31|12400\nKaivo|12|stk|85|1020\nAita|3|m|7|21"),
+        ),
+        ("a.pdf", pdf_of([page_of([["Item", "Total"], ["Kerbs", "£1,200"], ["Drains", "£800"]], (30, 300))])),
+    ],
+    ids=["name", "heading", "currency", "header", "cents", "bill of quantities", "cells"],
+)
+def test_an_estimate_in_a_document_is_asked_about(name, content):
+    assert "Several files hold costs" in read({"costs.csv": COSTS, name: content}).questions[0].message
+
+
+def test_an_estimate_with_no_sign_of_money_is_named_with_its_total_and_counts_alone_or_when_asked():
+    files = {"a.html": page(SUMS), "manual.html": page("Name|Bits\nKey|256\nSalt|64")}
+    assert read(files).total == 470_000
+    files["costs.csv"] = COSTS
+    assert "add up to 470,000" in read(files).notices[0].message
+    assert (
+        read(files | {"a.md": "---\ntype: costs\nfile: a.html\nalongside: costs.csv\n---\n"}).total
+        == 1_952_500
+    )
+
+
+def test_a_report_does_not_take_the_place_of_a_cost_table_with_a_vague_header():
+    baseline = read({"costs.csv": "Name,Value\nRock,100\nSand,240", "minutes.html": page(HOURS)})
+    assert baseline.questions and not baseline.lines
