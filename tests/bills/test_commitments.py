@@ -70,6 +70,8 @@ def test_no_line_joins_the_amortised_costs_of_a_confidential_export_to_anothers(
     files["costs.md"] = note("costs", file="secret.csv", confidential=True).encode()
     lines = read_baseline(read_bundle("p", files)).lines
     assert sorted(line.amount for line in lines if line.source.file == "open.csv") == [-1500, 1500]
+    alone = read_baseline(read_bundle("p", {"open.csv": files["open.csv"]})).lines
+    assert [line.id for line in lines if line.source.file == "open.csv"] == [line.id for line in alone]
 
 
 def report(kind, cost, count, length=DAY, **columns):

@@ -21,11 +21,18 @@ def lasting_lines(entries: Iterable[Entry], confidential: Collection[str]) -> li
     for entry in entries:
         line, charge = entry
         apart[bool(line.charges), charge.source.file in confidential][item_of(line)].append(entry)
-    return [
+    lines = [
         _line(item, group)
         for (exported, _), groups in apart.items()
         for item, group in (groups if exported else under_first_wording(groups)).items()
     ]
+    # Of an item that both kinds of file bill, the earlier line keeps the id, and so its decisions.
+    taken: set[str] = set()
+    for at in sorted(range(len(lines)), key=lambda at: lines[at].charges[0].start) if confidential else ():
+        if lines[at].id in taken:
+            lines[at] = lines[at]._replace(id=f"{lines[at].id}-2")
+        taken.add(lines[at].id)
+    return lines
 
 
 def _line(item: Item, entries: list[Entry]) -> Line:
