@@ -33,9 +33,10 @@ def test_an_edit_is_proposed_approved_promoted_and_known_to_the_next_run(office)
         code, printed = command("run", "--root", office.root)
         assert code == 2
         assert "already running" in printed
+        assert "--pulse:running" in (beat := office.root / "outbox/heartbeat.css").read_text()
         daemon.terminate()
         assert daemon.wait(20) == 0
-    assert not office.status()["health"]["running"]
+    assert not office.status()["health"]["running"] and "--pulse:stopped" in beat.read_text()
     assert office.run() == []
 
 

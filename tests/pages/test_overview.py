@@ -2,18 +2,20 @@
 
 import json
 import re
-import signal
 import time
+from contextlib import closing
 
 import pypdfium2
-import pytest
 
 from harness.office import HEADER, command, measure, note, until
 from harness.pages import overview_with
+from savefold_daemon import config
 from savefold_daemon.clock import Clock
+from savefold_daemon.ledger.database import connect
 from savefold_daemon.publish.heartbeat import heartbeat
 from savefold_daemon.publish.html import AT_ONCE
 from savefold_daemon.publish.overview import index_page
+from savefold_daemon.watch.reconciler import Reconciler
 
 PHONE = {"width": 390, "height": 844}
 NOK = note("project", title="Bjørvika kai", currency="NOK")
@@ -34,17 +36,21 @@ def says(page, tone, words):
 def test_it_is_green_only_while_the_daemon_gives_signs_of_life(office, visit):
     office.project()
     office.run()
-    page = visit(overview(office))
+    page, beat = visit(overview(office)), office.root / "outbox/heartbeat.css"
     says(page, "warn", "Stopped")
-    with office.daemon() as daemon:
-        until(lambda: "data-watched" in overview(office).read_text())
+    workspace, settings = config.load(office.root)
+    with (
+        closing(connect(workspace.ledger)) as db,
+        closing(Reconciler(db, workspace, settings, watching=True)) as daemon,
+    ):
+        until(lambda: (daemon.step(), "data-watched" in overview(office).read_text())[1])
+        daemon.folders.beat()
         page.clock.install()
         page.reload()
         says(page, "good", "Running")
         assert "Not checked" in visit(overview(office), java_script_enabled=False).inner_text("#daemon")
-        last = (beat := office.root / "outbox/heartbeat.css").read_text()
-        daemon.send_signal(signal.SIGTERM)
-        daemon.wait()
+        last = beat.read_text()
+        daemon.folders.beat(stopping=True)
     page.clock.fast_forward(3000)
     says(page, "warn", "Stopped")
     assert "Stopped; figures as of" in command("status", "--root", office.root)[1]
@@ -62,28 +68,38 @@ def test_it_is_green_only_while_the_daemon_gives_signs_of_life(office, visit):
     says(page, "warn", "Stopped or out of reach")
 
 
-@pytest.mark.parametrize(
-    "fault", ["a clock that is behind", "a tab that slept", "an empty file", "a stalled share"]
-)
-def test_no_old_heartbeat_turns_it_green(visit, tmp_path, fault):
+def test_no_old_heartbeat_turns_it_green(visit, tmp_path):
     portfolio, state, *rest = overview_with(1)
     state["health"]["running"] = True
     (tmp_path / "index.html").write_text(index_page(portfolio, state, *rest))
-    beat, now = tmp_path / "heartbeat.css", time.time()
-    beat.write_text(heartbeat("running", now))
-    page = visit("about:blank")
-    page.clock.install(time=now - 300 * (fault == "a clock that is behind"))
-    page.goto((tmp_path / "index.html").as_uri())
-    says(page, *(("warn", "Stopped") if fault == "a clock that is behind" else ("good", "Running")))
-    if fault == "a stalled share":
-        page.evaluate("document.head.append = () => {}")
-    beat.write_text(
-        "" if fault == "an empty file" else heartbeat("running", now + 15 * (fault == "a tab that slept"))
-    )
-    page.evaluate("document.querySelector('[data-state]').textContent += '?'")
-    page.clock.fast_forward(3000 if fault == "an empty file" else 300_000)
-    page.locator("[data-state]", has_not_text="?").wait_for(timeout=5000)
-    assert text(page, "[data-state]").startswith("Stopped")
+    page, beat, now = visit("about:blank"), tmp_path / "heartbeat.css", time.time()
+    page.clock.install()
+
+    def open_at(moment, *saying):
+        beat.write_text(heartbeat("running", now))
+        page.clock.set_system_time(moment)
+        page.goto((tmp_path / "index.html").as_uri())
+        says(page, *saying)
+
+    def after(seconds):
+        """What it says once it has looked again."""
+        page.evaluate("document.querySelector('[data-why]').textContent = '?'")
+        page.clock.fast_forward(seconds * 1000)
+        page.wait_for_function("document.querySelector('[data-why]').textContent !== '?'")
+        return text(page, "[data-state]")
+
+    open_at(now - 300, "warn", "Stopped")
+    assert after(300) == "Stopped", "a slow clock has caught up with the last heartbeat"
+    open_at(now, "good", "Running")
+    beat.write_text(heartbeat("running", now + 15))
+    after(300)
+    page.get_by_text("has given no sign of life since").wait_for()  # Its tab slept through the last one.
+    open_at(now, "good", "Running")
+    beat.write_text("")
+    assert after(3) == "Stopped or out of reach"
+    open_at(now, "good", "Running")
+    page.evaluate("document.head.append = () => {}")
+    assert after(300) == "Stopped or out of reach", "the share has stalled"
 
 
 def test_the_first_screen_says_whose_money_has_left_the_totals_or_its_currency(office, visit):
