@@ -2,7 +2,7 @@
 
 
 def form_of(page, number=1):
-    return page.get_by_role("form", name=f"Verdict on proposal {number}", exact=True)
+    return page.locator(f"form[aria-label='Verdict on proposal {number}']")
 
 
 def draft(page, decision, number=1, **fields):
@@ -15,8 +15,9 @@ def draft(page, decision, number=1, **fields):
 
 
 def press_save(page, expert="lead"):
-    page.get_by_label("Your name").fill(expert)
-    page.get_by_role("button", name="Save verdicts").click()
+    sitting = page.locator("#sitting")
+    sitting.get_by_label("Your name").fill(expert)
+    sitting.get_by_role("button", name="Save verdicts").click()
 
 
 def save(page, folder, expert="lead"):

@@ -8,6 +8,7 @@ from harness.office import Office, command
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _LEAN = (
     "--disable-gpu",
+    "--in-process-gpu",
     "--disable-software-rasterizer",
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,RenderDocument,"
     "PaintHolding,HttpsUpgrades",
@@ -15,9 +16,9 @@ _LEAN = (
 """Half of what a fresh profile costs goes on an address bar and a spare process that no test uses."""
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
-    """By module, since Playwright holds the thread's event loop for as long as it runs."""
+    """Not for the session, since Playwright holds the thread's event loop for as long as it runs."""
     path = next(filter(None, map(shutil.which, _NAMES)), None)
     if path is None:
         required = (os.environ.get("CI"), os.environ.get("SAVEFOLD_REQUIRE_BROWSER")) == ("true", "1")

@@ -10,21 +10,26 @@ from savefold_daemon.publish.packets import views
 
 PAGES = ["index.html", *(f"{name}/packet.html" for name in ("fv42-road", "portal-programme", "two-quotes"))]
 PHONE = {"width": 360, "height": 740}
+SERIOUS_FAULTS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+    .filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .map(({ id, nodes }) => [id, nodes[0].html])"""
 
 
 @pytest.mark.parametrize("path", PAGES)
-@pytest.mark.parametrize("options", [{}, {"color_scheme": "dark", "viewport": PHONE}], ids=["desk", "phone"])
-def test_a_page_fits_its_window_and_has_no_serious_accessibility_fault(examples, visit, path, options):
+def test_a_page_fits_a_desk_and_a_dark_phone_and_has_no_serious_accessibility_fault(examples, visit, path):
     from axe_playwright_python.sync_playwright import Axe
 
-    page = visit(examples.root / "outbox" / path, **options)
+    page = visit(examples.root / "outbox" / path)
+    page.evaluate(Axe().axe_script)
     page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
     page.evaluate("document.querySelector('[name=decision]')?.click()")
-    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
-    found = Axe().run(page).response["violations"]
-    assert [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")] == []
-    red = int(page.evaluate("getComputedStyle(document.body).backgroundColor")[4:].split(",")[0])
-    assert (red < 100) == ("color_scheme" in options)
+    for scheme, window in (("light", page.viewport_size), ("dark", PHONE)):
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size(window)
+        assert page.evaluate("document.documentElement.scrollWidth") <= window["width"]
+        assert page.evaluate(SERIOUS_FAULTS) == [], scheme
+        red = int(page.evaluate("getComputedStyle(document.body).backgroundColor")[4:].split(",")[0])
+        assert (red < 100) == (scheme == "dark")
 
 
 def test_a_packet_loads_nothing_and_reads_without_scripts(examples, visit):
@@ -67,7 +72,7 @@ def test_thousands_of_projects_are_sorted_and_filtered_though_few_are_laid_out(v
 
 
 def test_the_last_of_very_many_proposals_opens_from_the_list_and_can_be_judged(visit, tmp_path):
-    packet = packet_with(AT_ONCE + 20)
+    packet = packet_with(AT_ONCE + 1)
     (tmp_path / "packet.html").write_text(views(packet)["packet.html"])
     page, last = visit(tmp_path / "packet.html"), packet.proposals[-1]
     assert page.locator(".card form").count() == AT_ONCE

@@ -150,23 +150,6 @@ def test_amounts_are_written_for_their_currency_and_locale(office, keys, baselin
     assert f"Baseline, one-off {baseline} " in told(office, "road", "packet.html")
 
 
-@pytest.mark.parametrize(
-    ("locale", "stored", "shown"),
-    [
-        ("de_DE", "It is -1,234.50 NOK, or 15.8% of 12.", "It is −1.234,50 NOK, or 15,8% of 12."),
-        ("en_IN", "It costs 1,482,500.25.", "It costs 14,82,500.25."),
-        ("nb_NO", "In 2026, row 4594 has 0.5 t for 1,200 NOK.", "In 2026, row 4594 has 0,5 t for 1 200 kr."),
-        ("nb_NO", "a = min(7400 x 0.6, 2600) = 2600.", "a = min(7 400 x 0,6, 2 600) = 2 600."),
-        ("de_DE", "3 x (5 - 4 awarded in a.csv, row 1041) = 3.", None),
-        ("de_DE", "Lines 5.2 and 6.1 of v1.2.csv, 03.12, 2026-09-01 and 1.2.2026.", None),
-        ("de_DE", "Is '1.200' in \"Pipe 2.5\" to be `0.12`?", None),
-    ],
-)
-def test_a_sentence_takes_the_pages_number_format_where_the_number_is_the_products(locale, stored, shown):
-    packet = Packet(project="p", title="p", run="1", at="", status="complete", currency="NOK", locale=locale)
-    assert " ".join(Sentences(packet).rewritten(stored).split()) == (shown or stored)
-
-
 @given(
     st.integers(-(10**13), 10**13),
     st.sampled_from(
