@@ -113,7 +113,7 @@ def test_the_first_screen_says_whose_money_has_left_the_totals_or_its_currency(o
         page.reload()
         told, question = text(page, "#left-out"), office.packet()["baseline"]["questions"][0]["message"]
         assert "1 project is left out of the totals Bjørvika kai" in told and "1 482 500 kr" in told
-        assert question in text(page, "#projects .name") and question[:25] in told
+        assert question.replace("`", "") in text(page, "#projects .name") and question[:25] in told
         assert page.locator("#left-out a").bounding_box()["y"] < PHONE["height"]
         assert "no stated currency" not in text(page, "main")
     assert "road (1,482,500 NOK)" in command("status", "--root", office.root)[1]

@@ -16,7 +16,7 @@ from savefold.baseline.sources.versions import counted_files, shared_codes
 from savefold.bundle.data import Initiative, ReadingInstructions
 from savefold.bundle.read import Bundle, confidential_files
 from savefold.common.collector import collector_paused
-from savefold.common.problems import Notice, Question
+from savefold.common.problems import HOW_TO_CHOOSE, Notice, Question
 from savefold.common.words import listed
 from savefold.tables.currencies import currency_code, one_currency
 
@@ -168,8 +168,5 @@ def _no_costs(files: Files) -> Question:
         "amount on each row."
     )
     if candidates:
-        message += (
-            " A table in a note counts once a `costs` concept names it: save a candidate's concept as a "
-            ".md file."
-        )
+        message += f" A table in a note counts once a `costs` concept names it: choose one {HOW_TO_CHOOSE}."
     return Question(message=message, candidates=tuple(candidates[:40]))

@@ -21,6 +21,9 @@ class Choice(Value):
     """The whole text of a Markdown file to save in the bundle."""
 
 
+HOW_TO_CHOOSE = "in the packet or with `savefold answer`"
+
+
 class Question(Value):
     """Something that only a person can settle. Until then there are no proposals."""
 

@@ -57,7 +57,7 @@ def _moment(at: str) -> str:
     return f"{moment.day} {moment:%b %Y, %H:%M} UTC"
 
 
-def _prose(message: str) -> str:
+def prose(message: str) -> str:
     if "`" not in message:
         return message
     return Markup(NAME_IN_TICKS.sub(lambda name: f"<code>{name[0][1:-1]}</code>", str(escape(message))))
@@ -74,7 +74,7 @@ def segment(name: str) -> str:
 def _templates() -> Environment:
     templates = environment("parts.html", autoescape=True)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    templates.filters.update(moment=_moment, prose=_prose, segment=segment, shown_limit=shown_limit)
+    templates.filters.update(moment=_moment, prose=prose, segment=segment, shown_limit=shown_limit)
     templates.globals.update(
         asset=asset,
         signs_of=signs_of,

@@ -125,7 +125,7 @@ def _project_row(row: ProjectRow, name_currency: bool) -> str:
     elif row.outlook and row.outlook.award:
         remarks.append(f"Likely award {write.money(row.outlook.award.p50)}")
     if row.attention:
-        remarks.append(row.attention)
+        remarks.append(html.prose(row.attention))
     tags = [] if row.life == "active" else [str(row.life)]
     tags += ["left out"] * bool(row.left_out) + [f"{len(row.blocked)} blocked"] * bool(row.blocked)
     if row.confidential and row.life != "removed":  # With no files to read, it is only assumed to be so.

@@ -23,7 +23,7 @@ from savefold.run.packet import Packet
 LISTED = 30
 """The most lines, prices or alternatives told for one proposal. `packet.json` has them all."""
 
-NAME_IN_TICKS = re.compile(r"(?<!`)(`[\w./:-][\w./: -]*`)(?!`)")
+NAME_IN_TICKS = re.compile(r"(?<!`)(`[\w./:#-][\w./:# -]*`)(?!`)")
 """How the product's messages mark the name of a key or a command."""
 
 PERIODS = {"once": "one-off", "yearly": "yearly"}

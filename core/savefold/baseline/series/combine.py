@@ -22,7 +22,7 @@ from savefold.baseline.series.yearly import YearlyCost
 from savefold.baseline.sources.choices import CandidateAnswer
 from savefold.baseline.sources.files import Files
 from savefold.bundle.data import Project, ReadingInstructions
-from savefold.common.problems import Question
+from savefold.common.problems import HOW_TO_CHOOSE, Question
 from savefold.common.words import listed
 
 _MOST_QUESTIONS = 10
@@ -184,8 +184,7 @@ def _which_order(deliveries: Sequence[Delivery]) -> Question:
     ]
     message = (
         f"The dates in {listed([each.label for each in deliveries])} could have either the day or the "
-        "month first, and no other file or name shows which. Save one candidate's concept as a .md file in "
-        "the bundle."
+        f"month first, and no other file or name shows which. Choose {HOW_TO_CHOOSE}."
     )
     return Question(
         message=message, file=first.files[0], candidates=tuple(each.choice for each in candidates)
@@ -211,7 +210,7 @@ def _copies_or_accounts(stems: Sequence[str], deliveries: Sequence[Delivery]) ->
             "Copies, counted once", extended(answer, {"instead_of": _repeated(stems, deliveries)}), None
         ),
     )
-    message += ", or save one candidate's concept as a .md file in the bundle."
+    message += f", or choose {HOW_TO_CHOOSE}."
     return Question(message=message, file=first[0], candidates=tuple(each.choice for each in candidates))
 
 
@@ -241,5 +240,5 @@ def _which_delivery(one: Delivery, other: Delivery) -> Question:
     )
     if one.files == other.files:
         return Question(message=f"{message}.", file=one.files[0])
-    message += ", or save one candidate's concept as a .md file in the bundle."
+    message += f", or choose {HOW_TO_CHOOSE}."
     return Question(message=message, file=one.files[0], candidates=tuple(each.choice for each in candidates))

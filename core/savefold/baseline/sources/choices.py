@@ -8,7 +8,7 @@ from typing import NamedTuple
 from savefold.baseline.answers import concept_text, extended
 from savefold.baseline.reading import Ambiguous, Provable, Reading, Remark, Topic, Unreconciled
 from savefold.bundle.data import ReadingInstructions
-from savefold.common.problems import Choice, Question
+from savefold.common.problems import HOW_TO_CHOOSE, Choice, Question
 
 MAX_CANDIDATES = 64
 _ROWS_TRIED = 1_000_000
@@ -87,7 +87,7 @@ class ReadingOrQuestion:
     def question(self) -> Question:
         message = f"{self.place}: {self.message}"
         if self.candidates:
-            message += " Save one candidate's concept as a .md file in the bundle."
+            message += f" Choose {HOW_TO_CHOOSE}."
         return Question(
             message=message, file=self.costs.file, candidates=tuple(each.choice for each in self.candidates)
         )

@@ -14,7 +14,7 @@ from savefold.baseline.sources.files import Files
 from savefold.baseline.sources.overlap import content, looks_like_money
 from savefold.baseline.sources.sheets import sum_of
 from savefold.bundle.data import Project, ReadingInstructions
-from savefold.common.problems import Question
+from savefold.common.problems import HOW_TO_CHOOSE, Question
 from savefold.common.words import listed
 from savefold.tables.formats import is_document
 
@@ -202,7 +202,7 @@ def _which_files(
     )
     if shared := shared_codes(list(readings.values())):
         message += f" These codes stand in more than one: {listed(shared, most=5)}."
-    message += " Save one candidate's concept as a .md file in the bundle."
+    message += f" Choose {HOW_TO_CHOOSE}."
     if yearless:
         message += (
             f" Or, if {listed(sorted(yearless))} are monthly bills, move them into a folder that is named "

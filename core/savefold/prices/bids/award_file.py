@@ -7,7 +7,7 @@ from savefold.baseline.answers import concept_text
 from savefold.baseline.reading import Ambiguous, exact
 from savefold.bundle.names import is_award
 from savefold.bundle.read import Bundle
-from savefold.common.problems import Choice, Question
+from savefold.common.problems import HOW_TO_CHOOSE, Choice, Question
 from savefold.common.text import plain
 from savefold.common.words import listed
 from savefold.prices.bids.read import Unclear, asking, read_tab
@@ -91,7 +91,7 @@ def _which_file(priced: Sequence[AwardFile]) -> Question:
     totals = [f"{each.file} ({exact(each.tender.winner.total)})" for each in priced if each.tender]
     return Question(
         message=f"award/ holds files with different totals: {listed(totals)}. Keep the one that was agreed, "
-        "or leave out each of the others by saving its candidate's concept as a .md file in the bundle.",
+        f"or leave out each of the others {HOW_TO_CHOOSE}.",
         candidates=tuple(
             Choice(
                 label=f"Leave out {each.file}",

@@ -88,9 +88,7 @@ def _choice(label: str, costs: ReadingInstructions) -> Choice:
 
 def _unclear(file: str, message: str, costs: PriceInstructions, choices: Sequence[Choice] = ()) -> Unclear:
     leave = _choice("Leave it out", PriceInstructions(file=costs.file, ignore=True))
-    message += (
-        " It is not used until it is corrected, or one candidate's concept is saved as a .md file beside it."
-    )
+    message += " It is not used until it is corrected, or you choose a candidate with `savefold answer`."
     return Unclear(Question(message=message, file=file, candidates=(*choices, leave)))
 
 
