@@ -73,6 +73,7 @@ class Dispatcher:
         """The stamp of shared files that were found wrong. They are not read again until they change."""
         self._shared_stamp = self._shared_before = ""
         self._overview_made, self._overview_at = self._workspace.clock.monotonic(), 0.0
+        self._overview_true_of: object = None
         self._crashes: dict[str, _Crashes] = {}
         self._unsteady_since: dict[str, float] = {}
         self._identify_at = self._doubted_since = math.inf
@@ -288,11 +289,16 @@ class Dispatcher:
         )
 
     def _overview_outdated(self, now: float) -> bool:
-        shown = self._health.shown | {"refused": inbox.refused_files(self._db)}
-        if now - self._overview_made > OVERVIEW_SECONDS or note(self._db, "overview_showed") != shown:
+        db, missing = self._db, any(not (self._workspace.outbox / name).exists() for name in OVERVIEW_FILES)
+        if missing or now - self._overview_made > OVERVIEW_SECONDS or note(db, "overview_due", True):
             return True
-        missing = any(not (self._workspace.outbox / name).exists() for name in OVERVIEW_FILES)
-        return bool(note(self._db, "overview_due", True)) or missing
+        # This is asked at every step, and an inbox can hold thousands of refused files.
+        state = self._health.shown, db.total_changes, db.execute("PRAGMA data_version").fetchone()[0]
+        if state != self._overview_true_of:
+            if note(db, "overview_showed") != self._health.shown | {"refused": inbox.refused_files(db)}:
+                return True
+            self._overview_true_of = state
+        return False
 
     def _overview_done(self, result: JobResult, seconds: float) -> None:
         self._health.set("the overview", result.error and f"The overview was not written: {result.error}")
