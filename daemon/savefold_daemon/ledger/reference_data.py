@@ -8,6 +8,7 @@ import json
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -70,17 +71,24 @@ def is_price_file(name: str) -> bool:
     return name.startswith((_PRICES, awards.PREFIX))
 
 
+@lru_cache(maxsize=1)
+def _catalogue(*layers: tuple[tuple[str, bytes], ...]) -> "Catalogue":
+    """Each new award or price file changes the shared data, and leaves the catalogue as it was."""
+    from savefold.catalogue.kinds import load_catalogue
+
+    return load_catalogue(*map(dict, layers))
+
+
 def _parse(digests: Mapping[str, str], content: Callable[[str], bytes], keep: "Keeper") -> Shared:
     """A history that has been fitted before is loaded without a look at its files."""
-    from savefold.catalogue.kinds import load_catalogue
     from savefold.prices.reference import PriceReference, fit_prices
 
-    def layer(prefix: str) -> dict[str, bytes]:
-        return {
-            name.removeprefix(prefix): content(name) for name in sorted(digests) if name.startswith(prefix)
-        }
+    def layer(prefix: str) -> tuple[tuple[str, bytes], ...]:
+        return tuple(
+            (name.removeprefix(prefix), content(name)) for name in sorted(digests) if name.startswith(prefix)
+        )
 
-    catalogue = load_catalogue(layer(_BUILT_IN), layer(_CATALOGUE))
+    catalogue = _catalogue(layer(_BUILT_IN), layer(_CATALOGUE))
     if not (histories := {name: digests[name] for name in sorted(digests) if is_price_file(name)}):
         return Shared(catalogue, PriceReference())
     fitted = keep(

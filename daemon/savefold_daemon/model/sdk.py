@@ -1,9 +1,10 @@
 """Each provider's client from the SDK, given all that it would otherwise look for. Slow to import."""
 
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from anthropic import Anthropic, AnthropicBedrock, AnthropicFoundry, AnthropicVertex, DefaultHttpxClient
+from httpx2 import create_ssl_context
 
 from savefold_daemon.clock import Clock
 from savefold_daemon.config import ModelSettings
@@ -15,8 +16,13 @@ _UNSIGNED = "unsigned"
 """Keeps a client from looking for credentials. The signature takes its place as each request leaves."""
 
 
+_certificates = cache(partial(create_ssl_context, trust_env=False))
+"""They take longer to load than the rest of a client."""
+
+
 def client_for(model: ModelSettings, credential: Credential, clock: Clock) -> Client:
-    http, region = DefaultHttpxClient(trust_env=False, follow_redirects=False), model.region or ""
+    http = DefaultHttpxClient(verify=_certificates(), trust_env=False, follow_redirects=False)
+    region = model.region or ""
     options: dict[str, Any] = {
         "base_url": model.address,
         "max_retries": 0,

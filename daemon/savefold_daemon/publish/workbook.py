@@ -5,6 +5,7 @@ import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
+from functools import cache
 from typing import Any, NamedTuple
 
 from savefold.common.values import Band
@@ -91,6 +92,7 @@ def _made(portfolio: Portfolio) -> datetime:
 
 
 def _write(book: Any, content: _Sheet, money: str) -> None:
+    @cache
     def style(**properties: object) -> Any:
         return book.add_format({"valign": "top", **properties})
 
