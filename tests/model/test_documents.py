@@ -47,10 +47,10 @@ def opened(monkeypatch):
 
 
 def test_a_fact_on_page_40_becomes_a_proposal_that_keeps_its_decision(road, provider, opened):
-    search = uses(("search_notes", {"words": "reclaimed asphalt"}))
+    search = uses(("search_notes", {"words": "borehole reclaimed percentage"}))
     provider.proposer = [
         search,
-        uses(("open_concept", {"file": "spec.pdf", "page": 40})),
+        uses(*(("open_concept", {"file": "spec.pdf", "page": page}) for page in (40, 43))),
         proposes(facts=[fact()]),
     ]
     road.run()
@@ -58,6 +58,8 @@ def test_a_fact_on_page_40_becomes_a_proposal_that_keeps_its_decision(road, prov
     assert [each["worth"] for each in wanted] == sorted((each["worth"] for each in wanted), reverse=True)
     assert "rap_allowed" in str(wanted) and "rap_share" not in str(wanted)
     assert '"page":40' in last_told(provider.requests[1]) and "40% of re-" in last_told(provider.requests[2])
+    assert json.loads(last_told(provider.requests[1]))["notes"][0]["page"] == 40
+    assert "Its last page is 42" in last_told(provider.requests[2])
     assert "Page 40 of 42" in last_told(*provider.checks)
     found = road.proposal(TITLE)
     assert found["likely_saving"] == pytest.approx(1e6 * 0.3 * 0.27 / (1 - 0.1 * 0.27), abs=100)

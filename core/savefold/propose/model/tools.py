@@ -39,7 +39,7 @@ class _OpenConcept(Answer):
 
 
 class _SearchNotes(Answer):
-    """Find the pages of notes and documents that hold all of these words."""
+    """Find the pages of notes and documents that hold these words."""
 
     words: str
 
@@ -134,7 +134,9 @@ class Tools:
         if (found := self._file(file) or self._file(unquote(file))) is None:
             return {"error": "There is no such note or document. Cost files are read with find_lines."}
         path, pages = found[0], found[1].pages
-        text = pages[page - 1] if page <= len(pages) else ""
+        if page > max(len(pages), 1):
+            return {"error": f"Its last page is {len(pages)}."}
+        text = pages[page - 1] if pages else ""
         shown = {"file": path, "text": self._shown(path, text[(part - 1) * size : part * size])}
         counts = {"pages": len(pages), "parts": math.ceil(len(text) / size)}
         return shown | {name: count for name, count in counts.items() if count > 1}
@@ -164,6 +166,8 @@ class Tools:
             {"file": clip(file, 500), "page": page, "excerpt": self._shown(file, passage.excerpt(_EXCERPT))}
             for file, page, passage in hits
         ]
+        if hits and not count:
+            return {"notes": found, "more": "No page holds all the words. These hold some."}
         return {
             "notes": found,
             **({"more": f"{count} pages hold them. Add a word."} if count > len(hits) else {}),
