@@ -198,6 +198,20 @@ def test_consent_alone_asks_nothing_again_of_a_project_without_documents(desk):
     assert desk.calls() == 0
 
 
+def test_a_stored_briefing_is_not_sent_again_once_consent_is_withdrawn(desk, provider):
+    desk.configure(documents=True)
+    desk.project(quoting=measure("Zebra measure", evidence=[{"file": "a.txt", "quote": "can go"}]))
+    document = desk.write("bundles/road/a.txt", "The zebra can go.")
+    desk.run()
+    desk.judge(desk.proposal("Zebra measure"), "rejected", rationale="The zebra stays.")
+    document.unlink()
+    provider.proposer = [opens("geology.md"), fault(413), proposes()]
+    desk.run()
+    assert "The zebra stays" in provider.bodies[-1]
+    desk.configure()
+    assert desk.calls() == 1 and "The zebra stays" not in provider.bodies[-1]
+
+
 def test_confidential_and_unreadable_documents_stay_and_the_rest_goes(road, provider):
     files = {
         "hr/index.md": note("index", confidential=True),

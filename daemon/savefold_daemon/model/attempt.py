@@ -57,6 +57,8 @@ class _StoredBriefing(Value):
     lenders: Mapping[int, tuple[str, str]] = {}
     secret: frozenset[str] = frozenset()
     """The projects whose prices it did without."""
+    consent: bool = True
+    """Whether it may tell of documents."""
 
 
 class Attempt:
@@ -120,7 +122,8 @@ class Attempt:
         if self._progress.briefing and requests.used(db, self._account).requests:
             kept = _StoredBriefing.model_validate_json(self._progress.briefing)
             # A lesson that left the fold as its project changed may have turned confidential.
-            if secret <= kept.secret and all(
+            allowed = secret <= kept.secret and disclosure.consent >= kept.consent
+            if allowed and all(
                 verdict in sources
                 or _is_current(
                     self._db, self._workspace, projects.state(db, project)._replace(stamp="", bundle=bundle)
@@ -142,7 +145,7 @@ class Attempt:
         lenders = {
             n: (name, projects.state(db, name).bundle) for n, name in sources.items() if name != self._name
         }
-        kept = _StoredBriefing(briefing=briefing, lenders=lenders, secret=secret)
+        kept = _StoredBriefing(briefing=briefing, lenders=lenders, secret=secret, consent=disclosure.consent)
         self._progress = self._progress._replace(briefing=kept.model_dump_json())
         return briefing
 

@@ -49,7 +49,7 @@ def due(db: Db, access: Access, project: str, now: float) -> DueConsultation | V
         basis.rstrip(_WITH_DOCUMENTS) + end for end in ("", _WITH_DOCUMENTS)
     }
     if only_consent and not _has_documents(db, project):
-        consultations.save(db, progress := progress._replace(basis=basis, briefing=""))
+        consultations.save(db, progress := progress._replace(basis=basis))
     asked, answered = set(progress.asked.split()), set(progress.answered.split())
     fresh = basis != progress.basis or bool(requests.keys() - asked - answered)
     only_revise = fresh and basis == progress.basis and progress.state == "done"
