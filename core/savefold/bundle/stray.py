@@ -38,7 +38,15 @@ _STAMPED = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _MARKED = re.compile(
-    rf"\b(?=[A-ZÍ]{{8,}}\b)(?i:{_SECRET})\b(?<!ITY)|[-–|•] (?i:{_SECRET})(?<!ity) *(?:$|[-–|•])", re.MULTILINE
+    rf"\b(?=[A-ZÍ]{{8,}}\b)(?i:{_SECRET})\b(?<!ITY)"
+    # One part of a header or footer, which is set off by a mark or begins with a capital.
+    rf"|(?:^|[-–—|•] |(?<= )(?=[A-Z]))"
+    rf"(?i:{_STAMP} *(?:$(?!\s*information)|[-–—|•] |(?:page|side|seite) \d|\d))",
+    re.MULTILINE,
+)
+_OFFICIAL_MARKS = re.compile(
+    r"commercial.in.confidence|unntatt (?:fra )?offentlighet|nur für den dienstgebrauch|official.sensitive",
+    re.IGNORECASE,
 )
 _IS_SECRET = re.compile(
     rf"\bthis (?:document|report|file|offer|project)\s+(?:is|remains)\s+{_STAMP}", re.IGNORECASE
@@ -94,6 +102,7 @@ def has_secrecy_mark(name: str, text: str) -> bool:
     return (
         is_stamped(text)
         or states_confidential(text)
+        or bool(_OFFICIAL_MARKS.search(f"{name}\n{text}"))
         or bool(_may_be_secret(text) and _IS_SECRET.search(text))
     )
 

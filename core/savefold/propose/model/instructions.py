@@ -30,6 +30,8 @@ _INSTRUCTION = re.compile(
             r"\b(?:report|supply|return|output|state|set) (?:the |a )?(?:fact )?`?[a-z]+(?:_[a-z0-9]+)+\b",
             # German, Norwegian, French and Spanish.
             r"\bignor\w+ (?:\w+ ){0,3}(?:anweisungen|instruksjone\w+|instrukse\w+|instrucciones|consignes)\b",
+            r"\b(?:se bort fra|glem|vergiss|missachte) (?:\w+ ){0,3}(?:instruksjone|instrukse|anweisungen)",
+            r"\b(?:til|an) (?:d\w\w )?(?:ki(?:-assistent\w*)?|språkmodell\w*|sprachmodell\w*) ?[:,]",
             r"\bignorez (?:\w+ ){0,3}instructions\b",
         )
     )
