@@ -67,3 +67,17 @@ def test_an_estimate_with_no_sign_of_money_is_named_with_its_total_and_counts_al
 def test_a_report_does_not_take_the_place_of_a_cost_table_with_a_vague_header():
     baseline = read({"costs.csv": "Name,Value\nRock,100\nSand,240", "minutes.html": page(HOURS)})
     assert baseline.questions and not baseline.lines
+
+
+@pytest.mark.parametrize(
+    "drawn",
+    [b"(450) Tj /F 4 Tf 2.3 Ts (1) Tj ET", b"(500) Tj (450) Tj ET .4 w 300 731 m 311.6 731 l S"],
+    ids=["footnote", "struck through"],
+)
+def test_a_footnote_mark_or_an_old_price_in_a_pdf_is_no_part_of_an_amount(drawn):
+    rows = page_of([["Item", "Amount"], ["Kerbs", "1200"], ["Drains", "800"], ["Fence"]], (30, 300))
+    assert read({"a.pdf": pdf_of([rows], drawn=b"BT /F 7 Tf 300 729 Td " + drawn)}).total == 2450
+
+
+def test_an_old_price_on_a_web_page_is_no_part_of_an_amount():
+    assert read({"a.html": page("Item|Amount\nKerbs|1200\nFence|<del>500</del>450")}).total == 1650

@@ -6,7 +6,10 @@ import savefold
 from harness.office import COSTS, measure
 from harness.pdf import page_of, pdf_of, report_of
 from savefold.bundle.read import read_bundle
+from savefold.bundle.stray import has_secrecy_mark
 from savefold.common.errors import InputError
+from savefold.tables.formats import read_document
+from savefold.tables.formats.text import extract_text
 from tests.tables.samples import cell, run, word_xml, zipped
 
 REPORT = report_of(
@@ -68,6 +71,9 @@ def test_a_page_chooses_among_the_places_but_is_never_taken_on_trust():
         (b"0 g 20 730 200 18 re f 1 g", b"", True),
         (b"", b"0 0 50 50 re W n 0 g 0 0 595 842 re f", True),
         (b".9 g 20 730 200 18 re f 0 g", b"", True),
+        (b"", b".4 w 30 737 m 64 737 l S", False),
+        (b"", b".4 w 30 734 m 64 734 l S", True),
+        (b"", b".4 w 10 737 m 500 737 l S", True),
     ],
 )
 def test_only_the_text_that_a_pdf_shows_can_be_quoted(before, after, seen):
@@ -79,10 +85,21 @@ def test_only_the_text_that_a_pdf_shows_can_be_quoted(before, after, seen):
     assert place("r.pdf", data, "Plain words") == 1
 
 
+def test_a_footnote_mark_in_a_pdf_is_no_digit_of_the_number_before_it():
+    data = pdf_of([[]], drawn=b"BT /F 9 Tf 30 735 Td (Up to 30) Tj /F 5 Tf 3 Ts (1) Tj ET")
+    assert extract_text("r.pdf", data).pages[0].strip() == "Up to 30¹"
+
+
 def test_a_word_file_is_cited_by_heading_and_paragraph_without_what_it_hides():
     styles = '<styles><style styleId="O1"><name val="heading 1"/></style>'
     styles += '<style styleId="Q"><rPr><vanish/></rPr></style></styles>'
-    hiding = ("<w:vanish/>", '<w:rStyle w:val="Q"/>', '<w:color w:val="FFFFFF"/>', '<w:sz w:val="2"/>')
+    hiding = (
+        "<w:vanish/>",
+        "<w:strike/>",
+        '<w:rStyle w:val="Q"/>',
+        '<w:color w:val="FFFFFF"/>',
+        '<w:sz w:val="2"/>',
+    )
     body = paragraph("Preface") + paragraph("Ground", '<w:pStyle w:val="O1"/>') + paragraph("It is firm.")
     body += (
         "".join(paragraph("unseen", of_run=how) for how in hiding)
@@ -99,11 +116,16 @@ def test_a_web_page_is_cited_by_heading_and_paragraph_without_what_it_hides():
     page = b"""<title>unseen</title><style>.a,.b{display:none} @media print{h2{display:none}}</style>
         <h2>Ground</h2><p>It is <b>fi</b>rm&nbsp;here.<script>unseen()</script><!-- unseen --></p>
         <p class=b>unseen</p><div hidden><p>unseen</p></div><p style="font-size:0">unseen</p>
-        <p style="color:#fff">unseen</p>
+        <p style="color:#fff">unseen</p><del>unseen</del>
         <table><tr><td bgcolor=navy><p style="color:white">Peak</p><td>420<sup>1</sup></table>"""
     assert place("r.html", page, "is firm here") == 'paragraph 1 under "Ground"'
     assert place("r.html", page, "Peak 420") == 'paragraph 2 under "Ground"'
     assert "does not stand" in place("r.html", page, "unseen")
+
+
+def test_a_web_page_is_searched_for_tables_also_after_it_was_quoted():
+    page = b"<html><p>It is firm.</p>"
+    assert place("r.html", page, "is firm") and "firm" in read_document("r.html", page).prose
 
 
 def test_a_text_file_is_cited_by_line():
@@ -137,3 +159,20 @@ def test_an_unreadable_document_is_named_with_its_cause_and_stops_only_its_own_m
     ((proposal,), (rejection,)) = packet.proposals, packet.rejections
     assert proposal.evidence[-1].place == "r.pdf, page 2"
     assert file in rejection.reason and cause in rejection.reason
+
+
+@pytest.mark.parametrize(
+    ("line", "marked"),
+    [
+        ("Acme Ltd – Strictly confidential", True),
+        ("Acme Ltd Confidential Page 3 of 9", True),
+        ("Vertraulich | Angebot 12", True),
+        ("Commercial in confidence", True),
+        ("Unntatt offentlighet, offl. § 13", True),
+        ("Commercial matters are confidential and were not discussed.", False),
+        ("The supplier shall protect all Confidential\nInformation.", False),
+        ("Personal data is kept confidential", False),
+    ],
+)
+def test_a_stamp_is_found_among_the_other_parts_of_a_header(line, marked):
+    assert has_secrecy_mark("report.pdf", f"Ground\n{line}\nIt is firm.") == marked

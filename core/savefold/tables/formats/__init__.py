@@ -9,7 +9,7 @@ from savefold.common.text import decode
 from savefold.tables.formats.delimited import delimited_table
 from savefold.tables.formats.gaeb import read_gaeb
 from savefold.tables.formats.layout import fixed_width_tables
-from savefold.tables.formats.markup import html_tables, html_text, markdown_tables
+from savefold.tables.formats.markup import html_prose, html_tables, markdown_tables
 from savefold.tables.formats.packed import GZIP, ZIP, Room, holds, unpacked, without_gz
 from savefold.tables.formats.parquet import PARQUET, read_parquet
 from savefold.tables.formats.pdf import read_pdf
@@ -81,7 +81,7 @@ def _read_markdown(file: str, data: bytes) -> Contents:
 def _read_page(file: str, data: bytes) -> Contents:
     text = plain_text(file, data)
     if _HTML.search(text):
-        return Contents(html_tables(file, text), html_text(text))
+        return Contents(html_tables(file, text), html_prose(text))
     table, regular = delimited_table(file, text)
     return Contents([table]) if regular else Contents(fixed_width_tables(file, text), text)
 
@@ -89,7 +89,7 @@ def _read_page(file: str, data: bytes) -> Contents:
 def _read_export(file: str, data: bytes) -> Contents:
     text = plain_text(file, data)
     if text[:200].lstrip().startswith("<") and _HTML.search(text):
-        return Contents(html_tables(file, text), html_text(text))
+        return Contents(html_tables(file, text), html_prose(text))
     table, _ = delimited_table(file, text)
     return Contents([table]) if table.separator else Contents(fixed_width_tables(file, text) or [table], text)
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _MOST_RULES, _LONGEST_STYLE, _DEEPEST = 500, 2000, 100
 _UNSEEN = (
     "head, script, style, template, noscript, iframe, object, title, desc, datalist, "
-    "dialog:not([open]), [hidden]"
+    "dialog:not([open]), [hidden], del, s, strike"
 )
 _BLOCKS = frozenset(
     ("address", "article", "aside", "blockquote", "caption", "dd", "details", "div", "dl", "dt", "figcaption",
@@ -27,6 +27,7 @@ _WHITE = r"(?:white|#fff(?:fff)?|rgb\(\s*255\W+255\W+255\s*\))"
 _HIDING = re.compile(
     r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|color\s*:\s*transparent"
     rf"|opacity\s*:\s*0(?:\.0\d*)?{_END}|font-size\s*:\s*(?:0[a-z%]*|[01](?:\.\d+)?p[xt]){_END}"
+    r"|text-decoration[^;]*line-through"
     r"|(?:left|top|text-indent|margin-left)\s*:\s*-\d{4}|clip\s*:\s*rect\(\s*[01]\b)"
     r"|^(?=.*overflow\s*:\s*hidden).*(?<![\w-])(?:max-)?(?:height|width)\s*:\s*0(?![.\d])",
     re.IGNORECASE | re.DOTALL,

@@ -41,11 +41,11 @@ def _page(text: str) -> "LexborHTMLParser":
     from selectolax.lexbor import LexborHTMLParser
 
     page = LexborHTMLParser(_BREAK.sub(" ", text))
-    page.strip_tags(["script", "style", "sup", "head"])
+    page.strip_tags(["script", "style", "sup", "head", "del", "s", "strike"])
     return page
 
 
-def html_text(text: str) -> str:
+def html_prose(text: str) -> str:
     """The prose of a page, a paragraph a line."""
     page = _page(_BLOCK_END.sub("\n", " ".join(text.split())))
     page.strip_tags(["table"])

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from savefold.common.errors import InputError
 from savefold.tables.formats.align import LEADERS, Span, TextLine, beside, whole_figures
 from savefold.tables.formats.layout import laid_out_tables
+from savefold.tables.formats.pdf_drawing import letters_of, raised_digits, struck_letters
 from savefold.tables.table import Contents
 
 T = TypeVar("T")
@@ -60,14 +61,23 @@ def each_page(file: str, data: bytes, read: Callable[[Any, Any, int], T]) -> lis
 
 def read_pdf(file: str, data: bytes) -> Contents:
     lines: list[TextLine] = []
-    each_page(file, data, lambda _, text, at: lines.extend(_lines(list(_pieces(text.raw)), at, len(lines))))
+    each_page(
+        file, data, lambda page, text, at: lines.extend(_lines(_counted_pieces(page, text), at, len(lines)))
+    )
     if not lines:
         raise InputError("it has no text, as with a scan", "Add its figures as a spreadsheet.", file=file)
     prose = "\n".join(" ".join(span.text for span in line.spans) for line in lines)
     return Contents(laid_out_tables(file, lines), prose)
 
 
-def _pieces(page: Any) -> Iterator[tuple[float, float, Span]]:
+def _counted_pieces(page: Any, text: Any) -> list[tuple[float, float, Span]]:
+    """Without a footnote's mark or a struck-through price, which would run into the figure beside it."""
+    letters = letters_of(text)
+    left_out = {*raised_digits(text, letters), *struck_letters(page, text)}
+    return list(_pieces(text.raw, letters, left_out))
+
+
+def _pieces(page: Any, letters: list[str], left_out: set[int]) -> Iterator[tuple[float, float, Span]]:
     """Each run of text with its depth and height, in the order of drawing, which parts overprinted texts.
 
     Cells may stand as close as words do. Where the page spells its spaces out, only words have one,
@@ -84,14 +94,11 @@ def _pieces(page: Any) -> Iterator[tuple[float, float, Span]]:
     def drawn_apart(at: int) -> bool:
         return bytes(raw.FPDFText_GetTextObject(page, at)) != bytes(raw.FPDFText_GetTextObject(page, at - 1))
 
-    letters = [
-        chr(min(raw.FPDFText_GetUnicode(page, at), 0x10FFFF)) for at in range(raw.FPDFText_CountChars(page))
-    ]
     guessed = {
         at for at, letter in enumerate(letters) if letter.isspace() and raw.FPDFText_IsGenerated(page, at)
     }
     spells_spaces = sum(map(str.isspace, letters)) > len(guessed) * 1.05
-    drawn = [at for at in range(len(letters)) if at not in guessed]
+    drawn = [at for at in range(len(letters)) if at not in guessed and at not in left_out]
     # A page may lie on its side. Text at any other angle is a watermark or a note in the margin.
     upright = max((angles := Counter(map(angle, drawn[::20]))), key=angles.__getitem__, default=0)
     text, start, left, right, inked, previous, depth, height = "", 0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0

@@ -106,7 +106,12 @@ def _has_outline_level(element: "Element") -> bool:
 
 
 def _is_hidden(element: "Element") -> bool:
-    return (unseen := element.find("rPr/vanish")) is not None and unseen.get("val") not in ("0", "false")
+    """What is struck through counts as deleted."""
+    styles = element.find("rPr")
+    return styles is not None and any(
+        each.tag in ("vanish", "strike", "dstrike") and each.get("val") not in ("0", "false")
+        for each in styles
+    )
 
 
 def read_word(file: str, data: bytes) -> Contents:
