@@ -191,3 +191,14 @@ def test_users_text_stays_text_in_the_wording_that_markdown_shares_with_the_page
     tree = LexborHTMLParser(MarkdownIt().enable("table").render(source))
     assert tree.css("em, i, a") == []
     assert tree.body.text().count(marked) == tree.body.text().count("[c]") > 3
+
+
+def test_beside_a_question_a_page_shows_no_baseline_and_an_approval_keeps_its_currency(office):
+    office.project(project=note("project", currency="EUR"), less=measure())
+    office.run()
+    office.judge(office.proposal(), saving=1000)
+    office.write("bundles/road/project.md", "---\ntype: project\ntitle: [\n---\n")
+    office.run()
+    said = told(office, "road", "packet.html")
+    assert "Not known until the questions are answered" in said and "1,482,500" not in said
+    assert "Approved €1,000" in said
