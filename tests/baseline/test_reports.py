@@ -24,8 +24,23 @@ def page(table, before=""):
         page("Constituent|Amount|Unit\nCement|340|kg\nWater|170|l\nSand|780|kg"),
         page("ID|Risk|Odds|Cost impact|Score\nR1|Clay|3|4|12\nR2|Permits|2|3|6\nR3|Frost|4|2|8"),
         page("Activity|Planned|Actual|Total\nDigging|2,000|1,850|3,100\nPaving|1,000|900|4,300"),
+        page(HOURS, "The job is within budget. Labour on site"),
+        page("Waste|Total (t)\nConcrete|120.50\nWood|30.25\nTotal|150.75", "Estimated volumes"),
+        page("Item|Value\nFirst argument|$1\nSecond argument|$2"),
+        page("Item|Value\nServer|AMD64\nDesktop|AMD64"),
     ],
-    ids=["hours", "a price before", "watts", "recipe", "scores", "progress"],
+    ids=[
+        "hours",
+        "a price before",
+        "watts",
+        "recipe",
+        "scores",
+        "progress",
+        "heading",
+        "unit",
+        "script",
+        "names",
+    ],
 )
 def test_figures_that_are_no_money_get_only_a_notice(report):
     baseline = read({"costs.csv": COSTS, "report.html": report})
@@ -46,8 +61,9 @@ def test_figures_that_are_no_money_get_only_a_notice(report):
             page("Nimike|Lkm|Yks|Veloitus|Kaikki\nKivi|400|m|31|12400\nKaivo|12|stk|85|1020\nAita|3|m|7|21"),
         ),
         ("a.pdf", pdf_of([page_of([["Item", "Total"], ["Kerbs", "£1,200"], ["Drains", "£800"]], (30, 300))])),
+        ("a.html", page(SUMS.replace("Totalt", "Sum eks. mva"))),
     ],
-    ids=["name", "heading", "currency", "header", "cents", "bill of quantities", "cells"],
+    ids=["name", "heading", "currency", "header", "cents", "bill of quantities", "cells", "tax"],
 )
 def test_an_estimate_in_a_document_is_asked_about(name, content):
     assert "Several files hold costs" in read({"costs.csv": COSTS, name: content}).questions[0].message
