@@ -45,6 +45,7 @@ FACTS = {
         ("lighting_hours", "Weekly use is 80 hours. The annual use is 4,160 hours.", [4160], [80]),
         ("old_fittings", "The annual count found 120, not 3 hundred, 10² or –5.", [120], [3, 10, 5]),
         ("rap_share", "Reclaimed asphalt - 30%", [0.3], []),
+        ("rap_share", "Layer | Reclaimed (%)\nBase, 40 mm | 30\nTop | 0.5", [0.3, 0.005], [0.4, 0.5]),
         ("rap_share", "The mix holds 20–30%", [0.3], []),
         ("boiler_cost", "It costs NOK 1.5 million, or kr 900 000,- or EUR 80,000.", [1.5e6, 9e5], [1.5, 8e4]),
         ("boiler_cost", "The boiler serves 900 homes.", [], [900]),

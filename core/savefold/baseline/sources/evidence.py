@@ -40,7 +40,7 @@ def shows_money(grid: Grid, readings: Sequence[Reading]) -> bool:
         any(_heads_money(each, is_recipe) for each in figures)
         or {"quantity", "unit_price"} <= roles
         or currency_column(grid)
-        or any(map(_names_currency, sentences))
+        or any(_names_currency(each) for each in sentences if not any(map(figure, each.split(" | "))))
         or _has_additions(grid)
         or any(_holds(name, "money_words") for name in (grid.table.member or grid.table.file, *headings))
     ):

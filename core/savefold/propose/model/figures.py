@@ -28,6 +28,7 @@ _NO_QUANTITY_AFTER = re.compile(
     r"[/:]\d|-\d\d-\d|(?:st|nd|rd|th)\b|[eE][-+]?\d|[²³]| ?[‰¼-¾]|\s(?:hundred|dozen)\b"
 )
 _PER_CENT = re.compile(r"\s*(?:%|per ?cent|pct\b|pro[sz]ent|procent|pour ?cent|por ?ci?ento)", re.IGNORECASE)
+_PER_CENT_LABEL = re.compile(r"[(\[]%[)\]]|\b(?:in|i|en) %|\| % \|")
 _SIGN_BEFORE = re.compile(r"(?:[A-Z]{0,2}\$|[€£¥₹]|\b[A-Z]{3,4}|\b[Kk]r\.?|\bRs\.?)\s*\Z")
 _WORDS_AFTER = re.compile(r"(?:,-)?[\s-]*(°\s?[CF]|[$€£¢]|[^\W\d]+[23]?)\.?(?:\s+([^\W\d]+|[$€£]))?")
 _PER = re.compile(
@@ -89,8 +90,19 @@ def _figures(passage: Passage, meaning: Meaning, whole: str) -> Iterator[float]:
         if start <= number.start() and number.end() <= start + len(passage.text):
             before, after = text[max(number.start() - 60, 0) : number.start()], text[number.end() :][:60]
             found = _read(before, number[0], after, whole)
+            if found and meaning.type == "share" and _PER_CENT_LABEL.search(text, 0, number.start()):
+                found = _under_per_cent(found, after, passage.text)
             if found and _fits(found, before, after, meaning, passage.text):
                 yield float(found.value) / (100 if found.percent else 1)
+
+
+def _under_per_cent(found: Figure, after: str, quote: str) -> Figure | None:
+    """Below a label such as `Share (%)`, 0.5 is no half. The quote must show the label."""
+    if found.percent:
+        return found
+    following = _WORDS_AFTER.match(after.partition("\n")[0])
+    is_bare = not (found.currency or found.scaled or (following and _unit(following[1])))
+    return found._replace(percent=True) if is_bare and _PER_CENT_LABEL.search(quote) else None
 
 
 def _read(before: str, digits: str, after: str, whole: str) -> Figure | None:
