@@ -38,7 +38,7 @@ class Stepped:
 def stepped(office, **settings):
     workspace, loaded = config.load(office.root)
     with service.locked(workspace), contextlib.closing(connect(workspace.ledger, create=True)) as db:
-        quick = loaded.but(**{"settle_seconds": 0.01, **settings})
+        quick = loaded.but(**{"settle_seconds": 0.01, "scan_seconds": 60, **settings})
         with contextlib.closing(Reconciler(db, workspace, quick, watching=True)) as reconciler:
             daemon = Stepped(office, db, reconciler)
             daemon.scan()

@@ -5,7 +5,7 @@ import os
 import shutil
 import sqlite3
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 
 import pytest
@@ -14,8 +14,9 @@ from harness.office import COSTS, Office, command, measure
 from savefold.common.errors import InputError
 from savefold_daemon import config
 from savefold_daemon.clock import Clock
+from savefold_daemon.ledger.database import connect
 from savefold_daemon.watch import service
-from tests.faults.rig import ask, tree
+from tests.faults.rig import tree
 
 NOON = datetime(2027, 1, 2, 12, tzinfo=UTC)
 STAGES = {
@@ -101,13 +102,13 @@ def one_pass(office):
 
 def state(office):
     found = {name: data for name, data in tree(office.root).items() if not name.startswith(".savefold/")}
-    for (table,) in ask(office, "SELECT name FROM sqlite_schema WHERE type = 'table'"):
-        columns = {row[1] for row in ask(office, f"PRAGMA table_info({table})")} - INCIDENTAL.get(
-            table, set()
-        )
-        where = "WHERE key NOT IN ('shares', 'shared', 'health', 'arrival')" if table == "notes" else ""
-        listed = ", ".join(f'"{column}"' for column in sorted(columns))
-        found[f"table {table}"] = sorted(ask(office, f"SELECT {listed} FROM {table} {where}"), key=repr)
+    with closing(connect(config.load(office.root)[0].ledger)) as db:
+        for (table,) in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall():
+            columns = {row[1] for row in db.execute(f"PRAGMA table_info({table})")}
+            listed = ", ".join(f'"{column}"' for column in sorted(columns - INCIDENTAL.get(table, set())))
+            where = "WHERE key NOT IN ('shares', 'shared', 'health', 'arrival')" if table == "notes" else ""
+            rows = db.execute(f"SELECT {listed} FROM {table} {where}")
+            found[f"table {table}"] = sorted(map(tuple, rows), key=repr)
     return found
 
 
