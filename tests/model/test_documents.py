@@ -1,5 +1,6 @@
 """The model reads documents by consent, and the catalogue turns the facts that it finds into savings."""
 
+import gzip
 import json
 import os
 import sqlite3
@@ -13,6 +14,7 @@ from harness.office import HEADER, command, measure, note
 from harness.pdf import page_of, pdf_of, report_of
 from harness.provider import decides, fault, idea, opens, proposes, uses
 from savefold_daemon.workspace import Workspace
+from tests.tables.samples import zipped
 
 COSTS = HEADER + "07.1,Asphalt wearing course,10000,t,100,1000000\n03.1,Gravel,3100,m3,180,558000\n"
 TITLE = "Raise the share of reclaimed asphalt in the mix"
@@ -190,6 +192,20 @@ def test_without_consent_no_question_or_series_tells_of_a_document(desk, provide
     assert desk.packet("bills")["baseline"]["series"]["last"].startswith("2026-02")
     assert "Water" in provider.everything_sent
     assert "zebra" not in provider.everything_sent.lower() and "Power" not in provider.everything_sent
+
+
+@pytest.mark.parametrize("consent", [False, True])
+def test_packing_a_document_does_not_send_its_lines(desk, provider, consent):
+    estimate = pdf_of(
+        [page_of([["Description", "Amount"], ["Zebra paint", "1000"], ["Signs", "300"]], (30, 300))]
+    )
+    desk.configure(documents=consent)
+    desk.project(extra=note("costs", file="costs.csv", alongside=["a.zip", "b.pdf.gz"]))
+    desk.write("bundles/road/a.zip", zipped({"a.pdf": estimate}))
+    desk.write("bundles/road/b.pdf.gz", gzip.compress(estimate + b"\n"))
+    desk.run()
+    assert desk.packet()["baseline"]["line_count"] == 6 and "unread" in desk.notices()
+    assert "Gravel" in provider.everything_sent and "Zebra" not in provider.everything_sent
 
 
 def test_consent_alone_asks_nothing_again_of_a_project_without_documents(desk):

@@ -35,8 +35,16 @@ _DIGITS = re.compile(r"\d+")
 
 
 def is_document_file(file: str, data: bytes = b"") -> bool:
-    """The summary that stands in for a cloud export is none, whatever the export is called."""
-    return file.lower().endswith(_SUFFIXES) and not is_stand_in(data)
+    """Packing one or renaming it changes nothing. Without its `data`, any zip may hold one.
+
+    The summary that stands in for a cloud export is none, whatever the export is called.
+    """
+    name = file.lower().removesuffix(".gz")
+    if data and file.lower().endswith(".zip"):
+        from savefold.tables.formats.packed import members  # The daemon starts without the readers.
+
+        return any(is_document_file(member.filename) for member in members(data))
+    return (name.endswith((*_SUFFIXES, ".zip")) or data.startswith(b"%PDF-")) and not is_stand_in(data)
 
 
 def is_stand_in(data: bytes) -> bool:

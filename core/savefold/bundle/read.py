@@ -101,7 +101,7 @@ class Bundle:
             return Document.of_text(note.text)
         if (data := self.assets.get(path)) is None or is_stand_in(data):
             return None
-        if is_document_file(path):
+        if path in self.documents:
             return Document.read(path, data, self.cache)
         try:
             return Document.of_text(decode(data))

@@ -47,7 +47,9 @@ def extract_text(file: str, data: bytes) -> ExtractedText:
 
 
 def _extract(file: str, data: bytes) -> ExtractedText:
-    read = format_of(file, data).read
+    if (format := format_of(file, data)).name in ("gzip", "zip"):
+        raise InputError("it is packed", "Unpack it.")
+    read = format.read
     if is_over(data, limit := MAX_DOCUMENT_BYTES if read in (read_pdf, read_word) else MAX_PLAIN_BYTES):
         raise InputError(f"it is too large: the limit for its format is {limit:,} bytes", _SPLIT)
     if read is read_pdf:
