@@ -80,3 +80,22 @@ def test_meters_at_other_sites_are_peers():
 
 def test_a_first_winter_on_all_meters_is_no_jump():
     assert not sites([5000] * 5 + [9000] * 3, [0.2] * 4)
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "amount"),
+    [
+        ("credit note 7.csv", "Invoice no,Description,Credit Amount", 17),
+        ("7.csv", "Credit note no,Description,Amount credited", 17),
+        ("7.csv", "Credit note no,Description,Credit", -17),
+    ],
+)
+def test_a_credit_note_may_head_its_only_money_as_a_credit(name, header, amount):
+    text = f"Date,Supplier,{header}\n2026-02-20,Firm 3,C7,Overcharged,{amount}\n"
+    assert months({**QUARTER, name: text})["2026-02"] == 200
+
+
+def test_credits_that_may_be_income_are_a_question_and_a_courses_are_no_money():
+    (question,) = read({**QUARTER, "7.csv": "Date,Text,Credit Amount\n2026-02-20,Firm 3,17\n"}).questions
+    assert {each.total for each in question.candidates} == {-17, 17}
+    assert months({**QUARTER, "7.csv": "Name,Credits\nFirst aid,5\nWelding,10\n"})["2026-02"] == 217

@@ -79,6 +79,8 @@ class Charge(NamedTuple):
     repeated: RepeatedRows | None = None
     amortised: Decimal | None = None
     """For a commitment, or use that one pays for: the effective cost, if the export gives another."""
+    since: datetime.date | None = None
+    """The first day that it pays for, where a table gives its `end`. Its `start` is then the row's date."""
 
     @property
     def month(self) -> str:

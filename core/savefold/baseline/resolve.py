@@ -25,7 +25,7 @@ from savefold.baseline.rows.recurrence import on_scaling, recurrence, split_by_p
 from savefold.baseline.rows.scales import scale_of_totals
 from savefold.baseline.rows.statements import find_statement
 from savefold.baseline.rows.table import Rows, RowWords
-from savefold.baseline.series.names import is_credit_note, is_only_a_credit_note
+from savefold.baseline.series.names import is_credit_note, is_only_a_credit_note, mentions_any
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.values import Per
 from savefold.tables.currencies import currencies_in
@@ -56,11 +56,20 @@ class Resolver:
         source = self.grid.table
         name, title = source.member or source.file, "\n".join(self.grid.titles)
         unsigned = not costs.scale and sum(chosen.table.counted) > 0 and not source.signed
-        if unsigned and is_only_a_credit_note(name, title):
+        money = columns.layout.money
+        credits = columns.layout.basis == "header" and money in numeric.credits
+        noted = credits and any(mentions_any(column.name, "credit_note") for column in self.grid.columns)
+        if unsigned and (noted or is_only_a_credit_note(name, title)):
             credit = self.read(costs.but(scale=str(-scale)))
             text = f"{self.grid.place}: it is a credit note, so its amounts are taken off."
             return replace(credit, notices=[*credit.notices, Remark(Topic.COLUMNS, text)])
-        if not costs.scale and not (source.signed or is_credit_note(name, title)):
+        if unsigned and credits:
+            raise Ambiguous(
+                f"its only money is under `{money.title}`. Does it lower the costs? If it is income, "
+                "remove the file.",
+                [("Credits, which are taken off", {"scale": str(-scale)}), ("Costs", {"scale": str(scale)})],
+            )
+        if not costs.scale and not (source.signed or noted or is_credit_note(name, title)):
             questions.ask_about_signs(chosen.table)
         elif scale < 0:
             questions.ask_about_new_income(chosen.table)

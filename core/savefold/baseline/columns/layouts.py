@@ -120,6 +120,14 @@ def _with_currency(numeric: NumericColumns) -> list[Column]:
     return [column for column in numeric.named("", "reference") if column.has_currency]
 
 
+def _lone_credits(numeric: NumericColumns) -> list[Column]:
+    """A credit note may head its only money `Credit amount`. The `Credits` of a course are none."""
+    roles = {column.role for column in numeric.grid.columns}
+    booked = not roles.isdisjoint(("supplier", "reference"))
+    found = [each for each in numeric.credits if booked or each.has_currency or " " in each.name]
+    return [] if roles & MONEY else found
+
+
 def _repeats(numeric: NumericColumns, column: Column) -> bool:
     first, *others = numeric.figures[column]
     return bool(first) and set(others) == {first}
@@ -164,7 +172,7 @@ def _by_header(numeric: NumericColumns) -> list[Layout]:
     if not amounts and not quantity and len(prices) == len(measures) == 1:
         return [Layout(None, measures[0], prices[0])]
     if not amounts and not prices:
-        amounts = _with_currency(numeric)
+        amounts = _with_currency(numeric) or _lone_credits(numeric)
     if quantity and not prices and len(amounts) == 1 and amounts[0].role in ("cost", ""):
         return _each_or_in_all(numeric, quantity, amounts[0])
     if quantity and not amounts:

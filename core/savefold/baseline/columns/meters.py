@@ -1,4 +1,4 @@
-"""The columns that bills have and estimates lack: the month, the meter, the account and what was used."""
+"""The columns that bills have and estimates lack: the period, the meter, the account and what was used."""
 
 from collections.abc import Collection, Iterable
 from itertools import product
@@ -61,6 +61,23 @@ def meter_column(columns: Iterable[Column]) -> Column | None:
 
 def account_column(columns: Iterable[Column]) -> Column | None:
     return next(iter(_headed(columns, "accounts")), None)
+
+
+def period_columns(columns: Collection[Column], metered: bool) -> dict[str, Column]:
+    """By role, those that say which days a row pays for. `Contract end` is none of them."""
+    words = word_list("bills")
+    found = {
+        role: column
+        for column in columns
+        for own in [set(normalise_words(column.name).split()).difference(words["period_words"])]
+        for role in ("period_start", "period_end")
+        if len(own) == 1 and own.issubset(words[role]) and column.holds_dates
+    }
+    if len(found) == 2:
+        return found
+    # Beside no meter, days are as often what was bought.
+    days = _headed(columns, "days") if metered else []
+    return found | {"days": days[0]} if days else {}
 
 
 def usage_unit(column: Column) -> str:

@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 
 from savefold.baseline.columns.grid import Column, Grid, spread
 from savefold.baseline.columns.layouts import Layout
-from savefold.baseline.columns.meters import account_column, meter_column, month_column
+from savefold.baseline.columns.meters import account_column, meter_column, month_column, period_columns
 from savefold.tables.currencies import money_word
 from savefold.tables.table import text_of
 from savefold.tables.units import is_unit
 from savefold.tables.words import normalise_words, word_list
 
 ATTRIBUTES = ("supplier", "reference", "date", "section", "status")
-OF_BILLS = ("meter", "account")
+OF_PERIODS = ("period_start", "period_end", "days")
+OF_BILLS = ("meter", "account", *OF_PERIODS)
 ROLES = (
     "code",
     "description",
@@ -57,6 +58,8 @@ def text_roles(
         found["currency"] = next((column for column in grid.columns if _holds_currencies(column)), None)
     found["code"] = _code(grid, [column for column in free if column not in found.values()])
     found |= {"meter": meter_column(free), "account": account_column(free)}
+    if found["date"]:
+        found |= period_columns(free + deadlines, bool(found["meter"] or found["account"] or layout.quantity))
     if found["code"] and found["meter"] and found["code"].index == found["meter"].index:
         found["code"] = found["meter"]  # It may have been respelt.
     roles = {role: column for role, column in (found | dict(given)).items() if column}

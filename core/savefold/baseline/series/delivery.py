@@ -21,6 +21,7 @@ from savefold.baseline.series.names import (
     title_number,
     without_dates,
 )
+from savefold.baseline.series.periods import stated_period
 from savefold.common.values import DateOrder
 from savefold.tables.dates import date_orders, readings
 from savefold.tables.frequency import times_a_year
@@ -29,7 +30,7 @@ from savefold.tables.words import normalise_words
 _DATED_ROWS = 0.6
 """With fewer of its rows dated, a table's dates are remarks."""
 ORDERS: tuple[DateOrder, ...] = ("day_first", "month_first")
-_AFTER_ROW = tuple(map(Charge._field_defaults.get, Charge._fields[Charge._fields.index("row") + 1 :]))
+_OF_EXPORTS = (None,) * (Charge._fields.index("since") - Charge._fields.index("row") - 1)
 
 
 class Entry(NamedTuple):
@@ -201,17 +202,24 @@ class Delivery:
             text: "correction" if credit else _kind(text)
             for text in {line.description for line in self.lines}
         }
+        stated = any(use.role in ("period_end", "days") for each in self.accounts for use in each.columns)
+        by_month = all(each.day == 1 for each in days.values())
+        shown = order if self.order_is_open else min(self.proven_orders, default=None)
+        since = end = None
         entries = []
         for line in self.lines:
             known = line.attributes
             # A row without a date goes with the one above it.
             day = days.get(known.get("date", ""), day)
+            if stated:
+                texts = known.get("period_start"), known.get("period_end"), known.get("days")
+                since, end = stated_period(*texts, day, by_month, shown) or (None, None)
             single = once or (some_recur and line.per == "once")
             charge = (
                 day,
                 line.amount,
                 line.source,
-                None,
+                end,
                 line.quantity,
                 line.unit,
                 known.get("supplier", ""),
@@ -220,7 +228,8 @@ class Delivery:
                 known.get("meter", ""),
                 "purchase" if single else kinds[line.description],
                 line.id,
-                *_AFTER_ROW,
+                *_OF_EXPORTS,
+                since,
             )
             if line.date != day:
                 line = line._replace(date=day, attributes={**known, "date": day.isoformat()})

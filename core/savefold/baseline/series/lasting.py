@@ -5,14 +5,16 @@ from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 from operator import attrgetter
 
+from savefold.baseline.columns.roles import OF_PERIODS
 from savefold.baseline.identity import LASTING, METER
 from savefold.baseline.lines import Charge, Line
 from savefold.baseline.series.delivery import Entry, Item, item_of, own_words
 from savefold.baseline.series.names import undated_text
+from savefold.baseline.series.periods import without_terms
 from savefold.baseline.series.rewording import under_first_wording
 from savefold.common.values import digest
 
-_OF_ONE_ROW = ("date", "reference")
+_OF_ONE_ROW = ("date", "reference", *OF_PERIODS)
 
 
 def lasting_lines(entries: Iterable[Entry], confidential: Collection[str]) -> list[Line]:
@@ -41,7 +43,7 @@ def _line(item: Item, entries: list[Entry]) -> Line:
     latest, charges = entries[-1].line, tuple(map(attrgetter("charge"), entries))
     if latest.charges and len(charges) == len(latest.charges) and entries[0].line is latest:
         return latest._replace(charges=charges)
-    line = with_charges(latest, charges)
+    line = with_charges(latest, without_terms(charges))
     if latest.charges:
         return line
     known = {name: value for name, value in latest.attributes.items() if name not in _OF_ONE_ROW}

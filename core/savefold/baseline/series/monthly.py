@@ -3,17 +3,16 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from savefold.baseline.lines import Charge, Line
 from savefold.baseline.series.months import month_number
-from savefold.baseline.series.yearly import Coverage, YearlyCost
+from savefold.baseline.series.periods import MONTH, Coverage, Period
+from savefold.baseline.series.yearly import YearlyCost
 
-_MONTH = 365 / 12
 _FEWEST_DAYS = 7
 """Less than a week of a month says too little about the rest."""
-_LONGEST_MONTH = 45
 
 
 class MonthBilled(NamedTuple):
@@ -46,7 +45,7 @@ class Monthly:
         for charge in line.charges:
             if charge.kind == "regular" or (purchases and charge.kind == "purchase"):
                 accounts.add(charge.account)
-                key = charge.account, charge.start, charge.end, charge.kind
+                key = charge.account, charge.start, charge.end, charge.since, charge.kind
                 if key not in self._spreads:
                     self._spreads[key] = self._spread(charge)
                 for month, weight in self._spreads[key]:
@@ -56,19 +55,21 @@ class Monthly:
 
     def _spread(self, charge: Charge) -> list[tuple[int, float]]:
         account, covered = self._accounts.get(charge.account), self._days.get(charge.account, {})
-        month = account.month_of(charge) if account else month_number(charge.start)
-        days = (charge.end - charge.start).days + 1 if charge.end else 1
-        if days > _LONGEST_MONTH:
-            months = round(days / _MONTH)
+        if charge.end and not charge.since:
+            period = Period(charge.start, charge.end)
+        else:
+            period = account.falls_in(charge) if account else Period(charge.start, charge.start)
+        month = month_number(period.start)
+        if period.length or charge.account not in self._daily or charge.kind != "regular":
+            months = max(period.length, 1)
             return [(month + later, 1 / months) for later in range(months)]
-        daily = charge.account in self._daily and charge.kind == "regular"
-        by_the_day = daily and days < _MONTH / 2 and month in covered
-        return [(month, _MONTH / covered[month] if by_the_day else 1)]
+        days = Counter(month_number(period.start + timedelta(at)) for at in range(period.days))
+        return [(own, n / period.days * MONTH / covered[own]) for own, n in days.items() if own in covered]
 
 
 def _days_by_month(covered: Coverage) -> dict[int, int]:
     days = Counter(month_number(date.fromordinal(day)) for day in covered.days)
-    fewest = _MONTH / 2 if covered.by_month else _FEWEST_DAYS
+    fewest = MONTH / 2 if covered.by_month else _FEWEST_DAYS
     return {month: count for month, count in days.items() if count >= fewest}
 
 

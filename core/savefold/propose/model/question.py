@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from savefold.baseline.lines import Baseline
 from savefold.baseline.series.months import first_day, last_day, month_number
 from savefold.baseline.series.names import periods_in
-from savefold.baseline.series.yearly import Period
+from savefold.baseline.series.periods import Period
 from savefold.common.packaged import packaged_yaml
 from savefold.tables.dates import month_of
 from savefold.tables.words import normalise_words

@@ -10,7 +10,7 @@ from savefold.baseline.billing.usage import BilledUsage
 from savefold.baseline.lines import Baseline, Charge, Line
 from savefold.baseline.series.breakdown import UNNAMED, grouped, named, scaled_rows
 from savefold.baseline.series.months import last_day, month_name, month_number
-from savefold.baseline.series.yearly import Period
+from savefold.baseline.series.periods import Period
 from savefold.common.words import counted, listed
 from savefold.propose.model.question import TIMES, SumRequest, Unanswerable
 

@@ -38,6 +38,13 @@ invoice_number: [invoice, invoice no, invoice number, bill no, bill number, fakt
 # Headers.
 months: [month, maand, year month, yearmonth, yyyymm, period, billing month, billing period, bill month, invoice month, service month, maned, periode,
   monat, abrechnungsmonat, mois, mes, periodo]
+# The first and the last day that a bill pays for: one of these words, and otherwise only words of `period_words`.
+period_start: [from, start, begin, beginning, fra, fom, fradato, startdato, von, beginn, du, debut, desde, inicio, van]
+period_end: [to, end, ending, until, through, thru, til, tom, tildato, slutt, sluttdato, bis, ende, au, fin, hasta, fim, tot]
+period_words: [period, billing, bill, billed, invoice, service, supply, usage, charge, read, reading, week, date, of, periode, dato, datum,
+  zeitraum, abrechnungszeitraum, leistungszeitraum, periodo, fecha, de]
+days: [days, "# days", number of days, no of days, billing days, bill days, billed days, days billed, service days, days of service,
+  days in period, dager, antall dager, tage, anzahl tage, jours, dias, dagen]
 years: [year, ar, jahr, annee, ano]
 meters: [meter, meter no, meter number, "meter #", meter id, meter ref, meter serial, meter serial number, meter point, metering point, mpan, mprn,
   nmi, esi id, supply point, service point, maler, malernr, malernummer, malepunkt, malepunkt id, zahler, zahlernummer, zahlpunkt, compteur,

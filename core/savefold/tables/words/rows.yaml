@@ -42,7 +42,7 @@ refund: [refund, refunds, refunded, return, returned, returns, rebate, discount,
   credit for, overpayment, refusjon, kreditnota, retur, tilbakebetaling, rabatt, gutschrift, erstattung, ruckerstattung, storno, avoir, remboursement, reembolso,
   devolucion, devolucao, estorno]
 # Headers of the column that stands against the debits.
-credit_side: [credit, credits, cr, kredit, haben, credito, haber, refund, refunds, refunded, refusjon, erstattung, reembolso, paid in, money in]
+credit_side: [credit note, credit memo, credited, credit, credits, cr, kredit, haben, credito, haber, refund, refunds, refunded, refusjon, erstattung, reembolso, paid in, money in]
 charge: [shipping, freight, delivery, postage, transport, handling, installation, fee, fees, rounding, frakt, porto, gebyr, avrunding,
   versand, versandkosten, fracht, lieferung, livraison, port, envio, flete, frete]
 # Figures worked out from a total, or payments against it.

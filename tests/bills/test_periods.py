@@ -1,0 +1,103 @@
+"""The days that a bill pays for, and the yearly cost that follows from them."""
+
+from calendar import monthrange
+from datetime import date, timedelta
+
+import pytest
+
+import savefold
+from tests.bills.test_series import LEDGER, read
+
+
+def span(first, last=None):
+    """Of months, counted from January 2026."""
+    start, end = (date(2026 + (n - 1) // 12, (n - 1) % 12 + 1, 1) for n in (first, last or first))
+    return start, end.replace(day=monthrange(end.year, end.month)[1])
+
+
+def from_to(start, end):
+    return f"{start},{end}"
+
+
+def bills(meters, header="From,To", cells=from_to, each_day=False):
+    """Each meter costs 100 a month, or else 10 a day."""
+    rows = (
+        f"{meter},{cells(start, end)},{days * 10 if each_day else round(days / 30) * 100}\n"
+        for meter, periods in meters.items()
+        for start, end in periods
+        for days in [(end - start).days + 1]
+    )
+    return {"bills.csv": f"Meter,{header},Amount\n{''.join(rows)}".encode()}
+
+
+SPELLINGS = [
+    ("Period from,Period to", from_to),
+    ("Start,End", lambda start, end: f"{start:%m/%d/%Y},{end:%m/%d/%Y}"),
+    ("Fra,Til", lambda start, end: f"{start:%d.%m.%Y},{end:%d.%m.%Y}"),
+    ("From,To", lambda start, end: f"{start:%b %Y},{end:%b %Y}"),
+    ("Invoice date,Service start date,Service end date", lambda a, b: f"{b + timedelta(9)},{a},{b}"),
+    ("Read date,Days", lambda start, end: f"{end},{(end - start).days + 1}"),
+    ("Month,Days", lambda start, end: f"{end:%Y%m},{(end - start).days + 1}"),
+]
+
+
+@pytest.mark.parametrize(("header", "cells"), SPELLINGS)
+def test_a_catch_up_bill_covers_its_months_and_a_quarterly_meter_has_its_own_rate(header, cells):
+    caught_up = [span(1), span(2), span(3, 5), span(6), span(7)]
+    baseline = read(bills({"E1": caught_up, "W1": [span(1, 3), span(4, 6)]}, header, cells))
+    assert (baseline.total, baseline.yearly_cost) == (1300, 2400)
+    assert not baseline.series.missing
+
+
+@pytest.mark.parametrize(
+    ("meters", "yearly"),
+    [
+        ({"E1": [*map(span, range(1, 15))], "W1": [span(n, n + 2) for n in (1, 4, 7, 10)]}, 2400),
+        ({"E1": [span(1, 3), *map(span, range(4, 15))]}, 1200),
+        ({"E1": [*map(span, range(1, 7))], "New": [span(5), span(6)]}, 2400),
+        ({"E1": [*map(span, range(1, 7))], "Late": [*map(span, range(1, 6))]}, 2400),
+        ({"Old": [*map(span, range(1, 6))], "New": [span(6)]}, 1200),
+    ],
+    ids=["quarters in a year", "catch-up across the year's start", "new", "late", "replaced"],
+)
+def test_each_meter_counts_for_one_year(meters, yearly):
+    assert read(bills(meters)).yearly_cost == pytest.approx(yearly)
+
+
+def test_a_first_bill_for_part_of_a_month_counts_for_its_days():
+    periods = [(date(2026, 1, 20), date(2026, 1, 31)), span(2), span(3)]
+    assert read(bills({"E1": periods}, each_day=True)).yearly_cost == 3650
+
+
+def test_a_catch_up_bill_is_no_jump_in_cost():
+    periods = [*map(span, range(1, 7)), span(7, 8), span(9, 10), span(11, 12)]
+    assert not savefold.analyse(bills({"E1": periods})).proposals
+
+
+@pytest.mark.parametrize("header", ["Contract start,Contract end", "Start,End"])
+def test_a_contracts_term_is_not_what_each_bill_pays_for(header):
+    rows = "".join(
+        f"2026-0{month}-05,Acme,A{month},Cleaning,100,2026-01-01,2026-12-31\n" for month in (1, 2, 3)
+    )
+    assert read({"paid.csv": f"{LEDGER.strip()},{header}\n{rows}"}).yearly_cost == 1200
+
+
+def week(number, days):
+    first = date(2026, 1, 5) + timedelta(7 * number)
+    return "".join(
+        f"{first + timedelta(day)},Firm {at},{number}0{at},Food,{700 // len(days)}\n"
+        for at, day in enumerate(days)
+    )
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {f"week {n}.csv": LEDGER + week(n, (n % 3, 4 + n % 2)) for n in range(10)},
+        {f"week {n}.csv": LEDGER + week(n, (0, 2)) for n in range(10) if n != 4},
+        {"paid.csv": LEDGER + "".join(week(n, (0, 2)) for n in range(10))},
+    ],
+    ids=["any days", "a week is missing", "one file"],
+)
+def test_weekly_payments_cover_their_weeks(files):
+    assert read(files).yearly_cost == pytest.approx(36500)
