@@ -76,9 +76,7 @@ def test_a_catch_up_bill_is_no_jump_in_cost():
 
 @pytest.mark.parametrize("header", ["Contract start,Contract end", "Start,End"])
 def test_a_contracts_term_is_not_what_each_bill_pays_for(header):
-    rows = "".join(
-        f"2026-0{month}-05,Acme,A{month},Cleaning,100,2026-01-01,2026-12-31\n" for month in (1, 2, 3)
-    )
+    rows = "".join(f"2026-0{n}-05,Acme,A{n},Cleaning,100,2026-01-01,2026-12-31\n" for n in (1, 2, 3))
     assert read({"paid.csv": f"{LEDGER.strip()},{header}\n{rows}"}).yearly_cost == 1200
 
 

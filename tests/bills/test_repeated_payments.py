@@ -71,6 +71,23 @@ def test_rent_instalments_and_regular_fees_are_not_flagged(rows):
     assert found.status == "complete" and not repeats(found)
 
 
+@pytest.mark.parametrize(
+    ("amount", "again", "found"),
+    [
+        (9123.47, "2026-04-11,Acme,X9,Pumps", 1),
+        (9123.47, "2026-03-06,Acme,X9,Payment on statement", 1),
+        (9123.47, "2026-06-02,Acme,X9,Pumps", 0),
+        (9123.60, "2026-04-11,Acme,X9,Pumps", 0),
+        (9000, "2026-04-11,Acme,X9,Pumps", 0),
+    ],
+    ids=["late", "reworded", "a quarter later", "round before tax", "round"],
+)
+def test_an_uneven_amount_to_a_supplier_whose_amounts_vary_needs_less_to_be_flagged(amount, again, found):
+    rows = f"2026-03-02,Acme,A101,Pumps,{amount}\n{again},{amount}\n"
+    assert len(repeats(packet(monthly("{month}-20,Acme,B{n},Parts,{n}17.31", (1, 2, 3)) + rows))) == found
+    assert not repeats(packet(OTHERS + rows))
+
+
 def test_rent_that_is_paid_once_too_often_is_flagged():
     rows = monthly("{month}-01,Estates AS,R{n},Rent,5000") + "2026-06-04,Estates AS,X99,Rent,5000\n"
     (suspicion,) = repeats(packet(rows))

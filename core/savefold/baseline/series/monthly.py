@@ -74,6 +74,10 @@ def _days_by_month(covered: Coverage) -> dict[int, int]:
 
 
 def _added(parts: Sequence[tuple[Charge, float]]) -> MonthBilled:
+    if len(parts) == 1:  # Most months have one bill, and this takes a third of the time.
+        ((charge, weight),) = parts
+        used = None if charge.quantity is None else float(charge.quantity) * weight
+        return MonthBilled(float(charge.amount) * weight, used, [charge])
     quantities = [float(charge.quantity) * weight for charge, weight in parts if charge.quantity is not None]
     return MonthBilled(
         math.fsum([float(charge.amount) * weight for charge, weight in parts]),

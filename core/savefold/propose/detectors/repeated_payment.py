@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from decimal import Decimal
 from functools import cache, cached_property, partial
 from itertools import pairwise
 from statistics import median_high
@@ -22,16 +23,19 @@ _SAME_YEAR = 180
 """Within so many days, two payments that name one month are for the same one."""
 _HABIT = 3
 """This many alike are a practice, not a slip."""
+_WITHIN_A_QUARTER = 75
 _SLIP = 0.25
 _LOOKED_BACK = 8
 """Each payment is compared with so many like ones before it, so that the time stays linear."""
+_WITH_TAX = (1, 1.05, 1.1, 1.15, 1.19, 1.2, 1.21, 1.25)
 _CENTURY = re.compile(r"^(?:20(?=\d\d$)|0+)")
 
 
 def repeated_payments(searched: Searched) -> Iterator[Detection]:
     standing = cache(partial(_standing_references, searched.baseline))
+    varying = cache(partial(_payees_of_varying_amounts, searched.baseline))
     for rows in _alike_payments(searched.baseline):
-        yield from _Payments(rows, standing).repeats()
+        yield from _Payments(rows, standing, varying).repeats()
 
 
 def _alike_payments(baseline: Baseline) -> Iterator[list[Line]]:
@@ -70,13 +74,32 @@ def _standing_references(baseline: Baseline) -> set[tuple[str, str]]:
     return {key for key in again if dates[key] >= _HABIT}
 
 
+def _payees_of_varying_amounts(baseline: Baseline) -> set[str]:
+    """Those who are paid many amounts, and neither fees nor instalments: hardly any amount comes again."""
+    paid: dict[str, Counter[Decimal]] = defaultdict(Counter)
+    for row in baseline.as_read:
+        if row.amount > 0 and row.supplier:
+            paid[payee_of(row)][row.amount] += 1
+    return {
+        payee
+        for payee, amounts in paid.items()
+        for once in [list(amounts.values()).count(1)]
+        if once >= _HABIT and amounts.total() - once < 2 * _HABIT
+    }
+
+
 class _Payments:
     """One amount to one payee."""
 
-    def __init__(self, rows: Sequence[Line], standing: Callable[[], set[tuple[str, str]]]) -> None:
+    def __init__(
+        self,
+        rows: Sequence[Line],
+        standing: Callable[[], set[tuple[str, str]]],
+        varying: Callable[[], set[str]],
+    ) -> None:
         self._paid = [row for row in rows if row.amount > 0]
         self._credits = [row for row in rows if row.amount < 0]
-        self._standing = standing
+        self._standing, self._varying = standing, varying
         self._worded = Counter(map(_wording, self._paid))
         days = [row.date for row in self._paid if row.date]
         self._gaps = [(later - day).days for day, later in pairwise(days)]
@@ -92,6 +115,15 @@ class _Payments:
     @cached_property
     def _copies(self) -> Counter[object]:
         return Counter((row.date, _wording(row), invoice_of(row)) for row in self._paid)
+
+    @cached_property
+    def _is_telling(self) -> bool:
+        """Two invoices hardly come to one uneven amount by chance, where the supplier's amounts vary."""
+        row = self._paid[0]
+        # A round sum with tax on it is still round.
+        uneven = all(round(float(row.amount) / tax, 2) % 1 for tax in _WITH_TAX)
+        pair = len(self._paid) == 2 and "meter" not in row.attributes
+        return pair and uneven and any(payee_of(each) in self._varying() for each in self._paid)
 
     def repeats(self) -> Iterator[Detection]:
         credits, mentioned = self._credits[::-1], set()
@@ -126,6 +158,8 @@ class _Payments:
             return False
         days, wording = (row.date - first.date).days, _wording(row)
         only_these = wording == _wording(first) and self._worded[wording] == 2
+        if days <= (_WITHIN_A_QUARTER if only_these else _CLOSE_DAYS) and self._is_telling:
+            return True
         if days > _CLOSE_DAYS:
             return only_these and days < _SAME_YEAR and any(map(month_of, wording))
         if only_these:
@@ -144,7 +178,11 @@ class _Payments:
             return "They are for different periods or parts, so they look like equal parts of one invoice."
         booked = {(each.category, *map(each.attributes.get, ("section", "account"))) for each in (first, row)}
         comparable = first.source.file == row.source.file or _is_composed(first) == _is_composed(row)
-        if (same_day or not same) and comparable and (len(booked) > 1 or not _nested(*words)):
+        if (
+            (same_day or not (same or self._is_telling))
+            and comparable
+            and (len(booked) > 1 or not _nested(*words))
+        ):
             return (
                 "The rows are described or booked differently, so they look like equal parts of one invoice."
             )
