@@ -2,6 +2,7 @@
 
 from calendar import monthrange
 from datetime import date, timedelta
+from itertools import pairwise
 
 import pytest
 
@@ -67,6 +68,13 @@ def test_each_meter_counts_for_one_year(meters, yearly):
 def test_a_first_bill_for_part_of_a_month_counts_for_its_days():
     periods = [(date(2026, 1, 20), date(2026, 1, 31)), span(2), span(3)]
     assert read(bills({"E1": periods}, each_day=True)).yearly_cost == 3650
+
+
+def test_a_month_in_which_no_bill_begins_is_not_missing_if_one_covers_it():
+    starts = date(2026, 1, 4), date(2026, 1, 31), date(2026, 3, 1), date(2026, 3, 29), date(2026, 4, 26)
+    periods = [(start, following - timedelta(1)) for start, following in pairwise(starts)]
+    baseline = read(bills({"E1": periods}, each_day=True))
+    assert (baseline.yearly_cost, baseline.series.missing) == (3650, {})
 
 
 def test_a_catch_up_bill_is_no_jump_in_cost():

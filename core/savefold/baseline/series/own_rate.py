@@ -44,11 +44,14 @@ def _weights(
 ) -> Iterator[tuple[Charge, float]]:
     """`bills` are those of its main line. Nothing is yielded where the account's time holds for it."""
     months = month_number(bills[-1].start) - month_number(bills[0].start)
-    if (has_year or not bills[-1].since) and 2 * len(bills) > months + 2:
+    stated = any(each.since for each in bills)
+    if (has_year or not stated) and 2 * len(bills) > months + 2:
         return  # It is billed monthly, which is quicker to see here than from its periods.
     periods = _periods(bills)
     cycle = median_low(each.length for each in periods)
-    if cycle > 12 or cycle < (2 if has_year or not bills[-1].since else 0 if bills[-1].resource else 1):
+    # An item with a few days, such as a hotel stay, is not paid for all year round.
+    shortest = 2 if has_year or not stated else int(not bills[-1].resource)
+    if not shortest <= cycle <= 12:
         return
     whole, step = account.covered.period, max(cycle, 1)
     late = month_number(account.period_of(bills[0]).start) - month_number(whole.start) >= step

@@ -84,7 +84,12 @@ class AccountYear:
         self.covered = self._coverage[min(telling)]
         if exported:  # Usage that is summed up by month still accrues by the day.
             self.covered = self._coverage[min(telling)] = replace(self.covered, by_month=False)
-        self.billed_months = self.covered.months
+        # Bills from 31 January and from 2 March leave no gap, although none is dated in February.
+        self.billed_months = self.covered.months | {
+            month_number(since + (end - since) / 2)
+            for start, end, since in billed
+            if since and end and start in (since, end) and Period(since, end).length == 1
+        }
         self.last = self.covered.period.end
         self._billed_every = min(telling)
 
