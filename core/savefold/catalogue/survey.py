@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -120,36 +120,24 @@ class Survey:
         shown: dict[str, dict[str, Shown]] = {}
         read: list[facts.GroundedFact] = []
         for name, fact in rule.facts.items():
-            if name not in self.stated:
-                if found := self._shown(fact, groups[first]):
-                    shown[name], groups[first] = found, [line for line in groups[first] if line.id in found]
-                    for line_id, each in found.items():
-                        by_line[line_id][name] = Range.exactly(each.value)
-                elif supplied := self._supplied(name, fact, groups[first]):
-                    read += supplied
-                    if not fact.names_lines:
-                        stated[name] = Range.exactly(supplied[0].value)
-                        continue
-                    groups[first] = [self._baseline.by_id[one.line] for one in supplied]
-                    for one in supplied if fact.by_line else ():
-                        by_line[one.line][name] = Range.exactly(one.value)
-                continue
-            try:
-                if not fact.names_lines:
-                    stated[name] = facts.as_range(fact, self.stated[name], self._baseline.currency)
-                    continue
-                values = self._by_line(name, fact)
-            except InputError as error:
-                cure = f"Write it as in `{name}: {facts.example(fact)}`."
-                self.notice(f"the fact `{name}` cannot be used: {error.cause}. {cure}", self.files[name])
-                return None
-            if not (kept := [line for line in groups[first] if line.id in values]):
-                if not values:
+            value: Range | Mapping[str, float] | None = None
+            if name in self.stated:
+                if not (value := self._stated(name, fact)):
                     return None
-                obstacle = f"The fact {name} names none of the lines that this kind is for."
-            groups[first] = kept or groups[first]
-            for line in kept if fact.by_line else ():
-                by_line[line.id][name] = Range.exactly(values[line.id])
+            elif found := self._shown(fact, groups[first]):
+                shown[name], value = found, {line_id: each.value for line_id, each in found.items()}
+            elif supplied := self._supplied(name, fact, groups[first]):
+                read += supplied
+                value = {one.line: one.value for one in supplied}
+                value = value if fact.names_lines else Range.exactly(supplied[0].value)
+            if isinstance(value, Range):
+                stated[name] = value
+            elif value:
+                if not (kept := [line for line in groups[first] if line.id in value]):
+                    obstacle = f"The fact {name} names none of the lines that this kind is for."
+                groups[first] = kept or groups[first]
+                for line in kept if fact.by_line or name in shown else ():
+                    by_line[line.id][name] = Range.exactly(value[line.id])
         for group in rule.kind.reduces:
             if not (free := [line for line in groups[group] if not self._protected(line)]):
                 obstacle = obstacle or "A constraint protects the lines."
@@ -165,6 +153,17 @@ class Survey:
             shown,
             tuple(read),
         )
+
+    def _stated(self, name: str, fact: Fact) -> Range | dict[str, float] | None:
+        """For a fact that names lines, its value by line id. None, with a notice, if it cannot be read."""
+        try:
+            if fact.names_lines:
+                return self._by_line(name, fact)
+            return facts.as_range(fact, self.stated[name], self._baseline.currency)
+        except InputError as error:
+            cure = f"Write it as in `{name}: {facts.example(fact)}`."
+            self.notice(f"the fact `{name}` cannot be used: {error.cause}. {cure}", self.files[name])
+            return None
 
     def _supplied(self, name: str, fact: Fact, lines: Sequence[Line]) -> list[facts.GroundedFact]:
         """A model-read fact only fills a gap: it takes the place of no starting value."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from savefold.baseline.answers import both
 from savefold.baseline.sources.files import find_file
 from savefold.bundle.concept import Concept, parse_concept
-from savefold.bundle.read import own_keys
+from savefold.bundle.keys import own_keys
 from savefold.common.documents import dump_yaml
 from savefold.common.errors import InputError, nearest
 from savefold.common.problems import Question, typed

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from types import MappingProxyType
 
 from savefold.bundle.concept import Concept
-from savefold.bundle.read import Bundle, own_keys
+from savefold.bundle.keys import own_keys
+from savefold.bundle.read import Bundle
 from savefold.common.errors import InputError
 from savefold.common.problems import Notice, Question
 from savefold.propose.offers import Offers

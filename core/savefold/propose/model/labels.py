@@ -12,7 +12,8 @@ from savefold.baseline.confirm import columns_confirmed
 from savefold.baseline.read import read_baseline
 from savefold.bundle.concept import parse_concept
 from savefold.bundle.data import ReadingInstructions
-from savefold.bundle.read import Bundle, own_keys
+from savefold.bundle.keys import own_keys
+from savefold.bundle.read import Bundle
 from savefold.common.errors import InputError
 from savefold.common.problems import Choice, Notice, Question, typed
 from savefold.common.text import plain
