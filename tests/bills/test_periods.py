@@ -33,6 +33,7 @@ def bills(meters, header="From,To", cells=from_to, each_day=False):
 
 SPELLINGS = [
     ("Period from,Period to", from_to),
+    ("Period from,Period to", lambda *days: ",".join(str((day - date(1899, 12, 30)).days) for day in days)),
     ("Start,End", lambda start, end: f"{start:%m/%d/%Y},{end:%m/%d/%Y}"),
     ("Fra,Til", lambda start, end: f"{start:%d.%m.%Y},{end:%d.%m.%Y}"),
     ("From,To", lambda start, end: f"{start:%b %Y},{end:%b %Y}"),

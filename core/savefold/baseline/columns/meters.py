@@ -71,13 +71,19 @@ def period_columns(columns: Collection[Column], metered: bool) -> dict[str, Colu
         for column in columns
         for own in [set(normalise_words(column.name).split()).difference(words["period_words"])]
         for role in ("period_start", "period_end")
-        if len(own) == 1 and own.issubset(words[role]) and column.holds_dates
+        if len(own) == 1 and own.issubset(words[role]) and _holds_days(column)
     }
     if len(found) == 2:
         return found
     # Beside no meter, days are as often what was bought.
     days = _headed(columns, "days") if metered else []
     return found | {"days": days[0]} if days else {}
+
+
+def _holds_days(column: Column) -> bool:
+    """45000 is a spreadsheet's day number under `Period from`, and a reading under `From`."""
+    named = column.role == "date" or normalise_words(column.name).startswith("period")
+    return column.holds_dates or (named and all(any(readings(cell)) for cell in column.sample))
 
 
 def usage_unit(column: Column) -> str:

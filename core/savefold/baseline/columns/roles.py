@@ -58,8 +58,9 @@ def text_roles(
         found["currency"] = next((column for column in grid.columns if _holds_currencies(column)), None)
     found["code"] = _code(grid, [column for column in free if column not in found.values()])
     found |= {"meter": meter_column(free), "account": account_column(free)}
-    if found["date"]:
-        found |= period_columns(free + deadlines, bool(found["meter"] or found["account"] or layout.quantity))
+    periods = period_columns(free + deadlines, bool(found["meter"] or found["account"] or layout.quantity))
+    found["date"] = found["date"] or periods.get("period_start")
+    found |= periods if found["date"] else {}
     if found["code"] and found["meter"] and found["code"].index == found["meter"].index:
         found["code"] = found["meter"]  # It may have been respelt.
     roles = {role: column for role, column in (found | dict(given)).items() if column}
