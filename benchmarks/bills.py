@@ -1,6 +1,7 @@
 """Cloud exports, beside one DuckDB query, and ledgers of payments. `BILLS_SCALE=0.1` is a quick trial."""
 
 import os
+import shutil
 import sys
 import tempfile
 import time
@@ -14,6 +15,8 @@ from harness.office import Office
 from harness.payments import payments, write_payments
 
 SCALE = float(os.environ.get("BILLS_SCALE", "1"))
+ROUNDS = 5
+"""One slow query would flatter every ratio, so each time is a median."""
 QUERY = """
 import duckdb, sys
 print(duckdb.execute('''SELECT count(*), sum(cost) FROM (
@@ -68,9 +71,13 @@ def one_file(root: Path, name: str, rows: int, megabytes: int) -> Iterator[Figur
     office = Office(root)
     path = written(root / "bundles/cloud" / name, rows)
     label = f"{rows:,} rows in {name}, {path.stat().st_size / 1e6:,.0f} MB"
-    query = cost_of("-c", QUERY, path)
-    read = cost_of("-m", "savefold_daemon", "inspect", path)
-    whole = one_pass(office)
+    rounds = []
+    for _ in range(ROUNDS):
+        for made in (".savefold", "outbox", "bundles/cloud/verdicts"):
+            shutil.rmtree(root / made, ignore_errors=True)
+        inspect = ("-m", "savefold_daemon", "inspect", path)
+        rounds.append((cost_of("-c", QUERY, path), cost_of(*inspect), one_pass(office)))
+    query, read, whole = (sorted(costs)[ROUNDS // 2] for costs in zip(*rounds, strict=True))
     yield Figure(f"{label}: the query", f"{query}, {query.megabytes:,.0f} MB")
     for what, cost in (("inspect", read), ("a first run, to its packet", whole)):
         ratio = cost.seconds / query.seconds

@@ -12,6 +12,7 @@ import time
 import pytest
 
 from harness.office import COSTS, until
+from savefold_daemon.config import Settings
 from savefold_daemon.watch.watcher import Watcher
 from savefold_daemon.workspace import Workspace
 from tests.faults.rig import ask, chained, stepped, tree
@@ -58,7 +59,7 @@ def test_without_events_the_timer_alone_takes_the_loop_to_the_same_end(office, s
 
 
 def test_by_default_an_idle_daemon_sleeps_but_looks_again_within_half_a_minute(office, stone):
-    with stepped(office) as daemon:
+    with stepped(office, scan_seconds=Settings().scan_seconds) as daemon:
         assert until(lambda: (wait := daemon.reconciler.step()) > 5 and wait) < 30
 
 

@@ -114,6 +114,11 @@ def has_blob(db: Db, digest: str) -> bool:
     return db.execute("SELECT 1 FROM blobs WHERE digest = ?", (digest,)).fetchone() is not None
 
 
+def changes_seen(db: Db) -> tuple[int, int]:
+    """It differs after any write, by this connection or another."""
+    return db.total_changes, db.execute("PRAGMA data_version").fetchone()[0]
+
+
 def note(db: Db, key: str, default: Any = None) -> Any:
     row = db.execute("SELECT value FROM notes WHERE key = ?", (key,)).fetchone()
     return default if row is None else json.loads(row[0])

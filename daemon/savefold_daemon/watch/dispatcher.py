@@ -10,7 +10,7 @@ from savefold_daemon.fs.bundles import OVERVIEW_FILES, names_project, project_st
 from savefold_daemon.fs.files import pinned
 from savefold_daemon.fs.writing import Unfinished
 from savefold_daemon.ledger import inbox, projects, reference_data
-from savefold_daemon.ledger.database import Db, note
+from savefold_daemon.ledger.database import Db, changes_seen, note
 from savefold_daemon.watch.agenda import LONGEST_UNSTEADY, URGENT_PLACES, Agenda
 from savefold_daemon.watch.health import FolderMonitor, Health
 from savefold_daemon.watch.workers import IDLE_SECONDS, Worker, time_allowed
@@ -293,7 +293,7 @@ class Dispatcher:
         if missing or now - self._overview_made > OVERVIEW_SECONDS or note(db, "overview_due", True):
             return True
         # This is asked at every step, and an inbox can hold thousands of refused files.
-        state = self._health.shown, db.total_changes, db.execute("PRAGMA data_version").fetchone()[0]
+        state = self._health.shown, changes_seen(db)
         if state != self._overview_true_of:
             if note(db, "overview_showed") != self._health.shown | {"refused": inbox.refused_files(db)}:
                 return True
