@@ -178,6 +178,10 @@ class Life(RuleBasedStateMachine):
     def edit_note(self, project, note, how):
         project = self._project(project)
         note = pick(project.notes, note)
+        if how == "one line less":
+            # After renumbering, the ids that are left could be old ones or today's. So those come first.
+            self._save_note(project, note)
+            self.settle()
         lines = [line for line in note.lines if line in project.lines] or project.lines[:1]
         others = [line for line in project.lines if line not in lines]
         changes = {
