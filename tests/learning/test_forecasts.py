@@ -2,7 +2,7 @@ import random
 from statistics import NormalDist, mean
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from harness import SEED
@@ -89,6 +89,8 @@ def test_outcomes_that_scatter_widen_the_range(school):
     st.builds(Adjustment, centre=st.floats(0.05, 3), width=st.floats(0.4, 10), least_spread=st.floats(0, 3)),
     st.booleans(),
 )
+@example(0.28125, 0, 3, Adjustment(centre=2, width=0.5), False)
+@example(0.28125, 0, 3, Adjustment(centre=2, width=0.5), True)
 def test_learning_never_lifts_a_forecast_past_its_ceiling(likely, below, above, adjustment, both_levers):
     levers = ("quantity", "price") if both_levers else ("quantity",)
     likely /= len(levers)

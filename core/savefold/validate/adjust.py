@@ -19,14 +19,16 @@ _HALVINGS = 20
 
 def adjusted(impacts: Sequence[Impact], by: Adjustment, headroom: float) -> tuple[Impact, ...]:
     """`headroom` is the ceiling over the likely saving: learning never lifts a forecast past it."""
-    allowed = max(_MARGIN * headroom * unconstrained(impacts), _reach(impacts))
+    limit, reach = _MARGIN * headroom * unconstrained(impacts), _reach(impacts)
+    # A long upper tail may reach past the ceiling already. Narrowing it must not make room for a lift.
+    allowed, wanted = (limit, by.centre) if reach <= limit else (reach, min(by.centre, 1))
 
     def at(centre: float) -> tuple[Impact, ...]:
         return tuple(impact.but(reduction=_moved(impact, centre, by)) for impact in impacts)
 
-    if _reach(moved := at(by.centre)) <= allowed:
+    if _reach(moved := at(wanted)) <= allowed:
         return moved
-    fits, too_much = 0.0, by.centre
+    fits, too_much = 0.0, wanted
     for _ in range(_HALVINGS):
         middle = (fits + too_much) / 2
         fits, too_much = (middle, too_much) if _reach(at(middle)) <= allowed else (fits, middle)
