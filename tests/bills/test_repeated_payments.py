@@ -88,6 +88,31 @@ def test_an_uneven_amount_to_a_supplier_whose_amounts_vary_needs_less_to_be_flag
     assert not repeats(packet(OTHERS + rows))
 
 
+TWICE = "2026-03-02,Acme,A101,Pumps,9000\n2026-04-03,Acme,X9,Pumps,9000\n"
+
+
+@pytest.mark.parametrize(
+    ("rows", "until", "found"),
+    [
+        (TWICE, 6, 1),
+        (TWICE, 4, 0),
+        (TWICE + "2026-05-04,Acme,X12,Pumps,9000\n", 8, 0),
+        (TWICE.replace("Pumps", "Rent"), 6, 0),
+        (TWICE + monthly("{month}-03,Acme,B{n},Pumps,9{n}00", (1, 2, 5, 6)), 6, 0),
+        (
+            TWICE + monthly("{month}-09,Acme,B{n},Hose,{n}00\n2026-11-0{n},Acme,C9{n},Hose,{n}00", (1, 2, 3)),
+            12,
+            0,
+        ),
+        (monthly("{month}-01,Acme,R{n},Care,900", range(1, 13, 2)) + "2026-03-26,Acme,X99,Care,900\n", 12, 1),
+    ],
+    ids=["twice", "too early to tell", "a fee", "rent", "monthly bills", "list prices", "one too many"],
+)
+def test_a_round_amount_that_comes_again_a_month_later_is_flagged_once_it_is_no_fee(rows, until, found):
+    others = monthly("{month}-25,Bolt,B{n},Pipes,4{n}", range(1, until + 1))
+    assert len(repeats(packet(rows + others))) == found
+
+
 def test_rent_that_is_paid_once_too_often_is_flagged():
     rows = monthly("{month}-01,Estates AS,R{n},Rent,5000") + "2026-06-04,Estates AS,X99,Rent,5000\n"
     (suspicion,) = repeats(packet(rows))
@@ -199,7 +224,7 @@ def planted(data, seed):
         cells = list(table[row.source.row - 1])
         kind = ("copy", "later", "reference", "spelling", "both")[number % 5]
         if kind != "copy":
-            cells[2] = f"{row.date + timedelta(chance.randint(1, 60 if kind == 'later' else 14)):%d/%m/%Y}"
+            cells[2] = f"{row.date + timedelta(chance.randint(1, 14 if kind == 'both' else 60)):%d/%m/%Y}"
         if kind in ("reference", "both"):
             cells[6] = str(900_000 + number)
         if kind in ("spelling", "both"):
