@@ -126,7 +126,9 @@ class _Payments:
             return False
         days, wording = (row.date - first.date).days, wording_of(row)
         only_these = wording == wording_of(first) and self._worded[wording] == 2
-        if self._rhythm.is_broken(first.date, row.date):
+        # An amount that comes back each spring and autumn keeps a rhythm too, but is no fee.
+        is_fee = days <= CLOSE_DAYS or (self._rhythm.usual <= _LONGEST_GAP and self._is_remarkable)
+        if is_fee and self._rhythm.is_broken(first.date, row.date):
             return True
         if days > CLOSE_DAYS:
             one_month = only_these and days < _SAME_YEAR and names_a_month(row)
