@@ -136,6 +136,35 @@ def test_a_fact_needs_the_checker_yields_to_a_person_and_lapses_with_its_quote(r
         )
 
 
+def test_facts_measures_and_marks_follow_a_document_through_a_rename_and_a_revision(road, provider):
+    def cited():
+        return {p["id"]: {c["file"] for c in p["evidence"] if c["page"]} for p in road.proposals()}
+
+    quote = {"file": "spec.pdf", "quote": ALLOWED}
+    road.write("bundles/road/own.md", measure("Zebra measure", line="03.1", evidence=[quote]))
+    spec = road.write("bundles/road/spec.pdf", report_of(1, {1: ALLOWED}))
+    provider.proposer = [proposes(facts=[fact()]), proposes()]
+    road.run()
+    ids = list(cited())
+    spec = spec.rename(spec.with_name("b.pdf"))
+    road.run()
+    assert cited() == {id: {"b.pdf"} for id in ids} and len(ids) == 2 and len(provider.checks) == 1
+
+    provider.bodies.clear()
+    road.write("bundles/road/spec.md", note("note", confidential=True))
+    spec.write_bytes(report_of(2, {2: f"This clause is withdrawn:\n{ALLOWED}"}))
+    road.drop(road.proposal("Zebra measure"))
+    road.run()
+    assert "have changed since the checker saw them" in road.proposal(TITLE)["workings"]
+    assert provider.bodies and not any(word in provider.everything_sent for word in ("Zebra", "b.pdf"))
+
+    spec.unlink()
+    road.run()
+    assert [flag["kind"] for flag in road.proposal("Zebra measure")["flags"]] == ["unquoted"]
+    assert "rap_allowed: 40% has lapsed" in road.proposal(TITLE)["state_reason"]
+    assert road.proposals() == [] and "is approved. Its evidence has changed" in road.notices()
+
+
 def test_a_fact_by_line_follows_its_line_and_has_its_kinds_limit(desk, provider):
     costs = HEADER + "A,Software licences CAD seats,200,seat,1000,200000\n"
     desk.project(costs=costs, project=note("project", recurs="yearly", stage="operating"))

@@ -19,6 +19,11 @@ Reference = Annotated[str, AfterValidator(lambda name: name.strip().removeprefix
 """A concept id: the path from the bundle's root, without `.md`."""
 
 
+def fact_name(written: str) -> str:
+    """The same however its words are cased and joined."""
+    return "_".join(re.findall(r"[^\W_]+", plain(written)))
+
+
 class Data(Value):
     FIGURES: ClassVar[Set[str]] = frozenset()
     """The keys that an amount depends on. A doubt about one is a question, and about any other a notice."""

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from savefold.bundle import stray
 from savefold.bundle.concept import Concept, parse_concept
-from savefold.bundle.data import DATA_TYPES, Data, Facts, Initiative, Project
+from savefold.bundle.data import DATA_TYPES, Data, Facts, Initiative, Project, fact_name
 from savefold.bundle.document import Document, Passage, is_document_file, is_stand_in
 from savefold.bundle.keys import data_in
 from savefold.bundle.names import copied_from, is_conflict_copy, is_pattern, matches, original_name, stems
@@ -50,6 +50,8 @@ class Bundle:
     cache: Cache = field(default_factory=Cache, compare=False)
     fact_notes: Mapping[str, str] = field(default_factory=dict)
     """For each of the project's facts, as it is spelt there, the id of the note that states it."""
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    """Today's name for each that a note or a document once had."""
 
     def all(self, kind: type[D]) -> list[D]:
         return [item for item in self.data if isinstance(item, kind)]
@@ -68,18 +70,28 @@ class Bundle:
         """The concept or index at a `normal_path`."""
         return self.concepts.get(path.removesuffix(".md")) or self.indexes.get(path)
 
+    def todays_name(self, file: str) -> str:
+        """Of a file that evidence names. It is unchanged unless the file has been renamed or moved."""
+        path = normal_path(file)
+        return self.renamed.get(path) or self.renamed.get(f"{path}.md", file)
+
+    def with_former_names(self, files: Collection[str]) -> frozenset[str]:
+        """Older measures, verdicts and notes still call them so."""
+        return frozenset((*files, *(old for old, new in self.renamed.items() if new in files)))
+
     @cached_property
     def documents(self) -> tuple[str, ...]:
         return tuple(file for file, data in self.assets.items() if is_document_file(file, data))
 
     def text(self, file: str) -> Document | None:
         """A note, document or text file that evidence may quote. None is read before it is asked for."""
-        if (path := normal_path(file)) not in self._texts:
+        if (path := normal_path(self.todays_name(file))) not in self._texts:
             self._texts[path] = self._read_text(path)
         return self._texts[path]
 
     def quoted(self, file: str, quote: str, page: int | None = None) -> Passage:
         """Raises `InputError` unless the words stand in the file."""
+        file = self.todays_name(file)
         if (text := self.text(file)) is None:
             raise InputError(f"The evidence names `{file}`, which is no text file of this bundle")
         if text.problem:
@@ -244,20 +256,20 @@ def _with_facts(
     project: Project, data: list[Data], questions: list[Question]
 ) -> tuple[Project, dict[str, str]]:
     """The project with the facts of all its notes, and which note states each."""
-    facts, notes = dict(project.facts), dict.fromkeys(project.facts, project.id)
-    spellings = {_letters(name): name for name in facts}
-    for note in (item for item in data if isinstance(item, Facts)):
+    facts: dict[str, object] = {}
+    notes: dict[str, str] = {}
+    spellings: dict[str, str] = {}
+    stating: list[Project | Facts] = [project, *(item for item in data if isinstance(item, Facts))]
+    for note in stating:
         for written, value in note.facts.items():
-            name = spellings.setdefault(_letters(written), written)
+            name = spellings.setdefault(fact_name(written), written)
             notes.setdefault(name, note.id)
             if facts.setdefault(name, value) != value:
-                message = f"{notes[name]}.md and {note.concept_file} differ on the fact `{name}`. Keep one."
+                which = f"{notes[name]}.md and {note.concept_file}"
+                which = f"Two lines of {note.concept_file}" if notes[name] == note.id else which
+                message = f"{which} differ on the fact `{name}`. Keep one."
                 questions.append(Question(message=message, file=note.concept_file))
     return project.but(facts=facts) if facts else project, notes
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", plain(name))
 
 
 def confidential_files(bundle: Bundle) -> tuple[str, ...]:
@@ -268,42 +280,60 @@ def confidential_files(bundle: Bundle) -> tuple[str, ...]:
     files = (*bundle.assets, *bundle.indexes, *(note.file for note in bundle.concepts.values()))
     notes = [note for note in bundle.concepts.values() if note.confidential or note.file.startswith(folders)]
     hidden = {*(note.file for note in notes), *(file for file in files if file.startswith(folders))}
-    for name in (name for note in notes if note.type == "costs" for name in _cost_files(note)):
-        # By its last name alone: hiding a namesake costs less than missing another spelling of the path.
-        named = {file for file in files if _leaf(name) in (_leaf(file), _leaf(file).rpartition(".")[0])}
-        named |= {file for file in files if is_pattern(name) and matches(file, _leaf(name))}
-        hidden |= named or bundle.assets.keys()  # A misspelt name may mean any of them.
     for note in notes:
-        hidden.update(_marked_documents(note, bundle))
+        hidden.update(_cost_files(note, files, bundle), _marked_documents(note, bundle))
     secrets = {data for file, data in bundle.assets.items() if file in hidden}
     copies = (file for file, data in bundle.assets.items() if secrets and data in secrets)
-    return tuple(sorted({*hidden, *copies}))
+    return tuple(sorted(bundle.with_former_names({*hidden, *copies})))
+
+
+def _cost_files(note: Concept, files: Collection[str], bundle: Bundle) -> Iterator[str]:
+    for name in _names_in(note, "file", "alongside", "instead_of") if note.type == "costs" else ():
+        # By its last name alone: hiding a namesake costs less than missing another spelling of the path.
+        named = [file for file in files if _leaf(name) in (_leaf(file), _leaf(file).rpartition(".")[0])]
+        named += _matching(name, note, files)
+        yield from named or bundle.assets  # A misspelt name may mean any of them.
 
 
 def _marked_documents(note: Concept, bundle: Bundle) -> Iterator[str]:
     """Those that a confidential note names, or that have its own name. Any format of one is the same one."""
-    given = (note.meta.get(key, []) for key in ("file", "files", "resource") if note.type != "costs")
-    names = [str(name) for each in given for name in (each if isinstance(each, list) else [each])]
-    own = _stem(note.id)
-    yield from (file for file in bundle.documents if _stem(file) == own)
-    for name in (unquote(name) for name in names if "://" not in name or is_document_file(name)):
-        named = [
+    marked = {_stem(note.id)}
+    for name in map(unquote, _names_in(note, "file", "files", "resource") if note.type != "costs" else ()):
+        if "://" in name and not is_document_file(name):
+            continue
+        matching = _matching(name, note, bundle.assets)
+        marked.update(_stem(file) for file in matching if file in bundle.documents)
+        named = matching + [
             file
             for file in bundle.assets
-            if _stem(file) == _stem(name)
-            or f"/{plain(name).strip('/')}/" in f"/{plain(file)}"
-            or (is_pattern(name) and (matches(file, name) or matches(file, _leaf(name))))
+            if _stem(file) == _stem(name) or f"/{plain(name).strip('/')}/" in f"/{plain(file)}"
         ]
         in_doubt = "://" not in name and (note.type == "document" or is_document_file(name))
         yield from named or (bundle.documents if in_doubt else ())  # A misspelt name may mean any of them.
+    yield from (file for file in bundle.documents if _stem(file) in marked)
+    yield from (
+        new for old, new in bundle.renamed.items() if new in bundle.documents and _stem(old) in marked
+    )
+
+
+def _matching(name: str, note: Concept, files: Collection[str]) -> list[str]:
+    """From the root, the note's folder or any other. If it matches nothing, its folders may be misspelt."""
+    if not is_pattern(name):
+        return []
+    path = plain(name.replace("\\", "/"))
+    beside = posixpath.normpath(posixpath.join(plain(posixpath.dirname(note.file)), path))
+    patterns = (path, beside, f"*/{path.lstrip('/')}")
+    others = [file for file in files if file != note.file]
+    found = [file for file in others if any(matches(plain(file), each) for each in patterns)]
+    return found or [file for file in others if matches(plain(file), _leaf(name))]
 
 
 def _stem(path: str) -> str:
     return _leaf(path).rpartition(".")[0] if is_document_file(path) else _leaf(path)
 
 
-def _cost_files(note: Concept) -> Iterator[str]:
-    for key in ("file", "alongside", "instead_of"):
+def _names_in(note: Concept, *keys: str) -> Iterator[str]:
+    for key in keys:
         value = note.meta.get(key, [])
         yield from map(str, value if isinstance(value, list) else [value])
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from savefold.baseline.lines import Line
-from savefold.bundle.data import Project
+from savefold.bundle.data import Project, fact_name
 from savefold.bundle.document import Passage
 from savefold.catalogue.schema import MAX_VALUE, Fact
 from savefold.catalogue.triggers import words_of
@@ -33,15 +33,12 @@ class GroundedFact(NamedTuple):
     file: str
     quote: str
     passage: Passage
+    in_new_context: bool = False
+    """The words around its quote are not those that the checker saw."""
 
 
 def stated_facts(project: Project) -> dict[str, Stated]:
     return {fact_name(name): value for name, value in project.facts.items()}
-
-
-def fact_name(written: str) -> str:
-    """The same however its words are cased and joined."""
-    return "_".join(words_of(written))
 
 
 def example(fact: Fact) -> str:

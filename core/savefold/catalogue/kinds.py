@@ -8,9 +8,9 @@ from functools import cached_property
 from graphlib import CycleError
 
 from savefold.baseline.lines import Line
-from savefold.bundle.data import Project
+from savefold.bundle.data import Project, fact_name
 from savefold.bundle.read import Bundle
-from savefold.catalogue.facts import fact_name, named, stated_facts
+from savefold.catalogue.facts import named, stated_facts
 from savefold.catalogue.schema import CatalogueFile, Fact, Kind, Rule, require, resolve
 from savefold.catalogue.triggers import LineGroup, Matcher
 from savefold.common.documents import load_yaml

@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from savefold.baseline.billing.patterns import Shown, UsagePatterns
 from savefold.baseline.lines import Baseline, Line
+from savefold.bundle.data import fact_name
 from savefold.bundle.read import Bundle
 from savefold.catalogue import facts
 from savefold.catalogue.case import WorkedKind
@@ -25,6 +27,15 @@ _MONEY = Fact.model_construct(type="money", means="what it costs to carry out")
 _LOOKS_LIKE = 0.85
 
 
+class _FactValue(NamedTuple):
+    """What one fact comes to on a kind's lines. It is empty while the fact is missing."""
+
+    whole: Range | None = None
+    by_line: Mapping[str, float] = {}
+    shown: Mapping[str, Shown] = {}
+    read: Sequence[facts.GroundedFact] = ()
+
+
 @dataclass
 class TriggerMatch:
     """A kind's trigger has matched these lines."""
@@ -34,7 +45,7 @@ class TriggerMatch:
     """By line id, the facts that are stated for it alone."""
     obstacle: str = ""
     """Why the kind cannot be worked out on them."""
-    shown: dict[str, dict[str, Shown]] = field(default_factory=dict)
+    shown: dict[str, Mapping[str, Shown]] = field(default_factory=dict)
     """By fact and line id, what a cloud export shows in place of a stated fact."""
     read: tuple[facts.GroundedFact, ...] = ()
     """The model-read facts that it rests on."""
@@ -68,7 +79,7 @@ class Survey:
         self._catalogue, self._baseline, self._protected = catalogue, baseline, protected
         self.file = bundle.project.concept_file if bundle.project.id else "project.md"
         self.stated, self.muted = facts.stated_facts(bundle.project), bundle.project.muted
-        self.files = {facts.fact_name(name): f"{note}.md" for name, note in bundle.fact_notes.items()}
+        self.files = {fact_name(name): f"{note}.md" for name, note in bundle.fact_notes.items()}
         """The note that states each fact."""
         self.notices: dict[str, Notice] = {}
         by_per: dict[Per, list[Line]] = defaultdict(list)
@@ -114,52 +125,60 @@ class Survey:
             return None
 
     def _match(self, rule: Rule, groups: dict[str, list[Line]]) -> TriggerMatch | None:
-        stated: dict[str, Range] = {}
+        """Each fact that names lines narrows those that the next one is looked for on."""
+        values: dict[str, _FactValue] = {}
         by_line: dict[str, dict[str, Range]] = defaultdict(dict)
         first, obstacle = rule.groups[0], ""
-        shown: dict[str, dict[str, Shown]] = {}
-        read: list[facts.GroundedFact] = []
         for name, fact in rule.facts.items():
-            value: Range | Mapping[str, float] | None = None
-            if name in self.stated:
-                if not (value := self._stated(name, fact)):
-                    return None
-            elif found := self._shown(fact, groups[first]):
-                shown[name], value = found, {line_id: each.value for line_id, each in found.items()}
-            elif supplied := self._supplied(name, fact, groups[first]):
-                read += supplied
-                value = {one.line: one.value for one in supplied}
-                value = value if fact.names_lines else Range.exactly(supplied[0].value)
-            if isinstance(value, Range):
-                stated[name] = value
-            elif value:
-                if not (kept := [line for line in groups[first] if line.id in value]):
-                    obstacle = f"The fact {name} names none of the lines that this kind is for."
-                groups[first] = kept or groups[first]
-                for line in kept if fact.by_line or name in shown else ():
-                    by_line[line.id][name] = Range.exactly(value[line.id])
-        for group in rule.kind.reduces:
-            if not (free := [line for line in groups[group] if not self._protected(line)]):
-                obstacle = obstacle or "A constraint protects the lines."
-            groups[group] = free or groups[group]
-        if rule.measured and not _measure_alike(rule, groups):
-            if not all(any(map(_counted, groups[group])) for group in rule.measured):
+            if (value := self._value(name, fact, groups[first])) is None:
                 return None
-            obstacle = obstacle or "Its lines are in different units, so their quantities cannot be compared."
+            values[name], kept = value, [line for line in groups[first] if line.id in value.by_line]
+            if value.by_line and not kept:
+                obstacle = f"The fact {name} names none of the lines that this kind is for."
+            groups[first] = kept or groups[first]
+            for line in kept if fact.by_line or value.shown else ():
+                by_line[line.id][name] = Range.exactly(value.by_line[line.id])
+        if (own_obstacle := self._narrow(rule, groups)) is None:
+            return None
+        whole = {name: value.whole for name, value in values.items() if value.whole}
         return TriggerMatch(
-            WorkedKind(rule, groups, stated, self._baseline.currency),
+            WorkedKind(rule, groups, whole, self._baseline.currency),
             dict(by_line),
-            obstacle,
-            shown,
-            tuple(read),
+            obstacle or own_obstacle,
+            {name: value.shown for name, value in values.items() if value.shown},
+            tuple(one for value in values.values() for one in value.read),
         )
 
-    def _stated(self, name: str, fact: Fact) -> Range | dict[str, float] | None:
-        """For a fact that names lines, its value by line id. None, with a notice, if it cannot be read."""
+    def _narrow(self, rule: Rule, groups: dict[str, list[Line]]) -> str | None:
+        """Keeps the lines that are free and comparable. Returns any obstacle, or None if it is no match."""
+        obstacle = ""
+        for group in rule.kind.reduces:
+            if not (free := [line for line in groups[group] if not self._protected(line)]):
+                obstacle = "A constraint protects the lines."
+            groups[group] = free or groups[group]
+        if not rule.measured or _measure_alike(rule, groups):
+            return obstacle
+        if not all(any(map(_counted, groups[group])) for group in rule.measured):
+            return None
+        return obstacle or "Its lines are in different units, so their quantities cannot be compared."
+
+    def _value(self, name: str, fact: Fact, lines: Sequence[Line]) -> _FactValue | None:
+        """As it is stated, else as a bill shows it, else as the model read it."""
+        if name in self.stated:
+            return self._stated(name, fact)
+        if shown := self._shown(fact, lines):
+            return _FactValue(by_line={line_id: each.value for line_id, each in shown.items()}, shown=shown)
+        read = self._supplied(name, fact, lines)
+        if read and not fact.names_lines:
+            return _FactValue(Range.exactly(read[0].value), read=read)
+        return _FactValue(by_line={one.line: one.value for one in read}, read=read)
+
+    def _stated(self, name: str, fact: Fact) -> _FactValue | None:
+        """None, with a notice, if it cannot be read or names no line."""
         try:
-            if fact.names_lines:
-                return self._by_line(name, fact)
-            return facts.as_range(fact, self.stated[name], self._baseline.currency)
+            if not fact.names_lines:
+                return _FactValue(facts.as_range(fact, self.stated[name], self._baseline.currency))
+            return _FactValue(by_line=by_line) if (by_line := self._by_line(name, fact)) else None
         except InputError as error:
             cure = f"Write it as in `{name}: {facts.example(fact)}`."
             self.notice(f"the fact `{name}` cannot be used: {error.cause}. {cure}", self.files[name])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from savefold.common.errors import InputError
 from savefold.common.words import counted, money
 from savefold.decide.cover import Cover, cost_today, counted_elsewhere
 from savefold.decide.proposal import PROMOTED, Flag, Proposal
@@ -18,6 +19,7 @@ def flagged(standing: Sequence[Proposal], cover: Cover, evidence: ProjectEvidenc
             *_part(proposal, by_id),
             *(_lapsed(proposal, cover, evidence) if proposal.state not in PROMOTED else ()),
             *_changed(proposal, evidence),
+            *(_unquoted(proposal, evidence) if proposal.state == "approved" else ()),
             *_overlap(twice.get(proposal.id, {})),
         )
         yield proposal if flags == proposal.flags else proposal.but(flags=flags)
@@ -74,6 +76,16 @@ def _changed(proposal: Proposal, evidence: ProjectEvidence) -> Iterator[Flag]:
             f"To change your mind, approve today's version, {today.id}."
         )
         yield Flag(kind="edited", message=message)
+
+
+def _unquoted(proposal: Proposal, evidence: ProjectEvidence) -> Iterator[Flag]:
+    try:
+        for cited in proposal.evidence:
+            if cited.fact or (cited.kind == "quote" and cited.quote.strip()):
+                evidence.bundle.quoted(cited.file, cited.quote, cited.page)
+    except InputError as error:
+        stands = "The approval stands and still counts. Reject it if it no longer holds."
+        yield Flag(kind="unquoted", message=f"Its evidence has changed. {error} {stands}")
 
 
 def _overlap(holders: Mapping[str, str]) -> Iterator[Flag]:

@@ -44,7 +44,7 @@ class TurnedAway(Value):
 class Flag(Value):
     """Something that earlier decisions, or changes to its lines, mean for a proposal."""
 
-    kind: Literal["part", "lapsed", "shrunk", "edited", "overlap", "absent"]
+    kind: Literal["part", "lapsed", "shrunk", "edited", "overlap", "absent", "unquoted"]
     message: str
 
 

@@ -9,13 +9,14 @@ from savefold.baseline.lines import Line
 from savefold.programme.candidates import option_candidates, option_limit
 from savefold.propose.detectors.registry import detector_limit, propose_by_detectors
 from savefold.propose.divide import divided
-from savefold.propose.model.facts import still_grounded
+from savefold.propose.model.facts import regrounded
 from savefold.propose.offers import Offers, ProposerInputs
 from savefold.propose.people import propose_by_people
 from savefold.propose.price_rule import propose_by_price
 from savefold.propose.rules import propose_by_catalogue
 from savefold.validate.evidence import KindLimit
 from savefold.validate.measure import Lever
+from savefold.validate.result import Rejection
 
 
 class Proposer(NamedTuple):
@@ -32,8 +33,10 @@ def _from_consultation(given: ProposerInputs) -> Offers:
 
 def _by_catalogue(given: ProposerInputs) -> Offers:
     supplied = given.consultation.facts if given.consultation else ()
-    read = list(still_grounded(supplied, given.evidence, given.catalogue))
-    return propose_by_catalogue(given.evidence, given.catalogue, given.minimum, given.cover, read)
+    found = list(regrounded(supplied, given.evidence, given.catalogue))
+    read = [each for each in found if not isinstance(each, Rejection)]
+    lapsed = Offers(rejections=tuple(each for each in found if isinstance(each, Rejection)))
+    return propose_by_catalogue(given.evidence, given.catalogue, given.minimum, given.cover, read) + lapsed
 
 
 def _by_price(given: ProposerInputs) -> Offers:

@@ -126,9 +126,14 @@ def cite_reading(fact: GroundedFact) -> Citation:
 
 
 def model_read(facts: Sequence[GroundedFact]) -> list[str]:
-    """A sentence for each."""
+    """A sentence for each. The checker may be unable to look again, as when the file turns confidential."""
+    unchecked = ", where the words around it have changed since the checker saw them"
     return _first(
-        [f"The fact {fact.label} is model-read, from {cite_reading(fact).place}." for fact in facts]
+        [
+            f"The fact {fact.label} is model-read, from {cite_reading(fact).place}"
+            f"{unchecked if fact.in_new_context else ''}."
+            for fact in facts
+        ]
     )
 
 

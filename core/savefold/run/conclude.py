@@ -200,7 +200,9 @@ def _decided_already(unseen: Iterable[Proposal], work: Work) -> Iterator[Notice]
 def _to_check(shown: Iterable[Proposal]) -> Iterator[Notice]:
     """Approved proposals come low in a packet, where a flag alone would be missed."""
     approved = (p for p in shown if p.state == "approved")
-    flagged = [(p, flag) for p in approved for flag in p.flags if flag.kind in ("shrunk", "absent")]
+    flagged = [
+        (p, flag) for p in approved for flag in p.flags if flag.kind in ("shrunk", "absent", "unquoted")
+    ]
     for proposal, flag in heapq.nlargest(_CHANGES_SHOWN, flagged, key=lambda pair: pair[0].saving.p50):
         yield Notice(message=f'"{proposal.title}" ({proposal.id}) is approved. {flag.message}')
 
@@ -236,6 +238,8 @@ def why_gone(work: Work, successors: Mapping[Claim, str], proposal: Proposal) ->
     for rejection in work.offers.rejections + work.admitted.rejections:
         if (rejection.source, rejection.title) == (proposal.source, proposal.title):
             return f"The validator now rejects it. {rejection.reason}"
+        if rejection.title in (f"The fact {cited.fact}" for cited in proposal.evidence if cited.fact):
+            return f"{rejection.title} has lapsed. {rejection.reason}"
     if any(small.claims & proposal.claims for small in work.admitted.too_small):
         return f"Its {proposal.noun} is now below the minimum of {money(work.minimum, proposal.currency)}."
     if proposal.price_check and work.evidence.bundle.project.stage == "contracted":

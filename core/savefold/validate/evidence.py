@@ -1,7 +1,7 @@
 """What a measure is checked against: the project's own lines, notes and constraints."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -11,6 +11,7 @@ from pydantic import Field
 from savefold.baseline.lines import Baseline, Line
 from savefold.bundle.data import Constraint
 from savefold.bundle.read import Bundle
+from savefold.bundle.renames import files_after, renamed
 from savefold.common.problems import Question
 from savefold.common.values import Value
 from savefold.validate.lineage import Lineage, lines_named
@@ -154,4 +155,6 @@ def project_evidence(
     if lineage is not before:
         meanings = {note.id: note.meanings for note in lineage.notes}
         bundle = with_todays_ids(bundle, meanings, lineage.lines, line_facts)
-    return ProjectEvidence(bundle, baseline, lineage=lineage)
+    files = files_after(before.files, bundle)
+    bundle = replace(bundle, renamed=renamed(files, bundle))
+    return ProjectEvidence(bundle, baseline, lineage=lineage.but(files=files))

@@ -14,6 +14,7 @@ from savefold.baseline.lines import Baseline, Line
 from savefold.bundle.concept import Concept
 from savefold.bundle.names import copied_from, original_name, stems
 from savefold.bundle.read import Bundle
+from savefold.bundle.renames import KnownFiles
 from savefold.common.text import plain
 from savefold.common.values import Value, digest
 from savefold.validate.written_ids import effects_in, names_in
@@ -52,6 +53,7 @@ class Lineage(Value):
     """By proposal id."""
     absorbed: Mapping[str, str] = {}
     """The keys of a first month's rows, with the key of the line that each joined when a series began."""
+    files: KnownFiles = {}
 
     @cached_property
     def note_keys(self) -> Mapping[str, str]:

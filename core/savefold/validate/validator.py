@@ -110,8 +110,9 @@ def _grounded_lines(measure: Measure, evidence: ProjectEvidence) -> dict[str, Li
 
 
 def _grounded_quote(quote: Quote, evidence: ProjectEvidence) -> Citation:
-    cited, bundle = Citation(kind="quote", file=quote.file, quote=quote.quote), evidence.bundle
-    if not quote.quote.strip() and (bundle.note(path := normal_path(quote.file)) or path in bundle.assets):
+    bundle = evidence.bundle
+    cited = Citation(kind="quote", file=bundle.todays_name(quote.file), quote=quote.quote)
+    if not quote.quote.strip() and (bundle.note(path := normal_path(cited.file)) or path in bundle.assets):
         return cited
     try:
         passage = bundle.quoted(quote.file, quote.quote, quote.page)

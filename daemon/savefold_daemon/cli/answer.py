@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from savefold.bundle.data import Facts
+from savefold.bundle.data import Facts, fact_name
 from savefold.catalogue import facts
 from savefold.catalogue.schema import Fact
 from savefold.common.documents import load_yaml
@@ -147,7 +147,7 @@ def _chosen(id: str, asked: Sequence[_Asked], date: datetime.date | None) -> Ans
 def _fact(word: str, wanted: Mapping[str, WantedFact], currency: str | None) -> tuple[str, object]:
     """Checked as a run will read it, since a fact that cannot be used is not asked for again."""
     written, _, text = word.partition("=")
-    if not (asked := wanted.get(name := facts.fact_name(written))):
+    if not (asked := wanted.get(name := fact_name(written))):
         meant = nearest(name, wanted, 0.7)
         cure = (
             f"Did you mean `{meant}`?" if meant else "To change a stated fact, edit the note that holds it."

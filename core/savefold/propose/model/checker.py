@@ -107,7 +107,7 @@ def check_facts(
 
 def _around(file: str, quote: str, page: int | None, disclosure: Disclosure) -> str:
     """Nothing of a cost file, whose rows are sent only as lines."""
-    bundle, path = disclosure.bundle, normal_path(file)
+    bundle, path = disclosure.bundle, normal_path(disclosure.bundle.todays_name(file))
     passage = (bundle.note(path) or path in bundle.documents) and disclosure.text(path).find(quote, page)
     return passage._replace(text=clip(passage.text, 2 * AROUND)).excerpt() if passage else ""
 

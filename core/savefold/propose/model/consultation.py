@@ -87,6 +87,10 @@ class ReadFact(Value):
     def title(self) -> str:
         return f"The fact {self.label}"
 
+    def rejection(self, step: str, reason: str) -> Rejection:
+        about = {"title": self.title, "kind": self.kind or None, "origin": "model"}
+        return Rejection.model_validate({**about, "step": step, "reason": reason})
+
 
 class Consultation(Value):
     at: str = ""

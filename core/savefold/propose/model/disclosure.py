@@ -45,7 +45,10 @@ class Disclosure:
         hidden = frozenset(confidential_files(whole.bundle))
         self.prices, self.consent = prices or PriceReference(), documents
         withheld, self.notices = withheld_documents(whole.bundle, hidden, documents)
-        self.hidden = hidden.union(_measures_resting_on(hidden | withheld, whole))
+        withheld = whole.bundle.with_former_names(withheld)
+        self.hidden = whole.bundle.with_former_names(
+            hidden.union(_measures_resting_on(hidden | withheld, whole))
+        )
         """Not even named."""
         self.unsent = self.hidden | withheld
         project, notes = whole.bundle.project, whole.bundle.fact_notes

@@ -3,15 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from savefold.bundle.document import comparable
-from savefold.catalogue.facts import GroundedFact, fact_name
+from savefold.bundle.data import fact_name
+from savefold.catalogue.facts import GroundedFact
 from savefold.common.errors import InputError
-from savefold.common.values import digest
 from savefold.propose.model.candidates import ModelFact
 from savefold.propose.model.checker import LONGEST_REASON, Check
 from savefold.propose.model.consultation import ReadFact
 from savefold.propose.model.disclosure import Disclosure
-from savefold.propose.model.facts import grounded, still_grounded
+from savefold.propose.model.facts import context_of, grounded, still_grounded
 from savefold.propose.model.tools import clip
 from savefold.propose.rule_measure import cite_reading
 from savefold.validate.result import Rejection
@@ -55,14 +54,14 @@ class FactReview:
                 try:
                     by_subject[read.subject].append((read, self._grounded(read)))
                 except InputError as error:
-                    yield _rejection(read, "grounding", str(error)), bool(read.kind)
+                    yield read.rejection("grounding", str(error)), bool(read.kind)
         due = {read.subject: (read, fact) for read, fact in self._in_new_context()}
         for some in filter(None, by_subject.values()):
             read, fact = some[0]
             if len({each.value for _, each in some}) > 1:
                 self._seen.difference_update(supplied)
                 yield (
-                    _rejection(read, "claim", "It was given different values. Give the one that holds."),
+                    read.rejection("claim", "It was given different values. Give the one that holds."),
                     True,
                 )
             elif self._is_new(read, fact):
@@ -75,7 +74,7 @@ class FactReview:
         """A revised document may keep a sentence, and say beside it that it no longer holds."""
         for read in self._kept.values():
             for fact in still_grounded([read], self._disclosure.evidence, self._disclosure.catalogue):
-                if _context(fact) != read.context:
+                if fact.in_new_context:
                     yield read, fact
 
     def _as_read(self, given: ModelFact) -> ReadFact:
@@ -108,9 +107,7 @@ class FactReview:
     ) -> Iterator[Refusal]:
         review = check(kind, [fact for _, fact in some], self._objections.get(kind, ""))
         if review is None:
-            yield from (
-                (_rejection(read, "check", "The checker gave no decision."), False) for read, _ in some
-            )
+            yield from ((read.rejection("check", "The checker gave no decision."), False) for read, _ in some)
             return
         reason = clip(review.reason, LONGEST_REASON)
         for read, fact in some:
@@ -118,22 +115,13 @@ class FactReview:
                 self._kept.pop(read.subject, None)
             if review.decision == "approve":
                 findings = review.findings_about(read.name, [cite_reading(fact)])
-                self._kept[read.subject] = read.but(findings=findings, context=_context(fact))
+                self._kept[read.subject] = read.but(findings=findings, context=context_of(fact.passage))
                 self.approved.append(read)
             elif review.decision == "object":
                 self._objections[kind] = reason
                 # Those that were right may come again, beside the one that is corrected.
                 self._seen.difference_update(supplied if some[1:] else ())
-                yield _rejection(read, "check", f"The checker objected: {reason}"), True
+                yield read.rejection("check", f"The checker objected: {reason}"), True
             else:
                 self._rejected.add((*read.subject, fact.value))
-                yield _rejection(read, "check", f"The checker rejected it: {reason}"), False
-
-
-def _context(fact: GroundedFact) -> str:
-    return digest(comparable(fact.passage.excerpt()))[:16]
-
-
-def _rejection(read: ReadFact, step: str, reason: str) -> Rejection:
-    about = {"title": read.title, "kind": read.kind or None, "origin": "model"}
-    return Rejection.model_validate({**about, "step": step, "reason": reason})
+                yield read.rejection("check", f"The checker rejected it: {reason}"), False
