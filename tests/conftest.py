@@ -2,6 +2,7 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from harness import DATA, SEED
 from harness.network import watched
@@ -22,7 +23,10 @@ settings.load_profile("seeded")
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
     if config.option.hypothesis_seed is None:
-        config.option.hypothesis_seed = SEED
+        config.option.hypothesis_seed = str(SEED)  # Its plugin takes the number 0 for no seed.
+    # Hypothesis also draws the literals of whichever modules are imported by then, and has no setting for
+    # that. A seed would give other cases in each order of tests, so a failure could not be repeated.
+    pytest.MonkeyPatch().setattr(providers, "_get_local_constants", providers.Constants)
 
 
 @pytest.fixture(scope="session")
