@@ -151,7 +151,10 @@ def add_revision(db: Db, key: str, bundle: str) -> None:
 
 
 def is_copy_of(db: Db, copy: ProjectState, original: ProjectState) -> bool:
-    """Whether it is an unedited copy. One without an identity to carry can only be told by coming later."""
+    """Whether it was copied from the original, and has files that the original has had.
+
+    One without an identity to carry can only be told by coming later.
+    """
     came_later = not original.marked and not original.dropped and original.first_seen < copy.first_seen
     return (copy.copy_of == original.key or came_later) and has_revision(db, original.key, copy.bundle)
 

@@ -291,7 +291,17 @@ class Life(RuleBasedStateMachine):
         for each in notes:
             self._save_note(project, each)
         self.settle()
-        self._edit(project, lines[0], quantity=lines[0].quantity + 7)
+        # Edits can be undone or repeated, and a copy with just its original's files may be a move.
+        self.office.write(self._path(project) / "about.md", f"This is {project.folder}.")
+
+    @step(project=numbers)
+    def move_by_copying(self, project):
+        """The daemon sees both folders for a while."""
+        project = self._project(project)
+        old, project.folder = self._path(project), self._new_name()
+        shutil.copytree(old, self._path(project))
+        self.office.run()
+        shutil.rmtree(old)
 
     @step(project=numbers, same_name=st.booleans())
     def remove_project(self, project, same_name):
