@@ -58,13 +58,25 @@ def test_a_fact_is_checked_saved_apart_and_cited_from_its_own_note(office):
 def test_a_fact_that_names_a_line_follows_it_when_it_is_renumbered(office):
     office.project(costs=SERVERS, project=YEARLY)
     office.run()
-    assert answer(office, "road", "runs_on_arm=[LINE_ID]")[0] == 2
+    for ids, cause in (("[LINE_ID]", "`LINE_ID` is not the id"), ("[B, Z]", "`Z` is not"), ("[]", "no line")):
+        code, said = answer(office, "road", f"runs_on_arm={ids}")
+        assert code == 2 and cause in said
     assert answer(office, "road", "runs_on_arm=[B]")[0] == 0
     office.run()
     office.write("bundles/road/costs.csv", SERVERS.replace("\nB,", "\nC,").replace("\nA,", "\nB,"))
     office.run()
     (proposal,) = (each for each in office.proposals() if "Arm" in each["title"])
     assert proposal["lines"] == ["C"]
+
+
+def test_a_figure_is_read_as_every_typed_amount_is_and_shown_back(office):
+    begun = note("facts", facts={"contracted_kw": "2500"})
+    office.project(costs=HEADER + "E6,Contracted demand,2500,kW,360,900000\n", project=YEARLY, begun=begun)
+    office.run()
+    assert "thousands separator or a decimal mark" in answer(office, "road", "peak_kw=1.200")[1]
+    assert "Read peak_kw as 1200.1250." in answer(office, "road", "peak_kw=1,200125k")[1]
+    office.run()
+    assert any("contracted demand" in proposal["title"] for proposal in office.proposals())
 
 
 @pytest.mark.parametrize(("again", "asks"), [("50%", False), ("60%", True)])
@@ -98,7 +110,7 @@ def test_a_price_file_gets_its_date_and_then_a_match_is_confirmed(office):
     dated = candidates(office, "shared/prices")[0]["id"]
     assert "needs a date" in answer(office, "shared/prices", dated)[1]
     assert (
-        "shared/prices/tabs/answer-old-csv-"
+        f"{office.root}/shared/prices/tabs/answer-old-csv-"
         in answer(office, "shared/prices", dated, "--date", "2026-05-04")[1]
     )
     office.run()

@@ -26,11 +26,11 @@ def test_a_typed_budget_lists_what_the_printed_command_finds(examples, visit, mo
         assert f"€{best['net_value']:,.0f}. No plan within this budget" in box.locator("output").inner_text()
         return best
 
-    for typed in ("30000", "30 000", "30,000", "30.000", "€30k", "0,03 M"):
+    for typed in ("30000", "30 000", "30.000,00", "€30k", "0,03 M"):
         box.get_by_label("Budget").fill(typed)
         assert "A budget of €30,000 buys" in box.locator("output").inner_text()
     assert agrees()["budget"] == 30_000
-    for typed in ("lots", "-5", "30 kr", "9" * 30):
+    for typed in ("30.000", "30,000", "lots", "-5", "30 kr", "9" * 30):
         box.get_by_label("Budget").fill(typed)
         assert box.locator("output").inner_text().startswith("This budget")
         assert not box.locator(".bought").is_visible()

@@ -190,7 +190,10 @@ def test_a_page_is_sent_only_the_scripts_that_it_needs(examples):
     asking, judged = (
         (examples.root / f"outbox/{p}/packet.html").read_text() for p in ("two-quotes", "fv42-road")
     )
-    assert ("mountForms" in asking, "factsIn" in asking, "mountForms" in judged) == (False, True, True)
+    assert [
+        [name in page for name in ("mountForms", "function factsNote", "saveFile")]
+        for page in (asking, judged)
+    ] == [[False, False, True], [True] * 3]
 
 
 def test_a_measured_outcome_does_not_slip_into_an_approval(examples, visit):

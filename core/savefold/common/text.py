@@ -1,5 +1,6 @@
 """Bytes to text, and one spelling for comparing text."""
 
+import re
 import unicodedata
 
 from savefold.common.errors import InputError
@@ -29,3 +30,9 @@ def decode(data: bytes, file: str = "") -> str:
 def plain(text: str) -> str:
     """Text without the differences that a reader does not see: case, spacing and Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def ascii_words(text: str) -> list[str]:
+    """For ids and file names. Stored ids are made of these, so the folding must not change."""
+    letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    return re.findall("[a-z0-9]+", letters.lower())

@@ -25,7 +25,7 @@ _BESIDE = (
 _UNREADABLE = "is not one amount; write it like 12500.50, 12 500,50 or 12.5k"
 
 
-def read_amount(text: str, signs: Collection[str]) -> float:
+def read_amount(text: str, signs: Collection[str], decimals: int = 2) -> float:
     """`signs` are the currencies that may stand beside it. Raises `ValueError` with the cause."""
     tidy = " ".join(text.lower().replace("−", "-").replace("’", "'").split())
     parts = _PARTS.fullmatch(re.sub(r"(?<=[0-9])([.,])-", r"\g<1>00", tidy))
@@ -42,8 +42,8 @@ def read_amount(text: str, signs: Collection[str]) -> float:
         cause = f"could have a thousands separator or a decimal mark; write {whole}, or give fewer decimals"
     elif not number or (number[3] and number[3] == number[2]):
         cause = _UNREADABLE
-    elif len(number[4] or "") > 2 + zeros:
-        cause = "has too many decimals; give 2 at most"
+    elif len(number[4] or "") > decimals + zeros:
+        cause = f"has too many decimals; give {decimals} at most"
     else:
         size = float(f"{re.sub('[^0-9]', '', number[1])}.{number[4] or 0}e{zeros}")
         return size if sign == before else 0 - size

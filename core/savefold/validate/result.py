@@ -1,14 +1,12 @@
 """What the validator returns, and the names by which decisions find a proposal again."""
 
-import re
-import unicodedata
 from collections.abc import Callable, Iterable
 from datetime import date
 from typing import Literal, NamedTuple
 
 from savefold.baseline.lines import Line
 from savefold.bundle.read import normal_path
-from savefold.common.text import plain
+from savefold.common.text import ascii_words, plain
 from savefold.common.values import Band, Per, Range, Value, digest
 from savefold.validate.measure import Candidate, Lever, Origin
 
@@ -186,9 +184,7 @@ def proposal_id(project: str, candidate: Candidate, lines_digest: str, currency:
     """A few words of the title, then 64 bits over the project, the measure, its lines and their currency."""
     measure = candidate.measure
     ordered = measure.but(effects=tuple(sorted(measure.effects, key=lambda e: (e.line, e.lever))))
-    letters = unicodedata.normalize("NFKD", measure.title).encode("ascii", "ignore").decode()
-    words = re.findall("[a-z0-9]+", letters.lower())
-    slug = "-".join(words[:3])[:24].strip("-") or "measure"
+    slug = "-".join(ascii_words(measure.title)[:3])[:24].strip("-") or "measure"
     content = ordered.model_dump_json(exclude_defaults=True)
     return f"{slug}-{digest(project, content, lines_digest, currency or '')[:16]}"
 

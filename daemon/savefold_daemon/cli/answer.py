@@ -2,9 +2,9 @@
 
 import datetime
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from decimal import Decimal
 from pathlib import Path
-from typing import NamedTuple
 
 from pydantic import ValidationError
 
@@ -13,23 +13,22 @@ from savefold.catalogue import facts
 from savefold.catalogue.schema import Fact
 from savefold.common.documents import load_yaml
 from savefold.common.errors import InputError, nearest
-from savefold.common.problems import Choice, Question, typed
+from savefold.common.problems import typed
 from savefold.common.words import counted, money
+from savefold.decide.amount import read_amount
 from savefold.propose.offers import WantedFact
 from savefold.run.packet import Packet
+from savefold.tables.currencies import signs_of
 from savefold_daemon import config
 from savefold_daemon.cli.options import HERE, Json, Root, print_json, project_folder, say
 from savefold_daemon.fs.files import directory
 from savefold_daemon.ledger import reference_data
 from savefold_daemon.ledger.database import reading
 from savefold_daemon.publish import answers
-from savefold_daemon.publish.answers import NO_DATE, PRICES, AnswerFile
+from savefold_daemon.publish.answers import NO_DATE, PRICES, AnswerFile, Asked
 from savefold_daemon.workspace import Workspace
 
-
-class _Asked(NamedTuple):
-    question: str
-    choices: Sequence[tuple[Choice, AnswerFile]]
+_FACT_DECIMALS = 9
 
 
 def answer(
@@ -43,8 +42,7 @@ def answer(
         date: For a candidate that asks for a date.
     """
     workspace, _ = config.load(root)
-    packet = None if project.rstrip("/") == PRICES else _packet(workspace, project_folder(workspace, project))
-    asked = list(_in_packet(packet) if packet else _in_price_history(workspace))
+    packet, asked = _asked(workspace, project)
     wanted = {fact.name: fact for miss in (packet.near_misses if packet else ()) for fact in miss.wanted}
     if not given:
         command = shlex.join(
@@ -53,20 +51,29 @@ def answer(
         print_json(_listing(asked, wanted)) if json else _print_listing(command, asked, wanted, packet)
         return 0
     files = [_chosen(word, asked, date) for word in dict.fromkeys(given) if "=" not in word]
-    if stated := [word for word in given if "=" in word]:
-        if not packet:
-            raise InputError("the price history takes no facts", "Name the project that they are about.")
-        values = dict(_fact(word, wanted, packet.currency) for word in stated)
-        files.append(answers.for_facts(f"bundles/{packet.project}", values))
+    stated = [word for word in given if "=" in word]
+    if stated and not packet:
+        raise InputError("the price history takes no facts", "Name the project that they are about.")
+    values = dict(_fact(word, wanted, packet) for word in stated) if packet else {}
+    if packet and values:
+        files.append(answers.for_facts(answers.in_packet(packet).folder, values))
     paths = _save(workspace.root, files)
     if json:
         print_json({"files": paths})
     else:
-        say(
-            "".join(f"Saved {path}.\n" for path in paths)
-            + "The daemon, or `savefold run`, takes it from there."
-        )
+        read = "".join(f"Read {name} as {facts.as_written(value)}.\n" for name, value in values.items())
+        saved = "".join(f"Saved {path}.\n" for path in paths)
+        say(f"{read}{saved}The daemon, or `savefold run`, takes it from there.")
     return 0
+
+
+def _asked(workspace: Workspace, project: str) -> tuple[Packet | None, list[Asked]]:
+    if project.rstrip("/") == PRICES:
+        with reading(workspace.ledger) as db:
+            return None, answers.in_price_history(reference_data.price_questions(db))
+    packet = _packet(workspace, project_folder(workspace, project))
+    found = answers.in_packet(packet)
+    return packet, [*found.costs, *found.award, *found.matches]
 
 
 def _packet(workspace: Workspace, folder: str) -> Packet:
@@ -79,30 +86,7 @@ def _packet(workspace: Workspace, folder: str) -> Packet:
         ) from None
 
 
-def _in_packet(packet: Packet) -> Iterator[_Asked]:
-    top = f"bundles/{packet.project}"
-    yield from (_question(top, each) for each in packet.baseline.questions)
-    yield from (
-        _question(top, each, beside=True) for each in (packet.award.questions if packet.award else ())
-    )
-    for line in packet.unchecked:
-        question = f'Is "{line.description}" the same item as one of these?'
-        yield _Asked(question, [(item, answers.for_match(item)) for item in line.nearest])
-
-
-def _in_price_history(workspace: Workspace) -> Iterator[_Asked]:
-    with reading(workspace.ledger) as db:
-        stored = reference_data.price_questions(db)
-    for each in stored:
-        yield _question(PRICES, Question(**{key: each[key] for key in Question.model_fields}), beside=True)
-
-
-def _question(top: str, question: Question, beside: bool = False) -> _Asked:
-    choices = [(each, answers.for_question(top, question, each, beside)) for each in question.candidates]
-    return _Asked(question.message, choices)
-
-
-def _listing(asked: Sequence[_Asked], wanted: Mapping[str, WantedFact]) -> object:
+def _listing(asked: Sequence[Asked], wanted: Mapping[str, WantedFact]) -> object:
     questions = [
         {"message": each.question, "candidates": [{"id": f.id, **c.model_dump()} for c, f in each.choices]}
         for each in asked
@@ -111,7 +95,7 @@ def _listing(asked: Sequence[_Asked], wanted: Mapping[str, WantedFact]) -> objec
 
 
 def _print_listing(
-    command: str, asked: Sequence[_Asked], wanted: Mapping[str, WantedFact], packet: Packet | None
+    command: str, asked: Sequence[Asked], wanted: Mapping[str, WantedFact], packet: Packet | None
 ) -> None:
     currency = packet.currency if packet else None
     for each in asked:
@@ -134,7 +118,7 @@ def _print_listing(
         say("Nothing waits for an answer.")
 
 
-def _chosen(id: str, asked: Sequence[_Asked], date: datetime.date | None) -> AnswerFile:
+def _chosen(id: str, asked: Sequence[Asked], date: datetime.date | None) -> AnswerFile:
     file = next((file for each in asked for _, file in each.choices if file.id == id.lower()), None)
     if file is None:
         cure = "It may be answered, or have changed. Leave the id out to list what is asked now."
@@ -144,7 +128,7 @@ def _chosen(id: str, asked: Sequence[_Asked], date: datetime.date | None) -> Ans
     return file._replace(text=file.text.replace(NO_DATE, str(date)))
 
 
-def _fact(word: str, wanted: Mapping[str, WantedFact], currency: str | None) -> tuple[str, object]:
+def _fact(word: str, wanted: Mapping[str, WantedFact], packet: Packet) -> tuple[str, facts.Stated]:
     """Checked as a run will read it, since a fact that cannot be used is not asked for again."""
     written, _, text = word.partition("=")
     if not (asked := wanted.get(name := fact_name(written))):
@@ -157,13 +141,40 @@ def _fact(word: str, wanted: Mapping[str, WantedFact], currency: str | None) -> 
     try:
         value = load_yaml(text, "") if text.lstrip().startswith(("[", "{")) else text.strip()
         stated = typed(Facts, {"facts": {name: value}}).facts[name]
-        (facts.by_name if fact.names_lines else facts.as_range)(fact, stated, currency)
-        if "LINE_ID" in text:
-            raise InputError("LINE_ID stands for the id of a line")
+        if fact.type in ("number", "money"):
+            stated = _as_read(stated, packet.currency)
+        if fact.names_lines:
+            _check_lines(facts.by_name(fact, stated, packet.currency), name, packet)
+        else:
+            facts.as_range(fact, stated, packet.currency)
     except InputError as error:
-        cure = f"Write it as in {shlex.quote(f'{name}={asked.example}')}."
+        cure = error.cure or f"Write it as in {shlex.quote(f'{name}={asked.example}')}."
         raise InputError(f"the fact `{name}` cannot be used: {error.cause}", cure) from None
-    return name, value
+    return name, stated
+
+
+def _as_read(stated: facts.Stated, currency: str | None) -> facts.Stated:
+    """By the rules of every amount that a person types, and written so that a note reads it one way."""
+
+    def figure(text: str) -> str:
+        try:
+            digits = f"{Decimal(str(read_amount(text, signs_of(currency), _FACT_DECIMALS))).normalize():f}"
+        except ValueError as error:
+            raise InputError(str(error)) from None
+        return digits + "0" * (len(digits.partition(".")[2]) == 3)
+
+    if isinstance(stated, Mapping):
+        return {key: figure(text) for key, text in stated.items()}
+    return figure(stated) if isinstance(stated, str) else stated
+
+
+def _check_lines(ids: Collection[str], name: str, packet: Packet) -> None:
+    known = {id for miss in packet.near_misses if name in miss.needs for id in miss.lines}
+    if not ids:
+        raise InputError("it names no line")
+    if unknown := [id for id in ids if id not in known]:
+        cure = "Leave the fact out to list the largest such lines with their ids."
+        raise InputError(f"`{unknown[0][:60]}` is not the id of a line that it is asked about", cure)
 
 
 def _save(root: Path, files: Sequence[AnswerFile]) -> list[str]:

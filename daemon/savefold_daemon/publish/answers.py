@@ -1,14 +1,15 @@
-"""The file that gives each answer. The page's buttons and `savefold answer` save the same one."""
+"""What is asked, and the file that gives each answer. The pages and `savefold answer` both list these."""
 
 import posixpath
-import re
-import unicodedata
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from savefold.common.documents import dump_yaml
 from savefold.common.problems import Choice, Question
+from savefold.common.text import ascii_words
 from savefold.common.values import digest
+from savefold.prices.suggest import UncheckedLine
+from savefold.run.packet import Packet
 
 PRICES = "shared/prices"
 NO_DATE = "YYYY-MM-DD"
@@ -27,26 +28,57 @@ class AnswerFile(NamedTuple):
         return digest(*self)[:6]
 
 
-def for_question(top: str, question: Question, choice: Choice, beside: bool = False) -> AnswerFile:
-    """`top` is a bundle or `PRICES`. An answer about a price file or an award stands `beside` that file.
-
-    All candidates share one name, so that a second cannot be saved beside the first.
-    """
-    folder, file = posixpath.split(question.file)
-    name = f"answer-{_slug(file)}{digest(question.message, *(c.concept for c in question.candidates))[:6]}.md"
-    return AnswerFile(f"{top}/{folder}" if beside and folder else top, name, choice.concept)
+class Asked(NamedTuple):
+    question: str
+    choices: Sequence[tuple[Choice, AnswerFile]]
 
 
-def for_match(item: Choice) -> AnswerFile:
-    return AnswerFile(PRICES, f"match-{_slug(item.label)}{digest(item.concept)[:6]}.md", item.concept)
+class PacketAnswers(NamedTuple):
+    folder: str
+    """The project's own, which also takes its facts."""
+    costs: Sequence[Asked]
+    award: Sequence[Asked]
+    """As in the price history, an answer stands beside the file that it is about."""
+    matches: Sequence[Asked]
+    """One for each of the packet's `unchecked` lines."""
 
 
-def for_facts(top: str, facts: Mapping[str, object]) -> AnswerFile:
-    """`answers.js` writes the same from a form."""
+def in_packet(packet: Packet) -> PacketAnswers:
+    folder, award = f"bundles/{packet.project}", packet.award.questions if packet.award else ()
+    return PacketAnswers(
+        folder,
+        [_question(folder, each) for each in packet.baseline.questions],
+        [_question(posixpath.dirname(f"{folder}/{each.file}"), each) for each in award],
+        [_match(line) for line in packet.unchecked],
+    )
+
+
+def in_price_history(stored: Iterable[Mapping[str, Any]]) -> list[Asked]:
+    """`stored` has the questions as the ledger keeps them, each with its file's path in the workspace."""
+    questions = (Question(**{key: each[key] for key in Question.model_fields}) for each in stored)
+    return [_question(posixpath.dirname(each.file), each) for each in questions]
+
+
+def for_facts(folder: str, facts: Mapping[str, object]) -> AnswerFile:
+    """`facts.js` writes the same from a form."""
     text = dump_yaml({"type": "facts", "facts": facts})
-    return AnswerFile(top, f"facts-{next(iter(facts))}.md", f"---\n{text}---\n")
+    return AnswerFile(folder, f"facts-{next(iter(facts))}.md", f"---\n{text}---\n")
 
 
-def _slug(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
-    return "".join(f"{word[:20]}-" for word in re.findall("[a-z0-9]+", letters)[:4])
+def _question(folder: str, question: Question) -> Asked:
+    """All candidates share one name, so that a second cannot be saved beside the first.
+
+    The message is no part of it, since a page writes that for its locale.
+    """
+    name = _name("answer", posixpath.basename(question.file), *(c.concept for c in question.candidates))
+    return Asked(question.message, [(c, AnswerFile(folder, name, c.concept)) for c in question.candidates])
+
+
+def _match(line: UncheckedLine) -> Asked:
+    choices = [(c, AnswerFile(PRICES, _name("match", c.label, c.concept), c.concept)) for c in line.nearest]
+    return Asked(f'Is "{line.description}" the same item as one of these?', choices)
+
+
+def _name(kind: str, about: str, *concepts: str) -> str:
+    words = (word[:20] for word in ascii_words(about)[:4])
+    return f"{'-'.join((kind, *words, digest(*concepts)[:6]))}.md"

@@ -31,6 +31,7 @@ _NEEDS = {
     '<template id="verdict"': ("verdict.js", "cards.js"),
     '<div class="panel ask"': ("answers.css",),
     "<form class=answer": (*_SAVING, "answers.js", "answers.css"),
+    "<form class=answer data-signs": ("facts.js",),
     '<input type="search"': ("tables.js",),
 }
 """What each part of a packet's page needs. Users' text cannot pass for a part, as its `<` is escaped."""

@@ -19,6 +19,7 @@ from savefold.portfolio.overview import Portfolio, ProjectRow
 from savefold.portfolio.project import PERS, Savings
 from savefold.programme.candidates import BUY, STOP
 from savefold.run.packet import Packet
+from savefold_daemon.publish import answers
 
 LISTED = 30
 """The most lines, prices or alternatives told for one proposal. `packet.json` has them all."""
@@ -186,6 +187,7 @@ class PacketView:
         }
         """The proposal that carries an option out, by initiative and option."""
         self.initiatives = {option.initiative: option.title or option.initiative for option in packet.options}
+        self.answers = answers.in_packet(packet)
         self.asking = [miss for miss in packet.near_misses if miss.needs]
         withdrawn = [proposal for proposal in packet.proposals if proposal.state == "withdrawn"]
         self.not_offered = [*withdrawn, *packet.rejections, *(m for m in packet.near_misses if not m.needs)]

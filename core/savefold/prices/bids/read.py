@@ -88,7 +88,7 @@ def _choice(label: str, costs: ReadingInstructions) -> Choice:
 
 def _unclear(file: str, message: str, costs: PriceInstructions, choices: Sequence[Choice] = ()) -> Unclear:
     leave = _choice("Leave it out", PriceInstructions(file=costs.file, ignore=True))
-    message += " It is not used until it is corrected, or you choose a candidate with `savefold answer`."
+    message += " It is not used until it is corrected, or you choose a candidate."
     return Unclear(Question(message=message, file=file, candidates=(*choices, leave)))
 
 
@@ -115,7 +115,7 @@ def _tab(file: str, tables: Sequence[Table], prose: str, costs: PriceInstruction
     if not (day or dates or is_award):
         raise Ambiguous(
             "no column, title or name gives its date. When were its prices agreed?",
-            [("On this day (write the date in place of YYYY-MM-DD)", {"date": "YYYY-MM-DD"})],
+            [("On the day that you give", {"date": "YYYY-MM-DD"})],
         )
     own_name = costs.project or costs.file.rpartition(".")[0] or costs.file
     contracts: dict[tuple[str, date | None], list[Bid]] = {}

@@ -4,7 +4,7 @@ const sitting = document.getElementById("sitting");
 const { proposals, judged, signs } = JSON.parse(sitting.dataset.facts);
 
 // By proposal number. They are read anew for each change, as another tab may have changed them.
-const drafts = stored(`drafts:${workspaceAddress}:${sitting.dataset.identity}`, {});
+const drafts = storedHere("drafts");
 
 // Null discards a draft. Whatever shows drafts listens for the event.
 function setDrafts(changed) {

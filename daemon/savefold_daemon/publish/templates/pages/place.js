@@ -1,6 +1,6 @@
 // Brings a reader back to where they were: the open folds, the field being typed in, and the scroll position.
 {
-  const folds = [...document.querySelectorAll("details[id]")], fields = [...document.querySelectorAll("input,select")];
+  const folds = [...document.querySelectorAll("details[id]")], fields = [...document.querySelectorAll("input[id],[data-filter]")];
   const nameOf = (field) => field.id || field.closest("[data-table]").querySelector("[aria-label]").getAttribute("aria-label") + field.dataset.filter;
   const place = choices.get("place"), arrival = performance.getEntriesByType("navigation")[0]?.type;
   for (const fold of folds) fold.open = place?.open.includes(fold.id);

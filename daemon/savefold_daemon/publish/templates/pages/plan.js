@@ -47,8 +47,7 @@ for (const box of document.querySelectorAll("[data-plan]")) {
 
   const show = (whole = all) => {
     choices.set(field.id, { text: field.value, all });
-    // A budget has no third decimal, and is shown back, so 30,000 and 30.000 are both thousands.
-    const { amount, cause } = readAmount(field.value.trim().replace(/^(\D*[1-9]\d{0,2})[.,](\d{3})$/, "$1$2"), signs);
+    const { amount, cause } = readAmount(field.value, signs);
     const fault = cause ?? (amount < 0 ? "is below zero" : amount > 1e13 ? "is too large" : "");
     list.hidden = more.hidden = true;
     command.textContent = example;

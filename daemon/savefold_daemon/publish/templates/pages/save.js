@@ -1,11 +1,11 @@
 // Puts a file into a folder of the workspace: directly where the browser allows that, and else as a download.
-const { saveFile, readSaved, shownPath, workspaceAddress, downloads, project } = (() => {
-  const { project, run, at, service } = document.getElementById("packet").dataset;
-  const above = location.pathname.split("/").slice(0, -2 - project.split("/").length).join("/");
+const { saveFile, readSaved, shownPath, storedHere, downloads, project } = (() => {
+  const { project, identity, proof, mark, service } = document.getElementById("page").dataset;
+  const above = location.pathname.split("/").slice(0, project ? -2 - project.split("/").length : -2).join("/");
   // It is empty under `serve`, where the address does not tell the workspace's place.
   const workspaceAddress = location.protocol === "file:" ? `${location.host && "//" + location.host}${above}/` : "";
   // Outside Windows, Chromium lets only its own account read a file that it makes, which shuts a service out.
-  const downloads = stored("downloads:" + workspaceAddress, service === "True" && !navigator.userAgent.includes("Windows"));
+  const downloads = stored("downloads:" + workspaceAddress, service === "" && !navigator.userAgent.includes("Windows"));
   let workspace;
 
   const answer = (request) => new Promise((resolve, reject) => {
@@ -29,20 +29,20 @@ const { saveFile, readSaved, shownPath, workspaceAddress, downloads, project } =
 
   const textAt = (top, path) => fileAt(top, path).then((handle) => handle.getFile()).then((file) => file.text()).catch(() => "");
 
-  // Another workspace may have a project of this name, but not this very run of it.
-  const isThisWorkspace = async (top) => (await textAt(top, `outbox/${project}/runs/${run}/result.json`)).includes(`"${at}"`);
+  const isThisWorkspace = async (top, name) => (await textAt(top, "outbox/" + proof)).includes(mark || name);
 
-  async function findWorkspace() {
+  async function findWorkspace(name) {
     const access = { mode: "readwrite" }, known = workspace || await withFolders((folders) => folders.get(workspaceAddress));
-    if (known && await known.requestPermission(access) === "granted" && await isThisWorkspace(known)) return known;
+    if (known && await known.requestPermission(access) === "granted" && await isThisWorkspace(known, name)) return known;
     const chosen = await showDirectoryPicker(access);
-    if (!await isThisWorkspace(chosen)) throw new Error(`“${chosen.name}” is not the folder that holds this packet's outbox and inbox.`);
+    if (!await isThisWorkspace(chosen, name)) throw new Error(`“${chosen.name}” is not the folder that holds this page's outbox and inbox.`);
     await withFolders((folders) => folders.put(chosen, workspaceAddress));
     return chosen;
   }
 
-  async function write(path, text) {
-    workspace = await findWorkspace();
+  async function write(folder, name, text) {
+    const path = `${folder}/${name}`;
+    workspace = await findWorkspace(name);
     const present = await textAt(workspace, path);
     if (present === text) return;
     if (present) throw new Error("Another file of that name is there already.");
@@ -61,7 +61,7 @@ const { saveFile, readSaved, shownPath, workspaceAddress, downloads, project } =
     let obstacle = "";
     if (window.showDirectoryPicker && !downloads.get()) {
       try {
-        await write(`${folder}/${name}`, text);
+        await write(folder, name, text);
         return { direct: true, note: make("div", "note good", make("b", "", "Saved"), ` as ${name} in `, shownPath(folder)) };
       } catch (error) {
         obstacle = error.name === "AbortError" ? "" : ` It could not be put there directly: ${error.message}`;
@@ -73,6 +73,8 @@ const { saveFile, readSaved, shownPath, workspaceAddress, downloads, project } =
     return { direct: false, note: make("div", "note warn", make("b", "", "Downloaded. One step is left."), ...step) };
   }
 
+  const storedHere = (name) => stored(`${name}:${workspaceAddress}:${identity}`, {});
+
   // After a direct save, a file of the workspace can be read too. One that is absent reads as empty.
-  return { saveFile, readSaved: (path) => textAt(workspace, path), shownPath, workspaceAddress, downloads, project };
+  return { saveFile, readSaved: (path) => textAt(workspace, path), shownPath, storedHere, downloads, project };
 })();
