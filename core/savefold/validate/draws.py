@@ -28,8 +28,7 @@ _POOL = 1 << 19
 @lru_cache(maxsize=4)
 def _pool(seed: int, scale: float) -> NDArray[np.float32]:
     normals = np.random.default_rng(seed).standard_normal(_POOL + DRAWS // 2, dtype=np.float32)
-    half = normals * np.float32(scale)
-    return np.stack((half, -half))
+    return np.outer(np.array([scale, -scale], np.float32), normals)
 
 
 class ProjectDraws:

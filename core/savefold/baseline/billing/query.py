@@ -56,7 +56,8 @@ def summarised(connection: Connection, scan: Scan, wanted: Wanted) -> ExportSumm
     order = ", ".join(["first_row", *texts, "item"])
     billing_start = _moment(period._replace(sql="period"), header.layout.date_order)
     shown = ", ".join([f"item, first_row, rows, other, {billing_start}::DATE::VARCHAR", *texts])
-    query = f"SELECT {shown} FROM sums WHERE set = 'item' ORDER BY {order} LIMIT {MAX_ITEMS + 1}"
+    each_item = "SELECT item, first_row, rows, other, unnest(texts) FROM sums WHERE set = 'item'"
+    query = f"SELECT {shown} FROM ({each_item}) ORDER BY {order} LIMIT {MAX_ITEMS + 1}"
     described = connection.execute(query).fetchall()
     if len(described) > MAX_ITEMS:
         raise InputError(f"it is too large: the limit is {MAX_ITEMS:,} billed items", "Export it in parts.")
@@ -109,17 +110,22 @@ def _rows(scan: Scan, texts: Mapping[str, str], amount: str, other: str) -> str:
 
 
 def _group(connection: Connection, rows: str, texts: Mapping[str, str]) -> None:
-    """Three small tables, where one by item, resource and hour would be as large as the file."""
-    item, resource = ", ".join(texts), ", ".join([*RESOURCE, "month"])
+    """Three small tables, where one by item, resource and hour would be as large as the file.
+
+    DuckDB hands each batch of rows to all three, and keeps none. Grouping sets would add up all thrice.
+    """
     query = f"""
-        CREATE TABLE sums AS
-        SELECT CASE WHEN NOT grouping(period) THEN 'item' WHEN NOT grouping(month) THEN 'resource' END
-                AS set,
-            item, {item}, {resource}, start, until, min(row) AS first_row, count(*) AS rows,
-            sum(amount) AS amount, sum(other) AS other, sum(quantity) AS quantity,
+        CREATE TABLE sums AS WITH billed AS MATERIALIZED ({rows})
+        SELECT 'item' AS set, item, first(struct_pack({", ".join(texts)})) AS texts,
+            min(row) AS first_row, count(*) AS rows, sum(other) AS other
+        FROM billed GROUP BY item
+        UNION ALL BY NAME
+        SELECT 'resource' AS set, item, {", ".join(RESOURCE)}, month, sum(amount) AS amount
+        FROM billed GROUP BY ALL
+        UNION ALL BY NAME
+        SELECT item, start, until, sum(amount) AS amount, sum(other) AS other, sum(quantity) AS quantity,
             max(abs(amount)) AS largest
-        FROM ({rows})
-        GROUP BY GROUPING SETS ((item, {item}), (item, {resource}), (item, start, until))
+        FROM billed GROUP BY ALL
     """
     _execute(connection, query)
 

@@ -3,13 +3,14 @@
 DuckDB reads no zip, would unpack gzip without limit, and takes a file that is cut off for a whole one.
 """
 
-import gzip
 import io
 import zipfile
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import IO
+
+from isal import igzip
 
 from savefold.common.errors import InputError
 from savefold.tables.formats import MAX_EXPORT_BYTES
@@ -22,7 +23,8 @@ Pipe = Callable[[Iterator[bytes]], AbstractContextManager[IO[bytes]]]
 MAX_STREAMED_BYTES = 64 * 1024**3
 MAX_HELD_BYTES = 192 * 1024**2
 """A smaller export is unpacked into memory, where it can also be searched for rows that repeat."""
-_BLOCK = 1 << 20
+_BLOCK = 8 * 1024**2
+"""As large as DuckDB's buffer, so that the next block is unpacked while it reads the last."""
 
 
 def inside(file: IO[bytes]) -> IO[bytes]:
@@ -30,7 +32,7 @@ def inside(file: IO[bytes]) -> IO[bytes]:
     start = file.read(len(ZIP))
     file.seek(0)
     if start.startswith(GZIP):
-        return gzip.GzipFile(fileobj=file)  # type: ignore[return-value]
+        return igzip.IGzipFile(fileobj=file)  # type: ignore[no-any-return]
     if start != ZIP:
         return file
     archive = zipfile.ZipFile(file)

@@ -1,11 +1,12 @@
 """Files packed with gzip or zip."""
 
-import gzip
 import io
 import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+
+from isal import igzip, isal_zlib
 
 from savefold.common.errors import InputError
 
@@ -16,7 +17,16 @@ MAX_PACKING_RATIO = 200
 _SMALL = 64 * 1024**2
 
 GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
-DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError, OverflowError)
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    isal_zlib.error,
+    OSError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    OverflowError,
+)
 _HIDDEN = re.compile(r"(?:^|/)(?:__MACOSX/|\.[^./]|~\$)")
 
 
@@ -103,7 +113,7 @@ def _gunzipped(data: bytes, room: Room) -> bytes:
     if not data.startswith(GZIP):  # A browser may unpack a download and keep its name.
         return data
     whole = io.BytesIO()
-    with gzip.open(io.BytesIO(data)) as stream:
+    with igzip.open(io.BytesIO(data)) as stream:
         while block := stream.read(1 << 22):
             room.take(whole.write(block))
     return whole.getvalue()
