@@ -7,6 +7,8 @@ from itertools import pairwise
 import pytest
 
 import savefold
+from savefold.tables.dates import readings
+from savefold.tables.spans import span_of
 from tests.bills.test_series import LEDGER, read
 
 
@@ -38,6 +40,10 @@ SPELLINGS = [
     ("Fra,Til", lambda start, end: f"{start:%d.%m.%Y},{end:%d.%m.%Y}"),
     ("From,To", lambda start, end: f"{start:%b %Y},{end:%b %Y}"),
     ("Invoice date,Service start date,Service end date", lambda a, b: f"{b + timedelta(9)},{a},{b}"),
+    ("Period", lambda start, end: f"{start:%d.%m.%Y} - {end:%d.%m.%Y}"),
+    ("Billing period", lambda start, end: f'"{start:%b %-d} to {end:%b %-d, %Y}"'),
+    ("Invoice date,Service dates", lambda start, end: f"{end + timedelta(9)},{start}/{end}"),
+    ("Month", lambda start, end: f"{start:%b}-" * (start.month != end.month) + f"{end:%b %Y}"),
     ("Read date,Days", lambda start, end: f"{end},{(end - start).days + 1}"),
     ("Month,Days", lambda start, end: f"{end:%Y%m},{(end - start).days + 1}"),
 ]
@@ -108,3 +114,32 @@ def week(number, days):
 )
 def test_weekly_payments_cover_their_weeks(files):
     assert read(files).yearly_cost == pytest.approx(36500)
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        ("Q1 2026", "2026-01-01 2026-03-01"),
+        ("2. Halbjahr 2026", "2026-07-01 2026-12-01"),
+        ("Mar 1-31, 2026", "2026-03-01 2026-03-31"),
+        ("01.12.-02.01.2026", "2025-12-01 2026-01-02"),
+        ("du 1er mars au 31 mars 2026", "2026-03-01 2026-03-31"),
+        *((text, "") for text in ("1-3-2026", "01-Mar-2026", "2025/26", "45000-46000", "Q1 FY26")),
+    ],
+)
+def test_a_period_in_one_cell_has_two_ends_and_a_date_has_none(text, days):
+    assert [str(readings(end)[0]) for end in span_of(text) or ()] == days.split()
+
+
+def test_a_period_above_the_table_holds_for_the_whole_bill():
+    periods = {"17": ("1 Jan 2026 to 31 Jan 2026", 100), "18": ("1 Feb 2026 to 30 Apr 2026", 300)}
+    files = {
+        f"invoice {number}.csv": f"Billing period: {period}\n\nDescription,Amount\nWater,{amount}\n".encode()
+        for number, (period, amount) in periods.items()
+    }
+    assert read(files).yearly_cost == 1200
+
+
+def test_a_contracts_period_dates_no_bill():
+    rows = "".join(f"Cleaning,01.0{month}.2026 - 31.12.2026,100\n" for month in (1, 2, 3))
+    assert not read({"list.csv": f"Description,Contract period,Amount\n{rows}".encode()}).series

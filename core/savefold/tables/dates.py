@@ -22,7 +22,7 @@ def readings(cell: Cell) -> tuple[date | None, date | None]:
         day = cell.date() if isinstance(cell, datetime) else cell
         return day, day
     text = _CLOCK.sub("", text_of(cell)[:60])
-    parts = [part for part in normalise_words(text).split() if part not in _FILLERS]
+    parts = date_parts(text)
     figures = [part for part in parts if part.isdecimal()]
     found = None
     if len(parts) == 1 and figures:
@@ -43,12 +43,17 @@ def readings(cell: Cell) -> tuple[date | None, date | None]:
     elif len(figures) == len(parts) == 2 and re.fullmatch(r"\d\d?[/-]20\d\d", text):
         found = _date(figures[1], figures[0], "1")
     elif len(parts) <= 4 and (months := [month for part in parts if (month := month_of(part))]):
-        if len(figures) == 2:
+        # `mar 3 mars 2026` begins with its weekday, where `Mar 1 to Mar 31` has no year.
+        if len(figures) == 2 and (len(months) == 1 or max(map(len, figures)) == 4):
             year, day_of_month = figures if len(figures[0]) == 4 else figures[::-1]
             found = _date(year, str(months[-1]), day_of_month)
         elif len(figures) == 1 and len(parts) == 2 and (len(figures[0]) == 4 or _SHORT_MONTH.fullmatch(text)):
             found = _date(figures[0], str(months[-1]), "1")
     return found, found
+
+
+def date_parts(text: str) -> list[str]:
+    return [part for part in normalise_words(text).split() if part not in _FILLERS]
 
 
 def month_of(word: str) -> int | None:

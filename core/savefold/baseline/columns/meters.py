@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterable
 from itertools import product
 
-from savefold.baseline.columns.grid import Column
-from savefold.tables.dates import month_of, readings
+from savefold.baseline.columns.grid import Column, Grid
+from savefold.tables.dates import date_parts, month_of, readings
+from savefold.tables.spans import span_in, span_of
 from savefold.tables.table import text_of
 from savefold.tables.words import normalise_words, word_list
 
@@ -66,6 +67,8 @@ def account_column(columns: Iterable[Column]) -> Column | None:
 def period_columns(columns: Collection[Column], metered: bool) -> dict[str, Column]:
     """By role, those that say which days a row pays for. `Contract end` is none of them."""
     words = word_list("bills")
+    if spans := next((column for column in columns if _holds_spans(column)), None):
+        return _both_ends(spans)
     found = {
         role: column
         for column in columns
@@ -78,6 +81,34 @@ def period_columns(columns: Collection[Column], metered: bool) -> dict[str, Colu
     # Beside no meter, days are as often what was bought.
     days = _headed(columns, "days") if metered else []
     return found | {"days": days[0]} if days else {}
+
+
+def period_above(grid: Grid) -> dict[str, Column]:
+    """The same roles for a whole bill, from `Billing period: 1 to 31 March 2026` above its table."""
+    span = next(filter(None, (span_in(line) for title in grid.titles for line in title.splitlines())), ())
+    roles = zip(("period_start", "period_end"), span, strict=False)
+    return {role: Column(-1, "above the table", "", [text] * len(grid.rows)) for role, text in roles}
+
+
+def _holds_spans(column: Column) -> bool:
+    """A `Contract period` is not what a bill pays for. Among plain months, one bill may be for several."""
+    lists, own = word_list("bills"), set(normalise_words(column.name).split())
+    known = (lists[kind] for kind in ("period_words", "period_start", "period_end", "months", "quarters"))
+    if column.numeric or not own or own.difference(*known):
+        return False
+    texts = list(map(text_of, column.sample))
+    if 2 * sum(bool(span_of(text) or any(readings(text))) for text in texts) <= len(texts):
+        return False
+    return any(map(span_of, texts if column.role == "date" else set(column.texts)))
+
+
+def _both_ends(spans: Column) -> dict[str, Column]:
+    """A cell with one date is its own start. It is its own end too if it names only a month."""
+    ends = {text: span_of(text) or (text, text * (len(date_parts(text)) == 2)) for text in set(spans.texts)}
+    return {
+        role: Column(spans.index, spans.name, spans.group, [ends[text][at] for text in spans.texts])
+        for at, role in enumerate(("period_start", "period_end"))
+    }
 
 
 def _holds_days(column: Column) -> bool:

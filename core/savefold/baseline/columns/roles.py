@@ -4,7 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from savefold.baseline.columns.grid import Column, Grid, spread
 from savefold.baseline.columns.layouts import Layout
-from savefold.baseline.columns.meters import account_column, meter_column, month_column, period_columns
+from savefold.baseline.columns.meters import (
+    account_column,
+    meter_column,
+    month_column,
+    period_above,
+    period_columns,
+)
 from savefold.tables.currencies import money_word
 from savefold.tables.table import text_of
 from savefold.tables.units import is_unit
@@ -59,16 +65,17 @@ def text_roles(
     found["code"] = _code(grid, [column for column in free if column not in found.values()])
     found |= {"meter": meter_column(free), "account": account_column(free)}
     periods = period_columns(free + deadlines, bool(found["meter"] or found["account"] or layout.quantity))
-    found["date"] = found["date"] or periods.get("period_start")
-    found |= periods if found["date"] else {}
+    if (start := periods.get("period_start")) and (not found["date"] or found["date"].index == start.index):
+        found["date"] = start
+    found |= periods if found["date"] else period_above(grid)
     if found["code"] and found["meter"] and found["code"].index == found["meter"].index:
         found["code"] = found["meter"]  # It may have been respelt.
     roles = {role: column for role, column in (found | dict(given)).items() if column}
     if "description" in roles:
         return roles, [roles["description"]]
-    others = {roles.get(role) for role in ("code", "unit", "currency", "date", "reference")}
-    dated = roles["date"].index if "date" in roles else None
-    return roles, _description([each for each in free if each not in others and each.index != dated], layout)
+    used = ("code", "unit", "currency", "date", "reference", "period_start")
+    others = {roles[role].index for role in used if role in roles}
+    return roles, _description([each for each in free if each.index not in others], layout)
 
 
 def _is_deadline(column: Column) -> bool:

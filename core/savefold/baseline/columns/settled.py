@@ -134,16 +134,17 @@ def settle_columns(
         chosen,
         currencies,
         scale,
-        costs.date_order or _date_order(grid, roles.get("date")),
+        costs.date_order or _date_order(grid, roles),
         numeric.marks,
     )
 
 
-def _date_order(grid: Grid, dates: Column | None) -> DateOrder | None:
+def _date_order(grid: Grid, roles: Mapping[str, Column]) -> DateOrder | None:
     """The order that the lines' dates prove, or else the one that the table's other dates do."""
-    if not dates:
+    if not (dates := roles.get("date")):
         return None
-    others = (text for column in grid.columns if column.holds_dates for text in column.texts)
+    columns = [*grid.columns, *(roles[role] for role in ("period_start", "period_end") if role in roles)]
+    others = (text for column in columns if column.holds_dates for text in column.texts)
     orders = date_orders(dates.texts) or date_orders(others)
     return orders.pop() if len(orders) == 1 else None
 

@@ -42,7 +42,10 @@ months: [month, maand, year month, yearmonth, yyyymm, period, billing month, bil
 period_start: [from, start, begin, beginning, fra, fom, fradato, startdato, von, beginn, du, debut, desde, inicio, van]
 period_end: [to, end, ending, until, through, thru, til, tom, tildato, slutt, sluttdato, bis, ende, au, fin, hasta, fim, tot]
 period_words: [period, billing, bill, billed, invoice, service, supply, usage, charge, read, reading, week, date, of, periode, dato, datum,
-  zeitraum, abrechnungszeitraum, leistungszeitraum, periodo, fecha, de]
+  zeitraum, abrechnungszeitraum, leistungszeitraum, periodo, fecha, de, dates, cycle, covered, consumption, fakturaperiode,
+  verbrauchszeitraum, lieferzeitraum, facturation]
+quarters: [q, qtr, quarter, k, kv, kvartal, quartal, kwartaal, t, trim, trimestre]
+half_years: [h, half, halvar, halbjahr, s, semestre]
 days: [days, "# days", number of days, no of days, billing days, bill days, billed days, days billed, service days, days of service,
   days in period, dager, antall dager, tage, anzahl tage, jours, dias, dagen]
 years: [year, ar, jahr, annee, ano]
