@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from anthropic import APIStatusError
 
 _LONGEST_QUOTE = 300
+_RELAYED = "The model returned the following errors: "
+"""Bedrock may put this before the model's own words."""
 _BILLING = ("billing", "Add credit, or raise the account's limit.")
 _NOT_FOUND = ("not_found", "Check `model.base_url`, `model.region` and the models' names.")
 _BY_STATUS = {
@@ -32,6 +34,12 @@ _BY_WORDS = (
         "not_found",
         "Name models that have structured outputs there.",
     ),
+    (
+        r"^(incompletesignature|notauthorized|requestexpired)",
+        "authentication",
+        "Check the key and the clock.",
+    ),
+    (r"model identifier is invalid|on-demand throughput|publisher model", *_NOT_FOUND),
     (r"^(messages|system|tools|tool_choice|max_tokens|output_config)[.:]", "bad_request", ""),
     (r"^(prompt|input) is too long", "context", ""),
     (r"schema.enforcement|(match|conform).*schema", "malformed", ""),  # It may have been billed.
@@ -54,14 +62,18 @@ def fault_of(error: "APIStatusError", keyless: Callable[[str], str]) -> Provider
     status, said = error.status_code, keyless(_explanation(error.body))
     said = "".join(letter for letter in said[:_LONGEST_QUOTE] if letter.isprintable())
     message = f"The provider answered {status}{f' ({said})' if said else ''}."
-    signs = f"{error.error_code or ''}\n{said}\n{error.type or ''}".lower()
+    headers = error.response.headers
+    code = error.error_code or headers.get("x-amzn-errortype", "")
+    signs = f"{code}\n{said.removeprefix(_RELAYED)}\n{error.type or ''}".lower()
     if status == 429 and _OUT_OF_MONEY.search(signs):
         status = 402
+    elif signs.startswith("servicequotaexceeded"):
+        status = 429
     if status in (408, 409, 429) or status >= 500:
-        after = error.response.headers.get("retry-after", "").partition(".")[0]
+        after = headers.get("retry-after", "").partition(".")[0]
         wait = float(after[:9]) if after.isascii() and after.isdigit() else 0
-        # A gateway that gave up waiting says nothing of whether the work was done, and billed.
-        cause, free = "rate_limit" if status == 429 else "provider", status not in (504, 524)
+        # A gateway or host that gave up waiting says nothing of whether the work was done, and billed.
+        cause, free = "rate_limit" if status == 429 else "provider", status not in (408, 504, 524)
         return ProviderError(cause, message, free=free, wait=wait)
     cause, cure = _NOT_FOUND if status < 400 else _BY_STATUS.get(status) or _by_words(signs)
     return ProviderError(cause, f"{message} {cure}".strip(), free=cause != "malformed")

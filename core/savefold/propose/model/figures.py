@@ -11,8 +11,10 @@ from savefold.bundle.document import Passage
 from savefold.catalogue.schema import Fact
 from savefold.common.text import plain
 from savefold.tables.currencies import currencies_in, money_word, one_currency
+from savefold.tables.dates import month_of
 from savefold.tables.numbers import Figure, figure
 from savefold.tables.units import is_unit, normal_unit
+from savefold.tables.words import normalise_words
 
 _SPACE = "[ \xa0\u202f\u2009'’]"
 _NUMBER = re.compile(
@@ -30,11 +32,13 @@ _NO_QUANTITY_AFTER = re.compile(
 _PER_CENT = re.compile(r"\s*(?:%|per ?cent|pct\b|pro[sz]ent|procent|pour ?cent|por ?ci?ento)", re.IGNORECASE)
 _PER_CENT_LABEL = re.compile(r"[(\[]%[)\]]|\b(?:in|i|en) %|\| % \|")
 _SIGN_BEFORE = re.compile(r"(?:[A-Z]{0,2}\$|[€£¥₹]|\b[A-Z]{3,4}|\b[Kk]r\.?|\bRs\.?)\s*\Z")
-_WORDS_AFTER = re.compile(r"(?:,-)?[\s-]*(°\s?[CF]|[$€£¢]|[^\W\d]+[23]?)\.?(?:\s+([^\W\d]+|[$€£]))?")
+_WORDS_AFTER = re.compile(r"(?:,-)?[\s-]*(°\s?[CF]|[$€£¢]|[^\W\d]+[23]?(?!\w))\.?(?:\s+([^\W\d]+|[$€£]))?")
 _PER = re.compile(
     r"(?:/\s*|\b(?:per|pr\.?|pro|par|je|a|each|every)\s+)([^\W\d]+)|\b(daily|weekly|monthly|yearly|annual)"
 )
 _LABEL_WORD = re.compile(r"(?<!\d\s)(?<![\w°])(?:°[CF]|[^\W\d]+[23]?)")
+_BRACKETED = re.compile(r"[(\[]([^\d)\]]+[23]?)[)\]]")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _CLAUSE_END = re.compile(r"\d|[.,;] |\b(?:and|or|but)\b")
 _PROOF = re.compile(
     r"\d[.,]\d{3}[.,]\d|\d[.,]\d\d?\s?(?:%|[€£$]|kr\b|[km]?[Wm]h?[23²³]?\b)|[€£$]\s?\d+[.,]\d\d\b"
@@ -49,8 +53,14 @@ _MORE_UNITS = {
     **dict.fromkeys(("°c", "celsius", "degree", "degrees", "grader", "grad", "kelvin"), "celsius"),
     **dict.fromkeys(("cent", "cents", "ct", "¢", "øre", "öre", "p", "pence"), "cent"),
     **{unit: unit for unit in ("mw", "mwh", "gwh", "wh", "kva", "hp", "°f", "mm", "cm", "minutes", "therm")},
+    **{
+        unit: unit for unit in ("lux", "lumen", "lumens", "v", "volts", "kv", "hz", "bar", "kpa", "mpa", "db")
+    },
     "annum": "year",
 }
+_KINDS_OF_TIME = ("calendar", "working", "business", "operating", "running")
+_BEFORE_A_YEAR = ("in", "since", "during", "year", "i", "siden", "im", "jahr", "seit", "en", "depuis", "em")
+_BEFORE_ANY_NUMBER = ("from", "until", "by", "of", "before", "after", "fra", "til", "von", "bis")
 _PLAIN_WORDS = ("an", "time", "a", "no", "st", "un", "des", "mes", "tag")
 """Units in some language, and in English far more often not."""
 
@@ -90,18 +100,30 @@ def _figures(passage: Passage, meaning: Meaning, whole: str) -> Iterator[float]:
         if start <= number.start() and number.end() <= start + len(passage.text):
             before, after = text[max(number.start() - 60, 0) : number.start()], text[number.end() :][:60]
             found = _read(before, number[0], after, whole)
+            if found and not (found.currency or _unit_after(after)) and _is_date(before, number[0], after):
+                continue
             if found and meaning.type == "share" and _PER_CENT_LABEL.search(text, 0, number.start()):
                 found = _under_per_cent(found, after, passage.text)
             if found and _fits(found, before, after, meaning, passage.text):
                 yield float(found.value) / (100 if found.percent else 1)
 
 
+def _is_date(before: str, digits: str, after: str) -> bool:
+    """A year or a day of the month, as in "built in 2019" and "on 14 March", but not in "12 may stay"."""
+    last, following = re.search(r"(\w+),? \Z", before), re.match(r"\.? ([^\W\d]+)", after)
+    previous, word = normalise_words(last[1]) if last else "", following[1] if following else ""
+    if _YEAR.fullmatch(digits):
+        dated = month_of(previous) or re.search(r"[A-Z][a-z]+ \d\d?, \Z", before)
+        return bool(dated or previous in _BEFORE_A_YEAR or (previous in _BEFORE_ANY_NUMBER and not word))
+    month = (word.istitle() or len(word) > 3) and month_of(normalise_words(word))
+    return digits.isdecimal() and int(digits[:3]) <= 31 and bool(month or (month_of(previous) and not word))
+
+
 def _under_per_cent(found: Figure, after: str, quote: str) -> Figure | None:
     """Below a label such as `Share (%)`, 0.5 is no half. The quote must show the label."""
     if found.percent:
         return found
-    following = _WORDS_AFTER.match(after.partition("\n")[0])
-    is_bare = not (found.currency or found.scaled or (following and _unit(following[1])))
+    is_bare = not (found.currency or found.scaled or _unit_after(after.partition("\n")[0]))
     return found._replace(percent=True) if is_bare and _PER_CENT_LABEL.search(quote) else None
 
 
@@ -123,28 +145,49 @@ def _read(before: str, digits: str, after: str, whole: str) -> Figure | None:
 
 
 def _fits(found: Figure, before: str, after: str, meaning: Meaning, quote: str) -> bool:
-    following = _WORDS_AFTER.match(after)
-    unit = _unit(following[1]) if following and not (found.currency or found.scaled) else ""
+    unit = "" if found.currency or found.scaled else _unit_after(after)
+    is_plain = not (found.percent or found.currency or unit or _is_labelled_with_a_unit(quote))
     if meaning.type == "share":
-        return found.percent or (0 < found.value < 1 and not unit and not found.currency)
-    # "The monthly fee is 500" is no yearly one. A count has no period, whatever its sentence starts with.
+        return found.percent or (0 < found.value < 1 and is_plain)
+    if meaning.type == "number" and not meaning.unit:
+        return is_plain
+    # "The monthly fee is 500" is no yearly one.
     per = _per(_CLAUSE_END.split(after.lower())[0]) or (
         meaning.per and _per(_CLAUSE_END.split(before.lower())[-1])
     )
     if found.percent or per not in ("", meaning.per):
         return False
     if meaning.type == "money":
-        named = {found.currency} if found.currency else set(currencies_in(quote))
-        named = named or {
-            each[0]
-            for word in re.findall(r"[A-Z]{3}|[$€£]|\bkr\b", quote)
-            if (each := money_word(word.lower())) and each[0]
-        }
+        named = {found.currency} if found.currency else _currencies_in_labels(quote)
         return not unit and bool(named) and len(one_currency(named, meaning.currency)) == 1
-    if found.currency or unit or not meaning.unit:
+    if found.currency or unit:
         return not found.currency and unit == meaning.unit
     # In a table, the unit stands in a label and beside no figure.
     return meaning.unit in map(_unit, _LABEL_WORD.findall(quote))
+
+
+def _unit_after(after: str) -> str:
+    if not (following := _WORDS_AFTER.match(after)):
+        return ""
+    first, second = following[1], following[2] or ""
+    return _unit(second if first.lower() in _KINDS_OF_TIME else f"{first} {second}") or _unit(first)
+
+
+def _is_labelled_with_a_unit(quote: str) -> bool:
+    """As in `Power (W) | 58`. Among several figures, nothing tells which one a label is for."""
+    if len(_NUMBER.findall(_BRACKETED.sub("", quote))) > 1:
+        return False
+    return any(each == "%" or _unit(each) or currencies_in(each) for each in _BRACKETED.findall(quote))
+
+
+def _currencies_in_labels(quote: str) -> set[str]:
+    """One that stands beside another figure says nothing of this one."""
+    for number in reversed(list(_NUMBER.finditer(quote))):
+        before, after = quote[: number.start()], quote[number.end() :]
+        if (other := _read(before, "1", after, "")) and other.currency:
+            quote = _SIGN_BEFORE.sub("", before) + re.sub(r"\A(?:,-)?\s*\S+", "", after)
+    signs = (money_word(word.lower()) for word in re.findall(r"[A-Z]{3}|[$€£]|\bkr\b", quote))
+    return set(currencies_in(quote)) or {each[0] for each in signs if each and each[0]}
 
 
 def _per(clause: str) -> str:
