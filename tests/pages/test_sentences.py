@@ -1,31 +1,29 @@
 """A page writes the product's numbers for its locale, and never one that is part of a name."""
 
+from datetime import date
+
 import pytest
 
-from harness.pages import packet_with
+from harness.office import HEADER, note
+from savefold import pipeline
+from savefold.run.inputs import Inputs, Sources
+from savefold.run.names import named_numbers
 from savefold.run.packet import Packet
 from savefold.validate.measure import Citation
 from savefold_daemon.publish.sentences import Sentences
 
-NAMES = [
-    "Studio 2.5",
-    "2.5 Ton Trucks",
-    "Xerox 7845",
-    "Pipe, 1,200 mm",
-    "Slope 2.5%",
-    "Zone -5",
-    "db 4.2 (b)",
-]
-NAMES += ["05.2", "m5.2xlarge", "bid 1.2 final.csv", "1.2.3", "Kerb (0.5 m)"]
-"""The packet lists none of these."""
+NAMES = ["Studio 2.5", "2.5 Ton Trucks", "Pipe, 1,200 mm", "Slope of 3.5%", "Zone -5", "Kerb (0.5 m)"]
+NAMES += ["7.5% solution", "1,500 to 2,000 t", "Gift card for 500 NOK", "Sheet 2400 x 1200", "4.25"]
 
 
 @pytest.fixture(scope="module")
 def in_german():
-    packet = packet_with(1)
-    paid = Citation(kind="row", file="paid.csv", quote="Paid again: 2026-03-02, 2.5 Ton Trucks, Hire: 90.00")
-    proposals = (packet.proposals[0].but(evidence=(paid,)),)
-    return Sentences(packet.but(locale="de_DE", proposals=proposals)).rewritten
+    """The names stand only in the project's files, and in the packet's sentences."""
+    rows = "".join(f'L{n},"{name}",1,m,100,100\n' for n, name in enumerate(NAMES))
+    files = {"costs.csv": HEADER + rows, "project.md": note("project", currency="NOK", locale="de_DE")}
+    inputs = Inputs(Sources("p", {name: text.encode() for name, text in files.items()}), date(2027, 1, 4))
+    packet = pipeline.run(inputs).packet.but(changes=tuple(NAMES))
+    return Sentences(packet, named_numbers(packet, inputs, pipeline.read(inputs.sources))).rewritten
 
 
 @pytest.mark.parametrize(
@@ -45,10 +43,24 @@ def test_a_sentence_takes_the_pages_number_format_where_the_number_is_the_produc
     assert " ".join(Sentences(packet).rewritten(stored).split()) == (shown or stored)
 
 
-@pytest.mark.parametrize("name", [*NAMES, "2.5 Ton Trucks"])
+@pytest.mark.parametrize("name", NAMES)
 def test_a_name_stays_as_it_is_among_figures(in_german, name):
     said = "{0} was paid {1}, and the largest: {0} ({1}). For {0}, cost = {2} x 2 = {1}."
     assert in_german(said.format(name, "2,400.50", "1200.25")) == said.format(name, "2.400,50", "1.200,25")
+
+
+def test_a_page_keeps_a_suppliers_name_also_while_its_file_cannot_be_read(office):
+    name = "7.5% Solutions"
+    rows = "".join(f"2026-03-0{day},{name},INV-1,Repairs,40000.50\n" for day in (2, 5))
+    costs = f"date,supplier,reference,description,amount\n{rows}2026-04-01,Other,B,Rent,900\n"
+    office.project(costs=costs, project=note("project", locale="de_DE", recurs="yearly"))
+    office.run()
+    office.drop(office.proposals()[0], expert="1.5 line support")
+    for text in (costs, "PK\x00"):
+        office.write("bundles/road/costs.csv", text)
+        office.run()
+        page = (office.root / "outbox/road/packet.html").read_text()
+        assert f"{name} was paid 40.000,50" in page and "7,5%" not in page and "1,5 line" not in page
 
 
 def test_a_row_keeps_all_before_its_figures_and_a_documents_words_stay_whole(in_german):

@@ -20,6 +20,7 @@ from savefold.prices.outlook import Outlook, project_outlook
 from savefold.propose.model.consultation import Consultation
 from savefold.propose.offers import NearMiss
 from savefold.run.awarded import Awarded, earlier_checks, earlier_outlook
+from savefold.run.names import named_numbers
 from savefold.run.outcome import Outcome
 from savefold.run.packet import BaselineSummary, Note, Packet, Status
 from savefold.run.work import Work
@@ -93,6 +94,7 @@ def outcome_of(
         packet=packet,
         hidden=hidden,
         numbered_ideas=ideas,
+        named_numbers=named_numbers(packet, inputs, evidence),
         lineage=evidence.lineage if evidence else inputs.sources.lineage,
         trace=work.trace,
         fold=work.fold,

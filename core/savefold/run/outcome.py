@@ -33,6 +33,8 @@ class Outcome(Value):
     confidential_files: tuple[str, ...] = ()
     numbered_ideas: tuple[str, ...] = ()
     """The idea of each proposal number that has been given, from 1 on, so that none is given twice."""
+    named_numbers: tuple[str, ...] = ()
+    """The phrases of the project's files that a page must leave as they were written."""
     price_checks: tuple[Proposal, ...] = ()
     outlook: Outlook | None = None
     """It and `price_checks` are as they last stood, kept for the award once runs no longer make them."""

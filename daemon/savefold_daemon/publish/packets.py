@@ -43,7 +43,7 @@ def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome, secre
         with folder.below("verdict-templates") as templates:
             _write_templates(db, templates, packet)
         write_tickets(folder, packet)
-        for name, content in views(packet, past, latest.project).items():
+        for name, content in views(packet, past, latest.project, outcome.named_numbers).items():
             folder.write(name, content)
 
 
@@ -64,13 +64,16 @@ def _tells(db: Db, run: runs.Run, secrets: Secrets) -> bool:
 
 
 def views(
-    packet: Packet, history: Sequence[tuple[runs.Run, list[str]]] = (), key: str = ""
+    packet: Packet,
+    history: Sequence[tuple[runs.Run, list[str]]] = (),
+    key: str = "",
+    named_numbers: Sequence[str] = (),
 ) -> dict[str, bytes | str]:
     """`history` has the runs and their traces, newest first: a browser cannot list a folder on a share.
 
     `key` is the project's in the ledger, under which a browser keeps its drafts through a rename.
     """
-    sentences = Sentences(packet)
+    sentences = Sentences(packet, named_numbers)
     local, traces = (
         sentences.rewritten(packet),
         [(run, sentences.rewritten(tuple(told))) for run, told in history],

@@ -1,14 +1,13 @@
 """A packet whose sentences write numbers as the rest of its page does.
 
 The core words its sentences with `1,234.50 NOK`, and they are stored so. Users' own words stand among them,
-and a `2.5` in the name of a pipe must stay as it was written. So a number is left alone unless it stands
-among the core's own words, and even then if a name that the packet knows has it in that place.
+and stay as they were written: whatever is quoted, and each number that stands by the same word as in a name.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from savefold.baseline.lines import SeriesPeriod
@@ -22,6 +21,7 @@ from savefold.programme.options import Option
 from savefold.propose.model.consultation import Stop
 from savefold.propose.offers import NearMiss
 from savefold.review.findings import Finding
+from savefold.run.names import phrases_at, phrases_in
 from savefold.run.packet import BaselineSummary, Packet
 from savefold.validate.measure import Citation
 from savefold.validate.result import Adjustment, Rejection
@@ -49,37 +49,23 @@ _SENTENCES: Mapping[type, tuple[str, ...]] = {
 _QUOTED = r"""`[^`]*`|(?<!\w)"[^"]*"(?!\w)|(?<!\w)'[^']*'(?!\w)"""
 _LINE_IDS = r"\b(?:[Ll]ines?|code) [\w./-]+(?:(?:,| and) \d+\.[\d.]+)*"
 _NUMBER = r"(?P<number>(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d*)(?:\.\d+)?)(?![\w/]|[.,]\w)"
-_AMOUNT = rf"(?<![\w.,/$€£-])(?P<minus>-)?{_NUMBER}(?P<code> [A-Z]{{3}}\b)?"
+_AMOUNT = rf"(?<![\w.,/$€£-])(?<!row )(?P<minus>-)?{_NUMBER}(?P<code> [A-Z]{{3}}\b)?"
 _FIGURE = re.compile(rf"""(?=[`"'Llc\d-])(?:{_QUOTED}|{_LINE_IDS}|{_AMOUNT})""")
 """Naming the first character lets the search pass quickly over words."""
-_BEFORE_A_FIGURE = re.compile(
-    r"(?:[-x=+/^]|about|above|after|against|and|are|at|be|bears|between|by|claims|cost(?:ing|s)?|[Ff]or|from"
-    r"|forecast|gives|ha[ds]|(?:high|low)(?:est)?|how|illustrative|in|into|is|its|latest|makes|median|now|of"
-    r"|[Oo]n|only|or|outcome|over|paid|ran|range|replaces|save|states|take[ns]|than|the|Times|to|under|value"
-    r"|worth) "
-)
-"""In a name, a number follows a noun: `Pipe 2.5`, `Section 4.2`, `release 1.10`."""
-_AFTER_A_FIGURE = re.compile(
-    r"%|[.,;:)]|$| (?:[-x+/=] |(?:to|on|for|a year|more|estimated|billing|rows|lines)\b|\S+ x \()"
-)
-"""It decides after a mark or at the start, where `2.5 inch` would be a name."""
 _TERM = re.compile(
     r"(?:(?<= [x/=+] )|(?<=\d - )|(?<=min\(|max\())\d{4,}\b(?!-)|\d{4,}(?:\.\d+)?(?= [-x/+] \d|\) =)"
+    r"|(?<=\d \()\d{4,}(?:\.\d+)? to \d|(?<=\d to )\d{4,}(?:\.\d+)?\)"
 )
 """A catalogue's formula is filled in without grouping. Other long numbers are years, rows and the like."""
-_CONTEXT = 12
-"""How many characters on each side tell a number in a name from the same number elsewhere."""
 
 
 class Sentences:
-    def __init__(self, packet: Packet) -> None:
+    def __init__(self, packet: Packet, named_numbers: Iterable[str] = ()) -> None:
+        """`named_numbers` are the run's, from the project's files."""
         self._currencies = {packet.currency, *(p.currency for p in packet.proposals)}
         self._write = amounts(packet.currency, packet.locale)
-        self._named: dict[str, set[tuple[str, str]]] = defaultdict(set)
-        for name in set(_users_words(packet)):
-            for found in filter(lambda found: found["number"], _FIGURE.finditer(name)):
-                start, end = found.span("number")
-                self._named[found["number"]].add((name[:start][-_CONTEXT:], name[end:][:_CONTEXT]))
+        self._named = phrases_in(_names(packet)).union(named_numbers)
+        self._in_names = {word for phrase in self._named for word in phrase.split()}
 
     def rewritten(self, value: Any) -> Any:
         """A sentence, or anything of a packet that holds sentences."""
@@ -97,38 +83,28 @@ class Sentences:
         return value.but(**changed) if changed else value
 
     def _row(self, quote: str) -> str:
-        """A row is told as its names, a colon and its figures, the first of which a unit may follow."""
+        """A row is told as its names, a colon and its figures."""
         names, colon, figures = quote.rpartition(": ")
-        return names + colon + _FIGURE.sub(lambda found: self._figure(found, not found.start()), figures)
+        return names + colon + _FIGURE.sub(partial(self._figure, in_row=True), figures)
 
-    def _figure(self, found: re.Match[str], certain: bool = False) -> str:
+    def _figure(self, found: re.Match[str], in_row: bool = False) -> str:
         number, minus, code = found.group("number", "minus", "code")
-        if not number or (len(number) < 3 and not code and not minus):
+        if not number or (number in self._in_names and self._in_a_name(found, in_row)):
             return found[0]
         if len(number) > 3 and " = " in found.string and _TERM.match(found.string, found.start("number")):
             number = f"{Decimal(number):,}"
         if code and code[1:] in self._currencies:
             write = amounts(code[1:], str(self._write.locale))
-            written, certain = write.with_symbol(write.respelt(number), bool(minus)), True
-        else:
-            written = f"{'−' if minus else ''}{self._write.respelt(number)}{code or ''}"
-        ours = written != found[0] and (certain or _among_our_words(found)) and not self._in_a_name(found)
-        return written if ours else found[0]
+            return write.with_symbol(write.respelt(number), bool(minus))
+        return f"{'−' if minus else ''}{self._write.respelt(number)}{code or ''}"
 
-    def _in_a_name(self, found: re.Match[str]) -> bool:
+    def _in_a_name(self, found: re.Match[str], in_row: bool) -> bool:
         text, (start, end) = found.string, found.span("number")
-        return any(
-            text.endswith(before, 0, start) and text.startswith(after, end)
-            for before, after in self._named.get(found["number"], ())
-            if before or after
-        )
-
-
-def _among_our_words(found: re.Match[str]) -> bool:
-    before = found.string[max(0, found.start() - _CONTEXT - 2) : found.start()]
-    if not before or before.endswith(("(", "\n", ". ", ", ", ": ", "; ", "' ", "'s ", " +")):
-        return bool(_AFTER_A_FIGURE.match(found.string, found.end("number")))
-    return bool(_BEFORE_A_FIGURE.fullmatch(before[before.rfind(" ", 0, -1) + 1 :].lstrip("(")))
+        if in_row and not found.start():  # Its quantity, which its description may state too.
+            return False
+        # A name may be a number and no more, as a line's id often is.
+        bare = not (in_row or found["code"] or text.startswith("%", end)) and found["number"] in self._named
+        return bare or not self._named.isdisjoint(phrases_at(text, start, end))
 
 
 def _titled_by_amount(proposal: Proposal) -> bool:
@@ -143,22 +119,23 @@ def _as_written(cited: Citation) -> bool:
     return cited.kind not in ("line", "row")
 
 
-def _users_words(packet: Packet) -> Iterator[str]:
-    """Those that sentences name without quotation marks."""
-    yield from (packet.title, packet.project, *packet.baseline.files)
-    yield from (question.file for question in packet.baseline.questions)
-    yield from (notice.file for notice in packet.baseline.notices)
-    yield from (note.title for note in packet.context)
+def _names(packet: Packet) -> Iterator[str]:
+    """Those that a run does not take from the project's lines and notes."""
+    baseline, award = packet.baseline, packet.award
+    yield from (packet.title, packet.project, *(each.file for each in baseline.notices))
+    for question in (*baseline.questions, *(award.questions if award else ())):
+        yield from (question.file, *(choice.label for choice in question.candidates))
+    if award:
+        yield from (award.file, *(bidder.name for bidder in award.bidders))
+    yield from (spend.name for spends in baseline.breakdowns.values() for spend in spends)
+    yield from (receipt.expert for receipt in packet.receipts)
     yield from (name for miss in packet.near_misses for name in miss.names)
-    yield from (option.title for option in packet.options)
-    yield from (load.title for load in (packet.programme.loads if packet.programme else ()))
-    yield from (spend.name for spends in packet.baseline.breakdowns.values() for spend in spends)
     for source in (source for lesson in packet.lessons for source in lesson.sources):
-        yield from (source.title, source.rationale, source.folder or source.project)
+        yield from (source.expert, source.title, source.rationale, source.folder or source.project)
     for proposal in packet.proposals:
         yield "" if _titled_by_amount(proposal) else proposal.title
-        yield from (impact.description.lstrip("_") for impact in proposal.impacts)
+        yield from (name for impact in proposal.impacts for name in (impact.line, impact.description))
         for cited in proposal.evidence:
             yield cited.file
             yield from cited.quote.rpartition(": ")[0].split(", ") if cited.kind == "row" else ()
-        yield from (said.rationale for said in proposal.verdicts)
+        yield from (text for said in proposal.verdicts for text in (said.expert, said.rationale))
