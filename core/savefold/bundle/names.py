@@ -29,9 +29,10 @@ def never_read(path: str) -> bool:
     return _NEVER_READ.search(path) is not None or any(map(temporary, path.split("/")))
 
 
-# What Syncthing, Dropbox, Nextcloud, ownCloud, Google Drive, iCloud and file managers add to a copy's name.
+# What Syncthing, Dropbox, Nextcloud, Google Drive, pCloud, Resilio and file managers add to a copy's name.
 _COPY_MARK = re.compile(
     r"\.sync-conflict-[\w-]+| ?\([^()]*(conflict|konflikt|conflit)[^()]*\)|_conflict-[\d-]+"
+    r"| ?\[conflict(ed)?( \d+)?\]|\.conflict(ed)? ?\d*$"
     r"|^copy (\(\d+\) )?of "
     r"|( - | |[-_])(copy|kopie?|copie|copia)( \d+)?(?=( ?\(\d+\))?$)| ?\((\d{1,3}|(another )?copy( \d+)?)\)$",
     re.IGNORECASE,
@@ -39,9 +40,9 @@ _COPY_MARK = re.compile(
 # Of those, the marks that no person would choose.
 _CONFLICT_COPY = re.compile(
     r"conflict(ed)? copy|\.sync-conflict-|_conflict-\d{8}|-\d{4}_\w*conflict(_\d+)?$"
-    r"|[(\[](sf|case |selective sync )?conflict( \d+)?[)\]]|\(sfconflict |\(conflict\w* .*\d{4}-\d\d-\d\d"
+    r"|[(\[](sf|case |selective sync )?conflict(ed)?( \d+)?[)\]]|\(sfconflict |\.conflict(ed)? ?\d*$"
     r"|.-(desktop|laptop)-(?-i:(?=[A-Z]*\d)[A-Z\d]{7,8})(-\d+)?$"
-    r"|\(.*(konflikt|conflit|conflicto|conflitto|conflito).*\d{4}-\d\d-\d\d",
+    r"|\(.*(konflikt|conflict|conflit).*\d{4}-\d\d-\d\d",
     re.IGNORECASE,
 )
 # OneDrive adds the computer's name and no other mark.
