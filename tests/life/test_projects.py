@@ -252,6 +252,9 @@ def test_a_conflict_copy_of_a_folder_is_named_and_never_counted(judged):
         "_conflict-20270104-101010",
         "_NAS_Jan-04-101010-2027_Conflict",
         "-DESKTOP-4K2J9QX",
+        " [conflicted]",
+        ".Conflict2",
+        "(Conflict_ann_2027-01-04-10-10-10)",
     )
     for mark in marks:
         copy(judged, "road", f"road{mark}")
@@ -418,3 +421,29 @@ def test_an_approval_outlives_the_name_that_its_expert_was_listed_for(judged):
         judged.run()
         assert states(judged, new) == DECIDED
     assert judged.judge(judged.proposal(project="street"), "rejected") == "refused"
+
+
+def test_an_identity_that_strays_into_an_unrelated_project_brings_no_decisions(judged):
+    judged.project("lane", OTHER_COSTS, paint=measure("Less paint", "05.2"))
+    judged.run()
+    (folder(judged, "road") / "verdicts").rename(folder(judged, "lane") / "verdicts")
+    remove(judged, "road")
+    judged.run()
+    assert (states(judged, "lane"), judged.promoted("lane")) == ({"Less paint": "open"}, [])
+    assert realised(judged) == 80_000
+
+
+def test_a_restore_tells_a_new_project_from_the_old_one_whose_name_it_took(office, tmp_path):
+    office.project(less=measure())
+    office.project("other", HEADER + "1,Sand,10,t,10,100\n")
+    office.run()
+    command("backup", tmp_path / "backup.sqlite", "--root", office.root)
+    remove(office, "road")
+    office.run()
+    office.project(
+        "road", OTHER_COSTS.replace("150,1500", "15000,150000"), paint=measure("Less paint", "05.2")
+    )
+    office.run()
+    assert office.judge(office.proposal("Less paint")) == "promoted"
+    assert command("restore", tmp_path / "backup.sqlite", "--root", office.root)[0] == 0
+    assert states(office, "road") == {"Less paint": "approved"}

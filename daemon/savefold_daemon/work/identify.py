@@ -111,19 +111,24 @@ def _give_way(
     revisions = projects.revisions(db, [key for key, state in missing.items() if not state.dropped])
     for name, state in sorted(held.items()) if missing else ():
         arrived = identities.get(found[name].sighting.identity) if name in found else None
-        if arrived and missing.get(arrived, state).identity in state.sighting:
+        if arrived and not (arrived in missing and _brings(missing[arrived], state, found[name])):
             arrived = None
         copied = (
             key
             for key in revisions.get(state.bundle, ())
             if key in missing and projects.is_copy_of(db, state, missing[key])
         )
-        original = arrived if arrived in missing else next(copied, None)
+        original = arrived or next(copied, None)
         if original and name not in husks and not projects.has_verdicts(db, state.key):
             for husk in [husk for husk in husks if husk in held and held[husk].key == original]:
                 del held[husk]
             held[name] = missing.pop(original)._replace(sighting=state.sighting)
             yield state.key, f"It was {held[name].folder}, on its way to {name}."
+
+
+def _brings(original: ProjectState, holder: ProjectState, folder: FoundFolder) -> bool:
+    """Whether the identity is new here, and came with its costs. By itself it may have strayed."""
+    return original.identity not in holder.sighting and folder.has_costs_of(original)
 
 
 def _make_room(db: Db, states: dict[str, ProjectState], replaced: Container[str]) -> dict[str, str]:

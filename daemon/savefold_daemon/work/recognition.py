@@ -86,6 +86,11 @@ def _unreadable(project: ProjectState, folder: FoundFolder) -> bool:
     return project.present and _same_name(project, folder) and not folder.sighting.readable
 
 
+def _neither_has_identity(project: ProjectState, folder: FoundFolder) -> bool:
+    """After a restore, a folder may have one that the ledger does not know."""
+    return not project.marked and not folder.sighting.identity
+
+
 def recognise(
     db: Db, states: Collection[ProjectState], found: Collection[FoundFolder]
 ) -> dict[str, ProjectState]:
@@ -108,7 +113,7 @@ def recognise(
         same_files,
         lambda p, f: (_same_name(p, f) or _same_inode(p, f)) and _may_hold(p, f) and f.has_costs_of(p),
         lambda p, f: _carries(p, f) and not p.left_unidentified,
-        lambda p, f: _same_name(p, f) and p.present and (not p.marked or p.key in f.carried),
+        lambda p, f: _same_name(p, f) and p.present and (p.key in f.carried or _neither_has_identity(p, f)),
     )
     unplaced = {state.key: state for state in states}
     candidates, held = _Candidates(db, unplaced), dict[str, ProjectState]()
