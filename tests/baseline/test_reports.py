@@ -8,6 +8,7 @@ from tests.baseline.styles import read
 
 HOURS = "Trade|Week 18|Week 19|Sum\nDigging|120|140|260\nConcrete|80|95|175\nSum|200|235|435"
 SUMS = "Post|Sum\nRigg|120 000\nAsfalt|350 000\nTotalt|470 000"
+FOREIGN = "Työ|Yhteensä\nPurku|8 400\nAsfaltti|41 300"
 
 
 def page(table, before=""):
@@ -26,6 +27,8 @@ def page(table, before=""):
         page("Activity|Planned|Actual|Total\nDigging|2,000|1,850|3,100\nPaving|1,000|900|4,300"),
         page(HOURS, "The job is within budget. Labour on site"),
         page("Waste|Total (t)\nConcrete|120.50\nWood|30.25\nTotal|150.75", "Estimated volumes"),
+        page(SUMS) + "<p>Alle tall er i kWh.",
+        page(HOURS) + "<p>Payment of the claim was agreed.",
         page("Item|Value\nFirst argument|$1\nSecond argument|$2"),
         page("Item|Value\nServer|AMD64\nDesktop|AMD64"),
     ],
@@ -38,6 +41,8 @@ def page(table, before=""):
         "progress",
         "heading",
         "unit",
+        "unit below",
+        "small",
         "script",
         "names",
     ],
@@ -62,15 +67,30 @@ def test_figures_that_are_no_money_get_only_a_notice(report):
         ),
         ("a.pdf", pdf_of([page_of([["Item", "Total"], ["Kerbs", "£1,200"], ["Drains", "£800"]], (30, 300))])),
         ("a.html", page(SUMS.replace("Totalt", "Sum eks. mva"))),
+        ("a.html", page("Post|Sum\nRigg|9.450\nAsfalt|4.120", "Jobben tar 120 timer.")),
+        ("a.html", page(FOREIGN, "Virtanen Oy<p>Tarjous 114<p>Helsinki<p>Hei")),
+        ("a.html", page(FOREIGN) + "<p>Hinnat alv 0 %."),
     ],
-    ids=["name", "heading", "currency", "header", "cents", "bill of quantities", "cells", "tax"],
+    ids=[
+        "name",
+        "heading",
+        "currency",
+        "header",
+        "cents",
+        "bill of quantities",
+        "cells",
+        "tax",
+        "bare totals",
+        "title",
+        "terms",
+    ],
 )
 def test_an_estimate_in_a_document_is_asked_about(name, content):
     assert "Several files hold costs" in read({"costs.csv": COSTS, name: content}).questions[0].message
 
 
-def test_an_estimate_with_no_sign_of_money_is_named_with_its_total_and_counts_alone_or_when_asked():
-    files = {"a.html": page(SUMS), "manual.html": page("Name|Bits\nKey|256\nSalt|64")}
+def test_a_long_reports_bare_totals_are_named_and_count_alone_or_when_asked():
+    files = {"a.html": page(SUMS, "Slik ble det. " * 500), "manual.html": page("Name|Bits\nKey|256\nSalt|64")}
     assert read(files).total == 470_000
     files["costs.csv"] = COSTS
     assert "add up to 470,000" in read(files).notices[0].message

@@ -67,12 +67,18 @@ class ReadingOrQuestion:
     weak: bool = False
     """The file or the table may hold no costs at all."""
     doubt: Ambiguous | None = None
-    unproven: bool = False
-    """It is a report, and none of its tables shows that its figures are money."""
+    shows_money: bool | None = None
+    """For a report: whether one of its tables shows that its figures are money."""
+
+    @property
+    def unproven(self) -> bool:
+        return self.shows_money is False
 
     @property
     def may_be_no_costs(self) -> bool:
-        return self.weak or self.unproven or bool(self.reading and self.reading.vague)
+        if self.shows_money is not None:
+            return not self.shows_money
+        return self.weak or bool(self.reading and self.reading.vague)
 
     @property
     def as_it_stands(self) -> Reading | None:

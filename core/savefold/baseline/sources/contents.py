@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from savefold.baseline.lines import StatedAmount
+from savefold.baseline.sources.evidence import Subject, subject_of
 from savefold.baseline.sources.facts import facts_in
 from savefold.common.cache import Cache
 from savefold.common.errors import InputError
@@ -18,6 +19,7 @@ class FileContents(NamedTuple):
     tables: list[Table]
     amounts: Sequence[StatedAmount] = ()
     remarks: Sequence[str] = ()
+    subject: Subject = Subject()
 
 
 class _StoredTable(Value):
@@ -32,6 +34,7 @@ class _StoredContents(Value):
     tables: tuple[_StoredTable, ...] = ()
     amounts: Sequence[StatedAmount] = ()
     remarks: Sequence[str] = ()
+    subject: Subject = Subject()
     error: tuple[str, str, str] | None = None
     """Its cause, cure and place."""
 
@@ -50,21 +53,23 @@ def contents_of(file: str, data: bytes, cache: Cache) -> FileContents:
         Table(file, each.sheet, each.rows.copy, each.separator, caption=each.caption, numbers=each.numbers)
         for each in kept.tables
     ]
-    return FileContents(tables, [amount.but(file=file) for amount in kept.amounts], kept.remarks)
+    return FileContents(
+        tables, [amount.but(file=file) for amount in kept.amounts], kept.remarks, kept.subject
+    )
 
 
 def _read(file: str, data: bytes) -> FileContents:
     tables, prose, remarks = read_document(file, data)
-    return FileContents(tables, facts_in(file, prose), remarks)
+    return FileContents(tables, facts_in(file, prose), remarks, subject_of(prose))
 
 
 def _to_store(file: str, data: bytes) -> _StoredContents:
     try:
-        tables, amounts, remarks = _read(file, data)
+        tables, amounts, remarks, subject = _read(file, data)
         kept = tuple(
             _StoredTable.model_validate({name: getattr(table, name) for name in _StoredTable.model_fields})
             for table in tables
         )
     except InputError as error:
         return _StoredContents(error=(error.cause, error.cure, error.place))
-    return _StoredContents(tables=kept, amounts=amounts, remarks=remarks)
+    return _StoredContents(tables=kept, amounts=amounts, remarks=remarks, subject=subject)

@@ -2,54 +2,105 @@
 
 import fnmatch
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from savefold.baseline.columns.currency import currency_column
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.headers import MONEY, meaning
-from savefold.baseline.labels import says
+from savefold.baseline.labels import only_says, says
 from savefold.baseline.reading import Reading
+from savefold.baseline.sources.choices import has_cents
 from savefold.baseline.sources.facts import SENTENCE_END, facts_in
 from savefold.tables.currencies import currencies_in, scale_in
 from savefold.tables.numbers import Figure, figure
 from savefold.tables.table import text_of
-from savefold.tables.units import is_unit
+from savefold.tables.units import is_unit, normal_unit
 from savefold.tables.words import normalise_words, word_list
 
 _TWO_DECIMALS = re.compile(r"\d[.,]\d\d\)?$")
 _IN_BRACKETS = re.compile(r"[(\[]([^)\]]+)")
 _NAME = re.compile(r"[A-Z]+-?\d+")
+_UNIT = re.compile(r"(?<!\d\s)\b(?:[^\W\d]{2,}|m[23²³])\b")
+"""One that follows a figure is that figure's alone."""
+_MEASURES = ("m2", "m3", "km", "kg", "ton", "tonne", "litre", "gallon", "hour", "kwh")
+_SENTENCE = re.compile(r"[a-z]\.(?: [A-Z]|$)")
 _NEAR = 4
 """How many sentences above a table, and rows at its end, speak for it."""
+_TITLE_LINES, _TITLE_WORDS = 6, 8
+_SHORT_DOCUMENT = 6000
+"""Characters, or about two pages. What a longer one says somewhere tells nothing of a given table."""
+_LARGE = 500
+"""Scores and most counts stay below it, and the largest amount of an offer seldom does."""
 
 
-def shows_money(grid: Grid, readings: Sequence[Reading]) -> bool:
-    """`readings` are the ways in which it can be read."""
+class Subject(NamedTuple):
+    """What a document's own words say of all its tables."""
+
+    sale: bool = False
+    """It is titled as an offer, an estimate or an invoice, or is short and has the terms of one."""
+    unexplained: bool = False
+    """It is short, and names no unit that its figures could be in."""
+
+
+def subject_of(prose: str) -> Subject:
+    lines = [line.strip() for line in prose[:_SHORT_DOCUMENT].splitlines() if line.strip()]
+    titles = (x for x in lines[:_TITLE_LINES] if len(x.split()) <= _TITLE_WORDS and not _SENTENCE.search(x))
+    titled = any(_holds(title, "money_words") for title in titles)
+    if len(prose) > _SHORT_DOCUMENT:
+        return Subject(titled)
+    terms = any(says(line, "tax") or _holds(line, "sale_words") for line in lines)
+    units = (word for word in _UNIT.findall(prose) if is_unit(word) and normal_unit(word) in _MEASURES)
+    return Subject(titled or terms, not any(units) and not _holds(prose, "measure_words"))
+
+
+def shows_money(grid: Grid, readings: Sequence[Reading], subject: Subject, is_read: bool) -> bool:
+    """`readings` are the ways in which it can be read. Unless it `is_read`, they are only guesses."""
     figures = {each: found for each in grid.columns if each.numeric and (found := _sizeable(each))}
-    if any(each.currency for found in figures.values() for each in found):
+    if is_read and any(each.currency for found in figures.values() for each in found):
         return True
     roles = {column.role for column in grid.columns if column.exact}
     if not figures or (not roles & {"description", "code"} and _has_one_figure(grid)):
         return False
-    is_recipe = "unit" in roles and "quantity" not in roles
     sentences = _sentences_above(grid)
     # The first is the document's title, unless it is prose. The last may be the table's own corner.
     headings = [*(each for each in sentences[:1] if not each.endswith(".")), *sentences[-2:]]
-    if (
-        any(_heads_money(each, is_recipe) for each in figures)
+    if is_read and _is_named_as_money(grid, figures, sentences, headings):
+        return True
+    header = [*figures][-1].title
+    if not readings or any(map(is_unit, _IN_BRACKETS.findall(header))) or _holds(header, "measure_words"):
+        return False
+    # `9.450` may be thousands.
+    is_large = any(abs(x.value) >= _LARGE or x.mark == "?" for found in figures.values() for x in found)
+    named = _holds(grid.table.member or grid.table.file, "money_words")
+    if (is_large or any(map(has_cents, readings))) and (subject.sale or named or _has_additions(grid)):
+        return True
+    if any(_holds(name, "measure_words") for name in headings):
+        return False
+    is_bare = is_large and subject.unexplained and _are_bare_totals(list(figures))
+    return is_bare or (is_read and any(map(_is_laid_out_as_costs, readings)))
+
+
+def _is_named_as_money(
+    grid: Grid, columns: Iterable[Column], sentences: Sequence[str], headings: Sequence[str]
+) -> bool:
+    roles = {column.role for column in grid.columns if column.exact}
+    return bool(
+        any(_heads_money(each, is_recipe="unit" in roles and "quantity" not in roles) for each in columns)
         or {"quantity", "unit_price"} <= roles
         or currency_column(grid)
         or any(_names_currency(each) for each in sentences if not any(map(figure, each.split(" | "))))
         or _has_additions(grid)
         or any(_holds(name, "money_words") for name in (grid.table.member or grid.table.file, *headings))
-    ):
-        return True
-    header = [*figures][-1].title
-    is_measured = any(map(is_unit, _IN_BRACKETS.findall(header))) or any(
-        _holds(name, "measure_words") for name in (header, *headings)
     )
-    return not is_measured and any(map(_is_laid_out_as_costs, readings))
+
+
+def _are_bare_totals(columns: Sequence[Column]) -> bool:
+    """One column that is only called a total or a value, as an estimate's is. A count is mostly named."""
+    words, headers = normalise_words(columns[0].title).split(), word_list("headers")
+    neutral = set(words) <= {*headers["vague"], *headers["neutral"]} or only_says(columns[0].title, "total")
+    return bool(words) and neutral and not columns[1:]
 
 
 def _sizeable(column: Column) -> list[Figure]:
@@ -99,7 +150,7 @@ def _has_additions(grid: Grid) -> bool:
 
 def _holds(text: str, kind: str) -> bool:
     words = normalise_words(text).split()
-    return any(fnmatch.filter(words, pattern) for pattern in word_list("headers")[kind])
+    return any(fnmatch.filter(words, pattern) for pattern in word_list("documents")[kind])
 
 
 def _is_laid_out_as_costs(reading: Reading) -> bool:

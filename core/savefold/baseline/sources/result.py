@@ -101,8 +101,8 @@ class FileReader:
         costs = read_file(self.file, parts, self.answers)
         if self._may_be_prose and costs.weak and not (costs.readings or isinstance(costs.doubt, Unpriced)):
             return None
-        if self._may_be_prose and not any(part.is_proven for part in parts):
-            costs = replace(costs, unproven=True)
+        if self._may_be_prose and all(part.in_report for part in parts):
+            costs = replace(costs, shows_money=any(part.shows_money(found.subject) for part in parts))
         if costs.reading and self._is_bill(costs.reading):
             return replace(costs, reading=replace(costs.reading, lines=with_content_ids(costs.reading.lines)))
         return costs

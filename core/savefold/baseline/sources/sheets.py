@@ -22,7 +22,7 @@ from savefold.baseline.sources.choices import (
     distinct,
     explore,
 )
-from savefold.baseline.sources.evidence import shows_money
+from savefold.baseline.sources.evidence import Subject, shows_money
 from savefold.baseline.sources.overlap import TableReading, own_money, reconciled
 from savefold.bundle.data import Project, ReadingInstructions, TableInstructions
 from savefold.common.text import plain
@@ -48,11 +48,12 @@ class Part:
     """None for a cloud export."""
 
     @property
-    def is_proven(self) -> bool:
-        """Whether it can be taken for costs although nobody has said so."""
-        if not self.grid or not is_in_report(self.table):
-            return True
-        return not self.unaided.weak and shows_money(self.grid, self.unaided.readings)
+    def in_report(self) -> bool:
+        return self.grid is not None and is_in_report(self.table)
+
+    def shows_money(self, subject: Subject) -> bool:
+        found = self.unaided
+        return self.grid is not None and shows_money(self.grid, found.readings, subject, not found.weak)
 
     def result(self, costs: ReadingInstructions) -> ReadingOrQuestion:
         for name, own in costs.per_sheet.items():

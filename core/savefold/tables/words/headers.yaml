@@ -80,14 +80,6 @@ vague: [value, total, sum, net, gross, actual, forecast, estimate, plan, ist, so
 # In a report, these too head figures of any kind.
 neutral: [rate, each, subtotal, extension, extended, actuals, adopted, proposed, charge, spent, netto, brutto, anslag, ansatz, aufwand,
   totalsum, totaal, totale, summa, celkem, toplam, parcial, sats, ep, gp, pu]
-# In a header, a heading or a file's name, these say that a table in a report holds money. A star is any letters.
-money_words: [cost, costs, costing, price, prices, priced, pricing, budget*, estimate, quote, quotation, offer, invoice*, bill, boq, fees,
-  expenses, "*kost", "*kosten", kosten*, "*kostnad*", "*pris", "*priser", pris*, "*budsjett*", "*overslag", "*kalkyle", "*tilbud",
-  faktura*, regning, "*preis", "*preise", preis*, "*angebot", rechnung, schlussrechnung, haushalt*, cout, couts, prix, devis, facture,
-  precio*, presupuesto, factura, custo*, preco*, orcamento, fatura, begroting, preventivo]
-# These say that it holds something else, as does a unit.
-measure_words: [area, areas, volume, volumes, length, width, weight, mass, carbon, co, kgco, tco, emissions, "*areal", "*volum", lengde, bredde, vekt,
-  utslipp, "*flache", "*flachen", volumen, lange, breite, gewicht]
 # Values in a column that mark rows as alternatives.
 versions: [budget, actual, actuals, plan, forecast, adopted, proposed, revised, budsjett, regnskap, ist, soll, ansatz, ergebnis,
   rechnung, prevu, realise, previsto, ejecutado, realizado]
