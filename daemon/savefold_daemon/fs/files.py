@@ -1,17 +1,18 @@
 """Writes files that appear whole or not at all and that the group can read, and says who may write one."""
 
 import errno
+import hashlib
 import os
 import stat
 import struct
-import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
 _NAMED_USER, _OWNING_GROUP, _NAMED_GROUP = 0x02, 0x04, 0x08
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY
+_OPEN_AT_ONCE = 64
 
 Pins = Mapping[Path, int]
 """Folders, each with the inode that it must have."""
@@ -57,27 +58,46 @@ class Directory:
             return file.read(limit)
 
     def write(self, name: str, content: bytes | str) -> None:
-        data = content.encode("utf-8", "replace") if isinstance(content, str) else content
-        # The name is fixed, so that the next write of this file clears what a crash left.
-        aside = f".savefold-{zlib.crc32(os.fsencode(name)):08x}.tmp"
-        if os.access(aside, os.F_OK, dir_fd=self._descriptor, follow_symlinks=False):
-            self.remove(aside)
-        if self.read(name, len(data) + 1) == data:
-            return
+        self.write_all({name: content})
+
+    def write_all(self, files: Mapping[str, bytes | str]) -> None:
+        """They appear in this order. Files that are flushed together cost the disk little more than one."""
+        names = list(files)
+        for first in range(0, len(names), _OPEN_AT_ONCE):
+            self._write_together({name: files[name] for name in names[first : first + _OPEN_AT_ONCE]})
+
+    def _write_together(self, files: Mapping[str, bytes | str]) -> None:
+        changed = {}
+        for name, content in files.items():
+            data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+            if os.access(_aside(name), os.F_OK, dir_fd=self._descriptor, follow_symlinks=False):
+                self.remove(_aside(name))
+            if self.read(name, len(data) + 1) != data:
+                changed[name] = data
         try:
-            flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
-            with open(os.open(aside, flags, 0o644, dir_fd=self._descriptor), "wb", buffering=0) as file:
-                _open_to_group(file.fileno(), 0o640)
-                rest = memoryview(data)
-                while rest:
-                    rest = rest[os.write(file.fileno(), rest) :]
-                os.fsync(file.fileno())
-            os.rename(aside, name, src_dir_fd=self._descriptor, dst_dir_fd=self._descriptor)
+            with ExitStack() as opened:
+                written = [opened.enter_context(self._new(_aside(name), changed[name])) for name in changed]
+                for descriptor in written:
+                    os.fsync(descriptor)
+            for name in changed:
+                self.move(_aside(name), self, name)
         except OSError:
-            with suppress(OSError):
-                self.remove(aside)
+            for name in changed:
+                with suppress(OSError):
+                    self.remove(_aside(name))
             raise
-        self._changed = True
+
+    @contextmanager
+    def _new(self, name: str, data: bytes) -> Iterator[int]:
+        descriptor = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o644, dir_fd=self._descriptor)
+        try:
+            _open_to_group(descriptor, 0o640)
+            rest = memoryview(data)
+            while rest:
+                rest = rest[os.write(descriptor, rest) :]
+            yield descriptor
+        finally:
+            os.close(descriptor)
 
     def move(self, name: str, into: "Directory", new_name: str) -> None:
         os.rename(name, new_name, src_dir_fd=self._descriptor, dst_dir_fd=into._descriptor)
@@ -126,6 +146,11 @@ def _opened(descriptor: int) -> Iterator[Directory]:
             os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def _aside(name: str) -> str:
+    """The name is fixed, so that the next write of this file clears what a crash left."""
+    return f".savefold-{hashlib.sha256(os.fsencode(name)).hexdigest()[:16]}.tmp"
 
 
 def _open_to_group(descriptor: int, bits: int) -> None:

@@ -43,8 +43,7 @@ def write_packet(db: Db, outbox: Path, latest: runs.Run, outcome: Outcome, secre
         with folder.below("verdict-templates") as templates:
             _write_templates(db, templates, packet)
         write_tickets(folder, packet)
-        for name, content in views(packet, past, latest.project, outcome.named_numbers).items():
-            folder.write(name, content)
+        folder.write_all(views(packet, past, latest.project, outcome.named_numbers))
 
 
 def _shown(db: Db, run: runs.Run, outcome: Outcome, secrets: Secrets) -> Outcome:
@@ -120,6 +119,7 @@ def _write_templates(db: Db, folder: Directory, packet: Packet) -> None:
     wanted = {f"{p.id}.json": p for p in awaited}
     for name in set(folder.names()) - set(wanted):
         folder.remove(name)
+    templates = {}
     for name, proposal in wanted.items():
         blanks: dict[str, object] = {"decision": "", "expert": "", "rationale": ""}
         if proposal.to_confirm is not None:
@@ -127,7 +127,8 @@ def _write_templates(db: Db, folder: Directory, packet: Packet) -> None:
         issued = inbox.find_proposal(db, proposal.id, proposal.figures)
         template = {"proposal": proposal.id, "title": proposal.title, **blanks}
         template |= {"at": issued.issued, "figures": issued.figures}
-        folder.write(name, json.dumps(template, indent=2) + "\n")
+        templates[name] = json.dumps(template, indent=2) + "\n"
+    folder.write_all(templates)
 
 
 def _write_records(db: Db, folder: Directory, run: runs.Run, outcome: Outcome, secrets: Secrets) -> None:
@@ -158,5 +159,4 @@ def _write_records(db: Db, folder: Directory, run: runs.Run, outcome: Outcome, s
         "usage": {**paid.usage.model_dump(), "sent": sent},
         "result": {**result, "trace": outcome.trace, "model_trace": paid.trace},
     }
-    for name, record in records.items():
-        folder.write(f"{name}.json", _json({**about, **record}))
+    folder.write_all({f"{name}.json": _json({**about, **record}) for name, record in records.items()})
