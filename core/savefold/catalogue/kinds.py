@@ -81,9 +81,9 @@ class Catalogue:
         return rule.kind.limit
 
 
-def load_catalogue(*layers: Mapping[str, bytes]) -> Catalogue:
+def load_catalogue(built_in: Mapping[str, bytes], *own: Mapping[str, bytes]) -> Catalogue:
     """Each layer holds YAML files by name. A later layer wins, by file name and by the name of an entry."""
-    files = _winning_files(layers)
+    files = _winning_files([built_in, *own])
     groups, facts, kinds = (_entries(files, section) for section in ("lines", "facts", "kinds"))
     line_groups, shared, rules = {}, {}, {}
     for name, (file, data) in groups.items():
@@ -122,10 +122,11 @@ def _winning_files(layers: Sequence[Mapping[str, bytes]]) -> list[tuple[int, str
         for name, data in layer.items()
         if name.lower().endswith((".yaml", ".yml"))
     }
-    return [
-        (depth, file, typed(CatalogueFile, load_yaml(decode(data, file), file) or {}, file))
-        for file, (depth, data) in sorted(latest.items(), key=lambda item: (item[1][0], item[0]))
-    ]
+    files = []
+    for depth, file, data in sorted((depth, file, data) for file, (depth, data) in latest.items()):
+        text = decode(data, file) if depth else data.decode()  # The built-in files are known to be UTF-8.
+        files.append((depth, file, typed(CatalogueFile, load_yaml(text, file) or {}, file)))
+    return files
 
 
 def _entries(files: Sequence[tuple[int, str, CatalogueFile]], section: str) -> dict[str, tuple[str, object]]:

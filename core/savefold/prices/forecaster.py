@@ -14,7 +14,7 @@ from savefold.prices.contracts import (
     newest_rows,
     whole_contracts,
 )
-from savefold.prices.history import Flags, History, Ints
+from savefold.prices.history import Flags, Floats, History, Ints
 from savefold.prices.model import FEWEST, ComparedLines, PriceModel, Reductions, fit, jobs
 
 BATCH = 8000
@@ -38,12 +38,30 @@ class Forecasts:
     enough: Flags
     compared: ComparablePrices
     shares: Reductions
-    cited: Ints
-    """Rows of the history, the weightiest first, filled up with -1."""
     calibrated: Flags
-    unlike: Flags
-    clear: Flags
-    """Whether the price is so clearly above its reference that it is worth a person's time."""
+    price: Floats
+    agreed: Floats
+    """The price in each row of the history."""
+
+    @cached_property
+    def cited(self) -> Ints:
+        """Rows of the history, the weightiest first, filled up with -1."""
+        return _weightiest(self.compared)
+
+    @cached_property
+    def unlike(self) -> Flags:
+        dearest: Floats = np.maximum.reduceat(self.agreed[self.compared.rows], self.compared.starts)
+        return self.price > UNLIKE * dearest
+
+    @cached_property
+    def clear(self) -> Flags:
+        """Whether the price is so clearly above its reference that it is worth a person's time."""
+        compared, (low, likely, _, _) = self.compared, self.shares
+        cheaper = (self.cited >= 0) & (self.agreed[self.cited] < self.price[:, None])
+        # A reader must be able to see the case in the cited prices themselves, before any adjustment.
+        visible: Flags = 3 * cheaper.sum(axis=1) >= np.minimum(compared.count, CITED)
+        needed = np.where(compared.count < FEWEST, _CLEAR_IF_THIN, _CLEAR) * (likely - low)
+        return (compared.reference < -_CLEAR_GAP) & (likely >= needed) & visible & ~self.unlike
 
     @cached_property
     def limits(self) -> list[float]:
@@ -101,15 +119,7 @@ class Forecaster:
             np.minimum(np.round(x, 3), 0.999) for x in (shares.low, shares.likely, shares.high)
         )
         shares = Reductions(low, likely, high, shares.causes)
-        agreed = self.history.rows["price"][compared.rows]
-        unlike = lines.price > UNLIKE * np.maximum.reduceat(agreed, compared.starts)
-        cited = _weightiest(compared)
-        cheaper = (cited >= 0) & (self.history.rows["price"][cited] < lines.price[:, None])
-        # A reader must be able to see the case in the cited prices themselves, before any adjustment.
-        visible = 3 * cheaper.sum(axis=1) >= np.minimum(compared.count, CITED)
-        needed = np.where(compared.count < FEWEST, _CLEAR_IF_THIN, _CLEAR) * (shares.likely - shares.low)
-        clear = (compared.reference < -_CLEAR_GAP) & (shares.likely >= needed) & visible & ~unlike
-        return Forecasts(enough, compared, shares, cited, calibrated, unlike, clear)
+        return Forecasts(enough, compared, shares, calibrated, lines.price, self.history.rows["price"])
 
     def _lines(self, asked: LinesToCompare, enough: Flags, compared: ComparablePrices) -> ComparedLines:
         item, _, quantity, price, job = asked.part(enough)

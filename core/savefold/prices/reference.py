@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -35,8 +34,7 @@ class PricedLine(NamedTuple):
     by_code: bool = False
 
 
-@dataclass(frozen=True)
-class Forecast:
+class Forecast(NamedTuple):
     """One line's part of a batch of forecasts."""
 
     query: PricedLine
@@ -79,6 +77,7 @@ class PriceReference:
         self._latest: _Project | None = None
         self._without = lru_cache(maxsize=2)(self._fit_without)
         self._places = lru_cache(maxsize=None)(self._places_of)
+        self._item_of = lru_cache(maxsize=1 << 15)(self._find_item)
         self._withholding = lru_cache(maxsize=2)(self._reference_without)
 
     def projects_named(self, names: Iterable[str]) -> frozenset[int]:
@@ -112,15 +111,19 @@ class PriceReference:
         """None for a line without a unit price. The item is -1 where the history lacks it."""
         if (priced := _unit_price(line)) is None:
             return None
-        quantity, price = priced
-        text, unit, code = wording(line.description), normal_unit(line.unit), line.code and plain(line.code)
+        item, by_code = self._item_of(line.description, line.unit, line.code, currency)
+        return PricedLine(line, item, *priced, by_code)
+
+    def _find_item(self, description: str, unit: str, code: str, currency: str | None) -> tuple[int, bool]:
+        """With whether it was found by its code."""
+        text, unit, code = wording(description), normal_unit(unit), code and plain(code)
         item = self._item(text, unit, currency)
         usual = self.history.codes.get((code, unit), text)
         if usual != text and may_share_code(code, usual, text):
             coded = self._item(usual, unit, currency)
             if coded >= 0 and (item < 0 or self._rows_of_item[item] < FEWEST):
-                return PricedLine(line, coded, quantity, price, by_code=True)
-        return PricedLine(line, item, quantity, price)
+                return coded, True
+        return item, False
 
     def wordings(self, unit: str, sizes: Sequence[str]) -> Sequence[str]:
         """Those of the history's items that have this unit, and these sizes and classes."""
@@ -203,8 +206,10 @@ def is_contracted(bundle: Bundle, line: Line) -> bool:
 
 
 def is_marked_contracted(line: Line) -> bool:
-    stages = (plain(line.attributes[name]) for name in ("status", "stage") if name in line.attributes)
-    return any(stage in words()["contracted"] for stage in stages)
+    stated = line.attributes
+    return bool(stated) and any(
+        plain(stated[name]) in words()["contracted"] for name in ("status", "stage") if name in stated
+    )
 
 
 def fit_prices(files: Mapping[str, bytes], keep: Keeper = keep_nothing) -> Forecaster:

@@ -91,8 +91,8 @@ def stacked(proposals: Sequence[ValidatedProposal], draws: ProjectDraws) -> Iter
 
 
 def band(draws: Draws, most: float = math.inf) -> Band:
-    curve = percentiles(draws, most)
-    return Band(p10=curve[1], p50=curve[9], p90=curve[17])
+    p10, p50, p90 = percentiles(draws, most, range(10, 100, 40))
+    return Band(p10=p10, p50=p50, p90=p90)
 
 
 def breaks_constraint(proposal: ValidatedProposal, settled: Sequence[ValidatedProposal]) -> str | None:

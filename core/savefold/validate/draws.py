@@ -95,14 +95,13 @@ def _shaped(spread: Range, normal: NDArray[np.float32], least: float, most: floa
     return normal.clip(least, most, out=normal)
 
 
-def percentiles(draws: Draws, most: float = math.inf) -> list[float]:
-    """P5, P10, ... P95. `most` is an exact bound that single precision might overstep."""
+def percentiles(draws: Draws, most: float = math.inf, wanted: range = range(5, 100, 5)) -> list[float]:
+    """By default P5, P10, ... P95. `most` is an exact bound that single precision might overstep."""
     if not isinstance(draws, np.ndarray):
-        return [rounded(min(draws, most))] * 19
-    ordered = np.sort(draws, axis=None).astype(np.float64)
-    step = ordered.size // 20
-    between = (ordered[step - 1 : -1 : step] + ordered[step::step]) / 2
-    return [rounded(value) for value in np.minimum(between, most).tolist()]
+        return [rounded(min(draws, most))] * len(wanted)
+    ordered = np.sort(draws, axis=None)
+    places = (ordered.size * percent // 100 for percent in wanted)
+    return [rounded(min((ordered.item(at - 1) + ordered.item(at)) / 2, most)) for at in places]
 
 
 def rounded(amount: float) -> float:
