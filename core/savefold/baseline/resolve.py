@@ -1,5 +1,6 @@
 """From one table to its lines, or to a choice for a person."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from decimal import Decimal
 
@@ -38,16 +39,20 @@ class Resolver:
         self.grid, self.remembered, self.recurs = grid, remembered, recurs
         self._numeric: dict[str | None, NumericColumns] = {}
 
-    def read(self, costs: ReadingInstructions) -> Reading:
+    def numeric(self, costs: ReadingInstructions) -> NumericColumns:
         if costs.decimal not in self._numeric:
             self._numeric[costs.decimal] = NumericColumns(self.grid, costs.decimal)
-        numeric = self._numeric[costs.decimal]
+        return self._numeric[costs.decimal]
+
+    def read(self, costs: ReadingInstructions, uses: Collection[int] = ()) -> Reading:
+        """`uses` are the rows that are known to hold quantities."""
+        numeric = self.numeric(costs)
         columns = settle_columns(numeric, costs, self.remembered)
         words = RowWords(self.grid, columns.layout, columns.roles, columns.words, columns.chosen)
         scale, currencies = columns.scale, columns.currencies
-        choice = _label(read_rows(words, numeric, scale), costs)
+        choice = _label(read_rows(words, numeric, scale), costs, uses)
         if scale == 1 and not costs.scale and (scale := Decimal(scale_of_totals(choice.reading))) > 1:
-            choice = _label(read_rows(words, numeric, scale), costs)
+            choice = _label(read_rows(words, numeric, scale), costs, uses)
             currencies = currencies or set(currencies_in(words.text(choice.reading.table.totals[-1])))
         chosen = choice.reading
         if not chosen.confirmed:
@@ -60,7 +65,7 @@ class Resolver:
         credits = columns.layout.basis == "header" and money in numeric.credits
         noted = credits and any(mentions_any(column.name, "credit_note") for column in self.grid.columns)
         if unsigned and (noted or is_only_a_credit_note(name, title)):
-            credit = self.read(costs.but(scale=str(-scale)))
+            credit = self.read(costs.but(scale=str(-scale)), uses)
             text = f"{self.grid.place}: it is a credit note, so its amounts are taken off."
             return replace(credit, notices=[*credit.notices, Remark(Topic.COLUMNS, text)])
         if unsigned and credits:
@@ -122,11 +127,12 @@ def _named(rows: RowWords, costs: ReadingInstructions, key: str) -> list[int]:
     return [at for positions in found.values() for at in positions]
 
 
-def _label(rows: Rows, costs: ReadingInstructions) -> RowChoice:
+def _label(rows: Rows, costs: ReadingInstructions, uses: Collection[int]) -> RowChoice:
     dropped, trusted = _named(rows, costs, "leave_out"), _named(rows, costs, "trust_total")
     # A total that is left out still closes its rows, so the tax below it stays on top of them.
     totals = [at for at in dropped if at in rows.unpriced and is_total(rows.label(at))]
     fixed = dict.fromkeys(dropped, RowKind.ANSWERED) | dict.fromkeys(totals + trusted, RowKind.TOTAL)
+    fixed |= {at: RowKind.USE for at, row in enumerate(rows.chosen if uses else ()) if row in uses}
     for key, kind in (("keep", RowKind.LINE), ("credits", RowKind.CREDIT)):
         fixed |= {at: kind for at in _named(rows, costs, key) if rows.amounts[at] is not None}
     statement = find_statement(rows)

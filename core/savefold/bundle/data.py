@@ -87,6 +87,10 @@ class TableInstructions(Value):
     recurs: Annotated[Per, AnyCase] | None = None
     decimal: Literal[".", ","] | None = None
     date_order: Annotated[DateOrder, AnyCase] | None = None
+    months: str | None = None
+    """In a table with a column for each month, which of them hold the costs."""
+    year: int | None = Field(None, ge=1990, le=2100)
+    """That of its first month."""
     section: str | None = None
     leave_out: Many[str] = ()
     keep: Many[str] = ()

@@ -19,6 +19,8 @@ _BELOW = 13
 """How many rows below a header show which columns hold figures."""
 _REMARK = re.compile(r"\([^)]*\)|\[[^]]*\]")
 _YEAR = re.compile(r"\b(?:19[5-9]|20[0-6])\d\b|^(?:fy|q) \d\d?\b")
+_MONTH = re.compile(r"20[1-3]\d(?:0[1-9]|1[0-2])|(?:0[1-9]|1[0-2])\.20[1-3]\d")
+"""`202601` and `01.2026`, which look like figures."""
 _DIGITS = frozenset("0123456789")
 
 
@@ -118,6 +120,8 @@ def _is_figure(cell: Cell) -> bool:
 def _words(row: Row) -> dict[int, str]:
     """The filled cells of a row that could be a header."""
     figures = list(filter(_is_figure, row))
+    if len(set(figures)) == len(figures) > 2 and all(_MONTH.fullmatch(text_of(cell)) for cell in figures):
+        figures = []
     if any(not isinstance(cell, str) or cell[-3:] != "000" or scale_in(cell) == 1 for cell in figures):
         return {}
     words = {at: text for at, cell in enumerate(row) if (text := text_of(cell))}
@@ -129,7 +133,11 @@ def _words(row: Row) -> dict[int, str]:
     # `Rent, 2000` is a line, where `Item, 2024` and `In thousands, 2000, 1999` are headers.
     if years and not any(year + 1 in years for year in years):
         others = [text for text in bare if not text.isdecimal()]
-        if 2000 in years or not all(meaning(text).exact or scale_in(text) > 1 for text in others):
+        if 2000 in years or not all(
+            meaning(text).exact or scale_in(text) > 1
+            for text in others
+            if len(others) < 3 or not month_of(normalise_words(text))
+        ):
             return {}
     return words
 
@@ -302,8 +310,9 @@ def _is_another_table(rows: Sequence[Row], header: Header, later: Header) -> boo
 
 
 def _kind_of_money(name: str) -> tuple[object, ...]:
-    years = _YEAR.findall(normalise_words(name))
-    return currencies_in(name), scale_in(name), [times_a_year(name) or 0], years, versions_in(name)
+    words = normalise_words(name)
+    years, month = _YEAR.findall(words), month_of(words)
+    return currencies_in(name), scale_in(name), [times_a_year(name) or 0], years, month, versions_in(name)
 
 
 def _money_columns(names: Sequence[str]) -> list[int]:

@@ -5,6 +5,7 @@ from itertools import product
 
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.tables.dates import date_parts, month_of, readings
+from savefold.tables.numbers import figure
 from savefold.tables.spans import span_in, span_of
 from savefold.tables.table import text_of
 from savefold.tables.words import normalise_words, word_list
@@ -52,7 +53,7 @@ def month_column(columns: Collection[Column]) -> Column | None:
 
 def meter_column(columns: Iterable[Column]) -> Column | None:
     for column in _headed(columns, "meters"):
-        texts = [text_of(cell) for cell in column.sample]
+        texts = [text_of(cell) for cell in column.sample if figure(cell)]
         if not column.numeric or all(
             len(text) >= _SHORTEST_NUMBER and not {*text} & {*".,"} for text in texts
         ):
@@ -118,7 +119,7 @@ def _holds_days(column: Column) -> bool:
 
 
 def usage_unit(column: Column) -> str:
-    words = f" {normalise_words(column.name)} "
+    words = f" {normalise_words(column.title)} "
     return next(
         (unit.replace(" ", "") for unit in word_list("bills")["usage_units"] if f" {unit} " in words), ""
     )

@@ -22,6 +22,7 @@ class RowKind(Enum):
     BELOW_TOTAL = "stands below the total"
     OTHER_TABLE = "stands under another header"
     RATE = "a rate, not an amount"
+    USE = "what was used, not an amount"
     ANSWERED = "left out by an answer"
     OTHER_SECTION = "outside the chosen section"
 

@@ -38,7 +38,7 @@ def on_rows(reading: RowReading) -> Iterator[str]:
         yield f"only its costs are lines. Income is left out{below}."
         if further := [at for at in statement.labels if at not in table.excluded]:
             yield f"counted as costs, although they stand apart from the others: {rows.cited(further)}."
-    if aside := table.of(*BESIDE - {RowKind.ANSWERED}, RowKind.PART, RowKind.RATE):
+    if aside := table.of(*BESIDE - {RowKind.ANSWERED}, RowKind.PART, RowKind.RATE, RowKind.USE):
         cited = listed(
             [f"{rows.cite(at)} at {exact(rows.values[at])} ({table.kind(at).value})" for at in aside]
         )

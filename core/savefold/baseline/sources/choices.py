@@ -34,13 +34,14 @@ class CandidateAnswer(NamedTuple):
 
 
 def distinct(candidates: Iterable[CandidateAnswer]) -> tuple[CandidateAnswer, ...]:
-    """Candidates that give the same money are one. Those whose total is negative come last."""
+    """Those that give the same money for the same time are one. Those with a negative total come last."""
     found: dict[object, CandidateAnswer] = {}
     for each in candidates:
         key: object = each.label
         if reading := each.reading:
             yearly = round(sum(line.cost for line in reading.lines if line.per == "yearly"), 2)
-            key = reading.total, yearly, frozenset(reading.currencies)
+            last = max((line.date for line in reading.lines if line.date), default=None)
+            key = reading.total, yearly, frozenset(reading.currencies), last
         found.setdefault(key, each)
     return tuple(sorted(found.values(), key=lambda each: bool(each.reading and each.reading.total <= 0)))
 

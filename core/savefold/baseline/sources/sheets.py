@@ -10,6 +10,7 @@ from savefold.baseline.billing.files import summarise_table, summary_of
 from savefold.baseline.billing.read import read_export
 from savefold.baseline.billing.resaved import header_of
 from savefold.baseline.billing.summary import ExportSummary, Wanted
+from savefold.baseline.by_month.read import ByMonth
 from savefold.baseline.columns.grid import Grid, grids_of
 from savefold.baseline.lines import HeaderMemory, Source
 from savefold.baseline.reading import Reading, Remark, Topic, exact
@@ -80,7 +81,7 @@ def parts_of(
             continue
         for grid in grids_of(table):
             if grid.columns:
-                read = Resolver(grid, remembered, recurs).read
+                read = ByMonth(Resolver(grid, remembered, recurs)).read
                 parts.append(Part(table, grid.name or "", read, len(grid.rows), blank, grid))
     return parts
 

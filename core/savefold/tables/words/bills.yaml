@@ -60,6 +60,9 @@ fixed_charges: [standing charge, fixed charge, customer charge, service charge, 
 # What a meter measured. A header with one of `usage` and one of `usage_units` is the surest.
 usage: [usage, consumption, used, units, use, forbruk, verbrauch, consommation, consumo, verbruik, forbrug, forbrukning]
 usage_units: [kwh, mwh, therms, therm, ccf, mcf, m 3, gallons, litres, liters, gj]
+# Over a table of months: its figures are not money.
+counts: [usage, consumption, readings, quantity, quantities, volume, volumes, hours, headcount, fte, emissions, forbruk, verbrauch,
+  consommation, consumo, verbruik, forbrug, forbrukning]
 # In a file's name or title: it gives money back, with or without a minus.
 credit_note: [credit note, credit memo, creditnote, kreditnota, creditnota, gutschrift, avoir, nota de credito, nota di credito]
 # In a row's description: it is not scaled to a year.

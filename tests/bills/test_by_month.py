@@ -1,0 +1,124 @@
+"""Tables with a column for each month."""
+
+import pytest
+
+import savefold
+from savefold import read_costs as read
+
+ROWS = "10012,100,110,120\n10013,50,50,60\n"
+USE = "10012,900,950,990\n10013,400,410,420\n"
+BARE = f"Meter,Jan,Feb,Mar\n{ROWS}"
+MONTHS = {"2026-01": 150, "2026-02": 160, "2026-03": 180}
+
+
+def files(text, name="2026.csv"):
+    return {name: text.encode()}
+
+
+def by_month(baseline):
+    assert not baseline.questions
+    months = sorted({f"{row.date:%Y-%m}" for row in baseline.rows})
+    return {
+        month: sum(row.amount for row in baseline.rows if f"{row.date:%Y-%m}" == month) for month in months
+    }
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        files(f"Meter,Jan-26,Feb-26,Mar-26\n{ROWS}", "a.csv"),
+        files(f"Meter,202601,202602,202603\n{ROWS}", "a.csv"),
+        files(f"Meter,1/1/2026,2/1/2026,3/1/2026\n{ROWS}", "a.csv"),
+        files(f"Power 2026\n{BARE}Sum,150,160,180\n", "a.csv"),
+        files("Year,Meter,Jan,Feb,Mar\n" + ROWS.replace("1001", "2026,1001"), "a.csv"),
+        files("Supplier,Jan,Feb,Mar,Apr,Total\nAcme,100,110,120,0,330\nBolt,50,50,60,0,160\n"),
+        files(f"kWh\nMeter,Jan,Feb,Mar\n{USE}\nCost\n{BARE}"),
+        files(
+            "Meter,Measure,Jan,Feb,Mar\n"
+            + USE.replace("2,", "2,kWh,").replace("3,", "3,kWh,")
+            + ROWS.replace("2,", "2,Cost,").replace("3,", "3,Cost,")
+        ),
+    ],
+    ids=[
+        "short",
+        "figures",
+        "first days",
+        "title",
+        "year column",
+        "to come",
+        "section of use",
+        "rows of use",
+    ],
+)
+def test_each_cell_is_a_dated_row(given):
+    baseline = read(given)
+    assert (by_month(baseline), baseline.yearly_cost, len(baseline.lines)) == (MONTHS, 1960, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Meter,Jan,Feb,Mar,Total\n10012,100,110,120,350\n10013,50,50,60,160\n", "add up to 330"),
+        ("Meter,Jan,Feb,Mar,Total\n10012,150,160,180,490\n10013,,,,75\n", "says 75"),
+        (f"{BARE}Total,150,160,199\n", "too high"),
+        ("Cumulative spend\nMeter,Jan,Feb,Mar\n10012,150,160,180\n", "running totals"),
+        (
+            "Meter,Jan Plan,Jan Actual,Feb Plan,Feb Actual,Mar Plan,Mar Actual\n10012,9,150,9,160,9,180\n",
+            "plan and actual",
+        ),
+    ],
+    ids=["total", "total alone", "total row", "running", "plan"],
+)
+def test_a_doubt_is_a_question_with_an_answer_that_keeps_the_months(text, cause):
+    (question,) = read(files(text)).questions
+    answer = next(each.concept for each in question.candidates if each.total == 490)
+    assert cause in question.message
+    assert by_month(read(files(text) | {"answer.md": answer.encode()})) == MONTHS
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        (files(BARE, "a.csv"), "no year"),
+        (files(BARE.replace("Jan,Feb,Mar", "Oct,Nov,Dec"), "export 2027-01-04.csv"), "no year"),
+        (files(BARE.replace("Jan,Feb,Mar", "Nov,Dec,Jan")), "In which year"),
+        (files(BARE, "kWh 2026.csv"), "quantities and not money"),
+        (files(BARE.replace("110", "1l0")), "cell C2"),
+    ],
+    ids=["no year", "saved later", "fiscal", "use", "slip"],
+)
+def test_what_cannot_be_known_is_not_guessed(given, cause):
+    (question,) = read(given).questions
+    assert cause in question.message
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        files("Item,Jan,Feb,Mar,Total\nGround,300,,,300\nWalls,,90,50,140\nRoof,,,50,50\n"),
+        files("Item,Nov,Dec,Jan,Total\nRent,100,110,120,330\nPower,50,50,60,160\n", "budget 2026.csv"),
+    ],
+    ids=["phases", "budget"],
+)
+def test_an_estimate_that_is_spread_over_months_is_no_series(given):
+    baseline = read(given)
+    assert (baseline.total, baseline.series) == (490, None)
+
+
+def test_years_and_later_deliveries_make_one_series_with_the_lines_of_a_long_table():
+    earlier = files(f"Meter,Oct,Nov,Dec\n{ROWS}", "2025.csv") | files(
+        "Meter,Jan,Feb,Mar\n10012,100\n10013,50\n"
+    )
+    baseline = read(earlier | files(BARE, "2026 (1).csv"))
+    long = read(
+        files("Meter,Month,Cost\n" + "".join(f"1001{n},{month},9\n" for n in (2, 3) for month in MONTHS))
+    )
+    assert (baseline.total, baseline.yearly_cost) == (980, 1960)
+    assert {line.id for line in baseline.lines} == {line.id for line in long.lines}
+
+
+def test_use_beside_each_months_cost_shows_an_idle_meter():
+    text = ",Jan,,Feb,,Mar,\nMeter,kWh,Cost,kWh,Cost,kWh,Cost\n"
+    text += "10012,900,100,950,110,990,120\n10013,0,50,0,50,0,50\n"
+    (proposal,) = savefold.analyse(files(text)).proposals
+    assert (proposal.kind, proposal.saving.p50) == ("paid-for-no-use", 600)
