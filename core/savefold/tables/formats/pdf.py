@@ -3,17 +3,20 @@
 import math
 import re
 import threading
-from collections import Counter
+from bisect import bisect
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from ctypes import c_double
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from savefold.common.errors import InputError
 from savefold.tables.formats.align import LEADERS, Span, TextLine, beside, whole_figures
 from savefold.tables.formats.layout import laid_out_tables
 from savefold.tables.formats.pdf_drawing import letters_of, raised_digits, struck_letters
 from savefold.tables.table import Contents
+
+if TYPE_CHECKING:
+    from savefold.tables.formats.pdf_letters import PlacedLetters
 
 T = TypeVar("T")
 
@@ -85,55 +88,50 @@ def _pieces(page: Any, letters: list[str], left_out: set[int]) -> Iterator[tuple
     """
     from pypdfium2 import raw
 
-    box, matrix, x, y = raw.FS_RECTF(), raw.FS_MATRIX(), c_double(), c_double()
+    from savefold.tables.formats.pdf_letters import PlacedLetters
 
-    def angle(at: int) -> int:
-        raw.FPDFText_GetMatrix(page, at, matrix)
-        return round(math.degrees(math.atan2(matrix.b, matrix.a)) / 10) * 10 % 360
+    placed, x, y, at = PlacedLetters(page, letters, left_out), c_double(), c_double(), 0
+    while at < len(placed.text):
+        if placed.text[at].isspace():
+            at += 1
+            continue
+        start, (left, _, top, depth) = placed.places[at], placed.boxes[at].tolist()
+        text, right, at = _piece(placed, at, depth, depth - top)
+        text = " ".join(LEADERS.sub(" ", _UNPRINTABLE.sub("", text)).split())
+        if text and placed.angle(start) == placed.upright:
+            raw.FPDFText_GetCharOrigin(page, start, x, y)
+            level = (-y.value, x.value, y.value, -x.value)[placed.upright // 90]
+            yield level, depth - top, Span(left, right, text)
 
-    def drawn_apart(at: int) -> bool:
-        return bytes(raw.FPDFText_GetTextObject(page, at)) != bytes(raw.FPDFText_GetTextObject(page, at - 1))
 
-    guessed = {
-        at for at, letter in enumerate(letters) if letter.isspace() and raw.FPDFText_IsGenerated(page, at)
-    }
-    spells_spaces = sum(map(str.isspace, letters)) > len(guessed) * 1.05
-    drawn = [at for at in range(len(letters)) if at not in guessed and at not in left_out]
-    # A page may lie on its side. Text at any other angle is a watermark or a note in the margin.
-    upright = max((angles := Counter(map(angle, drawn[::20]))), key=angles.__getitem__, default=0)
-    text, start, left, right, inked, previous, depth, height = "", 0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
-    for at in (*drawn, -1):
-        raw.FPDFText_GetLooseCharBox(page, at, box)
-        x0, x1, y0, y1 = box.left, box.right, -box.top, -box.bottom
-        for _ in range(upright // 90):
-            x0, x1, y0, y1 = -y1, -y0, x0, x1
-        letter, gap = letters[at] if at >= 0 else "", x0 - right
-        apart = gap > _KERNING * height
-        if text and not (
-            letter
-            and abs(y1 - depth) < _SAME_LINE * height
-            and (gap > -_KERNING * 2 * height or x0 == previous)
-            and not (len(text) > _LONG_TEXT and letter.isdigit() and text[-1].isalpha() and drawn_apart(at))
-            and (
-                not apart
-                or (
-                    gap < _WORD_GAP * height
-                    and (text[-1].isspace() or not spells_spaces or (len(text) > 1 and drawn_apart(at - 2)))
-                )
-            )
-        ):
-            if (text := " ".join(LEADERS.sub(" ", _UNPRINTABLE.sub("", text)).split())) and angle(
-                start
-            ) == upright:
-                raw.FPDFText_GetCharOrigin(page, start, x, y)
-                yield (-y.value, x.value, y.value, -x.value)[upright // 90], height, Span(left, inked, text)
-            text = ""
-        if not text:
-            if letter.isspace():
-                continue
-            start, left, depth, height = at, x0, y1, y1 - y0
-        text += f" {letter}" if apart else letter
-        previous, right, inked = x0, x1, inked if letter.isspace() else x1
+def _piece(placed: "PlacedLetters", at: int, depth: float, height: float) -> tuple[str, float, int]:
+    """The text that starts at this letter, its right edge, and the letter that follows it."""
+    text, inked = "", at
+    while True:
+        end = placed.breaks[bisect(placed.breaks, at)]
+        text += (run := placed.text[at:end])
+        inked = at + len(run.rstrip()) - 1 if run.strip() else inked
+        at = end
+        if at == len(placed.text) or (joint := _joint(placed, at, text, depth, height)) is None:
+            return text, placed.boxes.item(inked, 1), at
+        text += joint
+
+
+def _joint(placed: "PlacedLetters", at: int, text: str, depth: float, height: float) -> str | None:
+    """What stands between a text and its next letter: nothing or a space. None if it starts another."""
+    (previous, right, _, _), (left, _, _, bottom) = placed.boxes[at - 1 : at + 1].tolist()
+    gap, place = left - right, placed.places[at]
+    if abs(bottom - depth) >= _SAME_LINE * height or (gap <= -2 * _KERNING * height and left != previous):
+        return None
+    runs_into_a_figure = len(text) > _LONG_TEXT and placed.text[at].isdigit() and text[-1].isalpha()
+    if runs_into_a_figure and placed.is_drawn_apart(place):
+        return None
+    if gap <= _KERNING * height:
+        return ""
+    is_space = gap < _WORD_GAP * height and (
+        text[-1].isspace() or not placed.spells_spaces or (len(text) > 1 and placed.is_drawn_apart(place - 2))
+    )
+    return " " if is_space else None
 
 
 def _lines(pieces: list[tuple[float, float, Span]], page: int, count: int) -> list[TextLine]:
