@@ -100,8 +100,8 @@ def test_a_row_has_the_figure_that_counts_and_a_total_says_why_it_is_not_their_s
     page = read(judged, "vei")
     assert "10 000 kr the expert's figure, forecast 280 " in text(row(page, "Lower wall"))
     assert text(card(page, "Lower wall").locator(".lead")).startswith("Approved saving 10 000 kr once")
-    approved = page.locator(".lists tr", has_text="Approved").locator(".amount")
-    of_rows = sum(float(amount) for amount in approved.evaluate_all("all => all.map(e => e.dataset.sort)"))
+    approved = judged.proposals("vei", "approved")
+    of_rows = sum(p["approved_saving"] or p["saving"]["p50"] for p in approved)
     total = judged.packet("vei")["totals"]["approved"]["once"]["p50"]
     numbers = sorted(judged.proposal(title, "vei")["number"] for title in ("Lower wall", "Cheaper wall"))
     why = text(page.locator(".lists>p", has_text="Approved:"))

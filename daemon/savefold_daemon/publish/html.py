@@ -24,12 +24,22 @@ from savefold_daemon.publish.view import NAME_IN_TICKS
 AT_ONCE = 200
 """A page lays out this many rows or proposals when it opens, and the others when they are asked for."""
 
+SHORT_LIST = 10
+"""A list of no more rows needs no field to find one."""
+
 _SAVING = ("dom.js", "save.js", "amount.js")
+_DRAFTING = (*_SAVING, "drafts.js")
 _NEEDS = {
     "<svg": ("charts.css",),
-    '<section id="sitting"': (*_SAVING, "drafts.js", "sitting.js", "form.css"),
+    "<div class=latest": ("months.css",),
+    "<ul class=findings": ("findings.css",),
+    "<div class=measured": ("measured.css",),
+    '<table class="rows tight': ("tight.css",),
+    '<section id="options"': ("options.css",),
+    "<span class=tag>alternative": (*_DRAFTING, "alternatives.js"),
+    '<section id="sitting"': (*_DRAFTING, "sitting.js", "form.css"),
     '<template id="verdict"': ("verdict.js", "cards.js"),
-    '<div class="panel ask"': ("answers.css",),
+    '<div class="panel ask"': ("questions.css",),
     "<form class=answer": (*_SAVING, "answers.js", "answers.css"),
     "<form class=answer data-signs": ("facts.js",),
     '<input type="search"': ("tables.js",),
@@ -82,6 +92,7 @@ def _templates() -> Environment:
         amounts=amounts,
         charts=charts,
         AT_ONCE=AT_ONCE,
+        SHORT_LIST=SHORT_LIST,
         sitting_facts=sitting_facts,
         is_service=is_service,
         needed_by=_needed_by,

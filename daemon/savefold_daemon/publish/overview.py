@@ -118,12 +118,8 @@ def _project_row(row: ProjectRow, name_currency: bool) -> str:
     # `kr` and `$` each stand for several currencies.
     names = [row.project if row.project != row.title else "", row.currency if name_currency else ""]
     remarks = [" · ".join(filter(None, names))] if any(names) else []
-    if row.outlook and row.outlook.awarded is not None:
-        remarks.append(
-            f"Awarded at {write.money(row.outlook.awarded)}" + ", for another scope" * row.rescoped
-        )
-    elif row.outlook and row.outlook.award:
-        remarks.append(f"Likely award {write.money(row.outlook.award.p50)}")
+    if estimate := _of_estimate(row, write):
+        remarks.append(" · ".join(estimate))
     if row.attention:
         remarks.append(html.prose(row.attention))
     tags = [] if row.life == "active" else [str(row.life)]
@@ -144,6 +140,14 @@ def _project_row(row: ProjectRow, name_currency: bool) -> str:
         f'<td><span class="pill {tone}">{label}</span>'
         f'<td class="r" data-sort="{seconds}"><a href="{packet}#runs">{day}</a>\n'
     )
+
+
+def _of_estimate(row: ProjectRow, write: Amounts) -> list[str]:
+    outlook = row.outlook
+    if outlook and outlook.awarded is not None:
+        return [f"Awarded at {write.money(outlook.awarded)}" + ", for another scope" * row.rescoped]
+    award = [f"Likely award {write.money(outlook.award.p50)}"] if outlook and outlook.award else []
+    return award + [f"Headroom\xa0{write.money(band.p50)}" for band in row.headroom.values()]
 
 
 def _cell(figures: Mapping[Per, float], write: Amounts) -> str:

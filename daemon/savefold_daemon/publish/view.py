@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from savefold.baseline.identity import DERIVED, LASTING
 from savefold.common.values import Band, Per
 from savefold.common.words import STATUSES
 from savefold.decide.proposal import PROMOTED, UNDECIDED, Proposal, TurnedAway
@@ -19,6 +20,7 @@ from savefold.portfolio.overview import Portfolio, ProjectRow
 from savefold.portfolio.project import PERS, Savings
 from savefold.programme.candidates import BUY, STOP
 from savefold.run.packet import Packet
+from savefold.validate.measure import Citation
 from savefold_daemon.publish import answers
 
 LISTED = 30
@@ -228,18 +230,24 @@ def _differences(cards: Sequence[Card], packet: Packet) -> Iterator[Difference]:
                     )
 
 
+def has_own_id(line: Citation) -> bool:
+    """One that savefold made up, or that only repeats a note's name, tells a reader nothing."""
+    return not (line.line or "").startswith((DERIVED, LASTING)) and line.file != f"{line.line}.md"
+
+
 def absence(withdrawn: Proposal) -> str:
     return "Set aside" if withdrawn.state_reason in PASSING_REASONS else "Withdrawn"
 
 
 def by_urgency(portfolio: Portfolio) -> list[ProjectRow]:
-    """Then by currency, with the largest saving first."""
+    """Then by currency, with the largest saving first, and then the most headroom."""
     urgency = {status: place for place, status in enumerate(STATUSES)}
     places = {totals.currency: place for place, totals in enumerate(portfolio.currencies)}
 
-    def order(row: ProjectRow) -> tuple[int, int, float]:
+    def order(row: ProjectRow) -> tuple[int, int, float, float]:
         largest = max((band.p50 for band in row.proposed.values()), default=0)
-        return urgency[row.status], places.get(row.currency, len(places)), -largest
+        headroom = sum(band.p50 for band in row.headroom.values())
+        return urgency[row.status], places.get(row.currency, len(places)), -largest, -headroom
 
     return sorted(portfolio.projects, key=order)
 

@@ -1,9 +1,9 @@
 // What the scripts of a packet's page share. They are sent as one, in the order of `_NEEDS` in html.py.
 "use strict";
 
-// A string among the children becomes text, never markup.
-function make(tag, className, ...children) {
-  const node = Object.assign(document.createElement(tag), { className });
+// `about` is its class, or else its properties. A string among the children becomes text, never markup.
+function make(tag, about, ...children) {
+  const node = Object.assign(document.createElement(tag), typeof about === "string" ? { className: about } : about);
   node.append(...children);
   return node;
 }

@@ -42,30 +42,25 @@ function figureOf({ decision, saving }, { currency, ceiling, outcomes }) {
 
 const isOffered = (decision, { outcomes, blocked }) => ({ realised: !!outcomes, approved: !blocked })[decision] ?? true;
 
-// Why the daemon would turn a draft down, or give it no effect.
-function faultOf(number, all) {
+// Each says why the daemon would turn a draft down, or give it no effect. A page with alternatives adds one.
+const checks = [(number, all) => {
   const { decision, saving, rationale, until } = all[number].typed, proposal = proposals[number];
-  const rivals = decision === "approved" && proposal.rivals || [], drafted = (other) => all[other]?.typed.decision;
-  const rival = rivals.find((other) => drafted(other) === decision);
-  const chosen = !proposal.outcomes && rivals.find((other) => proposals[other].outcomes && [undefined, "realised"].includes(drafted(other)));
   if (!isOffered(decision, proposal)) return "That decision is not possible now. Choose another.";
-  if (rival) return `You also approve its alternative, no. ${rival}. Choose one.`;
-  if (chosen) return `Its alternative, no. ${chosen}, is approved. Reject that one too.`;
   if (decision === "realised" && !saving) return "Give the amount.";
   if (decision === "revise" && !rationale) return "Say in the rationale what to change.";
   if (decision === "approved" && proposal.review && !rationale) return "Give a rationale, as it needs review.";
   if (new Date(until + "T00:00") <= new Date()) return "Choose a day after today.";
   return figureOf(all[number].typed, proposal).fault;
-}
+}];
 
 // The second click of a double click may land on a button that has only just come under the pointer.
 function action(label, act) {
-  return Object.assign(make("button", "quiet", label), { type: "button", onclick: ({ detail }) => detail < 2 && act() });
+  return make("button", { className: "quiet", type: "button", onclick: ({ detail }) => detail < 2 && act() }, label);
 }
 
 // What stands between a draft and Save, with the way out. Both its card and the summary show this.
 function obstacleTo(number, all, toldAlready) {
-  const draft = all[number], changes = changesSince(draft, number), fault = faultOf(number, all);
+  const draft = all[number], changes = changesSince(draft, number), fault = checks.map((check) => check(number, all)).find(Boolean);
   if (!changes.length) return fault !== toldAlready && fault && make("p", "note bad", fault);
   const confirm = () => setDrafts({ [number]: { ...drafts.get()[number], seen: asSeen(number) } });
   const told = changes.map((change) => make("p", "", change));

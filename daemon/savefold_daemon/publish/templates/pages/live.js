@@ -3,6 +3,7 @@
   "use strict";
   const { stamp, top } = document.currentScript.dataset, health = document.getElementById("health");
   const news = Object.assign(document.createElement("p"), { className: "note warn news", role: "status", hidden: true });
+  news.style.cssText = "position:fixed;inset:auto 16px 8px auto;box-shadow:0 2px 12px #0004";
   document.querySelector("main").append(news);
   const say = (words) => { if (news.textContent !== words) Object.assign(news, { textContent: words, hidden: !words }); };
   let told = "", lastKey = 0;

@@ -39,7 +39,7 @@ for (const box of document.querySelectorAll("[data-plan]")) {
   const row = (name, cost, value) => make("tr", "", make("td", "name", ...name), make("td", "r", cost), make("td", "r", ...value));
 
   const bought = ([project, id, title, approved, cost, value, years, displaces]) => {
-    const [page, where] = projects[project], link = Object.assign(make("a", "", title), { href: `${page}#${encodeURIComponent(id)}` });
+    const [page, where] = projects[project], link = make("a", { href: `${page}#${encodeURIComponent(id)}` }, title);
     const about = make("small", "", where, " ", approved ? make("span", "tag", "approved") : "");
     const instead = displaces ? make("small", "warn", `Only if its approved alternative, “${displaces}”, is rejected first.`) : "";
     return row([link, about, instead], money(cost), [money(value), make("small", "", years ? `over ${years} year${years > 1 ? "s" : ""}` : "one-off")]);

@@ -68,7 +68,7 @@ const { saveFile, readSaved, shownPath, storedHere, downloads, project } = (() =
       }
     }
     const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-    Object.assign(make("a", ""), { href, download: name }).click();
+    make("a", { href, download: name }).click();
     const step = [` Move ${name} from your downloads into `, shownPath(folder), make("small", "", obstacle)];
     return { direct: false, note: make("div", "note warn", make("b", "", "Downloaded. One step is left."), ...step) };
   }

@@ -10,7 +10,7 @@
 
   function heading(number, { seen }) {
     const { id, shown } = proposals[number] || seen, text = `${number}. ${shown[0]}`;
-    return proposals[number] ? Object.assign(make("a", "", text), { href: "#" + id }) : text;
+    return proposals[number] ? make("a", { href: "#" + id }, text) : text;
   }
 
   function wording({ seen, typed }, proposal) {

@@ -2,15 +2,10 @@
 const mountForms = (() => {
   const forms = new Map(), template = document.getElementById("verdict").content.firstElementChild;
 
-  function remarkOn(decision, { outcomes: promoted, needs = "" }) {
-    if (decision === "approved") return promoted ? `This replaces your earlier approval and its figure. Of several experts' figures, the lowest counts. ${needs}` : needs;
-    if (!promoted || decision === "realised") return "";
-    return decision === "rejected" ? "A rejection retires the promotion." : "This takes back an approval of your own, but nobody else's.";
-  }
-
   function arrange(form, decision) {
     for (const part of form.querySelectorAll("[data-for]")) {
-      part.hidden = part.control.disabled = !part.dataset.for.split(" ").includes(decision);
+      part.hidden = !part.dataset.for.split(" ").includes(decision);
+      if (part.control) part.control.disabled = part.hidden;
     }
   }
 
@@ -31,7 +26,7 @@ const mountForms = (() => {
     saving.ariaInvalid = !!fault;
     saving.nextElementSibling.value = read ? `Read as ${read}` : fault || "";
     const status = !draft ? [] : draft.saved ? [make("p", "note idle", "Saved. It waits for its receipt.")] : [
-      make("small", "", remarkOn(typed.decision, proposal)),
+      make("small", "", typed.decision === "approved" && proposal.needs || ""),
       obstacleTo(number, all, fault) || "",
       action("Discard draft", () => setDrafts({ [number]: null })),
     ];
@@ -51,10 +46,8 @@ const mountForms = (() => {
 
   function mount(place, all) {
     const { number } = place.dataset, proposal = proposals[number], form = template.cloneNode(true);
-    for (const choice of form.querySelectorAll("[name=decision]")) {
-      if (!isOffered(choice.value, proposal)) choice.parentNode.remove();
-      else if (choice.value === "approved" && proposal.outcomes) choice.parentNode.append(" again");
-    }
+    for (const choice of form.querySelectorAll("[name=decision]")) if (!isOffered(choice.value, proposal)) choice.parentNode.remove();
+    if (!proposal.outcomes) for (const part of form.querySelectorAll("[data-promoted]")) part.remove();
     form.ariaLabel = `Verdict on proposal ${number}`;
     form.oninput = (event) => record(number, event);
     form.onsubmit = () => false;
