@@ -104,9 +104,13 @@ def test_an_answer_that_overrides_another_holds_whichever_comes_first(later):
 
 def test_a_price_file_gets_its_date_and_then_a_match_is_confirmed(office):
     undated = [{key: value for key, value in row.items() if key != "date"} for row in agreed()]
-    office.write("shared/prices/tabs/old.csv", table(undated))
+    first = office.write("shared/prices/first.csv", table(undated))
     office.project(costs=table([line(description="Storm Sewer, Cl A, 12 inch")]), project=note("project"))
     office.run()
+    first.unlink()
+    office.write("shared/prices/tabs/old.csv", table(undated))
+    office.run()
+    assert "answer-old-csv-" in (office.root / "outbox/index.html").read_text()
     dated = candidates(office, "shared/prices")[0]["id"]
     assert "needs a date" in answer(office, "shared/prices", dated)[1]
     assert (

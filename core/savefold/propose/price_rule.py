@@ -78,7 +78,7 @@ def _files_left_out(prices: PriceReference) -> tuple[Notice, ...]:
     if not (count := len(prices.history.questions)):
         return ()
     message = f"The price history has {counted(count, 'open question')}, and goes without the files in doubt."
-    return (Notice(message=f"{message} The overview has the questions, with their answers."),)
+    return (Notice(message=f"{message} Answer on the overview, or with `savefold answer shared/prices`."),)
 
 
 def _title(line: Line) -> str:

@@ -14,7 +14,7 @@ from savefold.common.words import counted, money
 from savefold.decide.numbering import numbered
 from savefold.decide.proposal import Proposal
 from savefold.decide.resources import resources_of
-from savefold.decide.standing import RUN_FAILED, UNANSWERED
+from savefold.decide.standing import PASSING_REASONS, RUN_FAILED, UNANSWERED
 from savefold.portfolio.project import Totals
 from savefold.prices.outlook import Outlook, project_outlook
 from savefold.propose.model.consultation import Consultation
@@ -255,6 +255,12 @@ def why_gone(work: Work, successors: Mapping[Claim, str], proposal: Proposal) ->
     }[proposal.origin]
 
 
+def _new_state(proposal: Proposal) -> str:
+    if proposal.state == "withdrawn" and proposal.state_reason in PASSING_REASONS:
+        return "set aside for now"
+    return "up for revision" if proposal.state == "revise" else f"now {proposal.state}"
+
+
 def _changes(before: Packet, baseline: BaselineSummary, shown: Sequence[Proposal]) -> Iterator[str]:
     if months := [
         month for month in baseline.by_month if month not in before.baseline.by_month and baseline.series
@@ -290,7 +296,7 @@ def _changes(before: Packet, baseline: BaselineSummary, shown: Sequence[Proposal
         elif was and was.state == now.state:
             yield f'"{now.title}" went from {money(was.saving.p50)} to {money(now.saving.p50)}.'
         elif was:
-            yield f'"{now.title}" is {"up for revision" if now.state == "revise" else f"now {now.state}"}.'
+            yield f'"{now.title}" is {_new_state(now)}.'
         else:
             yield f'"{now.title}" is new.'
     for state, count in Counter(now.state for _, now in moved[_CHANGES_SHOWN:]).items():

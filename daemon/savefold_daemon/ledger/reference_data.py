@@ -154,6 +154,8 @@ def adopt(db: Db, root: Path, confirm: Callable[[], None] = lambda: None) -> Non
             blobs.add(files[name], digests[name])
     with transaction(db):
         blobs.save()
+        if json.dumps(questions) != json.dumps(price_questions(db)):
+            set_note(db, "overview_due", True)  # It shows them, and they may change with no project's run.
         set_note(db, "price_questions", questions)
         seen = seen if awards.shared(db) == awarded else ""
         before = adopted(db).digest

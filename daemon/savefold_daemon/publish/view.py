@@ -194,8 +194,13 @@ class PacketView:
         withdrawn = [proposal for proposal in packet.proposals if proposal.state == "withdrawn"]
         self.not_offered = [*withdrawn, *packet.rejections, *(m for m in packet.near_misses if not m.needs)]
 
+    def with_numbers(self, reason: str) -> str:
+        """A reader knows a proposal by its number, and not by its id."""
+        return _PROPOSAL_ID.sub(lambda id: self._numbers.get(id[0], id[0]), reason)
+
     def _link(self, packet: Packet) -> None:
         by_id = {id: card for card in self.cards for id in (card.judged_id, card.proposal.id)}
+        self._numbers = {id: f"proposal {card.number}" for id, card in by_id.items()}
         promoted = {id for id, card in by_id.items() if card.promoted}
         uncounted, unsettled = set(packet.totals.uncounted), packet.unsettled
         for card in self.cards:
