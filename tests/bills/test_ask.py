@@ -2,7 +2,9 @@
 
 import pytest
 
+import savefold
 from harness.office import COSTS, Office, command, reported
+from savefold.propose.model.ask import by_words
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +75,7 @@ def test_a_period_limits_the_sum(root, period, months):
         ("p", "spend in 2019", "none for that period"),
         ("p", "spend in February 2026", "2026-02 are missing"),
         ("p", "why did cleaning go up?", "more than a sum"),
+        ("p", "is spending going up?", "more than a sum"),
         ("p", "average cleaning cost", "more than a sum"),
         ("p", "spend by department", "cannot be grouped by department"),
         ("p", "top 5 meters", "do not state their meter"),
@@ -109,3 +112,9 @@ def test_a_cloud_export_is_grouped_by_its_resources_and_accounts(office):
     ):
         assert {each["name"]: each["total"] for each in asked(office.root, question)[1]["groups"]} == groups
     assert asked(office.root, "by resource on 2026-01-02")[0] == 1
+
+
+def test_a_supplier_is_found_by_its_initials_however_they_are_spaced():
+    rows = "Supplier,Description,Amount\nB.B.C.,Licence,150\nBBC,Advert,40\nBolt,Pipes,9\n"
+    lines = by_words("what do we pay the BBC?", savefold.read_costs({"costs.csv": rows.encode()})).lines
+    assert sum(line.amount for line in lines) == 190

@@ -19,6 +19,8 @@ LINES_SHOWN = 80
 _INSIDE_FROM = 5
 """A word this long is also found inside a compound, as `asfalt` in `slitelagsasfalt`."""
 _ENDING = re.compile(r"(?<=\w{4})(?:ing|ies|es|ed|y)$|(?<=\w{2}[^s])s$")
+_INITIALS = re.compile(r"\b[a-z](?: [a-z]\b)+")
+"""`B.B.C.` is asked for as `BBC`."""
 
 
 class AskedLines(NamedTuple):
@@ -116,7 +118,8 @@ def _parts(question: str) -> Iterable[list[str]]:
 
 def _text(line: Line) -> str:
     text = " ".join((line.description, line.category, line.code, *line.attributes.values()))
-    return f" {normalise_words(text)} "
+    words = normalise_words(text)
+    return " ".join(("", words, *(found.replace(" ", "") for found in _INITIALS.findall(words)), ""))
 
 
 def _holds(text: str, word: str) -> bool:

@@ -21,6 +21,9 @@ _BEFORE_A_TIME = r"in|for|during|from|since|between|and|to|through|until|before|
 _MARK = "\0"
 _PARTING = re.compile("[,;&+]")
 _REFUSED = {
+    r"\b(?:go|goes|going|gone|went|is|are) (?:up|down)\b": (
+        "asks for more than a sum. Ask `by month` or `by year`."
+    ),
     r"\b(?:fy\b|(?:fiscal|financial) year|h [12]\b|(?:first|second) half)": (
         "does not say which months are meant. Name them, as in `from April 2025 to March 2026`."
     ),

@@ -34,7 +34,7 @@ counts: one two three four five six seven eight nine ten eleven twelve
 # Words that only shape a question about groups or periods.
 shaping: >-
   expensive breakdown break broken down split grouped group rank ranked ranking during over billed charged value
-  bill bills invoices payments charges so far
+  bill bills invoices payments charges so far single ever
 # These ask for something other than a sum.
 not_a_sum: >-
   why average averages mean median typical compare compared comparison versus vs difference increase increased decrease decreased
