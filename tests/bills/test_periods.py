@@ -143,3 +143,21 @@ def test_a_period_above_the_table_holds_for_the_whole_bill():
 def test_a_contracts_period_dates_no_bill():
     rows = "".join(f"Cleaning,01.0{month}.2026 - 31.12.2026,100\n" for month in (1, 2, 3))
     assert not read({"list.csv": f"Description,Contract period,Amount\n{rows}".encode()}).series
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Month", "Jan 26|Feb 26"),
+        ("Month", "01.2026|02.2026"),
+        ("Month", "2026/01|2026/02"),
+        ("Period", "2026M01|2026M02"),
+        ("Paid", "15 Jan 2026|15 Feb 2026"),
+        ("Month", "January|February"),
+        ("Year,Quarter", "2026,Q1|2026,Q2"),
+    ],
+)
+def test_a_column_of_months_or_quarters_dates_its_rows_however_it_is_spelt(header, cells):
+    rows = "".join(f"10012,{cell},300\n" for cell in cells.split("|"))
+    baseline = read({"bills 2026.csv": f"Meter,{header},Amount\n{rows}".encode()})
+    assert (baseline.series.first, baseline.yearly_cost) == (date(2026, 1, 1), 1200 if "Q" in cells else 3600)

@@ -56,6 +56,17 @@ def date_parts(text: str) -> list[str]:
     return [part for part in normalise_words(text).split() if part not in _FILLERS]
 
 
+def named_month(text: str) -> date | None:
+    """Where a month is expected. Elsewhere, `Jan 26`, `01.2026` and `2026/1` may be other things."""
+    parts = [part for part in date_parts(text) if part != "m"]
+    if len(parts) != 2:
+        return None
+    year, month = parts if parts[0].isdecimal() and len(parts[0]) == 4 else parts[::-1]
+    named = month_of(month)
+    plausible = re.fullmatch(r"20\d\d|[12]\d" if named else r"20\d\d", year)
+    return _date(year, str(named or month), "1") if plausible else None
+
+
 def month_of(word: str) -> int | None:
     return next((at for at, names in enumerate(word_list("months"), 1) if word in names), None)
 

@@ -11,15 +11,13 @@ from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.labels import is_total
 from savefold.baseline.series.months import month_number
 from savefold.baseline.series.names import periods_in
-from savefold.tables.dates import month_of, readings
+from savefold.tables.dates import month_of, named_month, readings
 from savefold.tables.numbers import figure
 from savefold.tables.table import text_of
 from savefold.tables.words import normalise_words
 
 YEAR = 12
 _YEARS = re.compile(r"\b(20\d\d)(?: (\d\d)\b)?")
-_NUMBERED = re.compile(r"^(20\d\d) (?:m )?(\d\d?)$")
-"""`2026/1` and `2026M01`."""
 _QUARTER = re.compile(r"\bq ([1-4])\b")
 
 
@@ -57,10 +55,11 @@ def month_columns(grid: Grid) -> dict[str, list[MonthColumn]]:
 def _headed(column: Column, month_first: bool, own_years: bool) -> MonthColumn | None:
     group = normalise_words(column.group)
     group = group if own_years or any(map(month_of, group.split())) else _YEARS.sub("", group)
-    if not column.name.isdecimal() and (day := readings(column.name)[month_first]):
+    if not column.name.isdecimal() and (
+        day := readings(column.name)[month_first] or named_month(column.name)
+    ):
         return MonthColumn(column, month_number(day), 1, _YEARS.sub("", group).strip())
-    name = _NUMBERED.sub(lambda found: f"{found[1]} {int(found[2]):02}", normalise_words(column.name))
-    words = f"{group} {name}"
+    words = f"{group} {normalise_words(column.name)}"
     for found, first, last in periods_in(words):
         length = month_number(last) - month_number(first) + 1
         return MonthColumn(column, month_number(first), length, " ".join(words.replace(found[0], "").split()))
@@ -102,6 +101,13 @@ def names_of(grid: Grid) -> list[str]:
     table = grid.table
     folders = (table.member or table.file).split("/")[::-1]
     return [*grid.titles[::-1], grid.columns[0].name, table.sheet or "", *folders]
+
+
+def only_year(grid: Grid) -> str:
+    """The one year that the table's names give. With a month beside it, that may be when it was billed."""
+    words = normalise_words(" ".join(names_of(grid)))
+    years = years_in(words)
+    return str(min(years)) if len(years) == 1 and not any(periods_in(words)) else ""
 
 
 def headings(grid: Grid, months: Sequence[MonthColumn]) -> Iterator[str]:

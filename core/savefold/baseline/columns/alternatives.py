@@ -67,9 +67,10 @@ def check_alternatives(
 ) -> None:
     """Asks where the rows hold the same items more than once, or hold income as well as spending."""
     skipped = {*layout.roles.values(), *settled, *map(roles.get, ("code", "unit", "reference"))}
+    dates = {roles["date"].index: roles["date"]} if "date" in roles else {}  # They may have been respelt.
     columns = [
         column
-        for column in grid.columns
+        for column in (dates.get(each.index, each) for each in grid.columns)
         if column not in skipped
         and (list(words) != [column] or _names_choices(column))
         and (not column.numeric or column.role in ("variant", "label", ""))

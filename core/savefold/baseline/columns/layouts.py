@@ -205,7 +205,11 @@ def _as_bills(numeric: NumericColumns) -> list[Layout]:
         plain = metered and len(amounts) == 1 and not numeric.named("unit_price", "price")
         return [Layout(amounts[0])] if plain else []
     dated = any(column.role == "date" for column in columns)
-    if not (metered or month_column(columns) or (dated and (account_column(columns) or usage_unit(usage)))):
+    if not (
+        metered
+        or month_column(numeric.grid, columns)
+        or (dated and (account_column(columns) or usage_unit(usage)))
+    ):
         return []
     return [Layout(column, usage) for column in _whole_bill(numeric, amounts)]
 

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterable
 from itertools import product
 
+from savefold.baseline.by_month.columns import only_year, years_in
 from savefold.baseline.columns.grid import Column, Grid
-from savefold.tables.dates import date_parts, month_of, readings
+from savefold.tables.dates import date_parts, month_of, named_month, readings
 from savefold.tables.numbers import figure
 from savefold.tables.spans import span_in, span_of
 from savefold.tables.table import text_of
@@ -23,32 +24,43 @@ def _whole(column: Column) -> Column:
     """Data tools write a column of whole numbers as `202305.0` once it has a gap."""
     if not all(text_of(cell).endswith(".0") for cell in column.sample):
         return column
-    return Column(column.index, column.name, column.group, [text.removesuffix(".0") for text in column.texts])
+    return _respelt(column, (text.removesuffix(".0") for text in column.texts))
 
 
 def _month_in(text: str) -> int | None:
-    return (
-        int(text)
-        if text.isdecimal() and len(text) < 3 and int(text) <= 12
-        else month_of(normalise_words(text))
-    )
+    if text.isdecimal():
+        return int(text) if len(text) < 3 and int(text) <= 12 else None
+    return month_of(normalise_words(text))
 
 
-def month_column(columns: Collection[Column]) -> Column | None:
-    """It may hold figures, such as 202305, or stand beside a column of years."""
-    named = _headed(columns, "months")
-    for months, years in product(named, _headed(columns, "years")):
-        if all(_month_in(text_of(cell)) for cell in months.sample) and years.numeric:
-            pairs = zip(years.texts, map(_month_in, months.texts), strict=True)
-            return Column(
-                months.index,
-                months.name,
-                "",
-                [f"{year}-{month:02}" if month else "" for year, month in pairs],
-            )
-    return next(
-        (each for each in named if all(any(readings(cell)) for cell in each.sample[:-1] or each.sample)), None
-    )
+def month_column(grid: Grid, columns: Collection[Column]) -> Column | None:
+    """It may hold figures, such as 202305, or take its year from another column or from the title."""
+    years = next((each.texts for each in _headed(columns, "years") if each.numeric), ())
+    for column in _headed(columns, "months"):
+        sample = list(map(text_of, column.sample[:-1] or column.sample))
+        if all(any(readings(text)) for text in sample):
+            return column
+        if all(map(named_month, sample)) and not all(map(_is_fiscal_year, sample)):
+            return _respelt(column, (f"{day:%Y-%m}" if day else "" for day in map(named_month, column.texts)))
+        if all(map(_month_in, sample)) and (own := years or _in_one_year(column, only_year(grid))):
+            pairs = zip(own, map(_month_in, column.texts), strict=True)
+            return _respelt(column, (f"{each}-{month:02}" if month else "" for each, month in pairs))
+    return None
+
+
+def _is_fiscal_year(text: str) -> bool:
+    """`2010/11`."""
+    return len(years_in(text)) > 1
+
+
+def _in_one_year(months: Column, year: str) -> list[str]:
+    """Months that go on from December to January are of two. Bare figures may count a project's months."""
+    order = list(dict.fromkeys(filter(None, map(_month_in, months.texts))))
+    return [year] * len(months.texts) if year and not months.numeric and order == sorted(order) else []
+
+
+def _respelt(column: Column, texts: Iterable[str]) -> Column:
+    return Column(column.index, column.name, column.group, list(texts))
 
 
 def meter_column(columns: Iterable[Column]) -> Column | None:
@@ -68,7 +80,11 @@ def account_column(columns: Iterable[Column]) -> Column | None:
 def period_columns(columns: Collection[Column], metered: bool) -> dict[str, Column]:
     """By role, those that say which days a row pays for. `Contract end` is none of them."""
     words = word_list("bills")
-    if spans := next((column for column in columns if _holds_spans(column)), None):
+    quarters = (
+        _respelt(quarter, map("Q{} {}".format, (text[-1:] for text in quarter.texts), years.texts))
+        for quarter, years in product(_headed(columns, "quarters"), _headed(columns, "years"))
+    )
+    if spans := next(filter(_holds_spans, (*columns, *quarters)), None):
         return _both_ends(spans)
     found = {
         role: column
@@ -107,7 +123,7 @@ def _both_ends(spans: Column) -> dict[str, Column]:
     """A cell with one date is its own start. It is its own end too if it names only a month."""
     ends = {text: span_of(text) or (text, text * (len(date_parts(text)) == 2)) for text in set(spans.texts)}
     return {
-        role: Column(spans.index, spans.name, spans.group, [ends[text][at] for text in spans.texts])
+        role: _respelt(spans, (ends[text][at] for text in spans.texts))
         for at, role in enumerate(("period_start", "period_end"))
     }
 

@@ -56,8 +56,11 @@ def text_roles(
         ]
         found[role] = max(named, key=lambda column: column.exact, default=None)
     unnamed = [column for column in free if not column.exact and not column.numeric]
-    found["date"] = found["date"] or next((column for column in unnamed if column.holds_dates), None)
-    found["date"] = found["date"] or month_column(free)
+    paid = [column for column in free if column.role == "amount" and not column.numeric]
+    found["date"] = found["date"] or next(
+        (column for column in (*unnamed, *paid) if column.holds_dates), None
+    )
+    found["date"] = found["date"] or month_column(grid, free)
     if layout.quantity and not found["unit"]:
         found["unit"] = next((column for column in unnamed if _holds_units(column)), None)
     if not found["currency"] and not layout.quantity:

@@ -14,6 +14,7 @@ from savefold.tables.dates import month_of, readings
 from savefold.tables.words import normalise_words, word_list
 
 _YEAR = r"(?:19[89]\d|20[0-6]\d)"
+_PART_OF_A_YEAR = re.compile(rf"\bq [1-4]\b|\b{_YEAR} m \d\d\b")
 _SUFFIXES = re.compile(r"(?:\.(?:[a-z]{2,4}|parquet|snappy))+(?=$|/| )", re.IGNORECASE)
 _SMALLEST_STAMP = 10**8
 """Such as seconds since 1970, or a date with its time."""
@@ -125,7 +126,7 @@ def title_number(title: str, kind: str) -> str:
 
 def without_dates(text: str) -> str:
     """`Rent, March 2026` is the same item as `Rent April`."""
-    words = _dates().sub(" ", normalise_words(text)).split()
+    words = _PART_OF_A_YEAR.sub(" ", _dates().sub(" ", normalise_words(text))).split()
     return " ".join(word for word in words if not _is_month(word))
 
 
