@@ -3,6 +3,7 @@
 import contextlib
 import email
 import email.policy
+import fcntl
 import json
 import socket
 import sys
@@ -66,8 +67,9 @@ class Mailbox(list):
 
 
 @pytest.fixture(autouse=True)
-def no_proxy(monkeypatch):
+def no_proxy_or_hurry(monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setattr(notifier, "LAST_WORDS_SECONDS", 60)
 
 
 @pytest.fixture
@@ -78,15 +80,21 @@ def hook():
         server.shutdown()
 
 
-@pytest.fixture
-def mail():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+@contextlib.contextmanager
+def mail_server(port):
     server = Controller(box := Mailbox(), hostname="127.0.0.1", port=port, server_hostname="mail")
     box.url = f"mailto://127.0.0.1:{port}?from=savefold@example.org&to=lead@example.org"
     server.start()
     yield box
     server.stop()
+
+
+@pytest.fixture
+def mail():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with mail_server(port) as box:
+        yield box
 
 
 def test_one_message_tells_what_is_new_and_nothing_is_told_twice(office, hook):
@@ -146,25 +154,36 @@ def test_private_addresses_come_from_a_credential_or_a_variable_and_only_with_th
     assert "Set SAVEFOLD_NOTIFY" in command("run", "--root", office.root)[1]
     file.write_text(f"\ufeff# The team\r\n{hook.url} \r\n\r\n{hook.url}2\r\n")
     assert notifications(*config.load(office.root)) == "sent by JSON, JSON. No address was tried"
-    assert command("run", "--root", office.root)[0] == 0
     monkeypatch.setenv("SAVEFOLD_NOTIFY", f"{hook.url}3")
     office.settings()
     office.run()
-    assert sorted(hook.paths) == ["/hook", "/hook2"]
     office.settings(notify="private")
     office.run()
-    assert hook.paths[2:] == ["/hook3"]
+    assert hook.paths == ["/hook3"]
 
 
-def test_a_single_pass_gives_a_silent_mail_server_no_longer_than_a_webhook(office, monkeypatch):
-    monkeypatch.setattr("apprise.URLBase.socket_connect_timeout", 0.01)
-    monkeypatch.setattr(notifier, "ANSWER_SECONDS", 10)
-    with socket.create_server(("127.0.0.1", 0)) as silent:
-        office.settings(
-            notify=f"mailto://127.0.0.1:{silent.getsockname()[1]}?from=a@example.org&to=b@example.org"
-        )
+def test_a_pass_ends_without_slow_addresses_and_the_next_sends_again_only_what_failed(
+    office, hook, monkeypatch
+):
+    with socket.create_server(("127.0.0.1", 0)) as silent, monkeypatch.context() as hurry:
+        hurry.setattr(notifier, "LAST_WORDS_SECONDS", 0)
+        port = silent.getsockname()[1]
+        office.settings(notify=[hook.url, f"mailto://127.0.0.1:{port}?from=a@example.org&to=b@example.org"])
         office.project()
-        assert "did not take a message" in command("run", "--root", office.root)[1]
+        hook.answering.clear()
+        for _ in range(2):
+            code, printed = command("run", "--root", office.root)
+            assert (code, printed.count("has not answered yet")) == (1, 2)
+        slips = list(office.root.glob(".savefold/sending-*"))
+        silent.accept()[0].close()
+        hook.answering.set()
+    for slip in slips:
+        with slip.open() as file:
+            fcntl.flock(file, fcntl.LOCK_EX)  # Its courier has ended.
+    with mail_server(port) as mail:
+        assert command("run", "--root", office.root)[0] == 0
+    assert (len(hook.paths), len(hook.messages), len(mail)) == (1, 1, 1)
+    assert len(slips) == 2 and not any(slip.exists() for slip in slips)
 
 
 def test_a_refused_recipient_makes_no_other_hear_it_twice(office, mail):
@@ -208,7 +227,7 @@ def test_the_daemon_batches_works_on_beside_a_hanging_address_and_tells_each_tro
         contextlib.closing(Reconciler(db, workspace, settings, watching=True)) as daemon,
     ):
         hook.answering.clear()
-        step_until(daemon, lambda: hook.paths and "does not answer" in daemon.health.summary)
+        step_until(daemon, lambda: hook.paths and "has not answered" in daemon.health.summary)
         office.project("third")
         step_until(daemon, lambda: office.proposals("third"))
         hook.answering.set()

@@ -1,26 +1,23 @@
-"""One address, and sending to it. An address holds passwords, so it is only ever called by its number."""
+"""One address. It holds passwords, so it is only ever called by its number."""
 
-import logging
 import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from pydantic import SecretStr
 
 from savefold.common.errors import InputError
 from savefold.common.values import digest
 from savefold_daemon.config import Settings
-from savefold_daemon.notify.message import Notification
+from savefold_daemon.notify.courier import service_at
 from savefold_daemon.workspace import SETTINGS_FILE
 
 if TYPE_CHECKING:
     from apprise import NotifyBase
-
-Delivery = Literal["delivered", "partly", "failed"]
-"""`partly`: some of the address's recipients got the message."""
 
 PRIVATE, VARIABLE, CREDENTIAL = "private", "SAVEFOLD_NOTIFY", "notify-addresses"
 """All can read the settings, so the word stands there for addresses that are kept like the model's key."""
@@ -41,53 +38,30 @@ class Address:
         """Without the password, so that the ledger holds no trace of it, and a new one repeats nothing."""
         return digest(_PASSWORD.sub(r"\1", self.url.get_secret_value().strip()))[:16]
 
-    def service(self) -> "NotifyBase":
-        """Opens no connection. Raises `InputError`."""
+    def require_means(self) -> None:
+        """Raises `InputError` for what can be told without loading Apprise."""
         if self.url.get_secret_value() == PRIVATE:
             cure = f"Set {VARIABLE}, or give systemd the credential `{CREDENTIAL}`."
             raise InputError(
                 f"`notify` says `{PRIVATE}`, but no address can be read", cure, file=SETTINGS_FILE
             )
-        # Apprise's log quotes addresses and servers' answers.
-        logging.getLogger("apprise").disabled = True
-        try:
-            import apprise
-        except ImportError:
+        if not find_spec("apprise"):
             cure = "Install it with `pip install 'savefold[notify]'`."
-            raise InputError("`notify` needs savefold's `notify` extra", cure, file=SETTINGS_FILE) from None
-        # A redirect would take the message to a host that the settings do not name.
-        asset = apprise.AppriseAsset(
-            app_id="savefold", app_desc="savefold", http_redirects=False, image_url_mask="", image_url_logo=""
+            raise InputError("`notify` needs savefold's `notify` extra", cure, file=SETTINGS_FILE)
+
+    def unusable(self) -> InputError:
+        cure = (
+            "Write it like mailtos://user:password@example.org?to=lead@example.org, "
+            "with signs such as / or @ in a password as %2F or %40."
         )
-        try:
-            service = apprise.Apprise.instantiate(self.url.get_secret_value().strip(), asset)
-        except Exception:  # Its words may quote the address.
-            service = None
-        if service is None or getattr(service, "invalid_targets", None):
-            cure = (
-                "Write it like mailtos://user:password@example.org?to=lead@example.org, "
-                "with signs such as / or @ in a password as %2F or %40."
-            )
-            raise InputError(f"{self} is not one that Apprise can use", cure, file=SETTINGS_FILE)
+        return InputError(f"{self} is not one that Apprise can use", cure, file=SETTINGS_FILE)
+
+    def service(self) -> "NotifyBase":
+        """Opens no connection. Raises `InputError`."""
+        self.require_means()
+        if (service := service_at(self.url.get_secret_value())) is None:
+            raise self.unusable()
         return service
-
-    def send(self, notification: Notification, hurried: bool) -> Delivery:
-        """Blocks until the server has answered. Raises `InputError` for an address that cannot be used."""
-        service, reached = self.service(), []
-        from apprise import NotifyFormat, URLBase
-
-        # Apprise gives a silent mail server 15 seconds, and any other 4. An address may set its own.
-        if hurried and "cto=" not in self.url.get_secret_value():
-            service.socket_connect_timeout = URLBase.socket_connect_timeout
-        # Its result is one truth for all the recipients, and only this hook tells them apart.
-        service.mark_delivered = lambda key, per_message=False: reached.append(key)  # type: ignore[method-assign]
-        try:
-            # Told that the body is text, it escapes that for a service that takes HTML or Markdown.
-            if service.notify(notification.body, notification.subject, body_format=NotifyFormat.TEXT):
-                return "delivered"
-        except Exception:  # As above.
-            pass
-        return "partly" if reached else "failed"
 
 
 def _private() -> list[SecretStr]:

@@ -2,10 +2,10 @@
 
 import math
 import sqlite3
-import threading
+import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from functools import partial
+from pathlib import Path
 
 from savefold.common.errors import InputError
 from savefold_daemon.clock import Clock
@@ -13,8 +13,9 @@ from savefold_daemon.config import Settings
 from savefold_daemon.ledger import chain, news, reference_data
 from savefold_daemon.ledger.database import Db, note, set_note
 from savefold_daemon.ledger.news import News
-from savefold_daemon.notify.address import Address, Delivery, addresses
-from savefold_daemon.notify.message import notification, quotes_any
+from savefold_daemon.notify.address import Address, addresses
+from savefold_daemon.notify.attempt import Attempt
+from savefold_daemon.notify.message import Notification, notification, quotes_any
 
 QUIET_SECONDS = 10.0
 """The daemon sends once nothing has happened for this long, so that a burst of work gives one message."""
@@ -22,78 +23,83 @@ LONGEST_HOLD_SECONDS = 300.0
 """It sends after this long in any case."""
 RETRY_SECONDS, LONGEST_RETRY_SECONDS = 10.0, 600.0
 ANSWER_SECONDS = 20.0
-"""An address that has taken this long is a trouble, and a single pass ends without it."""
+"""An address that has taken this long is a trouble."""
+LAST_WORDS_SECONDS = 3.0
+"""How long a pass that ends, or a daemon that stops, waits for all the answers together."""
 MENDED_SECONDS = 60.0
 """A trouble that returns within this time is the same one, as after a restart or on an unsteady share."""
 
+_START_SECONDS, _POLL_SECONDS = 10.0, 0.01
 _PROJECT = "project "
 _FAILURES = {
     "failed": "{} did not take a message, which is kept and sent again. Check its server and its login.",
     "partly": "{} reached only some of its recipients. Check them, or give each an address of its own.",
-    "silent": "{} does not answer. The message is kept until it does.",
+    "silent": "{} has not answered yet. The message is sent again only if it then fails.",
 }
-
-
-class _Attempt(threading.Thread):
-    """A thread that the process does not wait for, as a server can hold a connection for ever."""
-
-    def __init__(self, send: Callable[[], Delivery], keys: set[str], now: float) -> None:
-        super().__init__(daemon=True)
-        self._send, self.keys, self.since = send, keys, now
-        self.result: Delivery | InputError = "failed"
-
-    def run(self) -> None:
-        try:
-            self.result = self._send()
-        except InputError as error:
-            self.result = error
 
 
 class _Channel:
     """An address, with what it has been told. Memory has the last word, as the disk may be the trouble."""
 
-    def __init__(self, db: Db, address: Address) -> None:
+    def __init__(self, db: Db, state: Path | None, address: Address, now: float) -> None:
         self._db, self._note, self.address = db, f"told {address.key}", address
         self.told = set[str](note(db, self._note, ()))
         self._saved = set(self.told)
-        self.attempt: _Attempt | None = None
+        self._slip = state and state / f"sending-{address.key}"
+        self.attempt = Attempt.left_at(self._slip, now)
         self.pause, self.retry_at = RETRY_SECONDS, 0.0
         """When to look at what it has not been told, without waiting for a change. Never, if 0."""
         self.trouble: str | None = None
 
-    def collect(self, now: float) -> None:
+    def send(self, message: Notification, keys: set[str], now: float) -> None:
+        try:
+            self.address.require_means()
+            self.attempt = Attempt.start(self.address, message, keys, self._slip, now)
+        except (InputError, OSError) as error:
+            self._fail(error)
+            self._retry_later(now)
+
+    def collect(self, now: float, patience: float) -> None:
         if (attempt := self.attempt) is None:
             return
-        if attempt.is_alive() and now - attempt.since < LONGEST_RETRY_SECONDS:
-            if now - attempt.since >= ANSWER_SECONDS and not self.trouble:
+        if attempt.under_way:
+            if now - attempt.since >= patience and not self.trouble:
                 self._fail("silent")
             return
-        self.attempt, self.trouble = None, None
-        if attempt.result != "delivered":
-            self._fail(attempt.result)
+        (answer, keys), self.attempt, self.trouble = attempt.outcome(), None, None
+        if answer != "delivered":
+            self._fail(self.address.unusable() if answer == "unusable" else answer)
         # Sending again what some recipients have got would repeat it to them.
-        if attempt.result in ("delivered", "partly"):
-            self.told |= attempt.keys
+        if answer in ("delivered", "partly"):
+            self.told.update(keys)
             # News may have come while this was under way.
             self.retry_at, self.pause = now, RETRY_SECONDS
         else:
-            self.retry_at, self.pause = now + self.pause, min(2 * self.pause, LONGEST_RETRY_SECONDS)
+            self._retry_later(now)
+        if self.save() and self._slip:
+            with suppress(OSError):
+                self._slip.unlink()
 
-    def _fail(self, why: str | InputError) -> None:
-        words = str(why) if isinstance(why, InputError) else _FAILURES[why].format(self.address)
+    def _retry_later(self, now: float) -> None:
+        self.retry_at, self.pause = now + self.pause, min(2 * self.pause, LONGEST_RETRY_SECONDS)
+
+    def _fail(self, why: str | Exception) -> None:
+        words = _FAILURES[why].format(self.address) if isinstance(why, str) else why
         self.trouble = f"People are not being told: {words}"
 
-    def save(self) -> None:
+    def save(self) -> bool:
         if self.told != self._saved:
             with suppress(sqlite3.Error):
                 set_note(self._db, self._note, sorted(self.told))
                 self._saved = set(self.told)
+        return self.told == self._saved
 
 
 class Notifier:
     def __init__(
         self,
         db: Db,
+        state: Path | None,
         clock: Clock,
         settings: Settings,
         report: Callable[[str, str | None], None],
@@ -101,6 +107,7 @@ class Notifier:
     ) -> None:
         """`report` takes a subject and its trouble. An `unread` project may have turned confidential."""
         self._db, self._clock, self._report, self._unread = db, clock, report, unread
+        self._state_folder = state
         self._channels: dict[str, _Channel] = {}
         self._reported: set[str] = set()
         self._state: object = None
@@ -113,7 +120,10 @@ class Notifier:
     def reload(self, settings: Settings) -> None:
         old, self._channels = self._channels, {}
         for address in addresses(settings):
-            channel = self._channels[address.key] = old.get(address.key) or _Channel(self._db, address)
+            channel = old.get(address.key) or _Channel(
+                self._db, self._state_folder, address, self._clock.monotonic()
+            )
+            self._channels[address.key] = channel
             channel.address, channel.retry_at = address, 0.0
         self._state = None
         self._collect()
@@ -141,30 +151,39 @@ class Notifier:
     def finish(self, subjects: Collection[str], whole: bool) -> None:
         """Ends a single pass. Only a `whole` one, over all projects, shows that a trouble is over."""
         if self._channels:
-            self._send(subjects, self._clock.monotonic(), 0.0 if whole else math.inf, hurried=True)
-            self.close(ANSWER_SECONDS)
+            self._collect()
+            for channel in self._channels.values():
+                channel.retry_at = 0.0
+            self._send(set(subjects) - self._reported, self._clock.monotonic(), 0.0 if whole else math.inf)
+            self.close()
 
-    def close(self, seconds: float) -> None:
-        """Gives the messages that are under way this long, so that they are not sent again."""
-        until = self._clock.monotonic() + seconds
+    def close(self) -> None:
+        """Gives the messages that are under way a moment. Their couriers then go on alone."""
+        self._wait_while(lambda attempt: attempt.starting, _START_SECONDS)
+        self._wait_while(lambda attempt: attempt.awaited, LAST_WORDS_SECONDS)
+        self._collect(patience=0)
         for channel in self._channels.values():
             if channel.attempt:
-                channel.attempt.join(max(until - self._clock.monotonic(), 0))
-        self._collect()
+                channel.attempt.slip.close()
+                channel.attempt = None
 
-    def _collect(self) -> None:
+    def _wait_while(self, holds: Callable[[Attempt], bool], seconds: float) -> None:
+        until = self._clock.monotonic() + seconds
+        attempts = [channel.attempt for channel in self._channels.values() if channel.attempt]
+        while self._clock.monotonic() < until and any(map(holds, attempts)):
+            time.sleep(_POLL_SECONDS)
+
+    def _collect(self, patience: float | None = None) -> None:
         troubles = dict[str, str | None].fromkeys(self._reported)
         for channel in self._channels.values():
-            channel.collect(self._clock.monotonic())
+            channel.collect(self._clock.monotonic(), ANSWER_SECONDS if patience is None else patience)
             channel.save()
             troubles[str(channel.address)] = channel.trouble
         self._reported = {subject for subject, trouble in troubles.items() if trouble}
         for subject, trouble in troubles.items():
             self._report(subject, trouble)
 
-    def _send(
-        self, subjects: Collection[str], now: float, mended_after: float, hurried: bool = False
-    ) -> None:
+    def _send(self, subjects: Collection[str], now: float, mended_after: float) -> None:
         troubles = self._troubles(subjects)
         lasting = {trouble.key for trouble in troubles}
         told = {key for channel in self._channels.values() for key in channel.told if not key.isdigit()}
@@ -176,13 +195,11 @@ class Notifier:
             channel.told &= known
             if channel.attempt or now < channel.retry_at:
                 continue
+            channel.retry_at = 0.0
             if untold := [item for item in items if item.key not in channel.told]:
-                send = partial(channel.address.send, notification(untold, self._public_folder()), hurried)
-                channel.attempt = _Attempt(send, {item.key for item in untold}, now)
-                channel.attempt.start()
+                channel.send(notification(untold, self._public_folder()), {item.key for item in untold}, now)
             elif channel.pause > RETRY_SECONDS:  # What could not be sent waits no longer.
                 channel.trouble, channel.pause = None, RETRY_SECONDS
-            channel.retry_at = 0.0
 
     def _troubles(self, subjects: Collection[str]) -> list[News]:
         found = {*subjects, *(_PROJECT + key for key in news.unfinished_projects(self._db))}

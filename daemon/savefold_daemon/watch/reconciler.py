@@ -30,8 +30,6 @@ SLICE_SECONDS = 0.004
 REHASH_SECONDS = 3600
 """Each file's content is hashed this often, in case its times lie."""
 RETRY_SECONDS = 1.0
-LAST_WORDS_SECONDS = 3.0
-"""A daemon that stops waits this long for the notifications that are under way."""
 
 
 def _model_scheduler(
@@ -66,7 +64,9 @@ class Reconciler:
         )
         self.inbox = InboxPoller(db, workspace, self.health)
         self._model = _model_scheduler(db, workspace, settings, wake, watching)
-        self.notifier = Notifier(db, workspace.clock, settings, self.health.set, self._unread)
+        self.notifier = Notifier(
+            db, workspace.state, workspace.clock, settings, self.health.set, self._unread
+        )
         self._scan: Iterator[None] | None = None
         self._scans, self._scan_at, self._retrying = 0, 0.0, False
 
@@ -140,7 +140,7 @@ class Reconciler:
         self._model.close()
         for worker in self.dispatcher.workers:
             worker.stop()
-        self.notifier.close(LAST_WORDS_SECONDS if self._watching else 0)
+        self.notifier.close()
         self.health.save(stopping=True)
 
     def _unread(self, key: str) -> bool:

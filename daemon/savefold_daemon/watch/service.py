@@ -164,7 +164,7 @@ def _await_workspace(
     if not last and (not _bare(root) or not (root.exists() or Workspace.at(root).ledger.exists())):
         return load(root)
     logged, seen = "", False
-    notifier = last and Notifier(empty(), Clock(), last, lambda subject, trouble: None)
+    notifier = last and Notifier(empty(), None, Clock(), last, lambda subject, trouble: None)
     while not signals.stopping:
         trouble = f"{root} is unavailable. savefold waits for it, or for `savefold init` if it is new."
         # It must be seen twice, since a workspace that is being copied back may lack its ledger at first.
