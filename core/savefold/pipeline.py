@@ -18,7 +18,7 @@ from savefold.portfolio.project import project_totals
 from savefold.prices.bids.award_file import read_award
 from savefold.programme.programme import programme_questions
 from savefold.propose.admit import LEEWAY, admit, minimum_saving
-from savefold.propose.model.consultation import Stop
+from savefold.propose.model.budget import Stop
 from savefold.propose.registry import all_limits, all_offers
 from savefold.review.review import review
 from savefold.run.awarded import Awarded, as_before_award, called_as_before, knowing_itself

@@ -10,10 +10,10 @@ from savefold.baseline.lines import Baseline, Line, Source
 from savefold.baseline.read import read_baseline
 from savefold.bundle.read import read_bundle
 from savefold.catalogue.kinds import load_catalogue
+from savefold.method import Policy
 from savefold.prices.reference import PriceReference
 from savefold.propose.offers import Offers, ProposerInputs
 from savefold.propose.registry import PROPOSERS, all_limits
-from savefold.review.findings import Policy
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.result import ValidatedProposal
 from savefold.validate.validator import validate

@@ -12,7 +12,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from harness.office import COSTS, Office, command, measure, reported
-from savefold.decide.verdict import count_people, signer_of
+from savefold.decide.experts import count_people, signer_of
 from savefold_daemon import config
 from savefold_daemon.clock import Clock
 from savefold_daemon.watch import service

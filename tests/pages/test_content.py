@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 from harness.office import measure, note
 from harness.pages import packet_with
 from savefold.common.values import Band
-from savefold.propose.model.consultation import Stop
+from savefold.propose.model.budget import Stop
 from savefold.run.packet import Packet
 from savefold.validate.result import Adjustment, Driver
 from savefold_daemon.publish import charts

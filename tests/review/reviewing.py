@@ -7,10 +7,11 @@ from functools import partial
 from savefold.baseline.read import read_baseline
 from savefold.bundle.read import read_bundle
 from savefold.common.documents import dump_yaml
+from savefold.method import Policy
 from savefold.programme.candidates import option_candidates, option_limit
 from savefold.programme.programme import programme_questions
 from savefold.propose.people import propose_by_people
-from savefold.review.findings import Policy, Review
+from savefold.review.findings import Review
 from savefold.review.review import review
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.validator import validate

@@ -8,7 +8,8 @@ from savefold.catalogue.kinds import load_catalogue
 from savefold.common.documents import load_yaml
 from savefold.common.errors import InputError
 from savefold.common.problems import typed
-from savefold.review.findings import Finding, Policy
+from savefold.method import Policy
+from savefold.review.findings import Finding
 from savefold.review.review import review
 from savefold.validate.measure import Candidate, Citation, Measure
 from tests.review.reviewing import RANGE, TODAY, concept, costs, initiative, measure, programme, reviewed

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from savefold.review.findings import Policy
+from savefold.method import Policy
 from savefold.validate.combine import compatible
 from tests.review.reviewing import concept, reviewed
 

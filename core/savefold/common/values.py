@@ -3,7 +3,7 @@
 import hashlib
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 T = TypeVar("T")
 
@@ -31,6 +31,8 @@ Many = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 AnyCase = BeforeValidator(_word)
 """Lets people type a keyword as `Yearly` or `too risky`."""
 
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 Per = Literal["once", "yearly"]
 Share = Annotated[float, Field(ge=0, le=1)]
 DateOrder = Literal["day_first", "month_first"]

@@ -10,10 +10,10 @@ from savefold.common.text import plain
 from savefold.common.words import exact, listed, money
 from savefold.decide.amount import shown_limit
 from savefold.decide.cover import DRIFT, still_as_seen
-from savefold.decide.experts import Expert
+from savefold.decide.experts import Expert, count_people
 from savefold.decide.proposal import Proposal
-from savefold.decide.verdict import Verdict, count_people
-from savefold.review.findings import Policy
+from savefold.decide.verdict import Verdict
+from savefold.method import Policy
 from savefold.validate.combine import Relations, breaks_constraint
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.result import Claim, Rejection

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from savefold.decide.experts import signer_of
 from savefold.decide.numbering import by_number
 from savefold.decide.proposal import Proposal, TurnedAway
-from savefold.decide.verdict import signer_of
 
 
 def unsettled(receipts: Sequence[TurnedAway], proposals: Sequence[Proposal]) -> dict[int, list[TurnedAway]]:

@@ -2,10 +2,7 @@
 
 import json
 import re
-import unicodedata
-from collections.abc import Iterable
 from datetime import UTC, date, datetime
-from functools import lru_cache
 from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
@@ -14,8 +11,9 @@ from savefold.common.documents import load_json
 from savefold.common.errors import InputError
 from savefold.common.problems import typed
 from savefold.common.text import decode, plain
-from savefold.common.values import AnyCase, Value, digest
+from savefold.common.values import AnyCase, Text, Value, digest
 from savefold.decide.amount import read_amount
+from savefold.decide.experts import signer_of
 from savefold.tables.currencies import all_signs, signs_of
 from savefold.tables.dates import dates_of
 
@@ -34,24 +32,6 @@ _SPELLINGS = {
     "realize": "realised",
     "realized": "realised",
 }
-
-_UNSPOKEN = re.compile(r"[\s!-/:-@\[-`{-~\u00ad\u0300-\u036f\u200b-\u206f]+")
-"""Spaces, punctuation, accents and invisible characters."""
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ı": "i"})
-
-
-@lru_cache(maxsize=4096)
-def signer_of(name: str) -> str:
-    """One spelling for a person: `Ann Lee`, `ann-lee`, `Ann.Lée` and `Lee, Ann` are the same."""
-    surname, _, given = unicodedata.normalize("NFKD", plain(name)).partition(",")
-    return _UNSPOKEN.sub("", given + surname).translate(_PLAIN_LETTERS) or plain(name)
-
-
-def count_people(names: Iterable[str]) -> int:
-    """Never too many: names also count once that differ only in their order, or by a mail domain."""
-    by_signer = {signer_of(name): name.partition("@")[0] or name for name in names}
-    words = (sorted(map(signer_of, re.findall(r"[^\s._,-]+", name))) for name in by_signer.values())
-    return min(len({"".join(some) for some in words}), len(set(map(signer_of, by_signer.values()))))
 
 
 def _decision(word: object) -> object:
@@ -76,9 +56,6 @@ def _day(value: object) -> object:
 
 def _in_utc(moment: datetime) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-
-
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 
 
 class Verdict(Value):

@@ -9,7 +9,8 @@ from savefold.common.problems import typed
 from savefold.common.text import plain
 from savefold.common.values import Range
 from savefold.common.words import money, percent
-from savefold.programme.options import OptionPolicy, forbidden_by, loses_money, vendor_cut
+from savefold.method import OptionPolicy
+from savefold.programme.options import forbidden_by, loses_money, vendor_cut
 from savefold.programme.programme import cite
 from savefold.validate.economics import economics
 from savefold.validate.evidence import ProjectEvidence

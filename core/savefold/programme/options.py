@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Self
-
-from pydantic import Field, model_validator
+from typing import Literal, NamedTuple
 
 from savefold.bundle.data import Initiative
-from savefold.common.values import Estimate, Per, Range, Share, Value
+from savefold.common.values import Per, Value
 from savefold.common.words import counted, listed, money, percent
+from savefold.method import OptionPolicy
 from savefold.programme.programme import Programme, Slot, quarter_name
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Lever
@@ -67,22 +66,6 @@ class SpareCapacity:
             rooms = {t: room for t in self._programme.teams if (room := self.room((t, quarter))) is not None}
             self._roomiest[quarter] = max(rooms, key=rooms.__getitem__, default=None)
         return self._roomiest[quarter]
-
-
-class OptionPolicy(Value):
-    """Starting values for what the options cost and gain."""
-
-    mitigation_cost: float = Field(1.15, ge=1, le=10)
-    exit_cost: Share = 0.08
-    switching_cost: Estimate = Range(low=0.10, likely=0.20, high=0.30)
-    confidence_gain: Share = 0.5
-    redirect_quarters: int = Field(4, ge=0, le=40)
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if not 0 <= self.switching_cost.low <= self.switching_cost.high <= 1:
-            raise ValueError("`switching_cost` is a share of a year's price, so it lies between 0 and 1")
-        return self
 
 
 class Risk(NamedTuple):

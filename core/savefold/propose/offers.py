@@ -8,11 +8,11 @@ from savefold.catalogue.schema import FactType
 from savefold.common.problems import Notice, Question
 from savefold.common.values import Per, Value
 from savefold.decide.cover import Cover
+from savefold.method import Policy
 from savefold.prices.reference import PriceReference
 from savefold.prices.suggest import UncheckedLine
 from savefold.propose.detectors.detection import Searched
 from savefold.propose.model.consultation import Consultation
-from savefold.review.findings import Policy
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Candidate
 from savefold.validate.result import Rejection

@@ -8,9 +8,10 @@ from functools import cached_property
 from savefold.bundle.concept import Concept
 from savefold.bundle.data import Initiative
 from savefold.common.text import plain
+from savefold.method import Lens, Policy
 from savefold.programme.candidates import STOP
 from savefold.programme.programme import MOST_CITED, Programme
-from savefold.review.findings import Finding, Lens, Policy, Severity
+from savefold.review.findings import Finding, Severity
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Citation
 from savefold.validate.result import Impact, ValidatedProposal

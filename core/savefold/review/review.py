@@ -6,9 +6,10 @@ from datetime import date
 
 from savefold.bundle.data import Initiative
 from savefold.common.words import percent
+from savefold.method import Policy
 from savefold.programme.options import Risk, options
 from savefold.review.case import ProgrammeUnderReview, ProposalUnderReview
-from savefold.review.findings import Finding, Gate, Policy, Review
+from savefold.review.findings import Finding, Gate, Review
 from savefold.review.lenses import LENSES
 from savefold.validate.combine import Relations
 from savefold.validate.evidence import ProjectEvidence
@@ -51,7 +52,8 @@ def review(
 
 def _signed(findings: Iterable[Finding], policy: Policy) -> list[Finding]:
     """Only the policy names roles: one that a model made up could be held by nobody."""
-    return [f if f.role == (role := policy.role(f)) else f.but(role=role) for f in findings]
+    roles = ((finding, policy.role(finding.lens) if finding.serious else None) for finding in findings)
+    return [finding if finding.role == role else finding.but(role=role) for finding, role in roles]
 
 
 def gate(findings: Sequence[Finding], initiatives: Iterable[Initiative], policy: Policy) -> Gate:

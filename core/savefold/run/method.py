@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from savefold.common.values import Value
-from savefold.review.findings import Policy
+from savefold.method import Policy
 from savefold.validate.evidence import Simulation
 
 

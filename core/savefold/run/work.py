@@ -11,7 +11,7 @@ from savefold.decide.cover import Cover
 from savefold.learn.fold import Fold
 from savefold.portfolio.project import Life
 from savefold.propose.admit import Admitted
-from savefold.propose.model.consultation import Stop
+from savefold.propose.model.budget import Stop
 from savefold.propose.offers import Offers
 from savefold.review.findings import Review
 from savefold.run.inputs import Inputs

@@ -2,17 +2,17 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, StringConstraints, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from savefold.baseline.lines import Source
 from savefold.common.text import plain
-from savefold.common.values import AnyCase, Estimate, Many, Range, Value
+from savefold.common.values import AnyCase, Estimate, Many, Name, Range, Value
 
 Lever = Literal["quantity", "price"]
 Origin = Literal["rule", "model", "person"]
 Basis = Literal["project", "generic", "suspected"]
 """What figures rest on: the project's own evidence, generic starting values, or rows that only look wrong."""
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+
 
 NOTHING = Range.exactly(0)
 MAX_AMOUNT = 1e15

@@ -3,7 +3,7 @@
 import zlib
 from typing import NamedTuple
 
-from savefold.propose.model.consultation import Usage
+from savefold.propose.model.budget import Usage
 from savefold_daemon.ledger.database import Db
 from savefold_daemon.ledger.spend import day_of
 

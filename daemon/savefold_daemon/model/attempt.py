@@ -16,7 +16,8 @@ from savefold.learn.fold import FoldQuery, Lesson
 from savefold.learn.lessons import LessonSource
 from savefold.prices.reference import PriceReference
 from savefold.propose.model.briefing import Briefing, brief
-from savefold.propose.model.consultation import Consultation, Stop
+from savefold.propose.model.budget import Stop
+from savefold.propose.model.consultation import Consultation
 from savefold.propose.model.conversation import Rounds
 from savefold.propose.model.disclosure import Disclosure
 from savefold.propose.model.interface import StoppedError

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
-from savefold.propose.model.budget import most_tokens
-from savefold.propose.model.consultation import Usage
+from savefold.propose.model.budget import Usage, most_tokens
 from savefold.propose.model.conversation import is_useful
 from savefold.propose.model.interface import Reply, Request, StoppedError, as_data
 from savefold_daemon.ledger import requests

@@ -18,7 +18,7 @@ from savefold.learn.lessons import Lesson
 from savefold.prices.award import Award
 from savefold.prices.outlook import LineAtRisk, Outlook
 from savefold.programme.options import Option
-from savefold.propose.model.consultation import Stop
+from savefold.propose.model.budget import Stop
 from savefold.propose.offers import NearMiss
 from savefold.review.findings import Finding
 from savefold.run.names import phrases_at, phrases_in

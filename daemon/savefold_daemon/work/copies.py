@@ -13,7 +13,8 @@ from pathlib import Path
 from sqlite3 import Row
 
 from savefold.bundle.names import copied_from, is_conflict_copy, original_name
-from savefold.decide.verdict import Verdict, signer_of
+from savefold.decide.experts import signer_of
+from savefold.decide.verdict import Verdict
 from savefold_daemon.fs.files import directory
 from savefold_daemon.ledger import inbox, receipts
 from savefold_daemon.ledger.database import Db

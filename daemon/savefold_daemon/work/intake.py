@@ -191,7 +191,7 @@ class Intake:
         if (experts := self._settings.experts) is not None:
             folder = state(self._db, proposal.project).folder
             shared = others_can_write(self._inbox / dropped.name, dropped.status)
-            roles = json.dumps(authorise(experts, verdict, folder, dropped.owner, shared).roles)
+            roles = json.dumps(authorise(experts, verdict.expert, folder, dropped.owner, shared).roles)
         if read.quoted_saving:
             from savefold_daemon.ledger.runs import load_proposal  # It loads numpy, which few verdicts need.
 

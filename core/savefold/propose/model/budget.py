@@ -1,4 +1,4 @@
-"""The hard limits, and the most that a request can cost."""
+"""The hard limits, what has been used of them, and the most that a request can cost."""
 
 import unicodedata
 from typing import NamedTuple
@@ -6,10 +6,27 @@ from typing import NamedTuple
 from pydantic import Field
 
 from savefold.common.values import Value
-from savefold.propose.model.consultation import Stop, Usage
 
 FRAMING_TOKENS = 2000
 """Allows for the text that the provider adds to explain tools and the answer's format."""
+
+
+class Usage(Value):
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    """Those of the input tokens that came from the provider's prompt cache."""
+    usd: float = 0
+    unanswered: int = 0
+    """Requests whose cost the provider never stated. Each is counted at its worst case."""
+
+
+class Stop(Value):
+    """Why the model's work ended early."""
+
+    cause: str
+    message: str
 
 
 class Budget(Value):

@@ -9,11 +9,12 @@ from pydantic import BeforeValidator, Field
 from savefold.bundle.document import AROUND
 from savefold.bundle.read import normal_path
 from savefold.catalogue.facts import GroundedFact
+from savefold.method import Lens
 from savefold.propose.model.conversation import Rounds, read
 from savefold.propose.model.disclosure import Disclosure
 from savefold.propose.model.interface import Answer, Json, Request, UserTurn, as_data, prompt
 from savefold.propose.model.tools import LINES_A_PAGE, Tools, clip, line_table
-from savefold.review.findings import Finding, Lens, Severity
+from savefold.review.findings import Finding, Severity
 from savefold.validate.measure import Citation
 from savefold.validate.result import ValidatedProposal
 

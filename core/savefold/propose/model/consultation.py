@@ -4,28 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from savefold.common.problems import Notice
 from savefold.common.values import Value
+from savefold.propose.model.budget import Stop as Stop
+from savefold.propose.model.budget import Usage
 from savefold.review.findings import Finding
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Candidate
 from savefold.validate.result import Rejection, ValidatedProposal
-
-
-class Usage(Value):
-    requests: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cached_tokens: int = 0
-    """Those of the input tokens that came from the provider's prompt cache."""
-    usd: float = 0
-    unanswered: int = 0
-    """Requests whose cost the provider never stated. Each is counted at its worst case."""
-
-
-class Stop(Value):
-    """Why the model's work ended early."""
-
-    cause: str
-    message: str
 
 
 class SuggestedMatch(Value):

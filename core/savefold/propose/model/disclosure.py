@@ -13,11 +13,11 @@ from savefold.bundle.read import VERDICTS_FOLDER, confidential_files, normal_pat
 from savefold.catalogue.kinds import Catalogue
 from savefold.common.text import plain
 from savefold.common.values import digest
+from savefold.method import Policy
 from savefold.prices.reference import PriceReference
 from savefold.propose.model.consent import withheld_documents
 from savefold.propose.offers import ProposerInputs
 from savefold.propose.registry import all_limits
-from savefold.review.findings import Policy
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.result import ValidatedProposal
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 
 from savefold.common.packaged import packaged_yaml
 from savefold.common.values import Value
-from savefold.propose.model.consultation import Stop
+from savefold.propose.model.budget import Stop
 
 Json = Mapping[str, Any]
 

@@ -9,9 +9,10 @@ from savefold.catalogue.facts import GroundedFact
 from savefold.common.problems import Notice
 from savefold.common.words import counted, money
 from savefold.propose.model.briefing import Briefing
+from savefold.propose.model.budget import Stop
 from savefold.propose.model.candidates import ModelFact, ModelMatch, ModelMeasure, candidate_from
 from savefold.propose.model.checker import LONGEST_REASON, Check, check, check_facts
-from savefold.propose.model.consultation import Consultation, Passed, Stop
+from savefold.propose.model.consultation import Consultation, Passed
 from savefold.propose.model.conversation import Conversation, Rounds, UselessReplyError
 from savefold.propose.model.disclosure import Disclosure
 from savefold.propose.model.fact_review import FactReview

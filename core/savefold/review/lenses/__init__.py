@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Protocol
 
+from savefold.method import Policy
 from savefold.review.case import ProgrammeUnderReview, ProposalUnderReview
-from savefold.review.findings import Finding, Policy
+from savefold.review.findings import Finding
 from savefold.review.lenses import architecture, dependency, economics, governance, premortem, strategy
 
 

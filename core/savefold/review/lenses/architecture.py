@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from savefold.common.words import counted
+from savefold.method import Policy
 from savefold.review.case import ProgrammeUnderReview, ProposalUnderReview
-from savefold.review.findings import Finding, Policy, Severity
+from savefold.review.findings import Finding, Severity
 from savefold.review.subjects import WORD_MATCH, touched
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from savefold.common.words import listed, percent
+from savefold.method import Policy
 from savefold.programme.programme import MOST_CITED, quarter_name
 from savefold.review.case import ProgrammeUnderReview, ProposalUnderReview
-from savefold.review.findings import Finding, Policy, Severity
+from savefold.review.findings import Finding, Severity
 
 
 def on_programme(programme: ProgrammeUnderReview, policy: Policy) -> Iterator[Finding]:

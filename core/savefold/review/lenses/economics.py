@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from savefold.common.words import listed, money, percent
+from savefold.method import Policy
 from savefold.programme.programme import MOST_CITED
 from savefold.review.case import SLACK, ProgrammeUnderReview, ProposalUnderReview
-from savefold.review.findings import Finding, Policy, Severity
+from savefold.review.findings import Finding, Severity
 
 
 def on_programme(programme: ProgrammeUnderReview, policy: Policy) -> Iterator[Finding]:

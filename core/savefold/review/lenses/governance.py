@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from savefold.common.words import listed
+from savefold.method import Policy
 from savefold.review.case import ProgrammeUnderReview, ProposalUnderReview
-from savefold.review.findings import Finding, Policy
+from savefold.review.findings import Finding
 from savefold.review.subjects import WORD_MATCH, touched
 
 _CONTROLS = (

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from savefold.bundle.read import normal_path
 from savefold.common.words import listed, percent
+from savefold.method import Policy
 from savefold.programme.programme import cite
 from savefold.review.case import ProgrammeUnderReview, ProposalUnderReview
-from savefold.review.findings import Finding, Policy, Severity
+from savefold.review.findings import Finding, Severity
 
 
 def on_programme(programme: ProgrammeUnderReview, policy: Policy) -> Iterator[Finding]:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from savefold.common.text import plain
+from savefold.method import Policy
 from savefold.review.case import ProgrammeUnderReview, ProposalUnderReview
-from savefold.review.findings import Finding, Policy
+from savefold.review.findings import Finding
 from savefold.validate.measure import Citation
 from savefold.validate.result import Impact
 
