@@ -250,6 +250,7 @@ def test_a_stored_briefing_is_not_sent_again_once_consent_is_withdrawn(desk, pro
     desk.run()
     desk.judge(desk.proposal("Zebra measure"), "rejected", rationale="The zebra stays.")
     document.unlink()
+    document.with_name("quoting.md").unlink()
     provider.proposer = [opens("geology.md"), fault(413), proposes()]
     desk.run()
     assert "The zebra stays" in provider.bodies[-1]
@@ -285,6 +286,68 @@ def test_confidential_and_unreadable_documents_stay_and_the_rest_goes(road, prov
     provider.bodies.clear()
     road.run()
     assert "documents" not in briefing(provider)
+
+
+def test_a_mark_covers_earlier_versions_copies_by_name_and_the_printout_of_a_cost_file(road, provider):
+    files = {
+        "marks.md": note("document", file=["offer.txt", "secret/*.txt"], confidential=True),
+        "offer.txt": "zebra one",
+        "offer (1).txt": "zebra two",
+        "secret/a.txt": "zebra three",
+        "secret/b.txt": "zebra four",
+        "pay.md": note("costs", file="wages.csv", ignore=True, confidential=True),
+        "wages.csv": COSTS.replace("Gravel", "Zebra"),
+        "wages.html": "<p>zebra five",
+        "open.txt": "An okapi, and no algebra.",
+    }
+    for file, content in files.items():
+        folder = road.write(f"bundles/road/{file}", content).parent
+    (folder / "spec.pdf").unlink()
+    road.run()
+    (folder / "offer.txt").rename(folder / "superseded.txt")
+    (folder / "offer.txt").write_text("zebra six")
+    (folder / "secret/a.txt").rename(folder / "moved.txt")
+    provider.proposer = [uses(("search_notes", {"words": "ebra"})), proposes()]
+    road.edit()
+    road.run()
+    assert "okapi" in provider.everything_sent and "zebra" not in provider.everything_sent.lower()
+
+    (folder / "marks.md").unlink()
+    road.run()
+    assert briefing(provider, -1)["documents"]["count"] == 6
+
+
+def test_an_answer_about_an_unsent_document_and_a_quote_from_one_that_is_gone_stay(desk, provider):
+    notes = {
+        "answer-okapi": note("costs", file="costs.csv", alongside="okapi.txt"),
+        "rows": note("costs", file="okapi.txt", leave_out="Zebra paint"),
+        "quoting": measure(evidence=[{"file": "gone.pdf", "quote": "The zebra can go."}]),
+    }
+    desk.project(**notes)
+    desk.write("bundles/road/okapi.txt", "Description,Amount\nZebra paint,100\nSigns,200\n")
+    provider.proposer = [opens("geology.md", "rows.md", "quoting.md"), proposes()]
+    desk.run()
+    sent = provider.everything_sent.lower()
+    assert "ground is firm" in sent and "zebra" not in sent and "okapi" not in sent
+
+
+def test_a_stamp_holds_a_document_back_however_it_is_drawn(road, provider):
+    def stamped(drawn=b"", annotation=b""):
+        pdf = pdf_of([[(30, 80, "The zebra price")]], drawn=drawn)
+        return pdf.replace(b"/Type/Page/", b"/Type/Page/Annots[<</Rect[9 9 99 99]%s>>]/" % annotation)
+
+    files = {
+        "pale.pdf": stamped(b".93 g BT /F 60 Tf .7 .7 -.7 .7 150 250 Tm (STRICTLY CONFIDENTIAL) Tj ET"),
+        "spaced.pdf": stamped(b"BT /F 9 Tf 30 30 Td (C O N F I D E N T I A L) Tj ET"),
+        "stamp.pdf": stamped(annotation=b"/Subtype/Stamp/Name/Confidential"),
+        "box.pdf": stamped(annotation=b"/Subtype/FreeText/Contents(CONFIDENTIAL)"),
+        "title.html": "<title>Offer - CONFIDENTIAL</title><p>The zebra price",
+        "spec.pdf": stamped(annotation=b"/Subtype/Stamp/Name/Approved"),
+    }
+    for file, content in files.items():
+        road.write(f"bundles/road/{file}", content)
+    road.run()
+    assert briefing(provider)["documents"]["pages_of_the_first"] == {"spec.pdf": 1}
 
 
 def test_comparables_leave_out_confidential_projects_and_a_match_is_only_suggested(desk, provider):

@@ -52,6 +52,8 @@ class Bundle:
     """For each of the project's facts, as it is spelt there, the id of the note that states it."""
     renamed: Mapping[str, str] = field(default_factory=dict)
     """Today's name for each that a note or a document once had."""
+    replaced: tuple[tuple[str, str], ...] = ()
+    """Names, each with a document that had it before a newer version did."""
 
     def all(self, kind: type[D]) -> list[D]:
         return [item for item in self.data if isinstance(item, kind)]
@@ -280,8 +282,12 @@ def confidential_files(bundle: Bundle) -> tuple[str, ...]:
     files = (*bundle.assets, *bundle.indexes, *(note.file for note in bundle.concepts.values()))
     notes = [note for note in bundle.concepts.values() if note.confidential or note.file.startswith(folders)]
     hidden = {*(note.file for note in notes), *(file for file in files if file.startswith(folders))}
+    marked: set[str] = set()
     for note in notes:
-        hidden.update(_cost_files(note, files, bundle), _marked_documents(note, bundle))
+        costs = list(_cost_files(note, files, bundle))
+        hidden.update(costs, _marked_files(note, bundle))
+        marked.update(_marked_names(note, bundle), (posixpath.splitext(_leaf(file))[0] for file in costs))
+    hidden.update(_documents_called(marked, bundle) if marked else ())
     secrets = {data for file, data in bundle.assets.items() if file in hidden}
     copies = (file for file, data in bundle.assets.items() if secrets and data in secrets)
     return tuple(sorted(bundle.with_former_names({*hidden, *copies})))
@@ -295,25 +301,38 @@ def _cost_files(note: Concept, files: Collection[str], bundle: Bundle) -> Iterat
         yield from named or bundle.assets  # A misspelt name may mean any of them.
 
 
-def _marked_documents(note: Concept, bundle: Bundle) -> Iterator[str]:
-    """Those that a confidential note names, or that have its own name. Any format of one is the same one."""
-    marked = {_stem(note.id)}
-    for name in map(unquote, _names_in(note, "file", "files", "resource") if note.type != "costs" else ()):
-        if "://" in name and not is_document_file(name):
-            continue
-        matching = _matching(name, note, bundle.assets)
-        marked.update(_stem(file) for file in matching if file in bundle.documents)
-        named = matching + [
+def _marks(note: Concept) -> Iterator[str]:
+    names = map(unquote, _names_in(note, "file", "files", "resource") if note.type != "costs" else ())
+    return (name for name in names if "://" not in name or is_document_file(name))
+
+
+def _marked_files(note: Concept, bundle: Bundle) -> Iterator[str]:
+    for name in _marks(note):
+        named = _matching(name, note, bundle.assets) + [
             file
             for file in bundle.assets
             if _stem(file) == _stem(name) or f"/{plain(name).strip('/')}/" in f"/{plain(file)}"
         ]
         in_doubt = "://" not in name and (note.type == "document" or is_document_file(name))
         yield from named or (bundle.documents if in_doubt else ())  # A misspelt name may mean any of them.
-    yield from (file for file in bundle.documents if _stem(file) in marked)
-    yield from (
-        new for old, new in bundle.renamed.items() if new in bundle.documents and _stem(old) in marked
-    )
+
+
+def _marked_names(note: Concept, bundle: Bundle) -> Iterator[str]:
+    """Its own, those that it states, and those that its patterns match or once matched."""
+    yield _stem(note.id)
+    ever = [*bundle.assets, *bundle.renamed]
+    for name in _marks(note):
+        matching = {*_matching(name, note, bundle.assets), *_matching(name, note, ever)}
+        yield from map(_stem, (name, *filter(is_document_file, matching)))
+
+
+def _documents_called(marked: Set[str], bundle: Bundle) -> Iterator[str]:
+    """Now or earlier, in any folder and format, and also as a sync tool or a browser names a copy."""
+    documents = {file: file for file in bundle.documents}
+    for name, file in (*documents.items(), *bundle.renamed.items(), *bundle.replaced):
+        originals = map(plain, copied_from(posixpath.splitext(posixpath.basename(name))[0]))
+        if file in documents and not marked.isdisjoint((_stem(name), *originals)):
+            yield file
 
 
 def _matching(name: str, note: Concept, files: Collection[str]) -> list[str]:

@@ -7,6 +7,8 @@ from savefold.common.values import digest
 
 KnownFiles = Mapping[str, str]
 """For each name that a note or a document has had, the digest of its latest content."""
+Versions = tuple[tuple[str, str], ...]
+"""Names, each with the digest of a document that it stood for before it got other content."""
 
 _MOST_GONE = 1000
 
@@ -27,3 +29,14 @@ def renamed(known: KnownFiles, bundle: Bundle) -> dict[str, str]:
     by_content = {known[file]: file for file in sorted(present, reverse=True)}
     former = (file for file in known if file not in present and known[file] in by_content)
     return {file: by_content[known[file]] for file in former}
+
+
+def versions_after(earlier: Versions, before: KnownFiles, today: KnownFiles, bundle: Bundle) -> Versions:
+    changed = [file for file in bundle.documents if before.get(file, today[file]) != today[file]]
+    return tuple(dict.fromkeys((*earlier, *((file, before[file]) for file in changed))))[-_MOST_GONE:]
+
+
+def replaced(versions: Versions, known: KnownFiles, bundle: Bundle) -> tuple[tuple[str, str], ...]:
+    """Names, each with a document that is an earlier version of the one that has it."""
+    by_content = {known[file]: file for file in bundle.documents}
+    return tuple((name, by_content[content]) for name, content in versions if content in by_content)

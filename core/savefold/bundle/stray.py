@@ -48,6 +48,7 @@ _OFFICIAL_MARKS = re.compile(
     r"commercial.in.confidence|unntatt (?:fra )?offentlighet|nur für den dienstgebrauch|official.sensitive",
     re.IGNORECASE,
 )
+_LETTER_SPACED = re.compile(r"[A-ZÍ](?:\s{1,3}[A-ZÍ]\b){7,}")
 _IS_SECRET = re.compile(
     rf"\bthis (?:document|report|file|offer|project)\s+(?:is|remains)\s+{_STAMP}", re.IGNORECASE
 )
@@ -97,6 +98,8 @@ def is_stamped(text: str) -> bool:
 
 def has_secrecy_mark(name: str, text: str) -> bool:
     """For a document, whose name or running header may hold the word among others."""
+    if any(_may_be_secret("".join(letters.split())) for letters in _LETTER_SPACED.findall(text)):
+        return True
     if any(_may_be_secret(each) and _MARKED.search(each) for each in (name.upper().replace("_", " "), text)):
         return True
     return (

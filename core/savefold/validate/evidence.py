@@ -11,7 +11,7 @@ from pydantic import Field
 from savefold.baseline.lines import Baseline, Line
 from savefold.bundle.data import Constraint
 from savefold.bundle.read import Bundle
-from savefold.bundle.renames import files_after, renamed
+from savefold.bundle.renames import files_after, renamed, replaced, versions_after
 from savefold.common.problems import Question
 from savefold.common.values import Value
 from savefold.validate.lineage import Lineage, lines_named
@@ -156,5 +156,6 @@ def project_evidence(
         meanings = {note.id: note.meanings for note in lineage.notes}
         bundle = with_todays_ids(bundle, meanings, lineage.lines, line_facts)
     files = files_after(before.files, bundle)
-    bundle = replace(bundle, renamed=renamed(files, bundle))
-    return ProjectEvidence(bundle, baseline, lineage=lineage.but(files=files))
+    versions = versions_after(before.versions, before.files, files, bundle)
+    bundle = replace(bundle, renamed=renamed(files, bundle), replaced=replaced(versions, files, bundle))
+    return ProjectEvidence(bundle, baseline, lineage=lineage.but(files=files, versions=versions))

@@ -14,7 +14,7 @@ from savefold.baseline.lines import Baseline, Line
 from savefold.bundle.concept import Concept
 from savefold.bundle.names import copied_from, original_name, stems
 from savefold.bundle.read import Bundle
-from savefold.bundle.renames import KnownFiles
+from savefold.bundle.renames import KnownFiles, Versions
 from savefold.common.text import plain
 from savefold.common.values import Value, digest
 from savefold.validate.written_ids import effects_in, names_in
@@ -54,6 +54,7 @@ class Lineage(Value):
     absorbed: Mapping[str, str] = {}
     """The keys of a first month's rows, with the key of the line that each joined when a series began."""
     files: KnownFiles = {}
+    versions: Versions = ()
 
     @cached_property
     def note_keys(self) -> Mapping[str, str]:

@@ -5,10 +5,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 from urllib.parse import unquote
 
 from savefold.baseline.lines import Baseline
-from savefold.bundle.document import Document, is_document_file
+from savefold.baseline.sources.files import find_files
+from savefold.bundle.data import ReadingInstructions
+from savefold.bundle.document import Document
 from savefold.bundle.read import VERDICTS_FOLDER, confidential_files, normal_path
 from savefold.catalogue.kinds import Catalogue
 from savefold.common.text import plain
@@ -47,7 +50,7 @@ class Disclosure:
         withheld, self.notices = withheld_documents(whole.bundle, hidden, documents)
         withheld = whole.bundle.with_former_names(withheld)
         self.hidden = whole.bundle.with_former_names(
-            hidden.union(_measures_resting_on(hidden | withheld, whole))
+            hidden.union(_notes_resting_on(hidden | withheld, whole))
         )
         """Not even named."""
         self.unsent = self.hidden | withheld
@@ -67,7 +70,7 @@ class Disclosure:
             line
             for line in whole.baseline.lines
             if line.source.file not in self.unsent
-            and not (withheld and any(charge.source.file in withheld for charge in line.charges))
+            and not (self.unsent and any(charge.source.file in self.unsent for charge in line.charges))
         )
         self.baseline = Baseline(lines, whole.baseline.currency, rows=rows)
         evidence = ProjectEvidence(self.bundle, self.baseline, (), whole.simulation, whole.lineage)
@@ -136,20 +139,30 @@ def _among(files: Iterable[str], hidden: frozenset[str]) -> bool:
     return any(path in hidden or f"{path}.md" in hidden for path in map(normal_path, files))
 
 
-def _measures_resting_on(files: frozenset[str], whole: ProjectEvidence) -> Iterator[str]:
-    """A person's measure repeats its quotes and describes its lines, also where it is no valid proposal."""
-    lines, documents = whole.baseline.by_id, {_leaf(file) for file in files if is_document_file(file)}
-    for note in whole.bundle.concepts.values() if files else ():
+def _notes_resting_on(files: frozenset[str], whole: ProjectEvidence) -> Iterator[str]:
+    """A measure repeats its quotes and describes its lines, also where it is no valid proposal.
+
+    An answer about a cost file repeats its name, its headers and its rows.
+    """
+    bundle, lines = whole.bundle, whole.baseline.by_id
+    for note in bundle.concepts.values():
         if note.type == "measure":
             named = [text.strip() for text in _texts(note.meta)]
             named += [lines[id].source.file for id in named if id in lines]
-            if _among(named, files) or not documents.isdisjoint(map(_leaf, named)):
+            if _among(named, files) or not all(map(bundle.text, _quoted_files(note.meta))):
                 yield note.file
+    for costs in bundle.all(ReadingInstructions) if files else ():
+        names = (costs.file, *costs.alongside, *costs.instead_of)
+        has_lines = any(line.source.file == costs.concept_file for line in whole.baseline.lines)
+        if not has_lines and any(find_files(name, costs, list(files)) for name in names):
+            yield costs.concept_file
 
 
-def _leaf(path: str) -> str:
-    """A measure quotes a document also where it has the folder or the letter case wrong."""
-    return plain(posixpath.basename(path.replace("\\", "/")))
+def _quoted_files(meta: Mapping[str, Any]) -> list[str]:
+    """One that is gone, misspelt or unreadable may be any that is not sent."""
+    evidence = meta.get("evidence")
+    quotes = evidence if isinstance(evidence, list) else [evidence]
+    return [str(each["file"]).strip() for each in quotes if isinstance(each, Mapping) and "file" in each]
 
 
 def _texts(value: object) -> Iterator[str]:

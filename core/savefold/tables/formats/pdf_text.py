@@ -1,7 +1,9 @@
 """The text that a reader sees on each page of a PDF, in the order in which it was written."""
 
 import re
-from typing import Any
+from collections.abc import Iterator
+from ctypes import sizeof
+from typing import Any, NamedTuple
 
 from savefold.tables.formats.pdf import each_page
 from savefold.tables.formats.pdf_drawing import (
@@ -22,15 +24,61 @@ _SCANNED_SHARE = 0.5
 _WHITE = (255, 255, 255)
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe]")
 """The library's marks for one. It drops the line's end."""
+_SPACED_HYPHEN = re.compile(r" (?<=[^\W\d] )-\r\n")
+_LONGEST_STAMP = 1000
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff]")
 
 
-def pdf_pages(file: str, data: bytes) -> list[str]:
-    pages = each_page(file, data, _seen_text)
-    return [_UNPRINTABLE.sub("", _LINE_END_HYPHEN.sub("-\n", page)).strip() + "\n" for page in pages]
+class Page(NamedTuple):
+    text: str
+    margins: str
+    """What cannot be quoted but may be a stamp, such as a pale watermark."""
 
 
-def _seen_text(page: Any, text: Any, number: int) -> str:
+def pdf_pages(file: str, data: bytes) -> list[Page]:
+    return each_page(file, data, _page)
+
+
+def _page(page: Any, text: Any, number: int) -> Page:
+    letters = letters_of(text)
+    for at in raised_digits(text, letters):
+        letters[at] = letters[at].translate(RAISED)
+    for at in _gaps_before_hyphens(text, letters):
+        letters[at] = ""
+    unseen = _unseen(page, text, letters)
+    left_out = "".join(letters[at] if at - 1 in unseen else f"\n{letters[at]}" for at in sorted(unseen))
+    for at in unseen:
+        letters[at] = " "
+    return Page(_tidy("".join(letters)), _tidy("\n".join((left_out, *_stamps(page)))))
+
+
+def _tidy(text: str) -> str:
+    return _UNPRINTABLE.sub("", _LINE_END_HYPHEN.sub("-\n", re.sub("  +", " ", text))).strip() + "\n"
+
+
+def _gaps_before_hyphens(text: Any, letters: list[str]) -> list[int]:
+    """Justified text may set a line's last hyphen a little apart, and the library then guesses a space."""
+    from pypdfium2 import raw
+
+    gaps = (found.start() for found in _SPACED_HYPHEN.finditer("".join(letters)))
+    return [at for at in gaps if raw.FPDFText_IsGenerated(text.raw, at) == 1]
+
+
+def _stamps(page: Any) -> Iterator[str]:
+    """The words of the stamps and text boxes that a viewer has put on the page."""
+    from pypdfium2 import raw
+
+    for at in range(raw.FPDFPage_GetAnnotCount(page.raw)):
+        note = raw.FPDFPage_GetAnnot(page.raw, at)
+        if raw.FPDFAnnot_GetSubtype(note) in (raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_FREETEXT):
+            for key in (b"Name", b"Subj", b"Contents"):
+                words = (raw.FPDF_WCHAR * _LONGEST_STAMP)()
+                raw.FPDFAnnot_GetStringValue(note, key, words, sizeof(words))
+                yield bytes(words).decode("utf-16-le", "ignore").rstrip("\0")
+        raw.FPDFPage_CloseAnnot(note)
+
+
+def _unseen(page: Any, text: Any, letters: list[str]) -> set[int]:
     """Letters are judged one by one only on a page where some may be hidden, as that is slow."""
     inks, shapes = drawing_of(page)
     paper = Box(*page.get_bbox())
@@ -49,17 +97,12 @@ def _seen_text(page: Any, text: Any, number: int) -> str:
             shape.colour and (shape.order > ink.order or _alike(shape.colour, ink.colour)) for shape in near
         )
     }
-    letters = letters_of(text)
-    for at in raised_digits(text, letters):
-        letters[at] = letters[at].translate(RAISED)
     unseen = set(struck_letters(page, text))
     for at, letter in enumerate(letters if doubtful else ()):
         found = None if letter.isspace() else doubtful.get(ink_of(text, at))
         if found and not _is_seen(found[0], Box(*text.get_charbox(at, loose=True)), paper, found[1]):
             unseen.add(at)
-    for at in unseen:
-        letters[at] = " "
-    return re.sub(" +", " ", "".join(letters))
+    return unseen
 
 
 def _is_seen(ink: Ink, place: Box, paper: Box, shapes: list[Shape]) -> bool:

@@ -1,5 +1,6 @@
 """A document as the text that a person sees in it."""
 
+import re
 from collections.abc import Iterable
 from typing import Literal
 
@@ -15,6 +16,7 @@ MAX_CHARACTERS = 10_000_000
 MAX_PLAIN_BYTES = 20 * 1024**2
 """For text files and web pages."""
 
+_TITLE = re.compile(r"<title>([^<]*)", re.IGNORECASE)
 _SPLIT = "Split it into smaller files."
 
 
@@ -25,7 +27,7 @@ class ExtractedText(Value):
     headings: tuple[int, ...] = ()
     """Which paragraphs are headings, from 0."""
     margins: str = ""
-    """Headers, footers and watermarks that are no part of the pages."""
+    """Headers, footers, stamps and watermarks that are no part of the pages."""
     problem: str = ""
     """Why it has no text, and what to do."""
 
@@ -53,12 +55,14 @@ def _extract(file: str, data: bytes) -> ExtractedText:
     if is_over(data, limit := MAX_DOCUMENT_BYTES if read in (read_pdf, read_word) else MAX_PLAIN_BYTES):
         raise InputError(f"it is too large: the limit for its format is {limit:,} bytes", _SPLIT)
     if read is read_pdf:
-        return ExtractedText(counted_in="pages", pages=tuple(pdf_pages(file, data)))
+        pages = pdf_pages(file, data)
+        margins = "".join(dict.fromkeys(page.margins for page in pages))
+        return ExtractedText(counted_in="pages", pages=tuple(page.text for page in pages), margins=margins)
     if read is read_word:
         return _of_paragraphs(word_paragraphs(file, data)).but(margins=word_margins(file, data))
     text = plain_text(file, data)
     if "htm" in suffix(file) or text.lstrip()[:14].lower().startswith(("<!doctype html", "<html")):
-        return _of_paragraphs(html_paragraphs(text))
+        return _of_paragraphs(html_paragraphs(text)).but(margins="\n".join(_TITLE.findall(text)[:1]))
     return ExtractedText(pages=(text.replace("\r\n", "\n").replace("\r", "\n"),))
 
 
