@@ -10,8 +10,9 @@ from typing import NamedTuple
 from savefold.bundle.document import Passage
 from savefold.catalogue.schema import Fact
 from savefold.common.text import plain
-from savefold.tables.currencies import currencies_in, money_word, one_currency
+from savefold.tables.currencies import currencies_in, money_word, one_currency, scale_in
 from savefold.tables.dates import month_of
+from savefold.tables.frequency import times_a_year
 from savefold.tables.numbers import Figure, figure
 from savefold.tables.units import is_unit, normal_unit
 from savefold.tables.words import normalise_words
@@ -34,10 +35,11 @@ _PER_CENT_LABEL = re.compile(r"[(\[]%[)\]]|\b(?:in|i|en) %|\| % \|")
 _SIGN_BEFORE = re.compile(r"(?:[A-Z]{0,2}\$|[€£¥₹]|\b[A-Z]{3,4}|\b[Kk]r\.?|\bRs\.?)\s*\Z")
 _WORDS_AFTER = re.compile(r"(?:,-)?[\s-]*(°\s?[CF]|[$€£¢]|[^\W\d]+[23]?(?!\w))\.?(?:\s+([^\W\d]+|[$€£]))?")
 _PER = re.compile(
-    r"(?:/\s*|\b(?:per|pr\.?|pro|par|je|a|each|every)\s+)([^\W\d]+)|\b(daily|weekly|monthly|yearly|annual)"
+    r"(?:(/\s*|\b(?:per|pr\.?|pro|par|por|je)\s+)|\b(?:a|each|every|i|im)\s+)(?=([^\W\d]+)(?:\s+([^\W\d]+))?)"
 )
 _LABEL_WORD = re.compile(r"(?<!\d\s)(?<![\w°])(?:°[CF]|[^\W\d]+[23]?)")
 _BRACKETED = re.compile(r"[(\[]([^\d)\]]+[23]?)[)\]]")
+_OWN_LABEL = re.compile(rf"{_BRACKETED.pattern}[ |:]*\Z")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _CLAUSE_END = re.compile(r"\d|[.,;] |\b(?:and|or|but)\b")
 _PROOF = re.compile(
@@ -45,18 +47,23 @@ _PROOF = re.compile(
 )
 _ENGLISH = re.compile(r"\b(?:the|and|of|is|are|with)\b", re.IGNORECASE)
 
-_PERIODS = {"daily": "day", "weekly": "week", "monthly": "month", "yearly": "year", "annual": "year"}
+_PERIODS = {365: "day", 52: "week", 26: "fortnight", 12: "month", 4: "quarter", 2: "half year", 1: "year"}
+"""By the times a year."""
 _COUNTS = ("each", "set", "seat", "licence", "lump sum", "dollar")
 _MORE_UNITS = {
     **dict.fromkeys(("w", "watt", "watts"), "watt"),
     **dict.fromkeys(("kw", "kilowatt", "kilowatts"), "kw"),
     **dict.fromkeys(("°c", "celsius", "degree", "degrees", "grader", "grad", "kelvin"), "celsius"),
     **dict.fromkeys(("cent", "cents", "ct", "¢", "øre", "öre", "p", "pence"), "cent"),
-    **{unit: unit for unit in ("mw", "mwh", "gwh", "wh", "kva", "hp", "°f", "mm", "cm", "minutes", "therm")},
+    **dict.fromkeys(("°f", "degreesf", "degreesfahrenheit", "fahrenheit"), "fahrenheit"),
+    **dict.fromkeys(("mw", "megawatt", "megawatts"), "mw"),
+    **dict.fromkeys(("amp", "amps", "ampere", "amperes"), "ampere"),
+    **{unit: unit for unit in ("mwh", "gwh", "wh", "kva", "hp", "mm", "cm", "minutes", "therm")},
     **{
         unit: unit for unit in ("lux", "lumen", "lumens", "v", "volts", "kv", "hz", "bar", "kpa", "mpa", "db")
     },
-    "annum": "year",
+    **dict.fromkeys(("annum", "året"), "year"),
+    **dict.fromkeys(("uken", "uka"), "week"),
 }
 _KINDS_OF_TIME = ("calendar", "working", "business", "operating", "running")
 _BEFORE_A_YEAR = ("in", "since", "during", "year", "i", "siden", "im", "jahr", "seit", "en", "depuis", "em")
@@ -151,19 +158,34 @@ def _fits(found: Figure, before: str, after: str, meaning: Meaning, quote: str) 
         return found.percent or (0 < found.value < 1 and is_plain)
     if meaning.type == "number" and not meaning.unit:
         return is_plain
-    # "The monthly fee is 500" is no yearly one.
-    per = _per(_CLAUSE_END.split(after.lower())[0]) or (
-        meaning.per and _per(_CLAUSE_END.split(before.lower())[-1])
-    )
-    if found.percent or per not in ("", meaning.per):
+    if found.percent or not _is_per(meaning.per, before, after, quote):
         return False
     if meaning.type == "money":
         named = {found.currency} if found.currency else _currencies_in_labels(quote)
+        if not (found.currency or found.scaled) and scale_in(quote) > 1:
+            return False
         return not unit and bool(named) and len(one_currency(named, meaning.currency)) == 1
     if found.currency or unit:
         return not found.currency and unit == meaning.unit
     # In a table, the unit stands in a label and beside no figure.
-    return meaning.unit in map(_unit, _LABEL_WORD.findall(quote))
+    own_label = _OWN_LABEL.search(before)
+    return meaning.unit in (_units_in(own_label[1] if own_label else "") or _units_in(quote))
+
+
+def _is_per(wanted: str, before: str, after: str, quote: str) -> bool:
+    """The file must say so, since no list holds every other period or unit that a figure could be for."""
+    following = _CLAUSE_END.split(after.lower())[0]
+    if not wanted:
+        return not _per(following)
+    for clause in (following, _CLAUSE_END.split(before.lower())[-1]):
+        if (per := _per(clause)) or any(marker for marker, _, _ in _PER.findall(clause)):
+            return per == wanted
+    named = _units_in(quote) | {_per(quote.lower())}
+    return wanted in named and (wanted not in _PERIODS.values() or len(named & {*_PERIODS.values()}) == 1)
+
+
+def _units_in(labels: str) -> set[str]:
+    return set(map(_unit, _LABEL_WORD.findall(labels))) - {""}
 
 
 def _unit_after(after: str) -> str:
@@ -191,9 +213,12 @@ def _currencies_in_labels(quote: str) -> set[str]:
 
 
 def _per(clause: str) -> str:
-    return next(
-        filter(None, (_unit(_PERIODS.get(period, word)) for word, period in _PER.findall(clause))), ""
-    )
+    for marker, first, second in _PER.findall(clause):
+        if marker.startswith("/") and first == "a":
+            return "year"
+        if unit := _unit(f"{first} {second}") or _unit(first):
+            return unit
+    return _PERIODS.get(365 if "daily" in clause else times_a_year(clause) or 0, "")
 
 
 def _unit(word: str) -> str:
