@@ -18,7 +18,9 @@ run: $(READY)
 	$(BIN)/savefold watch
 
 # On other random cases: make test SEED=7
+# The tests start many processes, and each would compile the source anew where Python may not keep bytecode.
 test: $(READY)
+	$(BIN)/python -m compileall -q core daemon harness
 	SAVEFOLD_TEST_SEED=$(SEED) $(BIN)/pytest -q -n 3 --dist worksteal --maxfail 10
 
 lint: $(READY)
