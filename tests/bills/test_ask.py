@@ -75,6 +75,8 @@ def test_a_period_limits_the_sum(root, period, months):
         ("p", "spend in 2019", "none for that period"),
         ("p", "spend in February 2026", "2026-02 are missing"),
         ("p", "why did cleaning go up?", "more than a sum"),
+        ("p", "what share is cleaning?", "more than a sum"),
+        ("p", "spend in 2011/12", "which months"),
         ("p", "is spending going up?", "more than a sum"),
         ("p", "average cleaning cost", "more than a sum"),
         ("p", "spend by department", "cannot be grouped by department"),

@@ -20,13 +20,12 @@ _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _BEFORE_A_TIME = r"in|for|during|from|since|between|and|to|through|until|before|after|of"
 _MARK = "\0"
 _PARTING = re.compile("[,;&+]")
+_NAME_THE_MONTHS = "does not say which months are meant. Name them, as in `from April 2025 to March 2026`."
 _REFUSED = {
     r"\b(?:go|goes|going|gone|went|is|are) (?:up|down)\b": (
         "asks for more than a sum. Ask `by month` or `by year`."
     ),
-    r"\b(?:fy\b|(?:fiscal|financial) year|h [12]\b|(?:first|second) half)": (
-        "does not say which months are meant. Name them, as in `from April 2025 to March 2026`."
-    ),
+    r"\b(?:fy\b|(?:fiscal|financial) year|h [12]\b|(?:first|second) half)": _NAME_THE_MONTHS,
     r"\b(?:over|under|exceeding|at least|at most) \d+\b(?! (?:day|week|month|quarter|year))(?<!\b20\d\d)": (
         "chooses by amount, which cannot be done. Ask for the largest, as in `top 20 payments`."
     ),
@@ -89,6 +88,8 @@ def request_in(question: str, baseline: Baseline, latest: date | None) -> SumReq
     for pattern, cause in _REFUSED.items():
         if (found := re.search(pattern, words)) and found[0] not in described:
             raise Unanswerable(f'"{found[0]}" {cause}')
+    if (years := re.search(r"\b20(\d\d)/(\d\d)\b(?!/)", rest)) and int(years[2]) == int(years[1]) + 1:
+        raise Unanswerable(f'"{years[0]}" {_NAME_THE_MONTHS}')
     words, periods = _periods(words, latest, own)
     suppliers = normalise_words(" ".join({line.supplier for line in baseline.lines})).split()
     words, request = _grouping(words, own, suppliers)

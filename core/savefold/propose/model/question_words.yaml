@@ -38,5 +38,5 @@ shaping: >-
 # These ask for something other than a sum.
 not_a_sum: >-
   why average averages mean median typical compare compared comparison versus vs difference increase increased decrease decreased
-  rise risen rose fall fallen fell grow grown grew growth trend change changed forecast predict next percent percentage
+  rise risen rose fall fallen fell grow grown grew growth trend change changed forecast predict next percent percentage share proportion
   when should cheaper many except excluding without not above below than
