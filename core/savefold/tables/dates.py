@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from functools import lru_cache
+from itertools import pairwise
 
 from savefold.common.values import DateOrder
 from savefold.tables.table import Cell, text_of
@@ -13,6 +14,9 @@ _CLOCK = re.compile(r"[T ,]+\d{1,2}:\d\d.*")
 _SHORT_MONTH = re.compile(r"[A-Za-z]{3}-[12]\d")
 """`Mar-26`, as spreadsheets show a month."""
 _FILLERS = frozenset(("de", "of", "st", "nd", "rd", "th", "er"))
+_FEWEST_STEPS = 5
+_UNEVEN = 1.6
+"""A monthly bill may be for 24 days or for 38."""
 
 
 @lru_cache(maxsize=8192, typed=True)
@@ -83,6 +87,18 @@ def date_orders(cells: Iterable[Cell]) -> set[DateOrder]:
     """The orders that some date proves, as `13/02/2024` does."""
     proofs = (first for first, second in map(readings, set(cells)) if bool(first) != bool(second))
     return {"day_first" if first else "month_first" for first in proofs}
+
+
+def steady_order(cells: Iterable[Cell]) -> set[DateOrder]:
+    """The orders under which the dates come at even steps, as a meter's bills do."""
+    both = {(first, second) for first, second in map(readings, set(cells)) if first and second}
+    orders: tuple[DateOrder, ...] = ("day_first", "month_first")
+    return {order for order, days in zip(orders, zip(*both, strict=True), strict=False) if _is_steady(days)}
+
+
+def _is_steady(days: Iterable[date]) -> bool:
+    steps = [later - earlier for earlier, later in pairwise(sorted(days))]
+    return len(steps) >= _FEWEST_STEPS and max(steps) <= _UNEVEN * min(steps)
 
 
 def dates_of(cells: Iterable[Cell], order: DateOrder | None = None) -> tuple[dict[Cell, date], set[Cell]]:

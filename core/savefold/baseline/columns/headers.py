@@ -53,6 +53,11 @@ def meaning(header: str) -> Meaning:
         return Meaning(role, True)
     if times_a_year(" ".join(words), True) is not None and words != ["recurring"]:
         return Meaning("cost")
+    if _is_use(header, words):
+        return Meaning()
+    words = re.sub(
+        rf"(?<=\w{{3}})({'|'.join(vocabulary['compound_ends'])})\b", r" \1", " ".join(words)
+    ).split()
     found = [
         (len(name), role)
         for size in (1, 2, 3)
@@ -85,6 +90,17 @@ def meaning(header: str) -> Meaning:
     if currencies_in(header):
         return Meaning("price", not words)
     return Meaning(max(found)[1] if found and roles - {"code", "tax", "status"} else "")
+
+
+def _is_use(header: str, words: Sequence[str]) -> bool:
+    """`Total kWh` and `Net consumption` are no money."""
+    bills = word_list("bills")
+    rest = set(words).difference(word_list("headers")["vague"])
+    return (
+        set() < rest < set(words)
+        and rest <= {*bills["usage"], *bills["usage_units"]}
+        and not currencies_in(header)
+    )
 
 
 def is_part_of_a_year(name: str) -> bool:

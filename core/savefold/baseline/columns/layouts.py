@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import permutations
 from math import isclose
 
 from savefold.baseline.columns.grid import Column, Grid
@@ -208,7 +209,7 @@ def _as_bills(numeric: NumericColumns) -> list[Layout]:
     if not (
         metered
         or month_column(numeric.grid, columns)
-        or (dated and (account_column(columns) or usage_unit(usage)))
+        or (dated and (account_column(columns) or usage_unit(usage) or mentions_any(usage.name, "counts")))
     ):
         return []
     return [Layout(column, usage) for column in _whole_bill(numeric, amounts)]
@@ -217,6 +218,8 @@ def _as_bills(numeric: NumericColumns) -> list[Layout]:
 def _whole_bill(numeric: NumericColumns, amounts: list[Column]) -> list[Column]:
     """The column that holds the other charges, before tax if it can be. All of them where none does."""
     taxes = numeric.named("tax")
+    if any(mentions_any(column.name, "balances") for column in numeric.marks):
+        amounts = [column for column in amounts if not mentions_any(column.name, "owed")] or amounts
     for column in amounts:
         others = (each for each in amounts if each is not column)
         parts = [each for each in others if not _is_taxed(numeric, column, each)]
@@ -224,7 +227,8 @@ def _whole_bill(numeric: NumericColumns, amounts: list[Column]) -> list[Column]:
             return [column]
     # A bill often states its standing charge and its total, and leaves out the cost of its use.
     rest = [column for column in amounts if not mentions_any(column.name, "fixed_charges")]
-    return rest if any(is_total(column.name) for column in rest) else amounts
+    taxed = any(_is_taxed(numeric, net, gross) for net, gross in permutations(rest, 2))
+    return rest if taxed or any(is_total(column.name) for column in rest) else amounts
 
 
 def _each_or_in_all(numeric: NumericColumns, quantity: Column, column: Column) -> list[Layout]:

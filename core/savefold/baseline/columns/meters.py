@@ -145,8 +145,14 @@ def usage_column(columns: Iterable[Column]) -> Column | None:
     """`KWH Usage` goes before `On KWH` and `KW Usage`. Of several that fit as well, none is taken."""
 
     def fit(column: Column) -> int:
-        named = not set(normalise_words(column.name).split()).isdisjoint(word_list("bills")["usage"])
-        return 2 * bool(usage_unit(column)) + named
+        words, lists = set(normalise_words(column.name).split()), word_list("bills")
+        if (
+            column.has_currency
+            or column.role == "label"
+            or not words.isdisjoint(("per", *lists["billed_amounts"]))
+        ):
+            return 0
+        return 2 * bool(usage_unit(column)) + (not words.isdisjoint(lists["usage"]))
 
     ranked = sorted((column for column in columns if fit(column)), key=fit, reverse=True)
     return ranked[0] if ranked and (not ranked[1:] or fit(ranked[1]) < fit(ranked[0])) else None

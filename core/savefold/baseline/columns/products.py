@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from savefold.baseline.columns.grid import Column, Grid, spread
 from savefold.tables.numbers import numbers_of
+from savefold.tables.words import normalise_words, word_list
 
 Figures = Mapping[Column, Sequence[float]]
 """The same sample of rows from each numeric column, scaled, with 0 for no number."""
@@ -55,7 +56,7 @@ def tally(figures: Figures, quantity: Column, price: Column, amount: Column) -> 
 
 def find_products(figures: Figures) -> list[Product]:
     """The best pair of factors for each column that is a product, left to right."""
-    columns = [column for column in figures if column.role != "tax" and not column.percent][:120]
+    columns = [column for column in figures if not _is_no_term(column)][:120]
     best: dict[Column, tuple[tuple[int, ...], Product]] = {}
     for one, other, amount in _suggested(columns, figures):
         quantity, price = _in_order(one, other, figures)
@@ -70,7 +71,8 @@ def find_products(figures: Figures) -> list[Product]:
         elif telling:
             sound = hits >= 0.7 * tested and hits >= 0.3 * filled and (hits > 1 or filled <= 2)
         else:
-            sound = hits == tested >= 2 and amount.index > price.index and set(figures[quantity]) <= {0, 1}
+            ones = [set(figures[column]) <= {0, 1} for column in (quantity, amount)]
+            sound = hits == tested >= 2 and amount.index > price.index and ones == [True, False]
         rank = (hits, named, amount.index > price.index, -abs(amount.index - price.index), quantity.index)
         if sound and (amount not in best or rank > best[amount][0]):
             best[amount] = rank, Product(quantity, price, amount, hits)
@@ -79,6 +81,11 @@ def find_products(figures: Figures) -> list[Product]:
         if any(other[:2] == product[:2] and other.hits > product.hits for _, other in best.values()):
             del best[amount]
     return _final(best, figures)
+
+
+def _is_no_term(column: Column) -> bool:
+    """`Year` is `Fiscal year` times a column of ones."""
+    return column.role == "tax" or column.percent or (column.role == "variant" and column.exact)
 
 
 def _suggested(columns: Sequence[Column], figures: Figures) -> list[tuple[Column, Column, Column]]:
@@ -131,7 +138,11 @@ def _final(best: Mapping[Column, tuple[tuple[int, ...], Product]], figures: Figu
             for _, other in later
         )
         is_step = not converted and len(later) > len(mirrored)
-        if not is_step and product.amount.role != "quantity" and all(rank > other for other in mirrored):
+        measured = (
+            product.amount.role == "quantity"
+            or normalise_words(product.amount.name) in word_list("bills")["counts"]
+        )
+        if not is_step and not measured and all(rank > other for other in mirrored):
             kept.append(product)
     return sorted(kept, key=lambda product: product.amount.index)
 

@@ -11,7 +11,9 @@ from savefold.baseline.columns.meters import (
     period_above,
     period_columns,
 )
+from savefold.baseline.series.names import mentions_any
 from savefold.tables.currencies import money_word
+from savefold.tables.dates import readings
 from savefold.tables.table import text_of
 from savefold.tables.units import is_unit
 from savefold.tables.words import normalise_words, word_list
@@ -54,17 +56,20 @@ def text_roles(
             for column in named
             if column.exact or role in ("date", "category", "reference", "supplier")
         ]
-        found[role] = max(named, key=lambda column: column.exact, default=None)
+        found[role] = max(
+            named, key=lambda each: (each.exact, role == "supplier" and not each.numeric), default=None
+        )
     unnamed = [column for column in free if not column.exact and not column.numeric]
     paid = [column for column in free if column.role == "amount" and not column.numeric]
     found["date"] = found["date"] or next(
         (column for column in (*unnamed, *paid) if column.holds_dates), None
     )
-    found["date"] = found["date"] or month_column(grid, free)
+    found["date"] = _chosen_by(found["date"], free) if found["date"] else month_column(grid, free)
     if layout.quantity and not found["unit"]:
         found["unit"] = next((column for column in unnamed if _holds_units(column)), None)
     if not found["currency"] and not layout.quantity:
-        found["currency"] = next((column for column in grid.columns if _holds_currencies(column)), None)
+        beside = (each for each in grid.columns if not each.name or abs(each.index - layout.money.index) == 1)
+        found["currency"] = next(filter(_holds_currencies, beside), None)
     found["code"] = _code(grid, [column for column in free if column not in found.values()])
     found |= {"meter": meter_column(free), "account": account_column(free)}
     periods = period_columns(free + deadlines, bool(found["meter"] or found["account"] or layout.quantity))
@@ -78,7 +83,33 @@ def text_roles(
         return roles, [roles["description"]]
     used = ("code", "unit", "currency", "date", "reference", "period_start")
     others = {roles[role].index for role in used if role in roles}
+    others |= {column.index for column in free if "meter" in roles and _says_how_it_was_read(column)}
     return roles, _description([each for each in free if each.index not in others], layout)
+
+
+def _says_how_it_was_read(column: Column) -> bool:
+    """A meter is the same line whether its reading is actual or estimated."""
+    kinds = word_list("bills")["reading_kinds"]
+    return any(normalise_words(text_of(text)) in kinds for text in (column.name, *column.sample))
+
+
+def _chosen_by(first: Column, free: Sequence[Column]) -> Column:
+    """A month's payments are for invoices of several months, and a month's invoices are paid in several."""
+    booked = (
+        column
+        for column in free
+        if mentions_any(column.name, "booked")
+        and column.holds_dates
+        and column.cells.count("") <= first.cells.count("")
+    )
+    return min((first, *booked), key=_months_spanned) if not mentions_any(first.name, "booked") else first
+
+
+def _months_spanned(column: Column) -> int:
+    both = list(map(readings, set(column.texts)))
+    return min(
+        len({(day.year, day.month) for pair in both if (day := pair[at] or pair[not at])}) for at in (0, 1)
+    )
 
 
 def _is_deadline(column: Column) -> bool:

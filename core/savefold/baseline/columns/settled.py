@@ -20,7 +20,7 @@ from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
 from savefold.common.values import DateOrder
 from savefold.common.words import listed
-from savefold.tables.dates import date_orders, dates_of
+from savefold.tables.dates import date_orders, dates_of, steady_order
 from savefold.tables.words import normalise_words, word_list
 
 _ALIKE = 5
@@ -140,12 +140,12 @@ def settle_columns(
 
 
 def _date_order(grid: Grid, roles: Mapping[str, Column]) -> DateOrder | None:
-    """The order that the lines' dates prove, or else the one that the table's other dates do."""
+    """The order that the lines' dates prove, or else the table's other dates, or else their even steps."""
     if not (dates := roles.get("date")):
         return None
     columns = [*grid.columns, *(roles[role] for role in ("period_start", "period_end") if role in roles)]
     others = (text for column in columns if column.holds_dates for text in column.texts)
-    orders = date_orders(dates.texts) or date_orders(others)
+    orders = date_orders(dates.texts) or date_orders(others) or steady_order(dates.texts)
     return orders.pop() if len(orders) == 1 else None
 
 

@@ -169,7 +169,11 @@ class DeliveryName:
         year = re.search(rf"\b{_YEAR}\b", plain)
         month = next((word for word in plain.split()[::-1] if _is_month(word)), None)
         for words in (leaf, plain, f"{month} {year[0]}" if month and year else ""):
-            for _, written in _dates_in(words):
+            # A month in words is what the file is for, where a stamp beside it is when it was made.
+            found = sorted(
+                _dates().finditer(words), key=lambda each: (each["month"] or "0").replace(" ", "").isdecimal()
+            )
+            for written in filter(None, map(_written, found)):
                 return written
         return None
 

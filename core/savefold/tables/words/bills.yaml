@@ -36,7 +36,9 @@ period: [period, month, for, from, periode, zeitraum, abrechnungszeitraum, leist
 not_the_date: [due, pay by, payable, until, next, printed, exported, generated, since, contract, forfall, forfallsdato, fallig, echeance, vencimiento, vencimento]
 invoice_number: [invoice, invoice no, invoice number, bill no, bill number, fakturanr, fakturanummer, rechnungsnummer, rechnungsnr]
 # Headers.
-months: [month, maand, year month, yearmonth, yyyymm, period, billing month, billing period, bill month, invoice month, service month, maned, periode,
+booked: [paid, payment, pay, check, cheque, chk, posting, posted, buchungsdatum, zahldatum, zahlungsdatum, betalt, betalingsdato, bokfort,
+  bokforingsdato, bogforingsdato, bokforingsdatum, betaldatum, paiement, pago, pagamento]
+months: [month, maand, year month, yearmonth, yyyymm, period, billing month, billing period, bill month, invoice month, service month, revenue month, maned, manad, periode,
   monat, abrechnungsmonat, mois, mes, periodo]
 # The first and the last day that a bill pays for: one of these words, and otherwise only words of `period_words`.
 period_start: [from, start, begin, beginning, fra, fom, fradato, startdato, von, beginn, du, debut, desde, inicio, van]
@@ -51,12 +53,19 @@ days: [days, "# days", number of days, no of days, billing days, bill days, bill
 years: [year, ar, jahr, annee, ano]
 meters: [meter, meter no, meter number, "meter #", meter id, meter ref, meter serial, meter serial number, meter point, metering point, mpan, mprn,
   nmi, esi id, supply point, service point, maler, malernr, malernummer, malepunkt, malepunkt id, zahler, zahlernummer, zahlpunkt, compteur,
-  pdl, contador, medidor, cups, meternummer, premise id, supply number, spid, icp]
+  pdl, contador, medidor, cups, meternummer, premise id, supply number, spid, icp,
+  anlaggnings id, anlaggningsid, matarnummer, aftagenummer, marktlokation, malo id, zahlernr]
 accounts: [account no, account number, "account #", account id, billing account, customer id, customer no, customer number, kundenr, kundenummer,
   kundennummer, vertragskonto, numero de client, numero de cliente]
+# A header, or a value under it.
+reading_kinds: [read type, reading type, read status, type of reading, estimated, estimate, estimation, actual, actual read, estimated read,
+  actual reading, estimated reading, ableseart, abgelesen, geschatzt, avlest, stipulert, avlast, aflaest, reel, estime, estimada]
+# It holds earlier bills too, where a balance stands beside it.
+owed: [due, owed, owing, payable, payments]
+balances: [previous balance, prior balance, balance forward, brought forward, past due]
 billed_amounts: [bill, billed, charges, invoiced]
 fixed_charges: [standing charge, fixed charge, customer charge, service charge, base charge, basic charge, demand charge, fastledd, grundpreis,
-  abonnement]
+  abonnement, line rental]
 # What a meter measured. A header with one of `usage` and one of `usage_units` is the surest.
 usage: [usage, consumption, used, units, use, forbruk, verbrauch, consommation, consumo, verbruik, forbrug, forbrukning]
 usage_units: [kwh, mwh, therms, therm, ccf, mcf, m 3, gallons, litres, liters, gj]

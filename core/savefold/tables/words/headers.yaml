@@ -41,7 +41,8 @@ roles:
     kostnadstype, fag, kategorie, kostenart, kostengruppe, kontengruppe, gewerk, categorie, lot, categoria, rubro, tipo, grupo]
   section: [section, chapter, kapittel, abschnitt, chapitre, capitulo, etapa]
   supplier: [supplier, supplier name, vendor, vendor name, payee, merchant, merchant name, beneficiary, creditor, leverandor,
-    lieferant, kreditor, fournisseur, proveedor, fornecedor, favorecido, credor, leverancier, crediteur, fornitore, leverantor]
+    lieferant, kreditor, fournisseur, proveedor, fornecedor, favorecido, credor, leverancier, crediteur, fornitore, leverantor, leverandornavn,
+    leverantorsnamn, lieferantenname, kreditorenname, zahlungsempfanger, beguenstigter, begunstigter, toimittaja, toimittajan nimi]
   reference: [reference, transaction number, transaction no, transaction id, transaction ref, transaction reference, transaction,
     trans no, invoice, invoice number, invoice no, "invoice #", invoice id, invoice ref, document number, voucher, voucher number,
     payment reference, check number, fakturanr, fakturanummer, faktura, bilag, bilagsnr, rechnungsnummer, rechnungsnr, belegnummer,
@@ -53,14 +54,16 @@ roles:
   variant: [bidder, bidder name, contractor, tenderer, rank, year, fiscal year, financial year, budget year, fy, scenario, version,
     revision, option, alternative, tilbyder, ar, aar, alternativ, versjon, bieter, rang, jahr, haushaltsjahr, variante,
     soumissionnaire, annee, exercice, licitante, licitador, ano, ejercicio, exercicio]
-  tax: [vat, tax, gst, cgst, sgst, igst, hst, pst, sales tax, vat amount, tax amount, tax rate, vat rate, irrecoverable vat, mva, moms, mva belop, mwst, ust,
+  tax: [vat, tax, gst, cgst, sgst, igst, hst, pst, sales tax, vat amount, tax amount, tax rate, vat rate, irrecoverable vat, mva, moms, mva belop, mwst, ust, steuer,
     tva, montant tva, iva, btw, dph, kdv, ppn, ндс]
   # Numbers that are not what something costs.
   other: ["%", percent, percentage, pct, share, weight, variance, difference, change, balance, remaining, cumulative, running total,
-    discount, exchange rate, fx rate, income, revenue, credit, saving, savings, notes, note, remarks, comment, comments, link, url,
+    discount, skonto, exchange rate, fx rate, income, revenue, credit, saving, savings, notes, note, remarks, comment, comments, link, url,
     prosent, andel, avvik, rabatt, inntekt, inntekter, kommentar, merknad, prozent, anteil, abweichung, differenz,
     einnahmen, ertrag, ertrage, haben, bemerkung, remise, ecart, taux, recettes, descuento, porcentaje, diferencia, ingresos,
     kumuliert, kumulierte, akkumulert, cumul, cumule, acumulado, desconto, peso, saldo, receita, receitas]
+# A word that ends in one of these is read as two, as `Nettobetrag` is.
+compound_ends: [betrag, belop, belopp, belob, bedrag]
 # Rows that are described by nothing but such a column may be choices, of which one counts.
 choices: [option, alternative, scenario, configuration, variant, version, bidder, tenderer, alternativ, tilbyder, variante, szenario,
   bieter, soumissionnaire, opcion, escenario, licitante, opcao, cenario]

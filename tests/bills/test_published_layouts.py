@@ -1,0 +1,84 @@
+"""Bills and payments in the columns that utilities and ledgers give them."""
+
+from datetime import date
+
+import pytest
+
+from savefold import read_costs
+from tests.bills.test_series import months
+
+
+def monthly(header, row):
+    """Three months of one meter, whose use is 1,100, 1,200 and 1,300."""
+    rows = (row.format(month=month, use=1000 + 100 * month, daily=33.75 + month) for month in (1, 2, 3))
+    return read_costs({"export.csv": "\n".join((header, *rows)).encode()})
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("MPAN,Date,kWh,Standing charge,Net,VAT,Gross", "12000512,2026-0{month}-28,{use},31,250,50,300"),
+        ("meter_id,bill_date,total_kwh,total_cost", "12000512,2026-0{month}-28,{use},250"),
+        ("Zähler;Datum;Verbrauch;Nettobetrag;USt;Bruttobetrag", "1ESY5;28.0{month}.2026;{use};250;50;300"),
+        ("Anläggnings-ID;Månad;Förbrukning;Kostnad", "7359912;2026-0{month};{use};250"),
+        ("Bill date,Consumption ID,Usage/Quantity,Cost", "2026-0{month}-28,7{month},{use},250"),
+        (
+            "Bill date,Usage (CCF),Current charges total,Previous balance,Amount due",
+            "2026-0{month}-28,{use},250,7{month},32{month}",
+        ),
+    ],
+)
+def test_a_bills_cost_and_use_are_found_among_its_other_figures(header, row):
+    baseline = monthly(header, row)
+    assert [(line.amount, line.quantity) for line in baseline.lines] == [(750, 3600)]
+
+
+def test_use_per_day_times_days_is_no_amount():
+    text = "Read date,Usage,Days,Usage per day,Charge\n"
+    text += "1/18/2026,186,31,6.00,$327.58\n2/17/2026,135,30,4.50,$224.42\n"
+    assert read_costs({"gas.csv": text.encode()}).total == 552
+
+
+def test_a_ledgers_years_and_counters_are_no_amount():
+    header = "Voucher line,Distribution line,Fiscal month,Fiscal year,Year,Vendor name,Monetary amount\n"
+    rows = "1,1,1,2026,2026,Acme,10.50\n1,1,1,2026,2026,Bolt,20.25\n1,1,1,2026,2026,Cole,9.25\n"
+    assert read_costs({"checkbook.csv": (header + rows).encode()}).total == 40
+
+
+def test_a_kind_of_document_is_no_currency():
+    text = "Belegart;Text;Betrag;Hauswährung\nKR;Miete;10,50;EUR\nKR;Strom;20,50;EUR\n"
+    assert read_costs({"kreditoren.csv": text.encode()}).currency == "EUR"
+
+
+def test_a_supplier_goes_by_its_name_and_not_its_number():
+    text = "Vendor,Vendor name,Description,Amount\n4001,Acme,Pipes,10\n4002,Bolt,Taps,20\n"
+    assert [line.supplier for line in read_costs({"paid.csv": text.encode()}).lines] == ["Acme", "Bolt"]
+
+
+@pytest.mark.parametrize(("header", "kinds"), [("Basis", ("Actual", "Estimated")), ("Read type", "AE")])
+def test_an_estimated_reading_makes_no_other_line(header, kinds):
+    rows = "".join(f"10012,Hall,2026-0{n}-28,{kinds[n % 2]},{100 * n}\n" for n in range(1, 6))
+    lines = read_costs({"power.csv": f"Meter,Site,Date,{header},Amount\n{rows}".encode()}).lines
+    assert [line.description for line in lines] == ["Meter 10012, Hall"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "month"),
+    [
+        ("Acme,2025-12-20,2026-02-14,10\nBolt,2026-01-20,2026-02-16,20\n", "2026-02"),
+        ("Acme,2026-01-14,2026-02-14,10\nBolt,2026-01-20,2026-03-16,20\n", "2026-01"),
+    ],
+)
+def test_a_months_file_is_dated_by_the_column_that_it_was_chosen_by(rows, month):
+    assert months({"ledger.csv": f"Supplier,Invoice date,Payment date,Amount\n{rows}"}) == {month: 30}
+
+
+def test_even_steps_show_whether_the_day_or_the_month_comes_first():
+    rows = "".join(f"10012,{month}/{day}/2026,100\n" for month, day in enumerate((8, 6, 6, 7, 6, 8), 1))
+    series = read_costs({"gas.csv": f"Meter,Date,Amount\n{rows}".encode()}).series
+    assert series.first.month == 1 and series.last >= date(2026, 6, 8) and not series.missing
+
+
+def test_a_month_in_a_name_goes_before_the_day_on_which_it_was_published():
+    names = ("20260731 spend May 2026.csv", "20260829 spend June 2026.csv")
+    assert months(dict.fromkeys(names, "Item,Amount\nRail,10\nHotels,20\n")) == {"2026-05": 30, "2026-06": 30}
