@@ -49,12 +49,33 @@ def _check_structure(text: str) -> None:
             raise _refuse(f"it is nested deeper than {MAX_DEPTH} levels", event.start_mark)
 
 
+def _with_whole_figures(entries: list[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
+    """YAML reads `{low: 1,200}` as `low: 1` and a blank key `200`, which would be left out."""
+    whole: list[tuple[Any, Any]] = []
+    for key, value in entries:
+        before = whole[-1][1] if whole else None
+        if (
+            isinstance(before, yaml.ScalarNode)
+            and isinstance(key, yaml.ScalarNode)
+            and before.value[-1:].isdigit()
+            and key.value[:1].isdigit()
+            and key.start_mark.index == before.end_mark.index + 1
+            and value.start_mark.index == value.end_mark.index
+        ):
+            before.value, before.end_mark = f"{before.value},{key.value}", key.end_mark
+        else:
+            whole.append((key, value))
+    return whole
+
+
 class _Loader(yaml.CBaseLoader):
     def construct_scalar(self, node: Any) -> Any:
         blank = not node.style and node.value in ("", "~", "null")
         return None if blank else super().construct_scalar(node)
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        if node.flow_style:
+            node.value = _with_whole_figures(node.value)
         seen = set()
         for key, _ in node.value:
             if str(key.value) in seen:
