@@ -4,6 +4,7 @@ import pytest
 
 from harness.office import HEADER, command, note, reported
 from savefold import analyse, read_costs
+from savefold.common.documents import load_yaml
 from tests.prices.histories import agreed, line, table
 
 BASE = HEADER + "05.1,Aggregate base course,9000,t,300,2700000\n"
@@ -46,7 +47,10 @@ def test_a_fact_is_checked_saved_apart_and_cited_from_its_own_note(office):
         code, said = answer(office, "road", f"recycled_aggregate_share={value}")
         assert code == 2 and cause in said
     assert "Did you mean `recycled_aggregate_share`" in answer(office, "road", "recycled_share=1%")[1]
-    assert answer(office, "road", "Recycled aggregate share=50%")[0] == 0
+    assert "in quotes if it has a space" in answer(office, "road", "recycled_aggregate_share=50", "%")[1]
+    assert (
+        "Read recycled_aggregate_share as 50%." in answer(office, "road", "Recycled aggregate share=0,5")[1]
+    )
     office.run()
     cited = kinds(office)["recycled-aggregate"]["evidence"][1]
     assert (cited["file"], cited["quote"]) == (
@@ -74,9 +78,23 @@ def test_a_figure_is_read_as_every_typed_amount_is_and_shown_back(office):
     office.project(costs=HEADER + "E6,Contracted demand,2500,kW,360,900000\n", project=YEARLY, begun=begun)
     office.run()
     assert "thousands separator or a decimal mark" in answer(office, "road", "peak_kw=1.200")[1]
+    spread = "peak_kw={low: 1,100, likely: 1,200, high: 1,300}"
+    assert "thousands separator or a decimal mark" in answer(office, "road", spread)[1]
     assert "Read peak_kw as 1200.1250." in answer(office, "road", "peak_kw=1,200125k")[1]
     office.run()
     assert any("contracted demand" in proposal["title"] for proposal in office.proposals())
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("{A: 30,5%, B: 0,5}", {"A": "30,5%", "B": "0,5"}),
+        ("{Å: 1,200,000.5,B: 3}", {"Å": "1,200,000.5", "B": "3"}),
+        ("{1: 5,2: 7, 3}", {"1": "5", "2": "7"}),
+    ],
+)
+def test_a_comma_in_a_figure_does_not_cut_it_short_between_braces(written, read):
+    assert load_yaml(written) == read
 
 
 @pytest.mark.parametrize(("again", "asks"), [("50%", False), ("60%", True)])

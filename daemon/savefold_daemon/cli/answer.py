@@ -1,6 +1,7 @@
 """`answer`."""
 
 import datetime
+import re
 import shlex
 from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
@@ -122,6 +123,8 @@ def _chosen(id: str, asked: Sequence[Asked], date: datetime.date | None) -> Answ
     file = next((file for each in asked for _, file in each.choices if file.id == id.lower()), None)
     if file is None:
         cure = "It may be answered, or have changed. Leave the id out to list what is asked now."
+        if not re.fullmatch(r"[0-9a-f]{6}", id.lower()):
+            cure = "Leave it out to list the ids. A fact is NAME=VALUE, in quotes if it has a space."
         raise InputError(f"nothing that is asked has a candidate `{id}`", cure)
     if NO_DATE in file.text and not date:
         raise InputError(f"the candidate `{id}` needs a date", f"Add --date {NO_DATE}.")
@@ -141,8 +144,8 @@ def _fact(word: str, wanted: Mapping[str, WantedFact], packet: Packet) -> tuple[
     try:
         value = load_yaml(text, "") if text.lstrip().startswith(("[", "{")) else text.strip()
         stated = typed(Facts, {"facts": {name: value}}).facts[name]
-        if fact.type in ("number", "money"):
-            stated = _as_read(stated, packet.currency)
+        if fact.type in ("number", "money", "share"):
+            stated = _as_read(fact, stated, packet.currency)
         if fact.names_lines:
             _check_lines(facts.by_name(fact, stated, packet.currency), name, packet)
         else:
@@ -153,19 +156,26 @@ def _fact(word: str, wanted: Mapping[str, WantedFact], packet: Packet) -> tuple[
     return name, stated
 
 
-def _as_read(stated: facts.Stated, currency: str | None) -> facts.Stated:
+def _as_read(fact: Fact, stated: facts.Stated, currency: str | None) -> facts.Stated:
     """By the rules of every amount that a person types, and written so that a note reads it one way."""
 
     def figure(text: str) -> str:
+        if fact.type == "share":
+            return _digits(round(100 * facts.as_range(fact, text, currency).likely, _FACT_DECIMALS)) + "%"
         try:
-            digits = f"{Decimal(str(read_amount(text, signs_of(currency), _FACT_DECIMALS))).normalize():f}"
+            return _digits(read_amount(text, signs_of(currency), _FACT_DECIMALS))
         except ValueError as error:
             raise InputError(str(error)) from None
-        return digits + "0" * (len(digits.partition(".")[2]) == 3)
 
     if isinstance(stated, Mapping):
         return {key: figure(text) for key, text in stated.items()}
     return figure(stated) if isinstance(stated, str) else stated
+
+
+def _digits(number: float) -> str:
+    """Three decimals would read as thousands."""
+    digits = f"{Decimal(str(number)).normalize():f}"
+    return digits + "0" * (len(digits.partition(".")[2]) == 3)
 
 
 def _check_lines(ids: Collection[str], name: str, packet: Packet) -> None:
