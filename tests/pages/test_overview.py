@@ -11,10 +11,11 @@ from harness.office import HEADER, command, measure, note, until
 from harness.pages import overview_with
 from savefold_daemon import config
 from savefold_daemon.clock import Clock
+from savefold_daemon.ledger import summaries
 from savefold_daemon.ledger.database import connect
 from savefold_daemon.publish.heartbeat import heartbeat
 from savefold_daemon.publish.html import AT_ONCE
-from savefold_daemon.publish.overview import index_page
+from savefold_daemon.publish.overview import index_page, write_overview
 from savefold_daemon.watch.reconciler import Reconciler
 
 PHONE = {"width": 390, "height": 844}
@@ -134,6 +135,32 @@ def test_a_project_that_has_not_run_or_is_closed_and_unreadable_is_said_to_be_le
     written = overview(office).read_text()
     assert "2 projects are left out" in written and "Not run yet: new" in written
     assert office.status()["left_out"][0]["baseline"] == {"once": 1_482_500}
+
+
+def test_a_run_that_ends_while_the_page_is_written_is_in_all_of_it_or_in_none(office, monkeypatch):
+    office.project()
+    office.project("later")
+    currencies = summaries.currencies
+
+    def meanwhile(db):
+        monkeypatch.undo()
+        office.run("later")
+        return currencies(db)
+
+    office.run("road")
+    monkeypatch.setattr(summaries, "currencies", meanwhile)
+    workspace, _ = config.load(office.root)
+    with closing(connect(workspace.ledger)) as db:
+        write_overview(db, workspace, learning=True)
+    page = overview(office).read_text()
+    assert "Savings across 1 project" in page and "later/packet.html" not in page
+
+
+def test_each_baseline_says_how_many_projects_it_comes_from(office):
+    office.project(project=NOK)
+    office.project("office", project=note("project", currency="NOK", recurs="yearly"))
+    office.run()
+    assert overview(office).read_text().count("From 1 of 2 projects") == 2
 
 
 def test_what_has_waited_longest_keeps_its_day_through_edits_until_someone_acts(office, visit, monkeypatch):

@@ -69,6 +69,16 @@ def transaction(db: Db) -> Iterator[None]:
 
 
 @contextmanager
+def snapshot(db: Db) -> Iterator[None]:
+    """All that is read in it is of one moment, while others go on writing. One may stand inside another."""
+    db.execute("SAVEPOINT snapshot")
+    try:
+        yield
+    finally:
+        db.execute("RELEASE snapshot")
+
+
+@contextmanager
 def reading(path: Path) -> Iterator[Db]:
     """The ledger as it is at one moment, while the daemon goes on writing."""
     with closing(connect(path)) as db:

@@ -17,7 +17,7 @@ from savefold.portfolio.ranking import ranked
 from savefold.prices.outlook import AwardOutlook
 from savefold.run.packet import Packet
 from savefold.validate.evidence import Simulation
-from savefold_daemon.ledger.database import Db, set_note
+from savefold_daemon.ledger.database import Db, set_note, snapshot
 from savefold_daemon.ledger.learning import experiences
 
 _KEPT = "CROSS JOIN projects ON name = project WHERE NOT dropped"
@@ -111,11 +111,8 @@ def _moved(db: Db, key: str) -> dict[str, str]:
 
 def portfolio(db: Db, learning: bool = True) -> Portfolio:
     """From one view of the ledger, while workers go on writing to it. No packet is opened."""
-    db.execute("SAVEPOINT portfolio")
-    try:
+    with snapshot(db):
         return assemble(rows(db), lambda currency: largest(db, currency, learning))
-    finally:
-        db.execute("RELEASE portfolio")
 
 
 def rows(db: Db) -> Iterator[tuple[ProjectRow, bytes, bytes]]:

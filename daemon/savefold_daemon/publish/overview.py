@@ -1,5 +1,6 @@
 """The files at the top of the outbox, which cover the whole portfolio."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
@@ -18,7 +19,7 @@ from savefold.tables.currencies import signs_of
 from savefold_daemon.fs.bundles import HEARTBEAT_FILE
 from savefold_daemon.fs.files import directory
 from savefold_daemon.ledger import history, summaries
-from savefold_daemon.ledger.database import Db, set_note
+from savefold_daemon.ledger.database import Db, set_note, snapshot
 from savefold_daemon.publish import html
 from savefold_daemon.publish.amounts import Amounts, amounts
 from savefold_daemon.publish.heartbeat import BEAT_SECONDS
@@ -37,22 +38,23 @@ _AFTER_AMOUNT = {"once": "", "yearly": f" <i>{period('yearly')}</i>"}
 
 def write_overview(db: Db, workspace: Workspace, learning: bool) -> None:
     """Runs in a worker, after a pass that changed something. The page comes last, as it links to the rest."""
-    portfolio = summaries.portfolio(db, learning)
-    menus = {
-        currency: summaries.menus(db, currency)
-        for currency, offers in summaries.currencies(db).items()
-        if 0 < offers <= MOST_PLANNED
-    }
+    history.catch_up(db)
+    with snapshot(db):  # Or a run that ends meanwhile would be in no total, and not named as left out.
+        portfolio = summaries.portfolio(db, learning)
+        menus = {
+            currency: summaries.menus(db, currency)
+            for currency, offers in summaries.currencies(db).items()
+            if 0 < offers <= MOST_PLANNED
+        }
+        report = statements(history.reported(db), workspace.clock.timestamp())
+        state = status(db, workspace)
     # `status` tells them too, and must not wait for a simulation.
     outlooks = [c for c in portfolio.currencies if c.outlook and c.outlook.award]
     set_note(db, "outlooks", [c.model_dump(mode="json", include={"currency", "outlook"}) for c in outlooks])
-    history.catch_up(db)
-    report = statements(history.reported(db), workspace.clock.timestamp())
     with directory(workspace.outbox) as folder:
         folder.write("portfolio.xlsx", workbook(portfolio, report))
         folder.write("report.html", report_page(report, portfolio))
         folder.write("portfolio.json", portfolio.model_dump_json(indent=1) + "\n")
-        state = status(db, workspace)
         folder.write("index.html", index_page(portfolio, state, workspace.clock.timestamp(), menus))
 
 
@@ -74,6 +76,7 @@ def index_page(
         rows=rows,
         project_rows=project_rows,
         titles=titles,
+        in_baseline=Counter((row.currency, per) for row in rows for per in row.baseline),
         filters={
             "status": list(dict.fromkeys(label for row in rows for label in _statuses(row))),
             "waiting": sorted({wait.who for row in rows for wait in row.waits}),
