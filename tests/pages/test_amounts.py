@@ -105,8 +105,8 @@ def test_an_amount_typed_key_by_key_is_shown_back_and_saved_in_any_language(dear
         assert "Read as 1 200 000 NOK" in shown_after(keys)
     assert "Read as 120 000 NOK" in shown_after("120k")
     for keys in ("1 200,50", "1.200,50"):
-        assert "Read as 1 200.50 NOK" in shown_after(keys)
+        assert "Read as 1 200,50 NOK" in shown_after(keys)
     field.hover()
     page.mouse.wheel(0, 120)
-    assert "Approve at 1 200.50 NOK" in text(page.locator("#sitting"))
+    assert "Approve at 1 200,50 NOK" in text(page.locator("#sitting"))
     assert json.loads(save(page, tmp_path).read_text())[0]["saving"] == 1200.5

@@ -69,6 +69,11 @@ def test_a_whole_packet_is_saved_as_one_file_and_gets_one_summary_of_receipts(of
     office.run()
     page.reload()
     assert text(page.locator("#progress")) == "Receipts: 1 recorded, 1 promoted."
+    page.set_viewport_size({"width": 390, "height": 300})
+    page.locator("footer.wrap").scroll_into_view_if_needed()
+    assert page.locator("#progress").bounding_box()["y"] >= 0
+    page.locator("#progress").click()
+    assert page.evaluate("scrollY") == 0
     assert not sitting.is_visible()
     assert page.locator(".card h3").all_inner_texts() == cards
     assert ["Approved" in text(card) for card in page.locator(".card > header").all()] == [True, False]

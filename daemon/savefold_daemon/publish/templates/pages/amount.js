@@ -22,8 +22,5 @@ function readAmount(text, signs, decimals = 2) {
   return { amount: sign === before ? size : 0 - size };
 }
 
-// Grouped by spaces, it reads the same in every country.
-function showAmount(amount, currency = "") {
-  const digits = amount.toLocaleString("en-US", { minimumFractionDigits: amount % 1 ? 2 : 0 });
-  return `${digits} ${currency}`.trim().replace(/[, ]/g, "\u00a0");
-}
+// From `1,234.50` to the page's decimal mark. Grouped by spaces, it cannot be misread in any country.
+const shownBack = (text) => text.replace(/[, ]/g, "\xa0").replace(".", document.getElementById("page").dataset.decimal);

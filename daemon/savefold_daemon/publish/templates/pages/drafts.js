@@ -33,7 +33,8 @@ function changesSince({ seen }, number) {
 function figureOf({ decision, saving }, { currency, ceiling, outcomes }) {
   const [least, most] = decision === "realised" && outcomes || [0, ceiling];
   if (!saving) return {};
-  const { amount, cause } = readAmount(saving, signs[currency] || []), shown = (value) => showAmount(value, currency);
+  const { amount, cause } = readAmount(saving, signs[currency] || []);
+  const shown = (value) => shownBack(`${value.toLocaleString("en", { minimumFractionDigits: value % 1 ? 2 : 0 })} ${currency ?? ""}`.trim());
   if (cause) return { fault: `“${saving}” ${cause}.` };
   if (amount > most) return { fault: `${shown(amount)} is above the limit of ${shown(most)}.` };
   if (amount < least) return { fault: `${shown(amount)} is below the limit of ${shown(least)}.` };

@@ -9,7 +9,7 @@ function readFact(field) {
   // Three decimals would read as thousands.
   const read = fault ? "" : amount.toLocaleString("en", { maximumFractionDigits: 9 }).replace(/\.\d{3}$/, "$&0") + unit;
   field.dataset.value = read.replaceAll(",", "");
-  output.value = text && (fault || "Read as " + read.replaceAll(",", "\xa0"));
+  output.value = text && (fault || "Read as " + shownBack(read));
 }
 
 // The note's name, unless no fact is given, and its text. A text in JSON's quotes is YAML too, and stays text there.

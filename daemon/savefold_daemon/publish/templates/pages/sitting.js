@@ -70,6 +70,8 @@
     ].filter(Boolean).join(" ");
     progress.hidden = !progress.textContent;
     sitting.hidden = !list.firstChild && !status.firstChild;
+    // Once all is settled, the lists at the top show what came of it.
+    progress.href = sitting.hidden ? "#top" : "#sitting";
     form.hidden = !unsaved.length;
     form.querySelector("[data-stuck]").hidden = !stuck;
     sitting.toggleAttribute("data-unkept", !drafts.isKept() && !form.hidden);
