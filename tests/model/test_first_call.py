@@ -32,6 +32,11 @@ def test_work_goes_on_by_itself_after_any_400_that_is_not_the_requests_own(desk,
         (fault(400, "Appeal here.", "organization_on_hold"), "permission"),
         (fault(400, "Policy constraints/vertexai.allowedPartnerModelFeatures violated."), "permission"),
         (fault(400, "output_config.format: Extra inputs are not permitted"), "not_found"),
+        (
+            fault(403, "The token is invalid.", x_amzn_errortype="UnrecognizedClientException"),
+            "authentication",
+        ),
+        (fault(403, "This API method requires billing to be enabled."), "billing"),
         (fault(400, "Words that nobody has seen yet."), "declined"),
     ]:
         provider.proposer = [trouble]

@@ -22,7 +22,7 @@ _BY_STATUS = {
     413: ("bad_request", ""),
     424: ("malformed", ""),
 }
-_OUT_OF_MONEY = re.compile("spend.limit|usage limit|billing|credit balance")
+_OUT_OF_MONEY = re.compile("spend.limit|usage limit|billing|credit balance|payment.instrument")
 _BY_WORDS = (
     (
         r"allowedpartnermodelfeatures",
@@ -35,7 +35,8 @@ _BY_WORDS = (
         "Name models that have structured outputs there.",
     ),
     (
-        r"^(incompletesignature|notauthorized|requestexpired)",
+        r"^((incomplete|invalid)signature|notauthorized|requestexpired|expiredtoken|unrecognizedclient)"
+        r"|^authentication failed",
         "authentication",
         "Check the key and the clock.",
     ),
@@ -69,6 +70,8 @@ def fault_of(error: "APIStatusError", keyless: Callable[[str], str]) -> Provider
         status = 402
     elif signs.startswith("servicequotaexceeded"):
         status = 429
+    elif status == 403 and _by_words(signs)[0] in ("authentication", "billing"):
+        status = 400  # The clouds answer 403 for a wrong key and an unpaid account too.
     if status in (408, 409, 429) or status >= 500:
         after = headers.get("retry-after", "").partition(".")[0]
         wait = float(after[:9]) if after.isascii() and after.isdigit() else 0
