@@ -165,6 +165,18 @@ def test_facts_measures_and_marks_follow_a_document_through_a_rename_and_a_revis
     assert road.proposals() == [] and "is approved. Its evidence has changed" in road.notices()
 
 
+def test_a_fact_does_not_live_on_in_the_old_version_of_a_renamed_and_replaced_document(road, provider):
+    provider.proposer = [proposes(facts=[fact()]), proposes()]
+    spec = road.write("bundles/road/spec.pdf", report_of(1, {1: ALLOWED}))
+    road.run()
+    spec = spec.rename(spec.with_name("b.pdf"))
+    road.run()
+    spec.rename(spec.with_name("superseded.pdf"))
+    spec.write_bytes(report_of(1, {1: ALLOWED.replace("40", "15")}))
+    road.run()
+    assert road.proposals() == [] and "does not stand in `b.pdf`" in road.reasons()
+
+
 def test_a_fact_by_line_follows_its_line_and_has_its_kinds_limit(desk, provider):
     costs = HEADER + "A,Software licences CAD seats,200,seat,1000,200000\n"
     desk.project(costs=costs, project=note("project", recurs="yearly", stage="operating"))

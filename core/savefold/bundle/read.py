@@ -288,6 +288,7 @@ def confidential_files(bundle: Bundle) -> tuple[str, ...]:
         hidden.update(costs, _marked_files(note, bundle))
         marked.update(_marked_names(note, bundle), (posixpath.splitext(_leaf(file))[0] for file in costs))
     hidden.update(_documents_called(marked, bundle) if marked else ())
+    hidden.update([file for name, file in bundle.replaced if name in hidden])
     secrets = {data for file, data in bundle.assets.items() if file in hidden}
     copies = (file for file, data in bundle.assets.items() if secrets and data in secrets)
     return tuple(sorted(bundle.with_former_names({*hidden, *copies})))

@@ -14,11 +14,10 @@ _MOST_GONE = 1000
 
 
 def files_after(before: KnownFiles, bundle: Bundle) -> KnownFiles:
-    """A former name stays with its file through later revisions."""
+    """A former name stays with its file through later revisions, also where the old version is kept."""
     today = {note.file: digest(note.text)[:16] for note in bundle.concepts.values()}
     today |= {file: digest(bundle.assets[file])[:16] for file in bundle.documents}
-    present = set(today.values())
-    revised = {before[file]: today[file] for file in today if file in before and before[file] not in present}
+    revised = {before[file]: now for file, now in today.items() if before.get(file, now) != now}
     gone = [(file, revised.get(content, content)) for file, content in before.items() if file not in today]
     return dict(gone[-_MOST_GONE:]) | today
 
