@@ -70,6 +70,11 @@ def test_figures_that_are_no_money_get_only_a_notice(report):
         ("a.html", page("Post|Sum\nRigg|9.450\nAsfalt|4.120", "Jobben tar 120 timer.")),
         ("a.html", page(FOREIGN, "Virtanen Oy<p>Tarjous 114<p>Helsinki<p>Hei")),
         ("a.html", page(FOREIGN) + "<p>Hinnat alv 0 %."),
+        ("a.html", page(SUMS, "Slik ble det. " * 500)),
+        ("a.html", page(SUMS.rpartition("\n")[0], "Slik ble det. " * 500) + "<p>Alle tall er i NOK."),
+        ("a.html", page(SUMS.partition("\n")[2])),
+        ("a.html", page(SUMS.replace("Sum", "Contract sum"))),
+        ("a.html", page(SUMS.replace("Sum", "Capex"), "Slik ble det. " * 500)),
     ],
     ids=[
         "name",
@@ -83,14 +88,20 @@ def test_figures_that_are_no_money_get_only_a_notice(report):
         "bare totals",
         "title",
         "terms",
+        "totals in a long report",
+        "currency of a long report",
+        "no header",
+        "a kind of sum",
+        "a guessed column",
     ],
 )
 def test_an_estimate_in_a_document_is_asked_about(name, content):
     assert "Several files hold costs" in read({"costs.csv": COSTS, name: content}).questions[0].message
 
 
-def test_a_long_reports_bare_totals_are_named_and_count_alone_or_when_asked():
-    files = {"a.html": page(SUMS, "Slik ble det. " * 500), "manual.html": page("Name|Bits\nKey|256\nSalt|64")}
+def test_a_long_reports_totals_in_a_unit_are_named_and_count_alone_or_when_asked():
+    before = "Slik ble det. " * 500 + "<p>Forbruk i kWh"
+    files = {"a.html": page(SUMS, before), "manual.html": page("Name|Bits\nKey|256\nSalt|64")}
     assert read(files).total == 470_000
     files["costs.csv"] = COSTS
     assert "add up to 470,000" in read(files).notices[0].message

@@ -11,7 +11,7 @@ from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.headers import MONEY, meaning
 from savefold.baseline.labels import only_says, says
 from savefold.baseline.reading import Reading
-from savefold.baseline.sources.choices import has_cents
+from savefold.baseline.sources.choices import has_cents, is_confirmed
 from savefold.baseline.sources.facts import SENTENCE_END, facts_in
 from savefold.tables.currencies import currencies_in, scale_in
 from savefold.tables.numbers import Figure, figure
@@ -26,6 +26,7 @@ _UNIT = re.compile(r"(?<!\d\s)\b(?:[^\W\d]{2,}|m[23²³])\b")
 """One that follows a figure is that figure's alone."""
 _MEASURES = ("m2", "m3", "km", "kg", "ton", "tonne", "litre", "gallon", "hour", "kwh")
 _SENTENCE = re.compile(r"[a-z]\.(?: [A-Z]|$)")
+_IN_A_CURRENCY = re.compile(r" (?:in|i|en|em) ([A-Z]{3,4}\b|[€£$]|[Ee]uro|kroner|dollars|pounds)")
 _NEAR = 4
 """How many sentences above a table, and rows at its end, speak for it."""
 _TITLE_LINES, _TITLE_WORDS = 6, 8
@@ -41,18 +42,28 @@ class Subject(NamedTuple):
     sale: bool = False
     """It is titled as an offer, an estimate or an invoice, or is short and has the terms of one."""
     unexplained: bool = False
-    """It is short, and names no unit that its figures could be in."""
+    """It says that its figures are in a currency, or is short and names no unit that they could be in."""
+    long: bool = False
+    """Only the words near a table can explain its figures."""
 
 
 def subject_of(prose: str) -> Subject:
     lines = [line.strip() for line in prose[:_SHORT_DOCUMENT].splitlines() if line.strip()]
     titles = (x for x in lines[:_TITLE_LINES] if len(x.split()) <= _TITLE_WORDS and not _SENTENCE.search(x))
     titled = any(_holds(title, "money_words") for title in titles)
+    in_money = any(
+        currencies_in(found[1]) and _holds(prose[max(found.start() - 40, 0) : found.start()], "figure_words")
+        for found in _IN_A_CURRENCY.finditer(prose)
+    )
     if len(prose) > _SHORT_DOCUMENT:
-        return Subject(titled)
+        return Subject(titled, in_money, long=True)
     terms = any(says(line, "tax") or _holds(line, "sale_words") for line in lines)
-    units = (word for word in _UNIT.findall(prose) if is_unit(word) and normal_unit(word) in _MEASURES)
-    return Subject(titled or terms, not any(units) and not _holds(prose, "measure_words"))
+    return Subject(titled or terms, in_money or not _names_a_measure(prose))
+
+
+def _names_a_measure(text: str) -> bool:
+    units = (word for word in _UNIT.findall(text) if is_unit(word) and normal_unit(word) in _MEASURES)
+    return any(units) or _holds(text, "measure_words")
 
 
 def shows_money(grid: Grid, readings: Sequence[Reading], subject: Subject, is_read: bool) -> bool:
@@ -73,12 +84,15 @@ def shows_money(grid: Grid, readings: Sequence[Reading], subject: Subject, is_re
         return False
     # `9.450` may be thousands.
     is_large = any(abs(x.value) >= _LARGE or x.mark == "?" for found in figures.values() for x in found)
-    named = _holds(grid.table.member or grid.table.file, "money_words")
+    named = any(_holds(name, "money_words") for name in (grid.table.member or grid.table.file, header))
     if (is_large or any(map(has_cents, readings))) and (subject.sale or named or _has_additions(grid)):
         return True
     if any(_holds(name, "measure_words") for name in headings):
         return False
-    is_bare = is_large and subject.unexplained and _are_bare_totals(list(figures))
+    unexplained = subject.unexplained or (
+        subject.long and any(map(is_confirmed, readings)) and not _names_a_measure(" ".join(sentences))
+    )
+    is_bare = is_large and unexplained and _are_bare_totals(list(figures), readings)
     return is_bare or (is_read and any(map(_is_laid_out_as_costs, readings)))
 
 
@@ -96,11 +110,12 @@ def _is_named_as_money(
     )
 
 
-def _are_bare_totals(columns: Sequence[Column]) -> bool:
-    """One column that is only called a total or a value, as an estimate's is. A count is mostly named."""
+def _are_bare_totals(columns: Sequence[Column], readings: Sequence[Reading]) -> bool:
+    """One column that is called a total or a value, or is unnamed and added up. A count is mostly named."""
     words, headers = normalise_words(columns[0].title).split(), word_list("headers")
-    neutral = set(words) <= {*headers["vague"], *headers["neutral"]} or only_says(columns[0].title, "total")
-    return bool(words) and neutral and not columns[1:]
+    if columns[1:] or not words:
+        return not columns[1:] and any(map(is_confirmed, readings))
+    return words[-1] in (*headers["vague"], *headers["neutral"]) or only_says(columns[0].title, "total")
 
 
 def _sizeable(column: Column) -> list[Figure]:
