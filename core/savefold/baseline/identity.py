@@ -48,7 +48,7 @@ def _codes_or_content(lines: Sequence[Line], taken: Collection[str]) -> list[str
         return ids
     counts = Counter([*ids, *taken, "", *_spent_codes(lines)])
     return [
-        name if counts[name] == 1 or (name != line.code and name.startswith(DERIVED)) else _from_content(line)
+        name if counts[name] == 1 or (name != line.code and name.startswith(DERIVED)) else content_id(line)
         for name, line in zip(ids, lines, strict=True)
     ]
 
@@ -81,7 +81,7 @@ def ids_by_file(line: Line) -> list[str]:
     return [each.id for each in with_ids(lines)] if len(lines) > 1 else []
 
 
-def _from_content(line: Line) -> str:
+def content_id(line: Line) -> str:
     """Leaves out the date and the section: saving may respell the one, and sorting change the other."""
     known = line.attributes
     parties = f"{known.get('supplier', '')}|{known.get('reference', '')}" if known else "|"

@@ -4,10 +4,14 @@ import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property, lru_cache
+from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache, partial
+from hashlib import sha256
 from itertools import chain, islice, pairwise, product
 from operator import attrgetter, itemgetter
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+from pydantic import ConfigDict, Field, InstanceOf, TypeAdapter
 
 from savefold.baseline.identity import BILLED, DERIVED, LASTING, METER
 from savefold.baseline.lines import Line
@@ -16,14 +20,17 @@ from savefold.common.text import plain
 from savefold.common.values import Value
 from savefold.tables.units import normal_unit
 
+if TYPE_CHECKING:
+    from savefold.baseline.series.kept_rows import KeptRows
+
 REMEMBERED = 20_000
 """So many lines that are gone are kept, and as many former ids; more where the baseline itself is larger."""
 _MOST_PAIRS = 400
 """Lines that look alike are compared each with each up to this many pairs, which keeps the time linear."""
 _ONE_PART = 2_000
 """Up to so many lines are never split."""
-_BEGINS_A_PART = ("000", "400", "800", "c00")
-"""One derived id in 1,024 ends so."""
+PART_SIZE = 1_024
+"""On average. A part begins at each id whose checksum this divides."""
 _WORD = re.compile(r"\w+")
 
 
@@ -51,6 +58,32 @@ class HistoryPart(NamedTuple):
     traits: _Columns
 
 
+PART_AS_JSON = TypeAdapter(HistoryPart, config=ConfigDict(defer_build=True))
+
+
+@dataclass(frozen=True)
+class RowContents:
+    """The parts that hold a series' rows stay as they were stored, unless one of them changes."""
+
+    stored: Mapping[str, Callable[[], bytes]] = field(default_factory=dict, compare=False)
+    """The JSON of each, by its SHA-256."""
+    today: Mapping[str, Line] | None = field(default=None, compare=False)
+    """The rows themselves by id, where they are at hand."""
+
+    def part(self, digest: str) -> HistoryPart:
+        return PART_AS_JSON.validate_json(self.stored[digest]())
+
+    def code_of(self, id: str) -> str | None:
+        if self.today is None:
+            return self._codes.get(id)
+        return _code(row) if (row := self.today.get(id)) else None
+
+    @cached_property
+    def _codes(self) -> Mapping[str, str]:
+        parts = map(self.part, self.stored)
+        return {id: code for ids, traits in parts for id, code in zip(ids, traits[0], strict=True)}
+
+
 class LineHistory(Value):
     ids: tuple[str, ...] = ()
     traits: _Columns = ((), (), (), (), (), ())
@@ -61,15 +94,19 @@ class LineHistory(Value):
     """By key, the most recent first."""
     former_ids: Mapping[str, str] = {}
     """The key of the line that last had each."""
+    rows: Mapping[str, str] = {}
+    """The rows of a series are not among the lines. These are the digests of their parts, by their stamps."""
+    row_count: int = 0
+    contents: InstanceOf[RowContents] = Field(default_factory=RowContents, exclude=True, repr=False)
 
     def key_of(self, id: str) -> str:
         return self.keys.get(id, id)
 
     def has(self, id: str) -> bool:
-        return id in self._places
+        return self._code_of(id) is not None
 
     def all_coded(self, ids: Iterable[str], code: str) -> bool:
-        return all(self.traits[0][self._places[id]] == code for id in ids)
+        return all(self._code_of(id) == code for id in ids)
 
     def id_of(self, key: str) -> str | None:
         """None if that line is gone."""
@@ -79,19 +116,23 @@ class LineHistory(Value):
         """The key of the line that has this id, or else last had it."""
         return self.key_of(id) if self.has(id) else self.former_ids.get(id)
 
+    def _code_of(self, id: str) -> str | None:
+        return self._codes[id] if id in self._codes else self.contents.code_of(id)
+
     @cached_property
-    def _places(self) -> Mapping[str, int]:
-        return dict(zip(self.ids, range(len(self.ids)), strict=True))
+    def _codes(self) -> Mapping[str, str]:
+        return dict(zip(self.ids, self.traits[0], strict=True))
 
     @cached_property
     def _other_ids(self) -> Mapping[str, str]:
         return {key: id for id, key in self.keys.items()}
 
     def parts(self) -> Sequence[HistoryPart]:
-        """Today's lines, in runs of about a thousand. Their ids say where a run begins, so that a new month
-        leaves the runs of the other months as they were. Those are neither matched nor stored again."""
-        starts = [at for at, id in enumerate(self.ids) if id.endswith(_BEGINS_A_PART)]
-        spans = pairwise([0, *(starts if len(self.ids) > _ONE_PART else ()), len(self.ids)])
+        """Today's lines, in runs of about a thousand. Their ids say where a run begins, so that an edit
+        leaves the other runs as they were. Those are neither matched nor stored again."""
+        ids = (id.encode("utf-8", "surrogatepass") for id in self.ids if len(self.ids) > _ONE_PART)
+        starts = [at for at, checksum in enumerate(map(zlib.crc32, ids)) if not checksum % PART_SIZE]
+        spans = pairwise([0, *starts, len(self.ids)])
         return [
             HistoryPart(self.ids[a:b], cast(_Columns, tuple(x[a:b] for x in self.traits)))
             for a, b in spans
@@ -100,18 +141,41 @@ class LineHistory(Value):
 
     def with_parts(self, parts: Sequence[HistoryPart]) -> "LineHistory":
         ids, traits = _joined(parts)
-        return LineHistory.model_construct(
-            ids=ids, traits=traits, keys=self.keys, gone=self.gone, former_ids=self.former_ids
-        )
+        return self._with(ids=ids, traits=traits)
+
+    def _with(self, **changes: Any) -> "LineHistory":
+        """Unlike `but`, it keeps nothing that was worked out from the fields."""
+        fields: dict[str, Any] = {name: getattr(self, name) for name in LineHistory.model_fields}
+        return LineHistory.model_construct(**fields | changes)
 
     @collector_paused()
-    def followed_by(self, lines: Sequence[Line]) -> "LineHistory":
-        today = LineHistory.model_construct(ids=tuple(map(attrgetter("id"), lines)), traits=_traits(lines))
-        if (today.ids, today.traits) == (self.ids, self.traits):
-            return self
+    def followed_by(self, lines: Sequence[Line], kept: "KeptRows | None" = None) -> "LineHistory":
+        """Of the `kept` rows, only those are looked at whose part has a new stamp."""
+        parts, stored = kept.parts if kept else {}, dict(self.contents.stored)
+        fresh = {stamp: _part(list(own)) for stamp, own in parts.items() if stamp not in self.rows}
+        digests = dict(self.rows)
+        for stamp, data in zip(fresh, map(PART_AS_JSON.dump_json, fresh.values()), strict=True):
+            digests[stamp] = sha256(data).hexdigest()
+            stored[digests[stamp]] = partial(bytes, data)
+        rows = {stamp: digests[stamp] for stamp in parts}
+        contents = RowContents(
+            {digest: stored[digest] for digest in rows.values()}, kept.by_id if kept else {}
+        )
+        ids, traits = _part(lines)
+        count = sum(map(len, parts.values()))
+        today = self._with(ids=ids, traits=traits, rows=rows, row_count=count, contents=contents)
+        if (ids, traits, rows) == (self.ids, self.traits, self.rows):
+            return today if rows else self
         if not self.ids and not self.gone:
-            return today
-        earlier, later = ({part.ids[0]: part for part in each.parts()} for each in (self, today))
+            return today._with(keys={}, former_ids={})
+        lost = (self.contents.part(digest) for stamp, digest in self.rows.items() if stamp not in rows)
+        return self._matched(today, [*self.parts(), *lost], [*today.parts(), *fresh.values()])
+
+    def _matched(
+        self, today: "LineHistory", then: Sequence[HistoryPart], since: Sequence[HistoryPart]
+    ) -> "LineHistory":
+        """Today's, with its keys. The parts are those of either version that may have changed."""
+        earlier, later = ({part.ids[0]: part for part in parts} for parts in (then, since))
         old, was = _joined([part for id, part in earlier.items() if later.get(id) != part])
         new, now = _joined([part for id, part in later.items() if earlier.get(id) != part])
         known = [*map(self.key_of, old), *self.gone]
@@ -122,7 +186,7 @@ class LineHistory(Value):
         origins = same_lines(before, rows, len(old))
         changed = set(old)
         keys = {id: key for id, key in self.keys.items() if id not in changed}
-        taken = {*map(self.keys.get, self.ids, self.ids), *self.gone}
+        taken = {*map(self.keys.get, self.ids, self.ids), *self.keys.values(), *known}
         for at, id in enumerate(new):
             if at in origins:
                 key = known[origins[at]]
@@ -130,21 +194,12 @@ class LineHistory(Value):
                 taken.add(key := unused(id, taken))
             if key != id:
                 keys[id] = key
-        found, present, most = (
-            set(origins.values()),
-            set(today.ids),
-            max(REMEMBERED, len(lines), len(self.ids)),
-        )
+        found, present = set(origins.values()), {*today.ids, *new}
+        most = max(REMEMBERED, *(len(each.ids) + each.row_count for each in (self, today)))
         gone = ((key, LineTraits(*before[at])) for at, key in enumerate(known) if at not in found)
         named = chain(zip(old, known, strict=False), self.former_ids.items())
         former = ((id, key) for id, key in named if id not in present)
-        return LineHistory.model_construct(
-            ids=today.ids,
-            traits=today.traits,
-            keys=keys,
-            gone=dict(islice(gone, most)),
-            former_ids=dict(islice(former, most)),
-        )
+        return today._with(keys=keys, gone=dict(islice(gone, most)), former_ids=dict(islice(former, most)))
 
 
 def _lasting_pairs(before: HistoryPart, today: HistoryPart) -> dict[int, int]:
@@ -178,10 +233,18 @@ def unused(name: str, taken: Container[str]) -> str:
     return key
 
 
+def _part(lines: Sequence[Line]) -> HistoryPart:
+    return HistoryPart(tuple(map(attrgetter("id"), lines)), _traits(lines))
+
+
+def _code(line: Line) -> str:
+    return line.code or ("" if line.id.startswith(DERIVED) else line.id)
+
+
 def _traits(lines: Sequence[Line]) -> _Columns:
     contexts = ("|".join((line.source.file, line.category, *line.attributes.values())) for line in lines)
     return (
-        tuple([line.code or ("" if line.id.startswith(DERIVED) else line.id) for line in lines]),
+        tuple(map(_code, lines)),
         tuple(map(attrgetter("description"), lines)),
         tuple(map(attrgetter("unit"), lines)),
         tuple([float(line.quantity or 0) for line in lines]),

@@ -2,6 +2,7 @@
 
 import datetime
 import math
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -13,6 +14,7 @@ from savefold.common.problems import Notice, Question
 from savefold.common.values import DateOrder, Per, Value, digest
 
 if TYPE_CHECKING:
+    from savefold.baseline.series.kept_rows import KeptRows
     from savefold.baseline.series.yearly import YearlyCost
 
 HeaderMemory = Mapping[str, Mapping[str, str]]
@@ -105,12 +107,17 @@ class Line(NamedTuple):
     """The text of other columns, such as `supplier`, `reference` and `service`."""
     date: datetime.date | None = None
     """When the cost arose. It is None where the file does not say, or leaves day and month in doubt."""
-    charges: tuple[Charge, ...] = ()
+    charges: Sequence[Charge] = ()
     """In a series, what the amount is the sum of, oldest first."""
 
     @property
     def supplier(self) -> str:
         return self.attributes.get("supplier", "")
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether its charges are rows of tables. Those of a cloud export are not kept."""
+        return bool(self.charges and self.charges[-1].row)
 
     @property
     def cost(self) -> float:
@@ -197,6 +204,12 @@ class SeriesPeriod(Value):
     successions: tuple[Succession, ...] = ()
 
 
+class Spend(Value):
+    name: str
+    total: float
+    yearly_cost: float | None = None
+
+
 @dataclass(frozen=True)
 class Baseline:
     lines: tuple[Line, ...] = ()
@@ -207,7 +220,7 @@ class Baseline:
     """Answers about column meanings in this bundle, to remember for other files."""
     facts: tuple[StatedAmount, ...] = ()
     accounts: tuple[Account, ...] = field(default=(), compare=False, repr=False)
-    rows: tuple[Line, ...] = field(default=(), repr=False)
+    rows: Sequence[Line] = field(default=(), repr=False)
     """The rows that a series' lines are made of. A measure may name one, as for a charge paid twice."""
     series: SeriesPeriod | None = None
     year: "YearlyCost | None" = field(default=None, compare=False, repr=False)
@@ -215,14 +228,21 @@ class Baseline:
 
     @cached_property
     def by_id(self) -> Mapping[str, Line]:
-        return {line.id: line for line in (*self.rows, *self.repeats, *self.lines)}
+        own = {line.id: line for line in (*self.repeats, *self.lines)}
+        return ChainMap(own, self.kept.by_id) if self.rows else own  # type: ignore[arg-type]
+
+    @cached_property
+    def kept(self) -> "KeptRows":
+        from savefold.baseline.series.kept_rows import KeptRows  # The daemon starts without numpy.
+
+        return KeptRows(self.rows, self.lines)
 
     @cached_property
     def repeats(self) -> tuple[Line, ...]:
         """Like `rows`, parts of lines that a measure may name: a line's repeated rows in one month."""
         found: dict[str, Line] = {}
         for line in self.lines if self.series else ():
-            for charge in line.charges:
+            for charge in () if line.has_rows else line.charges:
                 if repeated := charge.repeated:
                     id, words = f"{line.id}-{charge.month}", f"{line.description}, repeated in {charge.month}"
                     source, known = charge.source._replace(row=repeated.row), {"month": charge.month}
@@ -247,14 +267,12 @@ class Baseline:
     @cached_property
     def line_of_row(self) -> Mapping[str, Line]:
         """By the id of one of the `rows`, the line that it is part of."""
-        return {charge.row: line for line in self.lines if self.rows for charge in line.charges if charge.row}
+        return self.kept.line_of_row if self.rows else {}
 
     @cached_property
-    def as_read(self) -> tuple[Line, ...]:
+    def as_read(self) -> Sequence[Line]:
         """The same money as `lines`, row by row wherever the rows are kept."""
-        if not self.rows:
-            return self.lines
-        return (*self.rows, *(line for line in self.lines if not (line.charges and line.charges[0].row)))
+        return self.kept.as_read if self.rows else self.lines
 
     @cached_property
     def totals(self) -> Mapping[Per, Decimal]:

@@ -1,10 +1,14 @@
 """When two spellings are one supplier, and two references one invoice."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
+
+import numpy as np
 
 from savefold.baseline.lines import Line
+from savefold.common.coded import Array, Coded, combined, in_order, numbered, starts_of
 from savefold.tables.words import normalise_words, word_list
 
 _ALIKE = 88
@@ -21,14 +25,14 @@ def _legal_forms() -> frozenset[str]:
 
 
 @lru_cache(maxsize=1 << 16)
-def _name(supplier: str) -> str:
+def payee_named(supplier: str) -> str:
     words = normalise_words(supplier.casefold().replace(".", "")).split()
     return " ".join([word for word in words if word not in _legal_forms()] or words)
 
 
 def payee_of(row: Line) -> str:
     """Its supplier, without what spellings most often differ in."""
-    return _name(row.attributes.get("supplier", ""))
+    return payee_named(row.attributes.get("supplier", ""))
 
 
 def one_spelling(names: Iterable[str]) -> dict[str, str]:
@@ -40,6 +44,38 @@ def one_spelling(names: Iterable[str]) -> dict[str, str]:
             if _same_payee(other, name):
                 found[name] = found[other]
                 break
+    return found
+
+
+def one_spelling_within(groups: Array, payees: Coded[str]) -> Coded[str]:
+    """For each row, the spelling that stands for its payee among the rows of its group."""
+    names = sorted({"", *payees.values})
+    ranks = dict(zip(names, range(len(names)), strict=True))
+    found = payees.numbers(ranks.__getitem__)
+    order = in_order(groups, found)
+    distinct = order[starts_of(combined(groups, found)[order])[:-1]]
+    distinct = distinct[found[distinct] > 0]
+    doubtful = np.flatnonzero(np.isin(groups, _with_like_names(groups[distinct], found[distinct], names)))
+    doubtful = doubtful[in_order(groups[doubtful])]
+    for start, end in pairwise(starts_of(groups[doubtful]).tolist()):
+        own = payees.at(places := doubtful[start:end])
+        spelling = one_spelling(set(own) - {""})
+        found[places] = [ranks[spelling.get(name, "")] for name in own]
+    return Coded(names, found)
+
+
+def _with_like_names(groups: Array, ranks: Array, names: Sequence[str]) -> Array:
+    """The groups in which `one_spelling` joins any two. Each pair of names is compared once."""
+    firsts, pairs, owners = np.arange(len(groups)), [], []
+    for ahead in range(1, _NEIGHBOURS + 1):
+        firsts = firsts[firsts + ahead < len(groups)]
+        firsts = firsts[groups[firsts] == groups[firsts + ahead]]
+        pairs.append(ranks[firsts] * len(names) + ranks[firsts + ahead])
+        owners.append(groups[firsts])
+    each = np.concatenate(pairs)
+    heads, codes = numbered(each)
+    same = [_same_payee(names[pair // len(names)], names[pair % len(names)]) for pair in each[heads].tolist()]
+    found: Array = np.concatenate(owners)[np.array(same, bool)[codes]]
     return found
 
 

@@ -37,15 +37,16 @@ def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
     lines: Sequence[Line] = _lines(
         {file: each for file, each in readings.items() if file not in dated}, files
     )
-    taken, others = [line.id for line in initiatives], len(lines)
-    rows: tuple[Line, ...] = ()
-    lines, period, year = with_ids([*lines, *bills.rows] if dated else lines, taken), None, None
+    taken, secret = [line.id for line in initiatives], frozenset(confidential_files(bundle) if dated else ())
+    rows: Sequence[Line] = ()
+    period = year = None
+    lines, bills = bills.with_ids(lines, taken) if dated else (with_ids(lines, taken), bills)
     if bills.is_series:
-        rows = tuple(lines[others:])
-        lasting, period, year = series_lines(bills, rows, frozenset(confidential_files(bundle)))
-        lines = [*lines[:others], *with_ids(lasting, taken)]
-    elif any(each.is_export for each in bills.entries):
-        lines = [*lines, *with_ids(one_off_exports(bills, frozenset(confidential_files(bundle))), taken)]
+        rows = bills.rows or ()
+        lasting, period, year = series_lines(bills, secret)
+        lines = [*lines, *with_ids(lasting, taken)]
+    elif dated:
+        lines = [*lines, *bills.rows, *with_ids(one_off_exports(bills, secret), taken)]
     if not lines and not initiatives and not files.questions:
         files.questions.append(_no_costs(files))
     else:
@@ -144,14 +145,14 @@ def _currency(
     return currency, readings
 
 
-def _lines(readings: Mapping[str, Reading], files: Files) -> list[Line]:
+def _lines(readings: Mapping[str, Reading], files: Files) -> Sequence[Line]:
     if len(readings) > 1 and (shared := shared_codes(list(readings.values()))):
         files.notice(
             "",
             f"These codes stand in more than one file, so their lines get other ids: {listed(shared)}.",
         )
     if len(readings) == 1:
-        return next(iter(readings.values())).lines
+        return list(next(iter(readings.values())).lines)
     return [line for each in readings.values() for line in each.lines]
 
 

@@ -29,7 +29,7 @@ class Remark(NamedTuple):
 
 @dataclass
 class Reading:
-    lines: list[Line]
+    lines: Sequence[Line]
     accounts: list[Account]
     currencies: set[str] = field(default_factory=set)
     notices: list[Remark] = field(default_factory=list)

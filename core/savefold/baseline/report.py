@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from savefold.baseline.lines import Account, Baseline, Line
-from savefold.baseline.series.breakdown import breakdowns, by_month
+from savefold.baseline.series.breakdown import breakdowns, by_month, each_by_month
 from savefold.bundle.read import Bundle
 from savefold.tables.table import text_of
 
@@ -21,6 +21,7 @@ def baseline_report(bundle: Bundle, baseline: Baseline) -> dict[str, Any]:
     accounts: dict[tuple[str, str | None], list[Account]] = {}
     for account in baseline.accounts:
         accounts.setdefault((account.file, account.sheet), []).append(account)
+    lasting = [line for line in baseline.lines if line.charges]
     unanswered = bool(baseline.questions) and not baseline.lines
     return {
         "total": None if unanswered else _number(baseline.total),
@@ -33,7 +34,7 @@ def baseline_report(bundle: Bundle, baseline: Baseline) -> dict[str, Any]:
             name: [each.model_dump(mode="json") for each in spends]
             for name, spends in breakdowns(baseline).items()
         },
-        "series_lines": [_series_line(line) for line in baseline.lines if line.charges],
+        "series_lines": list(map(_series_line, lasting, each_by_month(lasting))),
         "line_count": len(baseline.as_read),
         "questions": [each.model_dump(mode="json") for each in (*bundle.questions, *baseline.questions)],
         "notices": [each.model_dump(mode="json") for each in (*bundle.notices, *baseline.notices)],
@@ -79,14 +80,14 @@ def _line(line: Line, accounts: Sequence[Account]) -> dict[str, Any]:
     }
 
 
-def _series_line(line: Line) -> dict[str, Any]:
+def _series_line(line: Line, months: dict[str, float]) -> dict[str, Any]:
     return {
         "id": line.id,
         "description": line.description,
         "supplier": line.supplier,
         "amount": _number(line.amount),
         "yearly_cost": round(line.cost, 2),
-        "by_month": by_month(Baseline((line,))),
+        "by_month": months,
         "rows": [charge.row for charge in line.charges if charge.row],
     }
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from savefold.baseline.lines import Line
 from savefold.baseline.payees import one_spelling, payee_of
+from savefold.baseline.series.frames import as_rows
 from savefold.baseline.series.monthly import Monthly
 from savefold.baseline.series.months import month_name, month_number
 from savefold.baseline.series.names import without_dates
@@ -56,7 +57,7 @@ class LaterBills:
 
     @cached_property
     def _monthly(self) -> Monthly:
-        return Monthly(self._evidence.baseline.lines)
+        return Monthly(self._evidence.baseline.lines, self._evidence.baseline.year)
 
     def _lines(self, proposal: Proposal) -> dict[str, Line]:
         """Today's lasting lines, by id. There are none unless all of its lines have bills."""
@@ -178,7 +179,8 @@ class LaterBills:
     def _refunds(self) -> Mapping[str, Line]:
         """By the id of a row that is to be recovered, the credit that pays it back. Each pays back one."""
         credits = defaultdict(list)
-        for row in sorted((row for row in self._evidence.baseline.rows if row.amount < 0), key=_day):
+        rows = as_rows(self._evidence.baseline.rows)
+        for row in sorted(rows[rows.numbers("amount") < 0], key=_day):
             credits[_cents(-row.amount)].append(row)
         found = {}
         claims = (self._claims(proposal) for proposal in self._promoted if proposal.measure.one_off)

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from savefold.baseline.lines import SeriesPeriod
-from savefold.baseline.series.breakdown import Spend
+from savefold.baseline.lines import SeriesPeriod, Spend
 from savefold.common.problems import Notice, Question
 from savefold.common.values import Per, Value
 from savefold.decide.numbering import by_number

@@ -1,6 +1,7 @@
 """What a measure is checked against: the project's own lines, notes and constraints."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -95,7 +96,11 @@ class ProjectEvidence:
         )
 
     def bounds(self, line: Line) -> Bounds:
-        return self._bounds.get(line.id, _FREE)
+        """What holds for one month's row holds for its line in the series, and for each of its rows."""
+        bounds = _FREE
+        for constraint in self._constraints.get(self._whole(line).id, ()) if self._constraints else ():
+            bounds = bounds.tightened(constraint, line)
+        return bounds
 
     def limit(self, kind: str | None, line: Line, lever: Lever, otherwise: float | None = None) -> float:
         """The share of a line that one measure may take. Nothing that a proposer writes can raise it."""
@@ -130,21 +135,17 @@ class ProjectEvidence:
         )
 
     @cached_property
-    def _bounds(self) -> Mapping[str, Bounds]:
-        bounds: dict[str, Bounds] = {}
+    def _constraints(self) -> Mapping[str, Sequence[Constraint]]:
+        """By line."""
+        found: dict[str, list[Constraint]] = defaultdict(list)
         for constraint in self.bundle.all(Constraint):
             for name in constraint.lines or ("*",):
-                for line in self._with_relatives(lines_named(name, self.baseline)):
-                    bounds[line.id] = bounds.get(line.id, _FREE).tightened(constraint, line)
-        return bounds
+                for id in dict.fromkeys(self._whole(line).id for line in lines_named(name, self.baseline)):
+                    found[id].append(constraint)
+        return found
 
-    def _with_relatives(self, lines: list[Line]) -> Iterable[Line]:
-        """What holds for one month's row holds for its line in the series, and for each of its rows."""
-        if not self.baseline.rows:
-            return lines
-        wholes = {(whole := self.baseline.line_of_row.get(line.id, line)).id: whole for line in lines}
-        rows = (charge.row for line in wholes.values() for charge in line.charges if charge.row)
-        return [*wholes.values(), *map(self.baseline.by_id.__getitem__, rows)]
+    def _whole(self, line: Line) -> Line:
+        return line if line.charges else self.baseline.line_of_row.get(line.id, line)
 
 
 def project_evidence(

@@ -65,8 +65,9 @@ class Lineage(Value):
         """`line_facts` are the facts that name lines. A version that cannot be read whole changes nothing."""
         if bundle.questions or baseline.questions:
             return self
-        parts = (*baseline.rows, *baseline.repeats)
-        lines = self.lines.followed_by((*baseline.lines, *parts) if parts else baseline.lines)
+        lines = self.lines.followed_by(
+            (*baseline.lines, *baseline.repeats), baseline.kept if baseline.rows else None
+        )
         written = [_Note.of(concept, names, lines) for concept, names in names_in(bundle, line_facts)]
         known = (*self.notes, *self.gone_notes)
         origins = _same_notes(known, written, len(self.notes))
@@ -100,10 +101,12 @@ class Lineage(Value):
         )
 
     def _absorbed(self, today: LineHistory, baseline: Baseline) -> Mapping[str, str]:
-        if not baseline.rows or any(id.startswith(LASTING) for id in self.lines.ids):
+        if not (baseline.rows and self.lines.ids) or any(id.startswith(LASTING) for id in self.lines.ids):
             return self.absorbed
         before = set(map(self.lines.key_of, self.lines.ids))
-        pairs = ((today.key_of(row), line) for row, line in baseline.line_of_row.items())
+        pairs = (
+            (today.key_of(each.row), line) for line in baseline.lines for each in line.charges if each.row
+        )
         return {**self.absorbed, **{key: today.key_of(line.id) for key, line in pairs if key in before}}
 
 

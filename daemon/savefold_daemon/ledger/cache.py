@@ -1,9 +1,10 @@
 """What has been read from each file, kept for as long as its project holds that file."""
 
 import os
-import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+
+from isal import isal_zlib
 
 from savefold.common.cache import Cache
 from savefold_daemon.fs.seen import CacheKey
@@ -36,7 +37,7 @@ class LedgerCache(Cache):
         row = (self._project, key.file, key.kind, source, stamp, _recipe(key))
         same = "SELECT 1 FROM cache WHERE (project, file, kind, source, stamp, recipe) = (?, ?, ?, ?, ?, ?)"
         if self._project and not self._db.execute(same, row).fetchone():
-            packed = zlib.compress(data, 1)
+            packed = isal_zlib.compress(data, 1)
             with transaction(self._db):
                 self._db.execute("INSERT OR REPLACE INTO cache VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, packed))
 
@@ -50,8 +51,9 @@ class LedgerCache(Cache):
         where, values = f"recipe = ? AND {column} = ?", (_recipe(key), value)
         if not (row := self._db.execute(f"SELECT data FROM cache WHERE {where}", values).fetchone()):
             return None
-        with suppress(zlib.error):
-            return zlib.decompress(row[0])
+        with suppress(isal_zlib.error):
+            found: bytes = isal_zlib.decompress(row[0])
+            return found
         if self._project:  # It is damaged, and must make way for what is read anew.
             self._db.execute(f"DELETE FROM cache WHERE {where}", values)
         return None

@@ -4,8 +4,9 @@ import hashlib
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -114,10 +115,15 @@ class Blobs:
 
 
 def blob(db: Db, digest: str) -> bytes:
+    return blob_for_later(db, digest)()
+
+
+def blob_for_later(db: Db, digest: str) -> Callable[[], bytes]:
+    """It is fetched now, and unpacked only if it is needed."""
     row = db.execute("SELECT data FROM blobs WHERE digest = ?", (digest,)).fetchone()
     if row is None:
         raise InputError(f"the ledger lacks the content {digest[:12]}", "Restore it from a backup.")
-    return zlib.decompress(row[0])
+    return partial(zlib.decompress, row[0])
 
 
 def has_blob(db: Db, digest: str) -> bool:

@@ -8,10 +8,8 @@ from importlib.metadata import version
 from platform import python_version
 from typing import NamedTuple
 
-from pydantic import ConfigDict, TypeAdapter
-
 from savefold import __version__
-from savefold.baseline.lineage import HistoryPart
+from savefold.baseline.lineage import PART_AS_JSON, RowContents
 from savefold.baseline.lines import HeaderMemory
 from savefold.common.cache import Cache
 from savefold.common.values import Value
@@ -23,12 +21,10 @@ from savefold.run.outcome import Outcome
 from savefold.validate.lineage import Lineage
 from savefold_daemon.ledger import chain, consultations, history, projects, reference_data, summaries
 from savefold_daemon.ledger.cache import LedgerCache
-from savefold_daemon.ledger.database import Blobs, Db, blob, sha256, transaction
+from savefold_daemon.ledger.database import Blobs, Db, blob, blob_for_later, sha256, transaction
 
 TO_SEARCH = 2
 """A value of `published`: the run's records are written, but may tell of what has turned confidential."""
-
-_PART = TypeAdapter(HistoryPart, config=ConfigDict(defer_build=True))
 
 
 class StoredInputs(Value):
@@ -50,7 +46,7 @@ class StoredInputs(Value):
     lineage: str | None = None
     """As of these files, so it serves both a replay and the next run."""
     lineage_parts: tuple[str, ...] = ()
-    """The lines of a long one, which runs share wherever those have not changed."""
+    """The lines of a long one and the rows of a series, which runs share wherever those have not changed."""
     folder: str = ""
     folder_names: tuple[str, ...] = ()
     summarised: Mapping[str, str] = {}
@@ -92,19 +88,21 @@ class StoredInputs(Value):
 
     def load_lineage(self, db: Db) -> Lineage:
         lineage = Lineage.model_validate_json(blob(db, self.lineage)) if self.lineage else Lineage()
-        parts = [_PART.validate_json(blob(db, digest)) for digest in self.lineage_parts]
-        return lineage.but(lines=lineage.lines.with_parts(parts)) if parts else lineage
+        rows = {digest: blob_for_later(db, digest) for digest in lineage.lines.rows.values()}
+        parts = [
+            PART_AS_JSON.validate_json(blob(db, each)) for each in self.lineage_parts if each not in rows
+        ]
+        lines = lineage.lines.but(contents=RowContents(rows))
+        return lineage.but(lines=lines.with_parts(parts) if parts else lines)
 
     def with_lineage(self, lineage: Lineage, blobs: Blobs, stored: Collection[str]) -> "StoredInputs":
         """`stored` are parts that the ledger has already."""
-        parts = lineage.lines.parts()
-        if len(parts) < 2:
-            return self.but(lineage=blobs.add(lineage.model_dump_json()))
-        dumped = {sha256(data): data for data in map(_PART.dump_json, parts)}
-        for digest in dumped.keys() - stored:
-            blobs.add(dumped[digest], digest)
-        rest = lineage.but(lines=lineage.lines.with_parts(()))
-        return self.but(lineage=blobs.add(rest.model_dump_json()), lineage_parts=tuple(dumped))
+        parts, rows = lineage.lines.parts(), lineage.lines.contents.stored
+        dumped = {sha256(data): data for data in map(PART_AS_JSON.dump_json, parts if parts[1:] else ())}
+        for digest in {*dumped, *rows}.difference(stored):
+            blobs.add(dumped.get(digest) or rows[digest](), digest)
+        rest = lineage.but(lines=lineage.lines.with_parts(())) if dumped else lineage
+        return self.but(lineage=blobs.add(rest.model_dump_json()), lineage_parts=(*dumped, *rows))
 
     def inputs(
         self,

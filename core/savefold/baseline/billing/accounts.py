@@ -11,7 +11,8 @@ from savefold.baseline.billing.layouts import bare, known_provider
 from savefold.baseline.billing.shares import divided
 from savefold.baseline.billing.usage import BilledUsage, daily_cost
 from savefold.baseline.lines import Charge
-from savefold.baseline.series.delivery import Delivery, Entry
+from savefold.baseline.series.delivery import Delivery, Entry, as_entries
+from savefold.common.frame import Frame
 
 _SHARED_DAYS = 0.25
 """A month's export may reach a little into the next. Accounts that share more days run side by side."""
@@ -59,7 +60,7 @@ class _BillingAccount:
         return same_biller or not self.services.isdisjoint(other.services)
 
 
-def under_one_name(entries: Mapping[Delivery, list[Entry]]) -> dict[Delivery, list[Entry]]:
+def under_one_name(entries: Mapping[Delivery, Frame[Entry]]) -> dict[Delivery, Frame[Entry]]:
     """Each charge of an export, under the latest name of its account that has a number."""
     named: dict[str, _BillingAccount] = {}
     for line, charge in (entry for each, own in entries.items() if each.is_export for entry in own):
@@ -78,7 +79,10 @@ def under_one_name(entries: Mapping[Delivery, list[Entry]]) -> dict[Delivery, li
                 other.days |= account.days
         else:
             kept.append(account)
-    return {each: list(_moved(own, owners)) if owners else own for each, own in entries.items()}
+    return {
+        each: as_entries(list(_moved(own, owners))) if owners and each.is_export else own
+        for each, own in entries.items()
+    }
 
 
 def _moved(entries: Sequence[Entry], owners: Mapping[str, Sequence[_BillingAccount]]) -> Iterator[Entry]:

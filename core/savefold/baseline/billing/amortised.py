@@ -22,12 +22,13 @@ def amortised(lines: Sequence[Line], confidential: Collection[str]) -> list[Line
 
     A confidential file's amounts join no other's.
     """
-    if not any(charge.amortised for line in lines for charge in line.charges):
+    exported = [line for line in lines if not line.has_rows]
+    if not any(charge.amortised for line in exported for charge in line.charges):
         return list(lines)
-    found, delivered = [], _accounts_that_show_their_use(lines)
+    found, delivered = [], _accounts_that_show_their_use(exported)
     taken_back: dict[tuple[str, str, str, bool], list[Charge]] = defaultdict(list)
     for line in lines:
-        if all(each.amortised is None or each.account not in delivered for each in line.charges):
+        if line.has_rows or all(x.amortised is None or x.account not in delivered for x in line.charges):
             found.append(line)
             continue
         charges, known = [], line.attributes

@@ -93,7 +93,9 @@ def under_latest_label(
     labels = {
         at: _Label(line, line.id, line.source.file in confidential, list(line.charges), days)
         for at, line in enumerate(lines)
-        if line.charges[0].detail and (days := {x.start for x in line.charges if x.kind == "regular"})
+        if not line.has_rows
+        and line.charges[0].detail
+        and (days := {x.start for x in line.charges if x.kind == "regular"})
     }
     alike = _alike(list(labels.values()))
     begun = {label: min(label.days) for label in alike}

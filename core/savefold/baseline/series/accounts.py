@@ -1,14 +1,20 @@
 """Which deliveries are one account's, so that together they say how long a time is covered."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
+import numpy as np
+
 from savefold.baseline.lines import Line
-from savefold.baseline.series.delivery import Delivery, Entry, Item, days_of
+from savefold.baseline.series.delivery import Delivery, Entry, days_of
+from savefold.baseline.series.frames import charges_of
+from savefold.baseline.series.items import Item
 from savefold.baseline.series.months import month_number
+from savefold.common.coded import Coded
+from savefold.common.frame import Frame
 from savefold.tables.words import normalise_words
 
 _MOST_HEIRS = 20
@@ -42,7 +48,7 @@ class _Stream:
         return len(self.months) == 1 and (related or ledgers)
 
 
-def account_names(entries: Mapping[Delivery, Sequence[Entry]]) -> dict[Delivery, str]:
+def account_names(entries: Mapping[Delivery, Frame[Entry]]) -> dict[Delivery, str]:
     """For the charges that name no account of their own."""
     if len(entries) == 1:
         return dict.fromkeys(entries, "")
@@ -79,22 +85,27 @@ def account_names(entries: Mapping[Delivery, Sequence[Entry]]) -> dict[Delivery,
     }
 
 
-def _stated_account(stream: _Stream, entries: Mapping[Delivery, Sequence[Entry]]) -> str:
+def _stated_account(stream: _Stream, entries: Mapping[Delivery, Frame[Entry]]) -> str:
     """An account's number may be printed on only some of its bills."""
-    stated = {entry.charge.account for each in stream.deliveries for entry in entries[each]} - {""}
+    stated = {name for each in stream.deliveries for name in entries[each].coded("account").distinct()} - {""}
     return stated.pop() if len(stated) == 1 else ""
 
 
 def under_latest_account(lines: list[Line]) -> list[Line]:
     """Where an account ends and a new one bills the same lines from then on, the two are one run of bills."""
-    if len({charge.account for line in lines for charge in line.charges}) < 2:
+    charges = charges_of(lines)
+    accounts: Coded[str] = charges.frame.coded("account")
+    if len(accounts.distinct()) < 2:
         return lines
+    regular = np.flatnonzero(charges.frame.coded("kind").test("regular".__eq__))
     days: dict[str, set[date]] = defaultdict(set)
-    money: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for line in lines:
-        for charge in (charge for charge in line.charges if charge.kind == "regular"):
-            days[charge.account].add(charge.start)
-            money[charge.account][line.id] += abs(float(charge.amount))
+    for account, day in Coded.zipped(accounts[regular], charges.frame.coded("date")[regular]).values:
+        days[account].add(day)
+    billed = Coded.zipped(accounts[regular], Coded([line.id for line in lines], charges.owners[regular]))
+    amounts = np.bincount(billed.codes, abs(charges.frame.numbers("amount")[regular]))
+    money: dict[str, dict[str, float]] = defaultdict(dict)
+    for (account, id), amount in zip(billed.values, amounts.tolist(), strict=True):
+        money[account][id] = amount
     last = {account: max(own) for account, own in days.items()}
     largest = {account: max(own, key=own.__getitem__) for account, own in money.items()}
     begun: dict[tuple[str, int], list[tuple[date, str]]] = defaultdict(list)
@@ -106,20 +117,13 @@ def under_latest_account(lines: list[Line]) -> list[Line]:
         later = [other for each in found for first, other in each[:_MOST_HEIRS] if first > last[account]]
         if len(later) == 1:
             heirs[account] = heirs.get(later[0], later[0])
-    return _renamed(lines, heirs)
+    if not heirs:
+        return lines
+    accounts = accounts.map(lambda account: heirs.get(account, account))
+    renamed = charges.frame.changed(lambda charge, own: charge._replace(account=own), account=accounts)
+    return [line._replace(charges=own) for line, own in zip(lines, charges.of(renamed), strict=True)]
 
 
-def _renamed(lines: list[Line], names: Mapping[str, str]) -> list[Line]:
-    return [
-        line._replace(
-            charges=tuple(x._replace(account=names.get(x.account, x.account)) for x in line.charges)
-        )
-        if any(charge.account in names for charge in line.charges)
-        else line
-        for line in lines
-    ]
-
-
-def _sole_supplier(entries: Sequence[Entry]) -> str:
-    suppliers = {entry.charge.supplier for entry in entries}
+def _sole_supplier(entries: Frame[Entry]) -> str:
+    suppliers = entries.coded("@supplier").distinct()
     return suppliers.pop() if len(suppliers) == 1 else ""

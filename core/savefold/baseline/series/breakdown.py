@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
-from itertools import repeat
 from operator import attrgetter
 
-from savefold.baseline.lines import Baseline, Charge, Line
+from savefold.baseline.lines import Baseline, Charge, Line, Spend
+from savefold.baseline.series.frames import charges_of, months_in
+from savefold.baseline.series.months import month_name, month_number
 from savefold.baseline.series.yearly import YearlyCost
-from savefold.common.values import Value
+from savefold.common.coded import numbered
+from savefold.common.frame import Groups
 from savefold.common.words import counted
 from savefold.tables.words import normalise_words
 
@@ -19,24 +21,34 @@ UNNAMED = "Not stated"
 _LARGEST = 12
 
 
-class Spend(Value):
-    name: str
-    total: float
-    yearly_cost: float | None = None
-
-
 def by_month(baseline: Baseline) -> dict[str, float]:
+    lines = () if baseline.questions else baseline.lines
     days: dict[date, Decimal] = defaultdict(Decimal)
-    for line in () if baseline.questions else baseline.lines:
-        if line.charges:
-            for charge in line.charges:
-                days[charge.start] += charge.amount
-        elif line.date:
+    for line in lines:
+        if line.date and not line.charges:
             days[line.date] += line.amount
-    months: dict[str, Decimal] = defaultdict(Decimal)
-    for day in sorted(days):
-        months[day.isoformat()[:7]] += days[day]
-    return {month: float(amount) for month, amount in months.items()}
+    months: dict[int, Decimal] = defaultdict(Decimal)
+    for day, amount in days.items():
+        months[month_number(day)] += amount
+    if lasting := [line for line in lines if line.charges]:
+        for _, month, amount in _monthly_sums(Groups.whole(charges_of(lasting).frame)):
+            months[month] += amount
+    return {month_name(month): float(months[month]) for month in sorted(months)}
+
+
+def each_by_month(lines: Sequence[Line]) -> list[dict[str, float]]:
+    """Of lines that have charges."""
+    found: list[dict[str, float]] = [{} for _ in lines]
+    for at, month, amount in _monthly_sums(charges_of(lines)) if lines else ():
+        found[at][month_name(month)] = float(amount)
+    return found
+
+
+def _monthly_sums(charges: Groups[Charge]) -> Iterator[tuple[int, int, Decimal]]:
+    """Each with its group and its month."""
+    parts = Groups.by(charges.frame, charges.owners, months_in(charges.frame))
+    owners, months = charges.owners[parts.origins[parts.starts]], months_in(parts.firsts)
+    return zip(owners.tolist(), months.tolist(), parts.exact_sums("amount"), strict=True)
 
 
 def named(line: Line, by: str) -> str:
@@ -62,8 +74,8 @@ def scaled_rows(baseline: Baseline) -> Sequence[Line]:
     """The baseline as it was read, with each row of a series scaled as it counts in the yearly cost."""
     if not baseline.rows:
         return baseline.lines
-    year = baseline.year or YearlyCost(baseline.lines)
-    weights = {charge.row: year.weight(charge) for line in baseline.lines for charge in line.charges}
+    year = baseline.year or YearlyCost([line for line in baseline.lines if line.charges])
+    weights = dict(zip(map(attrgetter("row"), year.charges.frame), year.weights.tolist(), strict=True))
     return [
         line._replace(per="yearly", to_year=weights[line.id]) if line.id in weights else line
         for line in baseline.as_read
@@ -75,7 +87,7 @@ def breakdowns(baseline: Baseline) -> dict[str, tuple[Spend, ...]]:
     dated = [] if baseline.questions else [line for line in baseline.lines if line.charges or line.date]
     found = {}
     for by in SHOWN if dated else ():
-        parts = _by_category(dated, baseline) if by == "category" else dated
+        parts = _by_category(dated, baseline.year) if by == "category" and baseline.year else dated
         if len(groups := grouped((named(line, by), line) for line in parts)) > 1:
             spends = [_spend(name, lines, bool(baseline.series)) for name, lines in groups.items()]
             spends.sort(key=lambda each: (-(each.yearly_cost or 0), -each.total, each.name))
@@ -87,22 +99,22 @@ def breakdowns(baseline: Baseline) -> dict[str, tuple[Spend, ...]]:
     return found
 
 
-def _by_category(lines: Sequence[Line], baseline: Baseline) -> Iterator[Line]:
+def _by_category(lines: Sequence[Line], year: YearlyCost) -> Iterator[Line]:
     """A line's rows may be booked under several categories. It is then parted between them."""
-    booked = {row.id: row.category for row in baseline.rows if row.category}
+    charges, lasting = year.charges, [line for line in lines if line.charges]
+    categories = charges.frame.coded("category")
+    firsts, codes = numbered(charges.owners, categories.codes)
+    parted: dict[str, list[Line]] = defaultdict(list)
+    if len(firsts) > len(charges):
+        groups = Groups.by(charges.frame, codes)
+        sums = zip(
+            charges.owners[firsts].tolist(), categories.at(firsts), groups.exact_sums("amount"), strict=True
+        )
+        parts = [lasting[at]._replace(category=category, amount=amount) for at, category, amount in sums]
+        for part in year.scaled(parts, groups):
+            parted[part.id].append(part)
     for line in lines:
-        categories = list(map(booked.get, map(attrgetter("row"), line.charges), repeat(""))) if booked else []
-        if not baseline.year or len(set(categories)) < 2:
-            yield line
-            continue
-        parts: dict[str, list[Charge]] = defaultdict(list)
-        for category, charge in zip(categories, line.charges, strict=True):
-            parts[category].append(charge)
-        for category, charges in parts.items():
-            amount = sum((charge.amount for charge in charges), Decimal(0))
-            yield baseline.year.scaled(
-                line._replace(category=category, amount=amount, charges=tuple(charges))
-            )
+        yield from parted[line.id] if parted[line.id][1:] else (line,)
 
 
 def _spend(name: str, lines: list[Line], yearly: bool) -> Spend:

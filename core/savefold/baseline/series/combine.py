@@ -1,18 +1,22 @@
 """From a bundle's bills to its series: what counts of each file, and the lines that it adds up to."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
+
+import numpy as np
 
 from savefold.baseline.answers import extended
 from savefold.baseline.billing.accounts import under_one_name
 from savefold.baseline.billing.amortised import amortised
 from savefold.baseline.billing.relabelled import under_latest_label
-from savefold.baseline.lines import Charge, Line, SeriesPeriod
+from savefold.baseline.lines import ChargeKind, Line, SeriesPeriod
 from savefold.baseline.reading import Reading, exact
 from savefold.baseline.series.accounts import account_names, under_latest_account
-from savefold.baseline.series.delivery import Delivery, Entry, Item, days_of, item_of
+from savefold.baseline.series.delivery import Delivery, Entry, days_of
+from savefold.baseline.series.frames import as_rows, checksums
+from savefold.baseline.series.kept_rows import with_row_ids
 from savefold.baseline.series.lasting import lasting_lines
 from savefold.baseline.series.members import bills_among, recurs_within
 from savefold.baseline.series.months import month_name, month_number
@@ -22,6 +26,8 @@ from savefold.baseline.series.yearly import YearlyCost
 from savefold.baseline.sources.choices import CandidateAnswer
 from savefold.baseline.sources.files import Files
 from savefold.bundle.data import Project, ReadingInstructions
+from savefold.common.coded import Coded
+from savefold.common.frame import Frame
 from savefold.common.problems import HOW_TO_CHOOSE, Question
 from savefold.common.words import listed
 
@@ -31,21 +37,32 @@ _USUAL_AFTER, _USUAL_SHARE = 3, 0.75
 """In so many months, and in this share of all."""
 _ONE_MONTH = 0.75
 """A file with this share of its rows in one month is that month's."""
-_ROW, _ACCOUNT, _KIND = map(Charge._fields.index, ("row", "account", "kind"))
 
 
 @dataclass(frozen=True)
 class Bills:
     files: frozenset[str] = frozenset()
     """Those that add up with no question, copies and replaced deliveries among them."""
-    entries: Mapping[Delivery, Sequence[Entry]] = field(default_factory=dict)
+    entries: Mapping[Delivery, Frame[Entry]] = field(default_factory=dict)
     """What counts of each. It is empty where one file stands alone, and is read like any other."""
     is_series: bool = False
     """They recur, and so have lasting lines and a yearly cost."""
 
     @property
-    def rows(self) -> list[Line]:
-        return [entry.line for each, own in self.entries.items() if not each.is_export for entry in own]
+    def rows(self) -> Frame[Line]:
+        tables = [own.changed(attrgetter("line")) for each, own in self.entries.items() if not each.is_export]
+        return Frame.joined([as_rows(()), *tables])
+
+    def with_ids(self, lines: Sequence[Line], taken: Collection[str]) -> tuple[Sequence[Line], "Bills"]:
+        """These other lines and its own rows, each with an id that no other has."""
+        lines, ids = with_row_ids(lines, self.rows, taken)
+        entries, start = dict(self.entries), 0
+        for each, own in self.entries.items():
+            if not each.is_export:
+                if new := {at - start: id for at, id in ids.items() if start <= at < start + len(own)}:
+                    entries[each] = _renamed(own, new)
+                start += len(own)
+        return lines, replace(self, entries=entries)
 
     @property
     def dropped(self) -> set[str]:
@@ -87,11 +104,8 @@ def find_bills(readings: Mapping[str, Reading], project: Project, files: Files) 
     return Bills(members, found.kept, recurring and (exports or several))
 
 
-def series_lines(
-    bills: Bills, rows: Sequence[Line], confidential: Collection[str]
-) -> tuple[list[Line], SeriesPeriod, YearlyCost]:
-    """`rows` are the bills' rows with their ids."""
-    lines = lasting_lines(_with_accounts(bills, iter(rows)), confidential)
+def series_lines(bills: Bills, confidential: Collection[str]) -> tuple[list[Line], SeriesPeriod, YearlyCost]:
+    lines = lasting_lines(_with_accounts(bills), confidential)
     lines, successions = under_latest_label(lines, confidential)
     lines = amortised(under_latest_account(lines), confidential)
     year = YearlyCost(lines)
@@ -102,63 +116,83 @@ def series_lines(
         missing=year.missing_months,
         successions=tuple(successions),
     )
-    return list(map(year.scaled, lines)), period, year
+    return year.scaled(lines, year.charges), period, year
 
 
 def one_off_exports(bills: Bills, confidential: Collection[str]) -> list[Line]:
     """The lines of exports whose costs a person has said not to recur."""
-    entries = (entry for each, own in bills.entries.items() if each.is_export for entry in own)
+    entries = {each: own for each, own in bills.entries.items() if each.is_export}
     return [line._replace(charges=()) for line in lasting_lines(entries, confidential)]
 
 
-def _with_accounts(bills: Bills, rows: Iterator[Line]) -> Iterator[Entry]:
+def _renamed(entries: Frame[Entry], ids: Mapping[int, str]) -> Frame[Entry]:
+    def named(entry: Entry, id: str) -> Entry:
+        return Entry(entry.line._replace(id=id), entry.charge._replace(row=id)) if id else entry
+
+    codes, sums = np.zeros(len(entries), np.intp), entries.numbers("id checksum").copy()
+    codes[list(ids)], sums[list(ids)] = np.arange(len(ids)) + 1, checksums(ids.values())
+    return entries.changed(named, new_id=Coded(["", *ids.values()], codes)).beside(**{"id checksum": sums})
+
+
+def _with_accounts(bills: Bills) -> dict[Delivery, Frame[Entry]]:
     tables = {each: own for each, own in bills.entries.items() if own and not each.is_export}
     names, billed = account_names(tables), _months_billed(tables)
     usual, annual = _usual_adjustments(tables, len(billed)), _annual_fees(tables, billed)
-    for delivery, entries in bills.entries.items():
-        if delivery not in tables:
-            yield from entries
-            continue
-        # In a ledger of many suppliers, an account is where a payment was booked.
-        booked = len({entry.charge.supplier for entry in entries}) > 1 and not entries[0].charge.resource
-        stray = {day for day in days_of(entries) if month_number(day) not in billed}
-        for entry, row in zip(entries, islice(rows, len(entries)), strict=True):
-            charge = entry.charge
-            account = names[delivery] if booked or not charge.account else charge.account
-            kind = "regular" if charge.kind == "correction" and item_of(row) in usual else charge.kind
-            if kind == "regular" and charge.start in stray:
-                kind = "correction"
-            elif annual and kind == "regular" and item_of(row) in annual:
-                kind = "purchase"
-            if row is entry.line and account == charge.account and kind == charge.kind:
-                yield entry
-            else:
-                fields = list(charge)  # This takes a third of the time that `_replace` does.
-                fields[_ROW], fields[_ACCOUNT], fields[_KIND] = row.id, account, kind
-                yield Entry(row, Charge._make(fields))
+    found = dict(bills.entries)
+    for delivery, own in tables.items():
+        accounts, kinds = _accounts(own, names[delivery]), _kinds(own, billed, usual, annual)
+        found[delivery] = own.changed(_booked, account=accounts, kind=kinds)
+    return found
 
 
-def _usual_adjustments(tables: Mapping[Delivery, Sequence[Entry]], months: int) -> set[Item]:
+def _booked(entry: Entry, account: str, kind: ChargeKind) -> Entry:
+    line, charge = entry
+    same = account == charge.account and kind == charge.kind
+    return entry if same else Entry(line, charge._replace(account=account, kind=kind))
+
+
+def _accounts(entries: Frame[Entry], name: str) -> Coded[str]:
+    # In a ledger of many suppliers, an account is where a payment was booked.
+    booked = len(entries.coded("@supplier").distinct()) > 1 and not entries[0].charge.resource
+    return entries.coded("account").map(lambda own: name if booked else own or name)
+
+
+def _kinds(entries: Frame[Entry], billed: set[int], usual: set[str], annual: set[str]) -> Coded[ChargeKind]:
+    kinds, items = entries.coded("kind"), entries.coded("item")
+    if usual:
+        kinds = kinds.where(kinds.test("correction".__eq__) & items.test(usual.__contains__), "regular")
+    stray = entries.coded("date").test(lambda day: month_number(day) not in billed)
+    kinds = kinds.where(kinds.test("regular".__eq__) & stray, "correction")
+    if annual:
+        kinds = kinds.where(kinds.test("regular".__eq__) & items.test(annual.__contains__), "purchase")
+    return kinds
+
+
+def _usual_adjustments(tables: Mapping[Delivery, Frame[Entry]], months: int) -> set[str]:
     """A `Fuel cost adjustment` on nearly every bill is part of the running cost, and corrects nothing."""
-    entries = (entry for own in tables.values() for entry in own if entry.charge.kind == "correction")
-    seen = Counter(item for item, _ in {(item_of(line), charge.month) for line, charge in entries})
+    seen = _months_of_items(own[own.coded("kind").test("correction".__eq__)] for own in tables.values())
     return {item for item, count in seen.items() if count >= max(_USUAL_AFTER, _USUAL_SHARE * months)}
 
 
-def _annual_fees(tables: Mapping[Delivery, Sequence[Entry]], billed: set[int]) -> set[Item]:
+def _annual_fees(tables: Mapping[Delivery, Frame[Entry]], billed: set[int]) -> set[str]:
     """An `Annual premium` that stands in one of four months' bills is not paid three times a year."""
     if not billed or max(billed) - min(billed) >= _YEAR - 1:
         return set()
     items = {item for each in tables for item in each.items}
-    fees = {item for item in items if mentions_any(item.words, "annual")}
-    if not fees or fees == items:
+    fees = {item.key for item in items if mentions_any(item.words, "annual")}
+    if len(fees) in (0, len(items)):
         return set()
-    entries = (entry for own in tables.values() for entry in own if item_of(entry.line) in fees)
-    seen = Counter(item for item, _ in {(item_of(line), charge.month) for line, charge in entries})
+    seen = _months_of_items(own[own.coded("item").test(fees.__contains__)] for own in tables.values())
     return {item for item, count in seen.items() if count == 1}
 
 
-def _months_billed(tables: Mapping[Delivery, Sequence[Entry]]) -> set[int]:
+def _months_of_items(entries: Iterable[Frame[Entry]]) -> Counter[str]:
+    """By each item's key, in how many months it stands."""
+    pairs = (Coded.zipped(own.coded("item"), own.coded("date").map(month_number)) for own in entries if own)
+    return Counter(item for item, _ in {pair for each in pairs for pair in each.values})
+
+
+def _months_billed(tables: Mapping[Delivery, Frame[Entry]]) -> set[int]:
     """A month's file may hold a few rows of other months. They do not show that those months are covered."""
     billed: set[int] = set()
     for entries in tables.values():

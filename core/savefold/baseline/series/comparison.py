@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from savefold.baseline.series.delivered_month import MOST, DeliveredMonth
-from savefold.baseline.series.delivery import item_of
+from savefold.baseline.series.items import item_of
 from savefold.baseline.series.months import month_number
 from savefold.baseline.series.names import mentions_any
 

@@ -7,7 +7,10 @@ from datetime import date
 from functools import cached_property
 
 from savefold.baseline.billing.usage import BilledUsage
-from savefold.baseline.series.delivery import Delivery, Entry, item_of
+from savefold.baseline.series.delivery import Delivery, Entry
+from savefold.baseline.series.items import item_of
+from savefold.common.coded import Array
+from savefold.common.frame import Frame
 from savefold.tables.words import normalise_words, word_list
 
 Slot = tuple[object, ...]
@@ -47,7 +50,9 @@ class DeliveredMonth:
     """One delivery's charges for one month of one account."""
 
     delivery: Delivery
-    entries: list[Entry]
+    entries: Frame[Entry]
+    places: Array
+    """Theirs among the delivery's."""
     last_of_all: date
     """The last day in the whole delivery."""
     is_all: bool
@@ -122,9 +127,9 @@ class DeliveredMonth:
         units = (normalise_words(unit) for unit in {charge.unit for _, charge in self.entries})
         return frozenset(units).intersection(word_list("bills")["usage_units"])
 
-    def drop(self, places: Sequence[int]) -> list[Entry]:
-        """Returns those of these entries that had still counted."""
-        gone = [self.entries[at] for at in places if at not in self.dropped]
+    def drop(self, places: Sequence[int]) -> list[int]:
+        """Returns where those of these entries that had still counted are among the delivery's."""
+        gone: list[int] = self.places[[at for at in places if at not in self.dropped]].tolist()
         self.dropped.update(places)
         return gone
 
@@ -133,5 +138,5 @@ class DeliveredMonth:
         return len(self.dropped) == len(self.entries)
 
 
-def mean_size(entries: Sequence[Entry]) -> float:
-    return float(sum(abs(entry.charge.amount) for entry in entries)) / len(entries)
+def mean_size(entries: Frame[Entry]) -> float:
+    return float(abs(entries.numbers("amount")).mean())

@@ -1,15 +1,19 @@
 """One dated file, sheet or packed file, with its charges."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cached_property, partial
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from savefold.baseline.lines import Account, Charge, ChargeKind, Line
 from savefold.baseline.reading import Reading
+from savefold.baseline.series.frames import as_rows, charge_column
+from savefold.baseline.series.items import Item
 from savefold.baseline.series.months import month_number
 from savefold.baseline.series.names import (
     DeliveryName,
@@ -19,9 +23,10 @@ from savefold.baseline.series.names import (
     supplies_in,
     title_date,
     title_number,
-    without_dates,
 )
-from savefold.baseline.series.periods import stated_period
+from savefold.baseline.series.periods import When, stated_period
+from savefold.common.coded import Coded
+from savefold.common.frame import Column, Frame, Groups
 from savefold.common.values import DateOrder
 from savefold.tables.dates import date_orders, readings
 from savefold.tables.frequency import times_a_year
@@ -40,42 +45,19 @@ class Entry(NamedTuple):
     charge: Charge
 
 
-def days_of(entries: Iterable[Entry]) -> Counter[date]:
+def days_of(entries: Frame[Entry]) -> dict[date, int]:
     """How many charges start on each day."""
-    return Counter(map(attrgetter("charge.start"), entries))
+    return entries.coded("date").counts()
 
 
-class Item(NamedTuple):
-    """What stays the same from month to month: the meter, or the supplier and what was bought."""
-
-    supplier: str = ""
-    meter: str = ""
-    words: str = ""
-    unit: str = ""
+def as_entries(entries: Sequence[Entry]) -> Frame[Entry]:
+    return Frame.of(entries, _of_exports)
 
 
-def own_words(line: Line) -> str:
-    """A row's description, less its invoice's and its meter's numbers."""
-    text, known = line.description, line.attributes
-    for number in (known.get("reference"), known.get("meter")):
-        if number and number in text and (len(number) > 2 or number == text):
-            text = text.replace(number, " ")
-    return text
-
-
-@lru_cache(maxsize=1 << 16)
-def _item(supplier: str, meter: str, text: str, unit: str) -> Item:
-    """A description may be made of several columns, in any order, with the supplier's or without."""
-    supplier = normalise_words(supplier)
-    words = set(without_dates(text).split()) - set(supplier.split())
-    return Item(supplier, meter, " ".join(sorted(words)), unit)
-
-
-def item_of(line: Line) -> Item:
-    if line.charges:
-        return Item(meter=line.id)
-    known = line.attributes
-    return _item(known.get("supplier", ""), known.get("meter", ""), own_words(line), line.unit)
+def _of_exports(entries: Sequence[Entry], name: str) -> Column:
+    if name == "item":
+        return Coded.of(map(attrgetter("line.id"), entries))
+    return charge_column(list(map(attrgetter("charge"), entries)), name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,14 +66,14 @@ class Delivery:
     """As messages call it."""
     files: tuple[str, ...]
     name: DeliveryName
-    lines: Sequence[Line]
+    lines: Frame[Line]
     accounts: Sequence[Account]
 
     @cached_property
     def title(self) -> str:
         return "\n".join(dict.fromkeys(account.title for account in self.accounts))
 
-    @property
+    @cached_property
     def is_export(self) -> bool:
         """Its reader has given it charges."""
         return bool(self.lines[0].charges)
@@ -103,7 +85,7 @@ class Delivery:
             "date" not in self.lines[0].attributes
         ):
             return Counter()
-        texts = Counter(line.attributes.get("date", "") for line in self.lines)
+        texts = self.lines.coded("@date").counts()
         dated = Counter({text: count for text, count in texts.items() if any(readings(text))})
         return dated if dated.total() >= _DATED_ROWS * len(self.lines) else Counter()
 
@@ -166,7 +148,7 @@ class Delivery:
 
     @cached_property
     def items(self) -> frozenset[Item]:
-        return frozenset(map(item_of, self.lines))
+        return frozenset(map(Item.with_key, self.lines.coded("item").distinct()))
 
     def days(self, order: DateOrder) -> dict[str, date]:
         """By spelling. A file that is dated as a whole has the empty one."""
@@ -189,60 +171,71 @@ class Delivery:
             return date_orders(self.title.split())
         return proven
 
-    def entries(self, order: DateOrder, once: bool) -> list[Entry]:
+    def entries(self, order: DateOrder, once: bool) -> Frame[Entry]:
         """`once` says that none of its costs recur."""
+        rows = self.lines
         if self.is_export:
-            return [Entry(line, charge) for line in self.lines for charge in line.charges]
-        days = self.days(order)
-        day = next(iter(days.values()))
+            return as_entries([Entry(line, charge) for line in rows for charge in line.charges])
         reference, account = (title_number(self.title, kind) for kind in ("invoice_number", "accounts"))
-        some_recur = any(line.per == "yearly" for line in self.lines)
-        credit = is_credit_note(self.name.path, self.title) and sum(line.amount for line in self.lines) < 0
-        kinds: dict[str, ChargeKind] = {
-            text: "correction" if credit else _kind(text)
-            for text in {line.description for line in self.lines}
+        when, accounts = self._when(order), rows.coded("@account").map(lambda own: own or account)
+        entries = rows.changed(
+            partial(_entry, reference), when=when, account=accounts, kind=self._kinds(once)
+        )
+        columns: dict[str, Column] = {
+            "date": when.map(attrgetter("start")),
+            "has detail": np.zeros(len(rows), bool),
         }
-        stated = any(use.role in ("period_end", "days") for each in self.accounts for use in each.columns)
+        return entries.beside(**columns)
+
+    def _when(self, order: DateOrder) -> Coded[When]:
+        days, rows = self.days(order), self.lines
+        first, written = next(iter(days.values())), rows.coded("@date").map(days.get)
+        # A row without a date goes with the one above it.
+        above = np.maximum.accumulate(np.arange(len(rows)) * written.test(bool))
+        dated = written[above].map(lambda day: day or first)
+        if not any(use.role in ("period_end", "days") for each in self.accounts for use in each.columns):
+            return dated.map(When)
         by_month = all(each.day == 1 for each in days.values())
         shown = order if self.order_is_open else min(self.proven_orders, default=None)
-        since = end = None
-        entries = []
-        for line in self.lines:
-            known = line.attributes
-            # A row without a date goes with the one above it.
-            day = days.get(known.get("date", ""), day)
-            if stated:
-                texts = known.get("period_start"), known.get("period_end"), known.get("days")
-                since, end = stated_period(*texts, day, by_month, shown) or (None, None)
-            single = once or (some_recur and line.per == "once")
-            charge = (
-                day,
-                line.amount,
-                line.source,
-                end,
-                line.quantity,
-                line.unit,
-                known.get("supplier", ""),
-                known.get("reference", reference),
-                known.get("account", account),
-                known.get("meter", ""),
-                "purchase" if single else kinds[line.description],
-                line.id,
-                *_OF_EXPORTS,
-                since,
-            )
-            if line.date != day:
-                line = line._replace(date=day, attributes={**known, "date": day.isoformat()})
-            # Building the tuples directly takes a third of the time that calling their classes does.
-            entries.append(tuple.__new__(Entry, (line, tuple.__new__(Charge, charge))))
-        return entries
+
+        def stated(cells: tuple[Any, ...]) -> When:
+            start, end, count, day = cells
+            period = stated_period(start, end, count, day, by_month, shown)
+            return When(day, period.end, period.start) if period else When(day)
+
+        return Coded.zipped(*map(rows.coded, ("@period_start", "@period_end", "@days")), dated).map(stated)
+
+    def _kinds(self, once: bool) -> Coded[ChargeKind]:
+        rows = self.lines
+        kinds, per = rows.coded("kind"), rows.coded("per")
+        if is_credit_note(self.name.path, self.title) and sum(line.amount for line in rows) < 0:
+            kinds = Coded.same("correction", len(rows))
+        some_recur = "yearly" in per.distinct()
+        return kinds.where(per.test(lambda own: once or (some_recur and own == "once")), "purchase")
 
 
-@lru_cache(maxsize=1 << 16)
-def _kind(description: str) -> ChargeKind:
-    if mentions_any(description, "correction"):
-        return "correction"
-    return "purchase" if mentions_any(description, "purchase") else "regular"
+def _entry(reference: str, line: Line, when: When, account: str, kind: ChargeKind) -> Entry:
+    known, (day, end, since) = line.attributes, when
+    charge = (
+        day,
+        line.amount,
+        line.source,
+        end,
+        line.quantity,
+        line.unit,
+        known.get("supplier", ""),
+        known.get("reference", reference),
+        account,
+        known.get("meter", ""),
+        kind,
+        line.id,
+        *_OF_EXPORTS,
+        since,
+    )
+    if line.date != day:
+        line = line._replace(date=day, attributes={**known, "date": day.isoformat()})
+    # Building the tuples directly takes a third of the time that calling their classes does.
+    return tuple.__new__(Entry, (line, tuple.__new__(Charge, charge)))
 
 
 def deliveries_in(by_file: Mapping[str, Reading]) -> Iterator[Delivery]:
@@ -251,7 +244,7 @@ def deliveries_in(by_file: Mapping[str, Reading]) -> Iterator[Delivery]:
     for file, reading in by_file.items():
         parts[reading.delivery or file].append(file)
     for files in parts.values():
-        lines = [line for file in files for line in by_file[file].lines]
+        lines = Frame.joined(as_rows(by_file[file].lines) for file in files)
         accounts = [account for file in files for account in by_file[file].accounts]
         label = files[0] + (" and its other parts" if files[1:] else "")
         whole = Delivery(label, tuple(files), DeliveryName(files[0]), lines, accounts)
@@ -268,9 +261,7 @@ def _dated_sheets(whole: Delivery) -> list[Delivery]:
     names = {account.sheet: account.member or account.sheet or "" for account in whole.accounts}
     if len(set(names.values())) < 2:
         return []
-    lines: dict[str, list[Line]] = defaultdict(list)
-    for line in whole.lines:
-        lines[names.get(line.source.sheet, "")].append(line)
+    members = whole.lines.coded("sheet").map(lambda sheet: names.get(sheet, "")).compact()
     accounts: dict[str, list[Account]] = defaultdict(list)
     for account in whole.accounts:
         accounts[names[account.sheet]].append(account)
@@ -282,7 +273,7 @@ def _dated_sheets(whole: Delivery) -> list[Delivery]:
             own,
             accounts[name],
         )
-        for name, own in lines.items()
+        for name, own in zip(members.values, Groups.by(whole.lines, members.codes), strict=True)
     ]
     return sheets if all(each.is_dated for each in sheets) else []
 

@@ -4,10 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import combinations, pairwise
 
+import numpy as np
+
 from savefold.baseline.reading import Reading
-from savefold.baseline.series.delivery import ORDERS, Delivery, date_order_of, deliveries_in, item_of
+from savefold.baseline.series.delivery import ORDERS, Delivery, date_order_of, deliveries_in
 from savefold.baseline.series.months import month_number
 from savefold.bundle.data import Project
+from savefold.common.coded import numbered
 from savefold.common.values import DateOrder
 from savefold.tables.units import normal_unit
 
@@ -81,9 +84,8 @@ def _share_items(one: Delivery, other: Delivery) -> bool:
 
 
 def _is_priced(delivery: Delivery) -> bool:
-    return sum(bool(line.quantity and line.unit_price) for line in delivery.lines) > _MOST * len(
-        delivery.lines
-    )
+    quantities, prices = (np.nan_to_num(delivery.lines.numbers(name)) for name in ("quantity", "unit_price"))
+    return bool(np.logical_and(quantities, prices).mean() > _MOST)
 
 
 def _named_by_month(delivery: Delivery) -> bool:
@@ -129,15 +131,16 @@ def recurs_within(delivery: Delivery) -> bool:
     lines = delivery.lines
     known, running = lines[0].attributes, lines[0].per == "yearly"
     fewest = 2 if running or "meter" in known else _MONTHS_OF_A_HABIT
-    if len({month_number(day) for day in {line.date for line in lines} if day}) < fewest:
+    if len({month_number(day) for day in lines.coded("date").distinct() if day}) < fewest:
         return False
-    if any(line.to_year != 1 for line in lines) or not (
+    if lines.coded("to_year").distinct() != {1} or not (
         delivery.is_billed or running or not lines[0].unit_price
     ):
         return False
     # A ledger's descriptions vary, where its suppliers do not.
     ledger = "reference" in known and "supplier" in known
-    things: Sequence[object] = [line.supplier if ledger else item_of(line) for line in lines]
-    dated = {(thing, line.date) for thing, line in zip(things, lines, strict=True)}
-    months = Counter(thing for thing, _ in {(thing, month_number(day)) for thing, day in dated if day})
-    return sum(months[thing] > 1 for thing in things) >= _MOST * len(lines)
+    things = lines.coded("@supplier" if ledger else "item").codes
+    months = lines.coded("date").numbers(lambda day: month_number(day) if day else 0)
+    firsts = numbered(things, months)[0]
+    counts = np.bincount(things[firsts], months[firsts] > 0)
+    return bool((counts[things] > 1).mean() >= _MOST)

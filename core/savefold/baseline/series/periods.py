@@ -12,7 +12,6 @@ from statistics import median_low
 from typing import NamedTuple, get_args
 
 from savefold.baseline.billing.usage import delivered_days
-from savefold.baseline.lines import Charge
 from savefold.baseline.series.months import first_day, last_day, month_number
 from savefold.common.values import DateOrder
 from savefold.common.words import counted
@@ -27,6 +26,14 @@ _EVERY_DAY = 0.8
 """Payments on this share of all days, for a week or more, cover just those days and not whole months."""
 _LONGEST_TERM = 3660
 _DAYS_OFF_BEAT = 6
+
+
+class When(NamedTuple):
+    """A charge's dates."""
+
+    start: date
+    end: date | None = None
+    since: date | None = None
 
 
 class Period(NamedTuple):
@@ -118,17 +125,6 @@ def stated_period(
         return None
     # A period that is years from its bill has a mistyped date.
     return Period(first, last) if (first - dated).days < YEAR and (dated - last).days < 2 * YEAR else None
-
-
-def without_terms(charges: Sequence[Charge]) -> Sequence[Charge]:
-    """Of one line. A long period that its bills repeat month after month is their contract's term."""
-    months: dict[Period, set[int]] = {}
-    for charge in filter(attrgetter("since"), charges):
-        if charge.since and charge.end and (charge.end - charge.since).days > 2 * MONTH and charge.amount > 0:
-            months.setdefault(Period(charge.since, charge.end), set()).add(month_number(charge.start))
-    if not (terms := {period for period, billed in months.items() if len(billed) > 1}):
-        return charges
-    return [x._replace(since=None, end=None) if (x.since, x.end) in terms else x for x in charges]
 
 
 def in_months(dated: date, stated: Period) -> Period:

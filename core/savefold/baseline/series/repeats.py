@@ -4,6 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
+from operator import attrgetter
+
+import numpy as np
 
 from savefold.baseline.reading import exact
 from savefold.baseline.series.comparison import (
@@ -17,12 +20,14 @@ from savefold.baseline.series.comparison import (
 from savefold.baseline.series.delivered_month import DeliveredMonth, implied_by, mean_size
 from savefold.baseline.series.delivery import Delivery, Entry, days_of
 from savefold.baseline.series.months import month_name, month_number
+from savefold.common.coded import Coded
+from savefold.common.frame import Frame, Groups
 from savefold.common.problems import Notice
 
 
 @dataclass
 class Repeats:
-    kept: dict[Delivery, list[Entry]] = field(default_factory=dict)
+    kept: dict[Delivery, Frame[Entry]] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
     doubts: list[tuple[Delivery, Delivery]] = field(default_factory=list)
     """Pairs that hold the same charges with other amounts, where nothing shows which counts."""
@@ -30,14 +35,14 @@ class Repeats:
     """Pairs of names, such as `north` and `south`, whose files are equal in every month."""
 
 
-def without_repeats(entries: Mapping[Delivery, list[Entry]], both_count: set[str]) -> Repeats:
+def without_repeats(entries: Mapping[Delivery, Frame[Entry]], both_count: set[str]) -> Repeats:
     """`both_count` are the files that a person has said to add up."""
     covered = {each: set(map(month_number, days_of(own))) for each, own in entries.items()}
     named = {(each.name.stem, month) for each, months in covered.items() for month in months}
     contested = _contested_months(entries, covered)
     naming = Naming(contested, Counter(stem for stem, _ in named), both_count)
     found = Repeats(dict(entries))
-    replaced: dict[tuple[Delivery, Delivery, Relation], list[Entry]] = defaultdict(list)
+    replaced: dict[tuple[Delivery, Delivery, Relation], list[int]] = defaultdict(list)
     for rivals in contested:
         doubts = []
         for relation, later, earlier, places in _comparisons(rivals, naming):
@@ -51,15 +56,17 @@ def without_repeats(entries: Mapping[Delivery, list[Entry]], both_count: set[str
         found.doubts += [
             (one.delivery, other.delivery) for one, other in doubts if not (one.gone or other.gone)
         ]
-    dropped = {id(entry) for gone in replaced.values() for entry in gone}
     for each in {earlier for earlier, _, _ in replaced}:
-        found.kept[each] = [entry for entry in entries[each] if id(entry) not in dropped]
-    found.notices = [_notice(*key, gone, entries) for key, gone in replaced.items()]
+        dropped = [at for (earlier, _, _), gone in replaced.items() if earlier is each for at in gone]
+        found.kept[each] = entries[each][np.delete(np.arange(len(entries[each])), dropped)]
+    found.notices = [
+        _notice(*key, entries[key[0]][np.array(gone)], entries) for key, gone in replaced.items()
+    ]
     return found
 
 
 def _contested_months(
-    entries: Mapping[Delivery, list[Entry]], covered: Mapping[Delivery, set[int]]
+    entries: Mapping[Delivery, Frame[Entry]], covered: Mapping[Delivery, set[int]]
 ) -> list[list[DeliveredMonth]]:
     """The deliveries of each month that has several. An export's accounts are taken one by one."""
     counts = Counter(month for months in covered.values() for month in months)
@@ -67,12 +74,13 @@ def _contested_months(
     for delivery, own in entries.items():
         if all(counts[month] == 1 for month in covered[delivery]):
             continue
-        groups: dict[tuple[int, str], list[Entry]] = defaultdict(list)
-        for entry in own:
-            groups[month_number(entry.charge.start), entry.charge.account * delivery.is_export].append(entry)
+        accounts = own.coded("account") if delivery.is_export else Coded.same("", len(own))
+        keys = Coded.zipped(own.coded("date").map(month_number), accounts)
+        groups = Groups.by(own, keys.codes)
         last, size = max(days_of(own)), mean_size(own) if len(groups) > 1 else 0
-        for key, group in groups.items():
-            by_month[key].append(DeliveredMonth(delivery, group, last, len(groups) == 1, size))
+        for key, group, (start, end) in zip(keys.values, groups, groups.spans, strict=True):
+            places = groups.origins[start:end]
+            by_month[key].append(DeliveredMonth(delivery, group, places, last, len(groups) == 1, size))
     contested = [rivals for rivals in by_month.values() if rivals[1:]]
     for rivals in contested:
         implied = implied_by([entry for each in rivals for entry in each.entries])
@@ -102,13 +110,13 @@ def _notice(
     earlier: Delivery,
     later: Delivery,
     relation: Relation,
-    gone: Sequence[Entry],
-    entries: Mapping[Delivery, list[Entry]],
+    gone: Frame[Entry],
+    entries: Mapping[Delivery, Frame[Entry]],
 ) -> Notice:
     whole, equal = len(gone) == len(entries[earlier]), relation is Relation.COPY
-    months = sorted({month_number(entry.charge.start) for entry in gone})
+    months = sorted(set(map(month_number, days_of(gone))))
     period = month_name(months[0]) + (f" to {month_name(months[-1])}" if months[1:] else "")
-    amount = exact(sum(entry.charge.amount for entry in gone))
+    amount = exact(Groups.whole(gone.changed(attrgetter("charge"))).exact_sums("amount")[0])
     if equal and whole and len(gone) == len(entries[later]):
         message = f"{earlier.label} is a copy of {later.label}, so its money is counted once."
     elif equal:

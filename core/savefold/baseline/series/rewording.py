@@ -1,14 +1,18 @@
 """An item stays the same when a later bill words it otherwise, or spells its supplier another way."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from operator import attrgetter
 
-from savefold.baseline.payees import one_spelling, payee_of
-from savefold.baseline.series.delivery import Entry, Item
-from savefold.baseline.series.months import month_number
+import numpy as np
+
+from savefold.baseline.payees import one_spelling, payee_named
+from savefold.baseline.series.delivery import Entry
+from savefold.baseline.series.frames import months_in
+from savefold.baseline.series.items import Item
+from savefold.common.coded import Array, Coded, numbered
+from savefold.common.frame import Frame
 from savefold.tables.units import normal_unit
 
 _MOST_PAIRS = 2_500
@@ -27,7 +31,8 @@ class _Thing:
 
     wording: Item
     code: str
-    entries: list[Entry]
+    places: list[int]
+    """Those of its wordings among all items."""
     months: dict[int, float]
 
     @property
@@ -35,30 +40,39 @@ class _Thing:
         return min(self.months)
 
 
-def under_first_wording(groups: Mapping[Item, list[Entry]]) -> dict[Item, list[Entry]]:
-    """An item that begins takes the place of a like one that stops, and the two never share a month."""
-    firsts = {month_number(min(map(attrgetter("charge.start"), entries))) for entries in groups.values()}
-    if len(firsts) < 2:
-        return dict(groups)
-    payees = {item: payee_of(entries[0].line) for item, entries in groups.items()}
-    spelling = one_spelling(set(payees.values()))
-    billers: dict[tuple[str, str], list[Item]] = defaultdict(list)
-    for item in groups:
-        billers[item.meter, "" if item.meter else spelling[payees[item]]].append(item)
-    joined = dict(groups)
-    for own in (own for own in billers.values() if own[1:]):
-        things = {item: _thing(item, groups[item]) for item in own}
-        followers = set(_join(list(things.values())))
-        for item, thing in things.items():
-            joined[item] = [] if thing in followers else thing.entries
-    return {item: entries for item, entries in joined.items() if entries}
+def first_wordings(entries: Frame[Entry], items: Coded[Item]) -> Array:
+    """For each of the entries' items, the place of the one that it is a later wording of, or else its own.
 
-
-def _thing(item: Item, entries: list[Entry]) -> _Thing:
-    months: dict[int, float] = defaultdict(float)
-    for _, charge in entries:
-        months[month_number(charge.start)] += float(charge.amount)
-    return _Thing(item, entries[0].line.code, list(entries), dict(months))
+    An item that begins takes the place of a like one that stops, and the two never share a month.
+    """
+    found, months = np.arange(len(items.values)), months_in(entries)
+    begun = np.full(len(found), months.max())
+    np.minimum.at(begun, items.codes, months)
+    if begun.min() == begun.max():
+        return found
+    firsts = numbered(items.codes)[0]
+    payees = list(map(payee_named, entries.coded("@supplier").at(firsts)))
+    spelling = one_spelling(set(payees))
+    billers: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for at, (item, payee) in enumerate(zip(items.values, payees, strict=True)):
+        billers[item.meter, "" if item.meter else spelling[payee]].append(at)
+    rivals = [own for own in billers.values() if own[1:]]
+    places = [at for own in rivals for at in own]
+    has_code = entries[firsts].numbers("code checksum") != 0
+    coded = [at for at in places if has_code[at]]
+    codes = dict(zip(coded, (line.code for line, _ in entries[firsts[coded]]), strict=True))
+    things = {at: _Thing(items.values[at], codes.get(at, ""), [at], {}) for at in places}
+    chosen = np.isin(items.codes, places)
+    owners, months = items.codes[chosen], months[chosen]
+    heads, sums = numbered(owners, months)
+    amounts = np.bincount(sums, entries.numbers("amount")[chosen])
+    for at, month, amount in zip(*(x.tolist() for x in (owners[heads], months[heads], amounts)), strict=True):
+        things[at].months[month] = amount
+    for own in rivals:
+        followers = set(_join([things[at] for at in own]))
+        for at in (at for at in own if things[at] not in followers):
+            found[things[at].places] = at
+    return found
 
 
 def _join(things: Sequence[_Thing]) -> Iterator[_Thing]:
@@ -80,7 +94,7 @@ def _join(things: Sequence[_Thing]) -> Iterator[_Thing]:
             if new not in joined and old.months.keys().isdisjoint(new.months) and _may_be_one(old, new):
                 joined[new] = old
                 old.wording, old.code = new.wording, new.code
-                old.entries += new.entries
+                old.places += new.places
                 old.months |= new.months
         for new in begun:
             worded[new.wording.words] = whole = joined.get(new, new)

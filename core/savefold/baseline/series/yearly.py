@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import cached_property
@@ -11,8 +11,11 @@ from operator import attrgetter
 from statistics import median_high, median_low
 from typing import NamedTuple
 
+import numpy as np
+
 from savefold.baseline.billing.usage import undelivered
-from savefold.baseline.lines import Charge, Line
+from savefold.baseline.lines import Charge, ChargeKind, Line
+from savefold.baseline.series.frames import charges_of
 from savefold.baseline.series.months import first_day, last_day, month_name, month_number
 from savefold.baseline.series.own_rate import own_weights
 from savefold.baseline.series.periods import (
@@ -20,12 +23,15 @@ from savefold.baseline.series.periods import (
     YEAR,
     Coverage,
     Period,
+    When,
     in_months,
     in_weeks,
     is_daily,
     paid_for,
     year_ending,
 )
+from savefold.common.coded import Coded
+from savefold.common.frame import Frame, Groups
 
 _STRAY_SHARE = 0.05
 """A first or last month with less than this share of a usual day's cost holds only late or early rows."""
@@ -36,11 +42,6 @@ _NEARLY_A_YEAR = 10
 _LATE_MONTHS = 2
 """An account whose bills are further behind the others' than this has ended."""
 _MID_MONTH, _END_OF_MONTH = 15, 25
-
-
-_When = tuple[date, date | None, date | None]
-"""A charge's `start`, `end` and `since`."""
-_when = attrgetter("start", "end", "since")
 
 
 class _Billed(NamedTuple):
@@ -55,7 +56,7 @@ class _Billed(NamedTuple):
 class AccountYear:
     """What one account's regular charges cover, and what makes a year of them."""
 
-    def __init__(self, billed: Mapping[_When, _Billed]) -> None:
+    def __init__(self, billed: Mapping[When, _Billed]) -> None:
         payments: Counter[date] = Counter()
         files: dict[object, list[date]] = defaultdict(list)
         for (start, end, since), each in billed.items():
@@ -93,23 +94,22 @@ class AccountYear:
         self.last = self.covered.period.end
         self._billed_every = min(telling)
 
-    def _length(self, key: _When) -> int:
+    def _length(self, key: When) -> int:
         """The months from one such bill to the next."""
         return 1 if key in self._catching_up else self._periods[key].length
 
-    def period_of(self, charge: Charge) -> Period:
-        return self._periods[_when(charge)]
+    def period_of(self, when: When) -> Period:
+        return self._periods[when]
 
-    def falls_in(self, charge: Charge) -> Period:
+    def falls_in(self, key: When) -> Period:
         """The time that a table's charge is set against other months in.
 
         A payment that has slipped into the next month still pays for its own. A quarter's bill stays in one
         month, or the months since the last one would seem to be free.
         """
-        key = _when(charge)
         if key in self._periods and self._length(key) < 2:
             return self._periods[key]
-        return Period(charge.start, charge.start)
+        return Period(key.start, key.start)
 
     def year_to(self, series: Period) -> Period | None:
         """The twelve months whose sum is its yearly cost, or None where it is scaled from its run rate."""
@@ -121,7 +121,7 @@ class AccountYear:
         long_enough = self.covered.period.start <= year.start + timedelta(3)
         return year if long_enough and round(within / MONTH) >= _NEARLY_A_YEAR else None
 
-    def weight(self, key: _When, year: Period | None) -> float:
+    def weight(self, key: When, year: Period | None) -> float:
         """How many times a regular charge counts in the yearly cost."""
         period, (start, end, since) = self._periods[key], key
         if start in self.unfinished:
@@ -140,69 +140,77 @@ class AccountYear:
         return 1 / max(self._coverage[self._length(key)].years, self.covered.years)
 
 
+class Terms(NamedTuple):
+    """Charges that share these count alike."""
+
+    account: str
+    when: When
+    kind: ChargeKind
+
+
+def terms_of(charges: Frame[Charge]) -> Coded[Terms]:
+    found = Coded.zipped(*map(charges.coded, Terms._fields))
+    return Coded(list(map(Terms._make, found.values)), found.codes)
+
+
 class YearlyCost:
     """Scales the lines of one series. Each line must have its charges."""
 
-    def __init__(self, lines: Iterable[Line]) -> None:
-        lines = list(lines)
-        regular: dict[tuple[str, date, date | None, date | None], list[Charge]] = defaultdict(list)
-        catching_up: set[tuple[str, _When]] = set()
-        others: list[Charge] = []
-        daily: dict[str, list[Charge]] = defaultdict(list)
-        for line in lines:
-            catching_up.update(_catching_up(line))
-            for charge in line.charges:
-                if charge.kind == "regular":
-                    regular[charge.account, charge.start, charge.end, charge.since].append(charge)
-                    if charge.detail and charge.start == charge.end:
-                        daily[charge.account].append(charge)
-                else:
-                    others.append(charge)
-        billed: dict[str, dict[_When, _Billed]] = defaultdict(dict)
-        for (account, start, end, since), own in regular.items():
-            when, amount = (start, end, since), math.fsum(map(attrgetter("amount"), own))
-            files = {(each.source.file, each.source.sheet) for each in (own[0], own[-1])}
-            billed[account][when] = _Billed(amount, len(own), files, (account, when) in catching_up)
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self.charges = charges = charges_of(lines)
+        self.terms = terms = terms_of(charges.frame)
+        billed = _billed(charges, terms)
         self.accounts = {account: AccountYear(billed[account]) for account in sorted(billed)}
         covered = [day for each in self.accounts.values() for day in each.covered.period]
-        covered = covered or [charge.start for charge in others]
+        covered = covered or [each.when.start for each in terms.values]
         self.period = Period(min(covered), max(covered))
         self._years = {account: each.year_to(self.period) for account, each in self.accounts.items()}
-        self._weights = {key: self.accounts[key[0]].weight(key[1:], self._years[key[0]]) for key in regular}
-        self._own = {
-            charge.row: weight
-            for charge, weight in own_weights(lines, self.accounts, self._years)
-            if not math.isclose(weight, self._weights[charge.account, *_when(charge)])
-        }
-        self._other_kinds = {charge.kind for charge in others}
-        for account, charges in daily.items():
-            self._allow_for_part_day(account, undelivered(charges))
+        self._other_kinds = {each.kind for each in terms.values} - {"regular"}
+        self.weights = terms.numbers(self._weight, float)
+        """How many times each charge counts in the yearly cost."""
+        self._has_own = False
+        for at, weight in own_weights(lines, charges, terms, self.accounts, self._years):
+            if not math.isclose(weight, self.weights[at]):
+                self.weights[at], self._has_own = weight, True
+        self._allow_for_part_days()
 
-    def _allow_for_part_day(self, account: str, missing: float) -> None:
-        """An export is delivered at any hour, and a run rate must not take its last day for a whole one."""
-        days = len(self.accounts[account].covered.days)
-        for key in self._weights if missing and not self._years[account] else ():
-            if key[0] == account and key[1] == key[2] and self._weights[key] > 1:
-                self._weights[key] *= days / (days - missing)
-
-    def weight(self, charge: Charge) -> float:
-        """How many times a charge counts in the yearly cost."""
-        if charge.kind == "regular":
-            if self._own and charge.row in self._own:
-                return self._own[charge.row]
-            return self._weights[charge.account, charge.start, charge.end, charge.since]
-        if charge.kind == "prepaid":
+    def _weight(self, terms: Terms) -> float:
+        account, when, kind = terms
+        if kind == "regular":
+            return self.accounts[account].weight(when, self._years[account])
+        if kind == "prepaid":
             return 0.0
-        year = self._years.get(charge.account) or year_ending(self.period.end)
-        if charge.kind == "purchase" and charge.end:
-            term = Period(charge.since or charge.start, charge.end)
+        year = self._years.get(account) or year_ending(self.period.end)
+        if kind == "purchase" and when.end:
+            term = Period(when.since or when.start, when.end)
             if term.length > 12:
                 return _spread(term, year)
-        return float(charge.start >= year.start)
+        return float(when.start >= year.start)
 
-    def scaled(self, line: Line) -> Line:
-        cost = math.fsum(float(charge.amount) * self.weight(charge) for charge in line.charges)
-        return line._replace(per="yearly", to_year=cost / float(line.amount) if line.amount else 0.0)
+    def _allow_for_part_days(self) -> None:
+        """An export is delivered at any hour, and a run rate must not take its last day for a whole one."""
+        daily = self.terms.test(
+            lambda x: x.kind == "regular" and x.when.start == x.when.end and not self._years[x.account]
+        )
+        if not daily.any():
+            return
+        charges, accounts = self.charges.frame, self.terms.map(attrgetter("account"))
+        for at, account in enumerate(accounts.values):
+            own = daily & (accounts.codes == at)
+            used = list(charges[own & charges.numbers("has detail")])
+            if used and (missing := undelivered(used)):
+                days = len(self.accounts[account].covered.days)
+                self.weights[own & (self.weights > 1)] *= days / (days - missing)
+
+    def scaled(self, lines: Sequence[Line], charges: Groups[Charge]) -> list[Line]:
+        """Each with a group of the series' charges, which are those or have been sorted from them."""
+        costs = charges.sums(charges.frame.numbers("amount") * self.weights[charges.origins])
+        return [
+            line._replace(
+                per="yearly", to_year=cost / float(line.amount) if line.amount else 0.0, charges=own
+            )
+            for line, cost, own in zip(lines, costs, charges, strict=True)
+        ]
 
     @cached_property
     def missing_months(self) -> Mapping[str, Sequence[str]]:
@@ -232,7 +240,7 @@ class YearlyCost:
             text = f"Each account is taken by itself: {'; '.join(parts[:6])}{more}."
         else:
             text = f"It is {next(iter(ways), 'the sum of the latest twelve months')}."
-        if self._own:
+        if self._has_own:
             text += " A meter or item whose bills cover other days is taken over its own."
         if any(each.unfinished for each in self.accounts.values()):
             text += " A last month whose payments stop early is left out until it is whole."
@@ -253,10 +261,26 @@ def _period(start: date, end: date | None, since: date | None, by_date: Mapping[
     return by_date[start]
 
 
-def _catching_up(line: Line) -> list[tuple[str, _When]]:
-    stated = filter(attrgetter("since"), line.charges)
-    longer = [x for x in stated if x.since and x.end and (x.end - x.since).days + 1 > 1.5 * MONTH]
-    return [(x.account, _when(x)) for x in longer] if 2 * len(longer) <= len(line.charges) else []
+def _billed(charges: Groups[Charge], terms: Coded[Terms]) -> dict[str, dict[When, _Billed]]:
+    """The regular charges, by their account and their dates."""
+    longer = terms.test(
+        lambda x: x.when.since and x.when.end and Period(x.when.since, x.when.end).days > 1.5 * MONTH
+    )
+    seldom = 2 * charges.counts(longer) <= charges.sizes
+    catching_up = {each[:2] for each in terms[longer & seldom[charges.owners]].distinct()}
+    groups = Groups.by(charges.frame, terms.codes)
+    every = np.arange(len(groups))
+    firsts, lasts = (
+        Coded.zipped(x.coded("file"), x.coded("sheet")).at(every) for x in (groups.firsts, groups.lasts)
+    )
+    amounts = groups.sums(groups.frame.numbers("amount"))
+    found: dict[str, dict[When, _Billed]] = defaultdict(dict)
+    for each, amount, count, *files in zip(
+        terms.values, amounts, groups.sizes.tolist(), firsts, lasts, strict=True
+    ):
+        if each.kind == "regular":
+            found[each.account][each.when] = _Billed(amount, count, set(files), each[:2] in catching_up)
+    return found
 
 
 def _some(accounts: Sequence[str]) -> str:

@@ -10,11 +10,12 @@ from savefold.baseline.identity import with_content_ids
 from savefold.baseline.lines import HeaderMemory, StatedAmount
 from savefold.baseline.reading import Reading, Unpriced
 from savefold.baseline.series.delivery import deliveries_in
+from savefold.baseline.series.frames import as_rows
 from savefold.baseline.sources.choices import ReadingOrQuestion
 from savefold.baseline.sources.contents import FileContents, contents_of
 from savefold.baseline.sources.facts import facts_in
 from savefold.baseline.sources.sheets import export_parts, parts_of, read_file
-from savefold.baseline.sources.stored import FileReading, packed, unpacked
+from savefold.baseline.sources.stored import FileReading, packed, unpacked, with_origin
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.cache import Cache
 from savefold.common.errors import InputError
@@ -45,8 +46,11 @@ class FileReader:
             return self._read(content, kept)
         fresh = cache(lambda: self._read(content, kept))
         stored = kept.get("bill", self.file, content, self._recipe, lambda: self._to_store(fresh()))
-        if fresh.cache_info().currsize or not stored:
+        if not stored:
             return fresh()
+        if fresh.cache_info().currsize and (costs := fresh().costs) and costs.reading:
+            reading = replace(costs.reading, lines=with_origin(costs.reading.lines, stored))
+            return fresh()._replace(costs=replace(costs, reading=reading))
         reading, amounts, remarks = unpacked(stored)
         return FileResult(ReadingOrQuestion(self.file, self._blank, reading), amounts, remarks)
 
@@ -104,5 +108,6 @@ class FileReader:
         if self._may_be_prose and all(part.in_report for part in parts):
             costs = replace(costs, shows_money=any(part.shows_money(found.subject) for part in parts))
         if costs.reading and self._is_bill(costs.reading):
-            return replace(costs, reading=replace(costs.reading, lines=with_content_ids(costs.reading.lines)))
+            rows = as_rows(with_content_ids(costs.reading.lines))
+            return replace(costs, reading=replace(costs.reading, lines=rows))
         return costs

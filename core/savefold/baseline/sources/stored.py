@@ -1,17 +1,21 @@
-"""A file's reading as bytes for the cache. Lines are stored in columns, with each distinct value once."""
+"""A bill's reading as bytes for the cache. Its rows are stored as arrays, which load at once."""
 
 import datetime
-from array import array
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from functools import partial
-from itertools import chain, repeat
+from functools import cache, partial
+from itertools import chain, repeat, starmap
 from typing import Any, NamedTuple
 
+import numpy as np
 from pydantic import ConfigDict, TypeAdapter
 
 from savefold.baseline.lines import Account, Line, Source, StatedAmount
 from savefold.baseline.reading import Reading, Remark
+from savefold.baseline.series.frames import OF_ROWS, as_rows
+from savefold.common.coded import Array, Coded
+from savefold.common.frame import Column, Frame
+from savefold.common.values import digest
 
 
 class FileReading(NamedTuple):
@@ -21,7 +25,7 @@ class FileReading(NamedTuple):
 
 
 class _Head(NamedTuple):
-    """All of a reading but its lines, and the distinct values of each of their columns."""
+    """All of a reading but its lines, and where their arrays are."""
 
     accounts: list[Account]
     notices: list[Remark]
@@ -34,72 +38,152 @@ class _Head(NamedTuple):
     choices: frozenset[str]
     amounts: Sequence[StatedAmount]
     remarks: Sequence[str]
-    columns: list[tuple[int, list[Any]]]
+    size: int
+    origin: str
+    arrays: dict[str, tuple[str, int, int]]
+    """The type, length and offset of each."""
+
+
+class _Spelling(NamedTuple):
+    write: Callable[[Any], str] = str
+    read: Callable[[str], Any] = str
 
 
 _HEAD = TypeAdapter(_Head, config=ConfigDict(defer_build=True))
 _OF_READING = _Head._fields[: _Head._fields.index("amounts")]
-_SPELT: Mapping[str, Callable[[str], object]] = {
-    "amount": Decimal,
-    "quantity": Decimal,
-    "unit_price": Decimal,
-    "date": datetime.date.fromisoformat,
+_FIGURES = ("amount", "quantity", "unit_price")
+"""Beside their floats, these are stored as they were written, so 1.50 stays apart from 1.5."""
+_PLAIN = tuple(name for name in Line._fields if name not in ("source", "attributes", "charges", *_FIGURES))
+_SPELLINGS = {
+    **{f"written {name}": _Spelling(read=lambda text: Decimal(text) if text else None) for name in _FIGURES},
+    "date": _Spelling(
+        lambda day: str(day or ""), lambda text: datetime.date.fromisoformat(text) if text else None
+    ),
+    "to_year": _Spelling(repr, float),
+    "sheet": _Spelling(lambda name: name or "", lambda text: text or None),
+    "attributes": _Spelling(" ".join, lambda text: tuple(text.split())),
 }
-"""These are stored as text, so 1.50 stays apart from 1.5."""
-_PLAIN = tuple(name for name in Line._fields if name not in ("source", "attributes", "charges"))
-_COLUMNS = (*_PLAIN, *Source._fields, "attribute names", "attribute values")
+_FEW_VALUES = 2_000
+"""A column with more reads each only when it is asked for."""
 
 
 def packed(read: FileReading) -> bytes:
     """It must have lines, with no charges. The raw cells are left out, as only `inspect` shows them."""
-    reading = read.reading
-    columns: dict[str, Sequence[Any]] = dict(zip(Line._fields, zip(*reading.lines, strict=True), strict=True))
-    columns |= zip(Source._fields, zip(*columns["source"], strict=True), strict=True)
-    columns |= {name: [None if each is None else str(each) for each in columns[name]] for name in _SPELT}
-    columns["attribute names"] = list(map(tuple, columns["attributes"]))
-    columns["attribute values"] = list(chain.from_iterable(each.values() for each in columns["attributes"]))
-    places = array("I")
-    distinct = [_distinct(columns[name], places) for name in _COLUMNS]
+    reading, rows = read.reading, as_rows(read.reading.lines)
     accounts = [
         each._replace(columns=tuple(use._replace(cells=()) for use in each.columns), rows=())
         for each in reading.accounts
     ]
     own: dict[str, Any] = {name: getattr(reading, name) for name in _OF_READING} | {"accounts": accounts}
-    head = _Head(**own, amounts=read.amounts, remarks=read.remarks, columns=distinct)
+    data, places = bytearray(), {}
     try:
-        return b"\n".join((_HEAD.dump_json(head), places.tobytes()))
-    except ValueError:  # A damaged cell may hold half a character, which JSON cannot.
+        for name, array in chain.from_iterable(starmap(_arrays, _columns(rows))):
+            places[name] = array.dtype.str, len(array), len(data)
+            data += array.tobytes()
+        origin = digest(repr(places), bytes(data))
+        head = _Head(
+            **own, amounts=read.amounts, remarks=read.remarks, size=len(rows), origin=origin, arrays=places
+        )
+        return b"\n".join((_HEAD.dump_json(head), data))
+    except ValueError:  # A damaged cell may hold half a character, which UTF-8 cannot.
         return b""
 
 
-def _distinct(column: Sequence[Hashable], places: "array[int]") -> tuple[int, list[Any]]:
-    """Adds each value's place among them to `places`, unless all are the same."""
-    found = {value: at for at, value in enumerate(dict.fromkeys(column))}
-    if len(found) > 1:
-        places.extend(map(found.__getitem__, column))
-    return len(column), list(found)
+def _columns(rows: Frame[Line]) -> Iterator[tuple[str, Column]]:
+    for name in (*OF_ROWS, *_PLAIN, *(f"@{name}" for name in _attribute_names(rows.coded("attributes")))):
+        yield name, rows.coded(name)
+    lines = list(rows)
+    for name, at in ((name, Line._fields.index(name)) for name in _FIGURES):
+        yield f"written {name}", Coded.of(["" if line[at] is None else str(line[at]) for line in lines])
+
+
+def _attribute_names(names: Coded[tuple[str, ...]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for each in sorted(names.values, key=len, reverse=True) for name in each))
+
+
+def _arrays(name: str, column: Column) -> Iterator[tuple[str, Array]]:
+    """A number that is the same in all rows is stored once, and codes that only count up are left out."""
+    if not isinstance(column, Coded):
+        yield name, column[:1] if column.tobytes() == column[:1].tobytes() * len(column) else column
+        return
+    texts = list(map(_SPELLINGS[name].write, column.values)) if name in _SPELLINGS else column.values
+    yield f"{name}:text", np.frombuffer("".join(texts).encode(), np.uint8)
+    yield f"{name}:lengths", _narrow(np.fromiter(map(len, texts), np.intp))
+    if len(texts) not in (1, len(column.codes)):
+        yield f"{name}:codes", _narrow(column.codes)
+
+
+def _narrow(numbers: Array) -> Array:
+    return numbers.astype(np.min_scalar_type(numbers.max()))
 
 
 def unpacked(data: bytes) -> FileReading:
-    text, _, rest = data.partition(b"\n")
-    head, places = _HEAD.validate_json(text), memoryview(rest).cast("I")
-    columns: dict[str, Iterable[Any]] = {}
-    for name, (count, values) in zip(_COLUMNS, head.columns, strict=True):
-        if name in _SPELT:
-            values = [each and _SPELT[name](each) for each in values]
-        if len(values) > 1:
-            columns[name], places = map(values.__getitem__, places[:count]), places[count:]
-        else:
-            columns[name] = values * count
-    columns["source"] = _each(Source, columns)
-    # Each `zip` stops with its names, and leaves the further values to the next line.
-    texts = repeat(iter(columns["attribute values"]))
-    columns["attributes"] = map(dict, map(zip, columns["attribute names"], texts))
-    columns["charges"] = repeat(())
-    reading = Reading(list(_each(Line, columns)), **{name: getattr(head, name) for name in _OF_READING})
+    stored = _StoredRows(data)
+    head, rows = stored.head, Frame.made(stored.head.size, stored.column, stored.lines)
+    reading = Reading(rows, **{name: getattr(head, name) for name in _OF_READING})
     return FileReading(reading, head.amounts, head.remarks)
 
 
-def _each(kind: Any, columns: Mapping[str, Iterable[Any]]) -> Iterator[Any]:
+def with_origin(lines: Sequence[Line], data: bytes) -> Frame[Line]:
+    """Lines that have just been packed are known by the same origin as when they are unpacked."""
+    return as_rows(lines).beside(origin=_StoredRows(data).column("origin"))
+
+
+class _Texts(Sequence[Any]):
+    def __init__(self, text: str, lengths: Array, read: Callable[[str], Any]) -> None:
+        self._text, self._read = text, read
+        self._starts = np.concatenate(([0], np.cumsum(lengths, dtype=np.intp))).data
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._read(self._text[self._starts[at] : self._starts[at + 1]])
+
+
+class _StoredRows:
+    def __init__(self, data: bytes) -> None:
+        end = data.index(b"\n")
+        self.head, self._data = _HEAD.validate_json(data[:end]), memoryview(data)[end + 1 :]
+        self.column: Callable[[str], Any] = cache(self._column)
+
+    def _array(self, name: str) -> Array:
+        return np.frombuffer(self._data, *self.head.arrays[name])
+
+    def _column(self, name: str) -> Column:
+        size, arrays = self.head.size, self.head.arrays
+        if name in arrays:
+            return self._array(name).copy() if arrays[name][1] == size else self._array(name).repeat(size)
+        if name == "origin" or (name.startswith("@") and f"{name}:text" not in arrays):
+            return Coded.same(self.head.origin if name == "origin" else "", size)
+        text, read = str(self._array(f"{name}:text").data, "utf-8"), _SPELLINGS.get(name, _Spelling()).read
+        values = _Texts(text, self._array(f"{name}:lengths"), read)
+        if len(values) == 1:
+            return Coded.same(values[0], size)
+        codes = self._array(f"{name}:codes") if len(values) < size else np.arange(size, dtype=np.uint32)
+        return Coded(list(values) if len(values) <= _FEW_VALUES else values, codes)
+
+    def lines(self, places: Array) -> Iterator[Line]:
+        def cells(name: str) -> list[Any]:
+            found: list[Any] = self.column(name).at(places)
+            return found
+
+        fields: dict[str, Iterable[Any]] = {name: cells(name) for name in _PLAIN}
+        fields |= {name: cells(f"written {name}") for name in _FIGURES}
+        numbers = [number or None for number in self.column("row")[places].tolist()]
+        fields["source"] = _each(Source, cells("file"), numbers, cells("sheet"))
+        names = _attribute_names(self.column("attributes"))
+        texts = zip(*(cells(f"@{name}") for name in names), strict=True) if names else repeat(())
+        fields["attributes"] = [
+            known if own == names else {name: known[name] for name in own}
+            for own, known in zip(
+                cells("attributes"), map(dict, map(zip, repeat(names), texts)), strict=False
+            )
+        ]
+        fields["charges"] = repeat(())
+        return _each(Line, *map(fields.__getitem__, Line._fields))
+
+
+def _each(kind: Any, *fields: Iterable[Any]) -> Iterator[Any]:
     """Building the tuples directly takes a third of the time that calling their class does."""
-    return map(partial(tuple.__new__, kind), zip(*map(columns.__getitem__, kind._fields), strict=False))
+    return map(partial(tuple.__new__, kind), zip(*fields, strict=False))

@@ -50,7 +50,7 @@ def _supply(line: Line) -> tuple[str, ...]:
 def _is_a_site(line: Line, used: Mapping[tuple[str, ...], int]) -> bool:
     """Bills without meters may list their sites, or the charges for one supply."""
     fee = says(line.description, "tax") or mentions_any(line.description, "fees")
-    return bool(line.charges[-1].row) and not fee and used[_supply(line)] > 1
+    return line.has_rows and not fee and used[_supply(line)] > 1
 
 
 def _last_use(searched: Searched) -> dict[tuple[str, ...], int]:
@@ -72,7 +72,7 @@ def _is_a_year(months: Mapping[int, MonthBilled], run: Sequence[int]) -> bool:
 
 def _idle_months(months: Mapping[int, MonthBilled], last_use: int) -> list[int]:
     """Those with a bill since the last use, if they go on and are too many to be a season."""
-    billed = [month for month, each in months.items() if each.charges]
+    billed = [month for month, each in months.items() if each.is_billed]
     since = max(last_use, *(month for month in billed if months[month].quantity != 0), -1)
     run = [month for month in billed if month > since]
     if len(run) < _FEWEST_BILLS or max(months) - run[-1] > _step(run) or months[run[-1]].amount <= 0:

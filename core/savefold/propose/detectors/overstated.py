@@ -4,7 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
+import numpy as np
+
 from savefold.baseline.lines import Line
+from savefold.baseline.series.frames import as_rows
+from savefold.common.frame import Frame
 from savefold.common.words import counted, money
 from savefold.propose.detectors.detection import Detection, Searched
 
@@ -16,8 +20,13 @@ _SLIVER = Decimal("0.005")
 
 
 def overstated_amounts(searched: Searched) -> Iterator[Detection]:
-    priced = [(line, product) for line in searched.baseline.as_read if (product := _product(line))]
-    above = [(line, product) for line, product in priced if is_overstated(line)]
+    rows = as_rows(searched.baseline.as_read)
+    priced = _priced(rows)
+    amounts = priced.numbers("amount")
+    # No rounding is held to explain less than this, so most rows need not be looked at.
+    least = 0.99 * np.minimum(float(_HALF), amounts * float(_SLIVER))
+    doubtful = priced[amounts - priced.numbers("quantity") * priced.numbers("unit_price") > least]
+    above = [(line, product) for line in doubtful if (product := _product(line)) and is_overstated(line)]
     by_ratio: dict[Decimal, list[tuple[Line, Decimal]]] = defaultdict(list)
     for line, product in above:
         by_ratio[Decimal(f"{line.amount / product:.3g}")].append((line, product))
@@ -39,6 +48,11 @@ def overstated_amounts(searched: Searched) -> Iterator[Detection]:
                 excess = line.amount - product
                 share = float(excess / line.amount)
                 yield Detection(line.description, [(line, share)], f"{sum_} = {money(float(excess))}.")
+
+
+def _priced(rows: Frame[Line]) -> Frame[Line]:
+    rows = rows[(rows.numbers("quantity") > 0) & (rows.numbers("unit_price") > 0)]
+    return rows[~rows.coded("@charge_category").test(bool)]
 
 
 def is_overstated(line: Line) -> bool:

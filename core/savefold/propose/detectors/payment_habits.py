@@ -1,7 +1,7 @@
 """How each supplier is usually paid, which tells a slip from a practice."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
@@ -9,8 +9,13 @@ from itertools import pairwise
 from statistics import median_high
 from typing import NamedTuple
 
-from savefold.baseline.lines import Baseline, Line
-from savefold.baseline.payees import invoice_of, payee_of
+import numpy as np
+
+from savefold.baseline.lines import Line
+from savefold.baseline.payees import invoice_of, payee_named, payee_of
+from savefold.baseline.series.frames import checksum, days_in
+from savefold.common.coded import Array, Coded, combined, in_order, starts_of
+from savefold.common.frame import Frame
 from savefold.propose.detectors.payment_wording import wording_of
 
 CLOSE_DAYS = 21
@@ -56,19 +61,13 @@ class _Amounts(NamedTuple):
 class Habits:
     """Each is worked out when a pair of payments first needs it."""
 
-    def __init__(self, baseline: Baseline) -> None:
-        self._baseline = baseline
+    def __init__(self, rows: Frame[Line]) -> None:
+        self._rows = rows
         self._rhythms: dict[str, Mapping[frozenset[str], Rhythm]] = {}
 
-    @cached_property
-    def standing_references(self) -> set[tuple[str, str]]:
-        """Those that name a contract or an account, and not one invoice, as they come back on many dates."""
-        paid = {(payee, invoice_of(row), row.date) for payee, rows in self._paid.items() for row in rows}
-        dates = Counter((payee, invoice) for payee, invoice, day in paid if invoice and day)
-        again = {key for key, count in dates.items() if count > 1}
-        if len(again) >= HABIT and 2 * len(again) > len(dates):
-            return again
-        return {key for key in again if dates[key] >= HABIT}
+    def has_standing_reference(self, row: Line) -> bool:
+        """Whether it names a contract or an account, and not one invoice, as it comes back on many dates."""
+        return (payee_of(row), checksum(invoice_of(row))) in self._standing
 
     def has_usual_amounts(self, row: Line) -> bool:
         """Whether its supplier is often paid an amount again, as with list prices or payment in halves."""
@@ -86,31 +85,51 @@ class Habits:
         """Whether each takes its turn among bills whose amount changes, as those for a telephone do."""
         payee = payee_of(first)
         if payee not in self._rhythms:
-            self._rhythms[payee] = _rhythms_by_wording(self._paid[payee])
+            self._rhythms[payee] = _rhythms_by_wording(self._paid[self._payees.test(payee.__eq__)])
         rhythm = self._rhythms[payee].get(wording_of(first))
         if not (rhythm and rhythm.usual and row.date) or row.date not in rhythm.days:
             return False
         return not rhythm.has_one_too_many(row.date, row.date)
 
     @cached_property
-    def _paid(self) -> Mapping[str, Sequence[Line]]:
-        found = defaultdict(list)
-        for row in self._baseline.as_read:
-            if row.amount > 0:
-                found[payee_of(row)].append(row)
-        return found
+    def _paid(self) -> Frame[Line]:
+        return self._rows[self._rows.numbers("amount") > 0]
+
+    @cached_property
+    def _payees(self) -> Coded[str]:
+        return self._paid.coded("@supplier").map(payee_named)
+
+    @cached_property
+    def _standing(self) -> set[tuple[str, int]]:
+        payees, invoices, days = self._payees, self._paid.numbers("invoice checksum"), days_in(self._paid)
+        known = np.flatnonzero((invoices > 0) & (days > 0))
+        dated = known[_tally(payees.codes[known], invoices[known], days[known])[0]]
+        firsts, dates = _tally(payees.codes[dated], invoices[dated])
+        again = np.count_nonzero(dates > 1)
+        standing = dated[firsts[dates >= (2 if again >= HABIT and 2 * again > len(dates) else HABIT)]]
+        return set(zip(payees.at(standing), invoices[standing].tolist(), strict=True))
 
     @cached_property
     def _amounts(self) -> Mapping[str, _Amounts]:
-        found = {}
-        for payee, rows in self._paid.items():
-            times = list(Counter(row.amount for row in rows).values())
-            found[payee] = _Amounts(times.count(1), len(times) - times.count(1))
-        return found
+        payees, amounts = self._payees, np.unique(self._paid.numbers("amount"), return_inverse=True)[1]
+        firsts, times = _tally(payees.codes, amounts)
+        once, again = (
+            np.bincount(payees.codes[firsts[x]], minlength=len(payees.values))
+            for x in (times == 1, times > 1)
+        )
+        return dict(zip(payees.values, map(_Amounts, once.tolist(), again.tolist()), strict=True))
 
     @cached_property
     def _last_day(self) -> date:
-        return max(row.date for row in self._baseline.as_read if row.date)
+        return date.fromordinal(days_in(self._rows).max())
+
+
+def _tally(*keys: Array) -> tuple[Array, Array]:
+    """The first row of each combination of these numbers, and how many rows have it."""
+    key = combined(*keys)
+    order = in_order(key)
+    bounds = starts_of(key[order])
+    return order[bounds[:-1]], np.diff(bounds)
 
 
 def _rhythms_by_wording(rows: Iterable[Line]) -> Mapping[frozenset[str], Rhythm]:

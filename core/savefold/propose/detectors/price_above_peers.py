@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from savefold.baseline.lines import Charge, Line
 from savefold.baseline.payees import payee_of
-from savefold.baseline.series.monthly import Monthly
+from savefold.baseline.series.monthly import Monthly, charges_in
 from savefold.baseline.series.names import supplies_in, without_dates
 from savefold.common.words import counted, exact
 from savefold.propose.detectors.detection import Detection, Searched, cite_charges, name_of
@@ -89,12 +89,14 @@ def _bought(line: Line, monthly: Monthly) -> _Bought | None:
     """None for what is no longer bought, and for lump sums, whose quantity is always one."""
     months = monthly.of(line)
     latest = max(months, default=0)
-    billed = {month: each for month, each in months.items() if each.charges and month > latest - _YEAR}
-    charges = [charge for each in billed.values() for charge in each.charges]
-    if any(charge.quantity is None for charge in charges) or all(each.quantity == 1 for each in charges):
+    billed = {month: each for month, each in months.items() if each.is_billed and month > latest - _YEAR}
+    if not billed or any(each.quantity is None for each in billed.values()):
         return None
-    amount = math.fsum(float(charge.amount) for charge in charges)
-    quantity = math.fsum(float(charge.quantity or 0) for charge in charges)
+    charges = charges_in(list(billed.values()))
+    quantities = charges.numbers("quantity").tolist()
+    amount, quantity = math.fsum(charges.numbers("amount").tolist()), math.fsum(quantities)
+    if math.isnan(quantity) or quantities.count(1) == len(quantities):
+        return None
     current = max(billed) > latest - _YEAR / 2 and amount > 0 < quantity
     return _Bought(line, amount, quantity, len(billed), charges) if current else None
 

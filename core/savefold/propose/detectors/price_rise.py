@@ -67,7 +67,7 @@ def _risen(
     if not (rise := rise if fixed else lasting_rise(own, _RISE, _LASTS)):
         return None
     # A standing charge raises the price of a unit whenever use falls, which is no rise.
-    tiered = bool(line.charges[-1].resource) or not line.charges[-1].row or not fixed
+    tiered = bool(line.charges[-1].resource) or not line.has_rows or not fixed
     steps, excess = [], 0.0
     for now, then in rise.pairs:
         used = max(months[now].quantity or 0, (months[then].quantity or 0) * tiered)

@@ -1,12 +1,17 @@
 """A payment that may repeat an earlier one, also under another reference or spelling of the supplier."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cached_property
 
-from savefold.baseline.lines import Baseline, Line
-from savefold.baseline.payees import invoice_of, one_spelling, payee_of, reference_of
+import numpy as np
+
+from savefold.baseline.lines import Line
+from savefold.baseline.payees import invoice_of, one_spelling_within, payee_named, reference_of
+from savefold.baseline.series.frames import as_rows
+from savefold.common.coded import Array, Coded, numbered
+from savefold.common.frame import Frame, Groups
 from savefold.common.words import counted, exact
 from savefold.propose.detectors.detection import Detection, Searched, name_of
 from savefold.propose.detectors.payment_habits import CLOSE_DAYS, HABIT, Habits, Rhythm
@@ -28,33 +33,46 @@ _SAME_YEAR = 180
 """Within so many days, two payments that name one month are for the same one."""
 _LOOKED_BACK = 8
 """Each payment is compared with so many like ones before it, so that the time stays linear."""
+_NAMING = frozenset(("supplier", "meter", "reference"))
 _WITH_TAX = (1, 1.05, 1.1, 1.15, 1.19, 1.2, 1.21, 1.25)
 
 
 def repeated_payments(searched: Searched) -> Iterator[Detection]:
-    habits = Habits(searched.baseline)
-    for rows in _alike_payments(searched.baseline):
-        yield from _Payments(rows, habits).repeats()
+    rows = as_rows(searched.baseline.as_read)
+    habits = Habits(rows)
+    for alike in _alike_payments(rows, in_series=bool(searched.baseline.rows)):
+        yield from _Payments(alike, habits).repeats()
 
 
-def _alike_payments(baseline: Baseline) -> Iterator[list[Line]]:
+def _alike_payments(rows: Frame[Line], in_series: bool) -> Iterator[list[Line]]:
     """The rows that pay or credit one amount to one payee, oldest first, wherever there are several."""
-    by_amount: dict[tuple[float, str], list[Line]] = defaultdict(list)
-    for row in baseline.as_read:
-        known, amount = row.attributes, row.amount
-        identified = known and (baseline.rows or row.supplier or "meter" in known or "reference" in known)
-        if identified and amount and not row.charges and row.to_year == 1:
-            by_amount[abs(float(amount)), known.get("meter", "")].append(row)
-    for paid in (paid for paid in by_amount.values() if len(paid) > 1):
-        payees = list(map(payee_of, paid))
-        spelling = one_spelling(filter(None, payees))
-        if len(set(spelling.values())) == len(paid):
-            continue
-        by_payee = defaultdict(list)
-        for payee, row in zip(payees, paid, strict=True):
-            by_payee[spelling.get(payee) or normalise_words(row.description)].append(row)
-        for alike in (alike for alike in by_payee.values() if alike[1:]):
-            yield sorted(alike, key=lambda row: (row.date or date.max, len(row.id), _order(row), row.id))
+    named = rows.coded("attributes").test(lambda own: own if in_series else _NAMING.intersection(own))
+    if in_series:  # A row may have nothing but the date of its file.
+        named |= rows.coded("date").test(bool)
+    if not named.any():
+        return
+    unscaled = rows.coded("to_year").test(lambda times: times == 1)
+    rows = rows[named & unscaled & (rows.numbers("amount") != 0) & ~rows.numbers("has charges")]
+    amounts = np.unique(abs(rows.numbers("amount")), return_inverse=True)[1]
+    amounts = numbered(amounts, rows.coded("@meter").codes)[1]
+    keys = numbered(amounts, _payees(rows, amounts))[1]
+    several = np.bincount(keys)[keys] > 1
+    groups = Groups.by(rows[several], amounts[several], keys[several])
+    paid = list(groups.frame)
+    for start, end in groups.spans:
+        yield sorted(
+            paid[start:end], key=lambda row: (row.date or date.max, len(row.id), _order(row), row.id)
+        )
+
+
+def _payees(rows: Frame[Line], amounts: Array) -> Array:
+    """A number for each row's payee among those of its amount. Where it has none, for its description."""
+    payees = one_spelling_within(amounts, rows.coded("@supplier").map(payee_named))
+    unnamed = ~payees.test(bool) & (np.bincount(amounts)[amounts] > 1)
+    described = Coded.of(normalise_words(row.description) for row in rows[unnamed])
+    found, own = np.split(Coded.joined((payees, described)).codes, [len(rows)])
+    found[unnamed] = own
+    return found
 
 
 def _order(row: Line) -> tuple[int, str]:
@@ -116,7 +134,7 @@ class _Payments:
         invoice = invoice_of(one)
         if not invoice or invoice != invoice_of(other):
             return False
-        return one.date == other.date or (payee_of(one), invoice) not in self._habits.standing_references
+        return one.date == other.date or not self._habits.has_standing_reference(one)
 
     def _may_repeat(self, before: int, at: int) -> bool:
         first, row = self._paid[before], self._paid[at]
