@@ -36,6 +36,7 @@ def monthly(row, months=range(1, 13)):
         "2026-03-09,ACME PUMPS LIMITED,A177,Pumps,9123.40",
         "2026-03-09,Acme Pupms Ltd,A177,Pumps,9123.40",
         "2026-03-09,The A.C.M.E. Pumps (UK) Ltd,A177,Pumps,9123.40",
+        "2026-03-09,,A101,Acme Pumps,9123.40",
     ],
 )
 def test_a_repeated_payment_is_a_suspicion_with_both_rows_and_no_total(again):
