@@ -31,6 +31,7 @@ def page(table, before=""):
         page(HOURS) + "<p>Payment of the claim was agreed.",
         page("Item|Value\nFirst argument|$1\nSecond argument|$2"),
         page("Item|Value\nServer|AMD64\nDesktop|AMD64"),
+        page("Name|Value\n" + "\n".join(f"Flag {chr(65 + n)}|{2**n}" for n in range(12)), "So it is. " * 700),
     ],
     ids=[
         "hours",
@@ -45,6 +46,7 @@ def page(table, before=""):
         "small",
         "script",
         "names",
+        "a sum by chance",
     ],
 )
 def test_figures_that_are_no_money_get_only_a_notice(report):

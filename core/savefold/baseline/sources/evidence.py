@@ -89,10 +89,11 @@ def shows_money(grid: Grid, readings: Sequence[Reading], subject: Subject, is_re
         return True
     if any(_holds(name, "measure_words") for name in headings):
         return False
+    adds_up = any(map(is_confirmed, readings)) and any(says(each, "total") for each in _closing_labels(grid))
     unexplained = subject.unexplained or (
-        subject.long and any(map(is_confirmed, readings)) and not _names_a_measure(" ".join(sentences))
+        subject.long and adds_up and not _names_a_measure(" ".join(sentences))
     )
-    is_bare = is_large and unexplained and _are_bare_totals(list(figures), readings)
+    is_bare = is_large and unexplained and _are_bare_totals(list(figures), adds_up)
     return is_bare or (is_read and any(map(_is_laid_out_as_costs, readings)))
 
 
@@ -110,11 +111,11 @@ def _is_named_as_money(
     )
 
 
-def _are_bare_totals(columns: Sequence[Column], readings: Sequence[Reading]) -> bool:
+def _are_bare_totals(columns: Sequence[Column], adds_up: bool) -> bool:
     """One column that is called a total or a value, or is unnamed and added up. A count is mostly named."""
     words, headers = normalise_words(columns[0].title).split(), word_list("headers")
     if columns[1:] or not words:
-        return not columns[1:] and any(map(is_confirmed, readings))
+        return not columns[1:] and adds_up
     return words[-1] in (*headers["vague"], *headers["neutral"]) or only_says(columns[0].title, "total")
 
 
@@ -153,11 +154,14 @@ def _names_currency(text: str) -> bool:
     return bool(named - {"$"} or (named and scale_in(text, True) > 1))
 
 
+def _closing_labels(grid: Grid) -> list[str]:
+    return [grid.label(at) for at in range(len(grid.rows))[-_NEAR:]]
+
+
 def _has_additions(grid: Grid) -> bool:
     """Tax or contingency, or net and gross columns, which imply tax."""
-    closing = [grid.label(at) for at in range(len(grid.rows))[-_NEAR:]]
     return (
-        any(says(label, kind) for label in closing for kind in ("tax", "contingency"))
+        any(says(label, kind) for label in _closing_labels(grid) for kind in ("tax", "contingency"))
         or any(column.role == "tax" and column.exact for column in grid.columns)
         or {"netto", "brutto"} <= {normalise_words(column.name) for column in grid.columns}
     )
