@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
-from savefold.common.text import plain
+from savefold.common.text import name_words, plain
 from savefold.common.values import AnyCase, DateOrder, Many, Per, Value
 
 Currency = Annotated[
@@ -20,8 +20,7 @@ Reference = Annotated[str, AfterValidator(lambda name: name.strip().removeprefix
 
 
 def fact_name(written: str) -> str:
-    """The same however its words are cased and joined."""
-    return "_".join(re.findall(r"[^\W_]+", plain(written)))
+    return name_words(written).replace(" ", "_")
 
 
 class Data(Value):

@@ -32,6 +32,11 @@ def plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def name_words(name: str) -> str:
+    """The same however its words are cased and joined, as in a folder's name and a title."""
+    return " ".join(re.findall(r"[^\W_]+", plain(name)))
+
+
 def ascii_words(text: str) -> list[str]:
     """For ids and file names. Stored ids are made of these, so the folding must not change."""
     letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()

@@ -1,6 +1,5 @@
 """Prices that were really agreed, joined from their files into columns."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from savefold.common.errors import InputError
 from savefold.common.problems import Notice, Question
-from savefold.common.text import plain
+from savefold.common.text import name_words, plain
 from savefold.common.values import digest
 from savefold.common.words import counted
 from savefold.prices.bids.tender import PriceInstructions
@@ -94,11 +93,6 @@ class History:
     def usual(self, text: str, unit: str) -> str:
         """The wording that stands for this one, where a person has matched it with others."""
         return matched.wording if (matched := self.matches.get((text, unit))) else text
-
-
-def name_words(name: str) -> str:
-    """A project's name as a folder, a title and a price history would all have it."""
-    return " ".join(re.findall(r"[^\W_]+", plain(name)))
 
 
 def is_among(project: str, names: Collection[str]) -> bool:

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from savefold.baseline.lines import Baseline, Line
 from savefold.bundle.read import Bundle
-from savefold.common.text import plain
+from savefold.common.text import name_words, plain
 from savefold.prices.comparables import LinesToCompare
 from savefold.prices.forecaster import BATCH, Forecaster, Forecasts
-from savefold.prices.history import Floats, History, Keeper, is_among, keep_nothing, name_words, read_history
+from savefold.prices.history import Floats, History, Keeper, is_among, keep_nothing, read_history
 from savefold.prices.items import is_lump_sum, may_share_code, sizes_in, wording, words
 from savefold.prices.model import FEWEST, jobs
 from savefold.tables.units import normal_unit

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from savefold.bundle.names import ARCHIVE
+from savefold.common.text import name_words
 from savefold.decide.proposal import Proposal
 from savefold.learn.lessons import Lesson
-from savefold.prices.history import AWARDS, is_among, name_words
+from savefold.prices.history import AWARDS, is_among
 from savefold.run.outcome import Outcome
 
 WITHHELD = "Withheld, because it draws on a project that is confidential."
