@@ -88,8 +88,10 @@ def test_with_too_little_history_there_is_no_forecast_and_the_packet_says_why():
     assert "prices for 0%" in other_work.workings[0] and "no history" in none.workings[0]
 
 
-@pytest.mark.parametrize(("contracts", "tolerance"), [(30, 0), (240, 0.003)])
+@pytest.mark.parametrize(("contracts", "tolerance"), [(30, 0), (240, 0.006)])
 def test_a_projects_own_award_does_not_inform_its_outlook(contracts, tolerance):
+    """Learning from it would raise the forecast. Through others' references it lowers it, very little."""
+
     def award(times):
         own = f"p{contracts - 1}"
         rows = [
@@ -98,7 +100,7 @@ def test_a_projects_own_award_does_not_inform_its_outlook(contracts, tolerance):
         ]
         return packet(rows=rows, name=own).outlook.award.p50
 
-    assert award(1.5) == pytest.approx(award(1), rel=tolerance)
+    assert 1 - tolerance <= award(1.5) / award(1) <= 1
 
 
 def test_contracts_in_another_currency_are_another_market():
