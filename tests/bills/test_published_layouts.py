@@ -82,3 +82,24 @@ def test_even_steps_show_whether_the_day_or_the_month_comes_first():
 def test_a_month_in_a_name_goes_before_the_day_on_which_it_was_published():
     names = ("20260731 spend May 2026.csv", "20260829 spend June 2026.csv")
     assert months(dict.fromkeys(names, "Item,Amount\nRail,10\nHotels,20\n")) == {"2026-05": 30, "2026-06": 30}
+
+
+def statement(month, sign="-"):
+    rows = (f"2026-0{month}-1{n},Firm {n},{month}0{n},{sign}{n}0.00\n" for n in range(3, 8))
+    return f"Date,Payee,Reference,Amount\n{''.join(rows)}".encode()
+
+
+@pytest.mark.parametrize("names", [("2026-01", "2026-02", "2026-03"), ("bank Jan", "bank Feb", "bank March")])
+def test_one_answer_holds_for_the_months_that_raise_its_question(names):
+    files = {f"{name}.csv": statement(month) for month, name in enumerate(names[:2], 1)}
+    (question,) = read_costs(files).questions
+    files |= {"answer.md": question.candidates[0].concept.encode(), f"{names[2]}.csv": statement(3)}
+    assert read_costs(files).total == 750
+
+
+def test_an_answer_is_not_laid_on_a_month_that_did_not_ask():
+    files = {"2026-01.csv": statement(1), "2026-02.csv": statement(2), "2026-03.csv": statement(3, "")}
+    answers = {
+        f"{at}.md": each.candidates[0].concept.encode() for at, each in enumerate(read_costs(files).questions)
+    }
+    assert read_costs(files | answers).total == 750

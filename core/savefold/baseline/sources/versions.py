@@ -9,6 +9,7 @@ from savefold.baseline.reading import Reading, exact
 from savefold.baseline.series.combine import Bills, find_bills
 from savefold.baseline.series.members import bills_among
 from savefold.baseline.series.names import DeliveryName, mentions_any
+from savefold.baseline.sources.alike import questions_of
 from savefold.baseline.sources.choices import CandidateAnswer, ReadingOrQuestion
 from savefold.baseline.sources.files import Files
 from savefold.baseline.sources.overlap import content, looks_like_money
@@ -44,7 +45,7 @@ def counted_files(files: Files, project: Project, has_lines: bool) -> tuple[dict
         if len(usable) > 1 and not settled.issuperset(usable):
             files.questions.append(_which_files(usable, settled & results.keys(), yearless))
         in_doubt = True
-    files.questions += [result.question for result in results.values() if not result.reading]
+    files.questions += questions_of(results, dated)
     return ({}, Bills()) if in_doubt else (_readings(results), bills)
 
 
