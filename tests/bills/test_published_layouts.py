@@ -10,7 +10,7 @@ from tests.bills.test_series import months
 
 def monthly(header, row):
     """Three months of one meter, whose use is 1,100, 1,200 and 1,300."""
-    rows = (row.format(month=month, use=1000 + 100 * month, daily=33.75 + month) for month in (1, 2, 3))
+    rows = (row.format(month=month, use=1000 + 100 * month) for month in (1, 2, 3))
     return read_costs({"export.csv": "\n".join((header, *rows)).encode()})
 
 
@@ -18,6 +18,7 @@ def monthly(header, row):
     ("header", "row"),
     [
         ("MPAN,Date,kWh,Standing charge,Net,VAT,Gross", "12000512,2026-0{month}-28,{use},31,250,50,300"),
+        ("MPAN,Date,kWh,Base imponible,IVA,Total factura", "12000512,2026-0{month}-28,{use},250,50,300"),
         ("meter_id,bill_date,total_kwh,total_cost", "12000512,2026-0{month}-28,{use},250"),
         ("Zähler;Datum;Verbrauch;Nettobetrag;USt;Bruttobetrag", "1ESY5;28.0{month}.2026;{use};250;50;300"),
         ("Anläggnings-ID;Månad;Förbrukning;Kostnad", "7359912;2026-0{month};{use};250"),
@@ -77,6 +78,32 @@ def test_even_steps_show_whether_the_day_or_the_month_comes_first():
     rows = "".join(f"10012,{month}/{day}/2026,100\n" for month, day in enumerate((8, 6, 6, 7, 6, 8), 1))
     series = read_costs({"gas.csv": f"Meter,Date,Amount\n{rows}".encode()}).series
     assert series.first.month == 1 and series.last >= date(2026, 6, 8) and not series.missing
+
+
+@pytest.mark.parametrize(
+    ("header", "spelling", "yearly"),
+    [
+        ("Month", "01/0{}/2026", 1200),
+        ("Month", "{}/1/2026", 1200),
+        ("Bill date", "05/0{}/2026", 1200),
+        ("Date", "{}/1/2026", None),
+    ],
+)
+def test_months_and_bills_do_not_come_day_after_day(header, spelling, yearly):
+    rows = "".join(f"10012,{spelling.format(month)},100\n" for month in (1, 2, 3, 4))
+    assert read_costs({"gas.csv": f"Meter,{header},Amount\n{rows}".encode()}).yearly_cost == yearly
+
+
+@pytest.mark.parametrize("header", ["Meter", "Account number"])
+def test_bills_without_words_have_a_line_for_each_meter_or_account(header):
+    rows = "".join(f"1001{at},2026-0{n}-28,{'AE'[n % 2]},900,100\n" for n in range(1, 6) for at in (1, 2))
+    lines = read_costs({"power.csv": f"{header},Date,Read type,kWh,Amount\n{rows}".encode()}).lines
+    assert [line.description for line in lines] == ["Meter 10011", "Meter 10012"]
+
+
+def test_a_standing_charge_is_not_offered_beside_the_total():
+    header = "MPAN,Date,Day kWh,Night kWh,Day rate,Standing charge,Total ex VAT"
+    assert monthly(header, "12000512,2026-0{month}-28,{use},470,0.23,31,250").total == 750
 
 
 def test_a_month_in_a_name_goes_before_the_day_on_which_it_was_published():

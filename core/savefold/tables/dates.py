@@ -1,7 +1,7 @@
 """Dates as people and spreadsheets spell them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 from itertools import pairwise
@@ -91,9 +91,22 @@ def date_orders(cells: Iterable[Cell]) -> set[DateOrder]:
 
 def steady_order(cells: Iterable[Cell]) -> set[DateOrder]:
     """The orders under which the dates come at even steps, as a meter's bills do."""
+    return {order for order, days in _both_ways(cells) if _is_steady(days)}
+
+
+def monthly_order(cells: Iterable[Cell]) -> set[DateOrder]:
+    """The orders under which the dates all fall on one day of their months."""
+    return {
+        order
+        for order, days in _both_ways(cells)
+        if len({day.day for day in days}) == 1 and (days[1:] or days[0].day == 1)
+    }
+
+
+def _both_ways(cells: Iterable[Cell]) -> list[tuple[DateOrder, Sequence[date]]]:
     both = {(first, second) for first, second in map(readings, set(cells)) if first and second}
     orders: tuple[DateOrder, ...] = ("day_first", "month_first")
-    return {order for order, days in zip(orders, zip(*both, strict=True), strict=False) if _is_steady(days)}
+    return list(zip(orders, zip(*both, strict=True), strict=False))
 
 
 def _is_steady(days: Iterable[date]) -> bool:

@@ -203,8 +203,9 @@ def _as_bills(numeric: NumericColumns) -> list[Layout]:
     amounts = [column for column in amounts if column not in numeric.credits] or amounts
     usage = usage_column(each for each in numeric.marks if each not in amounts and each.role not in MONEY)
     if usage is None:
-        plain = metered and len(amounts) == 1 and not numeric.named("unit_price", "price")
-        return [Layout(amounts[0])] if plain else []
+        whole = _whole_bill(numeric, amounts)
+        plain = len(whole) == 1 and (amounts[1:] or not numeric.named("unit_price", "price"))
+        return [Layout(whole[0])] if metered and plain else []
     dated = any(column.role == "date" for column in columns)
     if not (
         metered

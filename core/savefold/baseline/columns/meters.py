@@ -63,6 +63,16 @@ def _respelt(column: Column, texts: Iterable[str]) -> Column:
     return Column(column.index, column.name, column.group, list(texts))
 
 
+def is_monthly(dates: Column, meters: Column | None) -> bool:
+    """Whether its dates stand for months, or are those of several bills for each meter."""
+    words, lists = set(normalise_words(dates.name).split()), word_list("bills")
+    if words.intersection(lists["months"]).difference(lists["period_words"]):
+        return True
+    if not meters or words.isdisjoint(lists["billed"]):
+        return False
+    return len(set(zip(meters.texts, dates.texts, strict=True))) > 2 * len(set(meters.texts))
+
+
 def meter_column(columns: Iterable[Column]) -> Column | None:
     for column in _headed(columns, "meters"):
         texts = [text_of(cell) for cell in column.sample if figure(cell)]

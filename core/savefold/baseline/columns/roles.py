@@ -10,6 +10,7 @@ from savefold.baseline.columns.meters import (
     month_column,
     period_above,
     period_columns,
+    usage_unit,
 )
 from savefold.baseline.series.names import mentions_any
 from savefold.tables.currencies import money_word
@@ -71,7 +72,10 @@ def text_roles(
         beside = (each for each in grid.columns if not each.name or abs(each.index - layout.money.index) == 1)
         found["currency"] = next(filter(_holds_currencies, beside), None)
     found["code"] = _code(grid, [column for column in free if column not in found.values()])
-    found |= {"meter": meter_column(free), "account": account_column(free)}
+    found["account"] = account_column(free)
+    # Many a utility's bills name the account that used the power, and no meter.
+    supplied = layout.quantity and usage_unit(layout.quantity)
+    found["meter"] = meter_column(free) or (found["account"] if supplied else None)
     periods = period_columns(free + deadlines, bool(found["meter"] or found["account"] or layout.quantity))
     if (start := periods.get("period_start")) and (not found["date"] or found["date"].index == start.index):
         found["date"] = start
@@ -83,8 +87,10 @@ def text_roles(
         return roles, [roles["description"]]
     used = ("code", "unit", "currency", "date", "reference", "period_start")
     others = {roles[role].index for role in used if role in roles}
-    others |= {column.index for column in free if "meter" in roles and _says_how_it_was_read(column)}
-    return roles, _description([each for each in free if each.index not in others], layout)
+    if billed := roles.get("meter") or roles.get("account"):
+        others |= {column.index for column in free if _says_how_it_was_read(column)}
+    words = _description([each for each in free if each.index not in others], layout)
+    return roles, words or ([billed] if billed else [])
 
 
 def _says_how_it_was_read(column: Column) -> bool:

@@ -12,6 +12,7 @@ from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.headers import MONEY
 from savefold.baseline.columns.ignored import credit_notes, with_ignored_columns, with_signs
 from savefold.baseline.columns.layouts import Layout
+from savefold.baseline.columns.meters import is_monthly
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.roles import text_roles
 from savefold.baseline.lines import HeaderMemory
@@ -20,7 +21,7 @@ from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
 from savefold.common.values import DateOrder
 from savefold.common.words import listed
-from savefold.tables.dates import date_orders, dates_of, steady_order
+from savefold.tables.dates import date_orders, dates_of, monthly_order, steady_order
 from savefold.tables.words import normalise_words, word_list
 
 _ALIKE = 5
@@ -140,12 +141,14 @@ def settle_columns(
 
 
 def _date_order(grid: Grid, roles: Mapping[str, Column]) -> DateOrder | None:
-    """The order that the lines' dates prove, or else the table's other dates, or else their even steps."""
+    """The order that the lines' dates prove, or else the table's other dates, or else their steps."""
     if not (dates := roles.get("date")):
         return None
     columns = [*grid.columns, *(roles[role] for role in ("period_start", "period_end") if role in roles)]
     others = (text for column in columns if column.holds_dates for text in column.texts)
     orders = date_orders(dates.texts) or date_orders(others) or steady_order(dates.texts)
+    if len(orders) != 1 and dates_of(dates.texts)[1] and is_monthly(dates, roles.get("meter")):
+        orders = monthly_order(dates.texts)
     return orders.pop() if len(orders) == 1 else None
 
 

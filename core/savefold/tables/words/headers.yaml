@@ -11,7 +11,7 @@ roles:
   description: [description, item description, description of work, description of item, work description, desc, particulars,
     details, name, item name, title, text, activity, task, work item, line item, product, material, service, component, narrative, bez,
     purpose, expense, items, beskrivelse, tekst, navn, betegnelse, aktivitet, vare, produkt, hva, beschreibung, bezeichnung,
-    kurztext, leistung, leistungsbeschreibung, artikel, benennung, designation, libelle, intitule, produit, prestation, objet,
+    kurztext, verwendungszweck, leistung, leistungsbeschreibung, artikel, benennung, designation, libelle, intitule, produit, prestation, objet,
     descripcion, concepto, detalle, nombre, resumen, denominacion, descricao, discriminacao, especificacao, servico, servicos, nome]
   quantity: [quantity, qty, quant, qnty, estimated quantity, total quantity, total qty, count, hours, days, volume, number of units,
     no of units, seats, mengde, antall, ant, timer, menge, anzahl, stunden, quantite, qte, qt, cantidad, cant, medicion,
@@ -35,14 +35,15 @@ roles:
     belop, totalt, totalpris, total pris, totalsum, budsjett, regnskap, utgift, utgifter, anslag, betrag, gesamt, gesamtpreis,
     gesamtbetrag, gesamtkosten, gp, g preis, summe, netto, brutto, ansatz, plan, ist, soll, ergebnis, ausgaben, aufwand, wert,
     montant, prix total, cout total, depenses, importe, monto, precio total, costo total, coste total, presupuesto, gasto, gastos,
-    parcial, valor, valor total, preco total, custo total, montante, orcamento, despesa, despesas, bedrag, totaal, totaalprijs,
+    parcial, base imponible, valor, valor total, preco total, custo total, montante, orcamento, despesa, despesas, bedrag, totaal, totaalprijs,
     importo, totale, belopp, summa, belob, wartosc, kwota, castka, celkem, cena celkem, tutar, toplam, jumlah harga, total harga, сумма, стоимость, 金額, 金额]
   category: [category, cost category, type, expense type, expenditure type, cost type, group, trade, discipline, kategori,
     kostnadstype, fag, kategorie, kostenart, kostengruppe, kontengruppe, gewerk, categorie, lot, categoria, rubro, tipo, grupo]
   section: [section, chapter, kapittel, abschnitt, chapitre, capitulo, etapa]
   supplier: [supplier, supplier name, vendor, vendor name, payee, merchant, merchant name, beneficiary, creditor, leverandor,
     lieferant, kreditor, fournisseur, proveedor, fornecedor, favorecido, credor, leverancier, crediteur, fornitore, leverantor, leverandornavn,
-    leverantorsnamn, lieferantenname, kreditorenname, zahlungsempfanger, beguenstigter, begunstigter, toimittaja, toimittajan nimi]
+    leverantorsnamn, lieferantenname, kreditorenname, zahlungsempfanger, beguenstigter, begunstigter, toimittaja, toimittajan nimi,
+    payee name, creditor name, beneficiary name]
   reference: [reference, transaction number, transaction no, transaction id, transaction ref, transaction reference, transaction,
     trans no, invoice, invoice number, invoice no, "invoice #", invoice id, invoice ref, document number, voucher, voucher number,
     payment reference, check number, fakturanr, fakturanummer, faktura, bilag, bilagsnr, rechnungsnummer, rechnungsnr, belegnummer,
