@@ -24,9 +24,10 @@ def test_a_size_or_class_in_brackets_is_kept(remark):
         {"description": "Storm Sewer, Cl A, 18 inch"},
         {"description": "Storm Sewer, Cl B, 12 inch"},
         {"unit": "ft"},
+        {"price": 50_000},
     ],
 )
-def test_no_other_size_class_or_unit_is_suggested(other):
+def test_no_other_size_class_unit_or_order_of_price_is_suggested(other):
     assert not offers(agreed(), line(**{"description": "Storm Sewer, Cl A, 12 inch"} | other)).unchecked
 
 

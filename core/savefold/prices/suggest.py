@@ -10,6 +10,7 @@ import numpy as np
 from savefold.baseline.lines import Line
 from savefold.common.problems import Choice
 from savefold.common.values import Value
+from savefold.prices.forecaster import UNLIKE
 from savefold.prices.items import sizes_in, wording
 from savefold.prices.notes import Match
 from savefold.prices.reference import PricedLine, PriceReference
@@ -109,7 +110,8 @@ def _near(
         score_cutoff=_LEAST_LIKENESS,
         limit=_LOOKED_AT,
     ):
-        if item := near_item(line, other, prices, currency, place):
+        item = near_item(line, other, prices, currency, place)
+        if item and 1 / UNLIKE <= item.median / query.price <= UNLIKE:
             # One wording inside another scores in full, as `Base Course` does with stone and with asphalt.
             score = (2 * likeness + fuzz.token_sort_ratio(text, other, processor=_stems)) / 3
             score -= _PER_DOUBLING_OF_PRICE * abs(math.log2(item.median / query.price))
