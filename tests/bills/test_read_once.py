@@ -15,6 +15,7 @@ from savefold.bundle.read import read_bundle
 from savefold.common.cache import Cache
 from savefold_daemon.ledger import runs
 from savefold_daemon.ledger.database import connect
+from tests.baseline.test_reports import HOURS, page
 
 
 class Kept(Cache):
@@ -59,6 +60,20 @@ def test_bills_from_the_cache_are_the_bills_as_they_were_read(files_read):
     fresh, _, again = (read_baseline(each) for each in (bundle, cached, cached))
     assert len(files_read) == 4 and fresh.total == 48
     assert repr((again, again.rows)) == repr((fresh, fresh.rows))
+
+
+def test_a_reports_tables_are_tried_once_and_count_when_nothing_else_does(office, files_read):
+    office.project()
+    office.write("bundles/road/minutes.html", page(HOURS, "The new fence costs NOK 40 000."))
+    office.run()
+    first = office.packet()["baseline"]
+    office.write("bundles/road/diary.md", "A new note.")
+    office.run()
+    assert files_read.count("minutes.html") == 1 and office.packet()["baseline"] == first
+    assert [notice["file"] for notice in first["notices"]] == ["minutes.html"]
+    (office.root / "bundles/road/costs.csv").unlink()
+    office.run()
+    assert office.packet()["baseline"]["total"] == 435
 
 
 def test_only_what_has_changed_is_read_and_only_todays_files_are_kept(office, files_read):

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from savefold.baseline.answers import concept_text, extended
-from savefold.baseline.reading import Ambiguous, Provable, Reading, Remark, Topic, Unreconciled
+from savefold.baseline.reading import Ambiguous, Provable, Reading, Remark, Topic, Unreconciled, exact
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.problems import HOW_TO_CHOOSE, Choice, Question
 
@@ -80,6 +80,17 @@ class ReadingOrQuestion:
         if self.shows_money is not None:
             return not self.shows_money
         return self.weak or bool(self.reading and self.reading.vague)
+
+    @property
+    def why_not_counted(self) -> str:
+        """For one that `may_be_no_costs`."""
+        total = f", which add up to {exact(self.reading.total)}," if self.reading else ""
+        why = f"{self.place}: {self.message}"
+        if self.readings or (self.unproven and not self.weak):
+            why = f"{self.costs.file}: nothing shows that its figures{total} are costs."
+        elif not self.doubt:  # It cannot be read, and no concept would help.
+            return f"{why} It is not counted."
+        return f"{why} It is not counted; to count it, name it in a `costs` concept."
 
     @property
     def as_it_stands(self) -> Reading | None:

@@ -3,15 +3,17 @@
 import posixpath
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 from savefold.baseline.answers import both, extended, keys_of
 from savefold.baseline.billing.deliveries import is_manifest, repeated_parts, stale_files
 from savefold.baseline.billing.files import is_export
 from savefold.baseline.lines import HeaderMemory, StatedAmount
 from savefold.baseline.sources.choices import ReadingOrQuestion
-from savefold.baseline.sources.result import FileReader
+from savefold.baseline.sources.reports import Report, as_report
+from savefold.baseline.sources.result import FileReader, FileResult
 from savefold.bundle.data import ReadingInstructions
 from savefold.bundle.names import is_award, is_pattern, matches
 from savefold.bundle.read import Bundle
@@ -24,6 +26,8 @@ _UNREAD = re.compile(
     r"doc|odt|rtf|pptx?|odp|numbers|pages|7z|rar|tar|jsonl?|eml|msg|mdb|accdb|sqlite|db"
     r"|[xdp]8\d|bc3|xltx?|fods|dat"
 )
+
+_Unread = tuple[Report, Callable[[], FileResult]]
 
 
 @dataclass
@@ -90,23 +94,43 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
     recurs = bundle.project.recurs if "recurs" in bundle.project.model_fields_set else None
     # Answered files come first, so that others with the same header learn from them.
     teaching = {file for file, answers in files.answers.items() if any(each.columns for each in answers)}
+    related = {
+        x for each in files.answers.values() for costs in each for x in costs.alongside + costs.instead_of
+    }
+    reports: dict[str, _Unread] = {}
     for file in sorted([*bundle.assets, *notes], key=lambda file: (file not in teaching, file)):
         answers, note = files.answers.get(file, []), notes.get(file)
         if not _is_read(file, answers, None if note else bundle.assets[file], files):
             continue
         content = note.text if note else bundle.assets[file]
-        is_context = bool(note and not answers)
         data = note.text.encode() if note and answers else content
-        result, amounts, remarks = FileReader(file, answers, memory, recurs).result(data, bundle.cache)
+        reader = FileReader(file, answers, dict(memory), recurs)
+        read = cache(partial(reader.result, data, bundle.cache))
+        report = (
+            None if note or file in related else as_report(reader, bundle.assets[file], read, bundle.cache)
+        )
+        result, amounts, remarks = (None, report.amounts, report.remarks) if report else read()
         files.facts += amounts
         files.notices += [Notice(message=f"{file}: {remark}", file=file) for remark in remarks]
-        if result and not is_context:
+        if report and report.why_not_counted:
+            reports[file] = report, read
+        elif result and not (note and not answers):
             files.results[file], files.sources[file] = result, content
             memory |= result.reading.learnt if result.reading else {}
         elif result and not result.weak:
             files.notes[file] = result
+    _add_reports(reports, bundle, files)
     _drop_stale_parts(bundle, files)
     return files
+
+
+def _add_reports(reports: Mapping[str, _Unread], bundle: Bundle, files: Files) -> None:
+    has_costs = not all(each.may_be_no_costs for each in files.results.values())
+    for file, (report, read) in reports.items():
+        if has_costs:
+            files.notice(file, report.why_not_counted)
+        elif result := read().costs:  # It may be all that the project has.
+            files.results[file], files.sources[file] = result, bundle.assets[file]
 
 
 def _is_read(file: str, answers: Sequence[ReadingInstructions], data: bytes | None, files: Files) -> bool:

@@ -45,7 +45,7 @@ class FileReader:
         if isinstance(content, str):
             return self._read(content, kept)
         fresh = cache(lambda: self._read(content, kept))
-        stored = kept.get("bill", self.file, content, self._recipe, lambda: self._to_store(fresh()))
+        stored = kept.get("bill", self.file, content, self.recipe, lambda: self._to_store(fresh()))
         if not stored:
             return fresh()
         if fresh.cache_info().currsize and (costs := fresh().costs) and costs.reading:
@@ -59,7 +59,7 @@ class FileReader:
         return ReadingInstructions(file=self.file)
 
     @property
-    def _recipe(self) -> str:
+    def recipe(self) -> str:
         answers = [(each.model_dump(mode="json"), sorted(each.model_fields_set)) for each in self.answers]
         memory = {header: dict(columns) for header, columns in self.remembered.items()}
         return digest(json.dumps([self.file, answers, memory, self.recurs], sort_keys=True))

@@ -82,14 +82,7 @@ def _drop_without_costs(
         has_figures = not all(each.weak for each in results.values())
         doubtful = [file for file in doubtful if has_figures and results[file].weak and is_document(file)]
     for file in doubtful:
-        result = results.pop(file)
-        total = f", which add up to {exact(result.reading.total)}," if result.reading else ""
-        why = (
-            f"{file}: nothing shows that its figures{total} are costs."
-            if result.readings or (result.unproven and not result.weak)
-            else f"{result.place}: {result.message}"
-        )
-        files.notice(file, f"{why} It is not counted; to count it, name it in a `costs` concept.")
+        files.notice(file, results.pop(file).why_not_counted)
 
 
 def _bills_with_questions(results: Mapping[str, ReadingOrQuestion], project: Project) -> set[str]:
