@@ -48,7 +48,9 @@ def test_the_key_is_neither_logged_nor_stored_even_if_the_provider_echoes_it(des
         printed = command("run", "--root", desk.root)[1] + command("check", "--root", desk.root)[1]
     stored = [path.read_bytes() for path in desk.root.rglob("*") if path.is_file()]
     with closing(sqlite3.connect(Workspace.at(desk.root).ledger)) as db:
-        for (packed,) in db.execute("SELECT data FROM blobs UNION ALL SELECT reply FROM model_answers"):
+        for (packed,) in db.execute(
+            "SELECT data FROM blobs UNION SELECT data FROM pieces UNION SELECT reply FROM model_answers"
+        ):
             with suppress(zlib.error):
                 stored.append(zlib.decompress(packed))
     assert "Bad key [key]" in desk.packet()["stop"]["message"]

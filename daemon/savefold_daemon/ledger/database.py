@@ -6,17 +6,23 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from savefold.common.errors import InputError
+from savefold_daemon.ledger.pieces import pieces_of
 
 Db = sqlite3.Connection
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 """The schema's version is the number of these that have been applied. A released one is never edited."""
 OLDEST_SQLITE = (3, 34)
+
+_CONTENT = """
+    SELECT data, place FROM blob_pieces LEFT JOIN pieces ON id = piece WHERE blob_pieces.digest = ?1
+    UNION ALL SELECT data, NULL FROM blobs WHERE digest = ?1 ORDER BY place NULLS LAST
+"""
+"""One statement, so that pruning cannot come between a blob and its pieces."""
 
 
 def require_sqlite() -> None:
@@ -101,17 +107,28 @@ class Blobs:
 
     def __init__(self, db: Db) -> None:
         self._db = db
-        self._packed: dict[str, bytes] = {}
+        self._packed: dict[str, tuple[list[tuple[str, bytes]], bytes]] = {}
 
     def add(self, content: bytes | str, digest: str = "") -> str:
         data = content.encode() if isinstance(content, str) else content
         digest = digest or sha256(data)
-        self._packed[digest] = zlib.compress(data, 1)
+        *shared, own = pieces_of(data)
+        self._packed[digest] = [(sha256(each), _packed(each)) for each in shared], _packed(own)
         return digest
 
     def save(self) -> None:
-        self._db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", self._packed.items())
+        db = self._db
+        for digest, (pieces, own) in self._packed.items():
+            # One that is there already may have been cut in other places, or not at all.
+            if db.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (digest, own)).rowcount:
+                db.executemany("INSERT OR IGNORE INTO pieces (digest, data) VALUES (?, ?)", pieces)
+                links = ((digest, place, piece) for place, (piece, _) in enumerate(pieces))
+                db.executemany("INSERT INTO blob_pieces SELECT ?, ?, id FROM pieces WHERE digest = ?", links)
         self._packed.clear()
+
+
+def _packed(data: bytes) -> bytes:
+    return zlib.compress(data, 1)
 
 
 def blob(db: Db, digest: str) -> bytes:
@@ -120,10 +137,10 @@ def blob(db: Db, digest: str) -> bytes:
 
 def blob_for_later(db: Db, digest: str) -> Callable[[], bytes]:
     """It is fetched now, and unpacked only if it is needed."""
-    row = db.execute("SELECT data FROM blobs WHERE digest = ?", (digest,)).fetchone()
-    if row is None:
+    packed = [row[0] for row in db.execute(_CONTENT, (digest,))]
+    if not packed or None in packed:
         raise InputError(f"the ledger lacks the content {digest[:12]}", "Restore it from a backup.")
-    return partial(zlib.decompress, row[0])
+    return lambda: b"".join(map(zlib.decompress, packed))
 
 
 def has_blob(db: Db, digest: str) -> bool:

@@ -102,7 +102,8 @@ class StoredInputs(Value):
         for digest in {*dumped, *rows}.difference(stored):
             blobs.add(dumped.get(digest) or rows[digest](), digest)
         rest = lineage.but(lines=lineage.lines.with_parts(())) if dumped else lineage
-        return self.but(lineage=blobs.add(rest.model_dump_json()), lineage_parts=(*dumped, *rows))
+        text = rest.model_dump_json(indent=0)  # In many lines, so that runs share its unchanged pieces.
+        return self.but(lineage=blobs.add(text), lineage_parts=(*dumped, *rows))
 
     def inputs(
         self,
