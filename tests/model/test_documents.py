@@ -353,6 +353,7 @@ def test_a_stamp_holds_a_document_back_however_it_is_drawn(road, provider):
         "spaced.pdf": stamped(b"BT /F 9 Tf 30 30 Td (C O N F I D E N T I A L) Tj ET"),
         "stamp.pdf": stamped(annotation=b"/Subtype/Stamp/Name/Confidential"),
         "box.pdf": stamped(annotation=b"/Subtype/FreeText/Contents(CONFIDENTIAL)"),
+        "print/title.pdf": stamped(),
         "title.html": "<title>Offer - CONFIDENTIAL</title><p>The zebra price",
         "spec.pdf": stamped(annotation=b"/Subtype/Stamp/Name/Approved"),
     }

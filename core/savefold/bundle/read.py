@@ -327,6 +327,11 @@ def _marked_names(note: Concept, bundle: Bundle) -> Iterator[str]:
         yield from map(_stem, (name, *filter(is_document_file, matching)))
 
 
+def namesakes(files: Collection[str], bundle: Bundle) -> set[str]:
+    """The documents that are these in another format, copy or version."""
+    return set(_documents_called(set(map(_stem, files)), bundle))
+
+
 def _documents_called(marked: Set[str], bundle: Bundle) -> Iterator[str]:
     """Now or earlier, in any folder and format, and also as a sync tool or a browser names a copy."""
     documents = {file: file for file in bundle.documents}

@@ -2,13 +2,16 @@
 
 from collections.abc import Set
 
-from savefold.bundle.read import Bundle
+from savefold.bundle.read import Bundle, namesakes
 from savefold.bundle.stray import has_secrecy_mark
 from savefold.common.problems import Notice
 from savefold.common.words import counted, listed
 
 MAX_PROJECT_CHARACTERS = 100_000_000
 _MOST_NOTICES = 20
+_UNLESS = "If such marks do not count here, write `confidential: false` in the `type: project` note."
+_STAMPED = f"it is marked confidential. {_UNLESS}"
+_NAMESAKE = f"a document of the same name is marked confidential. {_UNLESS}"
 
 
 def withheld_documents(
@@ -24,9 +27,13 @@ def withheld_documents(
     if marked := [file for file in bundle.documents if file in confidential]:
         message = f"The model did not read {listed(marked)}, which the bundle's notes mark as confidential."
         notices.append(Notice(message=message))
+    obstacles = {}
     for file in files:
-        why, room = _obstacle(bundle, file, room)
-        if why:
+        obstacles[file], room = _obstacle(bundle, file, room)
+    # Printing a Word file may turn its watermark into a drawing.
+    alike = namesakes([file for file in files if obstacles[file] == _STAMPED], bundle)
+    for file in files:
+        if why := obstacles[file] or _NAMESAKE * (file in alike):
             withheld.add(file)
             notices.append(Notice(message=f"{file} went unread by the model, because {why}", file=file))
         elif (text := bundle.text(file)) and (
@@ -52,6 +59,5 @@ def _obstacle(bundle: Bundle, file: str, room: int) -> tuple[str, int]:
         return document.problem, room
     words, room = f"{document.text}\n{document.extracted.margins}", room - len(document.text)
     if "confidential" not in bundle.project.model_fields_set and has_secrecy_mark(file, words):
-        cure = "If such marks do not count here, write `confidential: false` in the `type: project` note."
-        return f"it is marked confidential. {cure}", room
+        return _STAMPED, room
     return "", room
