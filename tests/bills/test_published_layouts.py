@@ -101,6 +101,15 @@ def test_bills_without_words_have_a_line_for_each_meter_or_account(header):
     assert [line.description for line in lines] == ["Meter 10011", "Meter 10012"]
 
 
+def test_a_meters_run_rate_holds_where_its_wordings_take_turns():
+    rows = "".join(
+        f"10012,{'Power' if n % 2 else 'Supply'},2026-0{n}-01,2026-0{n + 1}-01,{50 if n % 2 else 175}\n"
+        for n in range(1, 6)
+    )
+    baseline = read_costs({"bills.csv": f"Meter,Description,From,To,Amount\n{rows}".encode()})
+    assert baseline.yearly_cost == pytest.approx(1200, rel=0.01)
+
+
 def test_a_standing_charge_is_not_offered_beside_the_total():
     header = "MPAN,Date,Day kWh,Night kWh,Day rate,Standing charge,Total ex VAT"
     assert monthly(header, "12000512,2026-0{month}-28,{use},470,0.23,31,250").total == 750

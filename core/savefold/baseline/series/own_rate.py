@@ -50,11 +50,22 @@ def own_weights(
             _Bills(places[start:end], dates[start:end])
         )
     for account, own in supplies.items():
-        main = [max((each.dates for each in supply), key=len) for supply in own.values()]
+        main = list(map(_main_bills, own.values()))
         # A meter that begins after another has stopped may have replaced it.
         handover = max(each[0].start for each in main) > min(each[-1].start for each in main)
         for ((_, metered), supply), bills in zip(own.items(), main, strict=True):
             yield from _weights(supply, bills, accounts[account], bool(years[account]), metered, handover)
+
+
+def _main_bills(supply: Sequence[_Bills]) -> Sequence[When]:
+    """Those of its longest line, and of any that bills in its stead under other words."""
+    main, *others = sorted((each.dates for each in supply), key=len, reverse=True)
+    for dates in others:
+        if all(each.since for each in dates) and {x.since for x in main}.isdisjoint(x.since for x in dates):
+            lengths = {each.length for each in _periods(main)}
+            if lengths.issuperset(each.length for each in _periods(dates)):
+                main = sorted((*main, *dates), key=attrgetter("start"))
+    return main
 
 
 def _weights(
