@@ -5,6 +5,7 @@ import os
 import shutil
 import sqlite3
 import sys
+import threading
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 
@@ -38,14 +39,16 @@ class Disk:
     """Fails one operation. After a crash nothing more reaches the disk, whatever cleans up."""
 
     def __init__(self):
+        self.counting = threading.Lock()
         self.arm(None, None)
 
     def arm(self, position, how):
         self.done, self.position, self.how, self.dead = [], position, how, False
 
     def operate(self, name):
-        self.done.append(name)
-        struck = len(self.done) - 1 == self.position
+        with self.counting:
+            struck = len(self.done) == self.position
+            self.done.append(name)
         self.dead = self.dead or (struck and self.how == "crash")
         if self.dead:
             raise Crash

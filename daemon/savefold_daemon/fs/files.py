@@ -67,6 +67,8 @@ class Directory:
             self._write_together({name: files[name] for name in names[first : first + _OPEN_AT_ONCE]})
 
     def _write_together(self, files: Mapping[str, bytes | str]) -> None:
+        from savefold_daemon.fs.flushing import flush_all  # Too slow to load for `status`.
+
         changed = {}
         for name, content in files.items():
             data = content.encode("utf-8", "replace") if isinstance(content, str) else content
@@ -76,9 +78,7 @@ class Directory:
                 changed[name] = data
         try:
             with ExitStack() as opened:
-                written = [opened.enter_context(self._new(_aside(name), changed[name])) for name in changed]
-                for descriptor in written:
-                    os.fsync(descriptor)
+                flush_all([opened.enter_context(self._new(_aside(name), changed[name])) for name in changed])
             for name in changed:
                 self.move(_aside(name), self, name)
         except OSError:
