@@ -47,8 +47,8 @@ def analyse(
     from savefold import pipeline
     from savefold.learn.acceptance import Experience
     from savefold.learn.fold import Fold
+    from savefold.method import Method
     from savefold.run.inputs import Inputs, Sources
-    from savefold.run.method import Method
 
     if not isinstance(project, str) or not project.strip():
         raise InputError("it is not a name", 'Give one such as "harbour-office".', file="project")

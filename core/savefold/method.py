@@ -16,6 +16,11 @@ _ROLES: Mapping[Lens, str] = {
 }
 
 
+class Simulation(Value):
+    seed: int = Field(1, ge=0)
+    correlation: float = Field(0.3, ge=0, le=1)
+
+
 class OptionPolicy(Value):
     """Starting values for what the options cost and gain."""
 
@@ -61,3 +66,11 @@ class Policy(OptionPolicy, _ReviewPolicy):
     def role(self, lens: Lens) -> str | None:
         role = self.roles.get(lens, "none")
         return None if role.lower() == "none" else role
+
+
+class Method(Value):
+    minimum_saving: float | None = Field(None, ge=0)
+    simulation: Simulation = Field(default_factory=Simulation)
+    policy: Policy = Field(default_factory=Policy)
+    learning: bool = True
+    experts_listed: bool = False

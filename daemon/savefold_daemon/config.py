@@ -17,10 +17,8 @@ from savefold.common.problems import typed
 from savefold.common.text import decode
 from savefold.common.values import Many, Value, digest
 from savefold.decide.experts import Expert
-from savefold.method import Policy
+from savefold.method import Method, Policy, Simulation
 from savefold.propose.model.budget import Budget, Price
-from savefold.run.method import Method
-from savefold.validate.evidence import Simulation
 from savefold_daemon.workspace import SETTINGS_FILE, STATE_DIR, Workspace, read_settings_file
 
 _ADDRESS = re.compile(r"(?<=://)[^\s`]*[^\s`'\"):;]")

@@ -20,3 +20,9 @@ def test_the_daemon_starts_without_loading_the_readers_or_numpy():
     script = "import sys, savefold_daemon.cli.reconcile; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "savefold.baseline.read"} & set(loaded)
+
+
+def test_the_settings_load_without_what_they_govern():
+    script = "import sys, savefold_daemon.config; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"savefold.bundle", "savefold.tables", "savefold.validate", "savefold.review"} & set(loaded)

@@ -9,11 +9,11 @@ from python_calamine import CalamineWorkbook
 
 from harness.office import HEADER, command, measure, note, reported
 from savefold.decide.proposal import Proposal
+from savefold.method import Simulation
 from savefold.portfolio.overview import Portfolio
 from savefold.portfolio.project import project_totals
 from savefold.validate.combine import band, stacked
 from savefold.validate.draws import chance
-from savefold.validate.evidence import Simulation
 from savefold_daemon.publish.workbook import workbook
 
 STONE, GRAVEL = 924_500, 558_000

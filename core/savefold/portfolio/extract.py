@@ -12,6 +12,7 @@ import numpy as np
 
 from savefold.common.values import Band, Per
 from savefold.decide.proposal import Proposal, State
+from savefold.method import Simulation
 from savefold.portfolio.attention import passed_over
 from savefold.portfolio.overview import Opportunity, ProjectRow, Realised, TrackRecord
 from savefold.portfolio.plan.menu import Menu, project_menu
@@ -19,7 +20,6 @@ from savefold.portfolio.plan.options import step_table
 from savefold.portfolio.project import PERS, SUMS, Part, Savings, Totals, simulate, stated_in, years_counted
 from savefold.validate.combine import band
 from savefold.validate.draws import DRAWS, Draws, rounded
-from savefold.validate.evidence import Simulation
 
 KEPT = 2000
 """The same draws of each project are kept, in two bytes each, so that 10,000 projects stay quick to add."""

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 from savefold.common.values import Band, Per, Value
 from savefold.decide.cover import counted_elsewhere
 from savefold.decide.proposal import PROMOTED, UNDECIDED, Proposal
+from savefold.method import Simulation
 from savefold.validate.combine import at_figure, band, compatible, stacked
 from savefold.validate.draws import Draws, chance, rounded
-from savefold.validate.evidence import Simulation
 from savefold.validate.stack import most_saved, unconstrained
 
 Bands = Mapping[Per, Band]

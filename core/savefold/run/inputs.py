@@ -11,11 +11,11 @@ from savefold.common.cache import Cache
 from savefold.decide.cover import Cover
 from savefold.decide.proposal import Proposal, TurnedAway
 from savefold.learn.fold import Fold, FoldQuery
+from savefold.method import Method
 from savefold.prices.reference import PriceReference
 from savefold.propose.detectors.detection import Searched
 from savefold.propose.model.consultation import Consultation
 from savefold.propose.offers import ProposerInputs
-from savefold.run.method import Method
 from savefold.run.outcome import Outcome
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.lineage import Lineage

@@ -16,7 +16,7 @@ from savefold.prices.outlook import Outlook
 from savefold.prices.suggest import UncheckedLine
 from savefold.programme.options import Option
 from savefold.programme.programme import ProgrammeSummary
-from savefold.propose.model.consultation import Stop
+from savefold.propose.model.budget import Stop
 from savefold.propose.offers import NearMiss
 from savefold.review.findings import Finding
 from savefold.validate.result import Rejection

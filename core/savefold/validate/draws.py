@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from savefold.common.values import Range
-from savefold.validate.evidence import Simulation
+from savefold.method import Simulation
 
 DRAWS = 10_000
 Z90 = 1.2815515655446004

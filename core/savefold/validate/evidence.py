@@ -7,14 +7,12 @@ from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from pydantic import Field
-
 from savefold.baseline.lines import Baseline, Line
 from savefold.bundle.data import Constraint
 from savefold.bundle.read import Bundle
 from savefold.bundle.renames import files_after, renamed, replaced, versions_after
 from savefold.common.problems import Question
-from savefold.common.values import Value
+from savefold.method import Simulation
 from savefold.validate.lineage import Lineage, lines_named
 from savefold.validate.measure import Lever
 from savefold.validate.result import lines_digest
@@ -27,11 +25,6 @@ DEFAULT_LIMIT = 0.30
 
 KindLimit = Callable[[str, Line, Lever], float | None]
 """The share of a line that a kind may take with a lever, or None where its trigger does not match."""
-
-
-class Simulation(Value):
-    seed: int = Field(1, ge=0)
-    correlation: float = Field(0.3, ge=0, le=1)
 
 
 @dataclass(frozen=True)

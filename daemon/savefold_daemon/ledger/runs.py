@@ -15,8 +15,8 @@ from savefold.common.cache import Cache
 from savefold.common.values import Value
 from savefold.decide.proposal import Proposal, TurnedAway
 from savefold.learn.fold import Fold, FoldQuery
+from savefold.method import Method
 from savefold.run.inputs import Inputs, Sources
-from savefold.run.method import Method
 from savefold.run.outcome import Outcome
 from savefold.validate.lineage import Lineage
 from savefold_daemon.ledger import chain, consultations, history, projects, reference_data, summaries

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from savefold.decide.proposal import PROMOTED
+from savefold.method import Simulation
 from savefold.portfolio import attention
 from savefold.portfolio.assemble import assemble
 from savefold.portfolio.extract import extracts
@@ -16,7 +17,6 @@ from savefold.portfolio.plan.menu import Menu
 from savefold.portfolio.ranking import ranked
 from savefold.prices.outlook import AwardOutlook
 from savefold.run.packet import Packet
-from savefold.validate.evidence import Simulation
 from savefold_daemon.ledger.database import Db, set_note, snapshot
 from savefold_daemon.ledger.learning import experiences
 

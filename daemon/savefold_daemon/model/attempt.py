@@ -14,6 +14,7 @@ from savefold.common.values import Value
 from savefold.decide.proposal import Proposal
 from savefold.learn.fold import FoldQuery, Lesson
 from savefold.learn.lessons import LessonSource
+from savefold.method import Method
 from savefold.prices.reference import PriceReference
 from savefold.propose.model.briefing import Briefing, brief
 from savefold.propose.model.budget import Stop
@@ -23,7 +24,6 @@ from savefold.propose.model.disclosure import Disclosure
 from savefold.propose.model.interface import StoppedError
 from savefold.propose.model.labels import suggest
 from savefold.propose.model.loop import ProposalLoop
-from savefold.run.method import Method
 from savefold_daemon.fs.bundles import project_stamp, sight
 from savefold_daemon.fs.folders import read_bundle_folder
 from savefold_daemon.ledger import (

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from savefold.common.problems import Notice
 from savefold.common.values import Value
-from savefold.propose.model.budget import Stop as Stop
-from savefold.propose.model.budget import Usage
+from savefold.propose.model.budget import Stop, Usage
 from savefold.review.findings import Finding
 from savefold.validate.evidence import ProjectEvidence
 from savefold.validate.measure import Candidate
