@@ -9,6 +9,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from isal import isal_zlib
+
 from savefold.common.errors import InputError
 from savefold_daemon.ledger.pieces import pieces_of
 
@@ -128,7 +130,8 @@ class Blobs:
 
 
 def _packed(data: bytes) -> bytes:
-    return zlib.compress(data, 1)
+    """In zlib's format, in a fraction of zlib's time."""
+    return bytes(isal_zlib.compress(data))
 
 
 def blob(db: Db, digest: str) -> bytes:
