@@ -175,8 +175,7 @@ class Settings(Value):
 
 def load(root: Path) -> tuple[Workspace, Settings]:
     data, file_digest = read_settings_file(root)
-    # Detecting the encoding would add a quarter to a pass that finds nothing to do.
-    text = data.decode() if data.isascii() else decode(data, SETTINGS_FILE)
+    text = decode(data, SETTINGS_FILE)
     try:
         settings = typed(Settings, load_yaml(text, SETTINGS_FILE) or {}, SETTINGS_FILE)
     except InputError as error:

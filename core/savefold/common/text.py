@@ -1,6 +1,7 @@
 """Bytes to text, and one spelling for comparing text."""
 
 import re
+import string
 import unicodedata
 
 from savefold.common.errors import InputError
@@ -10,9 +11,13 @@ _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 _CODE_PAGES = ("cp1252", "cp1250", "cp1251")
 # On level terms it also reads `£` and `m³` as Polish, and `Crème` as Czech.
 _WEIGHTS: dict[str | None, float] = {"Windows-1250": 0.5, "Windows-1251": 0.5}
+_PLAIN_ASCII = string.printable.encode()
+"""These leave no doubt of the encoding, and loading chardet takes longer than a small run."""
 
 
 def decode(data: bytes, file: str = "") -> str:
+    if not data.translate(None, _PLAIN_ASCII):
+        return data.decode()
     import chardet
 
     ranked = chardet.detect_all(
