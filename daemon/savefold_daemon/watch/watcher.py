@@ -4,6 +4,7 @@ import logging
 import math
 import os
 import threading
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -45,6 +46,8 @@ class Watcher(events.FileSystemEventHandler):
         self._failed_at = -math.inf
         self._lost = False
         threading.excepthook = self._thread_died
+        # Watchdog meets a folder twice that is moved into a new one, and replaces its callback with the same.
+        warnings.filterwarnings("ignore", "Callback with id .* already exists", RuntimeWarning)
 
     def _thread_died(self, death: threading.ExceptHookArgs) -> None:
         """A very deep tree ends the thread that reads the kernel's events, which no observer shows."""
