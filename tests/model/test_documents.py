@@ -329,6 +329,18 @@ def test_a_mark_covers_earlier_versions_copies_by_name_and_the_printout_of_a_cos
     assert briefing(provider, -1)["documents"]["count"] == 6
 
 
+def test_a_question_sends_no_line_of_a_marked_document_that_has_been_renamed(desk, provider):
+    desk.configure(documents=True)
+    (desk.root / "bundles/road/costs.csv").unlink()
+    offer = desk.write("bundles/road/offer.txt", COSTS.replace("Gravel", "Zebra"))
+    desk.write("bundles/road/offer.md", note("note", confidential=True))
+    desk.run()
+    offer.rename(offer.with_name("final.txt"))
+    provider.bodies.clear()
+    code, said = command("ask", "road", "zebra", "--root", desk.root)
+    assert (code, provider.bodies) == (0, []) and "confidential" in said
+
+
 def test_an_answer_about_an_unsent_document_and_a_quote_from_one_that_is_gone_stay(desk, provider):
     notes = {
         "answer-okapi": note("costs", file="costs.csv", alongside="okapi.txt"),

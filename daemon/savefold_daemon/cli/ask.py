@@ -20,7 +20,8 @@ from savefold.propose.model.disclosure import Disclosure
 from savefold.propose.model.interface import StoppedError
 from savefold.propose.model.question import TIMES, SumRequest, Unanswerable, request_in
 from savefold.propose.model.sums import Sums, dated_span, sums_for
-from savefold.validate.evidence import ProjectEvidence
+from savefold.validate.evidence import project_evidence
+from savefold.validate.lineage import Lineage
 from savefold_daemon import config
 from savefold_daemon.cli.options import (
     HERE,
@@ -33,7 +34,7 @@ from savefold_daemon.cli.options import (
     say,
 )
 from savefold_daemon.fs import folders
-from savefold_daemon.ledger import headers, requests
+from savefold_daemon.ledger import headers, lineage, requests
 from savefold_daemon.ledger.cache import cache_in
 from savefold_daemon.ledger.database import connect
 from savefold_daemon.model.access import Access
@@ -136,7 +137,11 @@ def _by_model(
     with cache_in(workspace) as cache:
         # No tool of this conversation opens a document, so only one that gives lines needs the consent.
         consent = access.model.documents and any(is_document_file(x.source.file) for x in baseline.as_read)
-        whole = ProjectEvidence(replace(bundle, cache=cache), baseline)
+        # A confidential mark follows its document to a new name, and only the ledger knows the old one.
+        known = lineage.of(workspace, workspace.bundles.resolve() / bundle.name)
+        whole = project_evidence(
+            replace(bundle, cache=cache), baseline, known.lineage if known else Lineage()
+        )
         disclosure = None if bundle.closed else Disclosure(whole, Catalogue(), consent)
     if disclosure is None or len(disclosure.baseline.lines) < len(baseline.lines):
         raise StoppedError(
