@@ -156,10 +156,10 @@ def _fits(found: Figure, before: str, after: str, meaning: Meaning, quote: str) 
     is_plain = not (found.percent or found.currency or unit or _is_labelled_with_a_unit(quote))
     if meaning.type == "share":
         return found.percent or (0 < found.value < 1 and is_plain)
-    if meaning.type == "number" and not meaning.unit:
-        return is_plain
     if found.percent or not _is_per(meaning.per, before, after, quote):
         return False
+    if meaning.type == "number" and not meaning.unit:
+        return is_plain
     if meaning.type == "money":
         named = {found.currency} if found.currency else _currencies_in_labels(quote)
         if not (found.currency or found.scaled) and scale_in(quote) > 1:
