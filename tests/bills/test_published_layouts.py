@@ -63,6 +63,13 @@ def test_an_estimated_reading_makes_no_other_line(header, kinds):
     assert [line.description for line in lines] == ["Meter 10012, Hall"]
 
 
+@pytest.mark.parametrize("header", ["Description", "Work"])
+def test_an_item_that_is_called_like_a_kind_of_reading_leaves_the_descriptions(header):
+    text = f"Account no,{header},Amount\n6010,Design,120\n6020,Estimation,30\n6030,Survey,40\n"
+    lines = read_costs({"costs.csv": text.encode()}).lines
+    assert [line.description for line in lines] == ["Design", "Estimation", "Survey"]
+
+
 @pytest.mark.parametrize(
     ("rows", "month"),
     [

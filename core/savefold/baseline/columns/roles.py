@@ -95,8 +95,11 @@ def text_roles(
 
 def _says_how_it_was_read(column: Column) -> bool:
     """A meter is the same line whether its reading is actual or estimated."""
+    if column.role == "description":
+        return False
     kinds = word_list("bills")["reading_kinds"]
-    return any(normalise_words(text_of(text)) in kinds for text in (column.name, *column.sample))
+    said = sum(normalise_words(text_of(cell)) in kinds for cell in column.sample)
+    return normalise_words(column.name) in kinds or 2 * said >= len(column.sample)
 
 
 def _chosen_by(first: Column, free: Sequence[Column]) -> Column:
