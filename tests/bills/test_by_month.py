@@ -32,6 +32,7 @@ def by_month(baseline):
         files(f"Power 2026\n{BARE}Sum,150,160,180\n", "a.csv"),
         files("Year,Meter,Jan,Feb,Mar\n" + ROWS.replace("1001", "2026,1001"), "a.csv"),
         files("Supplier,Jan,Feb,Mar,Apr,Total\nAcme,100,110,120,0,330\nBolt,50,50,60,0,160\n"),
+        files(f"Power 2026\nMeter,Jan,Feb,Mar\nBuilding 2010,,,\n{ROWS}", "a.csv"),
         files(f"kWh\nMeter,Jan,Feb,Mar\n{USE}\nCost\n{BARE}"),
         files(
             "Meter,Measure,Jan,Feb,Mar\n"
@@ -46,6 +47,7 @@ def by_month(baseline):
         "title",
         "year column",
         "to come",
+        "a number in a heading",
         "section of use",
         "rows of use",
     ],
@@ -103,6 +105,20 @@ def test_what_cannot_be_known_is_not_guessed(given, cause):
 def test_an_estimate_that_is_spread_over_months_is_no_series(given):
     baseline = read(given)
     assert (baseline.total, baseline.series) == (490, None)
+
+
+@pytest.mark.parametrize("word", ["", "Power "])
+def test_headings_give_their_rows_a_year(word):
+    text = f"Meter,Jan,Feb,Mar\n{word}2025,,,\n{ROWS},,,\n{word}2026,,,\n{ROWS}"
+    assert by_month(read(files(text, "a.csv"))) == MONTHS | {f"2025{m[4:]}": MONTHS[m] for m in MONTHS}
+
+
+def test_a_column_of_years_does_not_say_whether_a_fiscal_year_begins_or_ends_in_them():
+    given = files("Year,Meter,Nov,Dec,Jan\n2025,10012,1,2,3\n2026,10012,4,5,6\n", "a.csv")
+    (question,) = read(given).questions
+    answered = (read(given | {"answer.md": each.concept.encode()}) for each in question.candidates)
+    spans = [(min(months), max(months)) for months in map(by_month, answered)]
+    assert spans == [("2024-11", "2026-01"), ("2025-11", "2027-01")]
 
 
 def test_years_and_later_deliveries_make_one_series_with_the_lines_of_a_long_table():

@@ -54,7 +54,8 @@ def _ends(first: str, last: str, whole: str) -> tuple[str, str] | None:
     if len(start) >= len(end) or not re.fullmatch(r"(?:20)?\d\d", end[-1]) or re.match(r"\d{4}", last):
         return None
     join = ("." if "." in last else "/").join
-    years = end[-1], f"{int(end[-1]) - 1:02}"
+    shares_its_month = len(end) - len(start) > 1
+    years = [end[-1]] if shares_its_month else [end[-1], f"{int(end[-1]) - 1:02}"]
     firsts = (join([*start, *end[len(start) : -1], year]) for year in years)
     return next(((each, join(end)) for each in firsts if _in_order(each, join(end))), None)
 

@@ -8,14 +8,10 @@ from dataclasses import replace
 from functools import cached_property
 
 from savefold.baseline.answers import extended, named_columns
-from savefold.baseline.by_month.columns import (
-    YEAR,
-    MonthColumn,
-    month_columns,
-)
+from savefold.baseline.by_month.columns import YEAR, MonthColumn, month_columns, years_in
 from savefold.baseline.by_month.measures import ALL, cost_months, is_use, rows_of_use
 from savefold.baseline.by_month.totals import Cells, check_cells, check_running_totals, totals_agree
-from savefold.baseline.by_month.years import first_years, year_column, years_of_rows
+from savefold.baseline.by_month.years import first_years, year_column, year_labels
 from savefold.baseline.columns.meters import usage_unit
 from savefold.baseline.columns.roles import OF_PERIODS
 from savefold.baseline.lines import Account, ColumnUse, Line
@@ -90,11 +86,11 @@ class ByMonth:
     def _first_years(
         self, months: Sequence[MonthColumn], cells: Cells, costs: ReadingInstructions
     ) -> list[int]:
-        """Those that are possible. It is 0 where the headers or the rows have their own years."""
-        first = next(at for at, row in enumerate(zip(*cells.values(), strict=True)) if any(row))
-        if months[0].has_year or years_of_rows(self._grid, months)[first]:
+        """Those in which the first row may begin. It is 0 where the headers have their own years."""
+        if months[0].has_year:
             return [0]
-        return [costs.year] if costs.year else first_years(self._grid, months, list(cells))
+        label = year_labels(self._grid, months)[_first_row(cells)]
+        return [costs.year] if costs.year else first_years(self._grid, months, list(cells), label)
 
     def _undated(self, costs: ReadingInstructions) -> Reading:
         try:
@@ -128,14 +124,17 @@ class ByMonth:
             each.month: (usage_unit(each.column), own)
             for each, own in self._cells(uses[0] if len(uses) == 1 else (), costs).items()
         }
-        own_years = years_of_rows(self._grid, list(cells))
+        own_years = [min(years_in(label), default=0) for label in year_labels(self._grid, list(cells))]
+        # A fiscal year may be named after its end.
+        lag = (own_years[_first_row(cells)] or year) - year
         for line, at in zip(whole.lines, self._positions(whole), strict=True):
             amounts = {each: value for each, own in cells.items() if (value := own[at]) is not None}
             # The reader has applied the table's scale, and the sign of a credit.
             factor = line.amount / total if (total := sum(amounts.values())) else whole.accounts[0].scale
             known = {name: text for name, text in line.attributes.items() if name != "reference"}
+            begins = own_years[at] - lag if own_years[at] else year
             for each, amount in amounts.items():
-                month = each.month + (0 if each.has_year else YEAR * (own_years[at] or year))
+                month = each.month + (0 if each.has_year else YEAR * begins)
                 unit, quantities = used.get(each.month, (line.unit, None))
                 yield line._replace(
                     description="Charges" if line.description == str(own_years[at]) else line.description,
@@ -158,6 +157,10 @@ class ByMonth:
             sum(bool(line.amount) for line in dated.lines),
         )
         return months >= _FEWEST_MONTHS and paid >= _FILLED * cells
+
+
+def _first_row(cells: Cells) -> int:
+    return next(at for at, row in enumerate(zip(*cells.values(), strict=True)) if any(row))
 
 
 def _dates(month: int, length: int) -> dict[str, str]:

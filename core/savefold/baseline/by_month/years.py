@@ -1,12 +1,16 @@
 """The year of months whose headers have none."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from savefold.baseline.by_month.columns import YEAR, MonthColumn, headings, names_of, years_in
 from savefold.baseline.columns.grid import Column, Grid
+from savefold.baseline.labels import own_words
 from savefold.baseline.series.names import mentions_any, periods_in
 from savefold.tables.table import text_of
 from savefold.tables.words import normalise_words, word_list
+
+_LONGEST_GAP = 3
 
 
 def year_column(grid: Grid) -> Column | None:
@@ -14,18 +18,30 @@ def year_column(grid: Grid) -> Column | None:
     return next((each for each in named if each.sample and years_in(text_of(each.sample[0]))), None)
 
 
-def years_of_rows(grid: Grid, months: Sequence[MonthColumn]) -> list[int]:
-    """From a column of years or a heading, or else as the row above. It is 0 until there is one."""
-    years = [0]
-    for text in column.texts if (column := year_column(grid)) else headings(grid, months):
-        years.append(min(years_in(text), default=years[-1]))
-    return years[1:]
+def year_labels(grid: Grid, months: Sequence[MonthColumn]) -> list[str]:
+    """What gives each row its year, if anything: its cell or heading, or else that of the row above."""
+    texts = column.texts if (column := year_column(grid)) else _dating(list(headings(grid, months)), grid)
+    labels = [""]
+    for text in texts:
+        labels.append(text if years_in(text) else labels[-1])
+    return labels[1:]
 
 
-def first_years(grid: Grid, months: Sequence[MonthColumn], filled: Sequence[MonthColumn]) -> list[int]:
-    """The years in which the table may begin. April to March of `2026` may begin or end in it."""
+def _dating(headings: Sequence[str], grid: Grid) -> Sequence[str]:
+    """`Power 2025` is a year beside `Power 2026`. Under a title of 2026, `Building 2010` is none."""
+    titles = (title for title in grid.titles if not mentions_any(title, "not_the_date"))
+    years = {year for text in {*headings, *titles} for year in years_in(text)}
+    if all(later - year <= _LONGEST_GAP for year, later in pairwise(sorted(years))):
+        return headings
+    return [text if own_words(text) <= {*word_list("bills")["years"]} else "" for text in headings]
+
+
+def first_years(
+    grid: Grid, months: Sequence[MonthColumn], filled: Sequence[MonthColumn], label: str
+) -> list[int]:
+    """The years in which the first row, with this `label`, may begin. April to March of `2026` has two."""
     later_years = months[-1].month // YEAR
-    for text in (months[0].column.group, *names_of(grid)):
+    for text in (label, months[0].column.group, *names_of(grid)):
         years = sorted(years_in(text))
         # `Printed 4 January 2027` does not date a table that goes on to December.
         dates = [day.month - 1 for _, _, day in periods_in(normalise_words(text))]
