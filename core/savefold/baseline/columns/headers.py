@@ -21,6 +21,7 @@ _REMARK = re.compile(r"\([^)]*\)|\[[^]]*\]")
 _YEAR = re.compile(r"\b(?:19[5-9]|20[0-6])\d\b|^(?:fy|q) \d\d?\b")
 _MONTH = re.compile(r"20[1-3]\d(?:0[1-9]|1[0-2])|(?:0[1-9]|1[0-2])\.20[1-3]\d")
 """`202601` and `01.2026`, which look like figures."""
+_PRICE_PER = re.compile(r"(?i)(?:price|cost|pris|preis|prix|precio|kr|[$€£]) ?/ ?(?!year|yr|month|år|jahr)\w")
 _DIGITS = frozenset("0123456789")
 
 
@@ -39,48 +40,39 @@ def _names() -> dict[str, str]:
 
 @lru_cache(maxsize=4096)
 def meaning(header: str) -> Meaning:
-    vocabulary = word_list("headers")
-    if "%" in header and not set(normalise_words(header).split()) & set(vocabulary["with_or_without"]):
+    if "%" in header and not _says_with_or_without(normalise_words(header).split()):
         return Meaning("other")
     header = header[:200]
-    per = re.search(
-        r"(?i)(?:price|cost|pris|preis|prix|precio|kr|[$€£]) ?/ ?(?!year|yr|month|år|jahr)\w", header
-    )
     words = [
         word for word in normalise_words(_REMARK.sub(" ", header) or header).split() if not money_word(word)
     ]
-    if role := "unit_price" if per else _names().get(" ".join(words)):
+    if role := "unit_price" if _PRICE_PER.search(header) else _names().get(" ".join(words)):
         return Meaning(role, True)
     if times_a_year(" ".join(words), True) is not None and words != ["recurring"]:
         return Meaning("cost")
-    if _is_use(header, words):
-        return Meaning()
-    words = re.sub(
-        rf"(?<=\w{{3}})({'|'.join(vocabulary['compound_ends'])})\b", r" \1", " ".join(words)
-    ).split()
+    return Meaning() if _is_use(header, words) else _by_its_parts(header, _without_compounds(words))
+
+
+def _says_with_or_without(words: Sequence[str]) -> bool:
+    return not set(words).isdisjoint(word_list("headers")["with_or_without"])
+
+
+def _without_compounds(words: Sequence[str]) -> list[str]:
+    ends = "|".join(word_list("headers")["compound_ends"])
+    return re.sub(rf"(?<=\w{{3}})({ends})\b", r" \1", " ".join(words)).split()
+
+
+def _by_its_parts(header: str, words: Sequence[str]) -> Meaning:
+    """For a header that is not known as a whole."""
     found = [
         (len(name), role)
         for size in (1, 2, 3)
         for at in range(len(words) - size + 1)
         if len(name := " ".join(words[at : at + size])) > 2 and (role := _names().get(name))
     ]
-    roles = {role for _, role in found}
-    if set(words) & set(vocabulary["with_or_without"]):
-        roles.discard("tax")
-    for role in ("other", "date", "tax", "unit_price", "quantity", "description", "reference", "currency"):
-        # `Invoice amount` and `Material cost` are money.
-        names_money = role in ("description", "reference", "currency") and roles & MONEY
-        if (
-            role in roles
-            and not names_money
-            and not (role == "description" and words[-1] in vocabulary["labels"])
-        ):
-            return Meaning(role)
-    if words and words[-1] in vocabulary["labels"]:
-        return Meaning("category" if "category" in roles else "label")
-    for role in ("category", "amount", "cost", "price"):
-        if role in roles:
-            return Meaning(role)
+    roles = {role for _, role in found} - ({"tax"} if _says_with_or_without(words) else set())
+    if leading := _leading_role(roles, bool(words) and words[-1] in word_list("headers")["labels"]):
+        return Meaning(leading)
     if _YEAR.search(normalise_words(header)) or (
         words and all(word.isdecimal() or month_of(word) for word in words[1:]) and month_of(words[0])
     ):
@@ -90,6 +82,15 @@ def meaning(header: str) -> Meaning:
     if currencies_in(header):
         return Meaning("price", not words)
     return Meaning(max(found)[1] if found and roles - {"code", "tax", "status"} else "")
+
+
+def _leading_role(roles: set[str], is_label: bool) -> str:
+    """Of those that a header's words have. `Invoice amount` and `Material cost` are money."""
+    ranked = ["other", "date", "tax", "unit_price", "quantity"]
+    if not roles & MONEY:
+        ranked += ["reference", "currency"] if is_label else ["description", "reference", "currency"]
+    ranked += ["category"] if is_label else ["category", "amount", "cost", "price"]
+    return next((role for role in ranked if role in roles), "label" if is_label else "")
 
 
 def _is_use(header: str, words: Sequence[str]) -> bool:

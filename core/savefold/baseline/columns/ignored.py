@@ -55,32 +55,43 @@ def with_ignored_columns(numeric: NumericColumns, layout: Layout) -> Layout:
 def _other_prices(
     numeric: NumericColumns, layout: Layout, price: Column, unused: Sequence[Column]
 ) -> Iterator[tuple[str, Layout]]:
-    def priced(operator: str, other: Column) -> Layout:
-        return replace(layout, price=combined((price, other), operator))
-
     for unit in numeric.grid.columns:
         if unit.role == "unit" and not unit.numeric and any(priced_per(text) > 1 for text in set(unit.texts)):
-            yield f"Each price is for as many as `{unit.title}` says", priced("/", unit)
+            divided = combined((price, unit), "/")
+            yield f"Each price is for as many as `{unit.title}` says", replace(layout, price=divided)
     if (count := priced_per(price.title)) > 1:
-        yield f"Each price is for {count:,}", priced("/", constant(count, len(price.cells)))
+        divided = combined((price, constant(count, len(price.cells))), "/")
+        yield f"Each price is for {count:,}", replace(layout, price=divided)
     for column in unused:
-        name = f"`{column.formula}`"
-        if says(column.name, "credit"):
-            yield f"Less {name}, as a percentage", priced("less", column)
-            if layout.quantity and not column.percent:
-                net = combined((combined((price, layout.quantity), "*"), column), "-")
-                yield f"Less {name}, as an amount", Layout(net, layout.quantity)
-        elif says(column.name, "markup"):
-            yield f"Plus {name}, as a percentage", priced("plus", column)
-        elif column.role == "quantity" or (is_span(column.name) and not times_a_year(price.title)):
-            yield f"Times {name} as well", priced("*", column)
-            if not is_span(column.name):
-                yield f"{name} is the quantity", replace(layout, quantity=column)
-        elif {0, 1} < {0, 1, *numeric.figures[column]} <= _PRICE_UNITS and not column.percent:
-            yield f"Each price is for as many as {name} says", priced("/", column)
-        elif layout.quantity and not column.percent and (column.has_currency or says(column.name, "charge")):
-            whole = combined((combined((price, layout.quantity), "*"), column), "+")
-            yield f"Plus {name}", Layout(whole, layout.quantity)
+        yield from _prices_with(column, numeric, layout, price)
+
+
+def _prices_with(
+    column: Column, numeric: NumericColumns, layout: Layout, price: Column
+) -> Iterator[tuple[str, Layout]]:
+    """What an unused column may do to the price."""
+
+    def priced(operator: str) -> Layout:
+        return replace(layout, price=combined((price, column), operator))
+
+    def on_the_amount(operator: str, quantity: Column) -> Layout:
+        return Layout(combined((combined((price, quantity), "*"), column), operator), quantity)
+
+    name, quantity = f"`{column.formula}`", None if column.percent else layout.quantity
+    if says(column.name, "credit"):
+        yield f"Less {name}, as a percentage", priced("less")
+        if quantity:
+            yield f"Less {name}, as an amount", on_the_amount("-", quantity)
+    elif says(column.name, "markup"):
+        yield f"Plus {name}, as a percentage", priced("plus")
+    elif column.role == "quantity" or (is_span(column.name) and not times_a_year(price.title)):
+        yield f"Times {name} as well", priced("*")
+        if not is_span(column.name):
+            yield f"{name} is the quantity", replace(layout, quantity=column)
+    elif {0, 1} < {0, 1, *numeric.figures[column]} <= _PRICE_UNITS and not column.percent:
+        yield f"Each price is for as many as {name} says", priced("/")
+    elif quantity and (column.has_currency or says(column.name, "charge")):
+        yield f"Plus {name}", on_the_amount("+", quantity)
 
 
 def _check_more_money(numeric: NumericColumns, layout: Layout, unused: Sequence[Column]) -> None:

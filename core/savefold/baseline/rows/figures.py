@@ -27,15 +27,25 @@ _LONGEST_UNIT = 5
 
 
 def read_rows(table: RowWords, numeric: NumericColumns, scale: Decimal) -> Rows:
+    found = _Figures(table, *_as_written(table, numeric, scale))
+    found.settle()
+    kinds = frozenset(found.amount_only), frozenset(found.mismatch), frozenset(found.computed)
+    where = table.grid, table.layout, table.roles, table.words, table.chosen
+    figures = found.amounts, found.quantities, found.prices, found.units
+    return Rows(*where, *figures, float(abs(scale)), found.without_money, *kinds)
+
+
+def _as_written(
+    table: RowWords, numeric: NumericColumns, scale: Decimal
+) -> tuple[Numbers, Numbers, Numbers, list[str]]:
+    """The amounts, quantities, prices and units."""
     layout, scales = table.layout, _row_scales(table, scale)
 
     def figures(column: Column | None, factor: Decimal | int) -> Numbers:
         if column is None:
             return [None] * len(table)
-        values, own_scales = (
-            table.pick(column.numbers(numeric.mark(column))),
-            column is layout.money and scales,
-        )
+        values = table.pick(column.numbers(numeric.mark(column)))
+        own_scales = column is layout.money and scales
         if factor == 1 and not own_scales:
             return list(values)
         return list(map(_scaled, values, table.pick(column.cells), own_scales or repeat(factor)))
@@ -49,53 +59,73 @@ def read_rows(table: RowWords, numeric: NumericColumns, scale: Decimal) -> Rows:
             figures(layout.price, each) for each in dict.fromkeys((scale * own / layout.money.scale, own))
         ]
         prices = max(ways, key=lambda way: _agreeing(quantities, way, amounts)) if ways[1:] else ways[0]
-    amount_only, mismatch, computed = list[int](), list[int](), list[int]()
-    without_money: dict[int, RowKind] = {}
-    unsaved = bool(layout.amount) and not any(amounts)
-    cells, quantity_cells, price_cells = (
-        table.pick(column.cells) if column else () for column in (layout.money, layout.quantity, layout.price)
-    )
-    for at in _not_plain_products(quantities, prices, amounts) if layout.price else range(len(table)):
-        quantity, price, amount = quantities[at], prices[at], amounts[at]
-        if quantity is not None and price is not None:
-            product = quantity * price
-            if amount is None or unsaved:
-                one, other = quantity_cells[at], price_cells[at]
-                if (isinstance(one, str) and "%" in one) or (isinstance(other, str) and "%" in other):
-                    product, quantities[at] = product / 100, quantity / 100
-                amounts[at] = product
-                computed += [at] if layout.amount and product else []
-            elif abs(amount - product) > _HALF_CENT and (
-                not agrees(abs(float(quantity)), abs(float(price)), abs(float(amount)))
-                or product < 0 < amount
-            ):
-                if product and _is_percentage(table, at, units[at]):
-                    quantities[at] = prices[at] = None
-                (mismatch if product and prices[at] else amount_only).append(at)
-        elif amount is not None:
-            amount_only.append(at)
-            if not (amount or quantity or table.codes[at] or table.label(at)):
-                without_money[at] = RowKind.EMPTY  # A form's spare rows show their formulas' zeros.
-            elif isinstance(cell := cells[at], str) and cell.endswith("%"):
-                without_money[at] = RowKind.RATE
-        elif price and (not layout.amount or is_blank(cells[at])):
-            # Without an amount column, lump sums and totals stand among the prices.
-            amounts[at], prices[at] = price, None
-            amount_only.append(at)
-            unread = bool(quantity_cells) and _is_unread_count(table, at, quantity_cells[at])
-            if (layout.amount or unread) and normal_unit(units[at]) != "lump sum":
-                without_money[at] = RowKind.NO_QUANTITY
-        elif (
-            isinstance(cell := cells[at], str)
-            and cell in _NULLS
-            and {*table.grid.rows[table.chosen[at]]} <= {cell, ""}
+    return amounts, quantities, prices, units
+
+
+class _Figures:
+    """Completes the rows whose amount is not just quantity times price, and notes what each lacks."""
+
+    def __init__(
+        self, table: RowWords, amounts: Numbers, quantities: Numbers, prices: Numbers, units: list[str]
+    ) -> None:
+        self._table, layout = table, table.layout
+        self.amounts, self.quantities, self.prices, self.units = amounts, quantities, prices, units
+        self.amount_only, self.mismatch, self.computed = list[int](), list[int](), list[int]()
+        self.without_money: dict[int, RowKind] = {}
+        self._cells, self._quantity_cells, self._price_cells = (
+            table.pick(each.cells) if each else () for each in (layout.money, layout.quantity, layout.price)
+        )
+
+    def settle(self) -> None:
+        layout, amounts, quantities, prices = self._table.layout, self.amounts, self.quantities, self.prices
+        unsaved = bool(layout.amount) and not any(amounts)
+        for at in _not_plain_products(quantities, prices, amounts) if layout.price else range(len(amounts)):
+            quantity, price, amount = quantities[at], prices[at], amounts[at]
+            if quantity is not None and price is not None:
+                if amount is None or unsaved:
+                    self._multiply(at, quantity, price)
+                else:
+                    self._check_product(at, quantity, price, amount)
+            elif amount is not None:
+                self._take_amount(at, amount)
+            elif price and (not layout.amount or is_blank(self._cells[at])):
+                self._take_price(at, price)
+            else:
+                self.without_money[at] = _why_no_amount(
+                    self._table, at, self._cells[at], quantity, self.units[at]
+                )
+
+    def _multiply(self, at: int, quantity: Decimal, price: Decimal) -> None:
+        product, one, other = quantity * price, self._quantity_cells[at], self._price_cells[at]
+        if (isinstance(one, str) and "%" in one) or (isinstance(other, str) and "%" in other):
+            product, self.quantities[at] = product / 100, quantity / 100
+        self.amounts[at] = product
+        if self._table.layout.amount and product:
+            self.computed.append(at)
+
+    def _check_product(self, at: int, quantity: Decimal, price: Decimal, amount: Decimal) -> None:
+        product = quantity * price
+        if abs(amount - product) > _HALF_CENT and (
+            not agrees(abs(float(quantity)), abs(float(price)), abs(float(amount))) or product < 0 < amount
         ):
-            without_money[at] = RowKind.EMPTY
-        else:
-            without_money[at] = _why_no_amount(table, at, cells[at], quantity, units[at])
-    kinds = frozenset(amount_only), frozenset(mismatch), frozenset(computed)
-    where = table.grid, layout, table.roles, table.words, table.chosen
-    return Rows(*where, amounts, quantities, prices, units, float(abs(scale)), without_money, *kinds)
+            if product and _is_percentage(self._table, at, self.units[at]):
+                self.quantities[at] = self.prices[at] = None
+            (self.mismatch if product and self.prices[at] else self.amount_only).append(at)
+
+    def _take_amount(self, at: int, amount: Decimal) -> None:
+        self.amount_only.append(at)
+        if not (amount or self.quantities[at] or self._table.codes[at] or self._table.label(at)):
+            self.without_money[at] = RowKind.EMPTY  # A form's spare rows show their formulas' zeros.
+        elif isinstance(cell := self._cells[at], str) and cell.endswith("%"):
+            self.without_money[at] = RowKind.RATE
+
+    def _take_price(self, at: int, price: Decimal) -> None:
+        """Without an amount column, lump sums and totals stand among the prices."""
+        self.amounts[at], self.prices[at] = price, None
+        self.amount_only.append(at)
+        unread = bool(self._quantity_cells) and _is_unread_count(self._table, at, self._quantity_cells[at])
+        if (self._table.layout.amount or unread) and normal_unit(self.units[at]) != "lump sum":
+            self.without_money[at] = RowKind.NO_QUANTITY
 
 
 def _row_scales(table: RowWords, scale: Decimal) -> list[Decimal]:
@@ -157,6 +187,8 @@ def _is_percentage(table: RowWords, at: int, unit: str) -> bool:
 
 
 def _why_no_amount(table: RowWords, at: int, cell: Cell, quantity: Decimal | None, unit: str) -> RowKind:
+    if isinstance(cell, str) and cell in _NULLS and {*table.grid.rows[table.chosen[at]]} <= {cell, ""}:
+        return RowKind.EMPTY
     text = text_of(cell)
     names_money = meaning(text).role in MONEY and not any(map(str.isdigit, text))
     if text and (text == table.layout.money.name or names_money):

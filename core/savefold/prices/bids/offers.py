@@ -315,18 +315,21 @@ class BidTable:
                     continue
                 if not (units[at] or codes[at] or price or amount < 0 or add_on(label)):
                     continue  # A closing remark, such as the bid as it was read out.
-            elif price is None and not amount:
-                continue
-            elif price is None or (
-                amount and (is_lump_sum(units[at], float(count)) or priced_per(units[at]) > 1)
-            ):
-                price = amount / count if amount and count else price
             else:
-                amount = count * price  # Where a bidder's extension is wrong, the unit price holds.
+                price, amount = _extended(count, units[at], price, amount)
             if amount is not None:
                 sums = {name: each + amount for name, each in sums.items()}
                 source = Source(grid.table.file, grid.numbers[at], grid.table.sheet)
                 yield at, Line("", text, amount, source, count, units[at], price, codes[at])
+
+
+def _extended(
+    count: Decimal, unit: str, price: Decimal | None, amount: Decimal | None
+) -> tuple[Decimal | None, Decimal | None]:
+    """An item's price and amount. Where a bidder's extension is wrong, the unit price holds."""
+    if amount and (price is None or is_lump_sum(unit, float(count)) or priced_per(unit) > 1):
+        return amount / count if count else price, amount
+    return price, None if price is None else count * price
 
 
 def _one_spelling(names: Sequence[str]) -> list[str]:
