@@ -7,6 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from savefold.baseline.series.breakdown import breakdowns, by_month
+from savefold.bundle.data import Project
 from savefold.bundle.navigate import context
 from savefold.bundle.read import confidential_files
 from savefold.common.problems import Notice
@@ -237,6 +238,11 @@ def why_gone(work: Work, successors: Mapping[Claim, str], proposal: Proposal) ->
         return f"Its cost lines changed.{replaced}"
     if successor:
         return f"Its wording or figures changed.{replaced}"
+    return _why_not_offered(work, work.evidence.bundle.project, proposal)
+
+
+def _why_not_offered(work: Work, project: Project, proposal: Proposal) -> str:
+    """Although its lines are as they were."""
     for rejection in work.offers.rejections + work.admitted.rejections:
         if (rejection.source, rejection.title) == (proposal.source, proposal.title):
             return f"The validator now rejects it. {rejection.reason}"
@@ -244,9 +250,9 @@ def why_gone(work: Work, successors: Mapping[Claim, str], proposal: Proposal) ->
             return f"{rejection.title} has lapsed. {rejection.reason}"
     if any(small.claims & proposal.claims for small in work.admitted.too_small):
         return f"Its {proposal.noun} is now below the minimum of {money(work.minimum, proposal.currency)}."
-    if proposal.price_check and work.evidence.bundle.project.stage == "contracted":
+    if proposal.price_check and project.stage == "contracted":
         return "Its price has been agreed."
-    if proposal.kind in work.evidence.bundle.project.muted:
+    if proposal.kind in project.muted:
         return "Its kind is muted in this project."
     return {
         "person": f"{proposal.source}.md was removed or deprecated, or names other lines now.",

@@ -1,9 +1,11 @@
 """`ask`."""
 
 import uuid
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated, Any, NamedTuple
 
 from cyclopts import Parameter
 
@@ -47,6 +49,13 @@ LONGEST_QUESTION = 1000
 _ROWS = 40
 
 
+class _Answer(NamedTuple):
+    request: SumRequest
+    sums: Sums = Sums()
+    chosen_by: str = "text"
+    refusal: str = ""
+
+
 def ask(
     project: str,
     question: str,
@@ -65,63 +74,65 @@ def ask(
     question = printable(question)
     access = Access.of(settings) if model else None
     questions = [one.message for one in bundle.questions + baseline.questions]
-    by, request, sums, refusal = "text", SumRequest(question), Sums(), None
-
-    def choose(subject: str) -> AskedLines:
-        nonlocal by
-        if names_nothing(subject) and not request.is_plain:
-            return AskedLines(baseline.lines)
-        stopped: tuple[str, ...] = ()
-        if access:
-            try:
-                chosen, by = _by_model(workspace, access, bundle, baseline, subject), "model"
-                return chosen
-            except StoppedError as error:
-                stopped = (f"The model did not choose. {error}",)
-        chosen = by_words(subject, baseline)
-        if chosen.unknown and not request.is_plain:
-            raise Unanswerable(" ".join((*stopped, *chosen.notices)))
-        return chosen._replace(notices=(*stopped, *chosen.notices))
-
-    try:
-        if not questions:
-            span = dated_span(baseline)
-            request = request_in(question, baseline, span.end if span else None)
-            chosen = choose(request.subject)
-            sums = sums_for(request, chosen.lines, baseline)
-            sums = sums._replace(notices=(*chosen.notices, *sums.notices))
-    except Unanswerable as error:
-        refusal = f"This cannot be answered. {error}"
-    part = Baseline(
-        tuple(sorted(sums.lines, key=lambda line: -abs(line.amount))),
-        baseline.currency,
-        series=baseline.series,
-    )
+    by_the_model = partial(_by_model, workspace, access, bundle, baseline) if access else None
+    answer = _Answer(SumRequest(question)) if questions else _answer(question, baseline, by_the_model)
+    lines = tuple(sorted(answer.sums.lines, key=lambda line: -abs(line.amount)))
+    part = Baseline(lines, baseline.currency, series=baseline.series)
     if json:
-        print_json(
-            {
-                "project": bundle.name,
-                "question": question,
-                "chosen_by": by,
-                "total": None if questions or refusal or part.total is None else float(part.total),
-                "totals": {per: float(total) for per, total in part.totals.items()},
-                "yearly_cost": part.yearly_cost if request.is_plain else None,
-                "currency": baseline.currency,
-                "periods": [{"from": str(each.start), "to": str(each.end)} for each in sums.periods],
-                "by": request.by or None,
-                "groups": [{"name": group.name, "total": float(group.total)} for group in sums.groups],
-                "lines": list(map(_cited, part.lines)),
-                "notices": [refusal] if refusal else sums.notices,
-                "questions": questions,
-            }
-        )
+        print_json({"project": bundle.name, "question": question, **_as_json(answer, part, questions)})
     elif questions:
         say("\n".join(("The cost lines cannot be used until this is answered:", *questions)))
-    elif refusal:
-        say(refusal)
+    elif answer.refusal:
+        say(answer.refusal)
     else:
-        _print(request, sums, part, by)
+        _print(answer.request, answer.sums, part, answer.chosen_by)
     return 0 if part.lines else 1
+
+
+def _answer(question: str, baseline: Baseline, model: Callable[[str], AskedLines] | None) -> _Answer:
+    request, by, span = SumRequest(question), "text", dated_span(baseline)
+    try:
+        request = request_in(question, baseline, span.end if span else None)
+        chosen, by = _choose(request, baseline, model)
+        sums = sums_for(request, chosen.lines, baseline)
+    except Unanswerable as error:
+        return _Answer(request, Sums(), by, f"This cannot be answered. {error}")
+    return _Answer(request, sums._replace(notices=(*chosen.notices, *sums.notices)), by)
+
+
+def _choose(
+    request: SumRequest, baseline: Baseline, model: Callable[[str], AskedLines] | None
+) -> tuple[AskedLines, str]:
+    """With what chose them."""
+    if names_nothing(request.subject) and not request.is_plain:
+        return AskedLines(baseline.lines), "text"
+    stopped: tuple[str, ...] = ()
+    if model:
+        try:
+            return model(request.subject), "model"
+        except StoppedError as error:
+            stopped = (f"The model did not choose. {error}",)
+    chosen = by_words(request.subject, baseline)
+    if chosen.unknown and not request.is_plain:
+        raise Unanswerable(" ".join((*stopped, *chosen.notices)))
+    return chosen._replace(notices=(*stopped, *chosen.notices)), "text"
+
+
+def _as_json(answer: _Answer, part: Baseline, questions: list[str]) -> dict[str, Any]:
+    request, sums, by, refusal = answer
+    return {
+        "chosen_by": by,
+        "total": None if questions or refusal or part.total is None else float(part.total),
+        "totals": {per: float(total) for per, total in part.totals.items()},
+        "yearly_cost": part.yearly_cost if request.is_plain else None,
+        "currency": part.currency,
+        "periods": [{"from": str(each.start), "to": str(each.end)} for each in sums.periods],
+        "by": request.by or None,
+        "groups": [{"name": group.name, "total": float(group.total)} for group in sums.groups],
+        "lines": list(map(_cited, part.lines)),
+        "notices": [refusal] if refusal else sums.notices,
+        "questions": questions,
+    }
 
 
 def _bundle(workspace: Workspace, project: str) -> Bundle:

@@ -93,6 +93,22 @@ def _answers_beside(path: Path) -> dict[str, bytes]:
 
 
 def _show(bundle: Bundle, baseline: Baseline) -> None:
+    _show_tables(baseline)
+    if baseline.facts:
+        rows = [
+            (f"{fact.file}:{fact.line}", exact(fact.amount), fact.currency, fact.text)
+            for fact in baseline.facts[:50]
+        ]
+        print_table(("Where", ">Amount", "Currency", "Text"), rows, "Amounts in prose, which are not added")
+    _show_spend(baseline)
+    _show_totals(baseline)
+    for notice in (*bundle.notices, *baseline.notices):
+        say(f"Notice: {notice.message}")
+    for question in (*bundle.questions, *baseline.questions):
+        print_question(question)
+
+
+def _show_tables(baseline: Baseline) -> None:
     by_table: dict[tuple[str, str | None], list[Line]] = {}
     across_files = []
     for line in baseline.as_read:
@@ -110,13 +126,9 @@ def _show(bundle: Bundle, baseline: Baseline) -> None:
         _show_rows("Lines that add up over several files", unplaced, ())
     if by_table:
         _show_rows("Initiatives", [line for lines in by_table.values() for line in lines], ())
-    if baseline.facts:
-        rows = [
-            (f"{fact.file}:{fact.line}", exact(fact.amount), fact.currency, fact.text)
-            for fact in baseline.facts[:50]
-        ]
-        print_table(("Where", ">Amount", "Currency", "Text"), rows, "Amounts in prose, which are not added")
-    _show_spend(baseline)
+
+
+def _show_totals(baseline: Baseline) -> None:
     for per, total in baseline.totals.items():
         in_series = baseline.line_of_row
         count = counted(sum(in_series.get(line.id, line).per == per for line in baseline.as_read), "line")
@@ -127,10 +139,6 @@ def _show(bundle: Bundle, baseline: Baseline) -> None:
         say(f"Yearly cost: {amount}. {baseline.series.method}")
         for name, months in baseline.series.missing.items():
             say(f"Missing{f' for {name}' if name else ''}: {listed(months, most=24)}")
-    for notice in (*bundle.notices, *baseline.notices):
-        say(f"Notice: {notice.message}")
-    for question in (*bundle.questions, *baseline.questions):
-        print_question(question)
 
 
 def _show_spend(baseline: Baseline) -> None:

@@ -178,12 +178,7 @@ class _Audit:
         self.checked.update(verdicts=len(chained))
 
     def _standings(self, project: str, chained: Sequence[ChainEntry], latest: runs.Run | None) -> None:
-        promotions: dict[str, ChainEntry] = {}
-        for entry in chained:
-            if entry.kind == "promotion":
-                promotions[entry.subject] = entry
-            elif entry.kind == "withdrawal" and entry.facts["of"] == "promotion":
-                promotions.pop(entry.subject, None)
+        promotions = _standing_promotions(chained)
         self.checked.update(promotions=len(promotions))
         rows = self._rows("standings", project)
         query = "SELECT proposal FROM verdicts WHERE project = ? AND word = 'promoted'"
@@ -207,11 +202,14 @@ class _Audit:
             raise _Fault(f"The promotion of {id}, in entry {entry.number}, has gone without a withdrawal.")
         for id in sorted(approvals):
             raise _Fault(f"A verdict on {id} is marked promoted, but no promotion stands.")
-        # A change of standing makes a run due, and each run records the standings that it saw.
         if latest and not projects.state(self._db, project).due:
-            for body in sorted({row["body"] for row in rows} ^ set(latest.load_inputs(self._db).decided)):
-                changed = self._proposal(body).id
-                raise _Fault(f"The standing of {changed} is not the one that run {project}/{latest.id} saw.")
+            self._as_last_seen(project, {row["body"] for row in rows}, latest)
+
+    def _as_last_seen(self, project: str, standings: set[str], latest: runs.Run) -> None:
+        """A change of standing makes a run due, and each run records the standings that it saw."""
+        if differing := standings ^ set(latest.load_inputs(self._db).decided):
+            changed = self._proposal(min(differing)).id
+            raise _Fault(f"The standing of {changed} is not the one that run {project}/{latest.id} saw.")
 
     def _withdrawals(self, latest: runs.Run, chained: Sequence[ChainEntry]) -> None:
         recorded = {entry.subject for entry in chained if entry.kind == "withdrawal"}
@@ -234,3 +232,14 @@ class _Audit:
         self._content(row[0] for row in db.execute("SELECT digest FROM blobs"))
         if found := damage(db):
             raise _Fault(f"The ledger's file is damaged: {found}")
+
+
+def _standing_promotions(chained: Sequence[ChainEntry]) -> dict[str, ChainEntry]:
+    """By proposal, those that have not been withdrawn."""
+    promotions: dict[str, ChainEntry] = {}
+    for entry in chained:
+        if entry.kind == "promotion":
+            promotions[entry.subject] = entry
+        elif entry.kind == "withdrawal" and entry.facts["of"] == "promotion":
+            promotions.pop(entry.subject, None)
+    return promotions

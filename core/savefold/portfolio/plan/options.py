@@ -70,34 +70,43 @@ def _sure(cluster: Cluster) -> set[int]:
     }
 
 
+class _Taken:
+    """Items in the order of their taking, and how much of each rule they use."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._rules: dict[int, list[tuple[int, WeightLimit, float]]] = defaultdict(list)
+        for number, rule in enumerate(cluster.rules):
+            for item, weight in zip(rule.items, rule.weights, strict=True):
+                self._rules[item].append((number, rule, weight))
+        self._used, self.order = [0.0] * len(cluster.rules), dict[int, None]()
+
+    def fits(self, item: int) -> bool:
+        return all(rule.holds(self._used[number] + weight) for number, rule, weight in self._rules[item])
+
+    def add(self, item: int) -> None:
+        self.order[item] = None
+        for number, _, weight in self._rules[item]:
+            self._used[number] += weight
+
+    def add_prerequisites(self, item: int) -> None:
+        for number, rule, weight in self._rules[item]:
+            unmet = rule.kind == "prerequisite" and weight > 0 and self._used[number] >= 0
+            if unmet and (needed := next(filter(self.fits, rule.items[1:]), None)) is not None:
+                self.add(needed)
+
+
 def _by_return(cluster: Cluster, doubtful: Sequence[int]) -> list[int]:
     """The best return on its cost first, each after its prerequisites. What breaks a rule is skipped."""
-    rules: dict[int, list[tuple[int, WeightLimit, float]]] = defaultdict(list)
-    for number, rule in enumerate(cluster.rules):
-        for item, weight in zip(rule.items, rule.weights, strict=True):
-            rules[item].append((number, rule, weight))
-    used, order = [0.0] * len(cluster.rules), dict[int, None]()
-
-    def fits(item: int) -> bool:
-        return all(rule.holds(used[number] + weight) for number, rule, weight in rules[item])
-
-    def take(item: int) -> None:
-        order[item] = None
-        for number, _, weight in rules[item]:
-            used[number] += weight
-
-    for item in set(range(len(cluster.items))).difference(doubtful):
-        take(item)
-    sure, items = len(order), cluster.items
+    taken, items = _Taken(cluster), cluster.items
+    for item in set(range(len(items))).difference(doubtful):
+        taken.add(item)
+    sure = len(taken.order)
     for item in sorted(doubtful, key=lambda item: -items[item].value / (items[item].cost or 1e-3)):
-        if items[item].value > 0 and item not in order:
-            for number, rule, weight in rules[item]:
-                if rule.kind == "prerequisite" and weight > 0 and used[number] >= 0:
-                    for needed in [other for other in rule.items[1:] if fits(other)][:1]:
-                        take(needed)
-            if fits(item):
-                take(item)
-    return list(order)[sure:]
+        if items[item].value > 0 and item not in taken.order:
+            taken.add_prerequisites(item)
+            if taken.fits(item):
+                taken.add(item)
+    return list(taken.order)[sure:]
 
 
 def undominated(costs: NDArray[np.float64], values: NDArray[np.float64]) -> NDArray[np.intp]:
