@@ -7,7 +7,7 @@ import pytest
 
 from harness.office import HEADER, Office, command, until
 from savefold_daemon.fs import writing
-from savefold_daemon.watch import dispatcher
+from savefold_daemon.watch import file_waits
 
 ROWS = [f"05.{n},Stone {n},10,m3,{100 + n},{1000 + 10 * n}\n" for n in range(400)]
 WHOLE = HEADER + "".join(ROWS)
@@ -80,7 +80,7 @@ def test_a_whole_file_that_is_left_open_is_believed_in_the_end(office, monkeypat
 
 def test_a_copy_that_stalls_is_named(office, monkeypatch):
     monkeypatch.setattr(writing, "LEFT_OPEN_SECONDS", 0.1)
-    monkeypatch.setattr(dispatcher, "LONGEST_WAIT_IN_A_PASS", 0.5)
+    monkeypatch.setattr(file_waits, "LONGEST_WAIT_IN_A_PASS", 0.5)
     with open(office.root / "bundles/road/costs.csv", "w") as held:
         print(PIECES[0], file=held, end="", flush=True)
         code, printed = command("run", "--root", office.root)

@@ -4,18 +4,16 @@ import math
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from savefold_daemon.clock import file_age
 from savefold_daemon.config import Settings
-from savefold_daemon.fs.bundles import OVERVIEW_FILES, names_project, project_stamp
-from savefold_daemon.fs.files import pinned
-from savefold_daemon.fs.writing import Unfinished
-from savefold_daemon.ledger import inbox, projects, reference_data
-from savefold_daemon.ledger.database import Db, changes_seen, note
+from savefold_daemon.fs.bundles import names_project, project_stamp
+from savefold_daemon.ledger import projects, reference_data
+from savefold_daemon.ledger.database import Db
 from savefold_daemon.watch.agenda import LONGEST_UNSTEADY, URGENT_PLACES, Agenda
+from savefold_daemon.watch.file_waits import FileWaits
 from savefold_daemon.watch.health import FolderMonitor, Health
+from savefold_daemon.watch.identifier import Identifier
+from savefold_daemon.watch.overview_timer import OverviewTimer
 from savefold_daemon.watch.workers import IDLE_SECONDS, Worker, time_allowed
-from savefold_daemon.work.comparisons import Comparisons, CostQuestion
-from savefold_daemon.work.identify import identify, listing
 from savefold_daemon.work.jobs import (
     ComparisonJob,
     Job,
@@ -23,18 +21,12 @@ from savefold_daemon.work.jobs import (
     OverviewJob,
     ProjectJob,
     SharedJob,
-    describe,
 )
 from savefold_daemon.work.look_ahead import note_secrets
 from savefold_daemon.work.stray_copies import may_lie_in_copy
 from savefold_daemon.workspace import Workspace
 
-OVERVIEW_SECONDS = 900
-"""The overview tells how long things have waited, so an idle daemon still writes it this often."""
 CRASHES_BEFORE_FAILING = 2
-RETRY_IDENTIFYING_SECONDS = 0.05
-SILENT_WAIT_SECONDS, LONGEST_WAIT_IN_A_PASS = 20.0, 60.0
-"""For a file that is still being written. The daemon waits for as long as it takes, but not in silence."""
 COLD_START_SECONDS = 1.0
 """About what a new worker needs before its first run."""
 
@@ -45,11 +37,6 @@ class _Crashes(NamedTuple):
     stamp: str
     times: int
     cause: str
-
-
-class _Wait(NamedTuple):
-    file: Unfinished | None = None
-    since: float = math.inf
 
 
 class Dispatcher:
@@ -72,15 +59,12 @@ class Dispatcher:
         self.shared_tried: str | None = None
         """The stamp of shared files that were found wrong. They are not read again until they change."""
         self._shared_stamp = self._shared_before = ""
-        self._overview_made, self._overview_at = self._workspace.clock.monotonic(), 0.0
-        self._overview_true_of: object = None
+        self._overview = OverviewTimer(db, workspace, health, watching)
         self._crashes: dict[str, _Crashes] = {}
         self._unsteady_since: dict[str, float] = {}
-        self._identify_at = self._doubted_since = math.inf
-        self.comparisons = Comparisons()
+        self.identifier = Identifier(db, workspace, health, folders, watching)
         self._in_doubt: set[str] = set()
-        self._waits: dict[str, _Wait] = {}
-        """By the subject of the trouble that a long wait becomes."""
+        self._waits = FileWaits(health, watching)
         self._unused_copies = True
         self._history_changed = False
         self._unread_secrets = True
@@ -98,8 +82,8 @@ class Dispatcher:
     def busy(self) -> bool:
         working = any(worker.job for worker in self.workers)
         queued = bool(self.agenda) or (self._history_changed and self._folders.has_shared)
-        waiting = self._identify_at < math.inf or (queued and self._shared_usable())
-        return working or (self._folders.workable and (waiting or "shared/" in self._waits))
+        waiting = self.identifier.due_at < math.inf or (queued and self._shared_usable())
+        return working or (self._folders.workable and (waiting or bool(self._waits.file("shared/"))))
 
     def wanted(self, project: projects.ProjectState) -> bool:
         return not self._only or project.folder in self._only
@@ -112,58 +96,17 @@ class Dispatcher:
         if key := projects.holder(self._db, path):
             self.edited(key)
         if may_lie_in_copy(path) if key else names_project(path.partition("/")[0]):
-            self.doubt(self.settings.settle_seconds)
-
-    def doubt(self, delay: float = 0) -> None:
-        """Asks for the folders to be identified."""
-        now = self._workspace.clock.monotonic()
-        self._identify_at, self._doubted_since = (
-            min(self._identify_at, now + delay),
-            min(self._doubted_since, now),
-        )
+            self.identifier.doubt(self.settings.settle_seconds)
 
     def identify_if_due(self, now: float) -> None:
-        if now < self._identify_at:
+        if now < self.identifier.due_at:
             return
-        self._folders.check()  # What is found missing counts only if bundles/ is really there.
-        if not self._folders.workable:
-            return
-        settle = self.settings.settle_seconds
-        self._identify_at = now + max(settle, RETRY_IDENTIFYING_SECONDS)
-        # A folder is often renamed away just before another takes its place.
-        fresh = self._watching and abs(file_age(self._workspace.bundles.stat().st_ctime)) < settle / 2
-        if self.comparisons.open or (fresh and now - self._doubted_since < LONGEST_UNSTEADY):
-            return
-        try:
-            with pinned(self._folders.pins):
-                names, self._health.remarks = listing(self._db, self._workspace, self.comparisons)
-                found = identify(self._db, self._workspace, names, self.comparisons, self.running())
-        except OSError as error:
-            self._could_not_identify(describe(error), now)
-            return
-        self._health.set("the folders", None)
-        if found is None:
+        if (found := self.identifier.identify(now, self.settings.settle_seconds, self.running())) is None:
             return
         for key in [*sorted(self._in_doubt), *(p.key for p in found if p.run or self.wanted(p))]:
             self.agenda.add(key, urgent=self._watching and len(found) <= URGENT_PLACES)
-        self._identify_at = self._doubted_since = math.inf
         self._in_doubt.clear()
-        self.comparisons.end_round()
         self._unread_secrets |= any(not project.run for project in found)
-
-    def _could_not_identify(self, cause: str, now: float) -> None:
-        """The other projects go on."""
-        self._health.set("the folders", f"A change of folders could not be followed: {cause}")
-        self._identify_at = now + LONGEST_UNSTEADY if self._watching else math.inf
-        self.comparisons.end_round()
-
-    def _compared(self, question: CostQuestion, result: JobResult, now: float) -> None:
-        """Costs that kill a worker, or outlast `run_seconds`, are like no others. Their own run says why."""
-        if result.error and not result.crashed:
-            self._could_not_identify(result.error, now)
-            return
-        self.comparisons.answer(question, result.alike)
-        self.doubt()
 
     def _look_ahead(self) -> None:
         """At the projects that are due, and at those that this pass leaves out."""
@@ -190,8 +133,13 @@ class Dispatcher:
                 elif position and now - worker.since > IDLE_SECONDS:
                     worker.stop()
         deadlines = (worker.since + time_allowed(worker.job) for worker in self.workers if worker.job)
-        timers = (self.shared_at, self._overview_at, self.workers[0].since + COLD_START_SECONDS, *deadlines)
-        identify_at = self._identify_at if self._folders.workable else math.inf
+        timers = (
+            self.shared_at,
+            self._overview.not_before,
+            self.workers[0].since + COLD_START_SECONDS,
+            *deadlines,
+        )
+        identify_at = self.identifier.due_at if self._folders.workable else math.inf
         return min([settled_at, identify_at, *(at for at in timers if at > now)])
 
     def collect(self, now: float) -> None:
@@ -208,27 +156,14 @@ class Dispatcher:
             if isinstance(job, ProjectJob):
                 self._project_done(job.project, result, now)
             elif isinstance(job, ComparisonJob):
-                self._compared(job.question, result, now)
+                self.identifier.compared(job.question, result, now)
             elif isinstance(job, OverviewJob):
-                self._overview_done(result, self._workspace.clock.monotonic() - started)
+                self._overview.done(result.error, started, self.settings.scan_seconds)
             else:
                 self._shared_done(result, now)
         if self._unused_copies and not any(worker.job for worker in self.workers):
             self._unused_copies = False
             reference_data.drop_unused(self._db)
-
-    def _next_look(self, subject: str, place: str, file: Unfinished, now: float) -> float:
-        """When to look again at a file that is still being written. Never, once a single pass gives up."""
-        since = min(now, self._waits.get(subject, _Wait()).since)
-        self._waits[subject] = _Wait(file, since)
-        giving_up = not self._watching and now - since > LONGEST_WAIT_IN_A_PASS
-        if giving_up or now - since > SILENT_WAIT_SECONDS:
-            cure = "It is read once it is whole: close it, or copy it in again."
-            self._health.set(subject, f"{place}{file}, so nothing is decided from it. {cure}")
-        if giving_up:
-            del self._waits[subject]
-            return math.inf
-        return now + min(max((now - since) / 10, 0.05), 1.0)
 
     def _under_way(self, kind: type[Job]) -> bool:
         return any(isinstance(worker.job, kind) for worker in self.workers)
@@ -236,7 +171,7 @@ class Dispatcher:
     def _shared_usable(self) -> bool:
         """The daemon goes on with the last shared data that was readable. One pass stops instead."""
         return bool(reference_data.adopted(self._db).digest) and (
-            self._watching or ("shared/" not in self._health.troubles and "shared/" not in self._waits)
+            self._watching or ("shared/" not in self._health.troubles and not self._waits.file("shared/"))
         )
 
     def _next_job(self, now: float, worker: Worker, more_to_come: bool) -> Job | None:
@@ -244,7 +179,7 @@ class Dispatcher:
         reserved = self._watching and worker is first and bool(others)
         if self._under_way(SharedJob):
             # Before a long pass the others load the data too, rather than wait for the first to finish.
-            cold = self.agenda.crowded and not worker.warm and "shared/" not in self._waits
+            cold = self.agenda.crowded and not worker.warm and not self._waits.file("shared/")
             return SharedJob(*common, warm_up=True) if cold else None
         # Awards that arrive together join the history together, as each change has every project looked at.
         awarded = self._history_changed and not self.agenda and not self.running()
@@ -252,21 +187,21 @@ class Dispatcher:
             self._history_changed = False
             self.shared_at, self._shared_stamp = math.inf, reference_data.stamp(self._workspace.root)
             self._shared_before = reference_data.adopted(self._db).digest
-            unfinished = self._waits.get("shared/", _Wait()).file
+            unfinished = self._waits.file("shared/")
             return SharedJob(*common, warm_up=self._watching or self.agenda.crowded, unfinished=unfinished)
-        if self.comparisons.open and not self._under_way(ComparisonJob):
-            return ComparisonJob(*common, next(iter(self.comparisons.open)))
+        comparisons = self.identifier.comparisons
+        if comparisons.open and not self._under_way(ComparisonJob):
+            return ComparisonJob(*common, next(iter(comparisons.open)))
         # A folder that waits for a comparison may turn out to hold a confidential project.
-        if not self._shared_usable() or (self._unread_secrets and self.comparisons.pending):
+        if not self._shared_usable() or (self._unread_secrets and comparisons.pending):
             return None
         if self._unread_secrets:
             self._look_ahead()
         # On the daemon's timer while there is a backlog, so that a long pass shows its progress.
-        quiet = not self.agenda and not self.running() and not more_to_come and self._identify_at == math.inf
-        due = now >= self._overview_at and not reserved and (quiet or self._watching)
-        if due and not self._under_way(OverviewJob) and self._overview_outdated(now):
-            self._overview_made = now
-            self._health.save()
+        quiet = not (self.agenda or self.running() or more_to_come or self.identifier.due_at < math.inf)
+        due = now >= self._overview.not_before and not reserved and (quiet or self._watching)
+        if due and not self._under_way(OverviewJob) and self._overview.outdated(now):
+            self._overview.begin(now)
             return OverviewJob(*common)
         # The reserved worker stays free for what is urgent. It takes a short backlog only to save starting
         # another, and a little work waits for it for the same reason.
@@ -285,37 +220,20 @@ class Dispatcher:
             reference_data.adopted(self._db).digest,
             fail_because=crashes.cause if crashes and crashes.times >= CRASHES_BEFORE_FAILING else "",
             quiet_seconds=None if waited > LONGEST_UNSTEADY else quiet_seconds,
-            unfinished=self._waits.get(f"project {name}", _Wait()).file,
+            unfinished=self._waits.file(f"project {name}"),
         )
-
-    def _overview_outdated(self, now: float) -> bool:
-        db, missing = self._db, any(not (self._workspace.outbox / name).exists() for name in OVERVIEW_FILES)
-        if missing or now - self._overview_made > OVERVIEW_SECONDS or note(db, "overview_due", True):
-            return True
-        # This is asked at every step, and an inbox can hold thousands of refused files.
-        state = self._health.shown, changes_seen(db)
-        if state != self._overview_true_of:
-            if note(db, "overview_showed") != self._health.shown | {"refused": inbox.refused_files(db)}:
-                return True
-            self._overview_true_of = state
-        return False
-
-    def _overview_done(self, result: JobResult, seconds: float) -> None:
-        self._health.set("the overview", result.error and f"The overview was not written: {result.error}")
-        pause = self.settings.scan_seconds if result.error else max(1.0, 5 * seconds)
-        self._overview_at = self._workspace.clock.monotonic() + pause if self._watching else math.inf
 
     def _shared_done(self, result: JobResult, now: float) -> None:
         if result.unfinished:
-            self.shared_at = self._next_look("shared/", "", result.unfinished, now)
+            self.shared_at = self._waits.next_look("shared/", "", result.unfinished, now)
             return
-        self._waits.pop("shared/", None)
+        self._waits.end("shared/")
         self._health.set("shared/", result.error if self._folders.has_shared else None)
         self.shared_tried = (self._shared_stamp if result.lasting else "") if result.error else None
         if reference_data.adopted(self._db).digest != self._shared_before:
             self._unused_copies = self._unread_secrets = True
             if self._watching:  # The prices may have come with their project, and a share raises no event.
-                self.doubt()
+                self.identifier.doubt()
                 self.identify_if_due(now)
             for name, state in projects.states(self._db).items():
                 if state.present and self.wanted(state):
@@ -332,12 +250,14 @@ class Dispatcher:
         self._history_changed |= result.history_changed
         if result.in_doubt:
             self._in_doubt.add(name)
-            self.doubt()
+            self.identifier.doubt()
             if not result.run:
                 return
         if result.unfinished:
             self._unsteady_since.pop(name, None)
-            due = self._next_look(f"project {name}", f"bundles/{result.folder}/", result.unfinished, now)
+            due = self._waits.next_look(
+                f"project {name}", f"bundles/{result.folder}/", result.unfinished, now
+            )
             if due < math.inf:
                 self.agenda.put_off(name, due)
             return
@@ -346,7 +266,7 @@ class Dispatcher:
             self.edited(name)
             return
         self._unsteady_since.pop(name, None)
-        self._waits.pop(f"project {name}", None)
+        self._waits.end(f"project {name}")
         if result.crashed:
             times = before.times + 1 if (before := self._crashes_of(name)) else 1
             self._crashes[name] = _Crashes(self._stamp(name), times, result.error)

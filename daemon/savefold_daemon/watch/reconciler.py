@@ -192,11 +192,11 @@ class Reconciler:
 
     def _scan_projects(self, shared_digest: str) -> Iterator[None]:
         db, workspace, dispatcher = self._db, self._workspace, self.dispatcher
-        folders, self.health.remarks = listing(db, workspace, dispatcher.comparisons)
+        folders, self.health.remarks = listing(db, workspace, dispatcher.identifier.comparisons)
         states = projects.states(db)
         placed = {state.folder for state in states.values() if state.present and state.sighting}
-        if folders != placed or dispatcher.comparisons.open:
-            dispatcher.doubt()
+        if folders != placed or dispatcher.identifier.comparisons.open:
+            dispatcher.identifier.doubt()
             dispatcher.identify_if_due(self._clock.monotonic())
             states = projects.states(db)
         awaiting, running = projects.awaiting(db), dispatcher.running()
