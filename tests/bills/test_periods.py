@@ -141,6 +141,12 @@ def test_a_period_above_the_table_holds_for_the_whole_bill():
     assert read(files).yearly_cost == 1200
 
 
+@pytest.mark.parametrize("label", ["Contract period:", "Discount valid from", "Previous billing period"])
+def test_another_period_above_the_table_is_not_the_bills(label):
+    text = "{} 01.0{}.2026 - 31.12.2026\n\nDescription,Amount\nWater,100\n"
+    assert read({f"bill 2026-0{n}.csv": text.format(label, n) for n in (1, 2, 3)}).yearly_cost == 1200
+
+
 def test_a_contracts_period_dates_no_bill():
     rows = "".join(f"Cleaning,01.0{month}.2026 - 31.12.2026,100\n" for month in (1, 2, 3))
     assert not read({"list.csv": f"Description,Contract period,Amount\n{rows}".encode()}).series

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import chain
 
 from savefold.tables.dates import date_parts, month_of, readings
 from savefold.tables.words import normalise_words, word_list
@@ -70,10 +71,18 @@ def _in_order(first: str, last: str) -> bool:
 
 def span_in(line: str) -> tuple[str, str] | None:
     """The one that follows a label such as `Billing period:`, in a line above a table."""
-    words = line.replace("|", " ").split()[:40]
-    for at, word in enumerate(words):
-        if normalise_words(word) in word_list("bills")["period"]:
-            texts = (" ".join(words[at + 1 : end]).strip(" :,.") for end in range(at + 10, at + 1, -1))
+    words = line.replace("|", " | ").split()[:60]
+    for at in range(len(words)):
+        if _ends_in_a_label(" ".join(words[: at + 1])):
+            rest = [word for word in words[at + 1 :] if word != "|"]
+            texts = (" ".join(rest[:count]).strip(" :,.") for count in range(9, 0, -1))
             if found := next(filter(None, map(span_of, texts)), None):
                 return found
     return None
+
+
+def _ends_in_a_label(text: str) -> bool:
+    """`Contract period` and `Discount valid from` do not say what a bill pays for."""
+    lists, label = word_list("bills"), normalise_words(re.split(r"[\d|,;]|\s[-–]\s", text)[-1]).split()
+    known = chain(lists["period"], lists["period_words"], lists["billed"], *lists["supplies"])
+    return bool(label) and label[-1] in lists["period"] and set(label) <= set(known)
