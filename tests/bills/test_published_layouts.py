@@ -146,3 +146,78 @@ def test_an_answer_is_not_laid_on_a_month_that_did_not_ask():
         f"{at}.md": each.candidates[0].concept.encode() for at, each in enumerate(read_costs(files).questions)
     }
     assert read_costs(files | answers).total == 750
+
+
+def marked(month, mark):
+    """Three payments of 100, and one of 40 that bears the mark."""
+    firms = enumerate(("Acme", "Bolt", "Cole"), 3)
+    rows = [f"2026-0{month}-1{n},{name},{month}0{n},Debit,100.00" for n, name in firms]
+    rows.append(f"2026-0{month}-19,Acme,{month}09,{mark},40.00")
+    return "\n".join(("Date,Payee,Reference,Side,Amount", *rows)).encode()
+
+
+@pytest.mark.parametrize("first", [1, 2, 3])
+@pytest.mark.parametrize(("choice", "total"), [("Refunds", 1460), ("Income", 1580), ("Costs", 1700)])
+def test_one_answer_about_credits_holds_in_months_with_and_without_them(first, choice, total):
+    marks = enumerate(("Credit", "Debit", "Credit", "Refund", "Debit"), 1)
+    files = {f"ledger 2026-0{month}.csv": marked(month, mark) for month, mark in marks}
+    (question,) = read_costs(dict(list(files.items())[:first])).questions
+    answer = next(each for each in question.candidates if each.label.startswith(choice))
+    baseline = read_costs(files | {"answer.md": answer.concept.encode()})
+    assert (baseline.total, baseline.questions) == (total, ())
+
+
+def fiscal(label, months):
+    rows = (f"10012,{label(year, month)},{date(year, month, 1):%B},500,100" for year, month in months)
+    return read_costs({"export.csv": "\n".join(("Meter,Fiscal Year,Month,kWh,Cost", *rows)).encode()})
+
+
+def from_july(year, month):
+    return f"FY{year + (month > 6)}"
+
+
+def from_april(year, month):
+    return f"{year - (month < 4)}/{(year + (month > 3)) % 100}"
+
+
+@pytest.mark.parametrize(
+    ("label", "first", "count"),
+    [(from_july, 1, 14), (from_july, 7, 12), (from_april, 4, 24), (from_april, 11, 4)],
+)
+def test_months_take_their_year_from_a_fiscal_year_whose_start_they_show(label, first, count):
+    months = [(2025 + (n - 1) // 12, (n - 1) % 12 + 1) for n in range(first, first + count)]
+    baseline = fiscal(label, months)
+    assert [(row.date.year, row.date.month) for row in baseline.rows] == months
+    assert baseline.yearly_cost == 1200
+
+
+@pytest.mark.parametrize("months", [range(7, 10), range(1, 13)])
+def test_a_fiscal_year_whose_start_is_not_shown_is_not_guessed(months):
+    baseline = fiscal(lambda *_: "FY2026", [(2026, month) for month in months])
+    assert not any(line.date for line in baseline.lines)
+    assert "do not show when the fiscal year" in baseline.notices[0].message
+
+
+def test_a_connections_periods_that_begin_on_the_first_are_months():
+    header = "EAN;Periode van;Periode tot;Verbruik (kWh);Bedrag"
+    baseline = monthly(header, "871687120000000017;01-0{month}-2026;;{use};250")
+    assert [row.date.month for row in baseline.rows] == [1, 2, 3] and baseline.lines[0].quantity == 3600
+
+
+def test_the_name_of_a_single_file_settles_its_days_and_months():
+    text = b"Date,Supplier,Amount\n1/6/2026,Acme,10\n3/6/2026,Bolt,20\n"
+    baseline = read_costs({"spend June 2026.csv": text})
+    assert [line.date for line in baseline.lines] == [date(2026, 6, 1), date(2026, 6, 3)]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "supplier"),
+    [
+        ("Contact,Invoice date", "Acme", "Acme"),
+        ("Kreditor,Name 1,Datum", "400017,Acme", "Acme"),
+        ("Contact,Date", "Ann", ""),
+    ],
+)
+def test_a_supplier_is_known_by_its_name(header, cells, supplier):
+    baseline = monthly(f"{header},Description,Amount", cells + ",2026-0{month}-28,Hosting,250")
+    assert {line.supplier or "" for line in baseline.lines} == {supplier}

@@ -8,6 +8,7 @@ from savefold.baseline.answers import one_column
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.headers import versions_in
 from savefold.baseline.columns.layouts import Layout
+from savefold.baseline.columns.marks import ANY_VALUE, kind_of_mark, with_like_marks
 from savefold.baseline.labels import is_total, only_says, own_words, says
 from savefold.baseline.reading import Ambiguous, Option
 from savefold.bundle.data import ReadingInstructions
@@ -20,7 +21,6 @@ from savefold.tables.words import normalise_words, word_list
 _MOST_VALUES = 60
 _FIRST_ROWS = 5000
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?:[-/](?:20)?\d\d$(?<!-0\d)(?<!-1[0-2]))?(?!\d)")
-_ANY = "any value"
 _CHOOSERS = ("variant", "supplier")
 
 
@@ -47,12 +47,14 @@ def chosen_rows(
         known = set(keys.values())
         barred = {value: value[4:] for value in values if value[:4] == "not " and _same(value) not in known}
         for value in values:
-            if value != _ANY and _same(barred.get(value, value)) not in known:
+            may_be_absent = value == ANY_VALUE or (value in barred and kind_of_mark(barred[value]))
+            if not may_be_absent and _same(barred.get(value, value)) not in known:
                 raise Ambiguous(
                     f"no row has `{name}: {barred.get(value, value)}`, as {costs.concept_file} asks. "
                     f"That column holds: {listed(list(filter(None, present)), most=30)}."
                 )
-        wanted = known - {*map(_same, barred.values())} if barred or _ANY in values else {*map(_same, values)}
+        left_out = with_like_marks(barred.values(), present)
+        wanted = known - {*map(_same, left_out)} if barred or ANY_VALUE in values else {*map(_same, values)}
         rows = [at for at in rows if keys[texts[at]] in wanted]
     return rows, used
 
@@ -105,7 +107,7 @@ def check_alternatives(
         else:
             continue
         if column.numeric or not layout.quantity or column.role not in _CHOOSERS:
-            options.append(("All of the rows, added together", {"where": {name: (_ANY,)}}))
+            options.append(("All of the rows, added together", {"where": {name: (ANY_VALUE,)}}))
         raise Ambiguous(f"{problem}. Which rows are the baseline?", options)
 
 

@@ -7,6 +7,7 @@ from itertools import compress
 from savefold.baseline.answers import one_column
 from savefold.baseline.columns.grid import Column, Grid, combined, constant
 from savefold.baseline.columns.layouts import Layout, holds_subtotals, is_restated
+from savefold.baseline.columns.marks import kind_of_mark, with_like_marks
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.products import adds_up
 from savefold.baseline.labels import is_plain_total, is_total, says
@@ -181,10 +182,9 @@ def with_signs(grid: Grid, layout: Layout, costs: ReadingInstructions) -> Layout
     """Makes negative the rows that an answer's `negative` names."""
     credited: set[int] = set()
     for name, values in costs.negative.items():
-        marks = set(map(plain, values))
-        credited.update(
-            at for at, text in enumerate(one_column(grid, name, costs).texts) if plain(text) in marks
-        )
+        texts = one_column(grid, name, costs).texts
+        marks = set(map(plain, with_like_marks(values, set(texts))))
+        credited.update(at for at, text in enumerate(texts) if plain(text) in marks)
     if not credited:
         return layout
     signed = replace(combined((layout.money,), "+"), credited=frozenset(credited))
@@ -200,7 +200,7 @@ def credit_notes(grid: Grid, amounts: Column, candidates: Sequence[Column]) -> d
         marks = {
             text: normalise_words(text) or text for text in dict.fromkeys(column.texts) if text != column.name
         }
-        credits = tuple(text for text, mark in marks.items() if mark in words["credit_marks"])
+        credits = tuple(text for text in marks if kind_of_mark(text) == "credit")
         others = tuple(text for text in marks if text not in credits)
         # A letter or two is a credit only against a debit.
         paired = all(marks[text] in words["debit_marks"] for text in others if text)

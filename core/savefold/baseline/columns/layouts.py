@@ -206,7 +206,7 @@ def _as_bills(numeric: NumericColumns) -> list[Layout]:
         whole = _whole_bill(numeric, amounts)
         plain = len(whole) == 1 and (amounts[1:] or not numeric.named("unit_price", "price"))
         return [Layout(whole[0])] if metered and plain else []
-    dated = any(column.role == "date" for column in columns)
+    dated = any(column.role == "date" or column.holds_dates for column in columns)
     if not (
         metered
         or month_column(numeric.grid, columns)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from itertools import product
 
 from savefold.baseline.by_month.columns import only_year, years_in
+from savefold.baseline.columns.fiscal import fiscal_months
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.tables.dates import date_parts, month_of, named_month, readings
 from savefold.tables.numbers import figure
@@ -36,6 +37,9 @@ def _month_in(text: str) -> int | None:
 def month_column(grid: Grid, columns: Collection[Column]) -> Column | None:
     """It may hold figures, such as 202305, or take its year from another column or from the title."""
     years = next((each.texts for each in _headed(columns, "years") if each.numeric), ())
+    fiscal = None if years else fiscal_months(list(columns))
+    if fiscal:
+        return _respelt(fiscal.months, dates) if (dates := fiscal.dates) else None
     for column in _headed(columns, "months"):
         sample = list(map(text_of, column.sample[:-1] or column.sample))
         if all(any(readings(text)) for text in sample):
@@ -68,7 +72,7 @@ def is_monthly(dates: Column, meters: Column | None) -> bool:
     words, lists = set(normalise_words(dates.name).split()), word_list("bills")
     if words.intersection(lists["months"]).difference(lists["period_words"]):
         return True
-    if not meters or words.isdisjoint(lists["billed"]):
+    if not meters or words.isdisjoint((*lists["billed"], *lists["period_start"])):
         return False
     return len(set(zip(meters.texts, dates.texts, strict=True))) > 2 * len(set(meters.texts))
 
@@ -85,6 +89,11 @@ def meter_column(columns: Iterable[Column]) -> Column | None:
 
 def account_column(columns: Iterable[Column]) -> Column | None:
     return next(iter(_headed(columns, "accounts")), None)
+
+
+def supply_column(columns: Collection[Column]) -> Column | None:
+    """Many a utility's bills name the connection or the account that used the power, and no meter."""
+    return next(iter(_headed(columns, "connections")), None) or account_column(columns)
 
 
 def period_columns(columns: Collection[Column], metered: bool) -> dict[str, Column]:

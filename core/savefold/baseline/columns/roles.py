@@ -10,6 +10,7 @@ from savefold.baseline.columns.meters import (
     month_column,
     period_above,
     period_columns,
+    supply_column,
     usage_unit,
 )
 from savefold.baseline.series.names import mentions_any
@@ -66,6 +67,7 @@ def text_roles(
         (column for column in (*unnamed, *paid) if column.holds_dates), None
     )
     found["date"] = _chosen_by(found["date"], free) if found["date"] else month_column(grid, free)
+    found["supplier"] = _supplier(found, free)
     if layout.quantity and not found["unit"]:
         found["unit"] = next((column for column in unnamed if _holds_units(column)), None)
     if not found["currency"] and not layout.quantity:
@@ -73,9 +75,8 @@ def text_roles(
         found["currency"] = next(filter(_holds_currencies, beside), None)
     found["code"] = _code(grid, [column for column in free if column not in found.values()])
     found["account"] = account_column(free)
-    # Many a utility's bills name the account that used the power, and no meter.
     supplied = layout.quantity and usage_unit(layout.quantity)
-    found["meter"] = meter_column(free) or (found["account"] if supplied else None)
+    found["meter"] = meter_column(free) or (supply_column(free) if supplied else None)
     periods = period_columns(free + deadlines, bool(found["meter"] or found["account"] or layout.quantity))
     if (start := periods.get("period_start")) and (not found["date"] or found["date"].index == start.index):
         found["date"] = start
@@ -91,6 +92,21 @@ def text_roles(
         others |= {column.index for column in free if _says_how_it_was_read(column)}
     words = _description([each for each in free if each.index not in others], layout)
     return roles, words or ([billed] if billed else [])
+
+
+def _supplier(found: Mapping[str, Column | None], free: Sequence[Column]) -> Column | None:
+    """`Name` beside a supplier's number is its name. A `Contact` is one only in a list of invoices."""
+    own, lists = found["supplier"], word_list("headers")
+    if own:
+        numbered = own.numeric or own.holds_codes
+        names, near = (
+            lists["party_names"],
+            [each for each in free if numbered and each.index == own.index + 1],
+        )
+    else:
+        invoiced = any(mentions_any(x.name, "billed") for x in (found["date"], found["reference"]) if x)
+        names, near = lists["contacts"], list(free) if invoiced else []
+    return next((each for each in near if normalise_words(each.name) in names and not each.numeric), own)
 
 
 def _says_how_it_was_read(column: Column) -> bool:

@@ -8,6 +8,7 @@ from savefold.baseline.answers import named_columns
 from savefold.baseline.columns.alternatives import check_alternatives, chosen_rows
 from savefold.baseline.columns.choice import answered_layout, find_layout
 from savefold.baseline.columns.currency import currency_column, row_currencies, table_currency, table_scale
+from savefold.baseline.columns.fiscal import fiscal_months
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.headers import MONEY
 from savefold.baseline.columns.ignored import credit_notes, with_ignored_columns, with_signs
@@ -17,6 +18,7 @@ from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.roles import text_roles
 from savefold.baseline.lines import HeaderMemory
 from savefold.baseline.reading import Ambiguous
+from savefold.baseline.series.names import DeliveryName
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
 from savefold.common.values import DateOrder
@@ -92,6 +94,9 @@ class SettledColumns:
             yield f"the amounts are those of `{layout.amount.title}`, not of {others}."
         if layout.money.net and layout.basis == "header":
             yield f"the refunds in `{layout.money.parts[1].title}` are taken off its costs."
+        dates, fiscal = self.roles.get("date"), fiscal_months(self.grid.columns)
+        if fiscal and (not dates or dates.texts == fiscal.dates):
+            yield fiscal.notice
         if scale != 1 and not costs.scale:
             yield f"it states its amounts in units of {scale:,}, so they are multiplied by that."
 
@@ -141,7 +146,7 @@ def settle_columns(
 
 
 def _date_order(grid: Grid, roles: Mapping[str, Column]) -> DateOrder | None:
-    """The order that the lines' dates prove, or else the table's other dates, or else their steps."""
+    """The order that the lines' dates prove, or else the other dates, their steps or the file's name."""
     if not (dates := roles.get("date")):
         return None
     columns = [*grid.columns, *(roles[role] for role in ("period_start", "period_end") if role in roles)]
@@ -149,7 +154,16 @@ def _date_order(grid: Grid, roles: Mapping[str, Column]) -> DateOrder | None:
     orders = date_orders(dates.texts) or date_orders(others) or steady_order(dates.texts)
     if len(orders) != 1 and dates_of(dates.texts)[1] and is_monthly(dates, roles.get("meter")):
         orders = monthly_order(dates.texts)
+    if len(orders) != 1 and dates_of(dates.texts)[1]:
+        orders = _named_orders(DeliveryName(grid.table.member or grid.table.file), dates)
     return orders.pop() if len(orders) == 1 else None
+
+
+def _named_orders(name: DeliveryName, dates: Column) -> set[DateOrder]:
+    """Those that put most of the dates in the month that the file is named for."""
+    orders: tuple[DateOrder, ...] = ("day_first", "month_first")
+    days = {order: dates_of(dates.texts, order)[0].values() for order in orders}
+    return {order for order, own in days.items() if 2 * sum(map(name.names_month, own)) > len(own)}
 
 
 def _layout(

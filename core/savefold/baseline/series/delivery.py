@@ -282,9 +282,7 @@ def date_order_of(deliveries: Sequence[Delivery]) -> dict[Delivery, DateOrder | 
     """Whether the day or the month comes first in each. It is None where nothing shows it."""
     orders: dict[Delivery, DateOrder | None] = {}
     for each in deliveries:
-        named = [order for order in ORDERS if _as_named(each, order)] if each.order_is_open else []
-        shown = each.proven_orders or set(named)
-        orders[each] = min(shown) if len(shown) == 1 else None
+        orders[each] = min(each.proven_orders) if len(each.proven_orders) == 1 else None
     open_ = [each for each in deliveries if each.order_is_open and not orders[each]]
     known = set(filter(None, orders.values()))
     # Monthly files each hold one month, and not all the same one.
@@ -300,8 +298,3 @@ def date_order_of(deliveries: Sequence[Delivery]) -> dict[Delivery, DateOrder | 
         likely = next((some for some in (alike, known, monthly, own) if len(some) == 1), {None})
         orders[each] = next(iter(likely))
     return {each: orders[each] if each.order_is_open else "day_first" for each in deliveries}
-
-
-def _as_named(delivery: Delivery, order: DateOrder) -> bool:
-    days = delivery.days(order).values()
-    return bool(delivery.spellings) and 2 * sum(map(delivery.name.names_month, days)) > len(days)

@@ -5,12 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 from savefold.baseline.answers import keys_of
+from savefold.baseline.columns.marks import ANY_VALUE, kind_of_mark
+from savefold.baseline.reading import Reading
 from savefold.baseline.series.names import DeliveryName, without_dates
 from savefold.baseline.sources.choices import ReadingOrQuestion
+from savefold.bundle.data import ReadingInstructions
 from savefold.bundle.names import matches
 from savefold.common.problems import Question
 
-_OF_ANY_MONTH = frozenset(("file", "columns", "scale", "decimal", "negative", "currency", "date_order"))
+_OF_ANY_MONTH = frozenset(("file", "columns", "scale", "decimal", "overrides", "currency", "date_order"))
 """Other answers name rows or sheets, which the next file may lack."""
 
 
@@ -21,8 +24,10 @@ def questions_of(results: Mapping[str, ReadingOrQuestion], bills: Set[str]) -> I
             asking[_pattern(file) if file in bills else file].append(result)
     for pattern, own in asking.items():
         named = [result for file, result in results.items() if matches(file, pattern)]
-        if named[1:] and _share_their_answer(own, named):
-            yield _for_all(own[0], pattern)
+        lead = max(own, key=_is_about_marks)
+        more_to_come = lead.costs.file in bills and DeliveryName(lead.costs.file).date
+        if (named[1:] or more_to_come) and _share_their_answer(lead, own, named):
+            yield _for_all(lead, pattern)
         else:
             yield from (result.question for result in own)
 
@@ -34,23 +39,46 @@ def _pattern(file: str) -> str:
     return re.sub(r"\d", "?", file)
 
 
-def _share_their_answer(asking: Sequence[ReadingOrQuestion], named: Sequence[ReadingOrQuestion]) -> bool:
-    """Each file that the pattern names has the same choices, or has made its own."""
-
-    def choices(result: ReadingOrQuestion) -> list[dict[str, object]]:
-        return [keys_of(each.costs.but(file="any")) for each in result.candidates]
-
-    offered = choices(asking[0])
+def _share_their_answer(
+    lead: ReadingOrQuestion, asking: Sequence[ReadingOrQuestion], named: Sequence[ReadingOrQuestion]
+) -> bool:
+    """Each file that the pattern names has the same choices, has made its own, or only lacks the marks."""
+    offered = _choices(lead)
     keys = set().union(*offered)
+
+    def fits(other: ReadingOrQuestion) -> bool:
+        if not other.reading:
+            own = _choices(other)
+            return all(each in offered for each in own) and all(each in own for each in offered)
+        alike = any(_headers(each) == _headers(other.reading) for each in lead.readings)
+        return keys <= keys_of(other.costs).keys() and (alike or not _is_about_marks(lead))
+
     return (
         bool(offered)
         and keys <= _OF_ANY_MONTH
-        and not any(each.costs.id for each in asking)
-        and all(
-            keys <= keys_of(each.costs).keys() if each.reading else choices(each) == offered for each in named
-        )
+        and all(each.costs.id == lead.costs.id for each in (named if lead.costs.id else asking))
+        and all(map(fits, named))
         and sum(not each.reading for each in named) == len(asking)
     )
+
+
+def _choices(result: ReadingOrQuestion) -> list[dict[str, object]]:
+    """Without what they say of marked rows."""
+    answers = (each.costs.but(file="any", negative={}) for each in result.candidates)
+    return [keys_of(each.but(where={}) if _selects_by_marks(each) else each) for each in answers]
+
+
+def _selects_by_marks(costs: ReadingInstructions) -> bool:
+    values = [value for each in costs.where.values() for value in each]
+    return all(x == ANY_VALUE or (x.startswith("not ") and kind_of_mark(x[4:])) for x in values)
+
+
+def _is_about_marks(result: ReadingOrQuestion) -> bool:
+    return any(each.costs.negative or each.costs.where for each in result.candidates)
+
+
+def _headers(reading: Reading) -> set[str]:
+    return {use.header for account in reading.accounts for use in account.columns}
 
 
 def _for_all(result: ReadingOrQuestion, pattern: str) -> Question:

@@ -51,6 +51,9 @@ half_years: [h, half, halvar, halbjahr, s, semestre]
 days: [days, "# days", number of days, no of days, billing days, bill days, billed days, days billed, service days, days of service,
   days in period, dager, antall dager, tage, anzahl tage, jours, dias, dagen]
 years: [year, ar, jahr, annee, ano]
+fiscal_years: [fiscal year, financial year, fy, fiscal yr, budget year, regnskapsar, geschaftsjahr, wirtschaftsjahr, exercice, ejercicio, boekjaar]
+# Beside a use such as kWh, these name the meter. Elsewhere, an EAN is a product's.
+connections: [ean, ean code, eancode, pod, aansluiting]
 meters: [meter, meter no, meter number, "meter #", meter id, meter code, meter ref, meter serial, meter serial number, meter point, metering point, mpan, mprn,
   nmi, esi id, supply point, service point, maler, malernr, malernummer, malepunkt, malepunkt id, zahler, zahlernummer, zahlpunkt, compteur,
   pdl, contador, medidor, cups, meternummer, premise id, supply number, spid, icp,

@@ -63,6 +63,9 @@ roles:
     prosent, andel, avvik, rabatt, inntekt, inntekter, kommentar, merknad, prozent, anteil, abweichung, differenz,
     einnahmen, ertrag, ertrage, haben, bemerkung, remise, ecart, taux, recettes, descuento, porcentaje, diferencia, ingresos,
     kumuliert, kumulierte, akkumulert, cumul, cumule, acumulado, desconto, peso, saldo, receita, receitas]
+# Next to a supplier's number, and in place of a supplier among invoices.
+party_names: [name, name 1, navn, namn, naam, nom, nombre, nome]
+contacts: [contact, contact name, contactname, kontakt]
 # A word that ends in one of these is read as two, as `Nettobetrag` is.
 compound_ends: [betrag, belop, belopp, belob, bedrag]
 # Rows that are described by nothing but such a column may be choices, of which one counts.

@@ -1,0 +1,21 @@
+"""Words that mark a row as a credit or as void. Only some months of a series have such rows."""
+
+from collections.abc import Iterable
+
+from savefold.baseline.labels import only_says
+from savefold.tables.words import normalise_words, word_list
+
+ANY_VALUE = "any value"
+
+
+def kind_of_mark(text: str) -> str:
+    if (normalise_words(text) or text) in word_list("headers")["credit_marks"]:
+        return "credit"
+    return "void" if only_says(text, "void") else ""
+
+
+def with_like_marks(named: Iterable[str], present: Iterable[str]) -> set[str]:
+    """An answer about `Refund` holds for a later month's `Return`. A letter or two may mean anything."""
+    marks = set(named)
+    kinds = set(map(kind_of_mark, marks)) - {""}
+    return marks.union(text for text in present if kinds and len(text) > 2 and kind_of_mark(text) in kinds)
