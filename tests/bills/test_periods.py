@@ -147,6 +147,11 @@ def test_another_period_above_the_table_is_not_the_bills(label):
     assert read({f"bill 2026-0{n}.csv": text.format(label, n) for n in (1, 2, 3)}).yearly_cost == 1200
 
 
+def test_ten_days_written_with_points_are_not_nine_months():
+    text = "Billing period: 01.0{0}.2026 to 10.0{0}.2026\n\nDescription,Amount\nWater,100\n"
+    assert read({f"bill 2026-0{n}.csv": text.format(n) for n in (1, 2, 3)}).series.last < date(2026, 4, 1)
+
+
 def test_a_contracts_period_dates_no_bill():
     rows = "".join(f"Cleaning,01.0{month}.2026 - 31.12.2026,100\n" for month in (1, 2, 3))
     assert not read({"list.csv": f"Description,Contract period,Amount\n{rows}".encode()}).series

@@ -89,6 +89,11 @@ def date_orders(cells: Iterable[Cell]) -> set[DateOrder]:
     return {"day_first" if first else "month_first" for first in proofs}
 
 
+def may_have_month_first(text: str) -> bool:
+    """No country that writes its dates with points puts the month first."""
+    return "." not in text
+
+
 def steady_order(cells: Iterable[Cell]) -> set[DateOrder]:
     """The orders under which the dates come at even steps, as a meter's bills do."""
     return {order for order, days in _both_ways(cells) if _is_steady(days)}

@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from itertools import chain
 
-from savefold.tables.dates import date_parts, month_of, readings
+from savefold.tables.dates import date_parts, may_have_month_first, month_of, readings
 from savefold.tables.words import normalise_words, word_list
 
 _LONGEST = 80
@@ -64,8 +64,7 @@ def _ends(first: str, last: str, whole: str) -> tuple[str, str] | None:
 def _in_order(first: str, last: str) -> bool:
     if len(first) == len("45000") and first.isdecimal():  # Two readings of a meter, and no days' numbers.
         return False
-    # No country that writes its dates with points puts the month first.
-    pairs = list(zip(readings(first), readings(last), strict=True))[: 1 if "." in last else 2]
+    pairs = list(zip(readings(first), readings(last), strict=True))[: 2 if may_have_month_first(last) else 1]
     return any(start and end and start <= end for start, end in pairs)
 
 

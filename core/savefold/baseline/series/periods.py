@@ -15,7 +15,7 @@ from savefold.baseline.billing.usage import delivered_days
 from savefold.baseline.series.months import first_day, last_day, month_number
 from savefold.common.values import DateOrder
 from savefold.common.words import counted
-from savefold.tables.dates import readings
+from savefold.tables.dates import may_have_month_first, readings
 from savefold.tables.words import normalise_words
 
 YEAR = 365
@@ -105,6 +105,7 @@ def stated_period(
     start: str | None, end: str | None, days: str | None, dated: date, by_month: bool, order: DateOrder | None
 ) -> Period | None:
     """From a row's cells. Its `days` run up to its date, which `by_month` names only a month."""
+    order = order or (None if may_have_month_first(end or "") else "day_first")
     if not order:  # The wrong order makes a day of `01/02/2026` to `01/03/2026`.
         both = (stated_period(start, end, days, dated, by_month, each) for each in get_args(DateOrder))
         return max(filter(None, both), key=attrgetter("days"), default=None)
