@@ -26,14 +26,13 @@ def with_ids(lines: Sequence[Line], taken: Collection[str] = ()) -> Sequence[Lin
     if len(distinct) == len(lines) and distinct.keys().isdisjoint(("", *taken, *_spent_codes(lines))):
         return lines
     ids = _codes_or_content(lines, taken)
-    counts = Counter(ids)
-    if len(counts) < len(ids):
-        seen: Counter[str] = Counter()
-        twins = [at for at, name in enumerate(ids) if counts[name] > 1]
-        for at in sorted(twins, key=lambda at: _rank(lines[at])):
-            seen[ids[at]] += 1
-            if seen[ids[at]] > 1:
-                ids[at] += f"-{seen[ids[at]]}"
+    counts, twins = Counter(ids), defaultdict(list)
+    for at, name in enumerate(ids if len(counts) < len(ids) else ()):
+        if counts[name] > 1:
+            twins[name].append(at)
+    for name, places in twins.items():
+        for number, at in enumerate(_ranked(lines, places)[1:], 2):
+            ids[at] = f"{name}-{number}"
     return _named(lines, ids)
 
 
@@ -90,6 +89,13 @@ def content_id(line: Line) -> str:
     return f"{DERIVED}{blake2b(text.encode('utf-8', 'replace'), digest_size=5).hexdigest()}"
 
 
+def _ranked(lines: Sequence[Line], places: Sequence[int]) -> list[int]:
+    ranks = {at: _rank(lines[at]) for at in places}
+    if len(set(ranks.values())) < len(ranks):  # Digests are slow, and seldom needed.
+        ranks = {at: (*rank, lines[at].digest) for at, rank in ranks.items()}
+    return sorted(places, key=ranks.__getitem__)
+
+
 def _rank(line: Line) -> tuple[str, ...]:
     known = line.attributes
-    return known.get("date", ""), line.category, known.get("section", ""), line.source.file, line.digest
+    return known.get("date", ""), line.category, known.get("section", ""), line.source.file

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -34,7 +35,7 @@ class Coded(Generic[T]):
 
     @staticmethod
     def joined(columns: Sequence["Coded[U]"]) -> "Coded[U]":
-        merged = Coded.of(value for each in columns for value in each.values)
+        merged = Coded.of(chain.from_iterable(each.values for each in columns))
         starts = np.cumsum([0, *(len(each.values) for each in columns)])
         parts = [merged.codes[start:][each.codes] for start, each in zip(starts, columns, strict=False)]
         return Coded(merged.values, np.concatenate(parts))
@@ -52,7 +53,9 @@ class Coded(Generic[T]):
     def at(self, places: Array) -> list[T]:
         if len(self.values) == 1:
             return [self.values[0]] * len(places)
-        return list(map(self.values.__getitem__, self.codes[places].tolist()))
+        # Values that are read only when asked for come quicker all together.
+        values = list(self.values) if 2 * len(places) > len(self.values) else self.values
+        return list(map(values.__getitem__, self.codes[places].tolist()))
 
     def compact(self) -> "Coded[T]":
         """With only the values that occur, in the order of their first rows."""

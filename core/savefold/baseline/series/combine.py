@@ -15,7 +15,7 @@ from savefold.baseline.lines import ChargeKind, Line, SeriesPeriod
 from savefold.baseline.reading import Reading, exact
 from savefold.baseline.series.accounts import account_names, under_latest_account
 from savefold.baseline.series.delivery import Delivery, Entry, days_of
-from savefold.baseline.series.frames import as_rows, checksums
+from savefold.baseline.series.frames import as_rows, checksum
 from savefold.baseline.series.kept_rows import with_row_ids
 from savefold.baseline.series.lasting import lasting_lines
 from savefold.baseline.series.members import bills_among, recurs_within
@@ -59,8 +59,7 @@ class Bills:
         entries, start = dict(self.entries), 0
         for each, own in self.entries.items():
             if not each.is_export:
-                if new := {at - start: id for at, id in ids.items() if start <= at < start + len(own)}:
-                    entries[each] = _renamed(own, new)
+                entries[each] = _renamed(own, ids[start : start + len(own)])
                 start += len(own)
         return lines, replace(self, entries=entries)
 
@@ -125,13 +124,17 @@ def one_off_exports(bills: Bills, confidential: Collection[str]) -> list[Line]:
     return [line._replace(charges=()) for line in lasting_lines(entries, confidential)]
 
 
-def _renamed(entries: Frame[Entry], ids: Mapping[int, str]) -> Frame[Entry]:
+def _renamed(entries: Frame[Entry], ids: Sequence[str]) -> Frame[Entry]:
+    """Each keeps its id where the new one is empty."""
+    if not any(ids):
+        return entries
+
     def named(entry: Entry, id: str) -> Entry:
         return Entry(entry.line._replace(id=id), entry.charge._replace(row=id)) if id else entry
 
-    codes, sums = np.zeros(len(entries), np.intp), entries.numbers("id checksum").copy()
-    codes[list(ids)], sums[list(ids)] = np.arange(len(ids)) + 1, checksums(ids.values())
-    return entries.changed(named, new_id=Coded(["", *ids.values()], codes)).beside(**{"id checksum": sums})
+    new = Coded.of(ids)
+    sums = np.where(new.test(bool), new.numbers(checksum, np.uint32), entries.numbers("id checksum"))
+    return entries.changed(named, new_id=new).beside(**{"id checksum": sums})
 
 
 def _with_accounts(bills: Bills) -> dict[Delivery, Frame[Entry]]:

@@ -74,14 +74,17 @@ class KeptRows:
 
 def with_row_ids(
     lines: Sequence[Line], rows: Frame[Line], taken: Collection[str]
-) -> tuple[Sequence[Line], dict[int, str]]:
-    """The lines with their ids, and by their places the ids that rows get in place of their own."""
+) -> tuple[Sequence[Line], Sequence[str]]:
+    """The lines with their ids, and for each row the id that it gets in place of its own, or an empty one."""
     others = (name for line in lines for name in (line.id, line.code, content_id(line)))
     places = _may_clash(rows, checksums(("", *taken, *others)))
     clashing = list(rows[places])
     named = with_ids([*lines, *clashing], taken)
-    pairs = zip(places.tolist(), clashing, named[len(lines) :], strict=True)
-    return named[: len(lines)], {at: new.id for at, old, new in pairs if new.id != old.id}
+    ids = [""] * len(rows)
+    for at, old, new in zip(places.tolist(), clashing, named[len(lines) :], strict=True):
+        if new.id != old.id:
+            ids[at] = new.id
+    return named[: len(lines)], ids
 
 
 def _may_clash(rows: Frame[Line], others: Array) -> Array:

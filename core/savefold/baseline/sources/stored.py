@@ -140,6 +140,9 @@ class _Texts(Sequence[Any]):
     def __getitem__(self, at: Any) -> Any:
         return self._read(self._text[self._starts[at] : self._starts[at + 1]])
 
+    def __iter__(self) -> Iterator[Any]:
+        return map(self._read, map(self._text.__getitem__, map(slice, self._starts, self._starts[1:])))
+
 
 class _StoredRows:
     def __init__(self, data: bytes) -> None:

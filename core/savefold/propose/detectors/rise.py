@@ -46,20 +46,32 @@ def billed_steadily(
 def lasting_rise(figures: Mapping[int, float], factor: float, fewest: int) -> Rise | None:
     """The longest run of the latest months in which each is `factor` times what it is compared with."""
     months = list(figures)
+
+    def rises(month: int, earlier: int) -> bool:
+        return figures[month] >= figures[earlier] * factor - 1e-12
+
+    # Every run ends with the latest month, and most lines are ruled out by that alone.
+    lowest = min(figures, key=figures.__getitem__, default=0)
+    if not months or not rises(months[-1], _season(figures, months[-1]) or lowest):
+        return None
     for length in range(min(YEAR, len(months) - _FEWEST_BEFORE), fewest - 1, -1):
         run, before = months[-length:], months[-length - YEAR : -length]
         usual = median_high((figures[month], month) for month in before)[1]
         highest, pairs = max(figures[month] for month in before), []
         for month in run:
-            # The dearer of two years, as last year alone may have been unusually low.
-            season = [each for each in (month - YEAR, month - 2 * YEAR) if each in figures]
-            earlier = max(season, key=figures.__getitem__, default=usual)
-            if figures[month] < figures[earlier] * factor - 1e-12 or not (season or figures[month] > highest):
+            season = _season(figures, month)
+            if not rises(month, season or usual) or not (season or figures[month] > highest):
                 break
-            pairs.append((month, earlier))
+            pairs.append((month, season or usual))
         else:
             return Rise(pairs)
     return None
+
+
+def _season(figures: Mapping[int, float], month: int) -> int | None:
+    """The same month of the dearer of two years before, as last year alone may have been unusually low."""
+    earlier = (each for each in (month - YEAR, month - 2 * YEAR) if each in figures)
+    return max(earlier, key=figures.__getitem__, default=None)
 
 
 def yearly_excess(excess: float, months: int, cost: float) -> tuple[float, str]:
