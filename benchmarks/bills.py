@@ -1,4 +1,4 @@
-"""Cloud exports, beside one DuckDB query, and ledgers of payments. `BILLS_SCALE=0.1` is a quick trial."""
+"""Cloud exports, beside one DuckDB query, and tables of bills. `BILLS_SCALE=0.1` is a quick trial."""
 
 import os
 import shutil
@@ -6,17 +6,20 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import Figure
 from harness.exports import write_large
 from harness.office import Office
-from harness.payments import payments, write_payments
+from harness.payments import HEADER, METER_HEADER, meter_bills, payments, write_payments
 
 SCALE = float(os.environ.get("BILLS_SCALE", "1"))
 ROUNDS = 5
 """One slow query would flatter every ratio, so each time is a median."""
+MADE = (".savefold", "outbox")
+TABLES = {"payments": (payments, HEADER), "meters' bills": (meter_bills, METER_HEADER)}
 QUERY = """
 import duckdb, sys
 print(duckdb.execute('''SELECT count(*), sum(cost) FROM (
@@ -73,7 +76,7 @@ def one_file(root: Path, name: str, rows: int, megabytes: int) -> Iterator[Figur
     label = f"{rows:,} rows in {name}, {path.stat().st_size / 1e6:,.0f} MB"
     rounds = []
     for _ in range(ROUNDS):
-        for made in (".savefold", "outbox", "bundles/cloud/verdicts"):
+        for made in (*MADE, "bundles/cloud/verdicts"):
             shutil.rmtree(root / made, ignore_errors=True)
         inspect = ("-m", "savefold_daemon", "inspect", path)
         rounds.append((cost_of("-c", QUERY, path), cost_of(*inspect), one_pass(office)))
@@ -115,27 +118,38 @@ def redeliveries(root: Path, rows: int, count: int) -> Iterator[Figure]:
     yield Figure(f"{count} daily re-deliveries", measured, "a tenth", 0 < ledger <= delivered / 10)
 
 
-def thirteenth_ledger(root: Path, rows: int, suffix: str) -> Iterator[Figure]:
+def thirteenth_table(root: Path, rows: int, kind: str, suffix: str = "csv") -> Iterator[Figure]:
+    """The ratio is the median of its rounds. Each starts from the ledger as the year left it."""
     year, alone = Office(root / "year"), Office(root / "alone")
+    invent, header = TABLES[kind]
 
     def deliver(office: Office, month: str) -> None:
-        write_payments(office.root / f"bundles/paid/{month}.{suffix}", payments(rows, month))
+        write_payments(office.root / f"bundles/paid/{month}.{suffix}", invent(rows, month), header)
 
     for month in range(1, 13):
         deliver(year, f"2025-{month:02}")
     one_pass(year, "paid")
     for office in (alone, year):
         deliver(office, "2026-01")
-    first, added = one_pass(alone, "paid"), one_pass(year, "paid")
-    ratio = added.cpu / first.cpu
-    measured = f"{added}, {ratio:.1f} times that month alone by CPU"
+        for made in MADE:
+            (office.root / made).mkdir(exist_ok=True)
+            shutil.copytree(office.root / made, root / "before" / office.root.name / made)
+    rounds = []
+    for _ in range(ROUNDS):
+        for office, made in product((alone, year), MADE):
+            shutil.rmtree(office.root / made)
+            shutil.copytree(root / "before" / office.root.name / made, office.root / made)
+        first, added = one_pass(alone, "paid"), one_pass(year, "paid")
+        rounds.append((added.cpu / first.cpu, added.cpu, first.cpu))
+    ratio, *seconds = sorted(rounds)[ROUNDS // 2]
+    measured = f"{seconds[0]:.1f} s of CPU, {ratio:.1f} times the {seconds[1]:.1f} s of that month alone"
     yield Figure(
-        f"a thirteenth month of {rows:,} payments in {suffix.upper()}", measured, "2 times", ratio <= 2
+        f"a thirteenth month of {rows:,} {kind} in {suffix.upper()}", measured, "2 times", ratio <= 2
     )
 
 
 def redelivered_ledgers(root: Path, rows: int, count: int) -> Iterator[Figure]:
-    """Unlike a cloud export, each version of a table is kept, compressed, for as long as its run."""
+    """Each run takes some room whatever its files' size, so a small table has the higher share."""
     office, delivered = Office(root), 0
     for day in range(count):
         month = f"2026-{1 + day // 28:02}"
@@ -146,7 +160,8 @@ def redelivered_ledgers(root: Path, rows: int, count: int) -> Iterator[Figure]:
     measured = (
         f"a ledger of {ledger / 1e6:,.1f} MB, {ledger / delivered:.0%} of the {delivered / 1e6:,.0f} MB"
     )
-    yield Figure(f"{count} daily re-deliveries of payments", measured, "less than they", ledger < delivered)
+    name = f"{count} daily re-deliveries of up to {rows:,} payments"
+    yield Figure(name, measured, "half", 0 < ledger <= delivered / 2)
 
 
 def run() -> Iterator[Figure]:
@@ -159,9 +174,11 @@ def run() -> Iterator[Figure]:
         lambda root: one_file(root, "export.parquet", 10 * million, 1024),
         lambda root: thirteenth_month(root, million),
         lambda root: redeliveries(root, million // 20, max(int(100 * SCALE), 1)),
-        lambda root: thirteenth_ledger(root, million // 200, "csv"),
-        lambda root: thirteenth_ledger(root, million // 200, "xlsx"),
-        lambda root: thirteenth_ledger(root, million // 20, "csv"),
+        lambda root: thirteenth_table(root, million // 200, "payments"),
+        lambda root: thirteenth_table(root, million // 200, "payments", "xlsx"),
+        lambda root: thirteenth_table(root, million // 20, "payments"),
+        lambda root: thirteenth_table(root, million // 2000, "meters' bills"),
+        lambda root: thirteenth_table(root, million // 200, "meters' bills"),
         lambda root: redelivered_ledgers(root, million // 200, max(int(100 * SCALE), 1)),
     ):
         with tempfile.TemporaryDirectory() as root:

@@ -1,4 +1,4 @@
-"""Invented monthly ledgers of payments, for tests and benchmarks."""
+"""Invented monthly ledgers of payments and of meters' bills, for tests and benchmarks."""
 
 import csv
 import random
@@ -7,6 +7,7 @@ from itertools import product
 import xlsxwriter
 
 HEADER = ["Date", "Supplier", "Invoice number", "Description", "Category", "Amount"]
+METER_HEADER = ["Bill date", "Supplier", "Meter", "Description", "Quantity", "Unit", "Amount"]
 _NAMES = "Acme Birch Cedar Delta Eagle Falcon Granite Harbour Iris Juniper Kestrel Lark Maple Nettle Oak Pine"
 _TRADES = "Supplies Services Trading Works Systems Logistics Foods Energy Print Care Hire Security"
 _SUPPLIERS = [f"{name} {trade} Ltd" for name, trade in product(_NAMES.split(), _TRADES.split())]
@@ -38,14 +39,24 @@ def payments(count, month):
     return [rows[0], *rows]
 
 
-def write_payments(path, rows):
+def meter_bills(count, month):
+    """One bill for each of so many meters, which differ in size and pay one tariff."""
+    chance, rows = random.Random(month), []
+    for at in range(count):
+        used = round((200 + at) * chance.uniform(0.9, 1.1), 1)
+        amount = round(20 + 0.12 * used, 2)
+        rows.append([f"{month}-28", "Grid Power Ltd", f"M{at:06}", "Electricity", used, "kWh", amount])
+    return rows
+
+
+def write_payments(path, rows, header=HEADER):
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.suffix == ".csv":
         with open(path, "w", newline="") as file:
-            csv.writer(file).writerows([HEADER, *rows])
+            csv.writer(file).writerows([header, *rows])
     else:
         with xlsxwriter.Workbook(path) as book:
             sheet = book.add_worksheet()
-            for at, row in enumerate([HEADER, *rows]):
+            for at, row in enumerate([header, *rows]):
                 sheet.write_row(at, 0, row)
     return path
