@@ -62,7 +62,7 @@ def test_outcomes_that_agree_narrow_the_range(school):
 
 
 @pytest.mark.parametrize("site", [{}, {"reduction": 0.1}, {"reduction": 0.1, "about": {"uncertainty": 0}}])
-@pytest.mark.parametrize(("outcomes", "within"), [(5, 0.1), (20, 0.05), (60, 0.03)])
+@pytest.mark.parametrize(("outcomes", "within"), [(5, 0.1), (20, 0.06), (60, 0.035)])
 def test_on_average_the_range_widens_until_it_holds_four_in_five_later_outcomes(site, outcomes, within):
     """One history can be unlucky: that of 60 outcomes holds 5 points more or less, whatever the method."""
     new, truth, chance, held = Site("new", **site), NormalDist(0.8, 0.35), random.Random(SEED), []

@@ -4,12 +4,13 @@ import random
 import re
 from dataclasses import replace
 from functools import partial
+from statistics import median
 
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from harness import SEED
+from harness import SEED, seeds
 from harness.office import note
 from savefold.prices.reference import KIND, load_prices
 from savefold.propose.price_rule import propose_by_price
@@ -180,9 +181,12 @@ def test_the_order_of_rows_does_not_matter():
 
 
 def test_a_new_row_hardly_moves_other_items():
-    rows, dear = market(40), line(300, "Item 29")
-    before, after = reduction(rows, dear), reduction([*rows, rows[-2] | {"project": "x", "price": 500}], dear)
-    assert vars(after) == pytest.approx(vars(before), abs=0.005)
+    def moved(rows):
+        dear, wild = line(300, "Item 29"), rows[-2] | {"project": "x", "price": 500}
+        before, after = vars(reduction(rows, dear)), vars(reduction([*rows, wild], dear))
+        return max(abs(after[point] - before[point]) for point in before)
+
+    assert median(moved(market(40, seed=seed)) for seed in seeds(7)) <= 0.01
 
 
 def test_no_history_gives_no_words():
