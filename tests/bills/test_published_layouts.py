@@ -148,6 +148,15 @@ def test_an_answer_is_not_laid_on_a_month_that_did_not_ask():
     assert read_costs(files | answers).total == 750
 
 
+def test_a_later_month_with_other_signs_is_asked_about():
+    files = {"2026-01.csv": statement(1)}
+    files["all.md"] = read_costs(files).questions[0].candidates[0].concept.encode()
+    files |= {"2026-02.csv": statement(2), "2026-03.csv": statement(3, "")}
+    (question,) = read_costs(files).questions
+    answered = (read_costs(files | {"march.md": each.concept.encode()}) for each in question.candidates)
+    assert [(each.total, each.questions) for each in answered] == [(750, ()), (250, ())]
+
+
 def marked(month, mark):
     """Three payments of 100, and one of 40 that bears the mark."""
     firms = enumerate(("Acme", "Bolt", "Cole"), 3)

@@ -8,10 +8,10 @@ from savefold.baseline.answers import keys_of
 from savefold.baseline.columns.marks import ANY_VALUE, kind_of_mark
 from savefold.baseline.reading import Reading
 from savefold.baseline.series.names import DeliveryName, without_dates
-from savefold.baseline.sources.choices import ReadingOrQuestion
+from savefold.baseline.sources.choices import CandidateAnswer, ReadingOrQuestion
 from savefold.bundle.data import ReadingInstructions
 from savefold.bundle.names import matches
-from savefold.common.problems import Question
+from savefold.common.problems import HOW_TO_CHOOSE, Question
 
 _OF_ANY_MONTH = frozenset(("file", "columns", "scale", "decimal", "overrides", "currency", "date_order"))
 """Other answers name rows or sheets, which the next file may lack."""
@@ -30,6 +30,26 @@ def questions_of(results: Mapping[str, ReadingOrQuestion], bills: Set[str]) -> I
             yield _for_all(lead, pattern)
         else:
             yield from (result.question for result in own)
+    yield from _with_other_signs(results)
+
+
+def _with_other_signs(results: Mapping[str, ReadingOrQuestion]) -> Iterator[Question]:
+    """An answer that turns the signs of all months makes credits of one that comes without the minus."""
+    turned = [
+        (each.costs, each.reading.total)
+        for each in results.values()
+        if each.reading and (each.costs.scale or "").startswith("-")
+    ]
+    giving_costs = {costs.id for costs, total in turned if total > 0}
+    for costs, total in turned:
+        if total < 0 and costs.id in giving_costs:
+            ways = ("Costs", costs.but(scale=(costs.scale or "")[1:])), ("Credits", costs)
+            yield Question(
+                message=f"{costs.file}: its amounts are positive, unlike those of the other files that "
+                f"{costs.concept_file} is about. Are they costs or credits? Choose {HOW_TO_CHOOSE}.",
+                file=costs.file,
+                candidates=tuple(CandidateAnswer(label, answer, None).choice for label, answer in ways),
+            )
 
 
 def _pattern(file: str) -> str:
