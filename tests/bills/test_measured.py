@@ -197,3 +197,58 @@ def test_a_meter_that_is_replaced_has_not_been_saved(office):
     deliver(3, "B7007", 800)
     office.run()
     assert office.proposal("Less", "p")["measured"] == 2400
+
+
+def said(office):
+    """What the packet says of the one outcome that is to be confirmed."""
+    text = (office.root / "outbox/p/packet.md").read_text()
+    (found,) = re.findall(r"\| (Has appeared|Has not appeared|The bills cannot tell)", text)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("later", "word"), [(900, "The bills cannot tell"), (700, "Has appeared"), (1100, "Has not appeared")]
+)
+def test_a_fall_within_the_usual_scatter_is_not_said_to_be_a_saving(bills, office, later, word):
+    bills.deliver(900, 1100, 1000, 1100, 900)
+    bills.approve()
+    bills.deliver(later)
+    assert said(office) == word
+    assert bills.proposal()["comparison"]["margin"] == pytest.approx(2 * 0.1 * 12_000, rel=0.01)
+
+
+def test_a_rise_that_passes_is_not_said_to_be_a_saving(bills, office):
+    bills.deliver(*[1000] * 21, 1250, 1250, 1250)
+    bills.approve()
+    bills.deliver(*[1020] * 6)
+    comparison = bills.proposal()["comparison"]
+    assert (comparison["before"], said(office)) == ("Before, scaled", "The bills cannot tell")
+    assert "those earlier months cost 6,000.00" in comparison["workings"]
+
+
+def meter_bills(office, rows):
+    """Each month's use and cost, from January 2023."""
+    lines = (f"A1001,{2023 + n // 12}-{n % 12 + 1:02},{use},{cost}\n" for n, (use, cost) in enumerate(rows))
+    text = "Meter,Month,kWh,Cost\n" + "".join(lines)
+    office.write("bundles/p/bills.csv", text)
+    office.run()
+    return savefold.read_costs({"bills.csv": text.encode()}).lines[0]
+
+
+def test_a_meters_first_spring_is_not_said_to_be_a_saving(office):
+    winter = [(5000, 1000), (5200, 1040), (4900, 980)]
+    office.write("bundles/p/less.md", measure("Less", meter_bills(office, winter).id, 0.2, "quantity"))
+    office.run()
+    assert office.judge(office.proposal("Less", "p")) == "promoted"
+    meter_bills(office, [*winter, (3000, 600)])
+    assert said(office) == "The bills cannot tell"
+
+
+@pytest.mark.parametrize(("cost", "measured"), [(600, 0), (500, 2400)])
+def test_a_rise_in_price_is_undone_by_the_price_and_not_by_the_use(office, cost, measured):
+    before = [(5000, 1000)] * 6 + [(5000, 1200)] * 3
+    meter_bills(office, before)
+    (rise,) = office.proposals("p")
+    assert office.judge(rise) == "promoted"
+    meter_bills(office, [*before, (2500, cost)])
+    assert office.proposal(rise["title"], "p")["measured"] == measured

@@ -6,38 +6,25 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from typing import NamedTuple
 
 from savefold.baseline.lines import Line
 from savefold.baseline.payees import one_spelling, payee_of
 from savefold.baseline.series.frames import as_rows
 from savefold.baseline.series.monthly import Monthly
 from savefold.baseline.series.months import month_name, month_number
-from savefold.baseline.series.names import without_dates
+from savefold.baseline.series.names import supplies_in, without_dates
 from savefold.common.words import counted, listed, money
+from savefold.decide.expected import RECENT, YEAR, Expected, at_risen_price, expected_of
 from savefold.decide.measured import APPEARS_AT
 from savefold.decide.proposal import PROMOTED, Compared, Comparison, Proposal
 from savefold.validate.evidence import ProjectEvidence
 
-_YEAR = 12
-_RECENT = 3
-_STEP = 1.2
-"""Where each recent month stands so far from its like a year before, the year before is scaled to them."""
 _AT_TODAYS_LEVEL = {"cost-jump": 3, "unit-price-rise": 1}
 """The kinds that undo a rise, with the months for which it has lasted at least."""
 _SETTLED = 2
 """After so many months in a row that show a saving, the months before it began are left out."""
 _REFUND_WITHIN = 3
 """In months. Until then, nothing is said of a refund that has not come."""
-
-
-class _Expected(NamedTuple):
-    """What the later months would have cost without the measure."""
-
-    by_month: Mapping[int, float]
-    yearly: float
-    heading: str
-    how: str
 
 
 class LaterBills:
@@ -101,11 +88,17 @@ class LaterBills:
         before = {month: paid[month] for month in months if month <= min(seen)}
         step = _months_between_bills(before)
         later = _later([month for month in months if month > max(seen)], _approved_in(proposal), step)
-        if not later or not (
-            expected := _expected(before, later, step, _AT_TODAYS_LEVEL.get(proposal.kind or "", 0))
-        ):
+        risen = _AT_TODAYS_LEVEL.get(proposal.kind or "", 0)
+        if not later:
             return None
-        moved, names = self._moved(proposal, lines, list(before)[-_YEAR:], later)
+        used = {month: math.fsum(each[month].quantity or 0 for each in billed) for month in months}
+        if proposal.kind == "unit-price-rise" and step == 1 and all(used[month] for month in later):
+            expected = at_risen_price(before, later, used)
+        else:
+            expected = expected_of(before, later, step, risen, any(map(_is_supply, lines.values())))
+        if not expected:
+            return None
+        moved, names = self._moved(proposal, lines, list(before)[-YEAR:], later)
         rows = [
             Compared(subject=month_name(month), before=_cents(was), after=_cents(paid[month] + added))
             for month in later
@@ -125,7 +118,14 @@ class LaterBills:
             )
         if any(row.after != _cents(paid[month]) for row, month in zip(rows, later, strict=True)):
             said.append(f"They include cost that seems to have moved to {listed(names)}.")
-        return _scaled(proposal, rows[waited:], expected, own / whole if whole else 1.0, said)
+        rows, chance = rows[waited:], expected.chance((len(later) - waited) // step)
+        if expected.year_before:
+            unscaled = math.fsum(expected.year_before[month] for month in later[waited:])
+            said.append(f"As they were billed, those earlier months cost {unscaled:,.2f}.")
+            if chance is not None and not risen:
+                # The rise may have passed by itself.
+                chance = max(chance, 1 - unscaled / (math.fsum(row.before for row in rows) or 1))
+        return _scaled(proposal, rows, expected, own / whole if whole else 1.0, chance, said)
 
     def _moved(
         self, proposal: Proposal, lines: Mapping[str, Line], before: Sequence[int], later: Sequence[int]
@@ -245,6 +245,10 @@ def _sorts(line: Line, replaced: bool = False) -> Iterable[str]:
         yield f"item {item}"
 
 
+def _is_supply(line: Line) -> bool:
+    return "meter" in line.attributes or bool(supplies_in(line.description))
+
+
 def _place(line: Line) -> str:
     return line.description.replace(line.attributes["meter"], "")
 
@@ -260,60 +264,27 @@ def _months_until_begun(rows: Sequence[Compared], forecast: float) -> int:
 
 def _months_between_bills(before: Mapping[int, float]) -> int:
     """What is bought now and then has not been saved just because a month passes without it."""
-    months = list(before)[-_YEAR:]
+    months = list(before)[-YEAR:]
     billed = [month for month in months if before[month]]
     if len(billed) < 2:
-        return 1 if billed == months[-1:] and len(months) < _RECENT else _YEAR
+        return 1 if billed == months[-1:] and len(months) < RECENT else YEAR
     return (months.index(billed[-1]) - months.index(billed[0])) // (len(billed) - 1)
 
 
 def _later(months: Sequence[int], approved: int, step: int) -> Sequence[int]:
     """Whole periods of billing. Once there are some after the month of the approval, only those count."""
     since = [month for month in months if month > approved]
-    months = (since if len(since) >= step else months)[-_YEAR:]
+    months = (since if len(since) >= step else months)[-YEAR:]
     return months[len(months) % step :]
 
 
-def _expected(before: Mapping[int, float], later: Sequence[int], step: int, risen: int) -> _Expected | None:
-    """With `risen`, only so many of the last months show what is being paid."""
-    months = list(before)[-_YEAR:]
-    months = months[next((at for at, month in enumerate(months) if before[month]), len(months)) :]
-    if not months:
-        return None
-    recent = months[-(risen or _RECENT) :]
-    season = {month: month - _YEAR * math.ceil((month - months[-1]) / _YEAR) for month in later}
-    now, then = ([before.get(month - back, 0) for month in recent] for back in (0, _YEAR))
-    if step == 1 and set(season.values()) <= set(months) and (not risen or all(then)):
-        ratios = [new / old for new, old in zip(now, then, strict=True)] if min(then) > 0 else [1.0]
-        stepped = bool(risen) or min(ratios) > _STEP or max(ratios) < 1 / _STEP
-        by_month = {month: before[month] for month in months}
-        how = "the same months before the approval"
-        if stepped and any(now):
-            factor = sum(now) / sum(then)
-            by_month = _at_new_level(before, months, factor)
-            how += f", with those from before the cost moved taken {factor:.4f} times"
-        yearly = math.fsum(by_month.values()) / len(months) * _YEAR
-        return _Expected({month: by_month[season[month]] for month in later}, yearly, "A year before", how)
-    months = recent if risen else months
-    # The months that the first bill paid for came before it.
-    mean = math.fsum(before[month] for month in months) / (math.ceil(len(months) / step) * step)
-    span = " to ".join(dict.fromkeys(map(month_name, (months[0], months[-1]))))
-    how = f"the usual month of {span}, with no regard to the season"
-    return _Expected(dict.fromkeys(later, mean), mean * _YEAR, "Usual before", how)
-
-
-def _at_new_level(before: Mapping[int, float], months: Sequence[int], factor: float) -> dict[int, float]:
-    """The months since the step stand at the new level already."""
-    levelled, since_step = {}, True
-    for month in reversed(months):
-        old = before.get(month - _YEAR) or before[months[-1]] / factor
-        since_step = since_step and abs(before[month] - old * factor) <= abs(before[month] - old)
-        levelled[month] = before[month] * (1 if since_step else factor)
-    return levelled
-
-
 def _scaled(
-    proposal: Proposal, rows: Sequence[Compared], expected: _Expected, own: float, said: list[str]
+    proposal: Proposal,
+    rows: Sequence[Compared],
+    expected: Expected,
+    own: float,
+    chance: float | None,
+    said: list[str],
 ) -> Comparison | None:
     """From the share that was saved in the later months to the forecast's period."""
     was, now = math.fsum(row.before for row in rows), math.fsum(row.after for row in rows)
@@ -334,8 +305,12 @@ def _scaled(
     if abs(_cents(saving)) > proposal.lines_cost:
         saving = math.copysign(math.floor(proposal.lines_cost * 100 + 1e-6) / 100, saving)
         said.append("That is held to what its lines cost when it was approved, as any outcome is.")
+    margin = None if chance is None else _cents(chance * cost * own)
+    if margin:
+        said.append(f"By the earlier bills, chance alone could move that by {margin:,.2f} either way.")
     return Comparison(
         saving=_cents(saving),
+        margin=margin,
         before=expected.heading,
         after="Billed",
         rows=tuple(rows),

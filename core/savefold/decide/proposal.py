@@ -44,7 +44,7 @@ class TurnedAway(Value):
 class Flag(Value):
     """Something that earlier decisions, or changes to its lines, mean for a proposal."""
 
-    kind: Literal["part", "lapsed", "shrunk", "edited", "overlap", "absent", "unquoted"]
+    kind: Literal["part", "lapsed", "shrunk", "edited", "overlap", "absent", "unproven", "unquoted"]
     message: str
 
 
@@ -61,6 +61,8 @@ class Comparison(Value):
 
     saving: float
     """For the same period as the forecast. It is negative if the cost came in higher."""
+    margin: float | None = 0
+    """How far chance alone could move the saving. None where the earlier bills are too few to show that."""
     before: str
     after: str
     """The headings of the rows' two amounts."""

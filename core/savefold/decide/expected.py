@@ -1,0 +1,118 @@
+"""What a line's later months would have cost without a measure, and how far off that may be."""
+
+import math
+from collections.abc import Mapping, Sequence
+from statistics import fmean, median
+from typing import NamedTuple
+
+from savefold.baseline.series.months import month_name
+
+YEAR = 12
+RECENT = 3
+_STEP = 1.2
+"""Where each recent month stands so far from its like a year before, the year before is scaled to them."""
+_ERRORS = 2
+"""A saving must be so many standard errors to be told from chance."""
+_ERRORS_OF_FEW = {1: 6.3, 2: 2.9, 3: 2.4}
+"""Student's t at 95%, by degrees of freedom."""
+_LASTING = 0.5
+"""The part of the variance that more months do not average out, as with a mild year or a new tenant."""
+_MEDIAN_TO_DEVIATION = 1.48
+_FIXED = 0.01
+"""A cost that scatters less than this share has no season."""
+
+
+class Expected(NamedTuple):
+    by_month: Mapping[int, float]
+    yearly: float
+    heading: str
+    how: str
+    scatter: float | None
+    """The share by which one bill may miss by chance. None where the earlier bills cannot show it."""
+    year_before: Mapping[int, float] = {}
+    """Where `by_month` is scaled: what those months really cost."""
+
+    def chance(self, bills: int) -> float | None:
+        """The share by which so many later bills together may miss."""
+        return self.scatter and self.scatter * math.sqrt(_LASTING + (1 - _LASTING) / bills)
+
+
+def expected_of(
+    before: Mapping[int, float], later: Sequence[int], step: int, risen: int, metered: bool
+) -> Expected | None:
+    """With `risen`, only so many of the last months show what is being paid."""
+    months = list(before)[-YEAR:]
+    months = months[next((at for at, month in enumerate(months) if before[month]), len(months)) :]
+    if not months:
+        return None
+    recent = months[-(risen or RECENT) :]
+    season = {month: month - YEAR * math.ceil((month - months[-1]) / YEAR) for month in later}
+    now, then = ([before.get(month - back, 0) for month in recent] for back in (0, YEAR))
+    scatter = _scatter_of_bills([before[month] for month in months], step, bool(risen))
+    if step == 1 and set(season.values()) <= set(months) and (not risen or all(then)):
+        ratios = [new / old for new, old in zip(now, then, strict=True)] if min(then) > 0 else [1.0]
+        stepped = bool(risen) or min(ratios) > _STEP or max(ratios) < 1 / _STEP
+        pairs = [(before[month], before[month - YEAR]) for month in months if before.get(month - YEAR)]
+        if len(pairs) >= RECENT:
+            scatter = _scatter(pairs, len(pairs), bool(risen))
+        factor = sum(now) / sum(then) if stepped and any(now) else None
+        levelled = _at_new_level(before, months, factor) if factor else before
+        by_month = {month: levelled[season[month]] for month in later}
+        yearly = fmean(levelled[month] for month in months) * YEAR
+        how, billed = "the same months before the approval", {at: before[season[at]] for at in later}
+        if by_month == billed:
+            return Expected(by_month, yearly, "Same month before", how, scatter)
+        how += f", with those from before the cost moved taken {factor:.4f} times"
+        return Expected(by_month, yearly, "Before, scaled", how, scatter, billed)
+    if metered and scatter and scatter > _FIXED and not risen and len(months) + step <= YEAR:
+        scatter = None  # A few months say nothing of how far a meter falls in another season.
+    months = recent if risen else months
+    # The months that the first bill paid for came before it.
+    mean = math.fsum(before[month] for month in months) / (math.ceil(len(months) / step) * step)
+    span = " to ".join(dict.fromkeys(map(month_name, (months[0], months[-1]))))
+    how = f"the usual month of {span}, with no regard to the season"
+    heading = "After the rise" if risen else "Usual before"
+    return Expected(dict.fromkeys(later, mean), mean * YEAR, heading, how, scatter)
+
+
+def at_risen_price(
+    before: Mapping[int, float], later: Sequence[int], used: Mapping[int, float]
+) -> Expected | None:
+    """What was used, at the price that had been reached. Using less does not undo a rise in price."""
+    prices = {month: amount / used[month] for month, amount in before.items() if used[month]}
+    if not (price := expected_of(prices, later, step=1, risen=1, metered=False)):
+        return None
+    by_month = {month: price.by_month[month] * used[month] for month in later}
+    yearly = price.yearly * fmean(used[month] for month in list(before)[-YEAR:])
+    how = "what was used in them, at the price that had been reached"
+    return Expected(by_month, yearly, "At the risen price", how, price.scatter)
+
+
+def _at_new_level(before: Mapping[int, float], months: Sequence[int], factor: float) -> dict[int, float]:
+    """The months since the step stand at the new level already."""
+    levelled, since_step = {}, True
+    for month in reversed(months):
+        old = before.get(month - YEAR) or before[months[-1]] / factor
+        since_step = since_step and abs(before[month] - old * factor) <= abs(before[month] - old)
+        levelled[month] = before[month] * (1 if since_step else factor)
+    return levelled
+
+
+def _scatter_of_bills(amounts: Sequence[float], step: int, risen: bool) -> float | None:
+    bills = [math.fsum(amounts[at : at + step]) for at in range(0, len(amounts), step)]
+    mean = fmean(bills)
+    return _scatter([(bill, mean) for bill in bills], len(bills) - 1, risen)
+
+
+def _scatter(pairs: Sequence[tuple[float, float]], freedom: int, risen: bool) -> float | None:
+    """From bills and what was expected of them. The median leaves out a rise that is known."""
+    size = math.fsum(((billed + expected) / 2) ** 2 for billed, expected in pairs) / len(pairs)
+    if not freedom or not size:
+        return None
+    misses = [billed - expected for billed, expected in pairs]
+    if risen:
+        middle = median(misses)
+        deviation = _MEDIAN_TO_DEVIATION * median(abs(miss - middle) for miss in misses)
+    else:
+        deviation = math.sqrt(math.fsum(miss**2 for miss in misses) / freedom)
+    return _ERRORS_OF_FEW.get(freedom, _ERRORS) * deviation / math.sqrt(size)
