@@ -99,12 +99,32 @@ def test_what_cannot_be_known_is_not_guessed(given, cause):
     [
         files("Item,Jan,Feb,Mar,Total\nGround,300,,,300\nWalls,,90,50,140\nRoof,,,50,50\n"),
         files("Item,Nov,Dec,Jan,Total\nRent,100,110,120,330\nPower,50,50,60,160\n", "budget 2026.csv"),
+        files(
+            "Supplier,Jan,Feb,Mar,Total\nAcme,100,110,120,330\nBolt,50,50,60,160\n",
+            "payment schedule 2026.csv",
+        ),
     ],
-    ids=["phases", "budget"],
+    ids=["phases", "budget", "payments to come"],
 )
 def test_an_estimate_that_is_spread_over_months_is_no_series(given):
     baseline = read(given)
     assert (baseline.total, baseline.series) == (490, None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Item,Jan,Feb,Mar,Total\nDesign,100,110,120,330\nGround,50,50,60,160\n",
+        "Item,Jan,Feb,Mar\nDesign,100,110,120\nGround,50,50,60\n",
+        "Supplier,Jan,Feb,Mar\nAcme,150,160,\nBolt,,,180\n",
+    ],
+    ids=["filled", "no total", "suppliers"],
+)
+def test_months_that_may_be_bills_or_phases_get_no_yearly_cost_until_a_person_says_so(text):
+    (question,) = read(files(text)).questions
+    bills, phases = (read(files(text) | {"answer.md": each.concept.encode()}) for each in question.candidates)
+    assert (bills.total, bills.yearly_cost, by_month(bills)) == (490, 1960, MONTHS)
+    assert (phases.total, phases.yearly_cost, phases.questions) == (490, None, ())
 
 
 @pytest.mark.parametrize("word", ["", "Power "])

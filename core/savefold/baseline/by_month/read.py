@@ -24,7 +24,7 @@ from savefold.bundle.data import ReadingInstructions
 
 _FIGURES = ("amount", "quantity", "unit_price")
 _FEWEST_MONTHS, _FILLED = 3, 0.75
-"""Where nothing says that they are bills, so many months with this share of their cells filled do."""
+"""Where nothing says that they are bills, so many months with this share of their cells filled may be."""
 _NO_YEAR = (
     "its months have no year. To read it month by month, put the year above the table or in the file's name, "
     "or give `year` in a `costs` concept."
@@ -57,7 +57,8 @@ class ByMonth:
             return self._undated(costs)
         whole = self._added_up(cells, costs, uses)
         dated = replace(whole, lines=list(self._parted(whole, cells, years[0], costs)))
-        if not (costs.months or costs.year or self._are_bills(dated, len(whole.lines) * len(cells))):
+        answered = costs.months or costs.year or costs.recurs
+        if not (answered or self._are_bills(dated, len(whole.lines) * len(cells))):
             return self._ordinary.read(costs)
         if years[1:]:
             starts = {month_name(YEAR * year + months[0].month): year for year in years}
@@ -150,13 +151,18 @@ class ByMonth:
         deliveries = list(deliveries_in({self._grid.table.file: dated}))
         if self._ordinary.recurs == "once" or not deliveries or deliveries[0].has_versions:
             return False
-        if self._ordinary.recurs or deliveries[0].is_billed or any(line.supplier for line in dated.lines):
+        if self._ordinary.recurs or deliveries[0].is_billed or deliveries[0].supplies:
             return True
-        months, paid = (
-            len({line.date for line in dated.lines}),
-            sum(bool(line.amount) for line in dated.lines),
-        )
-        return months >= _FEWEST_MONTHS and paid >= _FILLED * cells
+        to_suppliers = any(line.supplier for line in dated.lines)
+        filled = sum(bool(line.amount) for line in dated.lines) >= _FILLED * cells
+        if to_suppliers and filled:
+            return True
+        if to_suppliers or (filled and len({line.date for line in dated.lines}) >= _FEWEST_MONTHS):
+            raise Ambiguous(
+                "its costs are spread over months. Do they come back year after year, or are they paid once?",
+                [("They come back", {"recurs": "yearly"}), ("They are paid once", {"recurs": "once"})],
+            )
+        return False
 
 
 def _first_row(cells: Cells) -> int:

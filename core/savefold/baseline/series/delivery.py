@@ -30,7 +30,6 @@ from savefold.common.frame import Column, Frame, Groups
 from savefold.common.values import DateOrder
 from savefold.tables.dates import date_orders, readings
 from savefold.tables.frequency import times_a_year
-from savefold.tables.words import normalise_words
 
 _DATED_ROWS = 0.6
 """With fewer of its rows dated, a table's dates are remarks."""
@@ -121,8 +120,10 @@ class Delivery:
             return False
         for text in (*self.name.path.split("/")[::-1], *self.title.splitlines(), *amounts):
             estimated, billed = mentions_any(text, "estimated"), mentions_any(text, "billed")
+            if mentions_any(text, "still_to_bill"):
+                return True
             if estimated or billed:
-                return estimated and (not billed or "bill of" in normalise_words(text))
+                return not billed
         return False
 
     @cached_property

@@ -6,8 +6,11 @@ billed: [bill, bills, billing, billed, invoice, invoices, inv, statement, statem
   faturas, pagamentos, factuur]
 # The same places: it says what something may cost, so a second file may be another version of it.
 estimated: [estimate, estimates, quote, quotes, quotation, offer, tender, bid, bids, budget, forecast, proposal, boq, bill of quantities,
-  cost plan, planned, price list, schedule of rates, anslag, kalkyle, estimat, tilbud, budsjett, kostnadsoverslag, angebot, kostenschatzung,
+  cost plan, phasing, planned, price list, schedule of rates, anslag, kalkyle, estimat, tilbud, budsjett, kostnadsoverslag, angebot, kostenschatzung,
   kostenvoranschlag, kalkulation, devis, estimation, presupuesto, oferta, cotizacion, orcamento, offerte, begroting]
+# The same places: it is an estimate, although a word of it is among `billed`.
+still_to_bill: [bill of quantities, bills of quantities, bill of materials, payment schedule, schedule of payments, payment plan,
+  spend profile, spend plan, spend forecast, betalingsplan, zahlungsplan, echeancier, calendario de pagos]
 # In the path, title or amount's header of a file without dated rows: it holds the earlier months too.
 cumulative: [ytd, year to date, cumulative, accumulated, running total, hittil i ar, akkumulert, kumuliert, cumul, cumule, acumulado]
 # In the path of a file that equals another: it is no second site.
