@@ -12,6 +12,8 @@ FIGURE = re.compile(
 )
 CENTS = re.compile(r"(?<![.\d]\d\.)\d[.,]\d\d(?![.,]?\d)|[$€£]")
 LEADERS = re.compile(r"(?: ?\.){3,}|[|│]|</?(?:S|C|CAPTION|FN)>", re.IGNORECASE)
+SAME_LINE = 0.35
+"""How far apart two texts may stand and be on one line, in their heights."""
 _OPENS = re.compile(r"\(?(?:[A-Z]{0,2}\$|[€£¥])\(?|\(")
 _CLOSES = re.compile(r"\)?%|%?\)")
 

@@ -3,9 +3,14 @@
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator
-from ctypes import c_double, c_float, c_int, c_uint, c_void_p, cast
+from collections.abc import Callable, Container, Iterator, Sequence
+from ctypes import addressof, c_double, c_float, c_int, c_uint
+from itertools import repeat
 from typing import Any, NamedTuple
+
+from pypdfium2 import PdfMatrix, raw
+
+from savefold.tables.formats import pdf_calls as calls
 
 # Lengths are in points, and colours run from 0 to 255.
 _SMALLEST_TEXT = 2
@@ -15,7 +20,7 @@ _RECTANGLE_SEGMENTS = 5
 _MOST_SHAPES = 300
 """Of a drawing with more, only the latest count as lying behind or over its text."""
 _DEEPEST_FORM = 15
-_STRIKE_ZONE = (0.3, 0.7)
+_STRIKE_FROM, _STRIKE_TO = 0.3, 0.7
 """The part of a text's height in which a line strikes it through, where a lower one underlines it."""
 _STRIKE_OVERHANG = 8
 _LEAST_RAISE, _WIDEST_DIGIT = 1, 10
@@ -36,6 +41,10 @@ class Box(NamedTuple):
         x, y = (other.left + other.right) / 2, (other.bottom + other.top) / 2
         return self.left <= x <= self.right and self.bottom <= y <= self.top
 
+    def holds(self, other: "Box") -> bool:
+        across = self.left <= other.left and other.right <= self.right
+        return across and self.bottom <= other.bottom and other.top <= self.top
+
     def meets(self, other: "Box") -> bool:
         across = self.left < other.right and other.left < self.right
         return across and self.bottom < other.top and other.bottom < self.top
@@ -46,6 +55,18 @@ class Box(NamedTuple):
     @property
     def area(self) -> float:
         return (self.right - self.left) * (self.top - self.bottom)
+
+
+class PageObject(NamedTuple):
+    raw: Any
+    kind: int
+    box: Box
+    placing: Any
+    """The matrix that places it, if it stands in a form."""
+
+    @property
+    def address(self) -> int:
+        return addressof(self.raw.contents)
 
 
 class Shape(NamedTuple):
@@ -67,25 +88,27 @@ class Ink(NamedTuple):
 
 def letters_of(text: Any) -> list[str]:
     """One for each of the library's characters, which its own text need not be."""
-    from pypdfium2 import raw
-
     whole, count = str(text.get_text_range()), text.count_chars()
     if len(whole) == count:
         return list(whole)
-    return [chr(min(raw.FPDFText_GetUnicode(text.raw, at), 0x10FFFF)) for at in range(count)]
+    return [chr(min(calls.letter_code(text.raw, at), 0x10FFFF)) for at in range(count)]
+
+
+def origins_in(text: Any) -> Callable[[int], complex]:
+    """Tells where the letter at a place stands."""
+    point = (c_double * 2)()
+    page, (x, y) = text.raw, calls.places_in(point)
+
+    def origin(at: int) -> complex:
+        calls.letter_origin(page, at, x, y)
+        return complex(point[0], point[1])
+
+    return origin
 
 
 def raised_digits(text: Any, letters: list[str]) -> Iterator[int]:
     """The places of footnote marks that would become digits of the number beside them."""
-    from pypdfium2 import raw
-
-    x, y = c_double(), c_double()
-
-    def origin(at: int) -> complex:
-        raw.FPDFText_GetCharOrigin(text.raw, at, x, y)
-        return complex(x.value, y.value)
-
-    whole = "".join(letters)
+    origin, whole = origins_in(text), "".join(letters)
     for mark in _AFTER_A_BREAK.finditer(whole):
         step = origin(mark.start(1)) - origin(mark.start())
         if _LEAST_RAISE < step.imag < 2 * step.real < 2 * _WIDEST_DIGIT:
@@ -98,37 +121,34 @@ def raised_digits(text: Any, letters: list[str]) -> Iterator[int]:
             yield from (at for at in range(*number.span()) if origin(at).imag > line)
 
 
-def struck_letters(page: Any, text: Any) -> Iterator[int]:
-    strikes = _strikes(page)
-    for at in range(text.count_chars() if strikes else 0):
-        if rules := strikes.get(ink_of(text, at)):
-            left, _, right, _ = text.get_charbox(at, loose=True)
-            if any(rule.left <= (left + right) / 2 <= rule.right for rule in rules):
-                yield at
+def struck_letters(objects: Sequence[PageObject], text: Any) -> Iterator[int]:
+    strikes = _strikes(objects)
+    for at, address in letters_in(strikes, text):
+        left, _, right, _ = text.get_charbox(at, loose=True)
+        if any(rule.left <= (left + right) / 2 <= rule.right for rule in strikes[address]):
+            yield at
 
 
-def ink_of(text: Any, at: int) -> int:
-    from pypdfium2 import raw
+def letters_in(inks: Container[int], text: Any) -> list[tuple[int, int]]:
+    """The place of each letter that one of these inks draws, with that ink's address."""
+    addresses = map(calls.letter_object, repeat(text.raw), range(text.count_chars() if inks else 0))
+    return [(at, address) for at, address in enumerate(addresses) if address in inks]
 
-    return _address_of(raw.FPDFText_GetTextObject(text.raw, at))
 
-
-def _strikes(page: Any) -> dict[int, list[Box]]:
+def _strikes(objects: Sequence[PageObject]) -> dict[int, list[Box]]:
     """The lines through each ink. That of a table or a chart strikes nothing, as it runs on past the text."""
-    from pypdfium2 import raw
-
-    objects = list(_objects(page.raw))
-    paths = (_box_of(each, placing) for each, kind, placing in objects if kind == raw.FPDF_PAGEOBJ_PATH)
+    paths = (each.box for each in objects if each.kind == raw.FPDF_PAGEOBJ_PATH)
     rules = [box for box in paths if box.top - box.bottom < _THINNEST_SHAPE <= box.right - box.left]
     rules = sorted(rules[-_MOST_SHAPES:], key=_level)
     levels = list(map(_level, rules))
     crossed: dict[Box, dict[int, Box]] = defaultdict(dict)
-    for each, kind, placing in objects if rules else ():
-        if kind == raw.FPDF_PAGEOBJ_TEXT:
-            box = _box_of(each, placing)
-            low, high = (bisect(levels, box.bottom + part * (box.top - box.bottom)) for part in _STRIKE_ZONE)
+    for each in objects if rules else ():
+        box = each.box
+        if each.kind == raw.FPDF_PAGEOBJ_TEXT:
+            low = bisect(levels, box.bottom + _STRIKE_FROM * (box.top - box.bottom))
+            high = bisect(levels, box.bottom + _STRIKE_TO * (box.top - box.bottom))
             for rule in filter(box.meets, rules[low:high]):
-                crossed[rule][_address_of(each)] = box
+                crossed[rule][each.address] = box
     strikes = defaultdict(list)
     for rule, inks in crossed.items():
         lefts, _, rights, _ = zip(*inks.values(), strict=True)
@@ -142,14 +162,8 @@ def _level(rule: Box) -> float:
     return (rule.bottom + rule.top) / 2
 
 
-def _address_of(pointer: Any) -> int:
-    return cast(pointer, c_void_p).value or 0
-
-
 def _clips(shape: Any) -> Iterator[Box]:
     """A shape is painted only inside all of these, whatever its own bounds are."""
-    from pypdfium2 import raw
-
     clip, x, y = raw.FPDFPageObj_GetClipPath(shape), c_float(), c_float()
     for path in range(raw.FPDFClipPath_CountPaths(clip)):
         segments = range(raw.FPDFClipPath_CountPathSegments(clip, path))
@@ -163,52 +177,42 @@ def _clips(shape: Any) -> Iterator[Box]:
             yield Box(min(across), min(up), max(across), max(up))
 
 
-def _objects(parent: Any, placing: Any = None, depth: int = 0) -> Iterator[tuple[Any, int, Any]]:
-    """Each with its kind, and with the matrix that places it if it stands in a form."""
-    from pypdfium2 import PdfMatrix, raw
-
+def objects_of(parent: Any, placing: Any = None, depth: int = 0) -> list[PageObject]:
+    """All that the library's page draws, in that order, with its forms taken apart."""
     count, get = (
-        (raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject)
+        (raw.FPDFFormObj_CountObjects, calls.form_object)
         if depth
-        else (raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject)
+        else (raw.FPDFPage_CountObjects, calls.page_object)
     )
-    for each in (get(parent, at) for at in range(count(parent))):
-        if (kind := raw.FPDFPageObj_GetType(each)) != raw.FPDF_PAGEOBJ_FORM:
-            yield each, kind, placing
+    objects, edges = [], (c_float * 4)()
+    places = list(calls.places_in(edges))
+    for each in map(get, repeat(parent), range(count(parent))):
+        if (kind := calls.object_kind(each)) != raw.FPDF_PAGEOBJ_FORM:
+            calls.object_bounds(each, *places)
+            box = Box._make(placing.on_rect(*edges) if placing else edges[:])
+            objects.append(PageObject(each, kind, box, placing))
         elif depth < _DEEPEST_FORM and raw.FPDFPageObj_GetMatrix(each, matrix := raw.FS_MATRIX()):
             own = PdfMatrix.from_raw(matrix)
-            yield from _objects(each, own.multiply(placing) if placing else own, depth + 1)
+            objects += objects_of(each, own.multiply(placing) if placing else own, depth + 1)
+    return objects
 
 
-def _box_of(each: Any, placing: Any) -> Box:
-    from pypdfium2 import raw
-
-    edges = c_float(), c_float(), c_float(), c_float()
-    raw.FPDFPageObj_GetBounds(each, *edges)
-    bounds = [edge.value for edge in edges]
-    return Box(*(placing.on_rect(*bounds) if placing else bounds))
-
-
-def drawing_of(page: Any) -> tuple[dict[int, Ink], list[Shape]]:
-    from pypdfium2 import PdfMatrix, raw
-
+def drawing_of(objects: Sequence[PageObject]) -> tuple[dict[int, Ink], list[Shape]]:
     inks: dict[int, Ink] = {}
     shapes: list[Shape] = []
-    channels = [c_uint() for _ in range(4)]
+    channels = (c_uint * 4)()
+    places = list(calls.places_in(channels))
     size, matrix, filled, stroked = c_float(), raw.FS_MATRIX(), c_int(), c_int()
 
     def paint(each: Any, get: Any) -> tuple[Colour, int]:
-        *colour, opacity = [channel.value for channel in channels] if get(each, *channels) else (0, 0, 0, 255)
-        return tuple(colour), opacity
+        return (tuple(channels[:3]), channels[3]) if get(each, *places) else ((0, 0, 0), 255)
 
-    for order, (each, kind, placing) in enumerate(_objects(page.raw)):
-        box = _box_of(each, placing)
+    for order, drawn in enumerate(objects):
+        each, kind, box, placing = drawn
         if kind == raw.FPDF_PAGEOBJ_TEXT:
-            mode = raw.FPDFTextObj_GetTextRenderMode(each)
+            mode = calls.render_mode(each)
             outlined = mode in (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_STROKE_CLIP)
-            colour, opacity = paint(
-                each, raw.FPDFPageObj_GetStrokeColor if outlined else raw.FPDFPageObj_GetFillColor
-            )
+            colour, opacity = paint(each, calls.stroke_colour if outlined else calls.fill_colour)
             unseen = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or opacity < LEAST_CONTRAST
             # A full stop is low in any font, and some fonts state no true size. So both must be small.
             if min(box.top - box.bottom, box.right - box.left) < _SMALLEST_TEXT:
@@ -216,14 +220,14 @@ def drawing_of(page: Any) -> tuple[dict[int, Ink], list[Shape]]:
                 raw.FPDFPageObj_GetMatrix(each, matrix)
                 whole = PdfMatrix.from_raw(matrix).multiply(placing or PdfMatrix())
                 unseen |= abs(size.value * complex(whole.c, whole.d)) < _SMALLEST_TEXT
-            inks[_address_of(each)] = Ink(order, box, None if unseen else colour)
+            inks[drawn.address] = Ink(order, box, None if unseen else colour)
         elif min(box.right - box.left, box.top - box.bottom) >= _THINNEST_SHAPE:
             if kind != raw.FPDF_PAGEOBJ_PATH:
                 shapes.append(Shape(order, box, None, kind == raw.FPDF_PAGEOBJ_IMAGE))
             elif raw.FPDFPath_GetDrawMode(each, filled, stroked) and filled.value:
                 is_plain = raw.FPDFPath_CountSegments(each) == _RECTANGLE_SEGMENTS
                 solid = is_plain and not raw.FPDFPageObj_HasTransparency(each)
-                colour, _ = paint(each, raw.FPDFPageObj_GetFillColor)
+                colour, _ = paint(each, calls.fill_colour)
                 for clip in _clips(each) if solid else ():
                     box = box.within(Box(*placing.on_rect(*clip)) if placing else clip)
                 shapes.append(Shape(order, box, colour if solid else None, False))

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 from ctypes import sizeof
+from functools import lru_cache
 from typing import Any, NamedTuple
+
+from pypdfium2 import raw
 
 from savefold.tables.formats.pdf import each_page
 from savefold.tables.formats.pdf_drawing import (
@@ -13,8 +16,9 @@ from savefold.tables.formats.pdf_drawing import (
     Ink,
     Shape,
     drawing_of,
-    ink_of,
+    letters_in,
     letters_of,
+    objects_of,
     raised_digits,
     struck_letters,
 )
@@ -58,16 +62,12 @@ def _tidy(text: str) -> str:
 
 def _gaps_before_hyphens(text: Any, letters: list[str]) -> list[int]:
     """Justified text may set a line's last hyphen a little apart, and the library then guesses a space."""
-    from pypdfium2 import raw
-
     gaps = (found.start() for found in _SPACED_HYPHEN.finditer("".join(letters)))
     return [at for at in gaps if raw.FPDFText_IsGenerated(text.raw, at) == 1]
 
 
 def _stamps(page: Any) -> Iterator[str]:
     """The words of the stamps and text boxes that a viewer has put on the page."""
-    from pypdfium2 import raw
-
     for at in range(raw.FPDFPage_GetAnnotCount(page.raw)):
         note = raw.FPDFPage_GetAnnot(page.raw, at)
         if raw.FPDFAnnot_GetSubtype(note) in (raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_FREETEXT):
@@ -80,28 +80,29 @@ def _stamps(page: Any) -> Iterator[str]:
 
 def _unseen(page: Any, text: Any, letters: list[str]) -> set[int]:
     """Letters are judged one by one only on a page where some may be hidden, as that is slow."""
-    inks, shapes = drawing_of(page)
+    objects = objects_of(page.raw)
+    inks, shapes = drawing_of(objects)
     paper = Box(*page.get_bbox())
     # A scan's recognised text lies unpainted over its picture, and is all that tells what the page shows.
     if any(shape.is_image and shape.box.area > _SCANNED_SHARE * paper.area for shape in shapes):
         unpainted = [address for address, ink in inks.items() if ink.colour is None]
         if len(unpainted) > _SCANNED_SHARE * len(inks):
             inks |= {address: inks[address]._replace(colour=(0, 0, 0)) for address in unpainted}
-    doubtful = {
-        address: (ink, near)
-        for address, ink in inks.items()
-        for near in [[shape for shape in shapes if shape.box.meets(ink.box)]]
-        if not _is_seen(ink, ink.box, paper, near)
-        or ink.box.within(paper) != ink.box
-        or any(
-            shape.colour and (shape.order > ink.order or _alike(shape.colour, ink.colour)) for shape in near
-        )
-    }
-    unseen = set(struck_letters(page, text))
-    for at, letter in enumerate(letters if doubtful else ()):
-        found = None if letter.isspace() else doubtful.get(ink_of(text, at))
-        if found and not _is_seen(found[0], Box(*text.get_charbox(at, loose=True)), paper, found[1]):
-            unseen.add(at)
+    doubtful = {}
+    for address, ink in inks.items():
+        near = [shape for shape in shapes if shape.box.meets(ink.box)]
+        if (
+            not paper.holds(ink.box)
+            or not _is_seen(ink, ink.box, paper, near)
+            or any(x.colour and (x.order > ink.order or _alike(x.colour, ink.colour)) for x in near)
+        ):
+            doubtful[address] = near
+    unseen = set(struck_letters(objects, text))
+    for at, address in letters_in(doubtful, text):
+        if not letters[at].isspace():
+            place = Box(*text.get_charbox(at, loose=True))
+            if not _is_seen(inks[address], place, paper, doubtful[address]):
+                unseen.add(at)
     return unseen
 
 
@@ -119,5 +120,6 @@ def _is_seen(ink: Ink, place: Box, paper: Box, shapes: list[Shape]) -> bool:
     return not _alike(behind, ink.colour)
 
 
+@lru_cache
 def _alike(one: Colour | None, other: Colour | None) -> bool:
     return bool(one and other and all(abs(a - b) < LEAST_CONTRAST for a, b in zip(one, other, strict=True)))

@@ -9,7 +9,6 @@ from savefold.common.values import Value
 from savefold.tables.formats import MAX_DOCUMENT_BYTES, format_of, is_over, plain_text, suffix
 from savefold.tables.formats.html_text import html_paragraphs
 from savefold.tables.formats.pdf import read_pdf
-from savefold.tables.formats.pdf_text import pdf_pages
 from savefold.tables.formats.word import Paragraph, read_word, word_margins, word_paragraphs
 
 MAX_CHARACTERS = 10_000_000
@@ -55,6 +54,8 @@ def _extract(file: str, data: bytes) -> ExtractedText:
     if is_over(data, limit := MAX_DOCUMENT_BYTES if read in (read_pdf, read_word) else MAX_PLAIN_BYTES):
         raise InputError(f"it is too large: the limit for its format is {limit:,} bytes", _SPLIT)
     if read is read_pdf:
+        from savefold.tables.formats.pdf_text import pdf_pages  # It loads the library.
+
         pages = pdf_pages(file, data)
         margins = "".join(dict.fromkeys(page.margins for page in pages))
         return ExtractedText(counted_in="pages", pages=tuple(page.text for page in pages), margins=margins)
