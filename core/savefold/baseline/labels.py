@@ -39,6 +39,7 @@ def _pattern(kind: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(sorted(word_list('rows')[kind], key=len, reverse=True))})\b")
 
 
+@lru_cache(maxsize=4096)
 def says(label: str, kind: str) -> bool:
     return bool(_pattern(kind).search(normalise_words(label)))
 

@@ -84,7 +84,7 @@ def _scales() -> dict[str, int]:
     return {word: int(scale) for scale, words in word_list("money")["scales"].items() for word in words}
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32_768)
 def money_word(word: str) -> tuple[str | None, int] | None:
     """The currency and scale that one lower-case word gives: `mnok` is NOK in millions."""
     if word in _currencies():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache, lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from savefold.tables.currencies import currencies_in, money_word, scale_in
@@ -40,17 +41,25 @@ def _names() -> dict[str, str]:
 
 @lru_cache(maxsize=4096)
 def meaning(header: str) -> Meaning:
-    if "%" in header and not _says_with_or_without(normalise_words(header).split()):
-        return Meaning("other")
-    header = header[:200]
-    words = [
-        word for word in normalise_words(_REMARK.sub(" ", header) or header).split() if not money_word(word)
-    ]
-    if role := "unit_price" if _PRICE_PER.search(header) else _names().get(" ".join(words)):
-        return Meaning(role, True)
+    if (whole := _as_a_whole(header)).role:
+        return whole
+    header, words = header[:200], _telling_words(header)
     if times_a_year(" ".join(words), True) is not None and words != ["recurring"]:
         return Meaning("cost")
     return Meaning() if _is_use(header, words) else _by_its_parts(header, _without_compounds(words))
+
+
+@lru_cache(maxsize=4096)
+def _as_a_whole(header: str) -> Meaning:
+    if "%" in header and not _says_with_or_without(normalise_words(header).split()):
+        return Meaning("other")
+    role = "unit_price" if _PRICE_PER.search(header[:200]) else _names().get(" ".join(_telling_words(header)))
+    return Meaning(role, True) if role else Meaning()
+
+
+def _telling_words(header: str) -> list[str]:
+    words = normalise_words(_REMARK.sub(" ", header[:200]) or header[:200]).split()
+    return list(filterfalse(money_word, words))
 
 
 def _says_with_or_without(words: Sequence[str]) -> bool:
@@ -164,6 +173,9 @@ def _roles(words: dict[int, str]) -> set[str]:
 
 
 def _is_sure(words: dict[int, str]) -> bool:
+    # Most rows that are tried are prose, whose parts are slow to look up.
+    if len(words) < 2 or not any(_as_a_whole(text).exact for text in words.values()):
+        return False
     exact = {meaning(text).role for text in words.values() if meaning(text).exact}
     return bool(
         exact & MONEY and exact & {"description", "quantity", "code", "unit_price"} and len(exact) > 1
@@ -188,10 +200,11 @@ def _first_header(rows: Sequence[Row]) -> int | None:
             continue
         below = _figure_columns(rows[at + 1 : at + _BELOW])
         covered = below & set(words)
-        roles = _roles(words)
-        if (covered and len(covered) >= len(below) / 2 and (len(words) > 1 or roles)) or _is_sure(words):
+        if (covered and len(covered) >= len(below) / 2 and (len(words) > 1 or _roles(words))) or _is_sure(
+            words
+        ):
             named = sum(meaning(words[column]).role in MONEY for column in covered)
-            score = min(len(words), 8) + 2 * len(roles) + 2 * min(named, 3)
+            score = min(len(words), 8) + 2 * len(_roles(words)) + 2 * min(named, 3)
             # Once figures have begun, only a much better row is a header rather than an unpriced line.
             if score > best_score + 3 * bool(figures_above):
                 best, best_score, figures_above = at, score, 0

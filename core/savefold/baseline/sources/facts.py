@@ -34,12 +34,12 @@ def _facts(file: str, text: str) -> Iterator[StatedAmount]:
 
 def _may_name_money(line: str) -> bool:
     """Much quicker than reading each number, and most lines of a report name none."""
-    return any(map(_is_currency, words_in(line)))
+    return any(map(_names_currency, line.split()))
 
 
 @lru_cache(1 << 15)
-def _is_currency(word: str) -> bool:
-    return bool(money_word(word)) or word.upper() in currency_codes()
+def _names_currency(text: str) -> bool:
+    return any(money_word(word) or word.upper() in currency_codes() for word in words_in(text))
 
 
 def _amounts(sentence: str, file: str, place: int) -> Iterator[StatedAmount]:
