@@ -76,6 +76,11 @@ class ReadingOrQuestion:
         return self.shows_money is False
 
     @property
+    def is_guesswork(self) -> bool:
+        """Nothing shows which of several columns holds the amounts, if any does."""
+        return self.weak and self.doubt is not None and len(self.doubt.options) > 1
+
+    @property
     def may_be_no_costs(self) -> bool:
         if self.shows_money is not None:
             return not self.shows_money
@@ -86,7 +91,7 @@ class ReadingOrQuestion:
         """For one that `may_be_no_costs`."""
         total = f", which add up to {exact(self.reading.total)}," if self.reading else ""
         why = f"{self.place}: {self.message}"
-        if self.readings or (self.unproven and not self.weak):
+        if self.readings or (self.unproven and (self.is_guesswork or not self.weak)):
             why = f"{self.costs.file}: nothing shows that its figures{total} are costs."
         elif not self.doubt:  # It cannot be read, and no concept would help.
             return f"{why} It is not counted."
@@ -146,16 +151,24 @@ class _Trial:
 
 
 def explore(
-    place: str, read: Callable[[ReadingInstructions], Reading], costs: ReadingInstructions, size: int
+    place: str,
+    read: Callable[[ReadingInstructions], Reading],
+    costs: ReadingInstructions,
+    size: int,
+    guesses: bool = True,
 ) -> ReadingOrQuestion:
+    """Without `guesses`, a question that is guesswork has no candidates."""
     try:
         return ReadingOrQuestion(place, costs, read(costs))
     except Ambiguous as doubt:
+        question = ReadingOrQuestion(place, costs, None, doubt.message, (), doubt.weak, doubt)
+        if question.is_guesswork and not guesses:
+            return question
         trial = _Trial(read, max(_ROWS_TRIED // max(size, 1), 3))
         found = tuple(islice(trial.candidates("", costs, doubt, 0), MAX_CANDIDATES))
         if settled := _needs_no_answer(place, doubt, found, costs):
             return ReadingOrQuestion(place, costs, settled)
-        return ReadingOrQuestion(place, costs, None, doubt.message, distinct(found), doubt.weak, doubt)
+        return replace(question, candidates=distinct(found))
 
 
 def _needs_no_answer(

@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -66,8 +66,10 @@ def _names_a_measure(text: str) -> bool:
     return any(units) or _holds(text, "measure_words")
 
 
-def shows_money(grid: Grid, readings: Sequence[Reading], subject: Subject, is_read: bool) -> bool:
-    """`readings` are the ways in which it can be read. Unless it `is_read`, they are only guesses."""
+def shows_money(
+    grid: Grid, readings: Callable[[], Sequence[Reading]], subject: Subject, is_read: bool
+) -> bool:
+    """`readings` gives the ways to read it. Unless it `is_read`, they are guesses, and slow to try."""
     figures = {each: found for each in grid.columns if each.numeric and (found := _sizeable(each))}
     if is_read and any(each.currency for found in figures.values() for each in found):
         return True
@@ -80,21 +82,26 @@ def shows_money(grid: Grid, readings: Sequence[Reading], subject: Subject, is_re
     if is_read and _is_named_as_money(grid, figures, sentences, headings):
         return True
     header = [*figures][-1].title
-    if not readings or any(map(is_unit, _IN_BRACKETS.findall(header))) or _holds(header, "measure_words"):
+    if any(map(is_unit, _IN_BRACKETS.findall(header))) or _holds(header, "measure_words"):
         return False
     # `9.450` may be thousands.
     is_large = any(abs(x.value) >= _LARGE or x.mark == "?" for found in figures.values() for x in found)
     named = any(_holds(name, "money_words") for name in (grid.table.member or grid.table.file, header))
-    if (is_large or any(map(has_cents, readings))) and (subject.sale or named or _has_additions(grid)):
+    if (subject.sale or named or _has_additions(grid)) and any(is_large or has_cents(x) for x in readings()):
         return True
     if any(_holds(name, "measure_words") for name in headings):
         return False
-    adds_up = any(map(is_confirmed, readings)) and any(says(each, "total") for each in _closing_labels(grid))
+    if is_read and any(map(_is_laid_out_as_costs, readings())):
+        return True
+    if not is_large or len(figures) > 1 or not readings():
+        return False
+    adds_up = any(map(is_confirmed, readings())) and any(
+        says(each, "total") for each in _closing_labels(grid)
+    )
     unexplained = subject.unexplained or (
         subject.long and adds_up and not _names_a_measure(" ".join(sentences))
     )
-    is_bare = is_large and unexplained and _are_bare_totals(list(figures), adds_up)
-    return is_bare or (is_read and any(map(_is_laid_out_as_costs, readings)))
+    return unexplained and _are_bare_totals([*figures][-1], adds_up)
 
 
 def _is_named_as_money(
@@ -111,12 +118,12 @@ def _is_named_as_money(
     )
 
 
-def _are_bare_totals(columns: Sequence[Column], adds_up: bool) -> bool:
+def _are_bare_totals(column: Column, adds_up: bool) -> bool:
     """One column that is called a total or a value, or is unnamed and added up. A count is mostly named."""
-    words, headers = normalise_words(columns[0].title).split(), word_list("headers")
-    if columns[1:] or not words:
-        return not columns[1:] and adds_up
-    return words[-1] in (*headers["vague"], *headers["neutral"]) or only_says(columns[0].title, "total")
+    words, headers = normalise_words(column.title).split(), word_list("headers")
+    if not words:
+        return adds_up
+    return words[-1] in (*headers["vague"], *headers["neutral"]) or only_says(column.title, "total")
 
 
 def _sizeable(column: Column) -> list[Figure]:

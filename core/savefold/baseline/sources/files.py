@@ -4,7 +4,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
 from savefold.baseline.answers import both, extended, keys_of
@@ -12,7 +12,7 @@ from savefold.baseline.billing.deliveries import is_manifest, repeated_parts, st
 from savefold.baseline.billing.files import is_export
 from savefold.baseline.lines import HeaderMemory, StatedAmount
 from savefold.baseline.sources.choices import ReadingOrQuestion
-from savefold.baseline.sources.reports import Report, as_report
+from savefold.baseline.sources.reports import Report, as_report, may_be_report
 from savefold.baseline.sources.result import FileReader, FileResult
 from savefold.bundle.data import ReadingInstructions
 from savefold.bundle.names import is_award, is_pattern, matches
@@ -104,16 +104,15 @@ def read_files(bundle: Bundle, remembered: HeaderMemory) -> Files:
             continue
         content = note.text if note else bundle.assets[file]
         data = note.text.encode() if note and answers else content
-        reader = FileReader(file, answers, dict(memory), recurs)
+        is_report = not (note or answers or file in related) and may_be_report(file, bundle.assets[file])
+        reader = FileReader(file, answers, dict(memory), recurs, is_report)
         read = cache(partial(reader.result, data, bundle.cache))
-        report = (
-            None if note or file in related else as_report(reader, bundle.assets[file], read, bundle.cache)
-        )
+        report = as_report(reader, bundle.assets[file], read, bundle.cache) if is_report else None
         result, amounts, remarks = (None, report.amounts, report.remarks) if report else read()
         files.facts += amounts
         files.notices += [Notice(message=f"{file}: {remark}", file=file) for remark in remarks]
         if report and report.why_not_counted:
-            reports[file] = report, read
+            reports[file] = report, partial(replace(reader, as_report=False).result, data, bundle.cache)
         elif result and not (note and not answers):
             files.results[file], files.sources[file] = result, content
             memory |= result.reading.learnt if result.reading else {}

@@ -18,10 +18,12 @@ class Report(Value):
     """Empty if it has no table that could be taken for costs."""
 
 
+def may_be_report(file: str, data: bytes) -> bool:
+    return is_document(file) and bool(holds_only_text(file, data, len(data)))
+
+
 def as_report(reader: FileReader, data: bytes, read: Callable[[], FileResult], cache: Cache) -> Report | None:
-    """None for any other file. `read` gives the reader's result."""
-    if reader.answers or not (is_document(reader.file) and holds_only_text(reader.file, data, len(data))):
-        return None
+    """None if it shows costs. `read` gives the reader's result."""
     stored = cache.get("report", reader.file, data, reader.recipe, lambda: _to_store(read()))
     return Report.model_validate_json(stored) if stored else None
 

@@ -39,6 +39,8 @@ class FileReader:
     answers: Sequence[ReadingInstructions]
     remembered: HeaderMemory
     recurs: Per | None
+    as_report: bool = False
+    """If it shows no money, only a notice is wanted of it, and no question with candidates."""
 
     def result(self, content: bytes | str, kept: Cache) -> FileResult:
         """Text is that of a note which no concept names."""
@@ -102,11 +104,18 @@ class FileReader:
         if self._may_be_prose and not found.tables:
             return None
         parts = parts_of(found.tables, self._blank, self.remembered, self.recurs)
-        costs = read_file(self.file, parts, self.answers)
-        if self._may_be_prose and costs.weak and not (costs.readings or isinstance(costs.doubt, Unpriced)):
-            return None
-        if self._may_be_prose and all(part.in_report for part in parts):
-            costs = replace(costs, shows_money=any(part.shows_money(found.subject) for part in parts))
+        is_report = self._may_be_prose and all(part.in_report for part in parts)
+        shows_money = any(part.shows_money(found.subject) for part in parts) if is_report else None
+        untried = []
+        if self.as_report and shows_money is False:
+            untried = [part.without_guesses for part in parts if part.without_guesses.is_guesswork]
+            parts = [part for part in parts if not part.without_guesses.is_guesswork]
+        costs = replace(read_file(self.file, parts, self.answers), shows_money=shows_money)
+        if self._may_be_prose and costs.weak and not costs.readings:
+            if untried:
+                return replace(untried[0], shows_money=False)
+            if not isinstance(costs.doubt, Unpriced):
+                return None
         if costs.reading and self._is_bill(costs.reading):
             rows = as_rows(with_content_ids(costs.reading.lines))
             return replace(costs, reading=replace(costs.reading, lines=rows))

@@ -53,8 +53,10 @@ class Part:
         return self.grid is not None and is_in_report(self.table)
 
     def shows_money(self, subject: Subject) -> bool:
-        found = self.unaided
-        return self.grid is not None and shows_money(self.grid, found.readings, subject, not found.weak)
+        is_read = not self.without_guesses.weak
+        return self.grid is not None and shows_money(
+            self.grid, lambda: self.unaided.readings, subject, is_read
+        )
 
     def result(self, costs: ReadingInstructions) -> ReadingOrQuestion:
         for name, own in costs.per_sheet.items():
@@ -63,12 +65,16 @@ class Part:
         return self.unaided if costs == self.blank else self._explore(costs)
 
     @cached_property
-    def unaided(self) -> ReadingOrQuestion:
-        return self._explore(self.blank)
+    def without_guesses(self) -> ReadingOrQuestion:
+        return self._explore(self.blank, guesses=False)
 
-    def _explore(self, costs: ReadingInstructions) -> ReadingOrQuestion:
+    @cached_property
+    def unaided(self) -> ReadingOrQuestion:
+        return self._explore(self.blank) if self.without_guesses.is_guesswork else self.without_guesses
+
+    def _explore(self, costs: ReadingInstructions, guesses: bool = True) -> ReadingOrQuestion:
         place = f"{self.table.file}, sheet {self.name}" if self.name else self.table.file
-        return explore(place, self.read, costs, self.size)
+        return explore(place, self.read, costs, self.size, guesses)
 
 
 def parts_of(
