@@ -21,6 +21,7 @@ from savefold_daemon.workspace import BUILT_IN
 
 PROJECTS = 200
 DOCUMENTS, PAGES = 50, 100
+TABLE_PAGES = (12, 13, 35, 61, 88)
 FACT = "The mix may hold up to 40% of reclaimed asphalt."
 
 
@@ -47,6 +48,26 @@ def _one_fact(desk: Desk, project: str, file: str, page: int) -> tuple[float, fl
     return desk.provider.tokens - tokens, time.process_time() - start
 
 
+def _samples(page: int) -> str:
+    """A page with a table that holds no costs."""
+    rows = [
+        f"{page}.{at}\tSample from borehole {at}\t{at * 0.5:.1f}\t{page * at % 37}\t{1700 + page + at}"
+        for at in range(1, 21)
+    ]
+    prose = [
+        "The samples were dried and weighed in the laboratory, by the method that the contract names."
+    ] * 12
+    return "\n".join([*prose, "No.\tSample\tDepth (m)\tWater (%)\tDensity (kg/m3)", *rows, *prose])
+
+
+def _plain_extraction(folder: Path) -> float:
+    start = time.process_time()
+    for file in folder.iterdir():
+        with closing(pypdfium2.PdfDocument(file)) as document:
+            assert all(page.get_textpage().get_text_range() for page in document)
+    return time.process_time() - start
+
+
 def _documents(desk: Desk) -> Iterator[Figure]:
     """Both searches hit on thousands of pages, or in every document, and the page that is opened is full."""
     costs, about = f"{COSTS}07.1,Asphalt,10000,t,100,1000000\n", note("project", facts={"rap_share": "10%"})
@@ -56,16 +77,20 @@ def _documents(desk: Desk) -> Iterator[Figure]:
     desk.project("documents", costs, project=about)
     full_page = "The binder and the stone are to be sampled at the plant every day.\n" * 44
     for number in range(DOCUMENTS):
-        said = {40: full_page + (FACT if number == 7 else f"Plant {number} takes reclaimed asphalt.")}
+        said = {page: _samples(page + number) for page in TABLE_PAGES}
+        said[40] = full_page + (FACT if number == 7 else f"Plant {number} takes reclaimed asphalt.")
         desk.write(f"bundles/documents/reports/report-{number}.pdf", report_of(PAGES, said, filler=45))
     many, first = _one_fact(desk, "documents", "reports/report-7.pdf", 40)
     size = f"{DOCUMENTS} documents of {PAGES} pages"
     value = f"{many:,.0f}, against {few:,.0f} for one note"
     yield Figure(f"Tokens, {size}", value, "at most twice as many", many <= 2 * few)
+    plain = _plain_extraction(desk.root / "bundles/documents/reports")
+    value = f"{first:.1f} s of CPU, {first / plain:.1f} times the {plain:.1f} s of plain text extraction"
+    yield Figure(f"First run, {size}", value, "at most 3 times", first <= 3 * plain)
     desk.write("bundles/documents/costs.csv", costs.replace("100,1000000", "110,1100000"))
     with mock.patch("pypdfium2.PdfDocument", wraps=pypdfium2.PdfDocument) as opened:
         _, again = _one_fact(desk, "documents", "reports/report-7.pdf", 40)
-    value = f"{opened.call_count} ({again:.1f} s of CPU, against {first:.0f} s the first time)"
+    value = f"{opened.call_count} ({again:.1f} s of CPU)"
     yield Figure("Documents read again after an edit to the costs", value, "none", not opened.called)
     desk.configure()
 

@@ -41,7 +41,10 @@ def pdf_of(pages: Sequence[Sequence[Text]], sideways: bool = False, drawn: bytes
 
 
 def report_of(pages: int, said: Mapping[int, str], filler: int = 2) -> bytes:
-    """Each page has a header, a footer and the lines that are `said` on it, or else `filler` others."""
+    """Each page has a header, a footer and the lines that are `said` on it, or else `filler` others.
+
+    Tabs part the cells of a table's row.
+    """
 
     def page(number: int) -> list[Text]:
         body = [
@@ -49,6 +52,6 @@ def report_of(pages: int, said: Mapping[int, str], filler: int = 2) -> bytes:
             for at in range(filler)
         ]
         lines = ["Site report", *(said.get(number, "").splitlines() or body)]
-        return page_of([[line] for line in (*lines, f"Page {number} of {pages}")])
+        return page_of([line.split("\t") for line in (*lines, f"Page {number} of {pages}")])
 
     return pdf_of([page(number) for number in range(1, pages + 1)])
