@@ -29,6 +29,11 @@ def page(table, before=""):
         page("Waste|Total (t)\nConcrete|120.50\nWood|30.25\nTotal|150.75", "Estimated volumes"),
         page(SUMS) + "<p>Alle tall er i kWh.",
         page(HOURS) + "<p>Payment of the claim was agreed.",
+        page(SUMS, "The site has an area of 470 000 m2."),
+        page(SUMS, "The road is 2 km long, and these are the volumes."),
+        page(SUMS.replace("Sum", "Hours")),
+        page("Gate|Visitors\nNorth|12 417\nSouth|3 081\nTotal|15 498"),
+        page("Gate|Supplier A\nNorth|12 417\nSouth|3 081"),
         page("Item|Value\nFirst argument|$1\nSecond argument|$2"),
         page("Item|Value\nServer|AMD64\nDesktop|AMD64"),
         page("Name|Value\n" + "\n".join(f"Flag {chr(65 + n)}|{2**n}" for n in range(12)), "So it is. " * 700),
@@ -44,6 +49,11 @@ def page(table, before=""):
         "unit",
         "unit below",
         "small",
+        "the area of its total",
+        "a measure after a figure",
+        "round hours",
+        "a count",
+        "a name for a header",
         "script",
         "names",
         "a sum by chance",
@@ -77,6 +87,10 @@ def test_figures_that_are_no_money_get_only_a_notice(report):
         ("a.html", page(SUMS.partition("\n")[2])),
         ("a.html", page(SUMS.replace("Sum", "Contract sum"))),
         ("a.html", page(SUMS.replace("Sum", "Capex"), "Slik ble det. " * 500)),
+        ("a.html", page(FOREIGN.replace("Yhteensä", "Option A"))),
+        ("a.html", page("Work|Option A|Option B\nKerbs|8 410|9 150\nDrains|41 305|38 020")),
+        ("a.html", page(SUMS.replace("Sum", "Allowance"), "Slik ble det. " * 500)),
+        ("a.html", page(SUMS, "The road is 1.2 km long, with an area of 8000 m2.")),
     ],
     ids=[
         "name",
@@ -95,6 +109,10 @@ def test_figures_that_are_no_money_get_only_a_notice(report):
         "no header",
         "a kind of sum",
         "a guessed column",
+        "an option",
+        "options",
+        "round figures that add up",
+        "the area of something else",
     ],
 )
 def test_an_estimate_in_a_document_is_asked_about(name, content):
@@ -111,6 +129,12 @@ def test_a_long_reports_totals_in_a_unit_are_named_and_count_alone_or_when_asked
         read(files | {"a.md": "---\ntype: costs\nfile: a.html\nalongside: costs.csv\n---\n"}).total
         == 1_952_500
     )
+
+
+def test_a_report_with_several_columns_of_figures_is_asked_about_only_where_it_stands_alone():
+    files = {"a.html": page("Hole|Depth|Load\nNorth|12|1710\nSouth|31|1840")}
+    assert 3550 in [each.total for each in read(files).questions[0].candidates]
+    assert "nothing shows" in read(files | {"costs.csv": COSTS}).notices[0].message
 
 
 def test_a_report_does_not_take_the_place_of_a_cost_table_with_a_vague_header():

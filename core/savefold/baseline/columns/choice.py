@@ -92,7 +92,10 @@ def _which_column(numeric: NumericColumns) -> Ambiguous:
         cure = "Fill them in, or add the priced file."
         return Unpriced(f"it has no prices or amounts, so it is an unpriced form. {cure}", weak=True)
     message = f"which column holds the amounts? No header or arithmetic shows it. {_samples(grid)}"
-    guesses = _guesses(numeric, unknown or numeric.named("label", "quantity"))
+    # `Option A` and `Reference design` say whose figures they are, and not what they count.
+    loose = {column.role for column in grid.columns} - roles - {"date", "tax"}
+    others = numeric.named("variant", "supplier", *loose)
+    guesses = _guesses(numeric, unknown or numeric.named("label", "quantity") or others)
     return Ambiguous(message, [layout.option(grid) for layout in guesses], weak=True)
 
 

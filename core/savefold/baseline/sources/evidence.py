@@ -3,6 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
 from itertools import islice
 from typing import NamedTuple
 
@@ -24,6 +25,8 @@ _IN_BRACKETS = re.compile(r"[(\[]([^)\]]+)")
 _NAME = re.compile(r"[A-Z]+-?\d+")
 _UNIT = re.compile(r"(?<!\d\s)\b(?:[^\W\d]{2,}|m[23²³])\b")
 """One that follows a figure is that figure's alone."""
+_STATED = re.compile(r"(?:\b[^\W\d]+ ){1,4}(\d[\d., ]*\d|\d) ?([^\W\d]+[23]?)")
+"""Such as `an area of 8000 m2`."""
 _MEASURES = ("m2", "m3", "km", "kg", "ton", "tonne", "litre", "gallon", "hour", "kwh")
 _SENTENCE = re.compile(r"[a-z]\.(?: [A-Z]|$)")
 _IN_A_CURRENCY = re.compile(r" (?:in|i|en|em) ([A-Z]{3,4}\b|[€£$]|[Ee]uro|kroner|dollars|pounds)")
@@ -34,6 +37,7 @@ _SHORT_DOCUMENT = 6000
 """Characters, or about two pages. What a longer one says somewhere tells nothing of a given table."""
 _LARGE = 500
 """Scores and most counts stay below it, and the largest amount of an offer seldom does."""
+_ROUND = 100
 
 
 class Subject(NamedTuple):
@@ -58,7 +62,18 @@ def subject_of(prose: str) -> Subject:
     if len(prose) > _SHORT_DOCUMENT:
         return Subject(titled, in_money, long=True)
     terms = any(says(line, "tax") or _holds(line, "sale_words") for line in lines)
-    return Subject(titled or terms, in_money or not _names_a_measure(prose))
+    return Subject(titled or terms, in_money or not _names_a_measure(_without_stated(prose)))
+
+
+def _without_stated(text: str, sizes: Sequence[Decimal] = ()) -> str:
+    """`An area of 8000 m2` explains only that figure, unless a table has `sizes` like it."""
+
+    def kept(found: re.Match[str]) -> str:
+        stated = figure(found[1]) if is_unit(found[2]) else None
+        is_apart = stated and not any(size / 2 <= stated.value <= size * 2 for size in sizes)
+        return "" if is_apart else found[0]
+
+    return _STATED.sub(kept, text)
 
 
 def _names_a_measure(text: str) -> bool:
@@ -89,19 +104,22 @@ def shows_money(
     named = any(_holds(name, "money_words") for name in (grid.table.member or grid.table.file, header))
     if (subject.sale or named or _has_additions(grid)) and any(is_large or has_cents(x) for x in readings()):
         return True
-    if any(_holds(name, "measure_words") for name in headings):
+    sizes = [abs(each.value) for found in figures.values() for each in found]
+    if any(_holds(_without_stated(name, sizes), "measure_words") for name in headings):
         return False
     if is_read and any(map(_is_laid_out_as_costs, readings())):
         return True
-    if not is_large or len(figures) > 1 or not readings():
+    is_choice = all(each.role == "variant" for each in figures)
+    if not is_large or not (is_choice or len(figures) == 1) or not readings():
         return False
     adds_up = any(map(is_confirmed, readings())) and any(
         says(each, "total") for each in _closing_labels(grid)
     )
     unexplained = subject.unexplained or (
-        subject.long and adds_up and not _names_a_measure(" ".join(sentences))
+        subject.long and adds_up and not _names_a_measure(_without_stated(" ".join(sentences), sizes))
     )
-    return unexplained and _are_bare_totals([*figures][-1], adds_up)
+    is_estimate = adds_up and not any(size % _ROUND for size in sizes)
+    return unexplained and (is_choice or _are_bare_totals([*figures][-1], adds_up, is_estimate))
 
 
 def _is_named_as_money(
@@ -118,11 +136,13 @@ def _is_named_as_money(
     )
 
 
-def _are_bare_totals(column: Column, adds_up: bool) -> bool:
-    """One column that is called a total or a value, or is unnamed and added up. A count is mostly named."""
+def _are_bare_totals(column: Column, adds_up: bool, is_estimate: bool) -> bool:
+    """It is called a total or a value, or is added up and unnamed or round. A count is seldom either."""
     words, headers = normalise_words(column.title).split(), word_list("headers")
     if not words:
         return adds_up
+    if is_estimate and column.role != "quantity" and not any(map(is_unit, words)):
+        return True
     return words[-1] in (*headers["vague"], *headers["neutral"]) or only_says(column.title, "total")
 
 
