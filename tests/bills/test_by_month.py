@@ -117,8 +117,10 @@ def test_an_estimate_that_is_spread_over_months_is_no_series(given):
         "Item,Jan,Feb,Mar,Total\nDesign,100,110,120,330\nGround,50,50,60,160\n",
         "Item,Jan,Feb,Mar\nDesign,100,110,120\nGround,50,50,60\n",
         "Supplier,Jan,Feb,Mar\nAcme,150,160,\nBolt,,,180\n",
+        "Item,Month,Amount\nGround,2026-01,150\nGround,2026-02,100\nGround,2026-03,20\n"
+        "Walls,2026-02,60\nWalls,2026-03,160\n",
     ],
-    ids=["filled", "no total", "suppliers"],
+    ids=["filled", "no total", "suppliers", "a row for each month"],
 )
 def test_months_that_may_be_bills_or_phases_get_no_yearly_cost_until_a_person_says_so(text):
     (question,) = read(files(text)).questions

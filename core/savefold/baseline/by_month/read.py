@@ -19,6 +19,7 @@ from savefold.baseline.reading import Ambiguous, Reading, Remark, Topic
 from savefold.baseline.resolve import Resolver
 from savefold.baseline.rows.assemble import CONFIDENCE
 from savefold.baseline.series.delivery import deliveries_in
+from savefold.baseline.series.members import bills_or_phases
 from savefold.baseline.series.months import first_day, month_name
 from savefold.bundle.data import ReadingInstructions
 
@@ -158,10 +159,7 @@ class ByMonth:
         if to_suppliers and filled:
             return True
         if to_suppliers or (filled and len({line.date for line in dated.lines}) >= _FEWEST_MONTHS):
-            raise Ambiguous(
-                "its costs are spread over months. Do they come back year after year, or are they paid once?",
-                [("They come back", {"recurs": "yearly"}), ("They are paid once", {"recurs": "once"})],
-            )
+            raise bills_or_phases()
         return False
 
 

@@ -18,12 +18,12 @@ from savefold.baseline.series.delivery import Delivery, Entry, days_of
 from savefold.baseline.series.frames import as_rows, checksum
 from savefold.baseline.series.kept_rows import with_row_ids
 from savefold.baseline.series.lasting import lasting_lines
-from savefold.baseline.series.members import bills_among, recurs_within
+from savefold.baseline.series.members import bills_among, bills_or_phases, may_be_phases, recurs_within
 from savefold.baseline.series.months import month_name, month_number
 from savefold.baseline.series.names import mentions_any
 from savefold.baseline.series.repeats import without_repeats
 from savefold.baseline.series.yearly import YearlyCost
-from savefold.baseline.sources.choices import CandidateAnswer
+from savefold.baseline.sources.choices import CandidateAnswer, ReadingOrQuestion
 from savefold.baseline.sources.files import Files
 from savefold.bundle.data import Project, ReadingInstructions
 from savefold.common.coded import Coded
@@ -84,6 +84,9 @@ def find_bills(readings: Mapping[str, Reading], project: Project, files: Files) 
         if only.spellings and not (recurring and recurs_within(only)):
             return Bills(members)
         if not only.spellings and not only.is_billed:
+            return Bills(members)
+        if only.spellings and may_be_phases(only, project):
+            files.questions.append(_bills_or_phases(only.files[0], files))
             return Bills(members)
     if unordered := [each for each, order in orders.items() if order is None]:
         if len(orders) > 1:
@@ -226,6 +229,13 @@ def _which_order(deliveries: Sequence[Delivery]) -> Question:
     return Question(
         message=message, file=first.files[0], candidates=tuple(each.choice for each in candidates)
     )
+
+
+def _bills_or_phases(file: str, files: Files) -> Question:
+    costs = next(iter(files.answers.get(file, ())), ReadingInstructions(file=file))
+    doubt = bills_or_phases()
+    candidates = tuple(CandidateAnswer(label, extended(costs, keys), None) for label, keys in doubt.options)
+    return ReadingOrQuestion(file, costs, None, doubt.message, candidates).question
 
 
 def _copies_or_accounts(stems: Sequence[str], deliveries: Sequence[Delivery]) -> Question:

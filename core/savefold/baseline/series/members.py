@@ -6,11 +6,11 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from savefold.baseline.reading import Reading
+from savefold.baseline.reading import Ambiguous, Reading
 from savefold.baseline.series.delivery import ORDERS, Delivery, date_order_of, deliveries_in
 from savefold.baseline.series.months import month_number
 from savefold.bundle.data import Project
-from savefold.common.coded import numbered
+from savefold.common.coded import in_order, numbered
 from savefold.common.values import DateOrder
 from savefold.tables.units import normal_unit
 
@@ -18,6 +18,7 @@ _MOST = 0.5
 _MONTHS_OF_A_HABIT = 3
 _DAYS_APART = 3
 _WEEK = 7
+_LEAP = 4 / 3
 _SIZES = frozenset(map(normal_unit, ("m", "m2", "m3", "t", "kg", "lf", "sf", "sy", "cy", "ton")))
 
 
@@ -144,3 +145,27 @@ def recurs_within(delivery: Delivery) -> bool:
     firsts = numbered(things, months)[0]
     counts = np.bincount(things[firsts], months[firsts] > 0)
     return bool((counts[things] > 1).mean() >= _MOST)
+
+
+def may_be_phases(delivery: Delivery, project: Project) -> bool:
+    """Nothing shows that it holds bills, and each item has one amount a month, which mostly leaps."""
+    lines = delivery.lines
+    running = lines[0].per == "yearly" or project.stage == "operating"
+    if running or delivery.is_billed or delivery.supplies or lines[0].supplier:
+        return False
+    items = lines.coded("item").codes
+    months = lines.coded("date").numbers(lambda day: month_number(day) if day else 0)
+    order = in_order(items, months)
+    follows = np.diff(items[order]) == 0
+    if (np.diff(months[order])[follows] == 0).any():
+        return False
+    amounts = np.abs(lines.numbers("amount")[order])
+    pairs = np.stack([amounts[:-1], amounts[1:]])[:, follows]
+    return bool((pairs.max(axis=0) > _LEAP * pairs.min(axis=0)).sum() > _MOST * follows.sum())
+
+
+def bills_or_phases() -> Ambiguous:
+    return Ambiguous(
+        "its costs are spread over months. Do they come back year after year, or are they paid once?",
+        [("They come back", {"recurs": "yearly"}), ("They are paid once", {"recurs": "once"})],
+    )
