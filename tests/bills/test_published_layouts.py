@@ -230,3 +230,27 @@ def test_the_name_of_a_single_file_settles_its_days_and_months():
 def test_a_supplier_is_known_by_its_name(header, cells, supplier):
     baseline = monthly(f"{header},Description,Amount", cells + ",2026-0{month}-28,Hosting,250")
     assert {line.supplier or "" for line in baseline.lines} == {supplier}
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Current charges,Previous balance,Amount due", "250,7{month},32{month}"),
+        ("Balance forward,Gas,Water rate,Total", "7{month},238,12,32{month}"),
+        ("Balance forward,Gas,Stormwater,Total", "7{month},238,12,250"),
+    ],
+)
+def test_a_previous_balance_is_no_new_cost(header, row):
+    assert monthly(f"Date,{header}", "2026-0{month}-28," + row).total == 750
+
+
+def test_an_amount_due_that_its_charges_do_not_explain_is_a_question():
+    header = "Date,Previous balance,Received,Current charges,Amount due"
+    (question,) = monthly(header, "2026-0{month}-28,7{month},50,250,27{month}").questions
+    assert 750 in [each.total for each in question.candidates]
+
+
+def test_a_bills_days_are_no_quantity_beside_several_uses():
+    header = "From,To,Days,Import kWh,Export kWh,Amount"
+    (line,) = monthly(header, "2026-0{month}-01,2026-0{month}-28,28,{use},90,250").lines
+    assert (line.amount, line.quantity) == (750, None)

@@ -11,6 +11,7 @@ from savefold.baseline.columns.meters import (
     account_column,
     meter_column,
     month_column,
+    period_columns,
     usage_column,
     usage_unit,
 )
@@ -195,7 +196,8 @@ def _by_header(numeric: NumericColumns) -> list[Layout]:
 def _as_bills(numeric: NumericColumns) -> list[Layout]:
     """A bill's cost is for all that was used, and its days are no quantity. Empty for any other table."""
     columns = numeric.grid.columns
-    metered = meter_column(columns)
+    uses = any(map(usage_unit, numeric.marks))
+    metered = meter_column(columns) or (uses and period_columns(columns, metered=False))
     if not (metered or usage_column(numeric.marks)):
         return []
     billed = [each for each in numeric.named("") if mentions_any(each.name, "billed_amounts")]

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from savefold.baseline.answers import named_columns
 from savefold.baseline.columns.alternatives import check_alternatives, chosen_rows
+from savefold.baseline.columns.balances import without_balance
 from savefold.baseline.columns.choice import answered_layout, find_layout
 from savefold.baseline.columns.currency import currency_column, row_currencies, table_currency, table_scale
 from savefold.baseline.columns.fiscal import fiscal_months
@@ -91,7 +92,7 @@ class SettledColumns:
             yield f"its columns are read as was answered for another file with this header: {columns}."
         if layout.passed_over and layout.amount:
             others = listed([f"`{column.title}`" for column in layout.passed_over])
-            yield f"the amounts are those of `{layout.amount.title}`, not of {others}."
+            yield f"the amounts are those of `{layout.amount.formula}`, not of {others}."
         if layout.money.net and layout.basis == "header":
             yield f"the refunds in `{layout.money.parts[1].title}` are taken off its costs."
         dates, fiscal = self.roles.get("date"), fiscal_months(self.grid.columns)
@@ -181,7 +182,7 @@ def _layout(
     layout = (
         answered_layout(numeric, figures, basis)
         if figures
-        else with_ignored_columns(numeric, find_layout(numeric))
+        else without_balance(numeric, with_ignored_columns(numeric, find_layout(numeric)))
     )
     if layout.amount and any(role in given and not given[role] for role in ("quantity", "unit_price")):
         layout = replace(layout, price=None, quantity=None)
