@@ -1,5 +1,6 @@
 """A bill is read once, and a new month leaves what is stored of the others alone."""
 
+import gc
 import sqlite3
 import zlib
 from contextlib import closing
@@ -11,8 +12,10 @@ from harness.office import command, note
 from harness.payments import payments, write_payments
 from savefold.baseline.read import read_baseline
 from savefold.baseline.sources.result import FileReader
+from savefold.baseline.sources.stored import _StoredRows
 from savefold.bundle.read import read_bundle
 from savefold.common.cache import Cache
+from savefold.common.collector import collector_paused
 from savefold_daemon.ledger import runs
 from savefold_daemon.ledger.database import connect
 from tests.baseline.test_reports import HOURS, page
@@ -60,6 +63,22 @@ def test_bills_from_the_cache_are_the_bills_as_they_were_read(files_read):
     fresh, _, again = (read_baseline(each) for each in (bundle, cached, cached))
     assert len(files_read) == 4 and fresh.total == 48
     assert repr((again, again.rows)) == repr((fresh, fresh.rows))
+
+
+def test_stored_rows_are_freed_at_once_and_do_not_wait_for_the_collector():
+    """It counts objects and not bytes, so a worker would hold the arrays of many runs."""
+
+    def held():
+        return list(map(type, gc.get_objects())).count(_StoredRows)
+
+    files = {f"2026-0{month}.csv": b"Description,Amount\nGas,10\nRent,7\n" for month in (1, 2)}
+    bundle = replace(read_bundle("p", files), cache=Kept())
+    read_baseline(bundle)
+    with collector_paused():
+        baseline = read_baseline(bundle)
+        in_use = held()
+        del baseline
+        assert held() == in_use - len(files)
 
 
 def test_a_reports_tables_are_tried_once_and_count_when_nothing_else_does(office, files_read):

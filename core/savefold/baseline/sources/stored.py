@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from functools import cache, partial
+from functools import partial
 from itertools import chain, repeat, starmap
 from typing import Any, NamedTuple
 
@@ -148,7 +148,13 @@ class _StoredRows:
     def __init__(self, data: bytes) -> None:
         end = data.index(b"\n")
         self.head, self._data = _HEAD.validate_json(data[:end]), memoryview(data)[end + 1 :]
-        self.column: Callable[[str], Any] = cache(self._column)
+        self._columns: dict[str, Any] = {}
+
+    def column(self, name: str) -> Any:
+        # A cached method would make a cycle, and the arrays would wait for the garbage collector.
+        if name not in self._columns:
+            self._columns[name] = self._column(name)
+        return self._columns[name]
 
     def _array(self, name: str) -> Array:
         return np.frombuffer(self._data, *self.head.arrays[name])
