@@ -15,7 +15,7 @@ from savefold.baseline.lines import Line
 from savefold.baseline.payees import invoice_of, payee_named, payee_of
 from savefold.baseline.series.frames import checksum, days_in
 from savefold.common.coded import Array, Coded, combined, in_order, starts_of
-from savefold.common.frame import Frame
+from savefold.common.frame import Frame, Groups
 from savefold.propose.detectors.payment_wording import wording_of
 
 CLOSE_DAYS = 21
@@ -85,7 +85,7 @@ class Habits:
         """Whether each takes its turn among bills whose amount changes, as those for a telephone do."""
         payee = payee_of(first)
         if payee not in self._rhythms:
-            self._rhythms[payee] = _rhythms_by_wording(self._paid[self._payees.test(payee.__eq__)])
+            self._rhythms[payee] = _rhythms_by_wording(self._paid_to[payee])
         rhythm = self._rhythms[payee].get(wording_of(first))
         if not (rhythm and rhythm.usual and row.date) or row.date not in rhythm.days:
             return False
@@ -98,6 +98,11 @@ class Habits:
     @cached_property
     def _payees(self) -> Coded[str]:
         return self._paid.coded("@supplier").map(payee_named)
+
+    @cached_property
+    def _paid_to(self) -> Mapping[str, Frame[Line]]:
+        payees = self._payees.compact()
+        return dict(zip(payees.values, Groups.by(self._paid, payees.codes), strict=True))
 
     @cached_property
     def _standing(self) -> set[tuple[str, int]]:
