@@ -9,6 +9,7 @@ from typing import NamedTuple
 from savefold.baseline.billing.usage import BilledUsage
 from savefold.baseline.lines import Baseline, Charge, Line
 from savefold.baseline.series.breakdown import UNNAMED, grouped, named, scaled_rows
+from savefold.baseline.series.frames import charges_of
 from savefold.baseline.series.months import last_day, month_name, month_number
 from savefold.baseline.series.periods import Period
 from savefold.common.words import counted, listed
@@ -31,7 +32,8 @@ class Sums(NamedTuple):
 
 
 def dated_span(baseline: Baseline) -> Period | None:
-    days = {charge.start for line in baseline.lines for charge in line.charges}
+    lasting = [line for line in baseline.lines if line.charges]
+    days = charges_of(lasting).frame.coded("date").distinct()
     days |= {line.date for line in baseline.lines if line.date}
     return Period(min(days), max(days)) if days else None
 
@@ -93,7 +95,8 @@ def _as_read(chosen: Sequence[Line], baseline: Baseline) -> list[Line]:
     """A series' line stands for its rows."""
     if not baseline.rows:
         return list(chosen)
-    ids = {line.id for line in chosen} | {charge.row for line in chosen for charge in line.charges}
+    charges = charges_of([line for line in chosen if line.charges]).frame
+    ids = {line.id for line in chosen} | {charge.row for charge in charges}
     return [line for line in scaled_rows(baseline) if line.id in ids]
 
 
