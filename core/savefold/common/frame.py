@@ -119,9 +119,9 @@ class Frame(Sequence[T]):
     @overload
     def __getitem__(self, at: slice | Array) -> "Frame[T]": ...
     def __getitem__(self, at: int | slice | Array) -> "T | Frame[T]":
-        if isinstance(at, int):
-            return self._source.items(self._at[at, np.newaxis])[0]
-        return Frame(self._source, self._at[at])
+        if isinstance(at, slice | np.ndarray):
+            return Frame(self._source, self._at[at])
+        return self._source.items(self._at[at, np.newaxis])[0]
 
     def __iter__(self) -> Iterator[T]:
         return iter(self._source.items(self._at))
