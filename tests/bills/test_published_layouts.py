@@ -254,3 +254,9 @@ def test_a_bills_days_are_no_quantity_beside_several_uses():
     header = "From,To,Days,Import kWh,Export kWh,Amount"
     (line,) = monthly(header, "2026-0{month}-01,2026-0{month}-28,28,{use},90,250").lines
     assert (line.amount, line.quantity) == (750, None)
+
+
+def test_the_name_of_the_body_that_paid_is_no_description():
+    text = "Body Name,Expenses Type,Net Amount,Supplier Name\nTown Council,Training,120,Acme\n"
+    (line,) = read_costs({"costs.csv": text.encode()}).lines
+    assert "Training" in line.description and "Council" not in line.description

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from savefold.baseline.identity import ids_by_file
 from savefold.baseline.lineage import unused
+from savefold.baseline.lines import Line
 from savefold.common.values import Range
 from savefold.decide.proposal import Proposal
 from savefold.validate.evidence import ProjectEvidence
@@ -46,14 +47,22 @@ def with_keys(proposal: Proposal, lineage: Lineage) -> Proposal:
 
 
 def _key(impact: Impact, then: ProjectEvidence, since: Lineage, latest: ProjectEvidence) -> str:
-    id = impact.line
-    if id not in then.baseline.by_id:
-        # Its files are read into other lines now: a meter that stood in two exports has become one line.
-        alike = (line for line in then.baseline.lines if line.description == impact.description)
-        nearest = min(alike, key=lambda line: abs(line.cost - impact.cost), default=None)
-        id = nearest.id if nearest else id
+    id = impact.line if impact.line in then.baseline.by_id else _read_today(impact, then.baseline.lines)
     # A line that has gone must not lend its decisions to one that has its id now.
     return since.lines.id_of(id) or unused(id, latest.baseline.by_id)
+
+
+def _read_today(impact: Impact, lines: Sequence[Line]) -> str:
+    """Its files are read into other lines now: two exports' meter is one, or other columns describe it."""
+    if alike := [line for line in lines if line.description == impact.description]:
+        return min(alike, key=lambda line: abs(line.cost - impact.cost)).id
+    figures = impact.cost, impact.category, _twin_number(impact.line)
+    same = [line.id for line in lines if (line.cost, line.category, _twin_number(line.id)) == figures]
+    return same[0] if len(same) == 1 else impact.line
+
+
+def _twin_number(id: str) -> list[str]:
+    return id.split("-")[2:]
 
 
 def _joined(one: Impact, other: Impact) -> Impact:

@@ -90,6 +90,9 @@ def text_roles(
     others = {roles[role].index for role in used if role in roles}
     if billed := roles.get("meter") or roles.get("account"):
         others |= {column.index for column in free if _says_how_it_was_read(column)}
+    if "supplier" in roles:
+        payers = word_list("headers")["payers"]
+        others |= {column.index for column in free if normalise_words(column.name) in payers}
     words = _description([each for each in free if each.index not in others], layout)
     return roles, words or ([billed] if billed else [])
 

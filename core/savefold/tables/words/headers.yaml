@@ -90,6 +90,8 @@ neutral: [rate, each, subtotal, extension, extended, actuals, adopted, proposed,
 # Values in a column that mark rows as alternatives.
 versions: [budget, actual, actuals, plan, forecast, adopted, proposed, revised, budsjett, regnskap, ist, soll, ansatz, ergebnis,
   rechnung, prevu, realise, previsto, ejecutado, realizado]
+# Beside a supplier, these name who paid, which does not describe what was bought.
+payers: [body name, name of body, organisation name, organization name, authority name, local authority name, council name, entity name]
 # Values in a column that mark a row as a credit, and those that stand against them.
 credit_marks: [credit, c, cr, crdt, k, h, haben, kredit, bij, credito, haber, avere, refund, return, credit note, credit memo, creditnote,
   reversal, rebate, kreditnota, gutschrift, storno, avoir, abono, estorno, "-"]
