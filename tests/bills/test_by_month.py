@@ -129,6 +129,45 @@ def test_months_that_may_be_bills_or_phases_get_no_yearly_cost_until_a_person_sa
     assert (phases.total, phases.yearly_cost, phases.questions) == (490, None, ())
 
 
+JOB = {"Dig": (200, 150, 0, 0), "Pipes": (0, 400, 420, 90), "Paving": (0, 0, 60, 300), "Site hut": (20,) * 4}
+
+
+def wide(rows, head="Item", months=4):
+    lines = [[head, *("Jan", "Feb", "Mar", "Apr")[:months]], *([k, *v[:months]] for k, v in rows.items())]
+    return "".join(",".join(map(str, line)) + "\n" for line in lines)
+
+
+def long(rows, head="Item"):
+    cells = [f"{k},2026-0{at},{x}\n" for k, own in rows.items() for at, x in enumerate(own, 1) if x]
+    return f"{head},Month,Amount\n{''.join(cells)}"
+
+
+@pytest.mark.parametrize(
+    ("given", "asked"),
+    [
+        (files(wide(JOB), "water main 2026.csv"), True),
+        (files(long(JOB, "Supplier")), True),
+        (files(wide({"Acme": (20, 60, 100, 40), "Bolt": (5, 9, 20, 20)}, "Supplier")), True),
+        (files(wide({"School": (90, 100, 70, 30), "Hall": (45, 50, 30, 10)}), "gas 2026.csv"), False),
+        (files(wide({"Acme": (90, 20, 100, 40), "Bolt": (50, 9, 20, 70)}, "Supplier")), False),
+        (files(long({"Acme": (90, 90, 0, 0), "Bolt": (0, 0, 80, 80)}, "Supplier")), False),
+    ],
+    ids=["water main", "contractors", "filled", "winter", "purchases", "new supplier"],
+)
+def test_a_supplier_or_a_supplys_name_does_not_make_a_job_yearly(given, asked):
+    baseline = read(given)
+    assert ["paid once" in each.message for each in baseline.questions] == [True] * asked
+    assert (baseline.yearly_cost is None) == asked
+
+
+@pytest.mark.parametrize("name", ["2026.csv", "no year.csv"])
+def test_the_answer_that_adds_the_months_up_takes_in_later_ones(name):
+    (question,) = read(files(wide(JOB, months=3), name)).questions
+    answer = next(each.concept for each in question.candidates if each.total == 1290)
+    grown = read(files(wide(JOB), name) | {"answer.md": answer.encode()})
+    assert (grown.total, grown.yearly_cost, grown.questions) == (1700, None, ())
+
+
 @pytest.mark.parametrize("word", ["", "Power "])
 def test_headings_give_their_rows_a_year(word):
     text = f"Meter,Jan,Feb,Mar\n{word}2025,,,\n{ROWS},,,\n{word}2026,,,\n{ROWS}"

@@ -24,6 +24,8 @@ from savefold.baseline.series.months import first_day, month_name
 from savefold.bundle.data import ReadingInstructions
 
 _FIGURES = ("amount", "quantity", "unit_price")
+_ALL_MONTHS = "all months"
+"""As the `amount` in an answer: their sum, without dates."""
 _FEWEST_MONTHS, _FILLED = 3, 0.75
 """Where nothing says that they are bills, so many months with this share of their cells filled may be."""
 _NO_YEAR = (
@@ -48,6 +50,9 @@ class ByMonth:
         return {} if priced else runs
 
     def read(self, costs: ReadingInstructions) -> Reading:
+        if self._runs and costs.columns.get("amount") == _ALL_MONTHS:
+            amount = _sum_of(self._cells(cost_months(self._runs, costs), costs))
+            return self._ordinary.read(extended(costs, {"columns": {"amount": amount}}))
         if not self._runs or not named_columns(self._grid, costs).keys().isdisjoint(_FIGURES):
             return self._ordinary.read(costs)
         months = cost_months(self._runs, costs)
@@ -55,12 +60,12 @@ class ByMonth:
             return self._ordinary.read(costs)
         uses = rows_of_use(self._grid, months, costs)
         if not (years := self._first_years(months, cells, costs)):
-            return self._undated(costs)
+            return self._without_year(months, costs)
         whole = self._added_up(cells, costs, uses)
         dated = replace(whole, lines=list(self._parted(whole, cells, years[0], costs)))
         answered = costs.months or costs.year or costs.recurs
         if not (answered or self._are_bills(dated, len(whole.lines) * len(cells))):
-            return self._ordinary.read(costs)
+            return self._undated(months, costs)
         if years[1:]:
             starts = {month_name(YEAR * year + months[0].month): year for year in years}
             options = [(f"It begins in {start}", {"year": year}) for start, year in starts.items()]
@@ -94,9 +99,24 @@ class ByMonth:
         label = year_labels(self._grid, months)[_first_row(cells)]
         return [costs.year] if costs.year else first_years(self._grid, months, list(cells), label)
 
-    def _undated(self, costs: ReadingInstructions) -> Reading:
+    def _undated(self, months: Sequence[MonthColumn], costs: ReadingInstructions) -> Reading:
+        """An answer that named each month's column would leave out those that are added later."""
         try:
-            reading = self._ordinary.read(costs)
+            return self._ordinary.read(costs)
+        except Ambiguous as doubt:
+            filled = {each.column.letter for each, own in self._cells(months, costs).items() if any(own)}
+            every = {each.column.letter for each in months}
+            doubt.options = [
+                (label, {**keys, "columns": {**keys["columns"], "amount": _ALL_MONTHS}})
+                if filled <= set(keys.get("columns", {}).get("amount", "").split(" + ")) <= every
+                else (label, keys)
+                for label, keys in doubt.options
+            ]
+            raise
+
+    def _without_year(self, months: Sequence[MonthColumn], costs: ReadingInstructions) -> Reading:
+        try:
+            reading = self._undated(months, costs)
         except Ambiguous as doubt:
             doubt.message = f"{_NO_YEAR} Otherwise: {doubt.message}"
             raise
@@ -104,7 +124,7 @@ class ByMonth:
         return replace(reading, notices=[*reading.notices, remark])
 
     def _added_up(self, cells: Cells, costs: ReadingInstructions, uses: set[int]) -> Reading:
-        amount = " + ".join(each.column.letter for each in cells if any(cells[each]))
+        amount = _sum_of(cells)
         columns = {"amount": amount, **dict.fromkeys(("quantity", "frequency", "date", *OF_PERIODS), "none")}
         # Bills of several years or suppliers add up, where an estimate's would be alternatives.
         parts = filter(
@@ -161,6 +181,10 @@ class ByMonth:
         if to_suppliers or (filled and len({line.date for line in dated.lines}) >= _FEWEST_MONTHS):
             raise bills_or_phases()
         return False
+
+
+def _sum_of(cells: Cells) -> str:
+    return " + ".join(each.column.letter for each in cells if any(cells[each]))
 
 
 def _first_row(cells: Cells) -> int:

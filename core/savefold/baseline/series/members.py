@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from savefold.baseline.reading import Ambiguous, Reading
 from savefold.baseline.series.delivery import ORDERS, Delivery, date_order_of, deliveries_in
 from savefold.baseline.series.months import month_number
 from savefold.bundle.data import Project
-from savefold.common.coded import in_order, numbered
+from savefold.common.coded import numbered
 from savefold.common.values import DateOrder
 from savefold.tables.units import normal_unit
 
@@ -148,20 +149,38 @@ def recurs_within(delivery: Delivery) -> bool:
 
 
 def may_be_phases(delivery: Delivery, project: Project) -> bool:
-    """Nothing shows that it holds bills, and each item has one amount a month, which mostly leaps."""
+    """Nothing shows that it holds bills, each item has one amount a month, and those run as a job's do.
+
+    A job has suppliers too, and may be on a water main. So these signs only ask for a clearer shape.
+    """
     lines = delivery.lines
-    running = lines[0].per == "yearly" or project.stage == "operating"
-    if running or delivery.is_billed or delivery.supplies or lines[0].supplier:
+    if lines[0].per == "yearly" or project.stage == "operating" or delivery.is_billed:
         return False
-    items = lines.coded("item").codes
     months = lines.coded("date").numbers(lambda day: month_number(day) if day else 0)
-    order = in_order(items, months)
-    follows = np.diff(items[order]) == 0
-    if (np.diff(months[order])[follows] == 0).any():
+    rows, columns = (np.unique(each, return_inverse=True)[1] for each in (lines.coded("item").codes, months))
+    if len(numbered(rows, columns)[0]) < len(lines):
         return False
-    amounts = np.abs(lines.numbers("amount")[order])
-    pairs = np.stack([amounts[:-1], amounts[1:]])[:, follows]
-    return bool((pairs.max(axis=0) > _LEAP * pairs.min(axis=0)).sum() > _MOST * follows.sum())
+    amounts = np.zeros((rows.max() + 1, columns.max() + 1))
+    amounts[rows, columns] = np.abs(lines.numbers("amount"))
+    if delivery.supplies:
+        # Heating swells and fades with the winter, but does not stop.
+        return _swell_and_fade(amounts, lowest=0)
+    return _swell_and_fade(amounts, lowest=_MOST) or (not lines[0].supplier and _mostly_leap(amounts))
+
+
+def _swell_and_fade(amounts: NDArray[np.float64], lowest: float) -> bool:
+    """The months' sums are uneven, and most of the money is in rows that never rise again after a fall."""
+    steps, sums = np.diff(amounts), amounts.sum(axis=0)
+    again = (np.logical_or.accumulate(steps < 0, axis=1) & (steps > 0)).any(axis=1)
+    passing = ~again & (amounts.min(axis=1) <= lowest * amounts.max(axis=1))
+    return bool(sums.max() > _LEAP * sums.min() and amounts[passing].sum() > _MOST * sums.sum())
+
+
+def _mostly_leap(amounts: NDArray[np.float64]) -> bool:
+    rows, columns = amounts.nonzero()
+    billed = amounts[rows, columns]
+    pairs = np.stack([billed[:-1], billed[1:]])[:, np.diff(rows) == 0]
+    return bool((pairs.max(axis=0) > _LEAP * pairs.min(axis=0)).sum() > _MOST * pairs.shape[1])
 
 
 def bills_or_phases() -> Ambiguous:
