@@ -160,6 +160,14 @@ def test_a_supplier_or_a_supplys_name_does_not_make_a_job_yearly(given, asked):
     assert (baseline.yearly_cost is None) == asked
 
 
+def test_each_of_two_jobs_in_one_folder_is_asked_about():
+    given = files(wide(JOB), "water main 2026.csv")
+    given |= files(wide({"Trench": (50, 200, 40, 0), "Welding": (0, 30, 300, 0)}), "gas main 2026.csv")
+    once = {f"{at}.md": each.candidates[1].concept.encode() for at, each in enumerate(read(given).questions)}
+    baseline = read(given | once)
+    assert (len(once), baseline.total, baseline.yearly_cost, baseline.questions) == (2, 2320, None, ())
+
+
 @pytest.mark.parametrize("name", ["2026.csv", "no year.csv"])
 def test_the_answer_that_adds_the_months_up_takes_in_later_ones(name):
     (question,) = read(files(wide(JOB, months=3), name)).questions

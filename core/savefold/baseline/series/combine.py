@@ -85,9 +85,10 @@ def find_bills(readings: Mapping[str, Reading], project: Project, files: Files) 
             return Bills(members)
         if not only.spellings and not only.is_billed:
             return Bills(members)
-        if only.spellings and may_be_phases(only, project):
-            files.questions.append(_bills_or_phases(only.files[0], files))
-            return Bills(members)
+    unanswered = (each for each in orders if recurring and each.files[0] not in once)
+    if jobs := [each.files[0] for each in unanswered if may_be_phases(each, project)]:
+        files.questions += [_bills_or_phases(file, files) for file in jobs[:_MOST_QUESTIONS]]
+        return Bills(members)
     if unordered := [each for each, order in orders.items() if order is None]:
         if len(orders) > 1:
             files.questions.append(_which_order(unordered))

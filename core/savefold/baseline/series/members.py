@@ -154,7 +154,8 @@ def may_be_phases(delivery: Delivery, project: Project) -> bool:
     A job has suppliers too, and may be on a water main. So these signs only ask for a clearer shape.
     """
     lines = delivery.lines
-    if lines[0].per == "yearly" or project.stage == "operating" or delivery.is_billed:
+    running = lines[0].per == "yearly" or project.stage == "operating"
+    if running or delivery.is_billed or not (delivery.spellings and recurs_within(delivery)):
         return False
     months = lines.coded("date").numbers(lambda day: month_number(day) if day else 0)
     rows, columns = (np.unique(each, return_inverse=True)[1] for each in (lines.coded("item").codes, months))
