@@ -233,6 +233,13 @@ def test_an_unknown_setting_is_an_error_that_suggests_the_key(office, name):
     assert "savefold.yaml: unknown key `minimum_savings` (did you mean `minimum_saving`?)" in printed
 
 
+def test_a_project_that_broken_shared_data_holds_back_is_said_not_to_have_run(office):
+    office.project()
+    office.write("shared/catalogue/ours.yaml", "kinds: [")
+    code, printed = command("run", "--root", office.root)
+    assert code == 2 and ": not run yet." in printed and "packet.md" not in printed
+
+
 def test_the_real_roads_all_get_a_packet_and_one_is_promoted(office, data):
     shutil.copytree(data / "roads/bundles", office.root / "bundles", dirs_exist_ok=True)
     for folder in (office.root / "bundles", *(office.root / "bundles").iterdir()):

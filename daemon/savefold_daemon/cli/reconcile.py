@@ -129,7 +129,8 @@ def run(*projects: str, root: Root = HERE, json: Json = False) -> int:
     else:
         say(f"Ran {len(progress.runs):,} of {counted(len(live), 'project')}. See {workspace.outbox}.")
         for name, status in list(unfinished.items())[:_LONG_PASS]:
-            say(f"{name}: {spoken(status)}. See outbox/{name}/packet.md.")
+            state = f"{spoken(status)}. See outbox/{name}/packet.md" if status else "not run yet"
+            say(f"{name}: {state}.")
     if "shared/" in troubles or (workspace.inbox.is_dir() and open_to_all(workspace.inbox, settings)):
         return 2
     return 1 if troubles or unfinished else 0
