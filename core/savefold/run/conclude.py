@@ -246,7 +246,7 @@ def _why_not_offered(work: Work, project: Project, proposal: Proposal) -> str:
     for rejection in work.offers.rejections + work.admitted.rejections:
         if (rejection.source, rejection.title) == (proposal.source, proposal.title):
             return f"The validator now rejects it. {rejection.reason}"
-        if rejection.title in (f"The fact {cited.fact}" for cited in proposal.evidence if cited.fact):
+        if rejection.fact and any(cited.fact == rejection.fact for cited in proposal.evidence):
             return f"{rejection.title} has lapsed. {rejection.reason}"
     if any(small.claims & proposal.claims for small in work.admitted.too_small):
         return f"Its {proposal.noun} is now below the minimum of {money(work.minimum, proposal.currency)}."

@@ -20,6 +20,8 @@ class Rejection(Value):
     kind: str | None = None
     source: str = ""
     ceiling: float | None = None
+    fact: str = ""
+    """If it is a model-read fact that is rejected: its label, as a citation gives it."""
 
 
 class Claim(NamedTuple):

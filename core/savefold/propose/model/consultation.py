@@ -71,7 +71,7 @@ class ReadFact(Value):
         return f"The fact {self.label}"
 
     def rejection(self, step: str, reason: str) -> Rejection:
-        about = {"title": self.title, "kind": self.kind or None, "origin": "model"}
+        about = {"title": self.title, "kind": self.kind or None, "origin": "model", "fact": self.label}
         return Rejection.model_validate({**about, "step": step, "reason": reason})
 
 
