@@ -238,6 +238,9 @@ def test_a_supplier_is_known_by_its_name(header, cells, supplier):
         ("Current charges,Previous balance,Amount due", "250,7{month},32{month}"),
         ("Balance forward,Gas,Water rate,Total", "7{month},238,12,32{month}"),
         ("Balance forward,Gas,Stormwater,Total", "7{month},238,12,250"),
+        ("Opening balance,Current charges,Amount due", "7{month},250,32{month}"),
+        ("Previous balance,Payments,Current charges,Total", "7{month},50,250,27{month}"),
+        ("Previous balance,Payment received,Current charges,Amount due", "7{month},-50,250,27{month}"),
     ],
 )
 def test_a_previous_balance_is_no_new_cost(header, row):
@@ -245,7 +248,7 @@ def test_a_previous_balance_is_no_new_cost(header, row):
 
 
 def test_an_amount_due_that_its_charges_do_not_explain_is_a_question():
-    header = "Date,Previous balance,Received,Current charges,Amount due"
+    header = "Date,Previous balance,Set off,Current charges,Amount due"
     (question,) = monthly(header, "2026-0{month}-28,7{month},50,250,27{month}").questions
     assert 750 in [each.total for each in question.candidates]
 
