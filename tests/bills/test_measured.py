@@ -235,13 +235,30 @@ def meter_bills(office, rows):
     return savefold.read_costs({"bills.csv": text.encode()}).lines[0]
 
 
-def test_a_meters_first_spring_is_not_said_to_be_a_saving(office):
+@pytest.mark.parametrize(("share", "word"), [(0.8, "Has appeared"), (1, "Has not appeared")])
+def test_the_seasons_of_a_single_year_are_not_taken_for_chance(bills, office, share, word):
+    bills.deliver(*(1000 * each for each in WINTER))
+    bills.approve()
+    bills.deliver(3020 * share, 2980 * share, 2010 * share)
+    assert said(office) == word
+
+
+@pytest.mark.parametrize(
+    ("later", "word"),
+    [
+        ([600], "The bills cannot tell"),
+        ([800, 600], "The bills cannot tell"),
+        ([800, 805], "Has appeared"),
+        ([1000, 1005], "Has not appeared"),
+    ],
+)
+def test_a_meters_first_spring_tells_only_if_its_bills_stay_level(office, later, word):
     winter = [(5000, 1000), (5200, 1040), (4900, 980)]
     office.write("bundles/p/less.md", measure("Less", meter_bills(office, winter).id, 0.2, "quantity"))
     office.run()
     assert office.judge(office.proposal("Less", "p")) == "promoted"
-    meter_bills(office, [*winter, (3000, 600)])
-    assert said(office) == "The bills cannot tell"
+    meter_bills(office, [*winter, *((5 * cost, cost) for cost in later)])
+    assert said(office) == word
 
 
 @pytest.mark.parametrize(("cost", "measured"), [(600, 0), (500, 2400)])

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from statistics import fmean, median
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from savefold.baseline.series.months import month_name
 
@@ -20,6 +20,8 @@ _LASTING = 0.5
 _MEDIAN_TO_DEVIATION = 1.48
 _FIXED = 0.01
 """A cost that scatters less than this share has no season."""
+_STEADY = 0.1
+"""Nor has one that scatters less than this both before and after the approval."""
 
 
 class Expected(NamedTuple):
@@ -29,12 +31,20 @@ class Expected(NamedTuple):
     how: str
     scatter: float | None
     """The share by which one bill may miss by chance. None where the earlier bills cannot show it."""
+    season: Literal["allowed for", "in the scatter", "unseen"] = "allowed for"
+    """Unless it is allowed for, the earlier bills alone cannot part it from chance."""
     year_before: Mapping[int, float] = {}
     """Where `by_month` is scaled: what those months really cost."""
 
-    def chance(self, bills: int) -> float | None:
-        """The share by which so many later bills together may miss."""
-        return self.scatter and self.scatter * math.sqrt(_LASTING + (1 - _LASTING) / bills)
+    def chance(self, later: Sequence[tuple[float, float]], step: int) -> float | None:
+        """The share by which the later months together may miss. Each is as billed and as expected."""
+        scatter, since = self.scatter, _scatter_since(later) if step == 1 else None
+        if scatter and self.season == "unseen":
+            scatter = max(scatter, since) if since is not None and max(scatter, since) < _STEADY else None
+        elif scatter and self.season == "in the scatter" and since is not None:
+            # What lasts does not show from one later month to the next.
+            scatter = min(scatter, since / math.sqrt(1 - _LASTING))
+        return scatter and scatter * math.sqrt(_LASTING + (1 - _LASTING) / (len(later) // step))
 
 
 def expected_of(
@@ -53,26 +63,35 @@ def expected_of(
         ratios = [new / old for new, old in zip(now, then, strict=True)] if min(then) > 0 else [1.0]
         stepped = bool(risen) or min(ratios) > _STEP or max(ratios) < 1 / _STEP
         pairs = [(before[month], before[month - YEAR]) for month in months if before.get(month - YEAR)]
-        if len(pairs) >= RECENT:
+        if compared := len(pairs) >= RECENT:
             scatter = _scatter(pairs, len(pairs), bool(risen))
         factor = sum(now) / sum(then) if stepped and any(now) else None
         levelled = _at_new_level(before, months, factor) if factor else before
         by_month = {month: levelled[season[month]] for month in later}
         yearly = fmean(levelled[month] for month in months) * YEAR
         how, billed = "the same months before the approval", {at: before[season[at]] for at in later}
+        found = Expected(
+            by_month,
+            yearly,
+            "Same month before",
+            how,
+            scatter,
+            "allowed for" if compared else "in the scatter",
+        )
         if by_month == billed:
-            return Expected(by_month, yearly, "Same month before", how, scatter)
+            return found
         how += f", with those from before the cost moved taken {factor:.4f} times"
-        return Expected(by_month, yearly, "Before, scaled", how, scatter, billed)
-    if metered and scatter and scatter > _FIXED and not risen and len(months) + step <= YEAR:
-        scatter = None  # A few months say nothing of how far a meter falls in another season.
+        return found._replace(heading="Before, scaled", how=how, year_before=billed)
+    # A few months say nothing of how far a meter falls in another season.
+    unseen = metered and (scatter or 0) > _FIXED and not risen and len(months) + step <= YEAR
     months = recent if risen else months
     # The months that the first bill paid for came before it.
     mean = math.fsum(before[month] for month in months) / (math.ceil(len(months) / step) * step)
     span = " to ".join(dict.fromkeys(map(month_name, (months[0], months[-1]))))
     how = f"the usual month of {span}, with no regard to the season"
     heading = "After the rise" if risen else "Usual before"
-    return Expected(dict.fromkeys(later, mean), mean * YEAR, heading, how, scatter)
+    by_month = dict.fromkeys(later, mean)
+    return Expected(by_month, mean * YEAR, heading, how, scatter, "unseen" if unseen else "allowed for")
 
 
 def at_risen_price(
@@ -102,6 +121,13 @@ def _scatter_of_bills(amounts: Sequence[float], step: int, risen: bool) -> float
     bills = [math.fsum(amounts[at : at + step]) for at in range(0, len(amounts), step)]
     mean = fmean(bills)
     return _scatter([(bill, mean) for bill in bills], len(bills) - 1, risen)
+
+
+def _scatter_since(later: Sequence[tuple[float, float]]) -> float | None:
+    """How far the later months differ in the share that they saved."""
+    billed, expected = map(math.fsum, zip(*later, strict=True))
+    pairs = [(new, old * billed / (expected or 1)) for new, old in later]
+    return _scatter(pairs, len(pairs) - 1, risen=False)
 
 
 def _scatter(pairs: Sequence[tuple[float, float]], freedom: int, risen: bool) -> float | None:

@@ -118,7 +118,8 @@ class LaterBills:
             )
         if any(row.after != _cents(paid[month]) for row, month in zip(rows, later, strict=True)):
             said.append(f"They include cost that seems to have moved to {listed(names)}.")
-        rows, chance = rows[waited:], expected.chance((len(later) - waited) // step)
+        rows = rows[waited:]
+        chance = expected.chance([(row.after, row.before) for row in rows], step)
         if expected.year_before:
             unscaled = math.fsum(expected.year_before[month] for month in later[waited:])
             said.append(f"As they were billed, those earlier months cost {unscaled:,.2f}.")
@@ -307,7 +308,7 @@ def _scaled(
         said.append("That is held to what its lines cost when it was approved, as any outcome is.")
     margin = None if chance is None else _cents(chance * cost * own)
     if margin:
-        said.append(f"By the earlier bills, chance alone could move that by {margin:,.2f} either way.")
+        said.append(f"By the scatter of the bills, chance alone could move that by {margin:,.2f} either way.")
     return Comparison(
         saving=_cents(saving),
         margin=margin,
