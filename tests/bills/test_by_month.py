@@ -109,18 +109,20 @@ def test_what_cannot_be_known_is_not_guessed(given, cause):
 def test_an_estimate_that_is_spread_over_months_is_no_series(given):
     baseline = read(given)
     assert (baseline.total, baseline.series) == (490, None)
+    once = f"---\ntype: costs\nfile: {next(iter(given))}\nrecurs: once\n---\n"
+    assert read(given | {"once.md": once.encode()}).by_id.keys() == baseline.by_id.keys()
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        "Item,Jan,Feb,Mar,Total\nDesign,100,110,120,330\nGround,50,50,60,160\n",
-        "Item,Jan,Feb,Mar\nDesign,100,110,120\nGround,50,50,60\n",
+        "Item,Jan,Feb,Mar,Total\nDesign,140,100,20,260\nGround,10,60,160,230\n",
+        "Item,Jan,Feb,Mar\nDesign,150,110,120\nGround,,50,60\n",
         "Supplier,Jan,Feb,Mar\nAcme,150,160,\nBolt,,,180\n",
         "Item,Month,Amount\nGround,2026-01,150\nGround,2026-02,100\nGround,2026-03,20\n"
         "Walls,2026-02,60\nWalls,2026-03,160\n",
     ],
-    ids=["filled", "no total", "suppliers", "a row for each month"],
+    ids=["leaps", "a late start", "suppliers", "a row for each month"],
 )
 def test_months_that_may_be_bills_or_phases_get_no_yearly_cost_until_a_person_says_so(text):
     (question,) = read(files(text)).questions
@@ -174,6 +176,10 @@ def test_the_answer_that_adds_the_months_up_takes_in_later_ones(name):
     answer = next(each.concept for each in question.candidates if each.total == 1290)
     grown = read(files(wide(JOB), name) | {"answer.md": answer.encode()})
     assert (grown.total, grown.yearly_cost, grown.questions) == (1700, None, ())
+
+
+def test_items_that_run_on_steadily_are_bills_without_a_question():
+    assert by_month(read(files("Item,Jan,Feb,Mar\nRent,100,110,120\nPhones,50,50,60\n"))) == MONTHS
 
 
 @pytest.mark.parametrize("word", ["", "Power "])

@@ -28,6 +28,8 @@ _ALL_MONTHS = "all months"
 """As the `amount` in an answer: their sum, without dates."""
 _FEWEST_MONTHS, _FILLED = 3, 0.75
 """Where nothing says that they are bills, so many months with this share of their cells filled may be."""
+_FULL = 0.9
+"""A job's phases start and stop, and leave more cells empty."""
 _NO_YEAR = (
     "its months have no year. To read it month by month, put the year above the table or in the file's name, "
     "or give `year` in a `costs` concept."
@@ -63,8 +65,7 @@ class ByMonth:
             return self._without_year(months, costs)
         whole = self._added_up(cells, costs, uses)
         dated = replace(whole, lines=list(self._parted(whole, cells, years[0], costs)))
-        answered = costs.months or costs.year or costs.recurs
-        if not (answered or self._are_bills(dated, len(whole.lines) * len(cells))):
+        if not (costs.months or costs.year or self._are_bills(dated, len(whole.lines) * len(cells), costs)):
             return self._undated(months, costs)
         if years[1:]:
             starts = {month_name(YEAR * year + months[0].month): year for year in years}
@@ -167,20 +168,26 @@ class ByMonth:
                     date=first_day(month),
                 )
 
-    def _are_bills(self, dated: Reading, cells: int) -> bool:
+    def _are_bills(self, dated: Reading, cells: int, costs: ReadingInstructions) -> bool:
         """An estimate may be spread over its months too, and is not paid again each year."""
         deliveries = list(deliveries_in({self._grid.table.file: dated}))
         if self._ordinary.recurs == "once" or not deliveries or deliveries[0].has_versions:
             return False
-        if self._ordinary.recurs or deliveries[0].is_billed or deliveries[0].supplies:
+        if (
+            "yearly" in (self._ordinary.recurs, costs.recurs)
+            or deliveries[0].is_billed
+            or deliveries[0].supplies
+        ):
             return True
         to_suppliers = any(line.supplier for line in dated.lines)
-        filled = sum(bool(line.amount) for line in dated.lines) >= _FILLED * cells
-        if to_suppliers and filled:
+        paid = sum(bool(line.amount) for line in dated.lines)
+        filled, lasts = paid >= _FILLED * cells, len({line.date for line in dated.lines}) >= _FEWEST_MONTHS
+        if (to_suppliers and filled) or (lasts and paid >= _FULL * cells):
             return True
-        if to_suppliers or (filled and len({line.date for line in dated.lines}) >= _FEWEST_MONTHS):
+        doubtful = to_suppliers or (filled and lasts)
+        if doubtful and not costs.recurs:
             raise bills_or_phases()
-        return False
+        return doubtful
 
 
 def _sum_of(cells: Cells) -> str:
