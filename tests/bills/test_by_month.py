@@ -153,8 +153,9 @@ def long(rows, head="Item"):
         (files(wide({"School": (90, 100, 70, 30), "Hall": (45, 50, 30, 10)}), "gas 2026.csv"), False),
         (files(wide({"Acme": (90, 20, 100, 40), "Bolt": (50, 9, 20, 70)}, "Supplier")), False),
         (files(long({"Acme": (90, 90, 0, 0), "Bolt": (0, 0, 80, 80)}, "Supplier")), False),
+        (files(long({"Acme": (900, 900, 900, 300), "Bolt": (80,) * 4}, "Supplier")), False),
     ],
-    ids=["water main", "contractors", "filled", "winter", "purchases", "new supplier"],
+    ids=["water main", "contractors", "filled", "winter", "purchases", "new supplier", "a saving"],
 )
 def test_a_supplier_or_a_supplys_name_does_not_make_a_job_yearly(given, asked):
     baseline = read(given)
