@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 import savefold
@@ -118,6 +120,24 @@ def test_a_lasting_jump_is_a_suspicion_and_a_peak_is_not():
     assert not found.combined_saving
     assert not outline(meters(M1001=at(0.1, [1000] * 6 + [1600] * 2)))
     assert not outline(meters(M1001=at(0.1, [1000] * 4 + [1600] * 3 + [1000] * 2)))
+
+
+def jumps(table):
+    return [each.title for each in packet(table).proposals if each.kind == "cost-jump"]
+
+
+def test_a_jump_must_stand_out_from_the_scatter_of_its_line_and_the_number_of_lines():
+    draw = random.Random(1).uniform
+    erratic = {f"M{2000 + n}": at(0.1, [draw(500, 5000) for _ in range(6)]) for n in range(100)}
+    doubtful = at(0.1, [800, 1200, 1000, 1400, 1900, 1600])
+    assert jumps(meters(M1001=doubtful))
+    found = jumps(meters(M1001=doubtful, M1002=at(0.1, [990, 1000, 1010, 1600, 1590, 1610]), **erratic))
+    assert "M1002" in str(found) and "M1001" not in str(found) and len(found) <= 3
+
+
+def test_steady_meters_do_not_hide_a_jump_however_many_they_are():
+    steady = {f"M{2000 + n}": at(0.1, [1000 + n, 1050, 950] * 2) for n in range(100)}
+    assert jumps(meters(M1001=at(0.1, [800, 1200, 1000, 1400, 1900, 1600]), **steady))
 
 
 @pytest.mark.parametrize("months", range(12, 28))

@@ -3,20 +3,18 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from statistics import median
 
 from savefold.baseline.lines import Line
 from savefold.baseline.series.monthly import MonthBilled
 from savefold.baseline.series.months import month_name
 from savefold.common.words import counted, exact, percent
 from savefold.propose.detectors.detection import Detection, Searched, cite_charges, name_of
-from savefold.propose.detectors.rise import Rise, billed_steadily, lasting_rise, yearly_excess
+from savefold.propose.detectors.rise import Rise, billed_steadily, common_level, lasting_rise, yearly_excess
 
 _RISE, _LASTS = 1.1, 3
 _RISE_OF_A_FIXED_PRICE = 1.05
 """Where a price had been the same in each month, one bill shows that it has changed."""
 _SAME = 1.005
-_FEWEST_METERS = 5
 
 _INNOCENT = (
     "The contract may allow the rise, or a discount may have ended as agreed.",
@@ -35,7 +33,7 @@ def price_rises(searched: Searched) -> Iterator[Detection]:
         charge = line.charges[-1]
         tariffs[(charge.supplier, line.unit) if charge.resource else line.id].append((line, prices))
     for alike in tariffs.values():
-        level = _price_level([prices for _, prices in alike]) if len(alike) >= _FEWEST_METERS else {}
+        level = common_level([prices for _, prices in alike])
         for line, prices in alike:
             if found := _risen(line, searched.monthly.of(line), prices, level):
                 yield found
@@ -45,16 +43,6 @@ def price_rises(searched: Searched) -> Iterator[Detection]:
 
 def _unit_price(month: MonthBilled) -> float | None:
     return month.amount / month.quantity if month.quantity else None
-
-
-def _price_level(meters: Sequence[Mapping[int, float]]) -> dict[int, float]:
-    """By month, how far the middle meter's price stands from what is usual for that meter."""
-    relative = defaultdict(list)
-    for prices in meters:
-        usual = median(prices.values())
-        for month, price in prices.items():
-            relative[month].append(price / usual)
-    return {month: median(relative[month]) for month in sorted(relative)}
 
 
 def _risen(

@@ -1,7 +1,8 @@
 """Finds where a figure has stepped up and stayed there, against the same season where there is one."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from statistics import median_high
+from statistics import median, median_high
 from typing import NamedTuple
 
 from savefold.baseline.series.monthly import MonthBilled
@@ -9,6 +10,7 @@ from savefold.baseline.series.months import month_name
 
 YEAR = 12
 _FEWEST_BEFORE = 3
+_FEWEST_METERS = 5
 
 
 class Rise(NamedTuple):
@@ -41,6 +43,18 @@ def billed_steadily(
     if not found or max(found) < max(months) - 1:
         return {}
     return found if 4 * len(found) >= 3 * sum(month >= min(found) for month in months) else {}
+
+
+def common_level(meters: Sequence[Mapping[int, float]]) -> dict[int, float]:
+    """By month, how far the middle meter's figure stands from its usual one. Empty for a few meters."""
+    if len(meters) < _FEWEST_METERS:
+        return {}
+    relative = defaultdict(list)
+    for figures in meters:
+        usual = median(figures.values())
+        for month, figure in figures.items():
+            relative[month].append(figure / usual)
+    return {month: median(relative[month]) for month in sorted(relative)}
 
 
 def lasting_rise(figures: Mapping[int, float], factor: float, fewest: int) -> Rise | None:
