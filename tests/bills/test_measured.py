@@ -148,6 +148,18 @@ def test_a_jump_that_is_put_right_is_measured_from_its_height(bills, office, usu
     assert bills.proposal(jump["title"])["measured"] == jump["saving"]["p50"] == 6000
 
 
+@pytest.mark.parametrize(
+    ("usual", "later", "word"),
+    [(4, 1000, "Has appeared"), (16, 1000, "Has appeared"), (4, 1600, "Has not appeared")],
+)
+def test_a_jump_does_not_widen_its_own_margin(bills, office, usual, later, word):
+    bills.deliver(*[960, 1040, 1010, 980] * (usual // 4), 1650, 1540, 1620, 1580)
+    (jump,) = office.proposals("p")
+    assert office.judge(jump) == "promoted"
+    bills.deliver(later + 30, later - 20)
+    assert said(office) == word
+
+
 def test_a_repeated_payment_is_measured_by_its_credit(bills, office):
     bills.deliver(1000, [("Acme", "Hosting", 1000), *[("Crown", "Pump", 700)] * 2])
     (repeat,) = office.proposals("p")

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from statistics import fmean, median
+from statistics import fmean
 from typing import Literal, NamedTuple
 
 from savefold.baseline.series.months import month_name
@@ -17,11 +17,13 @@ _ERRORS_OF_FEW = {1: 6.3, 2: 2.9, 3: 2.4}
 """Student's t at 95%, by degrees of freedom."""
 _LASTING = 0.5
 """The part of the variance that more months do not average out, as with a mild year or a new tenant."""
-_MEDIAN_TO_DEVIATION = 1.48
 _FIXED = 0.01
 """A cost that scatters less than this share has no season."""
 _STEADY = 0.1
 """Nor has one that scatters less than this both before and after the approval."""
+
+Pairs = Sequence[tuple[float, float]]
+"""Bills, each with what was expected of it."""
 
 
 class Expected(NamedTuple):
@@ -36,9 +38,9 @@ class Expected(NamedTuple):
     year_before: Mapping[int, float] = {}
     """Where `by_month` is scaled: what those months really cost."""
 
-    def chance(self, later: Sequence[tuple[float, float]], step: int) -> float | None:
+    def chance(self, later: Pairs, step: int) -> float | None:
         """The share by which the later months together may miss. Each is as billed and as expected."""
-        scatter, since = self.scatter, _scatter_since(later) if step == 1 else None
+        scatter, since = self.scatter, _scatter_at_levels(later) if step == 1 else None
         if scatter and self.season == "unseen":
             scatter = max(scatter, since) if since is not None and max(scatter, since) < _STEADY else None
         elif scatter and self.season == "in the scatter" and since is not None:
@@ -58,13 +60,13 @@ def expected_of(
     recent = months[-(risen or RECENT) :]
     season = {month: month - YEAR * math.ceil((month - months[-1]) / YEAR) for month in later}
     now, then = ([before.get(month - back, 0) for month in recent] for back in (0, YEAR))
-    scatter = _scatter_of_bills([before[month] for month in months], step, bool(risen))
+    scatter = _scatter_of_bills([before[month] for month in months], step, risen)
     if step == 1 and set(season.values()) <= set(months) and (not risen or all(then)):
         ratios = [new / old for new, old in zip(now, then, strict=True)] if min(then) > 0 else [1.0]
         stepped = bool(risen) or min(ratios) > _STEP or max(ratios) < 1 / _STEP
         pairs = [(before[month], before[month - YEAR]) for month in months if before.get(month - YEAR)]
         if compared := len(pairs) >= RECENT:
-            scatter = _scatter(pairs, len(pairs), bool(risen))
+            scatter = _scatter_around_rise(pairs, risen) if risen else _scatter(pairs, len(pairs))
         factor = sum(now) / sum(then) if stepped and any(now) else None
         levelled = _at_new_level(before, months, factor) if factor else before
         by_month = {month: levelled[season[month]] for month in later}
@@ -82,8 +84,8 @@ def expected_of(
             return found
         how += f", with those from before the cost moved taken {factor:.4f} times"
         return found._replace(heading="Before, scaled", how=how, year_before=billed)
-    # A few months say nothing of how far a meter falls in another season.
-    unseen = metered and (scatter or 0) > _FIXED and not risen and len(months) + step <= YEAR
+    # A few months say nothing of how far a meter falls in another season, and a rise may be its winter.
+    unseen = metered and (scatter or 0) > _FIXED and (risen > 0 or len(months) + step <= YEAR)
     months = recent if risen else months
     # The months that the first bill paid for came before it.
     mean = math.fsum(before[month] for month in months) / (math.ceil(len(months) / step) * step)
@@ -117,28 +119,31 @@ def _at_new_level(before: Mapping[int, float], months: Sequence[int], factor: fl
     return levelled
 
 
-def _scatter_of_bills(amounts: Sequence[float], step: int, risen: bool) -> float | None:
+def _scatter_of_bills(amounts: Sequence[float], step: int, risen: int) -> float | None:
     bills = [math.fsum(amounts[at : at + step]) for at in range(0, len(amounts), step)]
-    mean = fmean(bills)
-    return _scatter([(bill, mean) for bill in bills], len(bills) - 1, risen)
+    pairs = [(bill, fmean(bills)) for bill in bills]
+    return _scatter_around_rise(pairs, math.ceil(risen / step)) if risen else _scatter_at_levels(pairs)
 
 
-def _scatter_since(later: Sequence[tuple[float, float]]) -> float | None:
-    """How far the later months differ in the share that they saved."""
-    billed, expected = map(math.fsum, zip(*later, strict=True))
-    pairs = [(new, old * billed / (expected or 1)) for new, old in later]
-    return _scatter(pairs, len(pairs) - 1, risen=False)
+def _scatter_around_rise(pairs: Pairs, risen: int) -> float | None:
+    """The rise is no scatter. It began where two levels fit best, at least `risen` bills ago."""
+    starts = range(1, len(pairs) - risen + 1)
+    fits = [_scatter_at_levels(pairs), *(_scatter_at_levels(pairs[:at], pairs[at:]) for at in starts)]
+    return min((fit for fit in fits if fit is not None), default=None)
 
 
-def _scatter(pairs: Sequence[tuple[float, float]], freedom: int, risen: bool) -> float | None:
-    """From bills and what was expected of them. The median leaves out a rise that is known."""
+def _scatter_at_levels(*stretches: Pairs) -> float | None:
+    """How far bills miss once what was expected is scaled to the level of their own stretch."""
+    pairs = []
+    for stretch in stretches:
+        billed, expected = map(math.fsum, zip(*stretch, strict=True))
+        pairs += [(new, old * billed / (expected or 1)) for new, old in stretch]
+    return _scatter(pairs, len(pairs) - len(stretches))
+
+
+def _scatter(pairs: Pairs, freedom: int) -> float | None:
     size = math.fsum(((billed + expected) / 2) ** 2 for billed, expected in pairs) / len(pairs)
     if not freedom or not size:
         return None
-    misses = [billed - expected for billed, expected in pairs]
-    if risen:
-        middle = median(misses)
-        deviation = _MEDIAN_TO_DEVIATION * median(abs(miss - middle) for miss in misses)
-    else:
-        deviation = math.sqrt(math.fsum(miss**2 for miss in misses) / freedom)
+    deviation = math.sqrt(math.fsum((billed - expected) ** 2 for billed, expected in pairs) / freedom)
     return _ERRORS_OF_FEW.get(freedom, _ERRORS) * deviation / math.sqrt(size)
