@@ -273,6 +273,23 @@ def test_a_meters_first_spring_tells_only_if_its_bills_stay_level(office, later,
     assert said(office) == word
 
 
+@pytest.mark.parametrize(
+    ("costs", "word"),
+    [
+        ([1000, 1020, 990, 1600, 1630, 1580, 1000, 1010], "Has appeared"),
+        ([900, 1000, 1200, 1700, 2000, 1800, 1200, 900], "The bills cannot tell"),
+    ],
+)
+def test_a_meters_first_winter_is_not_taken_for_a_jump_that_was_put_right(office, costs, word):
+    rows = [(5 * cost, cost) for cost in costs]
+    meter_bills(office, rows[:6])
+    office.run()
+    (jump,) = office.proposals("p")
+    assert office.judge(jump) == "promoted"
+    meter_bills(office, rows)
+    assert said(office) == word
+
+
 @pytest.mark.parametrize(("cost", "measured"), [(600, 0), (500, 2400)])
 def test_a_rise_in_price_is_undone_by_the_price_and_not_by_the_use(office, cost, measured):
     before = [(5000, 1000)] * 6 + [(5000, 1200)] * 3
