@@ -21,7 +21,7 @@ run: $(READY)
 # The tests start many processes, and each would compile the source anew where Python may not keep bytecode.
 test: $(READY)
 	$(BIN)/python -m compileall -q core daemon harness
-	SAVEFOLD_TEST_SEED=$(SEED) $(BIN)/pytest -q -n 3 --dist worksteal --maxfail 10
+	OPENBLAS_NUM_THREADS=1 SAVEFOLD_TEST_SEED=$(SEED) $(BIN)/pytest -q -n 3 --dist worksteal --maxfail 10
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -39,6 +39,7 @@ bench: $(READY)
 soak: $(READY)
 	$(BIN)/python -m tests.soak
 	SAVEFOLD_TEST_SEED=$(SEED) SAVEFOLD_TEST_LIVES=100 $(BIN)/pytest -q tests/life/test_machine.py
+	SAVEFOLD_TEST_EVERY_WRITE=1 $(BIN)/pytest -q tests/faults/test_every_write.py
 
 # Scores the hosted model on planted projects. It needs a key, and spends real money: at most USD in all.
 USD = 1.50

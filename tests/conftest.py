@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -27,6 +28,10 @@ def pytest_configure(config):
     # Hypothesis also draws the literals of whichever modules are imported by then, and has no setting for
     # that. A seed would give other cases in each order of tests, so a failure could not be repeated.
     pytest.MonkeyPatch().setattr(providers, "_get_local_constants", providers.Constants)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection walks through every module and test again.
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,7 @@
-"""Fails each write, fsync, rename and commit in turn. A restart must make up for it exactly."""
+"""Fails each write, fsync, rename and commit in turn. A restart must make up for it exactly.
+
+A seed tries one in three of them, and `SAVEFOLD_TEST_EVERY_WRITE=1` tries all.
+"""
 
 import errno
 import os
@@ -11,6 +14,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from harness import SEED
 from harness.office import COSTS, Office, command, measure
 from savefold.common.errors import InputError
 from savefold_daemon import config
@@ -19,6 +23,7 @@ from savefold_daemon.ledger.database import connect
 from savefold_daemon.watch import service
 from tests.faults.rig import tree
 
+STRIDE = 1 if os.environ.get("SAVEFOLD_TEST_EVERY_WRITE") else 3
 NOON = datetime(2027, 1, 2, 12, tzinfo=UTC)
 STAGES = {
     "first run": lambda office: office.project(),
@@ -134,7 +139,7 @@ def test_after_any_failed_write_a_restart_leaves_what_an_undisturbed_run_leaves(
     operations, expected = list(disk.done), state(calm)
     assert {"write", "fsync", "rename", "commit"} <= set(operations)
     assert command("audit", "--root", calm.root)[0] == 0
-    for position, operation in enumerate(operations):
+    for position, operation in list(enumerate(operations))[SEED % STRIDE :: STRIDE]:
         # Without a power cut, a crash at an fsync leaves what a crash at the next operation leaves.
         for how in ("error",) if operation == "fsync" else ("error", "crash"):
             office = copy()

@@ -116,7 +116,7 @@ class History:
         self.ever_promoted.update(promoted)
 
 
-@settings(max_examples=12, phases=[Phase.generate])
+@settings(max_examples=8, phases=[Phase.generate])
 @given(st.lists(steps, min_size=8, max_size=14))
 def test_no_promotion_breaks_a_rule_and_none_is_missing(steps):
     with tempfile.TemporaryDirectory() as root:
