@@ -173,3 +173,17 @@ def test_a_column_of_months_or_quarters_dates_its_rows_however_it_is_spelt(heade
     rows = "".join(f"10012,{cell},300\n" for cell in cells.split("|"))
     baseline = read({"bills 2026.csv": f"Meter,{header},Amount\n{rows}".encode()})
     assert (baseline.series.first, baseline.yearly_cost) == (date(2026, 1, 1), 1200 if "Q" in cells else 3600)
+
+
+@pytest.mark.parametrize("spelling", ["%d/%m/%Y", "%m/%d/%Y"])
+def test_a_period_that_reads_both_ways_follows_the_senders_other_bills(spelling):
+    def baseline(spelling):
+        periods = [span(1), span(2), (date(2026, 3, 1), date(2026, 3, 10))]
+        files = {
+            f"power {start:%Y-%m}.csv": "Meter,Invoice date,From,To,Amount\n"
+            f"E1,{end},{start:{spelling}},{end:{spelling}},{10 * end.day}\n".encode()
+            for start, end in periods
+        }
+        return read(files)
+
+    assert baseline(spelling).yearly_cost == baseline("%Y-%m-%d").yearly_cost == pytest.approx(3650, rel=0.03)

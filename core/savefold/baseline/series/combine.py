@@ -89,13 +89,11 @@ def find_bills(readings: Mapping[str, Reading], project: Project, files: Files) 
     if jobs := [each.files[0] for each in unanswered if may_be_phases(each, project)]:
         files.questions += [_bills_or_phases(file, files) for file in jobs[:_MOST_QUESTIONS]]
         return Bills(members)
-    if unordered := [each for each, order in orders.items() if order is None]:
+    if unordered := [each for each, order in orders.items() if not order and each.order_is_open]:
         if len(orders) > 1:
             files.questions.append(_which_order(unordered))
         return Bills(members)
-    entries = {
-        each: each.entries(order or "day_first", each.files[0] in once) for each, order in orders.items()
-    }
+    entries = {each: each.entries(order, each.files[0] in once) for each, order in orders.items()}
     found = without_repeats(under_one_name(entries), files.named)
     files.notices += found.notices
     files.questions += [_which_delivery(*pair) for pair in dict.fromkeys(found.doubts[:_MOST_QUESTIONS])]

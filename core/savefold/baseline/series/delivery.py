@@ -172,7 +172,7 @@ class Delivery:
             return date_orders(self.title.split())
         return proven
 
-    def entries(self, order: DateOrder, once: bool) -> Frame[Entry]:
+    def entries(self, order: DateOrder | None, once: bool) -> Frame[Entry]:
         """`once` says that none of its costs recur."""
         rows = self.lines
         if self.is_export:
@@ -188,8 +188,8 @@ class Delivery:
         }
         return entries.beside(**columns)
 
-    def _when(self, order: DateOrder) -> Coded[When]:
-        days, rows = self.days(order), self.lines
+    def _when(self, order: DateOrder | None) -> Coded[When]:
+        days, rows = self.days(order or "day_first"), self.lines
         first, written = next(iter(days.values())), rows.coded("@date").map(days.get)
         # A row without a date goes with the one above it.
         above = np.maximum.accumulate(np.arange(len(rows)) * written.test(bool))
@@ -197,11 +197,10 @@ class Delivery:
         if not any(use.role in ("period_end", "days") for each in self.accounts for use in each.columns):
             return dated.map(When)
         by_month = all(each.day == 1 for each in days.values())
-        shown = order if self.order_is_open else min(self.proven_orders, default=None)
 
         def stated(cells: tuple[Any, ...]) -> When:
             start, end, count, day = cells
-            period = stated_period(start, end, count, day, by_month, shown)
+            period = stated_period(start, end, count, day, by_month, order)
             return When(day, period.end, period.start) if period else When(day)
 
         return Coded.zipped(*map(rows.coded, ("@period_start", "@period_end", "@days")), dated).map(stated)
@@ -293,9 +292,16 @@ def date_order_of(deliveries: Sequence[Delivery]) -> dict[Delivery, DateOrder | 
         if all(len(each.months(order)) == 1 for each in open_)
         and len({min(each.months(order)) for each in open_}) > len(open_) / 2
     }
-    for each in open_:
-        own = {order for order in ORDERS if len(each.months(order)) == 1}
-        alike = {orders[other] for other in deliveries if other.name.stem == each.name.stem} & known
-        likely = next((some for some in (alike, known, monthly, own) if len(some) == 1), {None})
-        orders[each] = next(iter(likely))
-    return {each: orders[each] if each.order_is_open else "day_first" for each in deliveries}
+    by_name: dict[str, set[DateOrder]] = defaultdict(set)
+    for each, proven in orders.items():
+        if proven:
+            by_name[each.name.stem].add(proven)
+
+    def likely(each: Delivery) -> DateOrder | None:
+        # A file whose dates are plain may still state its periods in figures, as its sender's others do.
+        signs = [by_name[each.name.stem]]
+        if each.order_is_open:
+            signs += [known, monthly, {order for order in ORDERS if len(each.months(order)) == 1}]
+        return next((min(some) for some in signs if len(some) == 1), None)
+
+    return {each: proven or likely(each) for each, proven in orders.items()}
