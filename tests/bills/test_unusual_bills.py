@@ -99,3 +99,13 @@ def test_credits_that_may_be_income_are_a_question_and_a_courses_are_no_money():
     (question,) = read({**QUARTER, "7.csv": "Date,Text,Credit Amount\n2026-02-20,Firm 3,17\n"}).questions
     assert {each.total for each in question.candidates} == {-17, 17}
     assert months({**QUARTER, "7.csv": "Name,Credits\nFirst aid,5\nWelding,10\n"})["2026-02"] == 217
+
+
+@pytest.mark.parametrize(
+    "header", ["Goods,VAT,Total", "Exc VAT,VAT,Total", "Before tax,Tax,Amount", "Grunnlag,MVA,Beløp"]
+)
+def test_the_net_counts_under_any_header_unless_a_row_lacks_it(header):
+    rows = f"Supplier,{header}\nAcme,400,80,480\nBolt,55,11,66\nCrown,30,0,30\n"
+    assert months({"paid 2026-01.csv": rows + "Total,,,576\n"}) == {"2026-01": 485}
+    (question,) = read({"paid 2026-01.csv": rows + "Dale,,,25\n"}).questions
+    assert "some rows lack it" in question.message

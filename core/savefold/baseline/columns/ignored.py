@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, product
 
 from savefold.baseline.answers import one_column
 from savefold.baseline.columns.grid import Column, Grid, combined, constant
@@ -32,7 +32,7 @@ _TRIFLE = 0.005
 
 
 def with_ignored_columns(numeric: NumericColumns, layout: Layout) -> Layout:
-    layout = _with_refunds(numeric, layout)
+    layout = _with_refunds(numeric, _before_tax(numeric, layout))
     used = {part for column in layout.roles.values() for part in (column, *column.parts)}
     unused = [
         column
@@ -50,6 +50,27 @@ def with_ignored_columns(numeric: NumericColumns, layout: Layout) -> Layout:
             "How are they worked out?",
             [each.option(numeric.grid, label) for label, each in (*others, ("Quantity x price", layout))],
         )
+    return layout
+
+
+def _before_tax(numeric: NumericColumns, layout: Layout) -> Layout:
+    """Under any header, the net is the column that a tax column takes to the amount."""
+    grid, gross = numeric.grid, layout.amount
+    if not gross or gross.parts or layout.price:
+        return layout
+    for net, tax in product(numeric.named("", "tax", "other"), numeric.named("tax")):
+        taxed = {
+            each: list(compress(numeric.figures[each], numeric.figures[tax])) for each in (net, tax, gross)
+        }
+        larger = sum(map(abs, taxed[net])) > sum(map(abs, taxed[tax]))
+        if gross in (net, tax) or not (larger and adds_up(gross, [net, tax], taxed)):
+            continue
+        before = replace(layout, amount=net, passed_over=(gross, *layout.passed_over))
+        rows = enumerate(zip(*(each.numbers(numeric.mark(each)) for each in (net, gross)), strict=True))
+        if any(whole and not part and not is_total(grid.label(at)) for at, (part, whole) in rows):
+            message = f"`{net.title}` is `{gross.title}` before tax, but some rows lack it. Which counts?"
+            raise Provable(message, [layout.option(grid), before.option(grid)])
+        return before
     return layout
 
 
