@@ -154,8 +154,9 @@ def long(rows, head="Item"):
         (files(wide({"Acme": (90, 20, 100, 40), "Bolt": (50, 9, 20, 70)}, "Supplier")), False),
         (files(long({"Acme": (90, 90, 0, 0), "Bolt": (0, 0, 80, 80)}, "Supplier")), False),
         (files(long({"Acme": (900, 900, 900, 300), "Bolt": (80,) * 4}, "Supplier")), False),
+        (files(wide({"Acme": (20, 150, 200, 30), "Huts": (2,) * 4}, "Supplier")), True),
     ],
-    ids=["water main", "contractors", "filled", "winter", "purchases", "new supplier", "a saving"],
+    ids=["water main", "contractors", "filled", "winter", "purchases", "new supplier", "a saving", "one job"],
 )
 def test_a_supplier_or_a_supplys_name_does_not_make_a_job_yearly(given, asked):
     baseline = read(given)

@@ -240,6 +240,13 @@ def test_a_supplier_is_known_by_its_name(header, cells, supplier):
         ("Balance forward,Gas,Stormwater,Total", "7{month},238,12,250"),
         ("Opening balance,Current charges,Amount due", "7{month},250,32{month}"),
         ("Previous balance,Payments,Current charges,Total", "7{month},50,250,27{month}"),
+        (
+            "Previous balance,Payment,Balance forward,Current charges,Total",
+            "7{month},50,2{month},250,27{month}",
+        ),
+        ("Arrears,Current charges,Amount due", "7{month},250,32{month}"),
+        ("Line rental in advance,Calls in arrears,Amount due", "100,150,250"),
+        ("Salary,Arrears,Total", "200,50,250"),
         ("Previous balance,Payment received,Current charges,Amount due", "7{month},-50,250,27{month}"),
     ],
 )
@@ -250,6 +257,18 @@ def test_a_previous_balance_is_no_new_cost(header, row):
 def test_an_amount_due_that_its_charges_do_not_explain_is_a_question():
     header = "Date,Previous balance,Set off,Current charges,Amount due"
     (question,) = monthly(header, "2026-0{month}-28,7{month},50,250,27{month}").questions
+    assert 750 in [each.total for each in question.candidates]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Amount paid,Past due amount", "250,5{month}"),
+        ("Previous balance,Late fee,Total paid", "7{month},5,250"),
+    ],
+)
+def test_what_was_paid_gives_way_only_to_charges_that_explain_a_total(header, row):
+    (question,) = monthly(f"Date,{header}", "2026-0{month}-28," + row).questions
     assert 750 in [each.total for each in question.candidates]
 
 

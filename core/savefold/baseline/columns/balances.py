@@ -11,42 +11,67 @@ from savefold.baseline.columns.products import adds_up
 from savefold.baseline.labels import is_total
 from savefold.baseline.reading import Provable
 from savefold.baseline.series.names import mentions_any
+from savefold.tables.words import normalise_words
 
 _MOST_COLUMNS = 12
 _MOST_PARTS = 4
 
 
-def _balances(numeric: NumericColumns) -> list[Column]:
-    return [each for each in numeric.marks if mentions_any(each.name, "balances")]
-
-
-def paid_of_balance(numeric: NumericColumns) -> list[Column]:
-    return [each for each in numeric.marks if mentions_any(each.name, "paid")] if _balances(numeric) else []
-
-
 def without_balance(numeric: NumericColumns, layout: Layout) -> Layout:
     """The charges that make up the rest of the total take its place."""
-    balances, total = _balances(numeric), layout.amount
-    paid = [each for each in paid_of_balance(numeric) if each != total]
-    if not total or total.parts or not any(any(numeric.figures[each]) for each in balances):
+    if not (total := _total_beside_balance(numeric, layout)):
         return layout
-    if not (mentions_any(total.name, "owed") or is_total(total.name)):
-        return layout
-    charges = [
-        each
-        for each in numeric.named("", "tax", *MONEY)
-        if each not in (total, layout.quantity, *balances, *paid)
-        and not (each.holds_identifiers or mentions_any(each.name, "owed"))
-    ][:_MOST_COLUMNS]
-    figures = {**numeric.figures, **{each: [-abs(x) for x in numeric.figures[each]] for each in paid}}
-    for size, carried in product(range(1, _MOST_PARTS + 1), ([*balances, *paid], balances)):
-        for parts in combinations(charges, size):
-            if adds_up(total, [*parts, *carried], figures):
-                amount = combined(parts, "+") if parts[1:] else parts[0]
-                return replace(layout, amount=amount, price=None, passed_over=(total,))
-    if charges and mentions_any(total.name, "owed"):
+    if amount := new_charges(numeric, layout):
+        return replace(layout, amount=amount, price=None, passed_over=(total,))
+    if mentions_any(total.name, "owed") and (charges := _charges(numeric, layout)):
         options = [
             replace(layout, amount=each, price=None).option(numeric.grid) for each in (*charges, total)
         ]
-        raise Provable(f"`{total.title}` may hold `{balances[0].title}`. Which are the new costs?", options)
+        balance = _balances(numeric)[0]
+        raise Provable(f"`{total.title}` may hold `{balance.title}`. Which are the new costs?", options)
     return layout
+
+
+def new_charges(numeric: NumericColumns, layout: Layout) -> Column | None:
+    """Those that give the layout's amount together with a balance, less what was paid of it."""
+    if not (total := _total_beside_balance(numeric, layout)):
+        return None
+    balances, paid, charges = _balances(numeric), _paid(numeric, total), _charges(numeric, layout)
+    figures = {**numeric.figures, **{each: [-abs(x) for x in numeric.figures[each]] for each in paid}}
+    # A statement may give the balance both before and after the payments.
+    owed = dict.fromkeys((tuple(balances), *((each,) for each in balances[:_MOST_PARTS])))
+    for size, carried, less in product(range(1, _MOST_PARTS + 1), owed, dict.fromkeys((paid, ()))):
+        for parts in combinations(charges, size):
+            if adds_up(total, [*parts, *carried, *less], figures):
+                return combined(parts, "+") if parts[1:] else parts[0]
+    return None
+
+
+def _balances(numeric: NumericColumns) -> list[Column]:
+    # Back pay is `Arrears` too, but it is not added to an amount that is due.
+    due = any(mentions_any(each.name, "owed") for each in numeric.marks)
+    return [
+        each
+        for each in numeric.marks
+        if mentions_any(each.name, "balances") or (due and normalise_words(each.name) == "arrears")
+    ]
+
+
+def _total_beside_balance(numeric: NumericColumns, layout: Layout) -> Column | None:
+    balances, total = _balances(numeric), layout.amount
+    if not total or total.parts or total in balances or not any(any(numeric.figures[x]) for x in balances):
+        return None
+    return total if mentions_any(total.name, "owed") or is_total(total.name) else None
+
+
+def _paid(numeric: NumericColumns, total: Column | None) -> tuple[Column, ...]:
+    return tuple(each for each in numeric.marks if each != total and mentions_any(each.name, "paid"))
+
+
+def _charges(numeric: NumericColumns, layout: Layout) -> list[Column]:
+    others = (layout.amount, layout.quantity, *_balances(numeric), *_paid(numeric, layout.amount))
+    return [
+        each
+        for each in numeric.named("", "tax", *MONEY)
+        if each not in others and not (each.holds_identifiers or mentions_any(each.name, "owed"))
+    ][:_MOST_COLUMNS]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from savefold.baseline.columns.balances import paid_of_balance
+from savefold.baseline.columns.balances import new_charges
 from savefold.baseline.columns.grid import Column, Grid, combined
 from savefold.baseline.columns.headers import MONEY, is_part_of_a_year, versions_in
 from savefold.baseline.columns.layouts import Layout, possible_layouts
@@ -37,8 +37,10 @@ def answered_layout(numeric: NumericColumns, given: Mapping[str, Column], basis:
 
 
 def find_layout(numeric: NumericColumns) -> Layout:
-    layouts, paid = possible_layouts(numeric), paid_of_balance(numeric)
-    layouts = [each for each in layouts if each.money not in paid] or layouts
+    layouts = possible_layouts(numeric)
+    if layouts[1:]:
+        # A statement's total is explained by its other columns, which are no rivals to it.
+        layouts = [each for each in layouts if new_charges(numeric, each)] or layouts
     if len(layouts) != 1:
         raise _which_figures(numeric, layouts) if layouts else _which_column(numeric)
     return layouts[0]

@@ -174,7 +174,8 @@ def _swell_and_fade(amounts: NDArray[np.float64], lowest: float) -> bool:
     steps, sums = np.diff(amounts), amounts.sum(axis=0)
     again = (np.logical_or.accumulate(steps < 0, axis=1) & (steps > 0)).any(axis=1)
     passing = ~again & (amounts.min(axis=1) <= lowest * amounts.max(axis=1))
-    if (amounts.min(axis=1) <= _MOST * amounts.max(axis=1)).sum() < 2:
+    low = amounts <= _MOST * amounts.max(axis=1, keepdims=True)
+    if low.any(axis=1).sum() < 2 and not (low[:, 0] & low[:, -1]).any():
         return False  # One item that begins, ends or is cut makes no phases.
     return bool(sums.max() > _LEAP * sums.min() and amounts[passing].sum() > _MOST * sums.sum())
 

@@ -68,9 +68,9 @@ reading_kinds: [read type, reading type, read status, type of reading, estimated
   actual reading, estimated reading, ableseart, abgelesen, geschatzt, avlest, stipulert, avlast, aflaest, reel, estime, estimada]
 # It holds earlier bills too, where a balance stands beside it.
 owed: [due, owed, owing, payable, payments]
-balances: [previous balance, prior balance, balance forward, brought forward, past due, opening balance, arrears]
+balances: [previous balance, prior balance, balance forward, brought forward, past due, opening balance]
 # Beside a balance: what has been paid of it.
-paid: [payments, paid, received]
+paid: [payment, payments, paid, received]
 billed_amounts: [bill, billed, charges, invoiced]
 fixed_charges: [standing charge, fixed charge, customer charge, service charge, base charge, basic charge, demand charge, fastledd, grundpreis,
   abonnement, line rental]
