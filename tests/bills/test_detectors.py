@@ -135,6 +135,10 @@ def test_a_jump_must_stand_out_from_the_scatter_of_its_line_and_the_number_of_li
     assert "M1002" in str(found) and "M1001" not in str(found) and len(found) <= 3
 
 
+def test_a_cost_that_goes_on_growing_is_a_jump_and_not_scatter():
+    assert jumps(meters(M1001=at(0.1, [1000, 1010, 990, 1400, 1450, 9000])))
+
+
 def test_steady_meters_do_not_hide_a_jump_however_many_they_are():
     steady = {f"M{2000 + n}": at(0.1, [1000 + n, 1050, 950] * 2) for n in range(100)}
     assert jumps(meters(M1001=at(0.1, [800, 1200, 1000, 1400, 1900, 1600]), **steady))

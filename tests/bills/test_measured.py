@@ -255,12 +255,23 @@ def test_the_seasons_of_a_single_year_are_not_taken_for_chance(bills, office, sh
     assert said(office) == word
 
 
+@pytest.mark.parametrize("later", [[940, 975], [1300, 1400, 600, 1120]])
+def test_two_months_that_happen_to_agree_do_not_narrow_the_margin(bills, office, later):
+    bills.deliver(1000, 1040, 700, 1300, 900, 1200, 800, 1100, 1400, 600, 1000, 1000)
+    bills.approve()
+    bills.deliver(*later)
+    assert said(office) == "The bills cannot tell"
+
+
 @pytest.mark.parametrize(
     ("later", "word"),
     [
         ([600], "The bills cannot tell"),
         ([800, 600], "The bills cannot tell"),
+        ([330, 333], "The bills cannot tell"),
+        ([970, 800, 805], "The bills cannot tell"),
         ([800, 805], "Has appeared"),
+        ([790, 820], "Has appeared"),
         ([1000, 1005], "Has not appeared"),
     ],
 )
@@ -278,6 +289,7 @@ def test_a_meters_first_spring_tells_only_if_its_bills_stay_level(office, later,
     [
         ([1000, 1020, 990, 1600, 1630, 1580, 1000, 1010], "Has appeared"),
         ([900, 1000, 1200, 1700, 2000, 1800, 1200, 900], "The bills cannot tell"),
+        ([940, 1060, 1010, 1680, 1500, 1620, *[1060, 940, 1010] * 4], "Has appeared"),
     ],
 )
 def test_a_meters_first_winter_is_not_taken_for_a_jump_that_was_put_right(office, costs, word):

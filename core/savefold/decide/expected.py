@@ -21,6 +21,10 @@ _FIXED = 0.01
 """A cost that scatters less than this share has no season."""
 _STEADY = 0.1
 """Nor has one that scatters less than this both before and after the approval."""
+_BEYOND_FORECAST = 2
+"""Unless it falls by so many times the forecast, as from a level winter to a level summer."""
+_NARROWEST = 0.1
+"""Later bills narrow the scatter of a single year to this share of it at most."""
 
 Pairs = Sequence[tuple[float, float]]
 """Bills, each with what was expected of it."""
@@ -38,15 +42,25 @@ class Expected(NamedTuple):
     year_before: Mapping[int, float] = {}
     """Where `by_month` is scaled: what those months really cost."""
 
-    def chance(self, later: Pairs, step: int) -> float | None:
-        """The share by which the later months together may miss. Each is as billed and as expected."""
-        scatter, since = self.scatter, _scatter_at_levels(later) if step == 1 else None
+    def chance(self, later: Pairs, waited: int, step: int, forecast: float) -> float | None:
+        """The share by which the months after the `waited` ones together may miss.
+
+        Each is as billed and as expected. `forecast` is the share that was to be saved.
+        """
+        scatter, counted = self.scatter, later[waited:]
+        # The months of waiting count here, or level ones would have been picked.
+        since = _scatter_at_levels(later) if step == 1 else None
         if scatter and self.season == "unseen":
-            scatter = max(scatter, since) if since is not None and max(scatter, since) < _STEADY else None
-        elif scatter and self.season == "in the scatter" and since is not None:
+            billed, expected = map(math.fsum, zip(*counted, strict=True))
+            if since is None or billed < expected * (1 - _BEYOND_FORECAST * forecast):
+                return None
+            # These bills only have to confirm the earlier scatter, so that being few is no fault in them.
+            scatter = max(scatter, since * _ERRORS / _errors(len(later) - 1))
+            scatter = scatter if scatter < _STEADY else None
+        elif scatter and self.season == "in the scatter" and since is not None and len(later) >= RECENT:
             # What lasts does not show from one later month to the next.
-            scatter = min(scatter, since / math.sqrt(1 - _LASTING))
-        return scatter and scatter * math.sqrt(_LASTING + (1 - _LASTING) / (len(later) // step))
+            scatter = min(scatter, max(since / math.sqrt(1 - _LASTING), scatter * _NARROWEST))
+        return scatter and scatter * math.sqrt(_LASTING + (1 - _LASTING) / (len(counted) // step))
 
 
 def expected_of(
@@ -85,7 +99,8 @@ def expected_of(
         how += f", with those from before the cost moved taken {factor:.4f} times"
         return found._replace(heading="Before, scaled", how=how, year_before=billed)
     # A few months say nothing of how far a meter falls in another season, and a rise may be its winter.
-    unseen = metered and (scatter or 0) > _FIXED and (risen > 0 or len(months) + step <= YEAR)
+    seen = set(recent) <= set(season.values()) if risen else len(months) + step > YEAR
+    unseen = metered and (scatter or 0) > _FIXED and not seen
     months = recent if risen else months
     # The months that the first bill paid for came before it.
     mean = math.fsum(before[month] for month in months) / (math.ceil(len(months) / step) * step)
@@ -146,4 +161,8 @@ def _scatter(pairs: Pairs, freedom: int) -> float | None:
     if not freedom or not size:
         return None
     deviation = math.sqrt(math.fsum((billed - expected) ** 2 for billed, expected in pairs) / freedom)
-    return _ERRORS_OF_FEW.get(freedom, _ERRORS) * deviation / math.sqrt(size)
+    return _errors(freedom) * deviation / math.sqrt(size)
+
+
+def _errors(freedom: int) -> float:
+    return _ERRORS_OF_FEW.get(freedom, _ERRORS)

@@ -108,9 +108,8 @@ class LaterBills:
         weights = [(lines[id].cost or 1, each) for id, each in begun.items()]
         own = math.fsum(cost * each[proposal.id][1] for cost, each in weights)
         whole = math.fsum(cost * share for cost, each in weights for _, share in each.values())
-        waited = (
-            _months_until_begun(rows, whole / (sum(cost for cost, _ in weights) or 1)) if step == 1 else 0
-        )
+        forecast = whole / (sum(cost for cost, _ in weights) or 1)
+        waited = _months_until_begun(rows, forecast) if step == 1 else 0
         said = [f"The bills of {counted(len(later) - waited, 'later month')} are set against {expected.how}."]
         if waited:
             said.append(
@@ -118,8 +117,8 @@ class LaterBills:
             )
         if any(row.after != _cents(paid[month]) for row, month in zip(rows, later, strict=True)):
             said.append(f"They include cost that seems to have moved to {listed(names)}.")
+        chance = expected.chance([(row.after, row.before) for row in rows], waited, step, forecast)
         rows = rows[waited:]
-        chance = expected.chance([(row.after, row.before) for row in rows], step)
         if expected.year_before:
             unscaled = math.fsum(expected.year_before[month] for month in later[waited:])
             said.append(f"As they were billed, those earlier months cost {unscaled:,.2f}.")

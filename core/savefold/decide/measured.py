@@ -44,7 +44,7 @@ def _doubts(proposal: Proposal, comparison: Comparison) -> Iterator[Flag]:
         yield Flag(kind="absent", message=message)
         return
     why = (
-        "the earlier bills are too few to show what season and chance do"
+        "the bills so far cannot part that from season and chance"
         if margin is None
         else f"chance alone could move that by {chance}"
     )

@@ -62,7 +62,7 @@ class Comparison(Value):
     saving: float
     """For the same period as the forecast. It is negative if the cost came in higher."""
     margin: float | None = 0
-    """How far chance alone could move the saving. None where the earlier bills are too few to show that."""
+    """How far chance alone could move the saving. None where the bills are too few to show that."""
     before: str
     after: str
     """The headings of the rows' two amounts."""

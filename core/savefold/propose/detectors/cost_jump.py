@@ -14,7 +14,7 @@ _JUMP = 1.3
 _LASTS = 3
 _MORE_USE = 1.2
 """Where use has grown by less, it is the price that has risen."""
-_FEWEST_METERS = 3
+_FEWEST_TOGETHER = 3
 _THE_SEASON = "Most meters have risen together, with no earlier year to go by, so it looks like the season."
 
 
@@ -27,7 +27,7 @@ def cost_jumps(searched: Searched) -> Iterator[Detection]:
         return
     meters = {line.id for line in searched.lasting if "meter" in line.attributes}
     unproven = {id for id, rise, _ in jumps if not rise.seasonal} & meters
-    together = len(unproven) >= _FEWEST_METERS and 2 * len(unproven) > len(meters)
+    together = len(unproven) >= _FEWEST_TOGETHER and 2 * len(unproven) > len(meters)
     scatters = list(_scatters(costs, meters))
     for id, rise, jump in jumps:
         starts = [month for month, _ in rise.pairs[: 1 - _LASTS]]

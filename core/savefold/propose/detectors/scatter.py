@@ -33,13 +33,17 @@ class Scatter:
         return any(self._chance(logs, start) * tried < _FALSE_ALARMS for start in starts)
 
     def _chance(self, logs: Mapping[int, float], start: int) -> float:
-        """Of such a step where nothing has changed, by Student's t test."""
         before = [log for month, log in logs.items() if month < start][-YEAR:]
-        since = [log for month, log in logs.items() if month >= start]
+        if not (since := [log for month, log in logs.items() if month >= start]):
+            return 1.0
+        # A cost that goes on growing would pass for scatter, so its lowest month is also tried alone.
+        return min(self._of_step(before, since), self._of_step(before, [min(since)]))
+
+    def _of_step(self, before: Sequence[float], since: Sequence[float]) -> float:
+        """The chance of such a step where nothing has changed, by Student's t test."""
         # Each side scatters about its own level, so the step between them is not scatter.
         sides = [side for side in (before, since) if side]
-        freedom = sum(len(side) - 1 for side in sides)
-        if not since or not freedom:
+        if not (freedom := sum(len(side) - 1 for side in sides)):
             return 1.0
         step, weight = fmean(since), 1 / len(since)
         if not self._yearly:
