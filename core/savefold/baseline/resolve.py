@@ -48,7 +48,9 @@ class Resolver:
         """`uses` are the rows that are known to hold quantities."""
         numeric = self.numeric(costs)
         columns = settle_columns(numeric, costs, self.remembered)
-        words = RowWords(self.grid, columns.layout, columns.roles, columns.words, columns.chosen)
+        words = RowWords(
+            self.grid, columns.layout, columns.roles, columns.words, columns.chosen, columns.settlements
+        )
         scale, currencies = columns.scale, columns.currencies
         choice = _label(read_rows(words, numeric, scale), costs, uses)
         if scale == 1 and not costs.scale and (scale := Decimal(scale_of_totals(choice.reading))) > 1:

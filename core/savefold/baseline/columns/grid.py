@@ -30,6 +30,7 @@ OPERATORS: Mapping[str, Callable[[Decimal, Decimal], Decimal]] = {
 """What a formula of columns may use, the loosest first."""
 
 _SAMPLE, _FEW = 80, 7
+_MOST_MARKS, _FIRST_ROWS = 12, 200
 _YEARS = range(1990, 2061)
 _DIGITS_OF_A_CODE = 10
 _CODE = re.compile(r"(?=.*\d)\S{1,24}(?: \S{1,8})?|[A-Z]{1,4}\.?|[a-z]\)?")
@@ -55,6 +56,8 @@ class Column:
     operator: str = "+"
     credited: frozenset[int] = frozenset()
     """The rows that another column marks as credits."""
+    debited: frozenset[int] = frozenset()
+    """The rows that another column marks as costs, whatever their signs."""
     _numbers: dict[str, list[Decimal | None]] = field(default_factory=dict)
 
     @property
@@ -167,6 +170,13 @@ class Column:
     def texts(self) -> Sequence[str]:
         return texts_of(self.cells)
 
+    @cached_property
+    def few_values(self) -> list[str]:
+        """Its distinct texts, if they are few enough to be marks, such as `Invoice` and `Credit note`."""
+        if len(set(self.cells[:_FIRST_ROWS])) > _MOST_MARKS or len(set(self.cells)) > _MOST_MARKS:
+            return []
+        return [text for text in dict.fromkeys(self.texts) if text != self.name]
+
     def numbers(self, mark: str) -> list[Decimal | None]:
         """As written, before any scale."""
         if mark not in self._numbers:
@@ -200,6 +210,8 @@ class Column:
             ]
         for at in self.credited:
             values[at] = (value := values[at]) and -abs(value)
+        for at in self.debited:
+            values[at] = (value := values[at]) and abs(value)
         return values
 
 

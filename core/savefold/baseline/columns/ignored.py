@@ -1,30 +1,22 @@
-"""Columns that a layout ignores, although they could change its total: signs, factors and more money."""
+"""Columns that a layout ignores, although they could change its total: factors and more money."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import compress, product
 
-from savefold.baseline.answers import one_column
+from savefold.baseline.columns.credits import with_refunds
 from savefold.baseline.columns.grid import Column, Grid, combined, constant
 from savefold.baseline.columns.layouts import Layout, holds_subtotals, is_restated
-from savefold.baseline.columns.marks import kind_of_mark, with_like_marks
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.products import adds_up
-from savefold.baseline.labels import is_plain_total, is_total, says
+from savefold.baseline.labels import is_total, says
 from savefold.baseline.reading import Ambiguous, Provable
 from savefold.baseline.series.names import mentions_any
-from savefold.bundle.data import ReadingInstructions
-from savefold.common.text import plain
 from savefold.common.words import listed
 from savefold.tables.frequency import has_word, is_span, times_a_year
-from savefold.tables.numbers import number
 from savefold.tables.units import priced_per
-from savefold.tables.words import normalise_words, word_list
 
 _PRICE_UNITS = {0, 1, 10, 100, 1000, 10_000}
-_MOST_MARKS = 12
-"""A column with more distinct values than this does not mark rows as debits and credits."""
-_FIRST_ROWS = 200
 _OVERLAP = 0.2
 """A column fills the gaps of another if no more than this share of its rows have a figure in both."""
 _NEAR = 0.5
@@ -32,7 +24,7 @@ _TRIFLE = 0.005
 
 
 def with_ignored_columns(numeric: NumericColumns, layout: Layout) -> Layout:
-    layout = _with_refunds(numeric, _before_tax(numeric, layout))
+    layout = with_refunds(numeric, _before_tax(numeric, layout))
     used = {part for column in layout.roles.values() for part in (column, *column.parts)}
     unused = [
         column
@@ -168,83 +160,3 @@ def _fills_gaps(numeric: NumericColumns, column: Column, amount: Column) -> bool
         and sum(map(abs, alone)) > _TRIFLE * sum(map(abs, numeric.figures[amount]))
         and not holds_subtotals(numeric, column, amount)
     )
-
-
-def _with_refunds(numeric: NumericColumns, layout: Layout) -> Layout:
-    """Credits lower the costs where they are plainly refunds. In a bank statement they may be income."""
-    grid, debit = numeric.grid, layout.amount
-    credit = next((column for column in numeric.credits if column is not debit), None)
-    if not debit or not credit or layout.price:
-        return layout
-    net = combined((debit, credit), "-")
-    out, back = (column.numbers(numeric.mark(column)) for column in (debit, credit))
-    credited = [at for at, value in enumerate(back) if value and not is_plain_total(grid.label(at))]
-    names = [column for column in grid.columns if column.role in ("supplier", "description")]
-    paid = {column: set(map(normalise_words, compress(column.texts, out))) - {""} for column in names}
-
-    def is_refund(at: int) -> bool:
-        known = any(normalise_words(column.texts[at]) in texts for column, texts in paid.items())
-        return not out[at] and (known or says(f"{credit.name} {grid.label(at)}", "refund"))
-
-    # In double entry, the two sides cancel.
-    spent, returned = sum(filter(None, out)), sum(filter(None, back))
-    if abs(float(returned)) < spent and all(map(is_refund, credited)):
-        return replace(layout, amount=net)
-    raise Ambiguous(
-        f"`{credit.title}` may hold refunds, which lower the costs, or income and transfers. Which is it?",
-        [
-            (f"Refunds: {debit.title} less {credit.title}", {"columns": {"amount": net.letter}}),
-            (f"Not refunds: {debit.title} alone", {"columns": {"amount": grid.call(debit)}}),
-        ],
-    )
-
-
-def with_signs(grid: Grid, layout: Layout, costs: ReadingInstructions) -> Layout:
-    """Makes negative the rows that an answer's `negative` names."""
-    credited: set[int] = set()
-    for name, values in costs.negative.items():
-        texts = one_column(grid, name, costs).texts
-        marks = set(map(plain, with_like_marks(values, set(texts))))
-        credited.update(at for at, text in enumerate(texts) if plain(text) in marks)
-    if not credited:
-        return layout
-    signed = replace(combined((layout.money,), "+"), credited=frozenset(credited))
-    return replace(layout, amount=signed) if layout.amount else replace(layout, price=signed)
-
-
-def credit_notes(grid: Grid, amounts: Column, candidates: Sequence[Column]) -> dict[str, tuple[str, ...]]:
-    """The marks of credit notes among invoices. Other credits that have no minus are a question."""
-    words = word_list("headers")
-    for column in candidates:
-        if len(set(column.cells[:_FIRST_ROWS])) > _MOST_MARKS or len(set(column.cells)) > _MOST_MARKS:
-            continue
-        marks = {
-            text: normalise_words(text) or text for text in dict.fromkeys(column.texts) if text != column.name
-        }
-        credits = tuple(text for text in marks if kind_of_mark(text) == "credit")
-        others = tuple(text for text in marks if text not in credits)
-        # A letter or two is a credit only against a debit.
-        paired = all(marks[text] in words["debit_marks"] for text in others if text)
-        if not credits or not others or not (paired or all(len(text) > 2 for text in credits)):
-            continue
-        values = zip(column.texts, map(number, amounts.cells), strict=True)
-        signs = {(text in credits, value > 0) for text, value in values if value}
-        if {(True, True), (False, True)} <= signs and (True, False) not in signs:
-            name, marked = grid.call(column), listed([f"`{text}`" for text in credits])
-            if all(
-                mentions_any(text, "credit_note" if text in credits else "billed") for text in marks if text
-            ):
-                return {name: credits}
-            raise Provable(
-                f"`{column.formula}` marks some rows as {marked}, but their amounts have no "
-                "minus. What are they?",
-                [
-                    ("Refunds, which lower the costs", {"negative": {name: credits}}),
-                    (
-                        "Income or transfers, which do not count",
-                        {"where": {name: tuple(f"not {text}" for text in credits)}},
-                    ),
-                    ("Costs like the others", {"negative": {name: ()}}),
-                ],
-            )
-    return {}

@@ -1,4 +1,4 @@
-"""Words that mark a row as a credit or as void. Only some months of a series have such rows."""
+"""Words that mark a row as a credit, a payment or void. Only some months of a series have such rows."""
 
 from collections.abc import Iterable
 
@@ -6,11 +6,22 @@ from savefold.baseline.labels import only_says
 from savefold.tables.words import normalise_words, word_list
 
 ANY_VALUE = "any value"
+CHARGES = frozenset(("bill", "purchase"))
+
+
+def kind_of_document(text: str, header: str = "") -> str:
+    """`bill`, `purchase`, `expense`, `credit note`, `payment`, `bill payment` or nothing."""
+    lists, words = word_list("headers"), normalise_words(text.partition("(")[0])
+    if words in lists["document_codes"] and {*normalise_words(header).split()} & {*lists["document_headers"]}:
+        return str(lists["document_codes"][words])
+    return next((kind for kind, names in lists["documents"].items() if words in names), "")
 
 
 def kind_of_mark(text: str) -> str:
     if (normalise_words(text) or text) in word_list("headers")["credit_marks"]:
         return "credit"
+    if kind_of_document(text) == "payment":
+        return "payment"
     return "void" if only_says(text, "void") else ""
 
 

@@ -8,15 +8,17 @@ from savefold.baseline.answers import named_columns
 from savefold.baseline.columns.alternatives import check_alternatives, chosen_rows
 from savefold.baseline.columns.balances import without_balance
 from savefold.baseline.columns.choice import answered_layout, find_layout
+from savefold.baseline.columns.credits import credit_notes, with_expenses, with_signs
 from savefold.baseline.columns.currency import currency_column, row_currencies, table_currency, table_scale
 from savefold.baseline.columns.fiscal import fiscal_months
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.headers import MONEY
-from savefold.baseline.columns.ignored import credit_notes, with_ignored_columns, with_signs
+from savefold.baseline.columns.ignored import with_ignored_columns
 from savefold.baseline.columns.layouts import Layout
 from savefold.baseline.columns.meters import is_monthly
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.roles import text_roles
+from savefold.baseline.columns.settlements import Settlements, check_unsigned_payments, settlements
 from savefold.baseline.lines import HeaderMemory
 from savefold.baseline.reading import Ambiguous
 from savefold.baseline.series.names import DeliveryName
@@ -48,6 +50,7 @@ class SettledColumns:
     date_order: DateOrder | None
     marks: Mapping[Column, str]
     """The decimal mark of each column of numbers."""
+    settlements: Settlements
 
     @property
     def vague(self) -> bool:
@@ -95,6 +98,8 @@ class SettledColumns:
             yield f"the amounts are those of `{layout.amount.formula}`, not of {others}."
         if layout.money.net and layout.basis == "header":
             yield f"the refunds in `{layout.money.parts[1].title}` are taken off its costs."
+        if layout.money.debited:
+            yield "its expenses and checks are negative beside its bills, and are counted as costs."
         dates, fiscal = self.roles.get("date"), fiscal_months(self.grid.columns)
         if fiscal and (not dates or dates.texts == fiscal.dates):
             yield fiscal.notice
@@ -129,9 +134,16 @@ def settle_columns(
         marking = [
             each for each in grid.columns if not each.numeric and [each] != words and each not in selectors
         ]
-        costs = costs.but(negative=credit_notes(grid, layout.money, marking))
+        costs = costs.but(
+            negative=credit_notes(grid, layout.money.numbers(numeric.mark(layout.money)), marking)
+        )
     scale = table_scale(grid, layout.money, costs)
     layout = with_signs(grid, layout, costs)
+    layout = with_expenses(grid, layout, layout.money.numbers(numeric.mark(layout.money)))
+    paid = settlements(grid, layout.money.numbers(numeric.mark(layout.money)), chosen)
+    check_unsigned_payments(
+        grid, [at for at in chosen if at not in paid.sure] if paid.sure else chosen, selectors
+    )
     return SettledColumns(
         grid,
         layout,
@@ -143,6 +155,7 @@ def settle_columns(
         scale,
         costs.date_order or _date_order(grid, roles),
         numeric.marks,
+        paid,
     )
 
 

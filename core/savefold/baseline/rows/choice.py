@@ -15,6 +15,7 @@ from savefold.baseline.rows.table import Rows
 
 RULES = (
     wording.no_costs,
+    wording.payments,
     wording.stated_totals,
     wording.unsigned_credits,
     wording.income_and_options,

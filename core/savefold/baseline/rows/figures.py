@@ -30,7 +30,7 @@ def read_rows(table: RowWords, numeric: NumericColumns, scale: Decimal) -> Rows:
     found = _Figures(table, *_as_written(table, numeric, scale))
     found.settle()
     kinds = frozenset(found.amount_only), frozenset(found.mismatch), frozenset(found.computed)
-    where = table.grid, table.layout, table.roles, table.words, table.chosen
+    where = table.grid, table.layout, table.roles, table.words, table.chosen, table.settlements
     figures = found.amounts, found.quantities, found.prices, found.units
     return Rows(*where, *figures, float(abs(scale)), found.without_money, *kinds)
 

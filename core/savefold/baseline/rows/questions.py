@@ -22,6 +22,7 @@ _DOUBTS = {
     RowKind.TOTAL: "could be a line, or the total of the rows beside it",
     RowKind.CREDIT: "could be a cost, or a credit without its minus sign",
     RowKind.INCOME: "could be a cost, or income",
+    RowKind.PAYMENT: "could change the costs, or pay off a balance",
     RowKind.OPTION: "could be a cost, or an option that is not ordered",
     RowKind.RATE: "could be an amount, or a rate",
     RowKind.MARKUP: "could be a cost, or tax or mark-up on the total",

@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.layouts import Layout
+from savefold.baseline.columns.settlements import Settlements
 from savefold.baseline.labels import mentions
 from savefold.baseline.rows.kinds import RowKind
 from savefold.common.text import plain
@@ -32,6 +33,7 @@ class RowWords:
     roles: Mapping[str, Column]
     words: Sequence[Column]
     chosen: Sequence[int]
+    settlements: Settlements
 
     def __len__(self) -> int:
         return len(self.chosen)

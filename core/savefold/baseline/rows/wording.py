@@ -17,6 +17,7 @@ from savefold.baseline.rows.kinds import RowKind
 from savefold.baseline.rows.labelling import Labelling, RowClaim, Weight, claim, is_near
 from savefold.baseline.rows.likeness import differences, has_own_code, heads_next
 from savefold.baseline.rows.table import Rows
+from savefold.baseline.series.names import mentions_any
 
 _LEAST_COPY = 3
 _AFTER_LEAD = re.compile(r"[-:(\d].*")
@@ -76,6 +77,30 @@ def no_costs(table: Labelling) -> Iterator[RowClaim]:
     yield claim(Weight.DOUBTFUL, RowKind.RATE, rates)
     yield claim(Weight.POSSIBLE, RowKind.OPTION, rows.computed)
     yield claim(Weight.DOUBTFUL, RowKind.LINE, table.of(RowKind.NO_QUANTITY))
+
+
+def payments(table: Labelling) -> Iterator[RowClaim]:
+    """Rows that pay off the charges. Where amounts have no signs, `Payment received` may be one."""
+    rows = table.rows
+    sure, doubtful = (
+        [at for at, row in enumerate(rows.chosen) if row in found] if found else []
+        for found in rows.settlements
+    )
+    yield claim(Weight.LIKELY, RowKind.PAYMENT, table.free(sure))
+    names = {at: rows.name(at) for at in table.free(set(rows.worded).difference(sure))}
+    paid = {-rows.values[at] for at in sure}
+    carried = (at for at, name in names.items() if paid and _is_carried_over(name, rows.values[at] in paid))
+    yield claim(Weight.LIKELY, RowKind.BALANCE, carried)
+    thanked = [at for at, name in names.items() if says(name, "thanks") and is_payment(name)]
+    doubtful += thanked if 2 * len(thanked) < table.lines_above[-1] else []
+    yield claim(Weight.DOUBTFUL, RowKind.PAYMENT, table.free(doubtful))
+
+
+def _is_carried_over(name: str, is_paid_off: bool) -> bool:
+    """`Overdue fee` and `Rent in arrears` are costs."""
+    if not (says(name, "balance") or mentions_any(name, "balances")):
+        return False
+    return "balance" in name.lower() or (is_paid_off and not says(name, "charge"))
 
 
 def unsigned_credits(table: Labelling) -> Iterator[RowClaim]:

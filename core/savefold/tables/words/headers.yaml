@@ -95,6 +95,20 @@ payers: [body name, name of body, organisation name, organization name, authorit
 # Values in a column that mark a row as a credit, and those that stand against them.
 credit_marks: [credit, c, cr, crdt, k, h, haben, kredit, bij, credito, haber, avere, refund, return, credit note, credit memo, creditnote,
   reversal, rebate, kreditnota, gutschrift, storno, avoir, abono, estorno, "-"]
+# Values in a column that say what kind of entry a row is. A remark in brackets does not matter.
+documents:
+  bill: [bill, invoice, purchase invoice, supplier invoice, vendor invoice, vendor bill, faktura, rechnung, eingangsrechnung, facture, factura]
+  purchase: [sale, purchase, charge, card purchase]
+  expense: [expense, cash expense, check, cheque]
+  credit note: [credit note, credit memo, purchase credit, purchase credit note, supplier credit, supplier credit note, vendor credit,
+    bill credit, bill credit note, kreditnota, gutschrift, avoir]
+  payment: [payment, payments, payment credit, betaling, zahlung, paiement, pago]
+  bill payment: [bill payment, bill pmt check, bill pmt c card, bill pmt ccard, purchase payment, supplier payment, vendor payment,
+    invoice payment, payment on account, purchase payment on account]
+# The same in Sage and SAP. They are also countries and units, so they count only under a header with one of `document_headers`.
+document_codes: {pi: bill, pc: credit note, pp: bill payment, pa: bill payment, kr: bill, re: bill, kg: credit note, kz: bill payment,
+  zp: bill payment}
+document_headers: [type, tp, typ, ty, belegart, blart]
 debit_marks: [debit, d, dr, db, dbit, s, soll, debet, af, debito, debe, dare, "+"]
 exchange_rates: [exchange rate, fx rate, fx, rate, conversion rate, kurs, valutakurs, wechselkurs, taux de change, tipo de cambio, cambio]
 # Headers that give the letter for income, then the letter for spending.

@@ -26,12 +26,24 @@ credit: [discount, rebate, less, deduct, deduction, credit, credits, rabatt, fra
 reduction: [discount, discounts, rebate, less, deduct, deduction, rabatt, fradrag, nachlass, skonto, abzug, remise, rabais, descuento, desconto]
 # What a bill carries over from earlier bills.
 balance: [previous balance, prior balance, opening balance, last balance, balance forward, balance brought forward, previous bill, last bill,
+  beginning balance, starting balance, balance b f, balance b fwd, balance from previous statement, balance from last statement,
+  previous statement balance, last statement balance,
   previous charges, previous amount, past due, overdue, arrears, outstanding balance, forrige saldo, tidligere saldo, saldovortrag,
   alter saldo, solde precedent, solde anterieur, saldo anterior]
 # Beside such a balance, or below the total, these settle the bill and do not change its costs.
 payment: [payment, payments, paid, received, deposit, advance, prepayment, retention, retainage, previous, previously, certified, cash, change,
   card, innbetaling, innbetalt, betalt, forskudd, zahlung, zahlungseingang, anzahlung, abschlag, paiement, recu, acompte, reglement, pago,
   recibido, anticipo, pagamento, recebido]
+# On a statement, against the sign of its charges: the balance is paid off.
+paying: [payment, payments received, pymt, pmt, epayment, autopay, auto pay, directpay, direct debit, innbetaling, inbetalning, indbetaling,
+  zahlung, zahlungseingang, lastschrift, paiement, prelevement, pago, pagamento, betaling]
+ways_to_pay: [received, automatic, auto, online, internet, web, mobile, phone, electronic, e, faster, bank, transfer, ach, bacs, eft, dd, check,
+  cheque, card, debit, by, from, via, ref, "no", "#", cr, full, balance, minimum, account, mottatt, erhalten, ihre, recu, votre, recibido, su, recebido]
+# Beside one of `paying`, it is the one who was paid that speaks.
+thanks: [thank, thanks, thankyou, payment received, payments received, takk, tack, dank, danke, merci, gracias, obrigado]
+# These may stand beside the name of the card's issuer.
+paying_off: [autopay pymt, autopay payment, automatic payment, electronic payment, online payment, online pymt, internet payment,
+  mobile payment, mobile pymt, directpay]
 statistic: [average, mean, median, count, gjennomsnitt, durchschnitt, moyenne, promedio]
 optional: [optional, opsjon, alternativposition, eventualposition, bedarfsposition, opcional, optionnel]
 option: [optional, option, options, alternate, alternates, add alternate, additive alternate, alternative, alternatives, opsjon, opsjoner,

@@ -1,0 +1,95 @@
+"""Statements and ledgers that hold both the charges and the payments for them."""
+
+import pytest
+
+from tests.bills.test_series import months, notices, read
+
+PLAIN, TYPED = "Description,Amount", "Type,Description,Amount"
+CHARGES = "Adobe,401.15", "Staples,320", "Uber,20", "Staples,-20"
+
+
+def statement(header, *rows, month=1):
+    lines = (f"2026-{month:02}-{day},{row}\n" for day, row in enumerate(rows, 13))
+    return {f"card/2026-{month:02}.csv": f"Date,{header}\n{''.join(lines)}"}
+
+
+def spend(header, *rows):
+    return months(statement(header, *rows))["2026-01"]
+
+
+@pytest.mark.parametrize(
+    "payment",
+    [
+        "AUTOPAY PAYMENT - THANK YOU,-650.10",
+        "PAYMENT RECEIVED,650.10 CR",
+        "Payment by direct debit,-650.10",
+        "NORTH BANK ELECTRONIC PAYMENT,-650.10",
+    ],
+)
+def test_paying_off_a_card_is_left_out_and_a_refund_is_taken_off(payment):
+    assert spend(PLAIN, payment, *CHARGES) == 721.15
+    assert "(a payment)" in notices(statement(PLAIN, payment, *CHARGES))
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        (TYPED, ["Purchase,Adobe,400", "Payment,From savings,-650"]),
+        (TYPED, ["Bill,Paper,430", "Vendor Credit,Paper,-30", "Bill Payment (Check),,-250"]),
+        (TYPED, ["Bill,Paper,430", "Vendor Credit,Paper,30", "Bill Payment (Check),,250"]),
+        (TYPED, ["Bill,Paper,350", "Expense,Fuel,-50", "Bill Payment (Check),,-250"]),
+        (TYPED, ["PI,Paper,500", "PC,Paper,100", "PP,Bacs,300", "PA,Bacs,45"]),
+        (TYPED, [",Brought forward,650", "Invoice,Paper,400", "Payment,Bacs,-650"]),
+        (PLAIN, ["Balance from previous statement,650", "Payment received,-650", "Adobe,400"]),
+        (PLAIN, ["Online payment,-650", "Returned payment,650", "Returned payment fee,25", "Adobe,375"]),
+        (PLAIN, ["Payment - thank you,-650", "Payment - thank you,-90", "Adobe,400"]),
+        (PLAIN, ["Adobe,130", "Payment,-650", "Uber,270", "Total,-250"]),
+        ("Description,Amount,Side", ["Adobe,420,", "Direct debit payment,650,CR", "Adobe,20,CR"]),
+        ("Description,Debit,Credit", ["Adobe,420,", "North autopay pymt,,650", "Adobe,,20"]),
+    ],
+)
+def test_only_the_charges_and_their_credits_count(header, rows):
+    assert spend(header, *rows) == 400
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        (TYPED, ["Payment,Rent,330", "Payment,Paper,100", "Payment,Paper,-30"]),
+        (TYPED, ["Payment,Rent,430", "Refund,Paper,-30"]),
+        (TYPED, ["Bill Payment,Rent,330", "Card purchase,Paper,70"]),
+        (TYPED, ["Bill Payment (Check),Rent,330", "Expense,Paper,70"]),
+        (TYPED, ["Invoice,Rent,330", "Expense,Taxi,100", "Expense,Taxi,-30"]),
+        (TYPED, ["Invoice,Rent,430", "Expense,Taxi,-30"]),
+        (TYPED, ["PC,Desktop,330", "Laptop,Spare,70"]),
+        ("Country,Description,Amount", ["KR,Parts,300", "KZ,Parts,70", "KG,Freight,30"]),
+        (PLAIN, ["Bacs payment,330", "Card payment,100", "Payment,-30"]),
+        (PLAIN, ["Rent,330", "Paper,200", "Payment reversed,-130"]),
+        (PLAIN, ["Insurer autopay,330", "Paper,400", "Insurer autopay,-330"]),
+        (PLAIN, ["Rent,330", "Paper,200", "Autopay discount,-130"]),
+        (PLAIN, ["Rent in arrears,380", "Overdue fee,20", "Payment received,-20"]),
+        (PLAIN, ["Payment received,330", "Payment received,70"]),
+        ("Supplier,Description,Amount", ["Acme,Care,330", "Bolt,Care,200", "Dale,Payment for care,-130"]),
+    ],
+)
+def test_payments_that_are_spending_and_credits_that_are_real_still_count(header, rows):
+    assert spend(header, *rows) == 400
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "other"),
+    [
+        (TYPED, ["Invoice,Paper,400", "Payment,Bacs,250"], 650),
+        (PLAIN, ["Adobe,130", "Uber,270", "Acme payment,-250"], 150),
+        (PLAIN, ["Adobe,130", "Payment received - thank you,250", "Uber,270"], 650),
+    ],
+)
+def test_a_payment_that_may_be_either_is_a_question(header, rows, other):
+    (question,) = read(statement(header, *rows)).questions
+    assert [each.total for each in question.candidates] == [400, other]
+
+
+def test_an_answer_about_payments_holds_in_a_month_without_any():
+    files = statement(TYPED, "Invoice,Paper,400", "Payment,Bacs,250")
+    files["answer.md"] = read(files).questions[0].candidates[0].concept
+    assert months(files | statement(TYPED, "Invoice,Paper,410", month=2)) == {"2026-01": 400, "2026-02": 410}
