@@ -43,7 +43,7 @@ def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
     lines, bills = bills.with_ids(lines, taken) if dated else (with_ids(lines, taken), bills)
     if bills.is_series:
         rows = bills.rows or ()
-        lasting, period, year = series_lines(bills, secret)
+        lasting, period, year = series_lines(bills, secret, files)
         lines = [*lines, *with_ids(lasting, taken)]
     elif dated:
         lines = [*lines, *bills.rows, *with_ids(one_off_exports(bills, secret), taken)]

@@ -9,16 +9,23 @@ from functools import cached_property
 import numpy as np
 
 from savefold.baseline.lines import Line
+from savefold.baseline.payees import one_spelling, payee_named, payee_of
 from savefold.baseline.series.delivery import Delivery, Entry, days_of
 from savefold.baseline.series.frames import charges_of
-from savefold.baseline.series.items import Item
+from savefold.baseline.series.items import Item, item_of
 from savefold.baseline.series.months import month_number
+from savefold.baseline.series.names import supplies_in
 from savefold.common.coded import Coded
 from savefold.common.frame import Frame
 from savefold.tables.words import normalise_words
 
 _MOST_HEIRS = 20
 """So many accounts that begin in one month are looked at, which keeps the time linear."""
+_LONGEST_HANDOVER = 62
+"""In days, from the last bill of one system to the first of the next."""
+_SHARED_WORDS = 0.5
+_ROUGHLY, _NEAR = 0.5, 0.85
+"""The smaller monthly cost as a share of the larger: with that share of words in common, and without."""
 
 
 @dataclass
@@ -26,12 +33,13 @@ class _Stream:
     """Files that follow each other."""
 
     name: str
-    deliveries: list[Delivery] = field(default_factory=list)
+    entries: dict[Delivery, Frame[Entry]] = field(default_factory=dict)
+    days: set[date] = field(default_factory=set)
     months: set[int] = field(default_factory=set)
 
     @cached_property
     def items(self) -> set[Item]:
-        return {item for each in self.deliveries for item in each.items}
+        return {item for each in self.entries for item in each.items}
 
     @property
     def suppliers(self) -> set[str]:
@@ -44,15 +52,42 @@ class _Stream:
         if self.months.isdisjoint(other.months):
             # The same things may come from another supplier from one month on.
             things = [{item.meter or item.words for item in each.items} for each in (self, other)]
-            return related or len(self.months) == 1 or not things[0].isdisjoint(things[1])
-        return len(self.months) == 1 and (related or ledgers)
+            if related or len(self.months) == 1 or not things[0].isdisjoint(things[1]):
+                return True
+        elif len(self.months) == 1:
+            return related or ledgers
+        old, new = sorted((self, other), key=lambda each: min(each.days))
+        return new._takes_over_from(old)
+
+    def _takes_over_from(self, old: "_Stream") -> bool:
+        """A new billing system may change the files' name, the columns, every word and the billing day."""
+        last, first = max(old.days), min(self.days)
+        if not 0 < (first - last).days <= _LONGEST_HANDOVER:
+            return False
+        meters = [{item.meter for item in each.items} - {""} for each in (old, self)]
+        supplies = [{supply for file in each.entries for supply in file.supplies} for each in (old, self)]
+        if any(one and other and one.isdisjoint(other) for one, other in (meters, supplies)):
+            return False
+        payees = [set(map(payee_named, each.suppliers - {""})) for each in (old, self)]
+        if all(payees):
+            spelling = one_spelling(payees[0] | payees[1])
+            return not {spelling[each] for each in payees[0]}.isdisjoint(spelling[each] for each in payees[1])
+        words = [{x for item in each.items for x in item.words.split() if len(x) > 3} for each in (old, self)]
+        shared = len(words[0] & words[1]) >= max(_SHARED_WORDS * min(map(len, words)), 1)
+        less, more = sorted((old._monthly_cost, self._monthly_cost))
+        return less >= (_ROUGHLY if shared else _NEAR) * more
+
+    @property
+    def _monthly_cost(self) -> float:
+        return sum(float(own.numbers("amount").sum()) for own in self.entries.values()) / len(self.months)
 
 
 def account_names(entries: Mapping[Delivery, Frame[Entry]]) -> dict[Delivery, str]:
     """For the charges that name no account of their own."""
     if len(entries) == 1:
         return dict.fromkeys(entries, "")
-    months = {each: set(map(month_number, days_of(own))) for each, own in entries.items()}
+    days = {each: days_of(own).keys() for each, own in entries.items()}
+    months = {each: set(map(month_number, own)) for each, own in days.items()}
     by_stem: dict[str, list[Delivery]] = defaultdict(list)
     for each in entries:
         by_stem[each.name.stem].append(each)
@@ -67,12 +102,14 @@ def account_names(entries: Mapping[Delivery, Frame[Entry]]) -> dict[Delivery, st
         for each in files:
             name = sole[each] if apart else stem
             stream = streams.setdefault((stem, normalise_words(name)), _Stream(name))
-            stream.deliveries.append(each)
+            stream.entries[each] = entries[each]
+            stream.days |= days[each]
             stream.months |= months[each]
     kept: list[_Stream] = []
     for stream in sorted(streams.values(), key=lambda each: -len(each.months)):
         if main := next((other for other in kept if stream.continues(other)), None):
-            main.deliveries += stream.deliveries
+            main.entries |= stream.entries
+            main.days |= stream.days
             main.months |= stream.months
             main.items |= stream.items
         else:
@@ -80,19 +117,19 @@ def account_names(entries: Mapping[Delivery, Frame[Entry]]) -> dict[Delivery, st
     return {
         each: name
         for stream in kept
-        for name in (_stated_account(stream, entries) or (stream.name if kept[1:] else ""),)
-        for each in stream.deliveries
+        for name in (_stated_account(stream) or (stream.name if kept[1:] else ""),)
+        for each in stream.entries
     }
 
 
-def _stated_account(stream: _Stream, entries: Mapping[Delivery, Frame[Entry]]) -> str:
+def _stated_account(stream: _Stream) -> str:
     """An account's number may be printed on only some of its bills."""
-    stated = {name for each in stream.deliveries for name in entries[each].coded("account").distinct()} - {""}
+    stated = {name for own in stream.entries.values() for name in own.coded("account").distinct()} - {""}
     return stated.pop() if len(stated) == 1 else ""
 
 
 def under_latest_account(lines: list[Line]) -> list[Line]:
-    """Where an account ends and a new one bills the same lines from then on, the two are one run of bills."""
+    """Where an account ends and a new one bills the same things from then on, they are one run of bills."""
     charges = charges_of(lines)
     accounts: Coded[str] = charges.frame.coded("account")
     if len(accounts.distinct()) < 2:
@@ -107,21 +144,34 @@ def under_latest_account(lines: list[Line]) -> list[Line]:
     for (account, id), amount in zip(billed.values, amounts.tolist(), strict=True):
         money[account][id] = amount
     last = {account: max(own) for account, own in days.items()}
-    largest = {account: max(own, key=own.__getitem__) for account, own in money.items()}
+    by_id = {line.id: line for line in lines}
+    marks = {account: _marks(by_id[max(own, key=own.__getitem__)]) for account, own in money.items()}
     begun: dict[tuple[str, int], list[tuple[date, str]]] = defaultdict(list)
     for account, own in days.items():
-        begun[largest[account], month_number(min(own))].append((min(own), account))
+        for mark in marks[account]:
+            begun[mark, month_number(min(own))].append((min(own), account))
     heirs: dict[str, str] = {}
     for account in sorted(last, key=lambda each: (last[each], each), reverse=True):
-        found = (begun[largest[account], month_number(last[account]) + ahead] for ahead in (0, 1))
-        later = [other for each in found for first, other in each[:_MOST_HEIRS] if first > last[account]]
-        if len(later) == 1:
-            heirs[account] = heirs.get(later[0], later[0])
+        for mark in marks[account]:
+            found = (begun[mark, month_number(last[account]) + ahead] for ahead in (0, 1))
+            later = [other for each in found for first, other in each[:_MOST_HEIRS] if first > last[account]]
+            if len(later) == 1:
+                heirs.setdefault(account, heirs.get(later[0], later[0]))
     if not heirs:
         return lines
     accounts = accounts.map(lambda account: heirs.get(account, account))
     renamed = charges.frame.changed(lambda charge, own: charge._replace(account=own), account=accounts)
     return [line._replace(charges=own) for line, own in zip(lines, charges.of(renamed), strict=True)]
+
+
+def _marks(line: Line) -> list[str]:
+    """What an account's largest line may share with its heir's, the surest first."""
+    if not line.has_rows or "meter" in line.attributes:
+        return [line.id]
+    words = item_of(line._replace(charges=())).words
+    # One supplier may bill gas on one account and power on another.
+    supplier = payee_of(line) and " ".join(("from", payee_of(line), *sorted(supplies_in(words))))
+    return list(filter(None, (line.id, words and f"for {words}", supplier)))
 
 
 def _sole_supplier(entries: Frame[Entry]) -> str:

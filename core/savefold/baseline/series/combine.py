@@ -18,6 +18,8 @@ from savefold.baseline.series.delivery import Delivery, Entry, days_of
 from savefold.baseline.series.frames import as_rows, checksum
 from savefold.baseline.series.kept_rows import with_row_ids
 from savefold.baseline.series.lasting import lasting_lines
+from savefold.baseline.series.late_invoices import in_month_of_file
+from savefold.baseline.series.lone_bills import one_off_bills
 from savefold.baseline.series.members import bills_among, bills_or_phases, may_be_phases, recurs_within
 from savefold.baseline.series.months import month_name, month_number
 from savefold.baseline.series.names import mentions_any
@@ -105,8 +107,11 @@ def find_bills(readings: Mapping[str, Reading], project: Project, files: Files) 
     return Bills(members, found.kept, recurring and (exports or several))
 
 
-def series_lines(bills: Bills, confidential: Collection[str]) -> tuple[list[Line], SeriesPeriod, YearlyCost]:
-    lines = lasting_lines(_with_accounts(bills), confidential)
+def series_lines(
+    bills: Bills, confidential: Collection[str], files: Files
+) -> tuple[list[Line], SeriesPeriod, YearlyCost]:
+    """Adds its notices to `files`."""
+    lines = lasting_lines(_with_accounts(bills, files), confidential)
     lines, successions = under_latest_label(lines, confidential)
     lines = amortised(under_latest_account(lines), confidential)
     year = YearlyCost(lines)
@@ -139,11 +144,16 @@ def _renamed(entries: Frame[Entry], ids: Sequence[str]) -> Frame[Entry]:
     return entries.changed(named, new_id=new).beside(**{"id checksum": sums})
 
 
-def _with_accounts(bills: Bills) -> dict[Delivery, Frame[Entry]]:
-    tables = {each: own for each, own in bills.entries.items() if own and not each.is_export}
+def _with_accounts(bills: Bills, files: Files) -> dict[Delivery, Frame[Entry]]:
+    found, once = dict(bills.entries), one_off_bills(bills.entries, files)
+    for delivery in once:
+        own = found[delivery]
+        kinds = own.coded("kind").map(lambda kind: "purchase" if kind == "regular" else kind)
+        found[delivery] = own.changed(_booked, account=own.coded("account"), kind=kinds)
+    tables = {each: own for each, own in found.items() if own and not each.is_export and each not in once}
+    tables |= in_month_of_file(tables, files)
     names, billed = account_names(tables), _months_billed(tables)
     usual, annual = _usual_adjustments(tables, len(billed)), _annual_fees(tables, billed)
-    found = dict(bills.entries)
     for delivery, own in tables.items():
         accounts, kinds = _accounts(own, names[delivery]), _kinds(own, billed, usual, annual)
         found[delivery] = own.changed(_booked, account=accounts, kind=kinds)

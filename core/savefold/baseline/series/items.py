@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from savefold.baseline.lines import ChargeKind, Line
 from savefold.baseline.series.names import mentions_any, without_dates
-from savefold.tables.words import normalise_words
+from savefold.tables.words import normalise_words, word_list
 
 
 class Item(NamedTuple):
@@ -55,3 +55,9 @@ def kind_of(description: str) -> ChargeKind:
     if mentions_any(description, "correction"):
         return "correction"
     return "purchase" if mentions_any(description, "purchase") else "regular"
+
+
+def is_worded_as_regular(text: str) -> bool:
+    """As rent or a subscription is."""
+    words = f" {normalise_words(text)} "
+    return any(f" {each} " in words for each in word_list("payments")["regular"])

@@ -86,6 +86,12 @@ credit_note: [credit note, credit memo, creditnote, kreditnota, creditnota, guts
 correction: [correction, adjustment, credit note, refund, reversal, back billing, true up, korreksjon, kreditnota, korrektur, gutschrift, storno, avoir]
 annual: [annual, yearly, arlig, jahrlich, jahresbeitrag, jahresgebuhr, annuel, annuelle, anual]
 purchase: [one time, one off, onetime, setup fee, set up fee, installation fee, connection fee, engangs, einmalig, einmalige]
+quarterly: [quarterly, quarter, qtr, q 1, q 2, q 3, q 4, kvartal, kvartalsvis, quartal, vierteljahrlich, kwartaal, trimestre, trimestriel, trimestral]
+# In a bill's name, title or rows: it may be the first of a monthly service, or it is for a piece of work.
+services: [month, membership, standing charge, cleaning, hosting, support, maintenance, seats, users, wages, renhold, manedlig, reinigung,
+  monatlich, nettoyage, mensuel, limpieza, mensual, schoonmaak, maandelijks]
+jobs: [repair, repairs, replacement, installation, renovation, refurbishment, call out, reparasjon, utskifting, montering, reparatur, austausch,
+  montage, reparation, remplacement, travaux, reparacion, instalacion, reparatie]
 # In a row's description: it has no use of its own.
 fees: [charge, charges, fee, fees, levy, surcharge, standing, fixed, rental, rent, subscription, fastledd, avgift, gebyr, grundpreis, grundgebuhr,
   gebuhr, abonnement, frais, cuota, vastrecht]
