@@ -1,6 +1,7 @@
 """Currencies and scales, in cells, headers and titles."""
 
 import re
+from decimal import Decimal
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from babel.numbers import get_currency_precision, get_decimal_symbol
 
 from savefold.tables.units import is_unit
 from savefold.tables.words import word_list
+
+HUNDREDTH = Decimal("0.01")
 
 _WORD = re.compile(r"[^\W\d_]{0,3}\$[a-z]{0,2}\b|[^\W\d_]{0,3}\$|[kmt]?[£¥฿₠-₿](?:[kmb]n?\b)?|[^\W\d_]+")
 _CODE_APART = re.compile(r"[(\[]([A-Z]{3})[)\]]|^(?:.*[a-z].* |[\W\d]*)([A-Z]{3})[\W\d]*$")
@@ -22,6 +25,10 @@ _THOUSANDS = re.compile(
 _CODE_AND_THOUSAND = re.compile(r"(?:^|^\w+,? )(?:nok|sek|dkk|usd|eur) ?1 ?000$")
 _ABOUT_SHARES = re.compile(r"(?<!and )\b(?:shares?|units)(?: data| amounts)? in \w+|\bexcept\b[^$|]*")
 _BEFORE_SCALE = frozenset(("in", "i", "en", "em", "hele"))
+_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+_BESIDE_WHOLE = re.compile(
+    r"(?i)(?:\b(?:and|og|och|et|y|kr|kroner|kronor|pounds|dollars|rs)|[&£$€])[ .,/(]*$"
+)
 _ABBREVIATED = ("kr.", "rs.")
 
 _LAST_YEAR_OF_OLD_MONEY = 2015
@@ -132,6 +139,29 @@ def scale_in(text: str, title: bool = False) -> int:
         if currency or declared or not (title or len(word[0]) < 6):
             return scale
     return 1
+
+
+@cache
+def _ways_to_say_hundredths() -> list[re.Pattern[str]]:
+    long, short = ("|".join(word_list("money")[kind]) for kind in ("hundredths", "short_hundredths"))
+    taxed = r",? (?:in[ck]|e[xk])"
+    ways = (
+        rf"(?:[(\[_]|\bin )({long})(?![^\W_])",
+        rf"(?<!\w)({long})(?:$|[)\]/]| per | \(|{taxed})",
+        rf"[(\[]({short})(?:[)\]](?! ?=)|{taxed})",
+        rf"\bin ({short})(?:$|[ )\]])",
+        rf"(?<![\w/])({short})(?:/| per )(?:kwh|l|litre|min|m3|therm|unit|day|mile)\b",
+        r"\w[ _](p)$",
+    )
+    return [re.compile(way, re.IGNORECASE) for way in ways]
+
+
+@lru_cache(maxsize=4096)
+def hundredths_in(header: str) -> str:
+    """The word by which a header says that it is in cents or the like. `Pounds and pence` is not."""
+    text = _CAMEL.sub(" ", header[:200].replace("(GBp)", "(pence)")).strip()
+    matches = filter(None, (way.search(text) for way in _ways_to_say_hundredths()))
+    return next((found[1] for found in matches if not _BESIDE_WHOLE.search(text[: found.start(1)])), "")
 
 
 def one_currency(found: set[str], stated: str | None = None) -> set[str]:

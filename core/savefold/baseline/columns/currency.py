@@ -13,8 +13,10 @@ from savefold.baseline.reading import Ambiguous, Option
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.words import listed
 from savefold.tables.currencies import (
+    HUNDREDTH,
     currencies_in,
     currency_codes,
+    hundredths_in,
     is_shared_sign,
     money_word,
     one_currency,
@@ -24,8 +26,10 @@ from savefold.tables.table import Cell, joined_blocks, text_of
 from savefold.tables.words import normalise_words, word_list
 
 _NOT_A_SIGN = str.maketrans("", "", "0123456789.,-() ")
-_IN_HUNDREDTHS = re.compile(
-    r"(?:\(|\bin |_)(?:cents|pence|øre|centavos)\b|(?<![\w/])(?:p|c|ct|cents?|øre)/(?:kwh|l|litre|min|m3)\b"
+_LETTER = re.compile(r"(?i)[(\[]([a-z])[)\]]")
+_NEIGHBOURS = {"c": "abd", "p": "oq"}
+_ALL_IN = re.compile(
+    r"(?i)\b(?:amounts|costs|charges|figures|values)(?: are)?(?: shown)? (in \w+)\b(?! per|/)"
 )
 _LONGEST_SIGN = 11
 _FEW_ROWS = 12
@@ -104,8 +108,8 @@ def table_scale(grid: Grid, amounts: Column, costs: ReadingInstructions) -> Deci
     """What to multiply the amounts by. A cell that is only shown in thousands holds its whole value."""
     if stated := stated_scale(costs):
         return stated
-    if _IN_HUNDREDTHS.search(amounts.title.lower()):
-        return Decimal("0.01")
+    if _is_in_hundredths(grid, amounts):
+        return HUNDREDTH
     in_title = next((found for text in reversed(grid.titles) if (found := scale_in(text, True)) > 1), 1)
     scales = amounts.scales(in_title)
     if len(scales) > 1:
@@ -113,6 +117,25 @@ def table_scale(grid: Grid, amounts: Column, costs: ReadingInstructions) -> Deci
             f"the cell formats in column {amounts.letter} show its amounts in several scales", scales
         )
     return Decimal(min(scales))
+
+
+def _is_in_hundredths(grid: Grid, amounts: Column) -> bool:
+    """`(c)` beside `(a)` and `(b)` numbers its column, and `(P)` may be pesos or pula."""
+    word = hundredths_in(amounts.title)
+    if not word:
+        stated = (found[1] for title in grid.titles if (found := _ALL_IN.search(title)))
+        return any(map(hundredths_in, stated)) and not (amounts.has_currency or currencies_in(amounts.title))
+    if word.lower() not in word_list("money")["short_hundredths"]:
+        return True
+    letters = {each.lower() for column in grid.columns for each in _LETTER.findall(column.title)}
+    if amounts.has_currency or not letters.isdisjoint(_NEIGHBOURS.get(word.lower(), "")):
+        return False
+    if word.isupper():
+        raise Ambiguous(
+            f"the `{word}` in `{amounts.title}` may stand for pence or cents. Does it?",
+            [("They are hundredths", {"scale": str(HUNDREDTH)}), ("They are whole units", {"scale": "1"})],
+        )
+    return True
 
 
 def which_scale(problem: str, scales: Iterable[int]) -> Ambiguous:

@@ -11,7 +11,7 @@ from operator import add, mul, sub
 from savefold.baseline.columns.headers import MONEY, Header, find_headers, meaning
 from savefold.baseline.labels import says
 from savefold.common.values import digest
-from savefold.tables.currencies import currencies_in, scale_in
+from savefold.tables.currencies import HUNDREDTH, currencies_in, hundredths_in, scale_in
 from savefold.tables.dates import readings
 from savefold.tables.frequency import has_word
 from savefold.tables.numbers import figure, is_blank, marks_in, numbers_of
@@ -90,6 +90,12 @@ class Column:
     @cached_property
     def scale(self) -> int:
         return min(self.scales(1))
+
+    @property
+    def unit_value(self) -> Decimal:
+        """A hundredth, under a header such as `Cost (p)` that leaves no doubt."""
+        word = hundredths_in(self.title)
+        return HUNDREDTH if word and word != "c" and not (word.isupper() and len(word) < 3) else Decimal(1)
 
     def scales(self, in_title: int) -> set[int]:
         """The scales that the header, or else the cell formats or the title, give its figures."""
@@ -204,6 +210,8 @@ class Column:
                 whole = 100 if signed or any(abs(term) >= 1 for term in terms if term) else 1
                 terms = [term and abs(term) / whole for term in terms]
             adds, work = self.operator in ("+", "-"), OPERATORS[self.operator]
+            if adds and (factor := part.unit_value / first.unit_value) != 1:
+                terms = [term and term * factor for term in terms]
             values = [
                 value if term is None or (value is None and not adds) else work(value or Decimal(0), term)
                 for value, term in zip(values, terms, strict=True)

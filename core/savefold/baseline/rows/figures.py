@@ -55,9 +55,9 @@ def _as_written(
     if layout.price:
         # A scale on the whole table may or may not reach the unit prices.
         own = Decimal(layout.price.scale)
-        ways = [
-            figures(layout.price, each) for each in dict.fromkeys((scale * own / layout.money.scale, own))
-        ]
+        shared = scale * own / layout.money.scale
+        minor = [shared * layout.price.unit_value / layout.money.unit_value] if layout.amount else []
+        ways = [figures(layout.price, each) for each in dict.fromkeys((*minor, shared, own))]
         prices = max(ways, key=lambda way: _agreeing(quantities, way, amounts)) if ways[1:] else ways[0]
     return amounts, quantities, prices, units
 

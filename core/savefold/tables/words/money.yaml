@@ -45,6 +45,10 @@ scales:
   1000000: [million, millions, mill, millioner, mio, millionen, mn, mln, millón, millon, millones, milhão, milhao, milhões, milhoes]
   10000000: [crore, crores]
   1000000000: [billion, billions, bn, mrd, milliard, milliards, milliarder, milliarden, bilhão, bilhões, bilhoes]
+# Hundredths of a currency. The short ones count only in brackets, after `in` or per unit, and a letter may also number a column.
+hundredths: [cents, pence, pennies, øre, öre, centavos, centimes, céntimos, centimos, centesimi, groszy, grosze, rappen, paise, eurocent,
+  eurocents, gbx, ¢]
+short_hundredths: [cent, ct, cts, p, c]
 # Before a scale, these make it an amount: `five million dollars`.
 counts: [a, one, two, three, four, five, six, seven, eight, nine, ten, twenty, thirty, forty, fifty, hundred, multi]
 # Letters that are a scale only beside a currency, as in MNOK, k€, TEUR and £m.
