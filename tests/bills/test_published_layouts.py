@@ -154,7 +154,7 @@ def test_a_later_month_with_other_signs_is_asked_about():
     files |= {"2026-02.csv": statement(2), "2026-03.csv": statement(3, "")}
     (question,) = read_costs(files).questions
     answered = (read_costs(files | {"march.md": each.concept.encode()}) for each in question.candidates)
-    assert [(each.total, each.questions) for each in answered] == [(750, ()), (250, ())]
+    assert [(each.total, each.questions) for each in answered] == [(750, ()), (250, ()), (500, ())]
 
 
 def marked(month, mark):

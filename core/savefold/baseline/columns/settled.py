@@ -15,13 +15,13 @@ from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.headers import MONEY
 from savefold.baseline.columns.ignored import with_ignored_columns
 from savefold.baseline.columns.layouts import Layout
-from savefold.baseline.columns.meters import is_monthly
+from savefold.baseline.columns.meters import is_monthly, usage_unit
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.roles import text_roles
 from savefold.baseline.columns.settlements import Settlements, check_unsigned_payments, settlements
 from savefold.baseline.lines import HeaderMemory
 from savefold.baseline.reading import Ambiguous
-from savefold.baseline.series.names import DeliveryName
+from savefold.baseline.series.names import DeliveryName, mentions_any
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.text import plain
 from savefold.common.values import DateOrder
@@ -57,6 +57,11 @@ class SettledColumns:
         """Nothing but a header such as `Value` suggests that the figures are costs."""
         amount = self.layout.amount
         if self.layout.basis != "header" or not amount or self.layout.price or "supplier" in self.roles:
+            return False
+        dated = self.roles.get("date")
+        taxed = any(each.role == "tax" and each.exact and each.numeric for each in self.grid.columns)
+        used = self.layout.quantity and usage_unit(self.layout.quantity)
+        if taxed or (used and dated and mentions_any(dated.name, "billed")):
             return False
         telling = any(
             column.role in ("description", "category", "code", *MONEY) and plain(column.name) != "name"

@@ -1,4 +1,4 @@
-"""One question for monthly files that all raise it, with an answer that holds for later months too."""
+"""Monthly files that are alike count alike, and share one question, whose answer holds for later months."""
 
 import re
 from collections import defaultdict
@@ -13,18 +13,23 @@ from savefold.bundle.data import ReadingInstructions
 from savefold.bundle.names import matches
 from savefold.common.problems import HOW_TO_CHOOSE, Question
 
-_OF_ANY_MONTH = frozenset(("file", "columns", "scale", "decimal", "overrides", "currency", "date_order"))
+_DOWNLOAD = re.compile(r" ?\(\d{1,3}\)(?=\.\w+$)")
+"""A browser numbers the files that it fetches under one name."""
+_OF_ANY_MONTH = frozenset(
+    ("file", "columns", "scale", "decimal", "overrides", "currency", "date_order", "negative", "where")
+)
 """Other answers name rows or sheets, which the next file may lack."""
 
 
 def questions_of(results: Mapping[str, ReadingOrQuestion], bills: Set[str]) -> Iterator[Question]:
     asking = defaultdict(list)
+    fetched_again = {_DOWNLOAD.sub("", file) for file in results if _DOWNLOAD.search(file)}
     for file, result in results.items():
         if not result.reading:
-            asking[_pattern(file) if file in bills else file].append(result)
+            asking[_pattern(file, fetched_again) if file in bills else file].append(result)
     for pattern, own in asking.items():
         named = [result for file, result in results.items() if matches(file, pattern)]
-        lead = max(own, key=_is_about_marks)
+        lead = max(own, key=_breadth)
         more_to_come = lead.costs.file in bills and DeliveryName(lead.costs.file).date
         if (named[1:] or more_to_come) and _share_their_answer(lead, own, named):
             yield _for_all(lead, pattern)
@@ -43,7 +48,11 @@ def _with_other_signs(results: Mapping[str, ReadingOrQuestion]) -> Iterator[Ques
     giving_costs = {costs.id for costs, total in turned if total > 0}
     for costs, total in turned:
         if total < 0 and costs.id in giving_costs:
-            ways = ("Costs", costs.but(scale=(costs.scale or "")[1:])), ("Credits", costs)
+            ways = (
+                ("Costs", costs.but(scale=(costs.scale or "")[1:])),
+                ("Credits", costs),
+                ("Neither: leave it out", costs.but(ignore=True)),
+            )
             yield Question(
                 message=f"{costs.file}: its amounts are positive, unlike those of the other files that "
                 f"{costs.concept_file} is about. Are they costs or credits? Choose {HOW_TO_CHOOSE}.",
@@ -52,8 +61,10 @@ def _with_other_signs(results: Mapping[str, ReadingOrQuestion]) -> Iterator[Ques
             )
 
 
-def _pattern(file: str) -> str:
+def _pattern(file: str, fetched_again: Set[str]) -> str:
     """A month's name may be any word, so it is left open only beside other words."""
+    if (first := _DOWNLOAD.sub("", file)) in fetched_again:
+        file = "*.".join(first.rsplit(".", 1))
     if DeliveryName(file).stem:
         file = re.sub(r"[^\W\d_]+", lambda word: word[0] if without_dates(word[0]) else "*", file)
     return re.sub(r"\d", "?", file)
@@ -62,39 +73,52 @@ def _pattern(file: str) -> str:
 def _share_their_answer(
     lead: ReadingOrQuestion, asking: Sequence[ReadingOrQuestion], named: Sequence[ReadingOrQuestion]
 ) -> bool:
-    """Each file that the pattern names has the same choices, has made its own, or only lacks the marks."""
+    """Each file that the pattern names has the lead's choices, has made its own, or has no need of them."""
     offered = _choices(lead)
     keys = set().union(*offered)
 
     def fits(other: ReadingOrQuestion) -> bool:
         if not other.reading:
             own = _choices(other)
-            return all(each in offered for each in own) and all(each in own for each in offered)
+            return bool(own) and all(any(_settles(each, mine) for mine in own) for each in offered)
         alike = any(_headers(each) == _headers(other.reading) for each in lead.readings)
-        return keys <= keys_of(other.costs).keys() and (alike or not _is_about_marks(lead))
+        unanswered = keys - keys_of(other.costs).keys()
+        # Its columns may happen to be equal, or it may have as many refunds as charges.
+        harmless = {"columns", "scale"} if other.reading.total < 0 else {"columns"}
+        return unanswered <= harmless if alike else not (unanswered or _is_about_marks(lead))
 
     return (
         bool(offered)
-        and keys <= _OF_ANY_MONTH
         and all(each.costs.id == lead.costs.id for each in (named if lead.costs.id else asking))
         and all(map(fits, named))
         and sum(not each.reading for each in named) == len(asking)
     )
 
 
+def _settles(answer: Mapping[str, object], other: Mapping[str, object]) -> bool:
+    return all(answer.get(key) == value for key, value in other.items())
+
+
 def _choices(result: ReadingOrQuestion) -> list[dict[str, object]]:
-    """Without what they say of marked rows."""
-    answers = (each.costs.but(file="any", negative={}) for each in result.candidates)
-    return [keys_of(each.but(where={}) if _selects_by_marks(each) else each) for each in answers]
+    """Those that could hold for any month, without what they say of marked rows."""
+    answers = (each.costs for each in result.candidates if _is_for_any_month(each.costs))
+    return [keys_of(each.but(file="any", negative={}, where={})) for each in answers]
 
 
-def _selects_by_marks(costs: ReadingInstructions) -> bool:
+def _is_for_any_month(costs: ReadingInstructions) -> bool:
     values = [value for each in costs.where.values() for value in each]
-    return all(x == ANY_VALUE or (x.startswith("not ") and kind_of_mark(x[4:])) for x in values)
+    by_marks = all(x == ANY_VALUE or (x.startswith("not ") and kind_of_mark(x[4:])) for x in values)
+    return by_marks and keys_of(costs).keys() <= _OF_ANY_MONTH
 
 
 def _is_about_marks(result: ReadingOrQuestion) -> bool:
-    return any(each.costs.negative or each.costs.where for each in result.candidates)
+    answers = (each.costs for each in result.candidates if _is_for_any_month(each.costs))
+    return any(each.negative or each.where for each in answers)
+
+
+def _breadth(result: ReadingOrQuestion) -> tuple[int, bool, int]:
+    """The month that leaves most open asks for them all."""
+    return len(set().union(*_choices(result))), _is_about_marks(result), len(result.candidates)
 
 
 def _headers(reading: Reading) -> set[str]:
@@ -103,9 +127,24 @@ def _headers(reading: Reading) -> set[str]:
 
 def _for_all(result: ReadingOrQuestion, pattern: str) -> Question:
     question = result.question
+    candidates = (
+        each._replace(costs=each.costs.but(file=pattern))
+        if _is_for_any_month(each.costs)
+        else each._replace(label=f"{each.label} (for this file only)")
+        for each in result.candidates
+    )
     return question.but(
         message=f"{question.message} The answer holds for every file named `{pattern}`, also later ones.",
-        candidates=tuple(
-            each._replace(costs=each.costs.but(file=pattern)).choice for each in result.candidates
-        ),
+        candidates=tuple(each.choice for each in candidates),
     )
+
+
+def unlike_the_rest(doubtful: Sequence[str], results: Mapping[str, ReadingOrQuestion]) -> list[str]:
+    """A round figure is a cost too, where another month with the same name and headers counts."""
+
+    def kind(file: str) -> tuple[str, frozenset[str]] | None:
+        reading = results[file].reading
+        return (DeliveryName(file).stem, frozenset(_headers(reading))) if reading else None
+
+    counted = set(map(kind, results.keys() - set(doubtful))) - {None} if doubtful else set()
+    return [file for file in doubtful if kind(file) not in counted]

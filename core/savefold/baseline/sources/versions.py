@@ -9,7 +9,7 @@ from savefold.baseline.reading import Reading, exact
 from savefold.baseline.series.combine import Bills, find_bills
 from savefold.baseline.series.members import bills_among
 from savefold.baseline.series.names import DeliveryName, mentions_any
-from savefold.baseline.sources.alike import questions_of
+from savefold.baseline.sources.alike import questions_of, unlike_the_rest
 from savefold.baseline.sources.choices import CandidateAnswer, ReadingOrQuestion
 from savefold.baseline.sources.files import Files
 from savefold.baseline.sources.overlap import content, looks_like_money
@@ -78,6 +78,7 @@ def _drop_without_costs(
         and each.may_be_no_costs
         and (is_document(file) or not looks_like_money(each, sure))
     ]
+    doubtful = unlike_the_rest(doubtful, results)
     if not has_lines and len(doubtful) == len(results):
         has_figures = not all(each.weak for each in results.values())
         doubtful = [file for file in doubtful if has_figures and results[file].weak and is_document(file)]
