@@ -124,6 +124,57 @@ def test_a_quarterly_bill_is_not_saved_in_the_months_between(bills):
     assert bills.proposal()["measured"] == 2400
 
 
+@pytest.mark.parametrize(
+    ("later", "measured"),
+    [
+        ([[]], None),
+        ([[], []], None),
+        ([[], [], []], 12_000),
+        ([800, []], 2400),
+        ([1000, [], 1000], 0),
+        ([[], 2000], 0),
+        ([[], 1600], 2400),
+    ],
+)
+def test_a_bill_that_is_late_or_lost_is_not_saved(bills, later, measured):
+    bills.deliver(1000, 1000, 1000)
+    bills.approve()
+    bills.deliver(*later)
+    assert bills.proposal()["measured"] == measured
+
+
+def test_a_late_quarterly_bill_is_waited_for(bills):
+    bills.deliver([], [], 3000, [], [], 3000)
+    bills.approve()
+    bills.deliver([], [], [])
+    assert bills.proposal()["measured"] is None
+    bills.deliver(2400)
+    assert bills.proposal()["measured"] == 2400
+    assert "late or lost in 2023-09" in bills.proposal()["comparison"]["workings"]
+
+
+def test_a_line_that_was_to_end_is_saved_by_its_first_month_without_a_bill(office):
+    rows = [
+        f"{meter},2023-{month:02},{use},200\n"
+        for month in range(1, 13)
+        for meter, use in (("A101", 0), ("B202", 900))
+    ]
+    office.write("bundles/p/2023.csv", "Meter,Month,kWh,Cost\n" + "".join(rows))
+    office.run()
+    (idle,) = office.proposals("p")
+    assert office.judge(idle) == "promoted"
+    office.write("bundles/p/2024.csv", "Meter,Month,kWh,Cost\nB202,2024-01,900,200\n")
+    office.run()
+    assert office.proposal(idle["title"], "p")["measured"] == 2400
+
+
+def test_months_without_a_bill_count_for_a_line_that_has_always_had_them(bills):
+    bills.deliver(1200, 1200, [], 1200)
+    bills.approve()
+    bills.deliver(960, [], 960, 960)
+    assert bills.proposal()["measured"] == 2160
+
+
 def test_two_measures_on_one_line_share_what_it_fell(bills):
     bills.deliver(1000, 1000)
     bills.approve("Less", 0.2)

@@ -14,8 +14,9 @@ from savefold.baseline.series.monthly import Monthly
 from savefold.baseline.series.months import month_name, month_number
 from savefold.baseline.series.names import supplies_in, without_dates
 from savefold.common.words import counted, listed, money
-from savefold.decide.expected import RECENT, YEAR, Expected, at_risen_price, expected_of
+from savefold.decide.expected import YEAR, Expected, at_risen_price, expected_of
 from savefold.decide.measured import APPEARS_AT
+from savefold.decide.overdue import months_between_bills, overdue
 from savefold.decide.proposal import PROMOTED, Compared, Comparison, Proposal
 from savefold.validate.evidence import ProjectEvidence
 
@@ -23,6 +24,8 @@ _AT_TODAYS_LEVEL = {"cost-jump": 3, "unit-price-rise": 1}
 """The kinds that undo a rise, with the months for which it has lasted at least."""
 _SETTLED = 2
 """After so many months in a row that show a saving, the months before it began are left out."""
+_TO_END = 0.75
+"""A measure that was to save this share of a line is expected to end its bills."""
 _REFUND_WITHIN = 3
 """In months. Until then, nothing is said of a refund that has not come."""
 
@@ -86,8 +89,15 @@ class LaterBills:
             return None
         seen = [month for each in begun.values() for month, _ in each.values()]
         before = {month: paid[month] for month in months if month <= min(seen)}
-        step = _months_between_bills(before)
-        later = _later([month for month in months if month > max(seen)], _approved_in(proposal), step)
+        weights = [(lines[id].cost or 1, each) for id, each in begun.items()]
+        own = math.fsum(cost * each[proposal.id][1] for cost, each in weights)
+        whole = math.fsum(cost * share for cost, each in weights for _, share in each.values())
+        forecast = whole / (sum(cost for cost, _ in weights) or 1)
+        step = months_between_bills(before)
+        since = [month for month in months if month > max(seen)]
+        moved, names = self._moved(proposal, lines, list(before)[-YEAR:], since)
+        unbilled = [month for month in self._unbilled(lines, max(seen), whole) if not moved.get(month, 1)]
+        later = _later([month for month in since if month not in unbilled], _approved_in(proposal), step)
         risen = _AT_TODAYS_LEVEL.get(proposal.kind or "", 0)
         if not later:
             return None
@@ -98,23 +108,20 @@ class LaterBills:
             expected = expected_of(before, later, step, risen, any(map(_is_supply, lines.values())))
         if not expected:
             return None
-        moved, names = self._moved(proposal, lines, list(before)[-YEAR:], later)
         rows = [
             Compared(subject=month_name(month), before=_cents(was), after=_cents(paid[month] + added))
             for month in later
             for was in (expected.by_month[month],)
             for added in (min(moved[month], max(was - paid[month], 0)) if paid[month] else moved[month],)
         ]
-        weights = [(lines[id].cost or 1, each) for id, each in begun.items()]
-        own = math.fsum(cost * each[proposal.id][1] for cost, each in weights)
-        whole = math.fsum(cost * share for cost, each in weights for _, share in each.values())
-        forecast = whole / (sum(cost for cost, _ in weights) or 1)
         waited = _months_until_begun(rows, forecast) if step == 1 else 0
         said = [f"The bills of {counted(len(later) - waited, 'later month')} are set against {expected.how}."]
         if waited:
             said.append(
                 f"The saving began in {rows[waited].subject}, and the months until then are left out."
             )
+        if lacking := [month_name(month) for month in unbilled if month >= later[waited] - step]:
+            said.append(f"A bill may be late or lost in {listed(lacking)}, which is left out.")
         if any(row.after != _cents(paid[month]) for row, month in zip(rows, later, strict=True)):
             said.append(f"They include cost that seems to have moved to {listed(names)}.")
         chance = expected.chance([(row.after, row.before) for row in rows], waited, step, forecast)
@@ -126,6 +133,19 @@ class LaterBills:
                 # The rise may have passed by itself.
                 chance = max(chance, 1 - unscaled / (math.fsum(row.before for row in rows) or 1))
         return _scaled(proposal, rows, expected, own / whole if whole else 1.0, chance, said)
+
+    def _unbilled(self, lines: Mapping[str, Line], seen: int, forecast: float) -> list[int]:
+        """The months in which overdue bills alone could pass for the `forecast` amount."""
+        lacking: dict[int, float] = defaultdict(float)
+        for id, line in lines.items():
+            if _is_usage(line) or sum(share for _, share in self._forecasts[id].values()) >= _TO_END:
+                continue
+            bills = {
+                at: each.amount if each.is_billed else None for at, each in self._monthly.of(line).items()
+            }
+            for month in overdue(bills, seen):
+                lacking[month] += line.cost or 1
+        return sorted(month for month, cost in lacking.items() if cost >= forecast * APPEARS_AT)
 
     def _moved(
         self, proposal: Proposal, lines: Mapping[str, Line], before: Sequence[int], later: Sequence[int]
@@ -237,12 +257,16 @@ def _approved_in(proposal: Proposal) -> int:
 def _sorts(line: Line, replaced: bool = False) -> Iterable[str]:
     """What a line shares with those that could take its place. A meter has none."""
     known = line.attributes
-    if "charge_category" in known or "service" in known:
+    if _is_usage(line):
         yield f"service {known.get('service')} {line.unit}"
         if replaced or known.get("charge_category", "").lower() == "purchase":
             yield f"commitment {line.charges[-1].account}"
     elif line.supplier and (item := without_dates(line.description.replace(line.supplier, ""))):
         yield f"item {item}"
+
+
+def _is_usage(line: Line) -> bool:
+    return "charge_category" in line.attributes or "service" in line.attributes
 
 
 def _is_supply(line: Line) -> bool:
@@ -260,15 +284,6 @@ def _months_until_begun(rows: Sequence[Compared], forecast: float) -> int:
     # A month or two that happen to be low must not pass for the saving.
     lasting = len(rows) - waited >= _SETTLED and min(shares[waited + 1 :]) >= forecast / 2
     return waited if lasting else 0
-
-
-def _months_between_bills(before: Mapping[int, float]) -> int:
-    """What is bought now and then has not been saved just because a month passes without it."""
-    months = list(before)[-YEAR:]
-    billed = [month for month in months if before[month]]
-    if len(billed) < 2:
-        return 1 if billed == months[-1:] and len(months) < RECENT else YEAR
-    return (months.index(billed[-1]) - months.index(billed[0])) // (len(billed) - 1)
 
 
 def _later(months: Sequence[int], approved: int, step: int) -> Sequence[int]:
