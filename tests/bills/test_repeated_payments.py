@@ -272,3 +272,15 @@ def test_billing_rows_that_repeat_exactly_are_a_suspicion_for_each_month(office)
     assert office.judge(second) == "promoted"
     assert office.packet("p")["totals"]["approved"]["once"]["p50"] == 40
     assert [p["id"] for p in office.proposals("p", "rejected")] == [first["id"]]
+
+
+def test_a_usual_charge_on_different_invoices_is_not_flagged():
+    def invoice(day, number, goods):
+        start = f"{date(2026, 1, 5) + timedelta(day)},Paper AS,{number}"
+        return f"{start},Paper,{goods}\n{start},Delivery,30\n"
+
+    days = (0, 9, 40, 75, 81, 120, 150, 185)
+    rows = "".join(invoice(day, 100 + day, 310.5 + 7 * day) for day in days)
+    assert not repeats(packet(rows))
+    again = repeats(packet(rows + invoice(44, 977, 590.5)))
+    assert 590.5 in [each.saving.p50 for each in again]

@@ -77,6 +77,11 @@ class Habits:
     def has_varying_amounts(self, row: Line) -> bool:
         return self._amounts[payee_of(row)].once >= HABIT
 
+    def are_in_unlike_invoices(self, one: Line, other: Line) -> bool:
+        """Whether each is one of several rows of an invoice, and those come to different sums."""
+        sums = {self._invoice_sums.get((payee_of(row), checksum(invoice_of(row)))) for row in (one, other)}
+        return len(sums) == 2 and None not in sums
+
     def days_since(self, row: Line) -> int:
         """How long the payments go on after this one."""
         return (self._last_day - (row.date or self._last_day)).days
@@ -113,6 +118,18 @@ class Habits:
         again = np.count_nonzero(dates > 1)
         standing = dated[firsts[dates >= (2 if again >= HABIT and 2 * again > len(dates) else HABIT)]]
         return set(zip(payees.at(standing), invoices[standing].tolist(), strict=True))
+
+    @cached_property
+    def _invoice_sums(self) -> Mapping[tuple[str, int], float]:
+        """Of the invoices that have several rows."""
+        payees, invoices = self._payees, self._paid.numbers("invoice checksum")
+        _, firsts, codes, rows = np.unique(
+            combined(payees.codes, invoices), return_index=True, return_inverse=True, return_counts=True
+        )
+        several = (rows > 1) & (invoices[firsts] > 0)
+        keys = zip(payees.at(firsts[several]), invoices[firsts[several]].tolist(), strict=True)
+        sums = np.bincount(codes, self._paid.numbers("amount"))[several].round(2)
+        return dict(zip(keys, sums.tolist(), strict=True))
 
     @cached_property
     def _amounts(self) -> Mapping[str, _Amounts]:

@@ -175,6 +175,8 @@ class _Payments:
             )
         if same_day and (at_once := self._on_its_day(row, same)) >= HABIT:
             return f"There are {at_once} of them, so they look like equal parts of one invoice."
+        if self._worded[wording_of(row)] >= HABIT and self._habits.are_in_unlike_invoices(first, row):
+            return "It is a usual charge on this supplier's invoices, and the two invoices differ otherwise."
         apart = first.date and row.date and (row.date - first.date).days > CLOSE_DAYS
         if apart and worded_as_fees(first, row):
             return "Its wording is that of rent, a regular fee or instalments."
