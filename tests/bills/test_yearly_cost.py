@@ -1,9 +1,13 @@
 """What is scaled to a year, and by which time."""
 
+from datetime import date
+
 import pytest
 
 import savefold
+from harness.exports import DAY, as_csv
 from harness.office import note
+from tests.life.machine.life import catalogue
 
 LEDGER = "Date,Supplier,Invoice no,Description,Amount\n"
 ROOF = "Roofers AS", "Roof repair", 12_000
@@ -153,3 +157,96 @@ def test_files_that_hold_several_whole_months_keep_them(held):
         return "".join(f"{month(at)}-15,Ash,{at}77,Cleaning,1000\n" for at in months)
 
     assert yearly({f"payments {month(each[-1])}.csv": LEDGER + rows(each) for each in held}) == 12_000
+
+
+def aws_report(first, used, summed, kind):
+    """A month at 100 a day, of which so many days are `used`, with a tax or a fee that spans all of it."""
+    end = (first + 31 * DAY).replace(day=1)
+    used = used or (end - first).days
+    spans = [(0, used)] if summed else [(at, at + 1) for at in range(used)]
+    rows = [("Usage", first + a * DAY, first + b * DAY, 100 * (b - a)) for a, b in spans]
+    rows.append((kind, first, end, 20 * used if kind == "Tax" else 600))
+    return as_csv(
+        [
+            {
+                "bill/PayerAccountId": "1234",
+                "bill/BillingPeriodStartDate": f"{first}T00:00:00Z",
+                "lineItem/LineItemType": kind,
+                "lineItem/UsageStartDate": f"{start}T00:00:00Z",
+                "lineItem/UsageEndDate": f"{until}T00:00:00Z",
+                "lineItem/UnblendedCost": cost,
+                "lineItem/LineItemDescription": kind,
+            }
+            for kind, start, until, cost in rows
+        ]
+    )
+
+
+@pytest.mark.parametrize("summed", [False, True], ids=["daily", "monthly"])
+@pytest.mark.parametrize(("kind", "expected"), [("Tax", 43_800), ("RIFee", 43_700)])
+@pytest.mark.parametrize(("last", "used"), [(3, 10), (3, 24), (3, 0), (14, 10)])
+def test_a_tax_for_the_month_so_far_covers_its_days_and_a_fee_its_month(last, used, kind, expected, summed):
+    files = {
+        f"cur-{month(at)}.csv": aws_report(
+            date.fromisoformat(f"{month(at)}-01"), used * (at == last), summed, kind
+        )
+        for at in range(1, last + 1)
+    }
+    assert yearly(files) == pytest.approx(expected, rel=0.003)
+
+
+def payments(count, words, amounts):
+    """3,000 each month, and another item in some of them."""
+    usual = ("Shine", "Cleaning", 2000), ("Volt", "Electricity", 1000)
+    return {
+        f"payments {month(at)}.csv": ledger(
+            at, *usual, *[("Oak Ltd", words, amounts.get(at))] * (at in amounts)
+        )
+        for at in range(1, count + 1)
+    }
+
+
+@pytest.mark.parametrize(
+    ("words", "count", "first"),
+    [
+        *(("Office", count, first) for count, first in ((4, 1), (7, 1), (7, 3), (8, 1), (11, 3), (14, 1))),
+        *((words, 4, 2) for words in ("Quarterly rent", "Rent Q1 2026", "Rent Feb-Apr")),
+    ],
+)
+def test_quarterly_rent_among_monthly_payments_counts_four_times(words, count, first):
+    assert yearly(payments(count, words, dict.fromkeys(range(first, 15, 3), 9000))) == 72_000
+
+
+@pytest.mark.parametrize("amounts", [{1: 500, 4: 3000}, {1: 1750, 2: 1750}, {3: 3500}])
+def test_purchases_that_keep_no_beat_are_scaled_with_their_account(amounts):
+    assert yearly(payments(5, "Tools", amounts)) == 36_000 + 8400
+
+
+@pytest.mark.parametrize(
+    ("count", "amounts", "stopped"),
+    [
+        (8, dict.fromkeys(range(1, 5), 4000), True),
+        (14, {at: 4000 * (at < 9) for at in range(1, 15)}, True),
+        (9, {at: 2000 * at for at in range(1, 7)}, True),
+        (8, dict.fromkeys(range(1, 8), 4000), False),
+        (9, dict.fromkeys((1, 4, 7), 4000), False),
+        (8, {1: 9000, 2: 2000, 3: 5000}, False),
+        (8, {1: 4000, 2: 4000, 3: 4000, 4: 44_000}, False),
+        (16, dict.fromkeys((1, 2, 11, 12, 13, 14), 4000), False),
+    ],
+)
+def test_what_has_stopped_is_named_and_has_no_saving(office, count, amounts, stopped):
+    office.settings(minimum_saving=0)
+    office.write("shared/catalogue/ours.yaml", catalogue())
+    for name, text in payments(count, "Plastic pipe", amounts).items():
+        office.write(f"bundles/p/{name}", text)
+    office.run()
+    baseline = office.packet("p")["baseline"]
+    assert any("no longer bill Plastic pipe" in each["message"] for each in baseline["notices"]) == stopped
+    assert ("no longer billed" in baseline["series"]["method"]) == stopped
+    assert any(each["kind"] == "thinner-pipes" for each in office.proposals("p")) != stopped
+
+
+def test_an_account_that_ended_is_mentioned():
+    files = {f"chat {month(at)}.csv": ledger(at, ("Chat Inc", "Seats", 100)) for at in (1, 2)}
+    assert "1 account whose bills end" in analysed({**power(8), **files}).baseline.series.method

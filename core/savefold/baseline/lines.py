@@ -22,6 +22,8 @@ HeaderMemory = Mapping[str, Mapping[str, str]]
 
 
 NO_ATTRIBUTES: Mapping[str, str] = MappingProxyType({})
+STOPPED = "stopped_after"
+"""The attribute that gives the last month of a series' line that is no longer billed."""
 
 
 class Source(NamedTuple):
@@ -113,6 +115,11 @@ class Line(NamedTuple):
     @property
     def supplier(self) -> str:
         return self.attributes.get("supplier", "")
+
+    @property
+    def has_stopped(self) -> bool:
+        """It is no longer billed, so nothing more can be saved on it."""
+        return STOPPED in self.attributes
 
     @property
     def has_rows(self) -> bool:

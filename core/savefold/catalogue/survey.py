@@ -84,7 +84,7 @@ class Survey:
         self.notices: dict[str, Notice] = {}
         by_per: dict[Per, list[Line]] = defaultdict(list)
         for line in baseline.lines:
-            if line.amount > 0 < line.to_year:
+            if line.amount > 0 < line.to_year and not line.has_stopped:
                 by_per[line.per].append(line)
         self._found = [catalogue.matcher.sort(lines) for _, lines in sorted(by_per.items())]
         self._untouchable = {line.id for found in self._found for line in found.get(UNTOUCHABLE, ())}

@@ -38,7 +38,8 @@ def propose_by_price(
     left_out = _files_left_out(prices)
     if not prices.size or KIND in bundle.project.muted:
         return Offers(notices=() if prices.size else (*left_out, *prices.history.notices))
-    asked = (prices.query(line, currency) for line in evidence.baseline.lines if line.cost >= minimum)
+    paid = (line for line in evidence.baseline.lines if line.cost >= minimum and not line.has_stopped)
+    asked = (prices.query(line, currency) for line in paid)
     queries = {query.line.id: query for query in asked if query}
     candidates, misses, used = [], [], []
     for forecast in prices.forecasts(bundle, evidence.baseline, list(queries.values())):

@@ -107,9 +107,11 @@ def _line(
     key: Sequence[str], items: Sequence[BilledItem], source: Source, costs: ReadingInstructions, one_day: bool
 ) -> Line:
     values = dict(zip(_KEYS, key, strict=True))
-    words, unit, category, _, _ = map(
+    words, unit, category, frequency, _ = map(
         values.pop, ("description", "unit", "category", "frequency", "currency")
     )
+    if bare(frequency) == "recurring" and bare(values["charge_category"]) not in ("", "usage", "purchase"):
+        values["frequency"] = frequency  # Such as the tax on a fee, which does not grow with the use.
     scale = stated_scale(costs) or Decimal(1)
     charges = [charge for item in items for charge in _charges(item, source, scale, one_day)]
     amount = sum(map(attrgetter("amount"), charges), Decimal(0))

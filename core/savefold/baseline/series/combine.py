@@ -24,6 +24,7 @@ from savefold.baseline.series.members import bills_among, bills_or_phases, may_b
 from savefold.baseline.series.months import month_name, month_number
 from savefold.baseline.series.names import mentions_any
 from savefold.baseline.series.repeats import without_repeats
+from savefold.baseline.series.stopped import on_stops, with_stops
 from savefold.baseline.series.yearly import YearlyCost
 from savefold.baseline.sources.choices import CandidateAnswer, ReadingOrQuestion
 from savefold.baseline.sources.files import Files
@@ -115,14 +116,15 @@ def series_lines(
     lines, successions = under_latest_label(lines, confidential)
     lines = amortised(under_latest_account(lines), confidential)
     year = YearlyCost(lines)
+    lines = with_stops(year.scaled(lines, year.charges), year, files)
     period = SeriesPeriod(
         first=year.period.start,
         last=year.period.end,
-        method=year.method,
+        method=year.method + on_stops(lines, year),
         missing=year.missing_months,
         successions=tuple(successions),
     )
-    return year.scaled(lines, year.charges), period, year
+    return lines, period, year
 
 
 def one_off_exports(bills: Bills, confidential: Collection[str]) -> list[Line]:

@@ -98,7 +98,13 @@ class Monthly:
         else:
             period = account.falls_in(when) if account else Period(when.start, when.start)
         month, covered = month_number(period.start), self._days.get(terms.account, {})
-        if period.length or not account or account.covered.by_month or terms.kind != "regular":
+        so_far = account and account.is_mid_month and period.end == account.last and period.length < 2
+        if (
+            (period.length and not so_far)
+            or not account
+            or account.covered.by_month
+            or terms.kind != "regular"
+        ):
             months = max(period.length, 1)
             return [(month + later, 1 / months) for later in range(months)]
         days = Counter(month_number(period.start + timedelta(at)) for at in range(period.days))

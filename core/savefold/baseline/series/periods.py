@@ -71,6 +71,11 @@ class Coverage:
         days = {day for start, count in spans for day in range(start, start + count)}
         return cls(frozenset(delivered_days(days) if daily else days), by_month)
 
+    def until(self, last: date) -> "Coverage":
+        """In days, where that cuts it short."""
+        days = frozenset(day for day in self.days if day <= last.toordinal())
+        return Coverage(days, False) if days and days != self.days else self
+
     @cached_property
     def years(self) -> float:
         months = round(len(self.days) / MONTH)

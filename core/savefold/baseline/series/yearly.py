@@ -9,13 +9,15 @@ from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
 from statistics import median_high, median_low
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from savefold.baseline.billing.usage import undelivered
 from savefold.baseline.lines import Charge, ChargeKind, Line
+from savefold.baseline.series.beats import Beats
 from savefold.baseline.series.frames import charges_of
+from savefold.baseline.series.month_so_far import Accrual, accruals, last_days_of_use
 from savefold.baseline.series.months import first_day, last_day, month_name, month_number
 from savefold.baseline.series.own_rate import own_weights
 from savefold.baseline.series.periods import (
@@ -56,7 +58,8 @@ class _Billed(NamedTuple):
 class AccountYear:
     """What one account's regular charges cover, and what makes a year of them."""
 
-    def __init__(self, billed: Mapping[When, _Billed]) -> None:
+    def __init__(self, billed: Mapping[When, _Billed], used_to: date | None = None) -> None:
+        """`used_to` is the last day of an export's use."""
         payments: Counter[date] = Counter()
         files: dict[object, list[date]] = defaultdict(list)
         for (start, end, since), each in billed.items():
@@ -69,7 +72,12 @@ class AccountYear:
         weeks = {} if exported or is_daily(set(payments)) else in_weeks(payments, spans)
         by_date = weeks or paid_for(set(payments))
         self._periods = {key: _period(*key, by_date) for key in billed}
-        self._catching_up = {key for key, each in billed.items() if each.catches_up}
+        # An export that sums up its use by month has a shorter row for the month so far.
+        self._monthly = {
+            key
+            for key, each in billed.items()
+            if each.catches_up or (exported and key.start != key.end and not self._periods[key].length)
+        }
         self._strays = _stray_months([(self._periods[key], each) for key, each in billed.items()])
         by_dates = not weeks and all(since or not end for _, end, since in billed)
         self.unfinished = _unfinished_month(payments, self._strays) if by_dates else set()
@@ -85,6 +93,11 @@ class AccountYear:
         self.covered = self._coverage[min(telling)]
         if exported:  # Usage that is summed up by month still accrues by the day.
             self.covered = self._coverage[min(telling)] = replace(self.covered, by_month=False)
+            if used_to and month_number(used_to) == month_number(self.covered.period.end):
+                self.covered = self.covered.until(used_to)
+        self.is_mid_month = exported and self.covered.period.end != last_day(
+            month_number(self.covered.period.end)
+        )
         # Bills from 31 January and from 2 March leave no gap, although none is dated in February.
         self.billed_months = self.covered.months | {
             month_number(since + (end - since) / 2)
@@ -96,7 +109,7 @@ class AccountYear:
 
     def _length(self, key: When) -> int:
         """The months from one such bill to the next."""
-        return 1 if key in self._catching_up else self._periods[key].length
+        return 1 if key in self._monthly else self._periods[key].length
 
     def period_of(self, when: When) -> Period:
         return self._periods[when]
@@ -111,10 +124,12 @@ class AccountYear:
             return self._periods[key]
         return Period(key.start, key.start)
 
+    def has_ended(self, series: Period) -> bool:
+        return month_number(series.end) - month_number(self.last) > _LATE_MONTHS + self._billed_every
+
     def year_to(self, series: Period) -> Period | None:
         """The twelve months whose sum is its yearly cost, or None where it is scaled from its run rate."""
-        behind = month_number(series.end) - month_number(self.last)
-        if behind > _LATE_MONTHS + self._billed_every and series.days >= YEAR:
+        if self.has_ended(series) and series.days >= YEAR:
             return year_ending(series.end)
         year = year_ending(self.last)
         within = sum(day >= year.start.toordinal() for day in self.covered.days)
@@ -139,6 +154,20 @@ class AccountYear:
             return 1.0
         return 1 / max(self._coverage[self._length(key)].years, self.covered.years)
 
+    def weight_mid_month(self, key: When, accrual: Accrual, year: Period | None) -> float:
+        """For an export's row for a month, where its use stops within the last one."""
+        period = self._periods[key]
+        if self._length(key) != 1 or month_number(period.start) in self._strays or period.start > self.last:
+            return self.weight(key, year)
+        # Beside use that is billed by the day, a row of use for the whole month is a fee.
+        so_far = accrual == "with use" or (accrual == "use" and self._billed_every > 0)
+        if year:
+            days = Period(period.start, min(period.end, self.last)) if so_far else period
+            return max(Period(max(days.start, year.start), min(days.end, year.end)).days, 0) / days.days
+        if so_far:
+            return 1 / max(self._coverage[1].until(self.last).years, self.covered.years)
+        return self.weight(key, year)
+
 
 class Terms(NamedTuple):
     """Charges that share these count alike."""
@@ -160,7 +189,9 @@ class YearlyCost:
         self.charges = charges = charges_of(lines)
         self.terms = terms = terms_of(charges.frame)
         billed = _billed(charges, terms)
-        self.accounts = {account: AccountYear(billed[account]) for account in sorted(billed)}
+        accrual = accruals(lines, charges.owners)
+        used_to = last_days_of_use(terms, accrual)
+        self.accounts = {name: AccountYear(billed[name], used_to.get(name)) for name in sorted(billed)}
         covered = [day for each in self.accounts.values() for day in each.covered.period]
         covered = covered or [each.when.start for each in terms.values]
         self.period = Period(min(covered), max(covered))
@@ -168,7 +199,11 @@ class YearlyCost:
         self._other_kinds = {each.kind for each in terms.values} - {"regular"}
         self.weights = terms.numbers(self._weight, float)
         """How many times each charge counts in the yearly cost."""
-        self._has_own = False
+        self._allow_for_part_months(accrual)
+        self.beats = Beats(lines, self)
+        seldom = self.beats.seldom(self._years)
+        self._has_own = not np.allclose(seldom[seldom > 0], self.weights[seldom > 0])
+        self.weights = np.where(seldom > 0, seldom, self.weights)
         for at, weight in own_weights(lines, charges, terms, self.accounts, self._years):
             if not math.isclose(weight, self.weights[at]):
                 self.weights[at], self._has_own = weight, True
@@ -186,6 +221,20 @@ class YearlyCost:
             if term.length > 12:
                 return _spread(term, year)
         return float(when.start >= year.start)
+
+    def _allow_for_part_months(self, accrual: Coded[Accrual]) -> None:
+        chosen = self.terms.test(
+            lambda x: (
+                x.kind == "regular" and x.when.start != x.when.end and self.accounts[x.account].is_mid_month
+            )
+        )
+
+        def weight(pair: tuple[Any, ...]) -> float:
+            (account, when, _), own = pair
+            return self.accounts[account].weight_mid_month(when, own, self._years[account])
+
+        if chosen.any():
+            self.weights[chosen] = Coded.zipped(self.terms[chosen], accrual[chosen]).numbers(weight, float)
 
     def _allow_for_part_days(self) -> None:
         """An export is delivered at any hour, and a run rate must not take its last day for a whole one."""

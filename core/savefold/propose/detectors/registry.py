@@ -123,7 +123,7 @@ def _named_for_the_rest(candidate: Candidate, rule: Rule, found: Detection, cove
 def _searched(given: ProposerInputs) -> Searched:
     """Safety, taxes and grants are searched only for what is not owed."""
     baseline, groups_of = given.evidence.baseline, given.catalogue.matcher.groups_of
-    lasting = (line for line in baseline.lines if line.charges and line.cost > 0)
+    lasting = (line for line in baseline.lines if line.charges and line.cost > 0 and not line.has_stopped)
     return Searched(baseline, [line for line in lasting if UNTOUCHABLE not in groups_of(line)])
 
 
