@@ -6,7 +6,7 @@ import pytest
 
 import savefold
 from harness.exports import DAY, as_csv
-from harness.office import note
+from harness.office import command, note
 from tests.life.machine.life import catalogue
 
 LEDGER = "Date,Supplier,Invoice no,Description,Amount\n"
@@ -250,3 +250,22 @@ def test_what_has_stopped_is_named_and_has_no_saving(office, count, amounts, sto
 def test_an_account_that_ended_is_mentioned():
     files = {f"chat {month(at)}.csv": ledger(at, ("Chat Inc", "Seats", 100)) for at in (1, 2)}
     assert "1 account whose bills end" in analysed({**power(8), **files}).baseline.series.method
+
+
+@pytest.mark.parametrize("decision", ["approved", "rejected"])
+def test_a_line_that_stops_is_measured_and_is_not_proposed_again(office, decision):
+    def deliver(count):
+        for name, text in payments(count, "Plastic pipe", dict.fromkeys(range(1, 5), 4000)).items():
+            office.write(f"bundles/p/{name}", text)
+        office.run()
+
+    office.settings(minimum_saving=0)
+    office.write("shared/catalogue/ours.yaml", catalogue())
+    deliver(4)
+    office.judge(next(each for each in office.proposals("p") if each["kind"] == "thinner-pipes"), decision)
+    deliver(8)
+    assert [each["measured"] for each in office.proposals("p", "approved")] == [48_000] * (
+        decision == "approved"
+    )
+    assert not [each for each in office.proposals("p") if each["kind"] == "thinner-pipes"]
+    assert command("audit", "--replay", "--root", office.root)[0] == 0
