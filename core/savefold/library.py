@@ -78,6 +78,8 @@ def read_lines(
     bundle: Bundle, headers: HeaderMemory, lineage: "Lineage | None" = None
 ) -> tuple[Bundle, Baseline]:
     """The baseline, and the bundle with all else that a run would ask before it proposes."""
+    if lineage:
+        bundle, lineage = lineage.with_folders_of(bundle)
     baseline = read_baseline(bundle, headers)
     if not bundle.concepts:
         return bundle, baseline

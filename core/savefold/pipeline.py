@@ -34,13 +34,14 @@ def read(sources: Sources) -> ProjectEvidence:
     """From files to notes and cost lines, with the limits that measures on those lines must keep."""
     bundle = read_bundle(sources.shown_name.rpartition("/")[2], sources.files, sources.refused)
     bundle = replace(bundle, name=sources.project, folder_names=sources.folder_names, cache=sources.cache)
+    bundle, lineage = sources.lineage.with_folders_of(bundle)
     award = read_award(bundle)
     bundle = knowing_itself(bundle, award, sources.prices)
     baseline, line_facts = (
         read_baseline(bundle, sources.headers),
         sources.catalogue.line_facts(bundle.project),
     )
-    evidence = project_evidence(bundle, baseline, sources.lineage, line_facts)
+    evidence = project_evidence(bundle, baseline, lineage, line_facts)
     evidence = replace(evidence, simulation=sources.method.simulation, award=award)
     return replace(evidence, kind_limits=all_limits(sources.for_proposers(evidence)))
 

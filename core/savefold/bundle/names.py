@@ -74,6 +74,11 @@ def is_award(path: str) -> bool:
     return path.casefold().startswith("award/")
 
 
+def folders_of(path: str) -> list[str]:
+    """Those that it lies in, at any depth."""
+    return [path[: slash.start()] for slash in re.finditer("/", path)]
+
+
 def is_pattern(name: str) -> bool:
     return not {*name}.isdisjoint("*?[")
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from savefold.baseline.identity import LASTING
 from savefold.baseline.lineage import REMEMBERED, LineHistory, unused
 from savefold.baseline.lines import Baseline, Line
+from savefold.baseline.sources.folders import KnownFolders, with_todays_folders
 from savefold.bundle.concept import Concept
 from savefold.bundle.names import copied_from, original_name, stems
 from savefold.bundle.read import Bundle
@@ -55,11 +56,17 @@ class Lineage(Value):
     """The keys of a first month's rows, with the key of the line that each joined when a series began."""
     files: KnownFiles = {}
     versions: Versions = ()
+    folders: KnownFolders = KnownFolders()
 
     @cached_property
     def note_keys(self) -> Mapping[str, str]:
         """By concept id, where the key is not the id."""
         return {note.id: note.key for note in self.notes if note.key != note.id}
+
+    def with_folders_of(self, bundle: Bundle) -> tuple[Bundle, "Lineage"]:
+        """Before the costs are read: the bundle with today's folders in its `costs` concepts."""
+        folders = self.folders.followed_by(bundle)
+        return with_todays_folders(bundle, folders), self.but(folders=folders)
 
     def followed_by(self, bundle: Bundle, baseline: Baseline, line_facts: Collection[str]) -> "Lineage":
         """`line_facts` are the facts that name lines. A version that cannot be read whole changes nothing."""
@@ -98,6 +105,7 @@ class Lineage(Value):
             gone_notes=tuple(islice(gone, REMEMBERED)),
             rekeyed=self.rekeyed,
             absorbed=self._absorbed(lines, baseline),
+            folders=self.folders,
         )
 
     def _absorbed(self, today: LineHistory, baseline: Baseline) -> Mapping[str, str]:

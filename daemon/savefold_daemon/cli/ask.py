@@ -69,12 +69,14 @@ def ask(
         raise InputError(f"a question has 1 to {LONGEST_QUESTION:,} characters", "Ask it again.")
     workspace, settings = config.load(root)
     bundle = _bundle(workspace, project)
+    known = lineage.of(workspace, workspace.bundles.resolve() / bundle.name)
+    bundle, before = (known.lineage if known else Lineage()).with_folders_of(bundle)
     with cache_in(workspace) as cache:
         baseline = read_baseline(replace(bundle, cache=cache), headers.of(workspace))
     question = printable(question)
     access = Access.of(settings) if model else None
     questions = [one.message for one in bundle.questions + baseline.questions]
-    by_the_model = partial(_by_model, workspace, access, bundle, baseline) if access else None
+    by_the_model = partial(_by_model, workspace, access, bundle, baseline, before) if access else None
     answer = _Answer(SumRequest(question)) if questions else _answer(question, baseline, by_the_model)
     lines = tuple(sorted(answer.sums.lines, key=lambda line: -abs(line.amount)))
     part = Baseline(lines, baseline.currency, series=baseline.series)
@@ -143,16 +145,13 @@ def _bundle(workspace: Workspace, project: str) -> Bundle:
 
 
 def _by_model(
-    workspace: Workspace, access: Access, bundle: Bundle, baseline: Baseline, question: str
+    workspace: Workspace, access: Access, bundle: Bundle, baseline: Baseline, before: Lineage, question: str
 ) -> AskedLines:
     with cache_in(workspace) as cache:
         # No tool of this conversation opens a document, so only one that gives lines needs the consent.
         consent = access.model.documents and any(is_document_file(x.source.file) for x in baseline.as_read)
         # A confidential mark follows its document to a new name, and only the ledger knows the old one.
-        known = lineage.of(workspace, workspace.bundles.resolve() / bundle.name)
-        whole = project_evidence(
-            replace(bundle, cache=cache), baseline, known.lineage if known else Lineage()
-        )
+        whole = project_evidence(replace(bundle, cache=cache), baseline, before)
         disclosure = None if bundle.closed else Disclosure(whole, Catalogue(), consent)
     if disclosure is None or len(disclosure.baseline.lines) < len(baseline.lines):
         raise StoppedError(

@@ -171,14 +171,7 @@ def _collect_answers(bundle: Bundle, names: Sequence[str], files: Files) -> None
     for costs in bundle.all(ReadingInstructions):
         matching = find_files(costs.file, costs, names)
         if not matching:
-            message = f"{costs.concept_file} names the file `{costs.file}`, which is not in the bundle."
-            if costs.ignore or is_pattern(costs.file):  # The first month may be still to come.
-                files.notice(costs.concept_file, message)
-            else:
-                message += (
-                    f" The files are: {listed(list(bundle.assets), most=20) or 'none'}. Correct or remove it."
-                )
-                files.questions.append(Question(message=message, file=costs.concept_file))
+            _say_unmatched(costs, list(bundle.assets), files)
             continue
         others = {
             key: tuple(found for name in getattr(costs, key) for found in find_files(name, costs, names))
@@ -204,6 +197,23 @@ def _collect_answers(bundle: Bundle, names: Sequence[str], files: Files) -> None
             files.answers[file] = answers[:1]
 
 
+def _say_unmatched(costs: ReadingInstructions, names: Sequence[str], files: Files) -> None:
+    leaf = posixpath.basename(costs.file.strip().replace("\\", "/"))
+    folders = {posixpath.dirname(file) for file in names if leaf != costs.file and matches(file, leaf)}
+    others = listed([f"`file: {posixpath.join(each, leaf)}`" for each in sorted(folders)], "or", most=5)
+    cure = f" If its folder has been renamed, write {others}." if others else ""
+    if is_pattern(costs.file):  # The first month may be still to come.
+        message = f"{costs.concept_file} is not used, since no file matches `{costs.file}`."
+        files.notice(costs.concept_file, message + cure)
+        return
+    message = f"{costs.concept_file} names the file `{costs.file}`, which is not in the bundle.{cure}"
+    if costs.ignore:
+        files.notice(costs.concept_file, message)
+    else:
+        message += f" The files are: {listed(names, most=20) or 'none'}. Correct or remove it."
+        files.questions.append(Question(message=message, file=costs.concept_file))
+
+
 def _merged(answers: Sequence[ReadingInstructions]) -> list[ReadingInstructions]:
     """One concept for each sheet. What is said of the whole file holds for each of them."""
     sheets = list(dict.fromkeys(costs.sheets for costs in answers if costs.sheets and not costs.ignore)) or [
@@ -221,7 +231,8 @@ def _merged(answers: Sequence[ReadingInstructions]) -> list[ReadingInstructions]
 
 
 def _both(first: ReadingInstructions, second: ReadingInstructions) -> ReadingInstructions:
-    if first.ignore != second.ignore or not (merged := both(first, second)):
+    overridden = first.id in second.overrides or second.id in first.overrides
+    if (first.ignore != second.ignore and not overridden) or not (merged := both(first, second)):
         cause = f"{first.concept_file} and {second.concept_file} say different things about it"
         raise InputError(cause, "Keep one.")
     return merged
