@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from savefold.baseline.reading import Ambiguous, Reading
 from savefold.baseline.series.delivery import ORDERS, Delivery, date_order_of, deliveries_in
+from savefold.baseline.series.downloads import are_in_turn
 from savefold.baseline.series.months import month_number
 from savefold.bundle.data import Project
 from savefold.common.coded import numbered
@@ -49,8 +50,9 @@ def bills_among(by_file: Mapping[str, Reading], project: Project) -> dict[Delive
             continue
         if _named_by_month(one) and _named_by_month(other):
             # An estimate may be saved under each month's name too, but then it has more of a name than that.
-            estimate = _is_priced(one) and (one.lines[0].code or _same_work(one, other))
-            bills = running or not (one.name.stem and estimate)
+            bills = running or not (one.name.stem and _is_estimate(one, other))
+        elif are_in_turn(one, other) and not _is_estimate(one, other):
+            bills = True
         elif months[one].isdisjoint(months[other]):
             bills = one.name.version == other.name.version and (habit or _follows(one, other, running))
         else:
@@ -69,6 +71,10 @@ def _quarters_among_months(deliveries: Sequence[Delivery]) -> list[Delivery]:
     quarters = [each for each, written in whole.items() if written and written.is_quarter]
     monthly = {each.items for each in whole if each not in quarters} if quarters else ()
     return [each for each in quarters if each.items in monthly]
+
+
+def _is_estimate(one: Delivery, other: Delivery) -> bool:
+    return _is_priced(one) and bool(one.lines[0].code or _same_work(one, other))
 
 
 def _same_work(one: Delivery, other: Delivery) -> bool:
