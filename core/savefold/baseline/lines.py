@@ -37,10 +37,11 @@ class Source(NamedTuple):
         return f"{self.file}{sheet}{f', row {self.row}' if self.row else ''}"
 
 
-ChargeKind = Literal["regular", "correction", "purchase", "prepaid"]
+ChargeKind = Literal["regular", "correction", "purchase", "prepaid", "outline"]
 """Only a regular charge shows what period is covered, and is scaled to a year.
 
-A prepaid one is in no yearly cost, since the use that it pays for is."""
+A prepaid one is in no yearly cost, since the use that it pays for is. Nor is an outline: a summary's
+amount for a month that lacks its bills, since the bills of the other months are scaled to stand for it."""
 
 
 class ItemDetail(NamedTuple):

@@ -103,8 +103,12 @@ def _same_payee(one: str, other: str) -> bool:
 
 
 def invoice_of(row: Line) -> str:
-    """Its reference's digits: `INV-0042`, `inv 42` and `42A` are one. A placeholder has none."""
-    return "-".join(_NUMBER.findall(reference_of(row)))
+    return digits_of(reference_of(row))
+
+
+def digits_of(reference: str) -> str:
+    """`INV-0042`, `inv 42` and `42A` are one. A placeholder has none."""
+    return "-".join(_NUMBER.findall(reference))
 
 
 def reference_of(row: Line) -> str:

@@ -25,6 +25,7 @@ from savefold.baseline.series.months import month_name, month_number
 from savefold.baseline.series.names import mentions_any
 from savefold.baseline.series.repeats import without_repeats
 from savefold.baseline.series.stopped import on_stops, with_stops
+from savefold.baseline.series.retold import Retold, without_retold
 from savefold.baseline.series.yearly import YearlyCost
 from savefold.baseline.sources.choices import CandidateAnswer, ReadingOrQuestion
 from savefold.baseline.sources.files import Files
@@ -88,24 +89,27 @@ def find_bills(readings: Mapping[str, Reading], project: Project, files: Files) 
             return Bills(members)
         if not only.spellings and not only.is_billed:
             return Bills(members)
-    unanswered = (each for each in orders if recurring and each.files[0] not in once)
+    unordered = [each for each, order in orders.items() if not order and each.order_is_open]
+    entries = {} if unordered else {x: x.entries(order, x.files[0] in once) for x, order in orders.items()}
+    found = without_repeats(under_one_name(entries), files.named)
+    retold = Retold(found.kept) if found.doubts or found.twins else without_retold(found.kept, files.answers)
+    unanswered = (x for x in orders if recurring and x.files[0] not in once and x not in retold.set_aside)
     if jobs := [each.files[0] for each in unanswered if may_be_phases(each, project)]:
         files.questions += [_bills_or_phases(file, files) for file in jobs[:_MOST_QUESTIONS]]
         return Bills(members)
-    if unordered := [each for each, order in orders.items() if not order and each.order_is_open]:
+    if unordered:
         if len(orders) > 1:
             files.questions.append(_which_order(unordered))
         return Bills(members)
-    entries = {each: each.entries(order, each.files[0] in once) for each, order in orders.items()}
-    found = without_repeats(under_one_name(entries), files.named)
-    files.notices += found.notices
+    files.notices += found.notices + retold.notices
     files.questions += [_which_delivery(*pair) for pair in dict.fromkeys(found.doubts[:_MOST_QUESTIONS])]
     twins = sorted(map(sorted, found.twins))[:_MOST_QUESTIONS]
     files.questions += [_copies_or_accounts(stems, list(entries)) for stems in twins]
-    counting = [each for each, own in found.kept.items() if own]
-    months = {month_number(day) for own in found.kept.values() for day in days_of(own)}
+    files.questions += retold.questions[:_MOST_QUESTIONS]
+    counting = [each for each, own in retold.kept.items() if own]
+    months = {month_number(day) for own in retold.kept.values() for day in days_of(own)}
     several = len(months) > 1 and (len(counting) > 1 or recurs_within(counting[0]))
-    return Bills(members, found.kept, recurring and (exports or several))
+    return Bills(members, retold.kept, recurring and (exports or several))
 
 
 def series_lines(

@@ -12,6 +12,7 @@ import numpy as np
 
 from savefold.baseline.lines import Account, Charge, ChargeKind, Line
 from savefold.baseline.reading import Reading
+from savefold.baseline.rows.kinds import RowKind
 from savefold.baseline.series.frames import as_rows, charge_column
 from savefold.baseline.series.items import Item
 from savefold.baseline.series.months import month_number
@@ -33,6 +34,7 @@ from savefold.tables.frequency import times_a_year
 
 _DATED_ROWS = 0.6
 """With fewer of its rows dated, a table's dates are remarks."""
+_LETTERHEAD = 15
 ORDERS: tuple[DateOrder, ...] = ("day_first", "month_first")
 _OF_EXPORTS = (None,) * (Charge._fields.index("since") - Charge._fields.index("row") - 1)
 
@@ -70,7 +72,7 @@ class Delivery:
 
     @cached_property
     def title(self) -> str:
-        return "\n".join(dict.fromkeys(account.title for account in self.accounts))
+        return "\n".join(dict.fromkeys(account.title or _letterhead(account) for account in self.accounts))
 
     @cached_property
     def is_export(self) -> bool:
@@ -212,6 +214,13 @@ class Delivery:
             kinds = Coded.same("correction", len(rows))
         some_recur = "yearly" in per.distinct()
         return kinds.where(per.test(lambda own: once or (some_recur and own == "once")), "purchase")
+
+
+def _letterhead(account: Account) -> str:
+    """An invoice without a header has no title, so its number and its dates stand in its first rows."""
+    first = (row for row in account.left_out[:_LETTERHEAD] if row.row <= _LETTERHEAD)
+    lines = [row.text for row in first if row.reason == RowKind.HEADING.value]
+    return "\n".join(lines) if title_number("\n".join(lines), "invoice_number") else ""
 
 
 def _entry(reference: str, line: Line, when: When, account: str, kind: ChargeKind) -> Entry:

@@ -213,7 +213,7 @@ class YearlyCost:
         account, when, kind = terms
         if kind == "regular":
             return self.accounts[account].weight(when, self._years[account])
-        if kind == "prepaid":
+        if kind in ("prepaid", "outline"):
             return 0.0
         year = self._years.get(account) or year_ending(self.period.end)
         if kind == "purchase" and when.end:
@@ -295,7 +295,7 @@ class YearlyCost:
             text += " A last month whose payments stop early is left out until it is whole."
         if "prepaid" in self._other_kinds:
             text += " Commitments count at their amortised cost, in place of what was billed for them."
-        if self._other_kinds - {"prepaid"}:
+        if self._other_kinds - {"prepaid", "outline"}:
             text += " Corrections and one-time purchases are not scaled, and a purchase for several years is"
             text += " spread over them."
         return text

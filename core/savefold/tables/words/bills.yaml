@@ -15,6 +15,20 @@ still_to_bill: [bill of quantities, bills of quantities, bill of materials, paym
 cumulative: [ytd, year to date, cumulative, accumulated, running total, hittil i ar, akkumulert, kumuliert, cumul, cumule, acumulado]
 # In the path of a file that equals another: it is no second site.
 copies: [copy, copies, backup, backups, duplicate, archive, download, downloads, again, kopi, kopie, copie, copia, arkiv, archiv]
+# In a file's path, title or headers: it confirms a payment, unless it says when or how to pay. Or else it asks for one.
+receipt: [receipt, receipts, payment, payments, paid, remittance, kvittering, betalingsbekreftelse, betaling, betalinger, betalt, quittung,
+  zahlungsbestatigung, zahlungsbeleg, zahlungen, bezahlt, recu, quittance, paiement, paiements, comprobante de pago, pagos, betaalbewijs]
+not_yet_paid: [due, terms, request, reminder, to be paid, not paid, upon receipt, on receipt, application, notice]
+invoice: [invoice, invoices, inv, bill, bills, faktura, fakturaer, regning, rechnung, rechnungen, facture, factures, factura, facturas, fatura,
+  faturas, factuur]
+# In a file's path or title: it sums up other files.
+summary: [summary, overview, totals, tracker, recap, oversikt, sammendrag, oppsummering, ubersicht, zusammenfassung, recapitulatif, synthese,
+  resumen, resumo, overzicht]
+# In a file's name or a row's description: it does not say what is paid for.
+any_costs: [cost, costs, total, sum, amount, expenses, spending, utilities, energy, month, months, monthly, year, yearly, annual, by, per, all,
+  of, and, for, my, our, sheet, book, kostnader, utgifter, maned, kosten, ausgaben, monat, couts, depenses, mois, costes, gastos, mes]
+# In a file's path, title or supplier. `Amazon`, `Google` and `Microsoft` sell other things too.
+clouds: [aws, amazon web services, azure, google cloud, gcp, oracle cloud]
 # In a file's path or title: bills for two of these are never one bill.
 supplies:
   - [power, electricity, electric, elec, strom, elektrisitet, electricite, electricidad, luz]
