@@ -17,7 +17,7 @@ def statement(month, first=16):
 
 def priced(day, count):
     return (
-        f"Date,Description,Quantity,Unit price,Amount\n{day},Seats,{count},10,{count}0\n{day},Disk,5,2,10\n"
+        f"Date,Description,Quantity,Unit price,Amount\n{day},Gravel,{count},10,{count}0\n{day},Stone,5,2,10\n"
     )
 
 
@@ -28,7 +28,7 @@ def priced(day, count):
         [statement(3), statement(1), statement(2)],
         [statement(1), statement(2, first=13)],
         [priced("2026-01", 7), priced("2026-02", 9)],
-        [priced(day, 7).replace("Seats", "Hosting") for day in ("2026-01-15", "2026-02-20")],
+        [priced(day, 7).replace("Gravel", "Hosting") for day in ("2026-01-15", "2026-02-20")],
         [priced("2026-04-30", 7), priced("2026-02-28", 9)],
     ],
 )

@@ -24,8 +24,8 @@ from savefold.baseline.series.members import bills_among, bills_or_phases, may_b
 from savefold.baseline.series.months import month_name, month_number
 from savefold.baseline.series.names import mentions_any
 from savefold.baseline.series.repeats import without_repeats
-from savefold.baseline.series.stopped import on_stops, with_stops
 from savefold.baseline.series.retold import Retold, without_retold
+from savefold.baseline.series.stopped import on_stops, with_stops
 from savefold.baseline.series.yearly import YearlyCost
 from savefold.baseline.sources.choices import CandidateAnswer, ReadingOrQuestion
 from savefold.baseline.sources.files import Files
