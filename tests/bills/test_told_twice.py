@@ -252,6 +252,12 @@ def test_a_receipt_adds_nothing_to_its_invoice(receipts):
     assert "pays the invoice" in notices(INVOICES | receipts)
 
 
+def test_a_receipt_that_is_named_for_its_invoices_month_is_no_later_delivery():
+    text = "Invoice no: INV-US-104{}\n\nDescription,Amount\n{}\n"
+    rows = {"invoice": "Seats,380\nSupport,20", "receipt": "Card,500"}
+    assert total({f"{x} 2026-0{at}.csv": text.format(at, rows[x]) for x in rows for at in (1, 2)}) == 800
+
+
 def test_one_invoice_adds_nothing_to_the_list_that_holds_its_payment():
     rows = (f"2026-0{at + 1}-28,Acme,AC-10{at + 1},IT,{amount}\n" for at, amount in enumerate(POWER))
     payments = {"payments.csv": LEDGER + "".join(rows)}

@@ -92,7 +92,10 @@ def find_bills(readings: Mapping[str, Reading], project: Project, files: Files) 
     unordered = [each for each, order in orders.items() if not order and each.order_is_open]
     entries = {} if unordered else {x: x.entries(order, x.files[0] in once) for x, order in orders.items()}
     found = without_repeats(under_one_name(entries), files.named)
-    retold = Retold(found.kept) if found.doubts or found.twins else without_retold(found.kept, files.answers)
+    retold = without_retold(found.kept, files.answers)
+    doubts = [pair for pair in found.doubts if retold.set_aside.isdisjoint(pair)]
+    if doubts or found.twins:  # The bills' sums are not known yet.
+        retold = Retold(found.kept, set_aside=retold.set_aside)
     unanswered = (x for x in orders if recurring and x.files[0] not in once and x not in retold.set_aside)
     if jobs := [each.files[0] for each in unanswered if may_be_phases(each, project)]:
         files.questions += [_bills_or_phases(file, files) for file in jobs[:_MOST_QUESTIONS]]
@@ -102,7 +105,7 @@ def find_bills(readings: Mapping[str, Reading], project: Project, files: Files) 
             files.questions.append(_which_order(unordered))
         return Bills(members)
     files.notices += found.notices + retold.notices
-    files.questions += [_which_delivery(*pair) for pair in dict.fromkeys(found.doubts[:_MOST_QUESTIONS])]
+    files.questions += [_which_delivery(*pair) for pair in dict.fromkeys(doubts[:_MOST_QUESTIONS])]
     twins = sorted(map(sorted, found.twins))[:_MOST_QUESTIONS]
     files.questions += [_copies_or_accounts(stems, list(entries)) for stems in twins]
     files.questions += retold.questions[:_MOST_QUESTIONS]

@@ -120,7 +120,9 @@ def title_date(title: str) -> WrittenDate | None:
 def title_number(title: str, kind: str) -> str:
     """The number that follows `Invoice no` or `Account number`."""
     labels = "|".join(r"\W*".join(map(re.escape, name.split())) for name in word_list("bills")[kind])
-    found = re.search(rf"(?i)\b(?:{labels})[ .:#|]+([a-z]{{0,6}}[-/]?\d[\w/-]{{2,}})", title)
+    found = re.search(
+        rf"(?i)\b(?:{labels})[ .:#|]+((?:[a-z]{{1,8}}[-/]){{0,2}}[a-z]{{0,6}}[-/]?\d[\w/-]{{2,}})", title
+    )
     return found[1] if found and not _dates().fullmatch(normalise_words(found[1])) else ""
 
 
