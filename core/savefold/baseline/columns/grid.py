@@ -9,7 +9,7 @@ from itertools import islice, zip_longest
 from operator import add, mul, sub
 
 from savefold.baseline.columns.headers import MONEY, Header, find_headers, meaning
-from savefold.baseline.labels import says
+from savefold.baseline.labels import is_total, says
 from savefold.common.values import digest
 from savefold.tables.currencies import HUNDREDTH, currencies_in, hundredths_in, scale_in
 from savefold.tables.dates import readings
@@ -139,7 +139,8 @@ class Column:
 
     @cached_property
     def holds_dates(self) -> bool:
-        return self._mostly([not figure(cell) and any(readings(cell)) for cell in self.sample])
+        cells = [cell for cell in self.sample if not is_total(text_of(cell))]
+        return self._mostly([not figure(cell) and any(readings(cell)) for cell in cells])
 
     @cached_property
     def holds_identifiers(self) -> bool:

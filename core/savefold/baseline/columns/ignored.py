@@ -6,7 +6,7 @@ from itertools import compress, product
 
 from savefold.baseline.columns.credits import with_refunds
 from savefold.baseline.columns.grid import Column, Grid, combined, constant
-from savefold.baseline.columns.layouts import Layout, holds_subtotals, is_restated
+from savefold.baseline.columns.layouts import Layout, discount_between, holds_subtotals, is_restated
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.products import adds_up
 from savefold.baseline.labels import is_total, says
@@ -113,8 +113,10 @@ def _check_more_money(numeric: NumericColumns, layout: Layout, unused: Sequence[
     grid, amount = numeric.grid, layout.money
     later = [each for each in unused if each.index > amount.index and each not in numeric.credits]
     charges = [each for each in later if says(each.name, "charge") and not each.percent]
-    more = [each for each in unused if each in charges or _fills_gaps(numeric, each, amount)]
-    discounts = [each for each in later if says(each.name, "credit")]
+    gross = [x for x in layout.passed_over if discount_between(numeric, x, amount)]
+    more = [x for x in unused if x in charges or (x not in gross and _fills_gaps(numeric, x, amount))]
+    given = [discount_between(numeric, each, amount) for each in gross]
+    discounts = [each for each in later if says(each.name, "credit") and each not in given]
     changed = [combined((amount, *more), "+")] if more else []
     changed += [combined((amount, each), "less" if each.percent else "-") for each in discounts]
     rivals = [each for each in layout.passed_over if not says(each.name, "derived")]

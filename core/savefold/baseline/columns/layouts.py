@@ -5,6 +5,7 @@ from decimal import Decimal
 from itertools import permutations
 from math import isclose
 
+from savefold.baseline.columns.bystanders import bystanders
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.headers import MONEY, is_part_of_a_year
 from savefold.baseline.columns.meters import (
@@ -17,7 +18,7 @@ from savefold.baseline.columns.meters import (
 )
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.products import adds_up
-from savefold.baseline.labels import is_total
+from savefold.baseline.labels import is_total, says
 from savefold.baseline.reading import Option
 from savefold.baseline.series.names import mentions_any
 from savefold.tables.currencies import currencies_in
@@ -29,6 +30,7 @@ from savefold.tables.words import normalise_words
 
 _NEARLY_ALL = 0.8
 _ROWS_COMPARED = 2000
+_CENT = 0.011
 _MOST_NAMED = 4
 _HIGHEST_TAX = 0.3
 
@@ -76,7 +78,10 @@ def possible_layouts(numeric: NumericColumns) -> list[Layout]:
     layouts = _by_arithmetic(numeric)
     if len(layouts) != 1:
         layouts = _as_bills(numeric) or layouts or _by_header(numeric)
-    for layout in layouts:
+    layouts = [
+        each for each in layouts if not (says(each.money.name, "discount") and each.money.role == "other")
+    ] or layouts
+    for layout in [_after_discount(numeric, each) for each in layouts]:
         # Two months with equal figures are twice the money.
         amount = layout.amount if layouts[1:] and not is_part_of_a_year(layout.money.name) else None
         distinct.setdefault(tuple(amount.cells) if amount else layout, layout)
@@ -88,11 +93,32 @@ def possible_layouts(numeric: NumericColumns) -> list[Layout]:
     return _without_parts(numeric, layouts)
 
 
+def _after_discount(numeric: NumericColumns, layout: Layout) -> Layout:
+    """Of gross, discount and net, the net counts, also where nothing is left to pay."""
+    for net in numeric.marks:
+        if layout.amount and net.role in ("amount", "cost") and discount_between(numeric, layout.amount, net):
+            others = (each for each in layout.passed_over if each is not net)
+            return Layout(net, layout.quantity, None, layout.basis, (layout.amount, *others))
+    return layout
+
+
+def discount_between(numeric: NumericColumns, gross: Column, net: Column) -> Column | None:
+    figures = numeric.figures
+    for each in numeric.marks if gross in figures and net in figures and net is not gross else ():
+        if each not in (gross, net) and says(each.name, "discount") and any(figures[each]):
+            rows = zip(figures[gross], figures[each], figures[net], strict=True)
+            if all(isclose(abs(x) - abs(less), abs(y), abs_tol=_CENT) for x, less, y in rows):
+                return each if net.cells.count("") <= gross.cells.count("") else None
+    return None
+
+
 def _by_arithmetic(numeric: NumericColumns) -> list[Layout]:
-    used = {column for product in numeric.products for column in product[:3]}
+    idle = bystanders(numeric) if numeric.products else set()
+    products = [product for product in numeric.products if product.amount not in idle]
+    used = {column for product in products for column in product[:3]}
     # A bid's total may be repeated on each of its rows.
     others = [column for column in _amounts(numeric) if column not in used and not _repeats(numeric, column)]
-    layouts = [Layout(each.amount, each.quantity, each.price, "arithmetic") for each in numeric.products]
+    layouts = [Layout(each.amount, each.quantity, each.price, "arithmetic") for each in products]
     if len(layouts) == 1 and layouts[0].amount:
         amount = layouts[0].amount
         rivals = [
@@ -115,7 +141,9 @@ def _by_arithmetic(numeric: NumericColumns) -> list[Layout]:
 
 def _amounts(numeric: NumericColumns) -> list[Column]:
     named = numeric.named("amount", "cost", "period")
-    return [column for column in named if not column.holds_identifiers] or named
+    named = [column for column in named if not column.holds_identifiers] or named
+    idle = bystanders(numeric)
+    return [column for column in named if column not in idle]
 
 
 def _with_currency(numeric: NumericColumns) -> list[Column]:
@@ -161,6 +189,7 @@ def is_restated(numeric: NumericColumns, amount: Column, other: Column) -> bool:
     currencies = [currencies_in(column.title) for column in (amount, other)]
     converted = all(currencies) and currencies[0] != currencies[1]
     same = numeric.figures[amount] == numeric.figures[other]
+    same = same or bool(discount_between(numeric, other, amount))
     return same or converted or _is_taxed(numeric, amount, other) or _makes_a_year(numeric, other, amount)
 
 
@@ -169,7 +198,7 @@ def _by_header(numeric: NumericColumns) -> list[Layout]:
     amounts = _amounts(numeric) or ([] if quantity else numeric.named("price"))
     amounts = [column for column in amounts if column not in numeric.credits] or amounts
     if not amounts and not quantity:
-        amounts = [column for column in prices if times_a_year(column.title)]
+        amounts = [each for each in prices if times_a_year(each.title) or "amount" in each.name.lower()]
     measures = [column for column in numeric.named("") if column.counts_things]
     if not amounts and not quantity and len(prices) == len(measures) == 1:
         return [Layout(None, measures[0], prices[0])]
@@ -280,10 +309,13 @@ def _without_parts(numeric: NumericColumns, layouts: list[Layout]) -> list[Layou
         if times_a_year(amount.title) == 1 and all(_makes_a_year(numeric, other, amount) for other in others):
             return [replace(layout, passed_over=tuple(others))]
         unnamed = numeric.named("")
+        # A column for each service may be headed by any word.
+        before = [each for each in numeric.marks if each.index < amount.index]
+        ways = (others, others + unnamed, *([before] if set(others) <= set(before) else []))
         if (
             amount.role != "period"
             and not all(other.role == "period" and not is_part_of_a_year(other.name) for other in others)
-            and any(adds_up(amount, parts, numeric.figures) for parts in (others, others + unnamed))
+            and any(adds_up(amount, parts, numeric.figures) for parts in ways)
             and (is_total(amount.title) or layouts[0].basis == "arithmetic")
         ):
             return [layout]

@@ -63,8 +63,10 @@ def text_roles(
         )
     unnamed = [column for column in free if not column.exact and not column.numeric]
     paid = [column for column in free if column.role == "amount" and not column.numeric]
+    # A table with a column for each service may have `Service` in its corner, over the dates.
+    corner = [column for column in free[:1] if not column.index and column.role == "description"]
     found["date"] = found["date"] or next(
-        (column for column in (*unnamed, *paid) if column.holds_dates), None
+        (column for column in (*unnamed, *paid, *corner) if column.holds_dates), None
     )
     found["date"] = _chosen_by(found["date"], free) if found["date"] else month_column(grid, free)
     found["supplier"] = _supplier(found, free)

@@ -92,7 +92,8 @@ def ask_about_prices(reading: RowReading, answered: bool) -> None:
             weak=not answered,
         )
     unpriced = len(reading.table.of(RowKind.NO_PRICE))
-    if priced < len(rows) / 2:
+    # On a bill for what was used, a zero is within the allowance.
+    if priced < len(rows) / 2 and (rows.layout.price or "date" not in rows.roles):
         unpriced += sum(
             amount == 0 and bool(count) for amount, count in zip(rows.amounts, rows.quantities, strict=True)
         )

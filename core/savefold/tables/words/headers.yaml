@@ -18,7 +18,7 @@ roles:
     quantidade, qtd, qtde, aantal, hoeveelheid, quantita, qta, antal, mangd, ilosc, mnozstvi, pocet, miktar, adet, количество, кол во, 数量]
   unit: [unit, units, uom, unit of measure, measure, enhet, enh, einheit, me, mengeneinheit, unite, u, unidad, ud, um, unidade,
     und, unid, un]
-  unit_price: [unit price, unit cost, unit rate, rate, price per unit, cost per unit, price each, cost each, each, bid price,
+  unit_price: [unit price, unit cost, unit amount, unit rate, rate, price per unit, cost per unit, price each, cost each, each, bid price,
     price per, cost per, per unit, hourly rate, enhetspris, enh pris, stykkpris, pris per, pris pr, timepris, sats,
     einheitspreis, einzelpreis, stuckpreis, ep, e preis, preis pro, preis je, prix unitaire, prix unit, cout unitaire, pu, p u,
     tarif, precio unitario, costo unitario, coste unitario, valor unitario, p unitario, p unit, preco unitario, preco unit,
@@ -29,7 +29,7 @@ roles:
   # The amount, unless a quantity stands beside it: then it may be either.
   cost: [cost, costs, salary, wages, gehalt, salaire, salario, kostnad, kostnader, kosten, cout, couts, coste, costo, custo, arskostnad, manedskostnad, engangskostnad,
     jahreskosten, monatskosten, einmalkosten]
-  amount: [amount, total, total amount, total price, total cost, line total, subtotal, sub total, extension, extended, ext amount,
+  amount: [amount, total, total amount, total price, total cost, line total, line amount, subtotal, sub total, extension, extended, ext amount,
     ext price, ext cost, extended price, extended cost, net, net amount, gross, sum, value, spend, spent, expenditure, expenses,
     budget, estimate, actual, actuals, forecast, paid, payment, debit, debits, debet, debito, debe, charge, fee, annual cost, adopted, proposed,
     belop, totalt, totalpris, total pris, totalsum, budsjett, regnskap, utgift, utgifter, anslag, betrag, gesamt, gesamtpreis,
@@ -55,7 +55,7 @@ roles:
   variant: [bidder, bidder name, contractor, tenderer, rank, year, fiscal year, financial year, budget year, fy, scenario, version,
     revision, option, alternative, tilbyder, ar, aar, alternativ, versjon, bieter, rang, jahr, haushaltsjahr, variante,
     soumissionnaire, annee, exercice, licitante, licitador, ano, ejercicio, exercicio]
-  tax: [vat, tax, gst, cgst, sgst, igst, hst, pst, sales tax, vat amount, tax amount, tax rate, vat rate, irrecoverable vat, mva, moms, mva belop, mwst, ust, steuer,
+  tax: [vat, tax, gst, cgst, sgst, igst, hst, pst, sales tax, vat amount, tax amount, tax total, tax rate, vat rate, irrecoverable vat, mva, moms, mva belop, mwst, ust, steuer,
     tva, montant tva, iva, btw, dph, kdv, ppn, ндс]
   # Numbers that are not what something costs.
   other: ["%", percent, percentage, pct, share, weight, variance, difference, change, balance, remaining, cumulative, running total,

@@ -24,6 +24,8 @@ contingency: [contingency, contingencies, risk allowance, risk reserve, manageme
 credit: [discount, rebate, less, deduct, deduction, credit, credits, rabatt, fradrag, nachlass, skonto, abzug, remise, rabais, descuento, desconto]
 # A row that starts or ends so may be a credit, whatever else it says.
 reduction: [discount, discounts, rebate, less, deduct, deduction, rabatt, fradrag, nachlass, skonto, abzug, remise, rabais, descuento, desconto]
+# Over a column: it lowers the cost, as a retention or a deduction from wages does not.
+discount: [discount, discounts, rebate, rebates, rabatt, nachlass, remise, rabais, korting, sconto]
 # What a bill carries over from earlier bills.
 balance: [previous balance, prior balance, opening balance, last balance, balance forward, balance brought forward, previous bill, last bill,
   beginning balance, starting balance, balance b f, balance b fwd, balance from previous statement, balance from last statement,
