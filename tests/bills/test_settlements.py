@@ -39,12 +39,15 @@ def test_paying_off_a_card_is_left_out_and_a_refund_is_taken_off(payment):
         (TYPED, ["Bill,Paper,430", "Vendor Credit,Paper,30", "Bill Payment (Check),,250"]),
         (TYPED, ["Bill,Paper,350", "Expense,Fuel,-50", "Bill Payment (Check),,-250"]),
         (TYPED, ["PI,Paper,500", "PC,Paper,100", "PP,Bacs,300", "PA,Bacs,45"]),
+        (TYPED, ["PI,Paper,500", "PC,Paper,90", "PD,Paper,10"]),
         (TYPED, [",Brought forward,650", "Invoice,Paper,400", "Payment,Bacs,-650"]),
         (PLAIN, ["Balance from previous statement,650", "Payment received,-650", "Adobe,400"]),
         (PLAIN, ["Online payment,-650", "Returned payment,650", "Returned payment fee,25", "Adobe,375"]),
         (PLAIN, ["Payment - thank you,-650", "Payment - thank you,-90", "Adobe,400"]),
         (PLAIN, ["Adobe,130", "Payment,-650", "Uber,270", "Total,-250"]),
         ("Description,Amount,Side", ["Adobe,420,", "Direct debit payment,650,CR", "Adobe,20,CR"]),
+        ("Type,Details,Debit,Credit", ["PI,Paper,,440", "PC,Paper,40,", "PP,Bacs,300,"]),
+        (PLAIN, ["Adobe,130", "Uber,270", "DIRECT DEBIT,-650"]),
         ("Description,Debit,Credit", ["Adobe,420,", "North autopay pymt,,650", "Adobe,,20"]),
     ],
 )
@@ -67,6 +70,8 @@ def test_only_the_charges_and_their_credits_count(header, rows):
         (PLAIN, ["Rent,330", "Paper,200", "Payment reversed,-130"]),
         (PLAIN, ["Insurer autopay,330", "Paper,400", "Insurer autopay,-330"]),
         (PLAIN, ["Rent,330", "Paper,200", "Autopay discount,-130"]),
+        (PLAIN, ["Lines,330", "Calls,80", "AutoPay,-10"]),
+        (PLAIN, ["Lines,330", "Calls,80", "Automatic payment credit,-10"]),
         (PLAIN, ["Rent in arrears,380", "Overdue fee,20", "Payment received,-20"]),
         (PLAIN, ["Payment received,330", "Payment received,70"]),
         ("Supplier,Description,Amount", ["Acme,Care,330", "Bolt,Care,200", "Dale,Payment for care,-130"]),
@@ -87,6 +92,18 @@ def test_payments_that_are_spending_and_credits_that_are_real_still_count(header
 def test_a_payment_that_may_be_either_is_a_question(header, rows, other):
     (question,) = read(statement(header, *rows)).questions
     assert [each.total for each in question.candidates] == [400, other]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["Sale,Adobe,-430", "Return,Adobe,30", "Payment,Bank,650"],
+        ["Payment,Rent,-330", "Payment,Gas,-70", "Sale,Shop,900"],
+    ],
+)
+def test_negative_spending_is_asked_about_beside_a_return_or_a_sale(rows):
+    (question,) = read(statement(TYPED, *rows)).questions
+    assert 400 in [each.total for each in question.candidates]
 
 
 def test_an_answer_about_payments_holds_in_a_month_without_any():

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
 from itertools import compress
 
 from savefold.baseline.answers import one_column
@@ -10,7 +9,7 @@ from savefold.baseline.columns.grid import Column, Grid, combined
 from savefold.baseline.columns.layouts import Layout
 from savefold.baseline.columns.marks import CHARGES, kind_of_document, kind_of_mark, with_like_marks
 from savefold.baseline.columns.numeric import NumericColumns
-from savefold.baseline.columns.settlements import document_types, settlements
+from savefold.baseline.columns.settlements import Amounts, document_types, settlements
 from savefold.baseline.labels import is_plain_total, says
 from savefold.baseline.reading import Ambiguous, Provable
 from savefold.baseline.series.names import mentions_any
@@ -28,6 +27,8 @@ def with_refunds(numeric: NumericColumns, layout: Layout) -> Layout:
         return layout
     net = combined((debit, credit), "-")
     out, back = (column.numbers(numeric.mark(column)) for column in (debit, credit))
+    if _is_a_suppliers_account(grid, out, back):
+        return replace(layout, amount=combined((credit, debit), "-"))
     credited = [at for at, value in enumerate(back) if value and not is_plain_total(grid.label(at))]
     paying = settlements(grid, net.numbers(numeric.mark(net)), range(len(grid.rows))).sure
     credited = [at for at in credited if at not in paying]
@@ -45,7 +46,17 @@ def with_refunds(numeric: NumericColumns, layout: Layout) -> Layout:
     )
 
 
-def _are_refunds(grid: Grid, rows: Sequence[int], out: Sequence[Decimal | None], header: str = "") -> bool:
+def _is_a_suppliers_account(grid: Grid, debits: Amounts, credits: Amounts) -> bool:
+    """It is credited with invoices, and debited with nothing but credit notes and their payment."""
+    for column, kinds in document_types(grid):
+        texts = column.texts
+        debited, credited = ({kinds.get(x) for x in compress(texts, side) if x} for side in (debits, credits))
+        if credited == {"bill"} and debited <= {"credit note", "bill payment"}:
+            return True
+    return False
+
+
+def _are_refunds(grid: Grid, rows: Sequence[int], out: Amounts, header: str = "") -> bool:
     """Each says so, or repeats a supplier or a description that was paid."""
     names = [column for column in grid.columns if column.role in ("supplier", "description")]
     paid = {column: set(map(normalise_words, compress(column.texts, out))) - {""} for column in names}
@@ -70,7 +81,7 @@ def with_signs(grid: Grid, layout: Layout, costs: ReadingInstructions) -> Layout
     return replace(layout, amount=signed) if layout.amount else replace(layout, price=signed)
 
 
-def with_expenses(grid: Grid, layout: Layout, amounts: Sequence[Decimal | None]) -> Layout:
+def with_expenses(grid: Grid, layout: Layout, amounts: Amounts) -> Layout:
     """Beside each `Bill`, QuickBooks shows what was paid straight from the bank as negative."""
     for column, kinds in document_types(grid) if layout.amount else ():
         if "expense" not in kinds.values():
@@ -84,9 +95,7 @@ def with_expenses(grid: Grid, layout: Layout, amounts: Sequence[Decimal | None])
     return layout
 
 
-def credit_notes(
-    grid: Grid, amounts: Sequence[Decimal | None], candidates: Sequence[Column]
-) -> dict[str, tuple[str, ...]]:
+def credit_notes(grid: Grid, amounts: Amounts, candidates: Sequence[Column]) -> dict[str, tuple[str, ...]]:
     """The marks of credit notes among invoices. Other credits that have no minus are a question."""
     for column, kinds in document_types(grid):
         notes = tuple(text for text, kind in kinds.items() if kind == "credit note")
@@ -122,7 +131,7 @@ def credit_notes(
     return {}
 
 
-def _lack_a_minus(column: Column, marks: Sequence[str], amounts: Sequence[Decimal | None]) -> bool:
+def _lack_a_minus(column: Column, marks: Sequence[str], amounts: Amounts) -> bool:
     """Where the charges are negative, a credit is rightly positive."""
     rows = [(text, value) for text, value in zip(column.texts, amounts, strict=True) if value]
     signs = {(text in marks, value > 0) for text, value in rows}
@@ -131,9 +140,7 @@ def _lack_a_minus(column: Column, marks: Sequence[str], amounts: Sequence[Decima
     return unsigned and sum(value for text, value in rows if text in charges) >= 0
 
 
-def _is_a_cards_statement(
-    grid: Grid, column: Column, marks: Sequence[str], amounts: Sequence[Decimal | None]
-) -> bool:
+def _is_a_cards_statement(grid: Grid, column: Column, marks: Sequence[str], amounts: Amounts) -> bool:
     """Its credits pay off the balance, or else are refunds."""
     marked = [text in marks for text in column.texts]
     signed = [value and -value if back else value for back, value in zip(marked, amounts, strict=True)]

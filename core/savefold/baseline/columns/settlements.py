@@ -54,7 +54,10 @@ def _by_type(
         of_kind[kinds.get(column.texts[at], "")].append(at)
     charged = _sum(amounts, of_kind["bill"] or of_kind["purchase"])
     for kind in ("payment", "bill payment"):
-        if _sum(amounts, of_kind[kind]) * charged < 0 or (of_kind["bill"] and kind == "bill payment"):
+        against = _sum(amounts, of_kind[kind]) * charged < 0
+        # In a cash book, a `Sale` is income and the many payments are the costs.
+        is_fewer = len(of_kind[kind]) <= len(of_kind["purchase"])
+        if (against or kind == "bill payment") if of_kind["bill"] else against and is_fewer:
             yield from of_kind[kind]
 
 
@@ -78,7 +81,7 @@ def _by_wording(grid: Grid, amounts: Amounts, rows: Sequence[int]) -> Settlement
 
 def _payments(texts: Sequence[str], back: Sequence[int], out: Sequence[int], amounts: Amounts) -> Settlements:
     """A refund says so, or is worded as its charge was."""
-    worded = {x for x in {texts[at] for at in back} if says(x, "paying") and not says(x, "refund")}
+    worded = {x for x in {texts[at] for at in back} if says(x, "paying") and not _is_credit(x)}
     if not worded:
         return Settlements()
     charges = {texts[at] for at in out}
@@ -92,15 +95,33 @@ def _payments(texts: Sequence[str], back: Sequence[int], out: Sequence[int], amo
         sure |= set(filter(_only_pays, worded))
     unsure = worded - sure if is_fewer and not paying else set()
     large = abs(_sum(amounts, out)) * _LARGE_SHARE
+    # A small `Autopay` or `Direct debit` is a discount for paying so.
+    bare = {
+        text for text in sure if not any(says(text, kind) for kind in ("payment", "paying_off", "thanks"))
+    }
+    sure -= bare - {texts[at] for at in back if abs(_sum(amounts, [at])) >= large}
     return Settlements(
         frozenset(at for at in (*back, *out) if sure and (texts[at] in sure or texts[at] in bounced)),
         frozenset(at for at in back if texts[at] in unsure and abs(_sum(amounts, [at])) >= large),
     )
 
 
+def _is_credit(text: str) -> bool:
+    """`Autopay credit` is one, and `Credit card payment` is not."""
+    return says(text, "refund") or says(text.rpartition(" ")[2], "credit")
+
+
 def _only_pays(text: str, *also: str) -> bool:
     named = says(text, "paying_off") and not says(text, "charge")
     return named or not own_words(text, "paying", "ways_to_pay", *also)
+
+
+def typed_charges(grid: Grid, amounts: Amounts, rows: Sequence[int]) -> Decimal:
+    """The sum of those that a column marks as bills or purchases. `amounts` are of these rows alone."""
+    for column, kinds in document_types(grid):
+        marks = (kinds.get(column.texts[at]) for at in rows)
+        return _sum(amounts, (at for at, kind in enumerate(marks) if kind in CHARGES))
+    return Decimal(0)
 
 
 def check_unsigned_payments(grid: Grid, rows: Sequence[int], answered: Collection[Column]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+from savefold.baseline.columns.settlements import typed_charges
 from savefold.baseline.labels import is_final_total, is_plain_total, says
 from savefold.baseline.reading import Ambiguous, Option, Reading, Unpriced, Unreconciled, exact
 from savefold.baseline.rows.choice import RowChoice, RowReading
@@ -110,8 +111,10 @@ def ask_about_signs(table: Labelling) -> None:
     """A ledger prints its costs as negative, and so does a list of refunds that does not say what it is."""
     if min(table.counted, default=0) >= 0:
         return
-    negative = [at for at, value in enumerate(table.counted) if value < 0]
-    if len(negative) > table.lines_above[-1] / 2 and not all(
+    rows, marked = table.rows, table.rows.layout.money.credited
+    negative = [at for at, value in enumerate(table.counted) if value < 0 and rows.chosen[at] not in marked]
+    turned = table.above[-1] < 0 and typed_charges(rows.grid, rows.amounts, rows.chosen) < 0
+    if (turned or len(negative) > table.lines_above[-1] / 2) and not all(
         says(table.rows.label(at), "refund") for at in negative
     ):
         options: list[Option] = [("Costs", {"scale": "-1"}), ("Credits", {"scale": "1"})]

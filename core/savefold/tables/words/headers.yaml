@@ -106,8 +106,8 @@ documents:
   bill payment: [bill payment, bill pmt check, bill pmt c card, bill pmt ccard, purchase payment, supplier payment, vendor payment,
     invoice payment, payment on account, purchase payment on account]
 # The same in Sage and SAP. They are also countries and units, so they count only under a header with one of `document_headers`.
-document_codes: {pi: bill, pc: credit note, pp: bill payment, pa: bill payment, kr: bill, re: bill, kg: credit note, kz: bill payment,
-  zp: bill payment}
+document_codes: {pi: bill, pc: credit note, pd: credit note, pp: bill payment, pa: bill payment, pr: bill payment,
+  kr: bill, re: bill, kg: credit note, kz: bill payment, zp: bill payment}
 document_headers: [type, tp, typ, ty, belegart, blart]
 debit_marks: [debit, d, dr, db, dbit, s, soll, debet, af, debito, debe, dare, "+"]
 exchange_rates: [exchange rate, fx rate, fx, rate, conversion rate, kurs, valutakurs, wechselkurs, taux de change, tipo de cambio, cambio]
