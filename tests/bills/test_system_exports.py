@@ -52,7 +52,7 @@ def test_a_lump_sum_that_stands_only_under_the_total_is_not_lost():
     [
         "Item,Usage amount,Rental amount\nPhone,14.20,30\nTablet,3.10,12\n",
         "Item,Gross,Discount,Net\nSeats,240,40,200\nDisk,30,5,11\n",
-        "Item,Gross,Deduction,Net\nPorters,2400,400,2000\nCooks,3100,500,2600\n",
+        "Item,Gross,Deduction,Net\nPorters,2400,800,1600\nCooks,3100,1100,2000\n",
         "Item,Amount paid,Amount due\nSeats,240,40\nDisk,30,5\n",
     ],
 )
