@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from savefold.common.errors import InputError
-from savefold.common.words import counted, money
+from savefold.common.words import counted, listed, money
 from savefold.decide.cover import Cover, cost_today, counted_elsewhere
 from savefold.decide.proposal import PROMOTED, Flag, Proposal
 from savefold.validate.evidence import ProjectEvidence
@@ -20,6 +20,7 @@ def flagged(standing: Sequence[Proposal], cover: Cover, evidence: ProjectEvidenc
             *(_lapsed(proposal, cover, evidence) if proposal.state not in PROMOTED else ()),
             *_changed(proposal, evidence),
             *(_unquoted(proposal, evidence) if proposal.state == "approved" else ()),
+            *(_stopped(proposal, evidence) if proposal.state == "open" else ()),
             *_overlap(twice.get(proposal.id, {})),
         )
         yield proposal if flags == proposal.flags else proposal.but(flags=flags)
@@ -86,6 +87,17 @@ def _unquoted(proposal: Proposal, evidence: ProjectEvidence) -> Iterator[Flag]:
     except InputError as error:
         stands = "The approval stands and still counts. Reject it if it no longer holds."
         yield Flag(kind="unquoted", message=f"Its evidence has changed. {error} {stands}")
+
+
+def _stopped(proposal: Proposal, evidence: ProjectEvidence) -> Iterator[Flag]:
+    """Rules pass such lines over. A person may know that the cost goes on."""
+    lines = filter(None, map(evidence.line_with, proposal.line_keys)) if evidence.baseline.series else ()
+    if names := [line.description for line in lines if line.has_stopped]:
+        message = (
+            f"The latest bills no longer have {listed(names, most=_NAMED)}. "
+            "Unless that cost goes on under other words, nothing more can be saved on it."
+        )
+        yield Flag(kind="stopped", message=message)
 
 
 def _overlap(holders: Mapping[str, str]) -> Iterator[Flag]:

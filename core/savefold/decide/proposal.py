@@ -44,7 +44,9 @@ class TurnedAway(Value):
 class Flag(Value):
     """Something that earlier decisions, or changes to its lines, mean for a proposal."""
 
-    kind: Literal["part", "lapsed", "shrunk", "edited", "overlap", "absent", "unproven", "unquoted"]
+    kind: Literal[
+        "part", "lapsed", "shrunk", "edited", "overlap", "absent", "unproven", "unquoted", "stopped"
+    ]
     message: str
 
 
