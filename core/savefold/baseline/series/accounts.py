@@ -65,7 +65,7 @@ class _Stream:
         if not 0 < (first - last).days <= _LONGEST_HANDOVER:
             return False
         meters = [{item.meter for item in each.items} - {""} for each in (old, self)]
-        supplies = [{supply for file in each.entries for supply in file.supplies} for each in (old, self)]
+        supplies = [each._supplies for each in (old, self)]
         if any(one and other and one.isdisjoint(other) for one, other in (meters, supplies)):
             return False
         payees = [set(map(payee_named, each.suppliers - {""})) for each in (old, self)]
@@ -76,6 +76,11 @@ class _Stream:
         shared = len(words[0] & words[1]) >= max(_SHARED_WORDS * min(map(len, words)), 1)
         less, more = sorted((old._monthly_cost, self._monthly_cost))
         return less >= (_ROUGHLY if shared else _NEAR) * more
+
+    @property
+    def _supplies(self) -> set[str]:
+        named = {supply for file in self.entries for supply in file.supplies}
+        return named or {supply for item in self.items for supply in supplies_in(item.words)}
 
     @property
     def _monthly_cost(self) -> float:

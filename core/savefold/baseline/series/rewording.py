@@ -11,6 +11,7 @@ from savefold.baseline.payees import one_spelling, payee_named
 from savefold.baseline.series.delivery import Entry
 from savefold.baseline.series.frames import months_in
 from savefold.baseline.series.items import Item
+from savefold.baseline.series.names import supplies_in
 from savefold.common.coded import Array, Coded, numbered
 from savefold.common.frame import Frame
 from savefold.tables.units import normal_unit
@@ -104,7 +105,10 @@ def _join(things: Sequence[_Thing]) -> Iterator[_Thing]:
 
 
 def _may_be_one(old: _Thing, new: _Thing) -> bool:
-    """Quantities in two units cannot be added, and two codes name two items."""
+    """Quantities in two units cannot be added, two codes name two items, and gas never becomes power."""
+    supplies = [supplies_in(each.wording.words) for each in (old, new)]
+    if all(supplies) and supplies[0].isdisjoint(supplies[1]):
+        return False
     units, codes = ({old.wording.unit, new.wording.unit} - {""}), ({old.code, new.code} - {""})
     return len(set(map(normal_unit, units))) < 2 and (
         len(codes) < 2 or old.wording.words == new.wording.words
