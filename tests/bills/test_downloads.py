@@ -44,6 +44,10 @@ def test_a_statement_that_is_fetched_again_counts_once():
     "texts",
     [
         [priced("2026-01-15", 7), priced("2026-02-16", 9)],
+        [
+            priced(day, 1).replace("Gravel", "Water").replace(",2,10", ",8,40")
+            for day in ("2026-01-15", "2026-02-20")
+        ],
         [statement(1), statement(1, first=18).replace(".50", ".70")],
         [f"Code,{priced(day, 7)}".replace("\n2026", "\nA,2026") for day in ("2026-01-01", "2026-03-01")],
     ],

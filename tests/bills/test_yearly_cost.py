@@ -159,6 +159,24 @@ def test_files_that_hold_several_whole_months_keep_them(held):
     assert yearly({f"payments {month(each[-1])}.csv": LEDGER + rows(each) for each in held}) == 12_000
 
 
+def test_meters_whose_histories_end_a_month_apart_are_no_monthly_files():
+    def history(last):
+        rows = (f"{month(at)}-15,M{last},500,100\n" for at in range(1, last + 1))
+        return "Date,Meter,Usage,Cost\n" + "".join(rows)
+
+    assert "month of its file" not in notices({f"meter {at}.csv": history(at) for at in (10, 11, 12)})
+
+
+def test_two_exports_whose_rows_end_in_one_month_are_not_one_months():
+    def export(at):
+        late = f"{month(at + 1)}-02,Oak,{at}99,Paper,500\n" * (at < 4)
+        return (
+            ledger(at, ("Ash", "Cleaning", 1000), ("Birch", "Guarding", 1000), ("Elm", "Taxis", 500)) + late
+        )
+
+    assert yearly({f"payments {month(at + 1)}-05.csv": export(at) for at in range(1, 5)}) <= 36_000
+
+
 def aws_report(first, used, summed, kind):
     """A month at 100 a day, of which so many days are `used`, with a tax or a fee that spans all of it."""
     end = (first + 31 * DAY).replace(day=1)

@@ -1,7 +1,7 @@
 """Statements that are fetched one after another, and that only their rows' dates tell apart."""
 
 from savefold.baseline.series.delivery import ORDERS, Delivery
-from savefold.baseline.series.items import is_worded_as_regular
+from savefold.baseline.series.items import Item, is_worded_as_regular
 from savefold.baseline.series.months import last_day, month_number
 from savefold.baseline.series.names import mentions_any, supplies_in
 from savefold.baseline.series.periods import Period
@@ -40,8 +40,9 @@ def _in_turn(one: Delivery, other: Delivery, order: DateOrder) -> bool:
 
 
 def _has_running_costs(delivery: Delivery) -> bool:
-    words = [item.words for item in delivery.items]
-    running = sum(
-        bool(is_worded_as_regular(x) or mentions_any(x, "services") or supplies_in(x)) for x in words
-    )
-    return 2 * running >= len(words) and not any(mentions_any(each, "jobs") for each in words)
+    """For most of its money, as an estimate has its `Electric` and `Water` too."""
+    words = delivery.lines.coded("item").map(lambda key: Item.with_key(key).words)
+    running = words.test(lambda x: is_worded_as_regular(x) or mentions_any(x, "services") or supplies_in(x))
+    amounts = abs(delivery.lines.numbers("amount"))
+    is_a_job = any(mentions_any(each, "jobs") for each in words.distinct())
+    return bool(2 * amounts[running].sum() > amounts.sum()) and not is_a_job

@@ -7,14 +7,19 @@ from itertools import pairwise
 from operator import attrgetter
 from statistics import median_low
 
+import numpy as np
+
 from savefold.baseline.series.delivery import Delivery, Entry, days_of
+from savefold.baseline.series.frames import months_in
 from savefold.baseline.series.months import first_day, last_day, month_number
 from savefold.baseline.series.periods import Period, When, in_weeks, is_daily
 from savefold.baseline.sources.files import Files
+from savefold.common.coded import numbered
 from savefold.common.frame import Frame
 
 _HISTORY = 2
 """A file with so many times the usual rows holds its earlier months in full."""
+_HABIT = 3
 
 
 def in_month_of_file(tables: Mapping[Delivery, Frame[Entry]], files: Files) -> dict[Delivery, Frame[Entry]]:
@@ -45,9 +50,13 @@ def _months_of_files(run: Mapping[Delivery, Frame[Entry]]) -> dict[Delivery, int
     spans = {each: Period(min(own), max(own)) for each, own in days.items()}
     if 2 * sum(month_number(x.start) < month_number(x.end) for x in spans.values()) <= max(len(spans), 2):
         return {}
-    months = {each: _month_of(each, span) for each, span in spans.items()}
+    if 2 * sum(_holds_months(regular[each]) for each in spans) > len(spans):
+        return {}
+    named = {each: _named_month(each, span) for each, span in spans.items()}
+    months = {each: month or month_number(spans[each].end) for each, month in named.items()}
     steps = [later - month for month, later in pairwise(sorted(months.values()))]
-    if median_low(steps) != 1 or _cover_their_days(days, spans):
+    # Two files whose rows end in one month may well be two months' files.
+    if median_low(steps) != 1 or (0 in steps and not all(named.values())) or _cover_their_days(days, spans):
         return {}
     usual = median_low(len(regular[each]) for each in spans)
     history = {
@@ -59,14 +68,21 @@ def _months_of_files(run: Mapping[Delivery, Frame[Entry]]) -> dict[Delivery, int
     return {each: month for each, month in months.items() if each is not first or each not in history}
 
 
-def _month_of(delivery: Delivery, span: Period) -> int:
+def _holds_months(entries: Frame[Entry]) -> bool:
+    """Most of its rows are for items that it bills month after month, as one meter's history is."""
+    items = entries.coded("item").codes
+    months = np.bincount(items[numbered(items, months_in(entries))[0]])
+    return bool(2 * (months[items] >= _HABIT).sum() > len(items))
+
+
+def _named_month(delivery: Delivery, span: Period) -> int | None:
     """A day in a name may be when the file was made."""
     named, last = delivery.name.date, month_number(span.end)
     if named and not named.has_day and not named.is_quarter:
         return month_number(named.day_first)
     if alone := delivery.name.month_alone:
         return last + (alone - span.end.month + 6) % 12 - 6
-    return last
+    return None
 
 
 def _cover_their_days(days: Mapping[Delivery, Mapping[date, int]], spans: Mapping[Delivery, Period]) -> bool:
