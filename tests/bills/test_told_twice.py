@@ -146,6 +146,30 @@ def test_equal_fees_for_other_things_or_other_months_add_up():
     assert total(rent | {"costs.csv": monthly([500] * 4, "Month,Amount", first=5)}) == 4000
 
 
+def test_another_persons_fee_adds_up_although_it_rises_alike():
+    fees = (49.99, 49.99, 54.99, 54.99)
+    other = {"bob.csv": monthly(fees, "Month,Item,Amount", "Bob,{}")}
+    assert total(bills("anna", fees) | other) == 2 * sum(fees)
+
+
+@pytest.mark.parametrize(
+    ("own", "table"),
+    [
+        ([49.99] * 3, [49.99] * 3),
+        (POWER, (*POWER[:3], POWER[3] + 5000)),
+        (POWER, POWER + GAS),
+    ],
+    ids=["a list price", "a month with more", "bills that stopped"],
+)
+def test_a_table_that_may_hold_more_than_the_bills_is_a_question(own, table):
+    totals = answered(bills(amounts=own) | {"costs.csv": monthly(table)})
+    assert totals == [sum(own), sum(table), sum(own) + sum(table)]
+
+
+def test_a_summary_may_have_zeros_for_the_months_to_come():
+    assert figures(bills() | {"summary.csv": monthly(POWER + (0,) * 8)}) == figures(bills())
+
+
 SERVICES = {"Amazon Elastic Compute Cloud": 41.37, "Amazon Simple Storage Service": 6.11}
 FEBRUARY = 28 * 47.48
 EXPORTS = {
@@ -215,12 +239,41 @@ def test_an_invoice_for_the_same_services_with_other_amounts_is_a_question():
     ("file", "more"),
     [
         (invoice("Account number: 4712\nInvoice date: 28 February 2026"), FEBRUARY),
+        (
+            invoice(
+                "Account number: 4711\nInvoice date: 28 February 2026", "Mail licences|1200.00\nSeats|9.00"
+            ),
+            1209,
+        ),
         (invoice(rows="AWS consulting|1300.00\nTravel|30.00"), 1330),
         (invoice(rows="Monitoring|1300.00\nLogs|29.00"), 1329),
     ],
 )
 def test_another_accounts_or_suppliers_invoice_adds_to_an_export(file, more):
     assert total(EXPORTS | {"invoice.pdf": file}) == figures(EXPORTS)[0] + more
+
+
+def test_another_hosts_storage_and_bandwidth_add_to_an_export():
+    rows = [row for name in ("Storage", "Bandwidth") for row in days("2026-01-01", 2, ServiceName=name)]
+    other = "Description,Amount\nStorage,70\nBandwidth,30\n"
+    assert total({"cur.csv": as_csv(rows), "host 2026-01.csv": other}) == 500
+
+
+def services(month, factor):
+    return {f"dev 2026-{month:02}.csv": f"Service,Amount\n{by_service(factor).replace('|', ',')}"}
+
+
+def test_that_an_invoice_is_another_accounts_holds_for_later_months():
+    files = EXPORTS | services(1, 0.5)
+    answer = {"answer.md": read(files).questions[0].candidates[-1].concept}
+    assert total(files | answer | services(2, 0.25)) == figures(EXPORTS)[0] + 0.75 * FEBRUARY
+    assert total(files | answer | services(2, 1)) == figures(EXPORTS)[0] + 0.5 * FEBRUARY
+
+
+def test_a_year_of_invoices_goes_before_an_older_export():
+    old = {"cur.csv": as_csv([row for x in SERVICES for row in days("2025-12-01", 2, ServiceName=x)])}
+    year = {name: text for month in range(1, 13) for name, text in services(month, 1).items()}
+    assert figures(old | year)[1] == pytest.approx(12 * FEBRUARY, abs=1)
 
 
 def document(title, month, day, rows=None, later=0):
@@ -275,6 +328,20 @@ def test_an_invoice_that_two_lists_pay_counts_twice(names):
         "2026-0{0}-14,Volt,7001,Power,412\n2026-0{0}-15,Mop,3{0},Cleaning,100\n2026-0{0}-16,Mop,4{0},Soap,8\n"
     )
     assert total({f"{name}.csv": LEDGER + rows.format(at) for at, name in enumerate(names, 1)}) == 1040
+
+
+@pytest.mark.parametrize(
+    ("row", "more"), [("Volt,7001,Deposit,100", 0), ("Mop,7001,Soap,100", 100), (",7001,Interest,100", 100)]
+)
+def test_a_smaller_payment_is_a_part_only_if_it_goes_to_the_invoices_supplier(row, more):
+    bill = "Volt Ltd\nInvoice no: 7001\nDate: 2026-01-20\n\nDescription,Amount\nPower,380\nMeter,20\n"
+    assert total({"invoice.csv": bill, "payments.csv": f"{LEDGER}2026-02-04,{row}\n"}) == 400 + more
+
+
+def test_a_share_of_an_invoice_in_another_ledger_is_no_part_payment():
+    rows = "2026-01-14,Volt,7001,Power,{0}\n2026-01-15,Mop,3001,Cleaning,{0}\n"
+    files = {"school spend.csv": LEDGER + rows.format(500), "library payments.csv": LEDGER + rows.format(300)}
+    assert "is not added" not in notices(files)
 
 
 def test_a_second_receipt_or_another_suppliers_counts():

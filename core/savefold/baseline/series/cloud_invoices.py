@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -33,6 +33,7 @@ Service = frozenset[str]
 _MOST_ROWS = 500
 """A longer table is a list of payments, and no invoice."""
 _CLOSE = 0.005
+_YEAR = 12
 _EARLY = 10
 """An invoice that is dated up to this day, and states no period, is for the month before."""
 
@@ -117,11 +118,15 @@ class _Bill:
     def names(self, cloud: _Cloud) -> bool:
         return mentions_any(self.sender, "clouds") and known_provider(self.sender) == cloud.provider
 
+    def hints_at(self, cloud: _Cloud) -> bool:
+        """Its provider stands somewhere in it, under a name that may sell other things too."""
+        words = f"{self.sender} {' '.join(item for _, item in sorted(self.wordings))}"
+        return known_provider(words) == cloud.provider != ""
+
     def lists(self, cloud: _Cloud) -> bool:
         """Whether most of its money is for the exports' services. `Storage` alone may be a warehouse's."""
         named = [abs(amount) for each, amount in self.by_service.items() if each and each in cloud.services]
-        words = f"{self.sender} {' '.join(item for _, item in sorted(self.wordings))}"
-        telling = len(named) > 1 or known_provider(words) == cloud.provider != ""
+        telling = len(named) > 1 or self.hints_at(cloud)
         return not self.is_payment and telling and 2 * sum(named) > sum(map(abs, self.by_service.values()))
 
     def is_for_another_account(self, cloud: _Cloud) -> bool:
@@ -147,7 +152,8 @@ def cloud_invoices_among(counting: Counting) -> Iterator[Retelling]:
     clouds = _clouds(counting) if tables else []
     bills = [bill for each, own in tables.items() if clouds for bill in _bills(each, own, clouds)]
     free = {each: np.ones(len(own), bool) for each, own in tables.items()}
-    for find in (_by_amount, _by_wording):
+    last = max((bill.months[0] for bill in bills), default=0)
+    for find in (_by_amount, partial(_by_wording, last=last)):
         for bill in bills:
             if free[bill.delivery][bill.rows].all() and (found := find(bill, clouds)):
                 free[bill.delivery] &= ~bill.rows
@@ -190,16 +196,17 @@ def _by_amount(bill: _Bill, clouds: Sequence[_Cloud]) -> Retelling | None:
     return None
 
 
-def _by_wording(bill: _Bill, clouds: Sequence[_Cloud]) -> Retelling | None:
-    """For one whose amount no export has."""
+def _by_wording(bill: _Bill, clouds: Sequence[_Cloud], last: int) -> Retelling | None:
+    """For one whose amount no export has. Exports a year before the `last` bill give no yearly cost."""
     month = bill.months[0]
     for cloud in sorted(clouds, key=lambda each: month not in each.sums):
         if bill.is_for_another_account(cloud):
             continue
-        is_own = bill.number in cloud.numbers
+        # One account may pay for licences too, and every host sells storage and bandwidth.
+        is_own = bill.number in cloud.numbers and (bill.names(cloud) or bill.lists(cloud))
         follows = bill.wordings <= cloud.wordings and (len(bill.wordings) > 1 or bill.names(cloud))
-        is_like = is_own or follows or bill.lists(cloud)
-        if month not in cloud.sums and is_like:
+        is_like = is_own or follows or (bill.lists(cloud) and bill.hints_at(cloud))
+        if month not in cloud.sums and is_like and last - max(cloud.sums) < _YEAR:
             exports = list(dict.fromkeys(each for own in cloud.exports.values() for each in own))
             claim = f"bills the same cloud as {labels_of(exports)}"
             return Retelling(bill.delivery, np.zeros_like(bill.rows), exports, claim, True, bill.rows)

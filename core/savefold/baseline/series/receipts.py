@@ -84,11 +84,19 @@ class _Mention:
         if not _EARLIEST <= (self.day - invoice.day).days <= _LATEST or min(self.amount, invoice.amount) <= 0:
             return False
         is_telling = self.reference == invoice.reference and len(self.reference) > _SHORTEST_NUMBER
+        if is_telling and self.amount < invoice.amount - CENTS:
+            return invoice.is_billed_by(self.payee)
         if is_telling:
             return self.amount <= MOST_TAX * invoice.amount
         is_long = len(digits_of(self.reference)) >= _SHORTEST_NUMBER
         is_known = is_long or bool(self.payee and invoice.payee) or has_cents(self.amount)
         return is_known and abs(self.amount - invoice.amount) <= CENTS
+
+    def is_billed_by(self, payee: str) -> bool:
+        """A smaller amount may be another supplier's or a fee, or a share in another ledger."""
+        words = f"{self.file.delivery.name.path} {self.file.delivery.title}"
+        is_named = bool(payee) and (bool(self.payee) or f" {payee} " in f" {payee_named(words)} ")
+        return is_named and (not self.file.is_list or mentions_any(words, "invoice"))
 
 
 _Pair = tuple[_Mention, _Mention]
@@ -106,9 +114,12 @@ def receipts_among(counting: Counting) -> Iterator[Retelling]:
             settled[payment.file.delivery.name.stem].append((payment, invoice))
         yield from _sent_again(mentions)
     gone: set[_Mention] = set()
+    runs: dict[str, list[_File]] = defaultdict(list)
+    for each in files:
+        if each.is_of_payments:
+            runs[each.delivery.name.stem].append(each)
     for stem, pairs in settled.items():
-        run = [each for each in files if each.is_of_payments and each.delivery.name.stem == stem]
-        repeats = _repeats(pairs, run, gone)
+        repeats = _repeats(pairs, runs[stem], gone)
         gone.update(repeat for repeat, _ in repeats)
         yield from _retellings(repeats)
 

@@ -36,9 +36,8 @@ def without_retold(entries: Counting, answers: Answers) -> Retold:
     for find in (receipts_among, cloud_invoices_among, summaries_among):
         counting = {each: own for each, own in found.kept.items() if own and each not in found.set_aside}
         by_delivery: dict[Delivery, list[Retelling]] = {}
-        for each in find(counting) if len(counting) > 1 else ():
-            if not _are_said_to_add_up(each, answers):
-                by_delivery.setdefault(each.delivery, []).append(each)
+        for each in _unanswered(list(find(counting)) if len(counting) > 1 else [], answers):
+            by_delivery.setdefault(each.delivery, []).append(each)
         for delivery, retellings in by_delivery.items():
             own = counting[delivery]
             if doubt := next((each for each in retellings if not each.is_sure), None):
@@ -54,6 +53,15 @@ def without_retold(entries: Counting, answers: Answers) -> Retold:
                 found.set_aside.add(delivery)
             found.kept[delivery] = own[~repeated]
     return found
+
+
+def _unanswered(retellings: Sequence[Retelling], answers: Answers) -> list[Retelling]:
+    """That one month's file holds other costs goes for its like, unless one of them is sure to repeat."""
+    answered = {each.delivery for each in retellings if _are_said_to_add_up(each, answers)}
+    open_ = [each for each in retellings if each.delivery not in answered]
+    repeating = {each.delivery.name.stem for each in open_ if each.is_sure and each.repeated.any()}
+    others = {each.name.stem for each in answered} - repeating
+    return [each for each in open_ if each.delivery.name.stem not in others]
 
 
 def _further(retelling: Retelling) -> Array:
@@ -75,7 +83,8 @@ def _are_said_to_add_up(retelling: Retelling, answers: Answers) -> bool:
 
 
 def _notice(retelling: Retelling, entries: Frame[Entry]) -> Notice:
-    amounts, further = entries.numbers("amount"), _further(retelling)
+    amounts = entries.numbers("amount")
+    further = _further(retelling) & (amounts != 0)
     sentences = [f"{retelling.delivery.label} {retelling.claim}.", retelling.remark]
     if retelling.repeated.any():
         sentences[0] = f"{sentences[0][:-1]}, so its {exact(amounts[retelling.repeated].sum())} is not added."

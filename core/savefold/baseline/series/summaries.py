@@ -1,6 +1,6 @@
 """Tables of monthly totals that stand beside the bills that they sum up."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -40,6 +40,8 @@ _NO_CHANCE = 3
 _SHIFTS = (0, 1, -1)
 """A bill may be noted under the month that it is for, or the one in which it was paid."""
 _ROUNDING = 0.01
+_MOST_BEHIND = 3
+"""Bills that stop so many months before the table does may still be on their way."""
 
 
 @dataclass(eq=False)
@@ -94,6 +96,12 @@ class _Table:
     def words(self) -> set[str]:
         return _words(self.delivery.name.stem, self.items)
 
+    def is_proved_by(self, agreeing: Iterable[float]) -> bool:
+        """An amount that comes back is a list price, which another site or person may pay too."""
+        counts = Counter(self.by_month.values())
+        telling = [amount for amount in agreeing if counts[amount] == 1]
+        return len(telling) >= _NO_CHANCE or sum(map(has_cents, telling)) > 1
+
     def names_only(self, bills: Sequence[Delivery]) -> bool:
         """Whether it names nothing that they do not."""
         return self.words <= {word for each in bills for word in _words(each.name.stem, each.items)}
@@ -141,7 +149,7 @@ class _Bills:
             shared = (abs(billed) > CENTS) & (amounts != 0)
             agree = shared & (abs(billed - amounts) <= slack)
             for at in np.flatnonzero(2 * agree.sum(axis=1) > shared.sum(axis=1)).tolist():
-                if not shift or _is_no_chance(amounts[agree[at]].tolist()):
+                if not shift or table.is_proved_by(amounts[agree[at]].tolist()):
                     found.append((-agree[at].sum(), shared[at].sum(), at, shift, billed[at], agree[at]))
         for _, _, at, shift, billed, agree in sorted(found, key=lambda each: each[:2]):
             yield self._match(table, at, shift, billed, agree)
@@ -261,12 +269,12 @@ def _unexplained(table: _Table, bills: _Bills) -> Iterator[Retelling]:
 def _summed(whole: _Table, rows: Array, bills: _Bills) -> Retelling | None:
     table = whole if rows.all() else _Table(whole.delivery, whole.entries[rows])
     for match in bills.equal_to(table):
-        amounts = [table.by_month[month] for month in match.agreeing]
-        proved = _is_no_chance(amounts)
+        proved = table.is_proved_by(table.by_month[month] for month in match.agreeing)
         fits = proved or (table.is_kept_by_month and table.names_only(match.bills))
         if fits and bills.may_be_in(table, match):
-            likely = table.is_named_so or (table.is_bare and any(map(has_cents, amounts)))
-            return _retelling(whole, rows, match, proved or likely)
+            # A month with far more than its bills holds other money too.
+            holds_more = any(table.by_month[x] > MOST_TAX * billed > 0 for x, billed in match.billed.items())
+            return _retelling(whole, rows, match, (proved or table.is_named_so) and not holds_more)
     return None
 
 
@@ -280,14 +288,10 @@ def _retelling(table: _Table, rows: Array, match: _Match, is_sure: bool) -> Rete
     ]
     remark = f"It differs from the bills, with {listed(differences, most=3)}." if differences else ""
     claim = f"sums up {labels_of(match.bills)}"
-    # A few bills say less of a year than a table of all its months does.
-    is_sure = is_sure and 2 * len(match.billed) >= len(set(months[rows].tolist()))
+    # A few bills, or old ones, say less of a year than a table of all its months does.
+    filled = set(months[rows & (amounts != 0)].tolist())
+    is_sure &= 2 * len(match.billed) >= len(filled) and max(filled) - max(match.billed) <= _MOST_BEHIND
     return Retelling(table.delivery, rows & covered, match.bills, claim, is_sure, rows & ~covered, remark)
-
-
-def _is_no_chance(amounts: Sequence[float]) -> bool:
-    different = set(amounts)
-    return len(different) >= _NO_CHANCE or sum(map(has_cents, different)) > 1
 
 
 def _sets_of(deliveries: Sequence[Delivery]) -> list[tuple[Delivery, ...]]:
