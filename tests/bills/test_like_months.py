@@ -24,7 +24,20 @@ def test_a_column_in_hundredths_is_divided(header):
 
 @pytest.mark.parametrize(
     "header",
-    ["Cost (p.a.)", "Amount £ p", "Amount (dollars and cents)", "Beløp kr øre", "Pence Building total"],
+    [
+        "Cost (p.a.)",
+        "Amount £ p",
+        "Amount (dollars and cents)",
+        "Beløp kr øre",
+        "Pence Building total",
+        "Amount (no cents)",
+        "Betrag Fr. Rappen",
+        "Amount (67 cents per mile)",
+        "Cost at 28 p/kWh",
+        "Cost p/day",
+        "Total (C)",
+        "Total cost in C wing",
+    ],
 )
 def test_a_header_that_only_looks_so_is_not(header):
     assert read(power(f"Description,{header}", "Night,4100")).total == 4100
@@ -32,8 +45,20 @@ def test_a_header_that_only_looks_so_is_not(header):
 
 def test_a_letter_may_number_its_column_or_be_another_currency():
     assert read({"a.csv": "Item,Qty (a),Rate (b),Amount (c)\nSand,4,25,100\nLime,2,30,60\n"}).total == 160
-    (question,) = read(power("Description,Cost (P)", "Night,4100")).questions
-    assert [each.total for each in question.candidates] == [41, 4100]
+    assert read({"a.csv": "Item,Quantity (n),Unit cost (c)\nSand,4,25\nLime,2,30\n"}).total == 160
+    for letter in "Pc":
+        (question,) = read(power(f"Description,Cost ({letter})", "Night,4100")).questions
+        assert [each.total for each in question.candidates] == [41, 4100]
+
+
+@pytest.mark.parametrize("unit", ["(c/kWh)", "P/KWH", "(p/day)"])
+def test_a_letter_per_unit_leaves_no_doubt(unit):
+    assert read({"a.csv": f"Item,Qty,Unit price {unit}\nDay,1000,25.5\n"}).total == 255
+
+
+def test_an_answer_that_divides_pence_is_not_divided_again():
+    answer = "---\ntype: costs\nfile: power/*.csv\ncolumns: {amount: C / 100}\n---\n"
+    assert read(power("Description,Cost (p)", "Night,4100") | {"answer.md": answer}).total == 41
 
 
 def test_a_price_in_pence_gives_an_amount_in_pounds():
@@ -44,7 +69,8 @@ def test_a_price_in_pence_gives_an_amount_in_pounds():
 def test_a_title_may_say_that_the_amounts_are_in_pence():
     rows = "\n\nDescription,Amount\nDay,2550\nNight,600\n"
     assert read({"a.csv": f"All amounts are in pence{rows}"}).total == 31.5
-    assert read({"a.csv": f"Unit costs in pence per kWh{rows}"}).total == 3150
+    for title in ("Unit costs in pence per kWh", "Standing charges are in pence", "Costs in C block"):
+        assert read({"a.csv": title + rows}).total == 3150
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ _ABOUT_SHARES = re.compile(r"(?<!and )\b(?:shares?|units)(?: data| amounts)? in 
 _BEFORE_SCALE = frozenset(("in", "i", "en", "em", "hele"))
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _BESIDE_WHOLE = re.compile(
-    r"(?i)(?:\b(?:and|og|och|et|y|kr|kroner|kronor|pounds|dollars|rs)|[&£$€])[ .,/(]*$"
+    r"(?i)(?:\b(?:and|og|och|et|y|kr|kroner|kronor|pounds|dollars|rs)|[&£$€]|(?:\bat|@) ?[\d.,]+)[ .,/(]*$"
 )
 _ABBREVIATED = ("kr.", "rs.")
 
@@ -144,14 +144,18 @@ def scale_in(text: str, title: bool = False) -> int:
 @cache
 def _ways_to_say_hundredths() -> list[re.Pattern[str]]:
     long, short = ("|".join(word_list("money")[kind]) for kind in ("hundredths", "short_hundredths"))
-    taxed = r",? (?:in[ck]|e[xk])"
+    roles = word_list("headers")["roles"]
+    money = "|".join(name for role in ("amount", "cost", "price", "unit_price") for name in roles[role])
+    # Without brackets it must follow the name of the money, or `Amount, no cents` would be in cents.
+    named, taxed = rf"(?:^|\b(?:{money}|beløp),?[ _])", r",? (?:in[ck]|e[xk])"
     ways = (
         rf"(?:[(\[_]|\bin )({long})(?![^\W_])",
-        rf"(?<!\w)({long})(?:$|[)\]/]| per | \(|{taxed})",
+        rf"{named}({long})(?:$|[)\]/]| per | \(|{taxed})",
         rf"[(\[]({short})(?:[)\]](?! ?=)|{taxed})",
-        rf"\bin ({short})(?:$|[ )\]])",
-        rf"(?<![\w/])({short})(?:/| per )(?:kwh|l|litre|min|m3|therm|unit|day|mile)\b",
-        r"\w[ _](p)$",
+        rf"\bin ({short})(?:$|[)\]]|{taxed})",
+        rf"(?<![\w/])((?:{long}|{short})(?:/| per )(?:kwh|l|litre|min|m3|therm))\b",
+        rf"[(\[]((?:{short})(?:/| per )(?:unit|day|mile))\b",
+        rf"(?=.{{2}}){named}(p)$",
     )
     return [re.compile(way, re.IGNORECASE) for way in ways]
 

@@ -27,9 +27,10 @@ from savefold.tables.words import normalise_words, word_list
 
 _NOT_A_SIGN = str.maketrans("", "", "0123456789.,-() ")
 _LETTER = re.compile(r"(?i)[(\[]([a-z])[)\]]")
-_NEIGHBOURS = {"c": "abd", "p": "oq"}
+_BESIDE_P = frozenset("oq")
 _ALL_IN = re.compile(
-    r"(?i)\b(?:amounts|costs|charges|figures|values)(?: are)?(?: shown)? (in \w+)\b(?! per|/)"
+    r"(?i)(?:^|[.,:;(] ?|\ball )(?:amounts|costs|charges|figures|values)(?: are)?(?: shown)? (in \w{3,})"
+    r"(?:$|[.,;)]| in[ck]| e[xk])"
 )
 _LONGEST_SIGN = 11
 _FEW_ROWS = 12
@@ -120,7 +121,9 @@ def table_scale(grid: Grid, amounts: Column, costs: ReadingInstructions) -> Deci
 
 
 def _is_in_hundredths(grid: Grid, amounts: Column) -> bool:
-    """`(c)` beside `(a)` and `(b)` numbers its column, and `(P)` may be pesos or pula."""
+    """`(c)` may number its column, and `(P)` may be pesos or pula."""
+    if amounts.operator == "/" and amounts.parts[-1].title == "100":  # An answer has divided it already.
+        return False
     word = hundredths_in(amounts.title)
     if not word:
         stated = (found[1] for title in grid.titles if (found := _ALL_IN.search(title)))
@@ -128,9 +131,10 @@ def _is_in_hundredths(grid: Grid, amounts: Column) -> bool:
     if word.lower() not in word_list("money")["short_hundredths"]:
         return True
     letters = {each.lower() for column in grid.columns for each in _LETTER.findall(column.title)}
-    if amounts.has_currency or not letters.isdisjoint(_NEIGHBOURS.get(word.lower(), "")):
+    numbered = {"c": letters - {"c"}, "p": letters & _BESIDE_P}.get(word.lower())
+    if amounts.has_currency or numbered or word == "C":
         return False
-    if word.isupper():
+    if word.isupper() or word == "c":
         raise Ambiguous(
             f"the `{word}` in `{amounts.title}` may stand for pence or cents. Does it?",
             [("They are hundredths", {"scale": str(HUNDREDTH)}), ("They are whole units", {"scale": "1"})],
