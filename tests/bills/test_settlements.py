@@ -48,6 +48,9 @@ def test_paying_off_a_card_is_left_out_and_a_refund_is_taken_off(payment):
         ("Description,Amount,Side", ["Adobe,420,", "Direct debit payment,650,CR", "Adobe,20,CR"]),
         ("Type,Details,Debit,Credit", ["PI,Paper,,440", "PC,Paper,40,", "PP,Bacs,300,"]),
         (PLAIN, ["Adobe,130", "Uber,270", "DIRECT DEBIT,-650"]),
+        (PLAIN, ["Adobe,130", "Uber,270", "North Credit Union online payment,-650"]),
+        (PLAIN, ["Adobe,370", "Interest on outstanding balance,30", "Payment received,-650"]),
+        (PLAIN, ["Previous balance,400", "Payment received,-400", "Rent (monthly in arrears),400"]),
         ("Description,Debit,Credit", ["Adobe,420,", "North autopay pymt,,650", "Adobe,,20"]),
     ],
 )
@@ -66,6 +69,13 @@ def test_only_the_charges_and_their_credits_count(header, rows):
         (TYPED, ["Invoice,Rent,430", "Expense,Taxi,-30"]),
         (TYPED, ["PC,Desktop,330", "Laptop,Spare,70"]),
         ("Country,Description,Amount", ["KR,Parts,300", "KZ,Parts,70", "KG,Freight,30"]),
+        ("Material type,Description,Amount", ["PI,Film,300", "PA,Housing,70", "PC,Lens,30"]),
+        ("Payment method,Description,Amount", ["Invoice,Paper,330", "Bill payment,Gas,70"]),
+        (TYPED, ["Bill,Paper,430", "Expense,Paper refund,-30"]),
+        (PLAIN, ["Online payment to landlord,430", "Staples refund,-30"]),
+        (PLAIN, ["Lines,330", "Calls,80", "Electronic payment incentive,-10"]),
+        (PLAIN, ["Lines,330", "Calls,80", "Automatic payment credit (2 lines),-10"]),
+        (PLAIN, ["Venue,300", "Food,70", "Thank you card,30"]),
         (PLAIN, ["Bacs payment,330", "Card payment,100", "Payment,-30"]),
         (PLAIN, ["Rent,330", "Paper,200", "Payment reversed,-130"]),
         (PLAIN, ["Insurer autopay,330", "Paper,400", "Insurer autopay,-330"]),
@@ -86,6 +96,7 @@ def test_payments_that_are_spending_and_credits_that_are_real_still_count(header
     [
         (TYPED, ["Invoice,Paper,400", "Payment,Bacs,250"], 650),
         (PLAIN, ["Adobe,130", "Uber,270", "Acme payment,-250"], 150),
+        (PLAIN, ["Lines,400", "AutoPay,-120"], 280),
         (PLAIN, ["Adobe,130", "Payment received - thank you,250", "Uber,270"], 650),
     ],
 )
@@ -104,6 +115,16 @@ def test_a_payment_that_may_be_either_is_a_question(header, rows, other):
 def test_negative_spending_is_asked_about_beside_a_return_or_a_sale(rows):
     (question,) = read(statement(TYPED, *rows)).questions
     assert 400 in [each.total for each in question.candidates]
+
+
+def test_an_estimate_has_no_ledgers_codes():
+    assert read({"a.csv": "Name,Type,Salary\nSmith,PI,900\nJones,PD,500\nWu,RA,300\n"}).total == 1700
+
+
+def test_negative_payments_are_costs_once_an_answer_says_so():
+    files = statement(PLAIN, "Shop,900", "Shop,800", "Online payment to landlord,-400")
+    files["answer.md"] = "---\ntype: costs\nfile: card/*.csv\nscale: -1\nleave_out: [Shop]\n---\n"
+    assert months(files) == {"2026-01": 400}
 
 
 def test_an_answer_about_payments_holds_in_a_month_without_any():

@@ -89,7 +89,8 @@ def with_expenses(grid: Grid, layout: Layout, amounts: Amounts) -> Layout:
         rows = [(kinds.get(text), value or 0) for text, value in zip(column.texts, amounts, strict=True)]
         signs = {(kind, value > 0) for kind, value in rows if value}
         by_bank = ("bill payment", False) in signs or ("Bill" in kinds and ("expense", True) not in signs)
-        spent = frozenset(at for at, (kind, value) in enumerate(rows) if kind == "expense" and value < 0)
+        negative = (at for at, (kind, value) in enumerate(rows) if kind == "expense" and value < 0)
+        spent = frozenset(at for at in negative if not says(grid.label(at), "refund"))
         if spent and by_bank and sum(value for kind, value in rows if kind == "bill") > 0:
             return replace(layout, amount=replace(combined((layout.money,), "+"), debited=spent))
     return layout

@@ -12,7 +12,8 @@ CHARGES = frozenset(("bill", "purchase"))
 def kind_of_document(text: str, header: str = "") -> str:
     """`bill`, `purchase`, `expense`, `credit note`, `payment`, `bill payment` or nothing."""
     lists, words = word_list("headers"), normalise_words(text.partition("(")[0])
-    if words in lists["document_codes"] and {*normalise_words(header).split()} & {*lists["document_headers"]}:
+    named = [word for word in normalise_words(header).split() if word not in lists["document_words"]]
+    if words in lists["document_codes"] and " ".join(named) in lists["document_headers"]:
         return str(lists["document_codes"][words])
     return next((kind for kind, names in lists["documents"].items() if words in names), "")
 

@@ -145,7 +145,7 @@ def settle_columns(
     scale = table_scale(grid, layout.money, costs)
     layout = with_signs(grid, layout, costs)
     layout = with_expenses(grid, layout, layout.money.numbers(numeric.mark(layout.money)))
-    paid = settlements(grid, layout.money.numbers(numeric.mark(layout.money)), chosen)
+    paid = settlements(grid, layout.money.numbers(numeric.mark(layout.money)), chosen, scale < 0)
     check_unsigned_payments(
         grid, [at for at in chosen if at not in paid.sure] if paid.sure else chosen, selectors
     )

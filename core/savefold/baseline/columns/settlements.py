@@ -1,5 +1,6 @@
 """Rows that pay off a card or a supplier's bills. Their money is in the charges already."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
@@ -17,6 +18,7 @@ _LARGE_SHARE = Decimal("0.25")
 """Of the charges. A refund is seldom as large."""
 _MOST_EXTRA = 3
 """A quiet month on a card may have so many more payments than charges."""
+_CREDIT = re.compile(r"(?i)\bcredit\b(?! \w)")
 
 
 class Settlements(NamedTuple):
@@ -27,17 +29,26 @@ class Settlements(NamedTuple):
 def document_types(grid: Grid) -> Iterator[tuple[Column, dict[str, str]]]:
     """The columns that mark some rows as bills or purchases, with the kind that each of their values is."""
     for column in grid.columns:
-        marks = () if column.numeric else column.few_values
-        kinds = {text: kind_of_document(text, column.name) for text in marks}
+        # Under `Payment method`, an `Invoice` is one of the ways in which costs were paid.
+        marks = () if column.numeric or says(column.name, "paying") else column.few_values
+        # Only a ledger has codes, and a ledger has dates.
+        dated = marks and any(each.role == "date" or each.holds_dates for each in grid.columns)
+        kinds = {text: kind_of_document(text, column.name if dated else "") for text in marks}
         if not CHARGES.isdisjoint(kinds.values()):
             yield column, kinds
 
 
-def settlements(grid: Grid, amounts: Amounts, rows: Sequence[int]) -> Settlements:
+def settlements(
+    grid: Grid, amounts: Amounts, rows: Sequence[int], costs_are_negative: bool = False
+) -> Settlements:
     """Among these rows. Where nothing else was charged, the payments are the costs."""
     worded = _by_wording(grid, amounts, rows)
     types = [each for each in document_types(grid) if {"payment", "bill payment"} & {*each[1].values()}]
     sure = worded.sure.union(*(_by_type(amounts, rows, *each) for each in types))
+    found = sure | worded.doubtful
+    # An answer has said that the negative amounts are the costs, so those that are left would be income.
+    if costs_are_negative and _sum(amounts, found) < 0 < _sum(amounts, {*rows} - found):
+        return Settlements()
     return Settlements(sure, worded.doubtful - sure)
 
 
@@ -82,9 +93,9 @@ def _by_wording(grid: Grid, amounts: Amounts, rows: Sequence[int]) -> Settlement
 def _payments(texts: Sequence[str], back: Sequence[int], out: Sequence[int], amounts: Amounts) -> Settlements:
     """A refund says so, or is worded as its charge was."""
     worded = {x for x in {texts[at] for at in back} if says(x, "paying") and not _is_credit(x)}
-    if not worded:
-        return Settlements()
     charges = {texts[at] for at in out}
+    if not worded or all(says(text, "refund") for text in charges):
+        return Settlements()
     paying = {text for text in charges if says(text, "paying")}
     worded -= charges
     is_fewer = sum(texts[at] not in charges for at in back) <= len(out)
@@ -93,13 +104,13 @@ def _payments(texts: Sequence[str], back: Sequence[int], out: Sequence[int], amo
     sure = {text for text in worded if says(text, "thanks")}
     if is_fewer and not any(map(_only_pays, paying - bounced)):
         sure |= set(filter(_only_pays, worded))
-    unsure = worded - sure if is_fewer and not paying else set()
     large = abs(_sum(amounts, out)) * _LARGE_SHARE
     # A small `Autopay` or `Direct debit` is a discount for paying so.
     bare = {
         text for text in sure if not any(says(text, kind) for kind in ("payment", "paying_off", "thanks"))
     }
-    sure -= bare - {texts[at] for at in back if abs(_sum(amounts, [at])) >= large}
+    sure -= bare - {texts[at] for at in back if abs(_sum(amounts, [at])) >= 2 * large}
+    unsure = worded - sure if is_fewer and not paying else set()
     return Settlements(
         frozenset(at for at in (*back, *out) if sure and (texts[at] in sure or texts[at] in bounced)),
         frozenset(at for at in back if texts[at] in unsure and abs(_sum(amounts, [at])) >= large),
@@ -108,7 +119,8 @@ def _payments(texts: Sequence[str], back: Sequence[int], out: Sequence[int], amo
 
 def _is_credit(text: str) -> bool:
     """`Autopay credit` is one, and `Credit card payment` is not."""
-    return says(text, "refund") or says(text.rpartition(" ")[2], "credit")
+    rewards = (says(text, "inducement") or bool(_CREDIT.search(text))) and not says(text, "thanks")
+    return rewards or says(text, "refund") or says(text.rpartition(" ")[2], "credit")
 
 
 def _only_pays(text: str, *also: str) -> bool:

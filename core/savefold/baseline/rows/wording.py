@@ -91,16 +91,19 @@ def payments(table: Labelling) -> Iterator[RowClaim]:
     paid = {-rows.values[at] for at in sure}
     carried = (at for at, name in names.items() if paid and _is_carried_over(name, rows.values[at] in paid))
     yield claim(Weight.LIKELY, RowKind.BALANCE, carried)
-    thanked = [at for at, name in names.items() if says(name, "thanks") and is_payment(name)]
+    thanked = [
+        at for at, name in names.items() if says(name, "thanks") and says(name, "paying") and is_payment(name)
+    ]
     doubtful += thanked if 2 * len(thanked) < table.lines_above[-1] else []
     yield claim(Weight.DOUBTFUL, RowKind.PAYMENT, table.free(doubtful))
 
 
 def _is_carried_over(name: str, is_paid_off: bool) -> bool:
-    """`Overdue fee` and `Rent in arrears` are costs."""
-    if not (says(name, "balance") or mentions_any(name, "balances")):
+    """`Rent in arrears` and `Interest on outstanding balance` are costs, so it takes two signs."""
+    if says(name, "charge") or not (says(name, "balance") or mentions_any(name, "balances")):
         return False
-    return "balance" in name.lower() or (is_paid_off and not says(name, "charge"))
+    leads = starts(name, "balance") or starts(name, "partial")
+    return sum((leads, "balance" in name.lower(), is_paid_off)) > 1
 
 
 def unsigned_credits(table: Labelling) -> Iterator[RowClaim]:

@@ -105,10 +105,12 @@ documents:
   payment: [payment, payments, payment credit, betaling, zahlung, paiement, pago]
   bill payment: [bill payment, bill pmt check, bill pmt c card, bill pmt ccard, purchase payment, supplier payment, vendor payment,
     invoice payment, payment on account, purchase payment on account]
-# The same in Sage and SAP. They are also countries and units, so they count only under a header with one of `document_headers`.
+# The same in Sage and SAP. They are also countries and units, so they count only under one of `document_headers`,
+# with no other words than `document_words`.
 document_codes: {pi: bill, pc: credit note, pd: credit note, pp: bill payment, pa: bill payment, pr: bill payment,
   kr: bill, re: bill, kg: credit note, kz: bill payment, zp: bill payment}
 document_headers: [type, tp, typ, ty, belegart, blart]
+document_words: [document, doc, transaction, trans, tran, txn, journal, entry, accounting, of, code]
 debit_marks: [debit, d, dr, db, dbit, s, soll, debet, af, debito, debe, dare, "+"]
 exchange_rates: [exchange rate, fx rate, fx, rate, conversion rate, kurs, valutakurs, wechselkurs, taux de change, tipo de cambio, cambio]
 # Headers that give the letter for income, then the letter for spending.

@@ -41,6 +41,8 @@ paying: [payment, payments received, pymt, pmt, epayment, autopay, auto pay, dir
   zahlung, zahlungseingang, lastschrift, paiement, prelevement, pago, pagamento, betaling]
 ways_to_pay: [received, automatic, auto, online, internet, web, mobile, phone, electronic, e, faster, bank, transfer, ach, bacs, eft, dd, check,
   cheque, card, debit, by, from, via, ref, "no", "#", cr, full, balance, minimum, account, mottatt, erhalten, ihre, recu, votre, recibido, su, recebido]
+# Beside one of `paying`: it is a reward for paying so.
+inducement: [discounts, incentive, saving, payment savings, autopay savings, paperless]
 # Beside one of `paying`, it is the one who was paid that speaks.
 thanks: [thank, thanks, thankyou, payment received, payments received, takk, tack, dank, danke, merci, gracias, obrigado]
 # These may stand beside the name of the card's issuer.
