@@ -245,6 +245,7 @@ def test_a_supplier_is_known_by_its_name(header, cells, supplier):
             "7{month},50,2{month},250,27{month}",
         ),
         ("Arrears,Current charges,Amount due", "7{month},250,32{month}"),
+        ("Current charges,Arrears,Total", "250,7{month},32{month}"),
         ("Line rental in advance,Calls in arrears,Amount due", "100,150,250"),
         ("Salary,Arrears,Total", "200,50,250"),
         ("Previous balance,Payment received,Current charges,Amount due", "7{month},-50,250,27{month}"),

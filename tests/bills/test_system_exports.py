@@ -42,6 +42,18 @@ def test_the_column_with_each_rows_own_cost_is_found(text, total):
     assert months({"2026-01.csv": text}) == {"2026-01": total}
 
 
+def test_a_total_that_never_repeats_gives_way_only_if_every_line_explains_it():
+    rows = "".join(f"A{at},Paper {at},10,1{at},{20 + 2 * at},{120 + 12 * at}\n" for at in range(6))
+    text = f"Invoice no,Item,Qty,Unit price,VAT,Total\n{rows}A9,Ink on offer,10,50,20,120\n"
+    assert read({"a.csv": text}).total == 1020
+
+
+def test_the_tax_on_wages_is_a_cost():
+    assert (
+        read({"a.csv": "Name,Base,Payroll tax,Total\nAnn,2000,400,2400\nBob,2500,600,3100\n"}).total == 5500
+    )
+
+
 def test_a_lump_sum_that_stands_only_under_the_total_is_not_lost():
     rows = "Invoice no,Item,Qty,Unit price,VAT,Total\nA1,Paper,10,10,20,120\nA2,Delivery,,,,35\n"
     assert read({"a.csv": rows}).total == 155
@@ -53,6 +65,7 @@ def test_a_lump_sum_that_stands_only_under_the_total_is_not_lost():
         "Item,Usage amount,Rental amount\nPhone,14.20,30\nTablet,3.10,12\n",
         "Item,Gross,Discount,Net\nSeats,240,40,200\nDisk,30,5,11\n",
         "Item,Gross,Deduction,Net\nPorters,2400,800,1600\nCooks,3100,1100,2000\n",
+        "Item,Billing amount,Billing unit,Fee\nSand,100,Parks,2\nLime,60,Roads,3\n",
         "Item,Amount paid,Amount due\nSeats,240,40\nDisk,30,5\n",
     ],
 )

@@ -1,5 +1,6 @@
 """A bill's total may hold what was still owed on the last one, which is no new cost."""
 
+import re
 from dataclasses import replace
 from itertools import combinations, product
 
@@ -15,6 +16,7 @@ from savefold.tables.words import normalise_words
 
 _MOST_COLUMNS = 12
 _MOST_PARTS = 4
+_ARREARS = re.compile(r"(?<!\w in )\barrears\b")
 
 
 def without_balance(numeric: NumericColumns, layout: Layout) -> Layout:
@@ -48,12 +50,13 @@ def new_charges(numeric: NumericColumns, layout: Layout) -> Column | None:
 
 
 def _balances(numeric: NumericColumns) -> list[Column]:
-    # Back pay is `Arrears` too, but it is not added to an amount that is due.
-    due = any(mentions_any(each.name, "owed") for each in numeric.marks)
+    """Back pay is `Arrears` too, and `Calls in arrears` are charges."""
+    payroll = any(mentions_any(each.name, "wages") for each in numeric.marks)
     return [
         each
         for each in numeric.marks
-        if mentions_any(each.name, "balances") or (due and normalise_words(each.name) == "arrears")
+        if mentions_any(each.name, "balances")
+        or (not payroll and _ARREARS.search(normalise_words(each.name)))
     ]
 
 

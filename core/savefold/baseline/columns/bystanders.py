@@ -13,6 +13,7 @@ from savefold.tables.words import normalise_words
 _FIRST_ROWS = 2000
 _HALF_CENT = 0.00501
 _NEARLY_ALL = 0.8
+_MOST_ALIKE = 3
 
 
 def bystanders(numeric: NumericColumns) -> set[Column]:
@@ -28,14 +29,19 @@ def _uses(numeric: NumericColumns, amounts: Sequence[Column]) -> Iterator[Column
     names = {normalise_words(column.name) for column in numeric.grid.columns if not column.numeric}
     for column in amounts:
         subject, _, last = normalise_words(column.name).rpartition(" ")
-        if last == "amount" and f"{subject} unit" in names and not column.has_currency:
+        if (
+            last == "amount"
+            and subject.endswith("usage")
+            and f"{subject} unit" in names
+            and not column.has_currency
+        ):
             yield column
 
 
 def _paid_and_owed(numeric: NumericColumns, amounts: Sequence[Column]) -> Iterator[Column]:
     """Together they are the total."""
     paid, owed = ([x for x in numeric.marks if mentions_any(x.name, kind)] for kind in ("paid", "owed"))
-    for parts in product(paid, owed):
+    for parts in product(paid[:_MOST_ALIKE], owed[:_MOST_ALIKE]):
         if any(adds_up(total, parts, numeric.figures) for total in amounts if total not in parts):
             yield from parts
 
@@ -79,7 +85,9 @@ def _is_invoice_total(numeric: NumericColumns, column: Column) -> bool:
             for (_, total), rows in invoices.items()
             if abs(rows[0][0] - total) > _HALF_CENT or rows[1:]
         ]
-        if sum(whole) > _NEARLY_ALL * len(whole):
+        # Where no total repeats, one that its line does not explain is still that row's own cost.
+        repeats = any(rows[1:] for rows in invoices.values())
+        if whole and (sum(whole) > _NEARLY_ALL * len(whole) if repeats else all(whole)):
             return _has_no_lump_sums(numeric, column, reference, prices[0])
     return False
 

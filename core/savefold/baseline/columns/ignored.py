@@ -50,6 +50,9 @@ def _before_tax(numeric: NumericColumns, layout: Layout) -> Layout:
     grid, gross = numeric.grid, layout.amount
     if not gross or gross.parts or layout.price:
         return layout
+    # The tax on wages is a part of their cost.
+    if any(mentions_any(column.name, "wages") for column in grid.columns):
+        return layout
     for net, tax in product(numeric.named("", "tax", "other"), numeric.named("tax")):
         taxed = {
             each: list(compress(numeric.figures[each], numeric.figures[tax])) for each in (net, tax, gross)

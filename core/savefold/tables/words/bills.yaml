@@ -83,6 +83,8 @@ reading_kinds: [read type, reading type, read status, type of reading, estimated
 # It holds earlier bills too, where a balance stands beside it.
 owed: [due, owed, owing, payable, payments]
 balances: [previous balance, prior balance, balance forward, brought forward, past due, opening balance]
+# In a header: the table is a payroll.
+wages: [salary, salaries, wage, wages, payroll, basic pay, base pay, back pay, gross pay, net pay, take home, overtime]
 # Beside a balance: what has been paid of it.
 paid: [payment, payments, paid, received]
 billed_amounts: [bill, billed, charges, invoiced]
