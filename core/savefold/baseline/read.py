@@ -6,6 +6,7 @@ from itertools import chain
 
 from savefold.baseline.billing.read import on_grouping
 from savefold.baseline.identity import with_ids
+from savefold.baseline.like_notices import notices_of
 from savefold.baseline.lines import Baseline, HeaderMemory, Line, Source
 from savefold.baseline.reading import Reading, Topic
 from savefold.baseline.series.combine import Bills, one_off_exports, series_lines
@@ -16,7 +17,7 @@ from savefold.baseline.sources.versions import counted_files, shared_codes
 from savefold.bundle.data import Initiative, ReadingInstructions
 from savefold.bundle.read import Bundle, confidential_files
 from savefold.common.collector import collector_paused
-from savefold.common.problems import HOW_TO_CHOOSE, Notice, Question
+from savefold.common.problems import HOW_TO_CHOOSE, Question
 from savefold.common.words import listed
 from savefold.tables.currencies import currency_code, one_currency
 
@@ -59,19 +60,17 @@ def _baseline(bundle: Bundle, remembered: HeaderMemory) -> Baseline:
     unsaid = {Topic.DATES, Topic.GROUPING} if exports[1:] else {Topic.DATES}
     if exports[1:]:
         files.notice("", on_grouping(exports, lines))
+    remarks = (
+        (file, said)
+        for file, each in readings.items()
+        for said in each.notices
+        if said.topic not in unsaid or file not in dated
+    )
     return Baseline(
         tuple(chain(lines, initiatives)),
         currency,
         tuple(files.questions),
-        (
-            *(
-                Notice(message=said.text, file=file)
-                for file, each in readings.items()
-                for said in each.notices
-                if said.topic not in unsaid or file not in dated
-            ),
-            *files.notices,
-        ),
+        (*notices_of(remarks, dated), *files.notices),
         {
             key: value
             for each in readings.values()

@@ -13,6 +13,7 @@ from savefold.baseline.lines import Account, Line
 class Topic(Enum):
     COLUMNS = auto()
     ROWS = auto()
+    ROWS_ASIDE = auto()
     TOTALS = auto()
     PERIODS = auto()
     DATES = auto()

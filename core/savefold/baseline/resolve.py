@@ -97,6 +97,7 @@ class Resolver:
             Topic.COLUMNS: columns.notices(scale, costs),
             Topic.TOTALS: () if costs.trust_total else remarks.on_totals(chosen),
             Topic.ROWS: (*remarks.on_products(chosen.table, repriced), *remarks.on_rows(chosen)),
+            Topic.ROWS_ASIDE: remarks.on_rows_aside(chosen.table),
             Topic.PERIODS: (*on_scaling(lines, table.rows, times), *periods),
             Topic.DATES: columns.open_dates(),
         }

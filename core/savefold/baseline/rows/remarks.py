@@ -29,6 +29,15 @@ def on_totals(reading: RowReading) -> Iterator[str]:
         yield f"read as a subtotal, since it equals the sum of its neighbours: {rows.cited(guessed)}."
 
 
+def on_rows_aside(table: Labelling) -> Iterator[str]:
+    rows = table.rows
+    if aside := table.of(*BESIDE - {RowKind.ANSWERED}, RowKind.PART, RowKind.RATE, RowKind.USE):
+        cited = listed(
+            [f"{rows.cite(at)} at {exact(rows.values[at])} ({table.kind(at).value})" for at in aside]
+        )
+        yield f"not counted: {cited}. To count a row, name it under `keep` in a `costs` concept."
+
+
 def on_rows(reading: RowReading) -> Iterator[str]:
     rows, table, statement = reading.rows, reading.table, reading.statement
     if statement:
@@ -38,11 +47,6 @@ def on_rows(reading: RowReading) -> Iterator[str]:
         yield f"only its costs are lines. Income is left out{below}."
         if further := [at for at in statement.labels if at not in table.excluded]:
             yield f"counted as costs, although they stand apart from the others: {rows.cited(further)}."
-    if aside := table.of(*BESIDE - {RowKind.ANSWERED}, RowKind.PART, RowKind.RATE, RowKind.USE):
-        cited = listed(
-            [f"{rows.cite(at)} at {exact(rows.values[at])} ({table.kind(at).value})" for at in aside]
-        )
-        yield f"not counted: {cited}. To count a row, name it under `keep` in a `costs` concept."
     for text, positions in (
         ("read as a credit, although it has no minus sign", table.of(RowKind.CREDIT)),
         ("left out by an answer", [at for at in table.of(RowKind.ANSWERED) if rows.values[at]]),
