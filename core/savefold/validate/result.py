@@ -137,7 +137,7 @@ class ValidatedProposal(Candidate):
     uncertainty: float
     impacts: tuple[Impact, ...]
     billed_to: date | None = None
-    """The last day of the series that it was worked out on. Later bills show whether it came true."""
+    """The last day that its lines' accounts were billed for. Later bills show whether it came true."""
 
     @property
     def figures(self) -> str:

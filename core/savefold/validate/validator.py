@@ -230,7 +230,7 @@ def _simulate(
         curve=tuple(curve),
         uncertainty=uncertainty,
         impacts=impacts,
-        billed_to=evidence.baseline.series.last if evidence.baseline.series else None,
+        billed_to=year.billed_to(lines.values()) if (year := evidence.baseline.year) else None,
     )
 
 

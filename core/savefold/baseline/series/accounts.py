@@ -49,6 +49,8 @@ class _Stream:
         """Names drift, and a month may come in parts. Two that run side by side are two accounts."""
         related = not self.items.isdisjoint(other.items) or bool(self.suppliers & other.suppliers - {""})
         ledgers = len(self.suppliers) > 1 and len(other.suppliers) > 1
+        if _differ(self._supplies, other._supplies) or (not related and _differ(self._meters, other._meters)):
+            return False
         if self.months.isdisjoint(other.months):
             # The same things may come from another supplier from one month on.
             things = [{item.meter or item.words for item in each.items} for each in (self, other)]
@@ -64,9 +66,7 @@ class _Stream:
         last, first = max(old.days), min(self.days)
         if not 0 < (first - last).days <= _LONGEST_HANDOVER:
             return False
-        meters = [{item.meter for item in each.items} - {""} for each in (old, self)]
-        supplies = [each._supplies for each in (old, self)]
-        if any(one and other and one.isdisjoint(other) for one, other in (meters, supplies)):
+        if _differ(old._meters, self._meters):
             return False
         payees = [set(map(payee_named, each.suppliers - {""})) for each in (old, self)]
         if all(payees):
@@ -80,11 +80,20 @@ class _Stream:
     @property
     def _supplies(self) -> set[str]:
         named = {supply for file in self.entries for supply in file.supplies}
-        return named or {supply for item in self.items for supply in supplies_in(item.words)}
+        is_worded = not named and all(supplies_in(item.words) for item in self.items)
+        return {supply for item in self.items for supply in supplies_in(item.words)} if is_worded else named
+
+    @property
+    def _meters(self) -> set[str]:
+        return {item.meter for item in self.items} - {""}
 
     @property
     def _monthly_cost(self) -> float:
         return sum(float(own.numbers("amount").sum()) for own in self.entries.values()) / len(self.months)
+
+
+def _differ(one: set[str], other: set[str]) -> bool:
+    return bool(one and other) and one.isdisjoint(other)
 
 
 def account_names(entries: Mapping[Delivery, Frame[Entry]]) -> dict[Delivery, str]:
@@ -105,7 +114,7 @@ def account_names(entries: Mapping[Delivery, Frame[Entry]]) -> dict[Delivery, st
         )
         apart = all(sole.values()) and max(sharing.values()) > 1
         for each in files:
-            name = sole[each] if apart else stem
+            name = sole[each] if apart else " ".join(dict.fromkeys(stem.split()))
             stream = streams.setdefault((stem, normalise_words(name)), _Stream(name))
             stream.entries[each] = entries[each]
             stream.days |= days[each]

@@ -24,6 +24,7 @@ from savefold.baseline.series.names import (
     supplies_in,
     title_date,
     title_number,
+    when_billed,
 )
 from savefold.baseline.series.periods import When, stated_period
 from savefold.common.coded import Coded
@@ -93,7 +94,8 @@ class Delivery:
     @cached_property
     def written(self) -> WrittenDate | None:
         """The date of a file whose rows have none."""
-        return self.name.date or title_date(self.title) or self.name.in_year_of(self.title)
+        written = self.name.date or title_date(self.title) or self.name.in_year_of(self.title)
+        return written and when_billed(written, self.title)
 
     @property
     def is_dated(self) -> bool:

@@ -106,15 +106,27 @@ def periods_in(words: str) -> Iterator[tuple[re.Match[str], datetime.date, datet
             yield found, first, day if written.has_day else last_day(month)
 
 
+def _title_dates(title: str) -> Iterator[tuple[bool, WrittenDate]]:
+    """Each with whether it is a period's. When it falls due does not date a bill."""
+    for line in title.splitlines():
+        for label, written in _dates_in(normalise_words(line)):
+            if not mentions_any(label, "not_the_date"):
+                yield mentions_any(label, "period"), written
+
+
 def title_date(title: str) -> WrittenDate | None:
-    """The period that it names, or else its own date. When it falls due is neither."""
-    found = [
-        (not mentions_any(label, "period"), written)
-        for line in title.splitlines()
-        for label, written in _dates_in(normalise_words(line))
-        if not mentions_any(label, "not_the_date")
-    ]
-    return min(found, key=lambda each: each[0])[1] if found else None
+    """The period that it names, or else its own date."""
+    return max(_title_dates(title), key=lambda each: each[0], default=(False, None))[1]
+
+
+def when_billed(written: WrittenDate, title: str) -> WrittenDate:
+    """A quarter stands for its last month, or for its first where the bill is dated ahead."""
+    dates = _title_dates(title) if written.is_quarter else ()
+    own = next((each for is_period, each in dates if each.has_day and not is_period), None)
+    first = month_number(written.day_first) - 2
+    if own and any(month_number(day) in (first - 1, first) for day in own[:2]):
+        return written._replace(day_first=first_day(first), month_first=first_day(first))
+    return written
 
 
 def title_number(title: str, kind: str) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import cached_property
@@ -105,7 +105,9 @@ class AccountYear:
             if since and end and start in (since, end) and Period(since, end).length == 1
         }
         self.last = self.covered.period.end
-        self._billed_every = min(telling)
+        self.billed_every = min(telling)
+        self.dated_to = min(self.last, last_day(month_number(max(when.start for when in billed))))
+        """Earlier than `last` where it is billed ahead."""
 
     def _length(self, key: When) -> int:
         """The months from one such bill to the next."""
@@ -125,7 +127,7 @@ class AccountYear:
         return Period(key.start, key.start)
 
     def has_ended(self, series: Period) -> bool:
-        return month_number(series.end) - month_number(self.last) > _LATE_MONTHS + self._billed_every
+        return month_number(series.end) - month_number(self.last) > _LATE_MONTHS + self.billed_every
 
     def year_to(self, series: Period) -> Period | None:
         """The twelve months whose sum is its yearly cost, or None where it is scaled from its run rate."""
@@ -160,7 +162,7 @@ class AccountYear:
         if self._length(key) != 1 or month_number(period.start) in self._strays or period.start > self.last:
             return self.weight(key, year)
         # Beside use that is billed by the day, a row of use for the whole month is a fee.
-        so_far = accrual == "with use" or (accrual == "use" and self._billed_every > 0)
+        so_far = accrual == "with use" or (accrual == "use" and self.billed_every > 0)
         if year:
             days = Period(period.start, min(period.end, self.last)) if so_far else period
             return max(Period(max(days.start, year.start), min(days.end, year.end)).days, 0) / days.days
@@ -192,9 +194,11 @@ class YearlyCost:
         accrual = accruals(lines, charges.owners)
         used_to = last_days_of_use(terms, accrual)
         self.accounts = {name: AccountYear(billed[name], used_to.get(name)) for name in sorted(billed)}
-        covered = [day for each in self.accounts.values() for day in each.covered.period]
-        covered = covered or [each.when.start for each in terms.values]
-        self.period = Period(min(covered), max(covered))
+        if accounts := self.accounts.values():
+            self.period = Period(min(each.covered.period.start for each in accounts), _reached(accounts))
+        else:
+            days = [each.when.start for each in terms.values]
+            self.period = Period(min(days), max(days))
         self._years = {account: each.year_to(self.period) for account, each in self.accounts.items()}
         self._other_kinds = {each.kind for each in terms.values} - {"regular"}
         self.weights = terms.numbers(self._weight, float)
@@ -208,6 +212,12 @@ class YearlyCost:
             if not math.isclose(weight, self.weights[at]):
                 self.weights[at], self._has_own = weight, True
         self._allow_for_part_days()
+
+    def billed_to(self, lines: Iterable[Line]) -> date:
+        """The last day of their own accounts' bills. Others may be ahead or behind."""
+        names = {x.charges[-1].account for x in lines if x.charges} if len(self.accounts) > 1 else set()
+        own = [self.accounts[name] for name in names & self.accounts.keys()]
+        return _reached(own) if own else self.period.end
 
     def _weight(self, terms: Terms) -> float:
         account, when, kind = terms
@@ -299,6 +309,12 @@ class YearlyCost:
             text += " Corrections and one-time purchases are not scaled, and a purchase for several years is"
             text += " spread over them."
         return text
+
+
+def _reached(accounts: Collection[AccountYear]) -> date:
+    """Rent or a premium that is paid ahead does not put the more frequent bills behind."""
+    often = max(min(each.billed_every for each in accounts), 1)
+    return max(each.last if each.billed_every <= often else each.dated_to for each in accounts)
 
 
 def _period(start: date, end: date | None, since: date | None, by_date: Mapping[date, Period]) -> Period:
