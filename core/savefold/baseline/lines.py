@@ -41,7 +41,7 @@ ChargeKind = Literal["regular", "correction", "purchase", "prepaid", "outline"]
 """Only a regular charge shows what period is covered, and is scaled to a year.
 
 A prepaid one is in no yearly cost, since the use that it pays for is. Nor is an outline: a summary's
-amount for a month that lacks its bills, since the bills of the other months are scaled to stand for it."""
+or a statement's amount for a month that lacks its bills, unless it fills a gap in a sum of twelve months."""
 
 
 class ItemDetail(NamedTuple):

@@ -32,6 +32,8 @@ class Retelling(NamedTuple):
     further: Array | None = None
     """Its entries for the same costs in months that the originals lack."""
     remark: str = ""
+    run: Sequence[Delivery] = ()
+    """The monthly files that it is one of, where the same holds for them all."""
 
 
 class Sums(NamedTuple):

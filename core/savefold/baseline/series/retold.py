@@ -14,6 +14,7 @@ from savefold.baseline.series.frames import months_in
 from savefold.baseline.series.receipts import receipts_among
 from savefold.baseline.series.retelling import Counting, Retelling, labels_of, months_named
 from savefold.baseline.series.summaries import summaries_among
+from savefold.baseline.sources.alike import pattern_for
 from savefold.bundle.data import ReadingInstructions
 from savefold.common.coded import Array
 from savefold.common.frame import Frame
@@ -41,10 +42,11 @@ def without_retold(entries: Counting, answers: Answers) -> Retold:
         for delivery, retellings in by_delivery.items():
             own = counting[delivery]
             if doubt := next((each for each in retellings if not each.is_sure), None):
-                found.questions.append(_question(doubt, counting, answers))
+                if delivery not in doubt.run[1:]:
+                    found.questions.append(_question(doubt, counting, answers))
                 found.set_aside.add(delivery)
                 continue
-            found.notices += [_notice(each, own) for each in retellings]
+            found.notices += [_notice(each, own) for each in retellings if delivery not in each.run[1:]]
             repeated = np.logical_or.reduce([each.repeated for each in retellings])
             further = np.logical_or.reduce([_further(each) for each in retellings])
             if further.any():
@@ -91,15 +93,18 @@ def _notice(retelling: Retelling, entries: Frame[Entry]) -> Notice:
     if further.any():
         sentences.append(
             f"Only it covers {months_named(months_in(entries)[further].tolist())}. That "
-            f"{exact(amounts[further].sum())} is in the total, but the yearly cost rests on the others."
+            f"{exact(amounts[further].sum())} is in the total. In the yearly cost, it only fills a gap."
         )
+    if retelling.run[1:]:
+        sentences.append(f"The like holds for {labels_of(retelling.run[1:])}.")
     return Notice(message=" ".join(filter(None, sentences)), file=retelling.delivery.files[0])
 
 
 def _question(retelling: Retelling, counting: Counting, answers: Answers) -> Question:
     delivery, originals = retelling.delivery, retelling.originals
     file, others = delivery.files[0], tuple(dict.fromkeys(x for each in originals for x in each.files))
-    own, theirs = (sum(counting[x].numbers("amount").sum() for x in each) for each in ([delivery], originals))
+    run = retelling.run or [delivery]
+    own, theirs = (sum(counting[x].numbers("amount").sum() for x in each) for each in (run, originals))
     whole = sum(each.numbers("amount").sum() for each in counting.values())
 
     def choice(label: str, total: float, **keys: object) -> Choice:
@@ -107,13 +112,19 @@ def _question(retelling: Retelling, counting: Counting, answers: Answers) -> Que
         return Choice(label=label, total=round(float(total), 2), concept=concept_text(costs))
 
     candidates = [choice("Other costs, which are added", whole, alongside=others[:1])]
-    if file not in others:
+    if run[1:]:
+        pattern = pattern_for(file)
+        candidates[:0] = [
+            choice(f"The same money: leave out {pattern}", whole - own, file=pattern, ignore=True)
+        ]
+    elif file not in others:
         candidates[:0] = [
             choice(f"The same money: leave out {delivery.label}", whole - own, ignore=True),
             choice(f"The same money: leave out {labels_of(originals)}", whole - theirs, instead_of=others),
         ]
+    named = delivery.label + " with its like" * (len(run) > 1)
     sentences = (
-        f"It may be that {delivery.label} ({exact(own)}) {retelling.claim}.",
+        f"It may be that {named} ({exact(own)}) {retelling.claim}.",
         retelling.remark,
         "Is it the same money, or other costs?",
         f"Remove it, or choose {HOW_TO_CHOOSE}.",

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import combinations, islice
+from itertools import accumulate, combinations, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -48,8 +48,13 @@ _MOST_BEHIND = 3
 class _Table:
     """Rows with one amount a month for each item."""
 
-    delivery: Delivery
+    parts: Sequence[Delivery]
+    """One file, or one for each month."""
     entries: Frame[Entry]
+
+    @property
+    def delivery(self) -> Delivery:
+        return self.parts[0]
 
     @cached_property
     def items(self) -> list[Item]:
@@ -129,14 +134,14 @@ class _Bills:
             for each in members:
                 self._rows[each].append(at)
         self._absent = set(counting)
-        for each in counting:
-            self.include(each, True)
+        self.include(counting, True)
 
-    def include(self, delivery: Delivery, counts: bool) -> None:
-        sums = self._sums[delivery]
-        cells = np.ix_((0, 1), self._rows[delivery], [self._columns[month] for month in sums])
-        self._totals[cells] += np.array(list(sums.values())).T[:, np.newaxis] * (1 if counts else -1)
-        self._absent ^= {delivery}
+    def include(self, deliveries: Iterable[Delivery], counts: bool) -> None:
+        for delivery in deliveries:
+            sums = self._sums[delivery]
+            cells = np.ix_((0, 1), self._rows[delivery], [self._columns[month] for month in sums])
+            self._totals[cells] += np.array(list(sums.values())).T[:, np.newaxis] * (1 if counts else -1)
+            self._absent ^= {delivery}
 
     def equal_to(self, table: _Table) -> Iterator[_Match]:
         """Those that agree in most of the months that they share with it, the best first."""
@@ -212,27 +217,48 @@ class _Bills:
 
 def summaries_among(counting: Counting) -> Iterator[Retelling]:
     """The one with the least detail goes first, so that a summary of summaries is found too."""
-    tables = [_Table(each, own) for each, own in counting.items() if _has_monthly_amounts(each, own)]
-    tables = [each for each in tables if each.may_be_summary]
+    tables = [each for each in _tables(counting) if _has_monthly_amounts(each) and each.may_be_summary]
     if not tables:
         return
     bills = _Bills(counting)
     tables.sort(key=lambda each: (not each.is_named_so, not each.is_bare, len(each.items)))
     for table in tables[:_MOST_TABLES]:
-        bills.include(table.delivery, False)
+        bills.include(table.parts, False)
         found = _retellings(table, bills)
         if not found:
-            bills.include(table.delivery, True)
-        yield from found
+            bills.include(table.parts, True)
+        for each in found:
+            yield from _by_part(each, table, counting)
 
 
-def _has_monthly_amounts(delivery: Delivery, entries: Frame[Entry]) -> bool:
-    if delivery.is_export or len(entries) > _MOST_ROWS or not delivery.spellings:
+def _tables(counting: Counting) -> Iterator[_Table]:
+    """A summary may be a file for each month, if it is named as one."""
+    runs: dict[str, list[Delivery]] = defaultdict(list)
+    for each, own in counting.items():
+        if each.spellings and not each.is_export:
+            yield _Table([each], own)
+        elif not each.is_export and (table := _Table([each], own)).is_named_so and not table.states_invoices:
+            runs[each.name.stem].append(each)
+    for run in runs.values():
+        yield _Table(run, Frame.joined(counting[each] for each in run))
+
+
+def _has_monthly_amounts(table: _Table) -> bool:
+    if len(entries := table.entries) > _MOST_ROWS:
         return False
     items = entries.coded("item")
     return len(items.distinct()) <= _MOST_ITEMS and (
         len(numbered(items.codes, months_in(entries))[0]) == len(entries)
     )
+
+
+def _by_part(found: Retelling, table: _Table, counting: Counting) -> Iterator[Retelling]:
+    bounds = accumulate((len(counting[each]) for each in table.parts), initial=0)
+    for part, (start, end) in zip(table.parts, pairwise(bounds), strict=True):
+        further = None if found.further is None else found.further[start:end]
+        yield found._replace(
+            delivery=part, repeated=found.repeated[start:end], further=further, run=table.parts
+        )
 
 
 def _retellings(table: _Table, bills: _Bills) -> list[Retelling]:
@@ -258,18 +284,27 @@ def _unexplained(table: _Table, bills: _Bills) -> Iterator[Retelling]:
             yield _retelling(table, everything, match, table.is_named_so)
     for match in matches:
         are_worded = any(_words("", each.items) for each in match.bills)
-        if (
-            (are_worded or table.is_named_so)
-            and table.names_only(match.bills)
-            and bills.may_be_in(table, match)
-        ):
+        is_alike = (are_worded or table.is_named_so) and table.names_only(match.bills)
+        if (is_alike or _is_by_category(table, match)) and bills.may_be_in(table, match):
             yield _retelling(table, everything, match, False)
 
 
+def _is_by_category(table: _Table, match: _Match) -> bool:
+    """A bookkeeper words a summary in other terms than the several senders of its bills do."""
+    return (
+        table.is_named_so
+        and len(table.items) > 1
+        and len({each.name.stem for each in match.bills}) > 1
+        and 2 * sum(match.billed.values()) > sum(table.by_month[month] for month in match.billed)
+        and not any(_marks(table.delivery, table.entries))
+    )
+
+
 def _summed(whole: _Table, rows: Array, bills: _Bills) -> Retelling | None:
-    table = whole if rows.all() else _Table(whole.delivery, whole.entries[rows])
+    table = whole if rows.all() else _Table(whole.parts, whole.entries[rows])
     for match in bills.equal_to(table):
         proved = table.is_proved_by(table.by_month[month] for month in match.agreeing)
+        proved |= table.is_named_so and any(has_cents(table.by_month[month]) for month in match.agreeing)
         fits = proved or (table.is_kept_by_month and table.names_only(match.bills))
         if fits and bills.may_be_in(table, match):
             # A month with far more than its bills holds other money too.

@@ -224,13 +224,22 @@ class YearlyCost:
         if kind == "regular":
             return self.accounts[account].weight(when, self._years[account])
         if kind in ("prepaid", "outline"):
-            return 0.0
+            return float(kind == "outline" and self._fills_a_gap(month_number(when.start)))
         year = self._years.get(account) or year_ending(self.period.end)
         if kind == "purchase" and when.end:
             term = Period(when.since or when.start, when.end)
             if term.length > 12:
                 return _spread(term, year)
         return float(when.start >= year.start)
+
+    def _fills_a_gap(self, month: int) -> bool:
+        """A sum of twelve months lacks its month, or the one that it pays for."""
+        return any(
+            month_name(each) in self.missing_months.get(account, ()) and first_day(each) >= year.start
+            for account, year in self._years.items()
+            if year
+            for each in (month, month - 1)
+        )
 
     def _allow_for_part_months(self, accrual: Coded[Accrual]) -> None:
         chosen = self.terms.test(

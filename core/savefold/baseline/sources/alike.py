@@ -26,7 +26,7 @@ def questions_of(results: Mapping[str, ReadingOrQuestion], bills: Set[str]) -> I
     fetched_again = {_DOWNLOAD.sub("", file) for file in results if _DOWNLOAD.search(file)}
     for file, result in results.items():
         if not result.reading:
-            asking[_pattern(file, fetched_again) if file in bills else file].append(result)
+            asking[pattern_for(file, fetched_again) if file in bills else file].append(result)
     for pattern, own in asking.items():
         named = [result for file, result in results.items() if matches(file, pattern)]
         lead = max(own, key=_breadth)
@@ -61,7 +61,7 @@ def _with_other_signs(results: Mapping[str, ReadingOrQuestion]) -> Iterator[Ques
             )
 
 
-def _pattern(file: str, fetched_again: Set[str]) -> str:
+def pattern_for(file: str, fetched_again: Set[str] = frozenset()) -> str:
     """A month's name may be any word, so it is left open only beside other words."""
     if (first := _DOWNLOAD.sub("", file)) in fetched_again:
         file = "*.".join(first.rsplit(".", 1))
