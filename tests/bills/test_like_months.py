@@ -111,3 +111,34 @@ def test_a_month_whose_two_columns_are_equal_shares_the_question():
     (question,) = read(files).questions
     files["answer.md"] = question.candidates[1].concept
     assert list(months(files).values()) == [320, 310, 330]
+
+
+@pytest.mark.parametrize(
+    ("header", "total"),
+    [
+        ("Cost £ (pence)", 41),
+        ("Beløp i øre", 41),
+        ("Amount (EUR cents)", 41),
+        ("Beløp i kr og øre", 4100),
+        ("Amount $ (cents omitted)", 4100),
+    ],
+)
+def test_hundredths_may_be_named_beside_their_currency(header, total):
+    assert read(power(f"Description,{header}", "Night,4100")).total == total
+
+
+def test_decimals_under_both_pounds_and_pence_are_a_question():
+    (question,) = read(power("Description,Cost £ (pence)", "Night,41.50")).questions
+    assert [each.total for each in question.candidates] == [0.415, 41.5]
+
+
+@pytest.mark.parametrize(("header", "total"), [("Cost (p)", 41), ("Cost (£000)", 4_100_000)])
+def test_turning_the_signs_keeps_the_scale(header, total):
+    files = power(f"Description,{header}", "Night,-4100")
+    assert [each.total for each in read(files).questions[0].candidates] == [total, -total]
+    assert read(files | {"answer.md": "---\ntype: costs\nfile: power/*.csv\nscale: -1\n---\n"}).total == total
+
+
+@pytest.mark.parametrize("header", ["Business unit amount", "Pre-tax total", "Total pre-VAT"])
+def test_an_amount_may_mention_a_unit_or_tax(header):
+    assert read({"a.csv": f"Description,Hours,{header}\nDesign,10,1200\nBuild,25,3100\n"}).total == 4300

@@ -131,3 +131,54 @@ def test_an_answer_about_payments_holds_in_a_month_without_any():
     files = statement(TYPED, "Invoice,Paper,400", "Payment,Bacs,250")
     files["answer.md"] = read(files).questions[0].candidates[0].concept
     assert months(files | statement(TYPED, "Invoice,Paper,410", month=2)) == {"2026-01": 400, "2026-02": 410}
+
+
+BANKED = "Bill,Paper,330", "Check,Fuel,-70"
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        (TYPED, [*BANKED, "Check,Rent,-120", "Check,Voided check,120"]),
+        (TYPED, [*BANKED, "Check,Rent,-120", "Void Check,Rent,120"]),
+        (TYPED, ["Bill,Paper,400", "Bill Payment,,-400", "Check,Rent,120", "Check,VOID: lost,-120"]),
+        (TYPED, ["Invoice,Paper,400", "Invoice,Ink,90", "Invoice,Voided invoice,-90"]),
+        (TYPED, [*BANKED, "Check,VOID: lost,0"]),
+        (TYPED, ["Bill,Paper,330", "Check,Void repairs,-70"]),
+        ("Type,Supplier,Amount", ["Invoice,Acme,400", "Supplier payment,Acme,250"]),
+        (TYPED, ["Invoice,Paper,400", "Supplier payment,Bacs,400"]),
+        (TYPED, ["Invoice,Paper,400", "Payment,Payment less discount,-392"]),
+        (PLAIN, ["Adobe,400", "Credit card payment received,-650"]),
+    ],
+)
+def test_what_plainly_cancels_or_settles_a_charge_needs_no_question(header, rows):
+    assert spend(header, *rows) == 400
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "totals"),
+    [
+        (TYPED, [*BANKED, "Check,VOID: lost,-120"], {400, 520}),
+        (TYPED, ["Bill,Paper,400", "Voided Check,Rent,120"], {400, 520}),
+        ("Type,Supplier,Amount", ["Invoice,Acme,400", "Supplier payment,Bolt,250"], {400, 650}),
+        (TYPED, ["Invoice,Paper,400", "Payment,Refund for torn paper,-50"], {400, 350}),
+        (PLAIN, ["Venue,400", "Grant payment received,-50"], {400, 350}),
+        (PLAIN, ["Direct debit,500", "Adobe,-40"], {460, 40}),
+        (PLAIN, ["Paper,500", "Direct debit,-450", "Adobe,-40"], {460, 10}),
+        (PLAIN, ["Adobe,-130", "Payment,30"], {130}),
+    ],
+)
+def test_a_row_that_may_or_may_not_change_the_costs_is_offered_both_ways(header, rows, totals):
+    (question,) = read(statement(header, *rows)).questions
+    assert totals <= {each.total for each in question.candidates}
+
+
+def test_an_answer_about_supplier_payments_holds_in_a_month_without_any():
+    files = statement(TYPED, "Invoice,Paper,400", "Supplier payment,Bacs,250")
+    files["answer.md"] = read(files).questions[0].candidates[0].concept
+    assert months(files | statement(TYPED, "Invoice,Paper,410", month=2)) == {"2026-01": 400, "2026-02": 410}
+
+
+@pytest.mark.parametrize("balance", ["Beginning balance", "Balance b/f", "Brought forward"])
+def test_a_column_may_name_a_balance_as_a_row_does(balance):
+    assert spend(f"Description,{balance},Current charges,Amount due", "Water,50,400,450") == 400

@@ -27,7 +27,8 @@ _ABOUT_SHARES = re.compile(r"(?<!and )\b(?:shares?|units)(?: data| amounts)? in 
 _BEFORE_SCALE = frozenset(("in", "i", "en", "em", "hele"))
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _BESIDE_WHOLE = re.compile(
-    r"(?i)(?:\b(?:and|og|och|et|y|kr|kroner|kronor|pounds|dollars|rs)|[&£$€]|(?:\bat|@) ?[\d.,]+)[ .,/(]*$"
+    r"(?i)(?:\b(?:and|og|och|et|y)|&|(?:\bat|@) ?[\d.,]+)[ .,/(]*$"
+    r"|(?:\b(?:kr|kroner|kronor|pounds|dollars|rs)|[£$€])[ .,/]*$"
 )
 _ABBREVIATED = ("kr.", "rs.")
 
@@ -149,7 +150,8 @@ def _ways_to_say_hundredths() -> list[re.Pattern[str]]:
     # Without brackets it must follow the name of the money, or `Amount, no cents` would be in cents.
     named, taxed = rf"(?:^|\b(?:{money}|beløp),?[ _])", r",? (?:in[ck]|e[xk])"
     ways = (
-        rf"(?:[(\[_]|\bin )({long})(?![^\W_])",
+        rf"(?:[(\[_]|\b(?:in|i|en|em) )(?:(?:euro?|usd?) )?({long})"
+        r"(?![^\W_]| (?:are )?(?:omitted|rounded|dropped))",
         rf"{named}({long})(?:$|[)\]/]| per | \(|{taxed})",
         rf"[(\[]({short})(?:[)\]](?! ?=)|{taxed})",
         rf"\bin ({short})(?:$|[)\]]|{taxed})",

@@ -7,6 +7,7 @@ from itertools import combinations, product
 from savefold.baseline.columns.grid import Column, combined
 from savefold.baseline.columns.headers import MONEY
 from savefold.baseline.columns.layouts import Layout
+from savefold.baseline.columns.marks import names_earlier_balance
 from savefold.baseline.columns.numeric import NumericColumns
 from savefold.baseline.columns.products import adds_up
 from savefold.baseline.labels import is_total
@@ -55,8 +56,7 @@ def _balances(numeric: NumericColumns) -> list[Column]:
     return [
         each
         for each in numeric.marks
-        if mentions_any(each.name, "balances")
-        or (not payroll and _ARREARS.search(normalise_words(each.name)))
+        if names_earlier_balance(each.name) or (not payroll and _ARREARS.search(normalise_words(each.name)))
     ]
 
 

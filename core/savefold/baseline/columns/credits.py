@@ -9,7 +9,7 @@ from savefold.baseline.columns.grid import Column, Grid, combined
 from savefold.baseline.columns.layouts import Layout
 from savefold.baseline.columns.marks import CHARGES, kind_of_document, kind_of_mark, with_like_marks
 from savefold.baseline.columns.numeric import NumericColumns
-from savefold.baseline.columns.settlements import Amounts, document_types, settlements
+from savefold.baseline.columns.settlements import Amounts, document_types, settlements, voids
 from savefold.baseline.labels import is_plain_total, says
 from savefold.baseline.reading import Ambiguous, Provable
 from savefold.baseline.series.names import mentions_any
@@ -87,10 +87,12 @@ def with_expenses(grid: Grid, layout: Layout, amounts: Amounts) -> Layout:
         if "expense" not in kinds.values():
             continue
         rows = [(kinds.get(text), value or 0) for text, value in zip(column.texts, amounts, strict=True)]
-        signs = {(kind, value > 0) for kind, value in rows if value}
+        alone, cancelled = voids(grid, amounts, column)
+        void = alone | cancelled
+        signs = {(kind, value > 0) for at, (kind, value) in enumerate(rows) if value and at not in void}
         by_bank = ("bill payment", False) in signs or ("Bill" in kinds and ("expense", True) not in signs)
         negative = (at for at, (kind, value) in enumerate(rows) if kind == "expense" and value < 0)
-        spent = frozenset(at for at in negative if not says(grid.label(at), "refund"))
+        spent = frozenset(at for at in negative if not says(grid.label(at), "refund")) - cancelled
         if spent and by_bank and sum(value for kind, value in rows if kind == "bill") > 0:
             return replace(layout, amount=replace(combined((layout.money,), "+"), debited=spent))
     return layout

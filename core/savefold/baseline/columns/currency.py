@@ -22,14 +22,14 @@ from savefold.tables.currencies import (
     one_currency,
     scale_in,
 )
+from savefold.tables.numbers import figure
 from savefold.tables.table import Cell, joined_blocks, text_of
 from savefold.tables.words import normalise_words, word_list
 
 _NOT_A_SIGN = str.maketrans("", "", "0123456789.,-() ")
-_LETTER = re.compile(r"(?i)[(\[]([a-z])[)\]]")
-_BESIDE_P = frozenset("oq")
 _ALL_IN = re.compile(
-    r"(?i)(?:^|[.,:;(] ?|\ball )(?:amounts|costs|charges|figures|values)(?: are)?(?: shown)? (in \w{3,})"
+    r"(?i)(?:^|[.,:;(] ?|\ball[ae]? )(?:amounts|costs|charges|figures|values|bel[oø]p+|beløb|tall)"
+    r"(?: are| er)?(?: shown)? (in? \w{3,})"
     r"(?:$|[.,;)]| in[ck]| e[xk])"
 )
 _LONGEST_SIGN = 11
@@ -107,39 +107,44 @@ def _conversions(grid: Grid, layout: Layout) -> Iterator[Option]:
 
 def table_scale(grid: Grid, amounts: Column, costs: ReadingInstructions) -> Decimal:
     """What to multiply the amounts by. A cell that is only shown in thousands holds its whole value."""
-    if stated := stated_scale(costs):
+    stated = stated_scale(costs)
+    if stated and stated != -1:
         return stated
-    if _is_in_hundredths(grid, amounts):
-        return HUNDREDTH
+    # `-1` turns the signs, and leaves pence or thousands what they are.
+    sign = stated or Decimal(1)
+    if amounts.in_hundredths or _title_says_hundredths(grid, amounts):
+        return sign * HUNDREDTH
+    if amounts.in_hundredths is None and not stated:
+        raise _hundredths_or_whole(amounts)
     in_title = next((found for text in reversed(grid.titles) if (found := scale_in(text, True)) > 1), 1)
     scales = amounts.scales(in_title)
-    if len(scales) > 1:
+    if len(scales) > 1 and not stated:
         raise which_scale(
             f"the cell formats in column {amounts.letter} show its amounts in several scales", scales
         )
-    return Decimal(min(scales))
+    return sign * min(scales)
 
 
-def _is_in_hundredths(grid: Grid, amounts: Column) -> bool:
-    """`(c)` may number its column, and `(P)` may be pesos or pula."""
-    if amounts.operator == "/" and amounts.parts[-1].title == "100":  # An answer has divided it already.
-        return False
-    word = hundredths_in(amounts.title)
-    if not word:
-        stated = (found[1] for title in grid.titles if (found := _ALL_IN.search(title)))
-        return any(map(hundredths_in, stated)) and not (amounts.has_currency or currencies_in(amounts.title))
-    if word.lower() not in word_list("money")["short_hundredths"]:
-        return True
-    letters = {each.lower() for column in grid.columns for each in _LETTER.findall(column.title)}
-    numbered = {"c": letters - {"c"}, "p": letters & _BESIDE_P}.get(word.lower())
-    if amounts.has_currency or numbered or word == "C":
-        return False
-    if word.isupper() or word == "c":
-        raise Ambiguous(
-            f"the `{word}` in `{amounts.title}` may stand for pence or cents. Does it?",
-            [("They are hundredths", {"scale": str(HUNDREDTH)}), ("They are whole units", {"scale": "1"})],
-        )
-    return True
+def _title_says_hundredths(grid: Grid, amounts: Column) -> bool:
+    stated = (found[1] for title in grid.titles if (found := _ALL_IN.search(title)))
+    return any(map(hundredths_in, stated)) and not (
+        amounts.is_divided
+        or amounts.has_currency
+        or currencies_in(amounts.title)
+        or hundredths_in(amounts.title)
+    )
+
+
+def _hundredths_or_whole(amounts: Column) -> Ambiguous:
+    """An answer about the scale settles the signs too, so negative amounts are offered both ways."""
+    scales = {"They are hundredths": HUNDREDTH, "They are whole units": Decimal(1)}
+    if sum(found.value for found in filter(None, map(figure, amounts.sample))) < 0:
+        scales |= {f"{label}, and the costs are negative": -scale for label, scale in scales.items()}
+    return Ambiguous(
+        f"the `{hundredths_in(amounts.title)}` in `{amounts.title}` may mean that its amounts are in pence "
+        "or cents. Does it?",
+        [(label, {"scale": str(scale)}) for label, scale in scales.items()],
+    )
 
 
 def which_scale(problem: str, scales: Iterable[int]) -> Ambiguous:

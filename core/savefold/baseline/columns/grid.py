@@ -17,7 +17,7 @@ from savefold.tables.frequency import has_word
 from savefold.tables.numbers import figure, is_blank, marks_in, numbers_of
 from savefold.tables.table import Cell, CellFormat, Row, Table, columns_of, letter, text_of, texts_of
 from savefold.tables.units import is_unit, priced_per
-from savefold.tables.words import normalise_words
+from savefold.tables.words import normalise_words, word_list
 
 OPERATORS: Mapping[str, Callable[[Decimal, Decimal], Decimal]] = {
     "+": add,
@@ -36,6 +36,8 @@ _DIGITS_OF_A_CODE = 10
 _CODE = re.compile(r"(?=.*\d)\S{1,24}(?: \S{1,8})?|[A-Z]{1,4}\.?|[a-z]\)?")
 _RAND_OR_CODE = re.compile(r"R[ -]?\d+(?:\.\d)*")
 """`R12` is money only under a header that says so."""
+_LETTER = re.compile(r"(?i)[(\[]([a-z])[)\]]")
+_BESIDE_P = frozenset("oq")
 
 
 def spread(count: int, most: int = _SAMPLE) -> Sequence[int]:
@@ -58,6 +60,8 @@ class Column:
     """The rows that another column marks as credits."""
     debited: frozenset[int] = frozenset()
     """The rows that another column marks as costs, whatever their signs."""
+    letters: frozenset[str] = frozenset()
+    """Those that stand alone in brackets anywhere in the table's header."""
     _numbers: dict[str, list[Decimal | None]] = field(default_factory=dict)
 
     @property
@@ -92,10 +96,28 @@ class Column:
         return min(self.scales(1))
 
     @property
-    def unit_value(self) -> Decimal:
-        """A hundredth, under a header such as `Cost (p)` that leaves no doubt."""
+    def is_divided(self) -> bool:
+        """Whether an answer has made whole units of it already."""
+        return self.operator == "/" and self.parts[-1].title == "100"
+
+    @cached_property
+    def in_hundredths(self) -> bool | None:
+        """None where the header leaves a doubt: `(c)` may number its column, and `(P)` may be pesos."""
         word = hundredths_in(self.title)
-        return HUNDREDTH if word and word != "c" and not (word.isupper() and len(word) < 3) else Decimal(1)
+        if not word or self.is_divided:
+            return False
+        if word.lower() not in word_list("money")["short_hundredths"]:
+            # `25.50` under `£ (pence)` may be pounds and pence.
+            split = any(found.value % 1 for found in filter(None, map(figure, self.sample)))
+            return None if split and (self.has_currency or currencies_in(self.title)) else True
+        numbered = {"c": self.letters - {"c"}, "p": self.letters & _BESIDE_P}.get(word.lower())
+        if self.has_currency or numbered or word == "C":
+            return False
+        return None if word.isupper() or word == "c" or currencies_in(self.title) else True
+
+    @property
+    def unit_value(self) -> Decimal:
+        return HUNDREDTH if self.in_hundredths else Decimal(1)
 
     def scales(self, in_title: int) -> set[int]:
         """The scales that the header, or else the cell formats or the title, give its figures."""
@@ -232,7 +254,8 @@ def combined(parts: Sequence[Column], operator: str) -> Column:
     first = parts[0]
     rows = zip(*(part.cells for part in (parts if operator in ("+", "-") else parts[:1])), strict=True)
     cells = [next((cell for cell in row if not is_blank(cell)), row[0]) for row in rows]
-    return Column(first.index, first.name, first.group, cells, first.formats, tuple(parts), operator)
+    where = first.index, first.name, first.group
+    return Column(*where, cells, first.formats, tuple(parts), operator, letters=first.letters)
 
 
 @dataclass(frozen=True, eq=False)
@@ -256,8 +279,9 @@ class Grid:
     def columns(self) -> list[Column]:
         names, groups = self.header.names, self.header.groups
         cells = columns_of(self.rows, len(names))
+        letters = frozenset(map(str.lower, _LETTER.findall(" ".join((*groups, *names)))))
         return [
-            Column(at, name, group, column, self._formats(at))
+            Column(at, name, group, column, self._formats(at), letters=letters)
             for at, (name, group, column) in enumerate(zip_longest(names, groups, cells, fillvalue=""))
             if name or column.count("") < len(column)
         ]

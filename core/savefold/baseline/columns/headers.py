@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache, lru_cache
-from itertools import filterfalse
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 from savefold.tables.currencies import currencies_in, money_word, scale_in
@@ -63,7 +63,9 @@ def _telling_words(header: str) -> list[str]:
 
 
 def _says_with_or_without(words: Sequence[str]) -> bool:
-    return not set(words).isdisjoint(word_list("headers")["with_or_without"])
+    return not set(words).isdisjoint(word_list("headers")["with_or_without"]) or any(
+        first in ("pre", "post") and _names().get(second) == "tax" for first, second in pairwise(words)
+    )
 
 
 def _without_compounds(words: Sequence[str]) -> list[str]:
@@ -78,6 +80,7 @@ def _by_its_parts(header: str, words: Sequence[str]) -> Meaning:
         for size in (1, 2, 3)
         for at in range(len(words) - size + 1)
         if len(name := " ".join(words[at : at + size])) > 2 and (role := _names().get(name))
+        if not (at and size > 1 and f"{words[at - 1]} {words[at]}" in word_list("headers")["departments"])
     ]
     roles = {role for _, role in found} - ({"tax"} if _says_with_or_without(words) else set())
     if leading := _leading_role(roles, bool(words) and words[-1] in word_list("headers")["labels"]):

@@ -8,6 +8,7 @@ from math import isclose
 from savefold.baseline.columns.bystanders import bystanders
 from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.headers import MONEY, is_part_of_a_year
+from savefold.baseline.columns.marks import names_earlier_balance
 from savefold.baseline.columns.meters import (
     account_column,
     meter_column,
@@ -250,7 +251,7 @@ def _as_bills(numeric: NumericColumns) -> list[Layout]:
 def _whole_bill(numeric: NumericColumns, amounts: list[Column]) -> list[Column]:
     """The column that holds the other charges, before tax if it can be. All of them where none does."""
     taxes = numeric.named("tax")
-    if any(mentions_any(column.name, "balances") for column in numeric.marks):
+    if any(names_earlier_balance(column.name) for column in numeric.marks):
         amounts = [column for column in amounts if not mentions_any(column.name, "owed")] or amounts
     for column in amounts:
         others = (each for each in amounts if each is not column)

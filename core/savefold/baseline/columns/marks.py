@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from savefold.baseline.labels import only_says
+from savefold.baseline.labels import only_says, says
+from savefold.baseline.series.names import mentions_any
 from savefold.tables.words import normalise_words, word_list
 
 ANY_VALUE = "any value"
@@ -18,11 +19,17 @@ def kind_of_document(text: str, header: str = "") -> str:
     return next((kind for kind, names in lists["documents"].items() if words in names), "")
 
 
+def names_earlier_balance(name: str) -> bool:
+    """`Brought forward` is not among the words for a balance, as such a row may be a page's sum."""
+    named = says(name, "balance") and not mentions_any(name, "not_carried_over")
+    return named or "brought forward" in normalise_words(name)
+
+
 def kind_of_mark(text: str) -> str:
     if (normalise_words(text) or text) in word_list("headers")["credit_marks"]:
         return "credit"
-    if kind_of_document(text) == "payment":
-        return "payment"
+    if (kind := kind_of_document(text)) in ("payment", "bill payment"):
+        return kind
     return "void" if only_says(text, "void") else ""
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from savefold.baseline.answers import named_columns
+from savefold.baseline.answers import named_columns, stated_scale
 from savefold.baseline.columns.alternatives import check_alternatives, chosen_rows
 from savefold.baseline.columns.balances import without_balance
 from savefold.baseline.columns.choice import answered_layout, find_layout
@@ -108,8 +108,8 @@ class SettledColumns:
         dates, fiscal = self.roles.get("date"), fiscal_months(self.grid.columns)
         if fiscal and (not dates or dates.texts == fiscal.dates):
             yield fiscal.notice
-        if scale != 1 and not costs.scale:
-            yield f"it states its amounts in units of {scale:,}, so they are multiplied by that."
+        if abs(scale) != 1 and scale != stated_scale(costs):
+            yield f"it states its amounts in units of {abs(scale):,}, so they are multiplied by that."
 
     def open_dates(self) -> Iterator[str]:
         if not self.date_order and (dates := self.roles.get("date")) and (open_ := dates_of(dates.texts)[1]):
@@ -146,9 +146,8 @@ def settle_columns(
     layout = with_signs(grid, layout, costs)
     layout = with_expenses(grid, layout, layout.money.numbers(numeric.mark(layout.money)))
     paid = settlements(grid, layout.money.numbers(numeric.mark(layout.money)), chosen, scale < 0)
-    check_unsigned_payments(
-        grid, [at for at in chosen if at not in paid.sure] if paid.sure else chosen, selectors
-    )
+    known = paid.sure | paid.doubtful
+    check_unsigned_payments(grid, [at for at in chosen if at not in known] if known else chosen, selectors)
     return SettledColumns(
         grid,
         layout,

@@ -18,6 +18,7 @@ class RowKind(Enum):
     CONTINGENCY = "contingency on top of the lines"
     BALANCE = "an earlier balance"
     PAYMENT = "a payment"
+    VOID = "void"
     OPTION = "an option"
     BELOW_TOTAL = "stands below the total"
     OTHER_TABLE = "stands under another header"
@@ -48,6 +49,7 @@ BESIDE = frozenset(
         *ON_TOP.values(),
         RowKind.BALANCE,
         RowKind.PAYMENT,
+        RowKind.VOID,
         RowKind.OPTION,
         RowKind.BELOW_TOTAL,
         RowKind.RESTATED,

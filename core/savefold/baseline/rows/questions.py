@@ -24,6 +24,7 @@ _DOUBTS = {
     RowKind.CREDIT: "could be a cost, or a credit without its minus sign",
     RowKind.INCOME: "could be a cost, or income",
     RowKind.PAYMENT: "could change the costs, or pay off a balance",
+    RowKind.VOID: "could change the costs, or be void and never paid",
     RowKind.OPTION: "could be a cost, or an option that is not ordered",
     RowKind.RATE: "could be an amount, or a rate",
     RowKind.MARKUP: "could be a cost, or tax or mark-up on the total",
@@ -117,9 +118,11 @@ def ask_about_signs(table: Labelling) -> None:
     if (turned or len(negative) > table.lines_above[-1] / 2) and not all(
         says(table.rows.label(at), "refund") for at in negative
     ):
-        options: list[Option] = [("Costs", {"scale": "-1"}), ("Credits", {"scale": "1"})]
+        scale = f"{rows.scale:.15g}"
+        as_costs = {"scale": f"-{scale}"}
+        options: list[Option] = [("Costs", as_costs), ("Credits", {"scale": scale})]
         if others := table.rows.calls(at for at, value in enumerate(table.counted) if value > 0):
-            options.insert(1, ("Costs, and the other rows are income", {"scale": "-1", "leave_out": others}))
+            options.insert(1, ("Costs, and the other rows are income", {**as_costs, "leave_out": others}))
         raise Ambiguous("most of its amounts are negative. Are they costs or credits?", options)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from savefold.baseline.columns.marks import names_earlier_balance
 from savefold.baseline.labels import (
     bounds,
     is_like_income,
@@ -17,7 +18,6 @@ from savefold.baseline.rows.kinds import RowKind
 from savefold.baseline.rows.labelling import Labelling, RowClaim, Weight, claim, is_near
 from savefold.baseline.rows.likeness import differences, has_own_code, heads_next
 from savefold.baseline.rows.table import Rows
-from savefold.baseline.series.names import mentions_any
 
 _LEAST_COPY = 3
 _AFTER_LEAD = re.compile(r"[-:(\d].*")
@@ -82,7 +82,7 @@ def no_costs(table: Labelling) -> Iterator[RowClaim]:
 def payments(table: Labelling) -> Iterator[RowClaim]:
     """Rows that pay off the charges. Where amounts have no signs, `Payment received` may be one."""
     rows = table.rows
-    sure, doubtful = (
+    sure, doubtful, voided = (
         [at for at, row in enumerate(rows.chosen) if row in found] if found else []
         for found in rows.settlements
     )
@@ -96,11 +96,12 @@ def payments(table: Labelling) -> Iterator[RowClaim]:
     ]
     doubtful += thanked if 2 * len(thanked) < table.lines_above[-1] else []
     yield claim(Weight.DOUBTFUL, RowKind.PAYMENT, table.free(doubtful))
+    yield claim(Weight.DOUBTFUL, RowKind.VOID, table.free(voided))
 
 
 def _is_carried_over(name: str, is_paid_off: bool) -> bool:
     """`Rent in arrears` and `Interest on outstanding balance` are costs, so it takes two signs."""
-    if says(name, "charge") or not (says(name, "balance") or mentions_any(name, "balances")):
+    if says(name, "charge") or not (says(name, "balance") or names_earlier_balance(name)):
         return False
     leads = starts(name, "balance") or starts(name, "partial")
     return sum((leads, "balance" in name.lower(), is_paid_off)) > 1

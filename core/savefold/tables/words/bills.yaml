@@ -82,7 +82,8 @@ reading_kinds: [read type, reading type, read status, type of reading, estimated
   actual reading, estimated reading, ableseart, abgelesen, geschatzt, avlest, stipulert, avlast, aflaest, reel, estime, estimada]
 # It holds earlier bills too, where a balance stands beside it.
 owed: [due, owed, owing, payable, payments]
-balances: [previous balance, prior balance, balance forward, brought forward, past due, opening balance]
+# Of `balance` in rows.yaml, these may head a column of other things: a comparison, or what is left to pay of this bill.
+not_carried_over: [outstanding balance, overdue, arrears, previous bill, last bill, previous charges, previous amount]
 # In a header: the table is a payroll.
 wages: [salary, salaries, wage, wages, payroll, basic pay, base pay, back pay, gross pay, net pay, take home, overtime]
 # Beside a balance: what has been paid of it.

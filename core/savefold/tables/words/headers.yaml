@@ -66,6 +66,8 @@ roles:
 # Next to a supplier's number, and in place of a supplier among invoices.
 party_names: [name, name 1, navn, namn, naam, nom, nombre, nome]
 contacts: [contact, contact name, contactname, kontakt]
+# `Business unit cost` is no unit cost.
+departments: [business unit, org unit, organisation unit, organization unit, organisational unit, organizational unit, operating unit]
 # A word that ends in one of these is read as two, as `Nettobetrag` is.
 compound_ends: [betrag, belop, belopp, belob, bedrag]
 # Rows that are described by nothing but such a column may be choices, of which one counts.
@@ -105,6 +107,8 @@ documents:
   payment: [payment, payments, payment credit, betaling, zahlung, paiement, pago]
   bill payment: [bill payment, bill pmt check, bill pmt c card, bill pmt ccard, purchase payment, supplier payment, vendor payment,
     invoice payment, payment on account, purchase payment on account]
+# These bill payments may also be for something that had no bill.
+to_any_supplier: [supplier payment, vendor payment]
 # The same in Sage and SAP. They are also countries and units, so they count only under one of `document_headers`,
 # with no other words than `document_words`.
 document_codes: {pi: bill, pc: credit note, pd: credit note, pp: bill payment, pa: bill payment, pr: bill payment,
