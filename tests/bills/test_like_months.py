@@ -142,3 +142,9 @@ def test_turning_the_signs_keeps_the_scale(header, total):
 @pytest.mark.parametrize("header", ["Business unit amount", "Pre-tax total", "Total pre-VAT"])
 def test_an_amount_may_mention_a_unit_or_tax(header):
     assert read({"a.csv": f"Description,Hours,{header}\nDesign,10,1200\nBuild,25,3100\n"}).total == 4300
+
+
+def test_turning_the_signs_keeps_a_scale_that_only_the_total_states():
+    table = "Item,Amount\nRoads,-12\nBridges,-30\nSum MNOK,-42\n"
+    files = {"costs.csv": table, "answer.md": "---\ntype: costs\nfile: costs.csv\nscale: -1\n---\n"}
+    assert read(files).total == 42_000_000

@@ -53,7 +53,8 @@ class Resolver:
         )
         scale, currencies = columns.scale, columns.currencies
         choice = _label(read_rows(words, numeric, scale), costs, uses)
-        if scale == 1 and not costs.scale and (scale := Decimal(scale_of_totals(choice.reading))) > 1:
+        is_unscaled = scale == -1 or (scale == 1 and not costs.scale)
+        if is_unscaled and abs(scale := scale * scale_of_totals(choice.reading)) > 1:
             choice = _label(read_rows(words, numeric, scale), costs, uses)
             currencies = currencies or set(currencies_in(words.text(choice.reading.table.totals[-1])))
         chosen = choice.reading
