@@ -10,6 +10,7 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+import savefold
 from benchmarks import Figure
 from harness.exports import write_large
 from harness.office import Office
@@ -164,6 +165,24 @@ def redelivered_ledgers(root: Path, rows: int, count: int) -> Iterator[Figure]:
     yield Figure(name, measured, "half", 0 < ledger <= delivered / 2)
 
 
+def file_per_meter(count: int) -> Iterator[Figure]:
+    """Each holds a year, so every file shares every month with all the others."""
+    months = [meter_bills(4 * count, f"2025-{month:02}") for month in range(1, 13)]
+    files = [
+        (f"meter {at}.csv", "\n".join(",".join(map(str, row)) for row in (METER_HEADER, *rows)).encode())
+        for at, rows in enumerate(zip(*months, strict=True))
+    ]
+
+    def seconds(size: int) -> float:
+        start = time.process_time()
+        assert savefold.read_costs(dict(files[:size])).yearly_cost
+        return time.process_time() - start
+
+    _, few, many = map(seconds, (2, count, 4 * count))
+    measured = f"{many:.1f} s of CPU, {many / few:.1f} times the {few:.1f} s of {count:,}"
+    yield Figure(f"reading {4 * count:,} files, each a meter's year", measured, "6 times", many <= 6 * few)
+
+
 def run() -> Iterator[Figure]:
     million = int(1_000_000 * SCALE)
     with tempfile.TemporaryDirectory() as root:
@@ -180,6 +199,7 @@ def run() -> Iterator[Figure]:
         lambda root: thirteenth_table(root, million // 2000, "meters' bills"),
         lambda root: thirteenth_table(root, million // 200, "meters' bills"),
         lambda root: redelivered_ledgers(root, million // 200, max(int(100 * SCALE), 1)),
+        lambda _: file_per_meter(max(million // 1250, 2)),
     ):
         with tempfile.TemporaryDirectory() as root:
             yield from figures(Path(root))

@@ -1,10 +1,11 @@
 """Which deliveries are one account's, so that together they say how long a time is covered."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 import numpy as np
 
@@ -41,20 +42,36 @@ class _Stream:
     def items(self) -> set[Item]:
         return {item for each in self.entries for item in each.items}
 
-    @property
+    @cached_property
     def suppliers(self) -> set[str]:
         return {item.supplier for item in self.items}
+
+    @cached_property
+    def meters(self) -> set[str]:
+        return {item.meter for item in self.items} - {""}
+
+    def take_in(self, other: "_Stream") -> None:
+        """In a time that depends only on the other's size."""
+        worded = self._worded_supplies and other._worded_supplies
+        self._worded_supplies = self._worded_supplies | other._worded_supplies if worded else set()
+        self._named_supplies |= other._named_supplies
+        self._things |= other._things
+        self.suppliers |= other.suppliers
+        self.meters |= other.meters
+        self.items |= other.items
+        self.entries |= other.entries
+        self.days |= other.days
+        self.months |= other.months
 
     def continues(self, other: "_Stream") -> bool:
         """Names drift, and a month may come in parts. Two that run side by side are two accounts."""
         related = not self.items.isdisjoint(other.items) or bool(self.suppliers & other.suppliers - {""})
         ledgers = len(self.suppliers) > 1 and len(other.suppliers) > 1
-        if _differ(self._supplies, other._supplies) or (not related and _differ(self._meters, other._meters)):
+        if _differ(self._supplies, other._supplies) or (not related and _differ(self.meters, other.meters)):
             return False
         if self.months.isdisjoint(other.months):
             # The same things may come from another supplier from one month on.
-            things = [{item.meter or item.words for item in each.items} for each in (self, other)]
-            if related or len(self.months) == 1 or not things[0].isdisjoint(things[1]):
+            if related or len(self.months) == 1 or not self._things.isdisjoint(other._things):
                 return True
         elif len(self.months) == 1:
             return related or ledgers
@@ -66,7 +83,7 @@ class _Stream:
         last, first = max(old.days), min(self.days)
         if not 0 < (first - last).days <= _LONGEST_HANDOVER:
             return False
-        if _differ(old._meters, self._meters):
+        if _differ(old.meters, self.meters):
             return False
         payees = [set(map(payee_named, each.suppliers - {""})) for each in (old, self)]
         if all(payees):
@@ -77,19 +94,73 @@ class _Stream:
         less, more = sorted((old._monthly_cost, self._monthly_cost))
         return less >= (_ROUGHLY if shared else _NEAR) * more
 
-    @property
-    def _supplies(self) -> set[str]:
-        named = {supply for file in self.entries for supply in file.supplies}
-        is_worded = not named and all(supplies_in(item.words) for item in self.items)
-        return {supply for item in self.items for supply in supplies_in(item.words)} if is_worded else named
+    @cached_property
+    def _things(self) -> set[str]:
+        return {item.meter or item.words for item in self.items}
 
     @property
-    def _meters(self) -> set[str]:
-        return {item.meter for item in self.items} - {""}
+    def _supplies(self) -> set[str]:
+        return self._named_supplies or self._worded_supplies
+
+    @cached_property
+    def _named_supplies(self) -> set[str]:
+        return {supply for file in self.entries for supply in file.supplies}
+
+    @cached_property
+    def _worded_supplies(self) -> set[str]:
+        """Empty unless every item names one."""
+        is_worded = all(supplies_in(item.words) for item in self.items)
+        return {supply for item in self.items for supply in supplies_in(item.words)} if is_worded else set()
 
     @property
     def _monthly_cost(self) -> float:
         return sum(float(own.numbers("amount").sum()) for own in self.entries.values()) / len(self.months)
+
+
+class _Accounts:
+    """Streams, each joined to the first that it continues. A set of them is a number with a bit for each."""
+
+    def __init__(self) -> None:
+        self.streams: list[_Stream] = []
+        self._holders: dict[tuple[str, Hashable], int] = defaultdict(int)
+
+    def add(self, stream: _Stream) -> None:
+        at = next((x for x in self._candidates(stream) if stream.continues(self.streams[x])), None)
+        if at is None:
+            at = len(self.streams)
+            self.streams.append(stream)
+        else:
+            self.streams[at].take_in(stream)
+        marks: dict[str, Iterable[Hashable]] = {
+            "item": stream.items,
+            "supplier": stream.suppliers - {""},
+            "meter": stream.meters,
+            "has meters": [bool(stream.meters)],
+            "month": stream.months,
+            "first": [min(stream.months)],
+            "last": [max(stream.months)],
+        }
+        for kind, values in marks.items():
+            for value in values:
+                self._holders[kind, value] |= 1 << at
+
+    def _candidates(self, stream: _Stream) -> Iterator[int]:
+        """In order, the places of all but those that run beside it or have other meters."""
+        related = self._with("item", stream.items) | self._with("supplier", stream.suppliers)
+        found = ~self._with("month", stream.months)
+        if len(stream.months) > 1:
+            found |= self._with("last", [min(stream.months)]) | self._with("first", [max(stream.months)])
+        else:
+            found |= related if len(stream.suppliers) == 1 else ~found
+        if stream.meters:
+            found &= related | self._with("meter", stream.meters) | ~self._with("has meters", [True])
+        found &= (1 << len(self.streams)) - 1
+        while found:
+            yield (found & -found).bit_length() - 1
+            found &= found - 1
+
+    def _with(self, kind: str, values: Iterable[Hashable]) -> int:
+        return reduce(or_, (self._holders.get((kind, value), 0) for value in values), 0)
 
 
 def _differ(one: set[str], other: set[str]) -> bool:
@@ -119,19 +190,15 @@ def account_names(entries: Mapping[Delivery, Frame[Entry]]) -> dict[Delivery, st
             stream.entries[each] = entries[each]
             stream.days |= days[each]
             stream.months |= months[each]
-    kept: list[_Stream] = []
+    if len(streams) == 1:
+        return dict.fromkeys(entries, _stated_account(*streams.values()))
+    accounts = _Accounts()
     for stream in sorted(streams.values(), key=lambda each: -len(each.months)):
-        if main := next((other for other in kept if stream.continues(other)), None):
-            main.entries |= stream.entries
-            main.days |= stream.days
-            main.months |= stream.months
-            main.items |= stream.items
-        else:
-            kept.append(stream)
+        accounts.add(stream)
     return {
         each: name
-        for stream in kept
-        for name in (_stated_account(stream) or (stream.name if kept[1:] else ""),)
+        for stream in accounts.streams
+        for name in (_stated_account(stream) or (stream.name if len(accounts.streams) > 1 else ""),)
         for each in stream.entries
     }
 

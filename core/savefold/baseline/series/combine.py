@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from operator import attrgetter
 
 import numpy as np
@@ -67,7 +68,7 @@ class Bills:
                 start += len(own)
         return lines, replace(self, entries=entries)
 
-    @property
+    @cached_property
     def dropped(self) -> set[str]:
         """The files of which nothing counts."""
         counting = {file for each, own in self.entries.items() if own for file in each.files}

@@ -1,14 +1,17 @@
 """What two deliveries for one month are to each other."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
-from itertools import combinations
+from itertools import product
+from statistics import mode
 from typing import NamedTuple
 
 from savefold.baseline.series.delivered_month import MOST, DeliveredMonth
 from savefold.baseline.series.items import item_of
 from savefold.baseline.series.months import month_number
 from savefold.baseline.series.names import mentions_any
+from savefold.baseline.series.partners import Clue
 
 _NEARLY_ALL = 0.8
 _SCRAP = 0.05
@@ -41,12 +44,25 @@ class Naming:
     ) -> None:
         """`stems` are the months under each name, and `both_count` the files that a person has added up."""
         self.stems, self._both_count = stems, both_count
-        pairs = (pair for rivals in months for pair in combinations([x for x in rivals if x.own_name], 2))
-        self._two_accounts = {stems_of(*pair) for pair in pairs if self._show_two_accounts(*pair)}
+        self._named: dict[str, dict[int, list[DeliveredMonth]]] = defaultdict(lambda: defaultdict(list))
+        for at, rivals in enumerate(months):
+            for each in rivals:
+                if each.own_name:
+                    self._named[each.delivery.name.stem][at].append(each)
+        self._two_accounts: dict[frozenset[str], bool] = {}
 
     def are_apart(self, one: DeliveredMonth, other: DeliveredMonth) -> bool:
         """Two accounts stay so, also in a month when their bills happen to be equal."""
-        return self._are_answered(one, other) or stems_of(one, other) in self._two_accounts
+        return self._are_answered(one, other) or self._are_two_accounts(stems_of(one, other))
+
+    def _are_two_accounts(self, stems: frozenset[str]) -> bool:
+        if len(stems) == 1 or not self._named.keys() >= stems:
+            return False
+        if stems not in self._two_accounts:
+            first, second = (self._named[stem] for stem in stems)
+            pairs = (pair for at in first.keys() & second.keys() for pair in product(first[at], second[at]))
+            self._two_accounts[stems] = any(self._show_two_accounts(*pair) for pair in pairs)
+        return self._two_accounts[stems]
 
     def _are_answered(self, one: DeliveredMonth, other: DeliveredMonth) -> bool:
         return self._both_count.issuperset((*one.delivery.files, *other.delivery.files))
@@ -63,6 +79,28 @@ class Naming:
         lasting = min(self.stems[each.delivery.name.stem] for each in (one, other)) > 1
         alike = (one.figures & other.figures).total() > MOST * min(len(one.entries), len(other.entries))
         return not (one.is_numbered or other.is_numbered) or (lasting and not alike)
+
+
+def clues_among(rivals: Sequence[DeliveredMonth], naming: Naming) -> list[Clue[DeliveredMonth]]:
+    """Two for which none of these holds are not compared, so each way to be other than apart needs one."""
+    tables = [each for each in rivals if not each.delivery.is_export]
+    exports = Clue[DeliveredMonth](lambda _: [None], lambda x: x.delivery.is_export)
+    if len(tables) < 2:
+        return [exports]
+    # Of two that differ in these, one differs from the most.
+    version, columns = mode(x.delivery.name.version for x in tables), mode(x.columns for x in tables)
+    return [
+        exports,
+        # `_match_only_in_outline`
+        Clue(lambda x: x.outline.slot_set, lambda x: x.columns != columns),
+        # `_are_equal`
+        Clue(lambda x: [frozenset(x.figures.items())], lambda x: not x.is_numbered),
+        # `_same_charges`
+        Clue(lambda x: [x.delivery.name.stem], lambda x: x.delivery.name.version != version),
+        Clue(lambda x: x.slot_set, lambda x: x.is_numbered, lambda x: x.is_numbered),
+        Clue(lambda x: product([x.delivery.name.stem], x.slot_set), lambda x: not x.is_numbered),
+        Clue(lambda x: x.amounts, lambda x: naming.stems[x.delivery.name.stem] == 1),
+    ]
 
 
 def compare(one: DeliveredMonth, other: DeliveredMonth, naming: Naming) -> Compared:

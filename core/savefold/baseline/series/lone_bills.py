@@ -1,7 +1,8 @@
 """A bill that is like no other: the price of one job, or the first of a new account."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -79,11 +80,12 @@ class _Bill:
 def one_off_bills(entries: Mapping[Delivery, Frame[Entry]], files: Files) -> set[Delivery]:
     """Those that count once. Says in `files` how each bill that stands alone was taken."""
     found, bills = set(), [_Bill(each, own) for each, own in entries.items() if own]
+    last = max((max(bill.months) for bill in bills), default=0)
     for bill in _lone(bills):
         file = bill.delivery.files[0]
         if any(costs.recurs == "yearly" for costs in files.answers.get(file, ())):
             continue
-        if bill.comes_back(max(max(each.months) for each in bills)):
+        if bill.comes_back(last):
             how = "By its wording it comes back, and is scaled to a year. If it does not, say `recurs: once`"
         else:
             how = "It counts once in the yearly cost. If it comes back, say `recurs: yearly`"
@@ -103,6 +105,7 @@ def _lone(bills: Sequence[_Bill]) -> Iterator[_Bill]:
         by_stem[bill.delivery.name.stem].append(bill)
     runs = {stem: _by_month([x for x in own if x not in strange]) for stem, own in by_stem.items()}
     runs = {stem: run for stem, run in runs.items() if run}
+    lacking = _lacking(runs.values())
     for stem, own in by_stem.items():
         alone = [bill for bill in own if bill in strange]
         # Files of one name are a run whatever they bill, unless they are a few bills from named suppliers.
@@ -110,7 +113,7 @@ def _lone(bills: Sequence[_Bill]) -> Iterator[_Bill]:
         if stem not in runs and len(_by_month(alone)) > most:
             continue
         for bill in alone:
-            if not any(_goes_on(run, bill, name == stem) for name, run in runs.items()):
+            if not (_belongs_by_name(runs.get(stem, {}), bill) or _fills_a_gap(bill, lacking)):
                 yield bill
 
 
@@ -139,15 +142,28 @@ def _by_month(bills: Sequence[_Bill]) -> dict[int, _Bill]:
     return {month: bill for bill in bills for month in bill.months}
 
 
-def _goes_on(run: Mapping[int, _Bill], bill: _Bill, same_name: bool) -> bool:
-    """Whether the bill is the one that a run of files lacks for its month."""
-    (month,) = bill.months
-    if same_name and any(len(each.payees) > 1 for each in run.values()):
+def _belongs_by_name(run: Mapping[int, _Bill], bill: _Bill) -> bool:
+    """Whether it is part of the run under its name, whatever its amount."""
+    if any(len(each.payees) > 1 for each in run.values()):
         return True  # A ledger may have a single payment in a month.
-    if month in run:
-        return False
-    if same_name and not bill.payees and len({each.delivery.items for each in run.values()}) > 1:
-        return True
-    beside = (run[each] for each in (month - 1, month + 1) if each in run)
-    amounts = (sorted((bill.amount, each.amount / len(each.months))) for each in beside)
-    return any(less >= _ROUGHLY * more for less, more in amounts)
+    is_lacked = bill.months.isdisjoint(run)
+    return is_lacked and not bill.payees and len({each.delivery.items for each in run.values()}) > 1
+
+
+def _lacking(runs: Iterable[Mapping[int, _Bill]]) -> dict[int, list[float]]:
+    """For each month, what the runs that lack it bill in the months beside it, in rising order."""
+    amounts = defaultdict(list)
+    for run in runs:
+        for month, bill in run.items():
+            for beside in {month - 1, month + 1}.difference(run):
+                amounts[beside].append(bill.amount / len(bill.months))
+    return {month: sorted(own) for month, own in amounts.items()}
+
+
+def _fills_a_gap(bill: _Bill, lacking: Mapping[int, Sequence[float]]) -> bool:
+    """Whether it is the one that a run of files lacks for its month."""
+    (month,) = bill.months
+    amounts = lacking.get(month, ())
+    at = bisect_left(amounts, bill.amount)
+    nearest = (sorted((bill.amount, each)) for each in amounts[max(at - 1, 0) : at + 1])
+    return any(less >= _ROUGHLY * more for less, more in nearest)

@@ -1,8 +1,10 @@
 """Which files are bills that add up, and not versions of an estimate that happen to hold dates."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from itertools import combinations, pairwise
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +13,7 @@ from savefold.baseline.reading import Ambiguous, Reading
 from savefold.baseline.series.delivery import ORDERS, Delivery, date_order_of, deliveries_in
 from savefold.baseline.series.downloads import are_in_turn
 from savefold.baseline.series.months import month_number
+from savefold.baseline.series.partners import Clue, Partners
 from savefold.bundle.data import Project
 from savefold.common.coded import numbered
 from savefold.common.values import DateOrder
@@ -42,27 +45,58 @@ def bills_among(by_file: Mapping[str, Reading], project: Project) -> dict[Delive
     by_month = defaultdict(list)
     for each in unsure:
         by_month[min(months[each])].append(each)
-    pairs = [*pairwise(unsure), *(pair for group in by_month.values() for pair in combinations(group, 2))]
     stems = Counter(stem for stem, _ in {(each.name.stem, min(months[each])) for each in unsure})
-    for one, other in pairs:
-        habit = min(stems[one.name.stem], stems[other.name.stem]) >= _MONTHS_OF_A_HABIT
-        if not _share_items(one, other):
-            continue
-        if _named_by_month(one) and _named_by_month(other):
-            # An estimate may be saved under each month's name too, but then it has more of a name than that.
-            bills = running or not (one.name.stem and _is_estimate(one, other))
-        elif are_in_turn(one, other) and not _is_estimate(one, other):
-            bills = True
-        elif months[one].isdisjoint(months[other]):
-            bills = one.name.version == other.name.version and (habit or _follows(one, other, running))
-        else:
-            bills = (
-                (habit and one.name.stem != other.name.stem) or _goes_on(one, other) or _goes_on(other, one)
-            )
-        if not bills:
-            refused |= {*one.files, *other.files}
+    signs = _Signs(months, {stem for stem, count in stems.items() if count >= _MONTHS_OF_A_HABIT}, running)
+    versions = [each for pair in pairwise(unsure) if not signs.add_up(*pair) for each in pair]
+    versions += [each for group in by_month.values() for each in signs.versions_among(group)]
+    refused |= {file for each in versions for file in each.files}
     refused |= {file for each in _quarters_among_months(list(orders)) for file in each.files}
     return {each: order for each, order in orders.items() if refused.isdisjoint(each.files)}
+
+
+@dataclass(frozen=True)
+class _Signs:
+    """What names and dates show of files that do not say that they are bills."""
+
+    months: Mapping[Delivery, set[int]]
+    habits: Set[str]
+    """The names under which files come month after month."""
+    running: bool
+
+    def add_up(self, one: Delivery, other: Delivery) -> bool:
+        if not _share_items(one, other):
+            return True
+        if _named_by_month(one) and _named_by_month(other):
+            # An estimate may be saved under each month's name too, but then it has more of a name than that.
+            return self.running or not (one.name.stem and _is_estimate(one, other))
+        if are_in_turn(one, other) and not _is_estimate(one, other):
+            return True
+        habit = self._is_habit(one) and self._is_habit(other)
+        if self.months[one].isdisjoint(self.months[other]):
+            return one.name.version == other.name.version and (habit or _follows(one, other, self.running))
+        return (habit and one.name.stem != other.name.stem) or _goes_on(one, other) or _goes_on(other, one)
+
+    def versions_among(self, group: Sequence[Delivery]) -> Iterator[Delivery]:
+        """Of files that begin in one month, those that do not add up with all the others."""
+        partners = Partners(group, self._clues() if group[1:] else ())
+        for at, each in enumerate(group):
+            if not all(self.add_up(group[min(at, x)], group[max(at, x)]) for x in partners.of(at)):
+                yield each
+
+    def _clues(self) -> list[Clue[Delivery]]:
+        """Two files of one month add up unless one of these holds."""
+        unnamed = cache(lambda each: not _named_by_month(each))
+        priced = cache(lambda each: not self.running and _is_priced(each))
+        return [
+            Clue(_item_words, lambda x: priced(x) and bool(x.lines[0].code)),
+            Clue(_sizes, priced),
+            Clue(_item_words, lambda x: unnamed(x) and not self._is_habit(x)),
+            Clue(_item_words, unnamed, lambda x: not self._is_habit(x)),
+            Clue(lambda x: product([x.name.stem], _item_words(x)), unnamed),
+        ]
+
+    def _is_habit(self, delivery: Delivery) -> bool:
+        return delivery.name.stem in self.habits
 
 
 def _quarters_among_months(deliveries: Sequence[Delivery]) -> list[Delivery]:
@@ -79,15 +113,19 @@ def _is_estimate(one: Delivery, other: Delivery) -> bool:
 
 def _same_work(one: Delivery, other: Delivery) -> bool:
     """What is used differs from month to month, where the size of a piece of work stays."""
-    sizes = [
-        {(line.description, line.quantity) for line in each.lines if normal_unit(line.unit) in _SIZES}
-        for each in (one, other)
-    ]
-    return len(sizes[0] & sizes[1]) >= _MOST * len(one.lines)
+    return len(_sizes(one) & _sizes(other)) >= _MOST * len(one.lines)
+
+
+def _sizes(delivery: Delivery) -> set[tuple[str, object]]:
+    return {(line.description, line.quantity) for line in delivery.lines if normal_unit(line.unit) in _SIZES}
+
+
+def _item_words(delivery: Delivery) -> set[str]:
+    return {item.words for item in delivery.items}
 
 
 def _share_items(one: Delivery, other: Delivery) -> bool:
-    items = [{item.words for item in each.items} for each in (one, other)]
+    items = [_item_words(each) for each in (one, other)]
     return len(items[0] & items[1]) >= _MOST * min(map(len, items))
 
 

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
 from operator import attrgetter
 
 import numpy as np
@@ -13,6 +12,7 @@ from savefold.baseline.series.comparison import (
     Compared,
     Naming,
     Relation,
+    clues_among,
     compare,
     may_be_two_sites,
     stems_of,
@@ -20,6 +20,7 @@ from savefold.baseline.series.comparison import (
 from savefold.baseline.series.delivered_month import DeliveredMonth, implied_by, mean_size
 from savefold.baseline.series.delivery import Delivery, Entry, days_of
 from savefold.baseline.series.months import month_name, month_number
+from savefold.baseline.series.partners import Partners
 from savefold.common.coded import Coded
 from savefold.common.frame import Frame, Groups
 from savefold.common.problems import Notice
@@ -56,9 +57,11 @@ def without_repeats(entries: Mapping[Delivery, Frame[Entry]], both_count: set[st
         found.doubts += [
             (one.delivery, other.delivery) for one, other in doubts if not (one.gone or other.gone)
         ]
-    for each in {earlier for earlier, _, _ in replaced}:
-        dropped = [at for (earlier, _, _), gone in replaced.items() if earlier is each for at in gone]
-        found.kept[each] = entries[each][np.delete(np.arange(len(entries[each])), dropped)]
+    dropped: dict[Delivery, list[int]] = defaultdict(list)
+    for (each, _, _), gone in replaced.items():
+        dropped[each] += gone
+    for each, gone in dropped.items():
+        found.kept[each] = entries[each][np.delete(np.arange(len(entries[each])), gone)]
     found.notices = [
         _notice(*key, entries[key[0]][np.array(gone)], entries) for key, gone in replaced.items()
     ]
@@ -101,9 +104,11 @@ def _comparisons(rivals: Sequence[DeliveredMonth], naming: Naming) -> Iterator[C
         ),
         reverse=True,
     )
-    for one, other in combinations(ordered, 2):
-        if not (one.gone or other.gone):
-            yield compare(one, other, naming)
+    partners = Partners(ordered, clues_among(ordered, naming))
+    for at, one in enumerate(ordered):
+        for place in () if one.gone else sorted(partners.of(at)):
+            if place > at and not (one.gone or ordered[place].gone):
+                yield compare(one, ordered[place], naming)
 
 
 def _notice(
