@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
-from itertools import islice, zip_longest
+from itertools import islice, takewhile, zip_longest
 from typing import Any, NamedTuple
 
 from savefold.common.errors import InputError
@@ -15,6 +15,7 @@ MAX_COLUMNS = 2_000
 MAX_CELLS = 60_000_000
 BLOCK = 500
 """Rows handled at a time. A block stays in the processor's cache, which keeps large tables linear."""
+_LETTERHEAD, _SHORT_LINE = 12, 80
 
 Cell = str | int | float | bool | date | datetime | time | timedelta
 Row = Sequence[Cell]
@@ -165,3 +166,9 @@ def _is_tidy(block: str) -> bool:
 def letter(column: int) -> str:
     """A column's name in a spreadsheet: 0 is A."""
     return (letter(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def caption_of(paragraphs: Sequence[str]) -> str:
+    """The last two before a table, and the short lines of a letterhead above them."""
+    above = takewhile(lambda line: len(line) <= _SHORT_LINE, paragraphs[-_LETTERHEAD:-2][::-1])
+    return "\n".join((*list(above)[::-1], *paragraphs[-2:]))

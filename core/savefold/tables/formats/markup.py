@@ -4,13 +4,16 @@ import re
 from typing import TYPE_CHECKING
 
 from savefold.tables.formats.align import Span, align, whole_figures
-from savefold.tables.table import Table, check_size
+from savefold.tables.table import Table, caption_of, check_size
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _DIVIDER = re.compile(r"-[ :]*\||\|[ :]*-")
-_BREAK = re.compile(r"(?=<br\b|</(?:p|div|td|th)>)", re.IGNORECASE)
+_BREAK = re.compile(r"(?=<br\b|</(?:p|div|td|th|h\d)>)", re.IGNORECASE)
+_LINE_END = "\u2028"
+"""White space that tells a break on the page from one in its source."""
+_NODES_BEFORE = 24
 _BLOCK_END = re.compile(r"(?=</(?:p|div|tr|li|h\d)>)", re.IGNORECASE)
 
 
@@ -32,7 +35,7 @@ def markdown_tables(file: str, text: str) -> list[Table]:
             (rows[-1] if rows else before).append("".join(parts))
         elif token.type == "table_close":
             name = f"table {len(tables) + 1}"
-            tables.append(Table(file, name, rows.copy, caption=" ".join(before[-2:]), numbers=numbers))
+            tables.append(Table(file, name, rows.copy, caption=caption_of(before), numbers=numbers))
             rows, numbers, before = [], [], []
     return tables
 
@@ -40,7 +43,7 @@ def markdown_tables(file: str, text: str) -> list[Table]:
 def _page(text: str) -> "LexborHTMLParser":
     from selectolax.lexbor import LexborHTMLParser
 
-    page = LexborHTMLParser(_BREAK.sub(" ", text))
+    page = LexborHTMLParser(_BREAK.sub(_LINE_END, text))
     page.strip_tags(["script", "style", "sup", "head", "del", "s", "strike"])
     return page
 
@@ -49,7 +52,7 @@ def html_prose(text: str) -> str:
     """The prose of a page, a paragraph a line."""
     page = _page(_BLOCK_END.sub("\n", " ".join(text.split())))
     page.strip_tags(["table"])
-    return page.text()
+    return page.text().replace(_LINE_END, " ")
 
 
 def html_tables(file: str, text: str) -> list[Table]:
@@ -99,10 +102,10 @@ def _extent(cell: "LexborNode", name: str) -> int:
 
 
 def _caption(table: "LexborNode") -> str:
-    texts = [caption.text() for caption in _children(table, "caption")]
+    texts = [" ".join(caption.text().split()) for caption in _children(table, "caption")]
     node: LexborNode | None = table
-    for _ in range(12):
-        if node is None or sum(map(len, texts)) > 200:
+    for _ in range(_NODES_BEFORE):
+        if node is None or sum(map(len, texts)) > 300:
             break
         if node.prev is None:
             node = node.parent
@@ -110,5 +113,6 @@ def _caption(table: "LexborNode") -> str:
         node = node.prev
         if node.tag == "table" or (node.is_element_node and node.css_first("table")):
             break
-        texts.insert(0, " ".join((node.text() or "").split())[-300:])
-    return " ".join(filter(None, texts))
+        lines = (node.text() or "")[-2000:].split(_LINE_END)
+        texts[:0] = filter(None, (" ".join(line.split())[-300:] for line in lines))
+    return caption_of(texts)

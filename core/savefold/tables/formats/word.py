@@ -10,7 +10,7 @@ from savefold.common.errors import InputError
 from savefold.tables.formats.packed import DAMAGE, Room, members, read_member
 from savefold.tables.formats.xml import MAX_XML_BYTES, parse_xml
 from savefold.tables.numbers import figure
-from savefold.tables.table import Contents, Table, check_size
+from savefold.tables.table import Contents, Table, caption_of, check_size
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -124,7 +124,7 @@ def read_word(file: str, data: bytes) -> Contents:
             prose += filter(None, [_text(block)])
         elif len(rows := _rows(file, block)) > 1:
             tables.append(
-                Table(file, f"table {len(tables) + 1}", rows.copy, caption=" ".join(prose[used:][-2:]))
+                Table(file, f"table {len(tables) + 1}", rows.copy, caption=caption_of(prose[used:]))
             )
             used = len(prose)
     return Contents(tables, "\n".join(prose))
