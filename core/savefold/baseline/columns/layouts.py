@@ -27,7 +27,7 @@ from savefold.tables.frequency import times_a_year
 from savefold.tables.numbers import gaps, quantity_and_unit
 from savefold.tables.table import Cell
 from savefold.tables.units import normal_unit
-from savefold.tables.words import normalise_words
+from savefold.tables.words import normalise_words, word_list
 
 _NEARLY_ALL = 0.8
 _ROWS_COMPARED = 2000
@@ -178,10 +178,8 @@ def _is_taxed(numeric: NumericColumns, net: Column, gross: Column) -> bool:
         (one, other) for one, other in zip(numeric.figures[net], numeric.figures[gross], strict=True) if one
     ]
     ratios = {round(other / one, 2) for one, other in pairs}
-    says_so = any(
-        word in normalise_words(gross.title).split()
-        for word in ("incl", "inkl", "ttc", "gross", "brutto", "vat", "mva")
-    )
+    words, lists = set(normalise_words(gross.title).split()), word_list("headers")
+    says_so = not words.isdisjoint(lists["with_tax"]) and words.isdisjoint(lists["without_tax"])
     return says_so and bool(ratios) and all(1 <= ratio <= 1 + _HIGHEST_TAX for ratio in ratios)
 
 

@@ -56,7 +56,9 @@ def text_roles(
         named = [
             column
             for column in named
-            if column.exact or role in ("date", "category", "reference", "supplier")
+            if column.exact
+            or role in ("category", "reference", "supplier")
+            or (role == "date" and (not column.numeric or any(any(readings(x)) for x in column.sample)))
         ]
         found[role] = max(
             named, key=lambda each: (each.exact, role == "supplier" and not each.numeric), default=None

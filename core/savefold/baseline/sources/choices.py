@@ -181,7 +181,8 @@ def _needs_no_answer(
     direct = [extended(costs, keys) for _, keys in doubt.options]
     proved = [each for each in different if is_confirmed(each.reading)]
     if len(found) > 1 and len(different) == 1 and not doubt.weak:
-        (taken,), why = different, "every other reading gives the same total"
+        taken = max(found, key=lambda each: is_confirmed(each.reading))
+        why = "every other reading gives the same total"
     elif isinstance(doubt, Provable) and len(proved) == 1 and all(each.reading for each in found):
         (taken,), why = proved, "only that agrees with its printed total"
     elif (

@@ -124,3 +124,6 @@ categories:
   materials: [material, materials, materialer, materiell, materialien, materiaux, materiales, materiais]
   equipment: [equipment, utstyr, gerate, equipement, equipo, equipos, equipamento, equipamentos]
   subcontract: [subcontract, subcontractor, underentreprise, nachunternehmer, sous traitance, subcontrata, subempreitada]
+# In the header of an amount with tax, unless it has one of the next too.
+with_tax: [incl, inkl, ttc, gross, brutto, vat, mva]
+without_tax: [ex, exc, excl, excluding, before, pre, net, without, eks, ekskl, exkl, uten, netto]
