@@ -9,6 +9,7 @@ from pydantic import Field
 
 from savefold.baseline.lines import Baseline, Line
 from savefold.common.packaged import packaged_yaml
+from savefold.common.words import listed
 from savefold.propose.model.conversation import Conversation, Rounds
 from savefold.propose.model.disclosure import Disclosure
 from savefold.propose.model.interface import Answer, as_data
@@ -64,6 +65,7 @@ def by_words(question: str, baseline: Baseline) -> AskedLines:
                 f'No line holds all of "{" ".join(words)}". Join the words by "or" to add them up.'
             )
         ids |= set.intersection(*known) if known else set()
+    notices += filter(None, (_others_in_files(words[0], ids, baseline) for words in parts if not words[1:]))
     return AskedLines(tuple(line for line, _ in texts if line.id in ids), tuple(notices), tuple(unknown))
 
 
@@ -73,6 +75,16 @@ def _by_file(word: str, baseline: Baseline) -> set[str]:
     files = {row.source.file for row in rows}
     named = {file for file in files if _holds(f" {normalise_words(file.rpartition('.')[0])} ", word)}
     return {row.id for row in rows if row.source.file in named}
+
+
+def _others_in_files(word: str, chosen: set[str], baseline: Baseline) -> str:
+    """The grid fee in `power/` may be meant too."""
+    named = _by_file(word, baseline) - chosen
+    others = [
+        row for row in baseline.rows if row.id in named and baseline.line_of_row[row.id].id not in chosen
+    ]
+    names = listed(list(dict.fromkeys(row.description for row in others)), most=3)
+    return f'Files that are named for "{word}" also hold {names}, which is not counted.' if others else ""
 
 
 def names_nothing(words: str) -> bool:
