@@ -15,6 +15,7 @@ from savefold.baseline.series.months import month_name, month_number
 from savefold.baseline.series.names import supplies_in, without_dates
 from savefold.common.words import counted, listed, money
 from savefold.decide.expected import YEAR, Expected, at_risen_price, expected_of
+from savefold.decide.handover import cost_after_handover
 from savefold.decide.measured import APPEARS_AT
 from savefold.decide.overdue import months_between_bills, overdue
 from savefold.decide.proposal import PROMOTED, Compared, Comparison, Proposal
@@ -93,7 +94,7 @@ class LaterBills:
         own = math.fsum(cost * each[proposal.id][1] for cost, each in weights)
         whole = math.fsum(cost * share for cost, each in weights for _, share in each.values())
         forecast = whole / (sum(cost for cost, _ in weights) or 1)
-        step = months_between_bills(before)
+        step = months_between_bills(before, self._billed_every(lines.values()))
         since = [month for month in months if month > max(seen)]
         moved, names = self._moved(proposal, lines, list(before)[-YEAR:], since)
         unbilled = [month for month in self._unbilled(lines, max(seen), whole) if not moved.get(month, 1)]
@@ -134,6 +135,12 @@ class LaterBills:
                 chance = max(chance, 1 - unscaled / (math.fsum(row.before for row in rows) or 1))
         return _scaled(proposal, rows, expected, own / whole if whole else 1.0, chance, said)
 
+    def _billed_every(self, lines: Iterable[Line]) -> int:
+        """In months, by the periods that their accounts' bills cover."""
+        year = self._evidence.baseline.year
+        accounts = (year and year.accounts.get(line.charges[-1].account) for line in lines)
+        return max((each.billed_every for each in accounts if each), default=1)
+
     def _unbilled(self, lines: Mapping[str, Line], seen: int, forecast: float) -> list[int]:
         """The months in which overdue bills alone could pass for the `forecast` amount."""
         lacking: dict[int, float] = defaultdict(float)
@@ -151,6 +158,8 @@ class LaterBills:
         self, proposal: Proposal, lines: Mapping[str, Line], before: Sequence[int], later: Sequence[int]
     ) -> tuple[dict[int, float], list[str]]:
         """What like lines cost more than they did: another supplier, size or meter, or a commitment."""
+        if taken_over := cost_after_handover(lines.values(), self._monthly, before, later):
+            return taken_over
         sorts = {sort for line in lines.values() for sort in _sorts(line, replaced=True)}
         cheaper = any(impact.lever == "price" for impact in proposal.impacts)
         moved, names = dict.fromkeys(later, 0.0), []

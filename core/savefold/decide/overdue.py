@@ -11,10 +11,12 @@ _MADE_UP = 1.25
 """A bill that is so many times the one before the gap pays for the gap too."""
 
 
-def months_between_bills(before: Mapping[int, float]) -> int:
+def months_between_bills(before: Mapping[int, float], stated: int = 1) -> int:
     """What is bought now and then has not been saved just because a month passes without it."""
     months = list(before)[-YEAR:]
     billed = [month for month in months if before[month]]
+    if len(billed) < 2 and stated > 1:
+        return stated
     if len(billed) < 2:
         return 1 if billed == months[-1:] and len(months) < RECENT else YEAR
     return (months.index(billed[-1]) - months.index(billed[0])) // (len(billed) - 1)

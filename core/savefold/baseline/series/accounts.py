@@ -15,7 +15,7 @@ from savefold.baseline.series.delivery import Delivery, Entry, days_of
 from savefold.baseline.series.frames import charges_of
 from savefold.baseline.series.items import Item, item_of
 from savefold.baseline.series.months import month_number
-from savefold.baseline.series.names import supplies_in
+from savefold.baseline.series.names import mentions_any, supplies_in, without_dates
 from savefold.common.coded import Coded
 from savefold.common.frame import Frame
 from savefold.tables.words import normalise_words
@@ -24,6 +24,7 @@ _MOST_HEIRS = 20
 """So many accounts that begin in one month are looked at, which keeps the time linear."""
 _LONGEST_HANDOVER = 62
 """In days, from the last bill of one system to the first of the next."""
+_ANY_FOLDER = ("any_costs", "any_folder", "billed", "invoice", "receipt")
 _SHARED_WORDS = 0.5
 _ROUGHLY, _NEAR = 0.5, 0.85
 """The smaller monthly cost as a share of the larger: with that share of words in common, and without."""
@@ -85,13 +86,15 @@ class _Stream:
             return False
         if _differ(old.meters, self.meters):
             return False
+        less, more = sorted((old._monthly_cost, self._monthly_cost))
+        if less >= _ROUGHLY * more and _is_one_subject({*old.entries, *self.entries}):
+            return True
         payees = [set(map(payee_named, each.suppliers - {""})) for each in (old, self)]
         if all(payees):
             spelling = one_spelling(payees[0] | payees[1])
             return not {spelling[each] for each in payees[0]}.isdisjoint(spelling[each] for each in payees[1])
         words = [{x for item in each.items for x in item.words.split() if len(x) > 3} for each in (old, self)]
         shared = len(words[0] & words[1]) >= max(_SHARED_WORDS * min(map(len, words)), 1)
-        less, more = sorted((old._monthly_cost, self._monthly_cost))
         return less >= (_ROUGHLY if shared else _NEAR) * more
 
     @cached_property
@@ -253,6 +256,13 @@ def _marks(line: Line) -> list[str]:
     # One supplier may bill gas on one account and power on another.
     supplier = payee_of(line) and " ".join(("from", payee_of(line), *sorted(supplies_in(words))))
     return list(filter(None, (line.id, words and f"for {words}", supplier)))
+
+
+def _is_one_subject(deliveries: set[Delivery]) -> bool:
+    """They are filed together under what they are for, as in `cleaning/`. `invoices/` may hold anything."""
+    folders = {without_dates(each.name.path.rpartition("/")[0]) for each in deliveries}
+    words = [word for word in min(folders).split() if word.isalpha()] if len(folders) == 1 else []
+    return any(not any(mentions_any(word, kind) for kind in _ANY_FOLDER) for word in words)
 
 
 def _sole_supplier(entries: Frame[Entry]) -> str:

@@ -34,6 +34,7 @@ from savefold.bundle.data import Project, ReadingInstructions
 from savefold.common.coded import Coded
 from savefold.common.frame import Frame
 from savefold.common.problems import HOW_TO_CHOOSE, Question
+from savefold.common.values import DateOrder
 from savefold.common.words import listed
 
 _MOST_QUESTIONS = 10
@@ -84,6 +85,8 @@ def find_bills(readings: Mapping[str, Reading], project: Project, files: Files) 
     recurring = once != members and (
         exports or project.recurs == "yearly" or "recurs" not in project.model_fields_set
     )
+    if recurring and project.recurs == "yearly" and not exports:
+        _on_one_month(orders, files)
     if len(orders) == 1 and not exports:
         (only,) = orders
         if only.spellings and not (recurring and recurs_within(only)):
@@ -114,6 +117,18 @@ def find_bills(readings: Mapping[str, Reading], project: Project, files: Files) 
     months = {month_number(day) for own in retold.kept.values() for day in days_of(own)}
     several = len(months) > 1 and (len(counting) > 1 or recurs_within(counting[0]))
     return Bills(members, retold.kept, recurring and (exports or several))
+
+
+def _on_one_month(orders: Mapping[Delivery, DateOrder | None], files: Files) -> None:
+    """With `recurs: yearly`, a first month's bills would pass for a year's."""
+    months = {month for each, order in orders.items() for month in each.months(order or "day_first")}
+    first = next((each for each in orders if each.is_billed or len(each.spellings) > 1), None)
+    if len(months) == 1 and first and first.lines[0].to_year == 1:
+        files.notice(
+            first.files[0],
+            f"{first.label} is for a single month, which is not scaled. Its amounts count as a whole year's "
+            "until a second month arrives.",
+        )
 
 
 def series_lines(

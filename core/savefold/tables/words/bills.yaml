@@ -27,6 +27,9 @@ summary: [summary, overview, totals, tracker, recap, oversikt, sammendrag, oppsu
 # In a file's name or a row's description: it does not say what is paid for.
 any_costs: [cost, costs, total, sum, amount, expenses, spending, utilities, energy, month, months, monthly, year, yearly, annual, by, per, all,
   of, and, for, my, our, sheet, book, kostnader, utgifter, maned, kosten, ausgaben, monat, couts, depenses, mois, costes, gastos, mes]
+# In a folder's name: nor does it.
+any_folder: [suppliers, vendors, creditors, accounts, finance, files, documents, data, scans, inbox, misc, other, leverandorer, bilag,
+  lieferanten, belege, fournisseurs, proveedores]
 # In a file's path, title or supplier. `Amazon`, `Google` and `Microsoft` sell other things too.
 clouds: [aws, amazon web services, azure, google cloud, gcp, oracle cloud]
 # In a file's path or title: bills for two of these are never one bill.
