@@ -64,3 +64,9 @@ def test_what_holds_for_every_bill_is_said_once():
     files = {f"it {month(at)}.csv": bill.format(x - 100, x, x // 4, x * 5 // 4) for at, x in nets.items()}
     assert notices(files).count("not counted") == 1
     assert "5 other files" in notices(files)
+
+
+@pytest.mark.parametrize("dates", [("01/04/2026", "01/07/2026"), ("2026-01-28", "2026-05-02")])
+def test_quarters_without_periods_keep_their_steps_whenever_they_are_dated(dates):
+    bill = "Invoice no: 77{}\nInvoice date: {}\n\nDescription,Amount\nWater,2950\nStanding charge,50\n"
+    assert yearly({f"water 2026 Q{at}.csv": bill.format(at, x) for at, x in enumerate(dates, 1)}) == 12_000

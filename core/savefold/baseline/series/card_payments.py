@@ -1,6 +1,6 @@
 """A statement's row gives no invoice's number. It is known by its amount, its date and the payee's name."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -9,10 +9,12 @@ import numpy as np
 from savefold.baseline.payees import payee_named
 from savefold.baseline.series.items import is_worded_as_regular
 from savefold.baseline.series.mentions import EARLIEST, BillFile, Mention, Pair, reference_in
-from savefold.baseline.series.names import mentions_any, supplies_in, without_dates
+from savefold.baseline.series.months import last_day, month_number
+from savefold.baseline.series.names import DeliveryName, mentions_any, supplies_in, title_date, without_dates
 from savefold.baseline.series.retelling import sums_by_month
 
-_LATEST = 62
+_LATEST, _WITHIN_ITS_MONTH = 62, 25
+"""The days from a bill to its payment: for any amount, and for one that comes back."""
 _SHORTEST_NAME = 3
 _OF_ANY_BILL = ("any_costs", "billed", "invoice", "jobs", "receipt", "services", "summary")
 
@@ -26,10 +28,16 @@ def paid_by_name(
     amounts = {bill: _amounts(bill) for bill in bills}
     rows = _rows_at([cents for own in amounts.values() for cents in own], files, known)
     settled = {(invoice.file, payment.stem) for payment, invoice in known}
+    if not rows:
+        return
+    senders = {bill: _sender(bill) for bill in bills}
+    billed = Counter((cents, name) for bill in bills for cents in amounts[bill] for name in senders[bill])
+    fees = {key for key, own in rows.items() if len(own) > 1 or billed[key] > 1}
     for bill in sorted(bills, key=lambda each: each.day):
         for cents in amounts[bill]:
-            like = (x for name in _sender(bill) for x in rows.get((cents, name), ())) if rows else ()
-            fitting = [x for x in like if _may_pay(x, bill) and (bill.file, x.stem) not in settled]
+            keys = [(cents, name) for name in senders[bill]]
+            like = (x for key in keys for x in rows.get(key, ()) if _may_pay(x, bill, key in fees))
+            fitting = [x for x in like if (bill.file, x.stem) not in settled]
             if row := min(fitting, key=lambda x: (x.day, x.file.delivery.label, x.places[0]), default=None):
                 for name in _payee(row):
                     rows[cents, name].remove(row)
@@ -39,10 +47,11 @@ def paid_by_name(
 
 def _whole(file: BillFile) -> Mention:
     first, amounts = file.entries[0], file.entries.numbers("amount")
-    payee = payee_named(first.charge.supplier)
-    return Mention(
-        file, np.arange(len(amounts)), reference_in(first), payee, first.charge.start, amounts.sum()
-    )
+    payee, start = payee_named(first.charge.supplier), first.charge.start
+    # Its name may give only its month.
+    written = (title_date(file.delivery.title) or ())[:2]
+    day = next((each for each in written if each.replace(day=1) == start), start)
+    return Mention(file, np.arange(len(amounts)), reference_in(first), payee, day, amounts.sum())
 
 
 def _amounts(bill: Mention) -> list[int]:
@@ -69,29 +78,32 @@ def _rows_at(
     return found
 
 
-def _may_pay(row: Mention, bill: Mention) -> bool:
-    """Two numbers are two invoices, or they would have been paired."""
-    in_time = EARLIEST <= (row.day - bill.day).days <= _LATEST
+def _may_pay(row: Mention, bill: Mention, is_fee: bool) -> bool:
+    """A later row of a fee is the next month's. Two numbers are two invoices, or they would be paired."""
+    latest = max(_WITHIN_ITS_MONTH, (last_day(month_number(bill.day)) - bill.day).days) if is_fee else _LATEST
+    in_time = EARLIEST <= (row.day - bill.day).days <= latest
     return in_time and row.stem != bill.stem and not (row.reference and bill.reference)
 
 
-def _sender(bill: Mention) -> frozenset[str]:
-    """A letterhead begins with its sender."""
+def _sender(bill: Mention) -> set[str]:
+    """A letterhead begins with its sender. Many firms share a later word, such as `Office` or `Group`."""
     delivery = bill.file.delivery
     head = list(filter(None, delivery.title.splitlines()))[:2]
-    return _names(bill.payee or " ".join((delivery.name.stem, *head)))
+    parts = (DeliveryName(part).stem for part in delivery.name.path.split("/")[::-1])
+    texts = [bill.payee] if bill.payee else [next(filter(_names, parts), ""), *head]
+    return {name for text in texts for name in _names(text)[:1]}
 
 
-def _payee(row: Mention) -> frozenset[str]:
+def _payee(row: Mention) -> tuple[str, ...]:
     return _names(row.payee or row.file.entries[int(row.places[0])].line.description)
 
 
 @lru_cache(maxsize=1 << 14)
-def _names(text: str) -> frozenset[str]:
+def _names(text: str) -> tuple[str, ...]:
     """Its words, but for those that say what is bought. Two firms may charge 500 for cleaning."""
-    return frozenset(
+    return tuple(
         word
-        for word in without_dates(payee_named(text)).split()
+        for word in dict.fromkeys(without_dates(payee_named(text)).split())
         if word.isalpha() and len(word) >= _SHORTEST_NAME
         if not (supplies_in(word) or is_worded_as_regular(word))
         if not any(mentions_any(word, kind) for kind in _OF_ANY_BILL)

@@ -95,7 +95,12 @@ class Delivery:
     def written(self) -> WrittenDate | None:
         """The date of a file whose rows have none."""
         written = self.name.date or title_date(self.title) or self.name.in_year_of(self.title)
-        return written and when_billed(written, self.title)
+        # Other bills are scaled by the steps between them, which must not hang on the day of each.
+        return when_billed(written, self.title) if written and self._states_periods else written
+
+    @property
+    def _states_periods(self) -> bool:
+        return any(use.role in ("period_end", "days") for each in self.accounts for use in each.columns)
 
     @property
     def is_dated(self) -> bool:
@@ -198,7 +203,7 @@ class Delivery:
         # A row without a date goes with the one above it.
         above = np.maximum.accumulate(np.arange(len(rows)) * written.test(bool))
         dated = written[above].map(lambda day: day or first)
-        if not any(use.role in ("period_end", "days") for each in self.accounts for use in each.columns):
+        if not self._states_periods:
             return dated.map(When)
         by_month = all(each.day == 1 for each in days.values())
 

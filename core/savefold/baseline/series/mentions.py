@@ -10,7 +10,7 @@ from savefold.baseline.payees import digits_of
 from savefold.baseline.series.delivery import Delivery, Entry
 from savefold.baseline.series.frames import checksum
 from savefold.baseline.series.items import is_worded_as_regular
-from savefold.baseline.series.names import mentions_any, supplies_in, title_number
+from savefold.baseline.series.names import mentions_any, supplies_in, title_number, without_dates
 from savefold.common.coded import Array
 from savefold.common.frame import Frame
 
@@ -24,6 +24,12 @@ EARLIEST = -7
 class BillFile:
     delivery: Delivery
     entries: Frame[Entry]
+
+    @cached_property
+    def run(self) -> tuple[str, str]:
+        """Its name and its letterhead. Several senders' invoices may be named alike, and bill `Support`."""
+        head = without_dates(self.delivery.title.strip().partition("\n")[0])
+        return self.delivery.name.stem, " ".join(filter(str.isalpha, head.split()))
 
     @cached_property
     def is_of_payments(self) -> bool:

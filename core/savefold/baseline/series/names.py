@@ -124,7 +124,7 @@ def when_billed(written: WrittenDate, title: str) -> WrittenDate:
     dates = _title_dates(title) if written.is_quarter else ()
     own = next((each for is_period, each in dates if each.has_day and not is_period), None)
     first = month_number(written.day_first) - 2
-    if own and any(month_number(day) in (first - 1, first) for day in own[:2]):
+    if own and all(month_number(day) in (first - 1, first) for day in own[:2]):
         return written._replace(day_first=first_day(first), month_first=first_day(first))
     return written
 

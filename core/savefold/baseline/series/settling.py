@@ -12,8 +12,15 @@ from savefold.baseline.series.retelling import CENTS, Retelling, labels_of
 from savefold.common.coded import Array, Coded
 from savefold.common.words import listed
 
-_Run = tuple[str, str]
-"""An item in the files of one name."""
+_MOST_LACKING = 2
+"""Invoices that lack more months than this of their payments may seem to have ended, or to come seldom."""
+_FEWEST_MONTHS = 3
+"""Of payments, before it matters that half of their invoices are lacking."""
+_MOST_LARGER = 2
+"""A month that costs more than so many times a fee holds another purchase."""
+
+_Run = tuple[tuple[str, str], str]
+"""An item in the files of one name and letterhead."""
 _Repeat = tuple[Mention, Mention, bool]
 """The one that does not count, the one that does, and whether the first is the payment."""
 
@@ -45,12 +52,12 @@ def _months_of_runs(files: Sequence[BillFile]) -> dict[_Run, set[int]]:
     found: dict[_Run, set[int]] = defaultdict(set)
     for file in files:
         for item, month in _items_by_month(file).values:
-            found[file.delivery.name.stem, item].add(month)
+            found[file.run, item].add(month)
     return found
 
 
 def _length(mention: Mention, months: Mapping[_Run, set[int]]) -> int:
-    return max(len(months[mention.stem, item]) for item in mention.items)
+    return max(len(months[mention.file.run, item]) for item in mention.items)
 
 
 def _without_ledgers(pairs: Sequence[Pair]) -> Sequence[Pair]:
@@ -66,7 +73,8 @@ def _repeats(pairs: Iterable[Pair], months: Mapping[_Run, set[int]]) -> Iterator
     gone: set[tuple[BillFile, int]] = set()
     for payment, invoice in pairs:
         key, is_listed = (invoice.file, invoice.places[0]), payment.file.is_list or payment.file.is_statement
-        are_few = is_listed and 2 * _length(invoice, months) < _length(payment, months)
+        billed, paid = _length(invoice, months), _length(payment, months)
+        are_few = is_listed and (paid - billed > _MOST_LACKING or paid >= max(2 * billed, _FEWEST_MONTHS))
         if are_few and payment.amount >= invoice.amount - CENTS and key not in gone:
             gone.add(key)
             yield invoice, payment, False
@@ -93,15 +101,29 @@ def _unmatched(
 ) -> Iterator[Retelling]:
     """A fee's months that only one side has yet. Both sides would be scaled to a whole year."""
     matched: dict[_Run, set[int]] = defaultdict(set)
-    counting: dict[_Run, Mention] = {}
-    for repeat, other, _ in repeats:
+    counting: dict[_Run, _Repeat] = {}
+    for repeat, other, pays in repeats:
         for item in repeat.items if other.comes_back or _length(other, months) > 1 else ():
-            matched[repeat.stem, item].add(month_number(repeat.day))
-            counting[repeat.stem, item] = other
+            matched[repeat.file.run, item].add(month_number(repeat.day))
+            counting[repeat.file.run, item] = repeat, other, pays
+    covered: dict[str, set[int]] = defaultdict(set)
+    for ((stem, _), _), own in months.items():
+        covered[stem] |= own
+
+    def largest(run: _Run, month: int) -> float:
+        """That can be the same fee. A month that the other side has without it holds other money."""
+        if run not in counting or month in matched[run]:
+            return 0.0
+        repeat, other, pays = counting[run]
+        theirs = month + month_number(other.day) - month_number(repeat.day)
+        is_unpaid = not pays and month > max(matched[run])
+        return _MOST_LARGER * repeat.amount * (is_unpaid or theirs not in covered[other.stem])
+
     for file in files if matched else ():
-        stem, rows = file.delivery.name.stem, _items_by_month(file)
-        found = {x for x in rows.values if (stem, x[0]) in counting and x[1] not in matched[stem, x[0]]}
-        if found:
-            originals = list(dict.fromkeys(counting[stem, item].file.delivery for item, _ in sorted(found)))
-            further, claim = rows.test(found.__contains__), f"has more of the costs in {labels_of(originals)}"
+        rows = _items_by_month(file)
+        most = np.array([largest((file.run, item), month) for item, month in rows.values])
+        further = (most > 0) & (np.bincount(rows.codes, file.entries.numbers("amount"), len(most)) <= most)
+        if items := sorted({rows.values[at][0] for at in np.flatnonzero(further).tolist()}):
+            originals = list(dict.fromkeys(counting[file.run, item][1].file.delivery for item in items))
+            further, claim = further[rows.codes], f"has more of the costs in {labels_of(originals)}"
             yield Retelling(file.delivery, np.zeros_like(further), originals, claim, True, further)

@@ -16,7 +16,7 @@ from savefold.baseline.series.delivery import Delivery, Entry
 from savefold.baseline.series.frames import months_in
 from savefold.baseline.series.items import Item
 from savefold.baseline.series.months import last_day, month_name, month_number
-from savefold.baseline.series.names import mentions_any, supplies_in
+from savefold.baseline.series.names import DeliveryName, mentions_any, supplies_in
 from savefold.baseline.series.retelling import (
     CENTS,
     MOST_TAX,
@@ -290,9 +290,13 @@ def _unexplained(table: _Table, bills: _Bills) -> Iterator[Retelling]:
 
 
 def _is_by_category(table: _Table, match: _Match) -> bool:
-    """A bookkeeper words a summary in other terms than the several senders of its bills do."""
+    """A bookkeeper words a summary in other terms than the several senders of its bills do.
+
+    A `Payroll summary` says what it sums up.
+    """
     return (
         table.is_named_so
+        and not _words(DeliveryName(table.delivery.name.path.rpartition("/")[2]).stem, ())
         and len(table.items) > 1
         and len({each.name.stem for each in match.bills}) > 1
         and 2 * sum(match.billed.values()) > sum(table.by_month[month] for month in match.billed)
@@ -304,7 +308,9 @@ def _summed(whole: _Table, rows: Array, bills: _Bills) -> Retelling | None:
     table = whole if rows.all() else _Table(whole.parts, whole.entries[rows])
     for match in bills.equal_to(table):
         proved = table.is_proved_by(table.by_month[month] for month in match.agreeing)
-        proved |= table.is_named_so and any(has_cents(table.by_month[month]) for month in match.agreeing)
+        # The amount of a single bill may be a list price, but the sum of several is none.
+        is_sum = table.is_named_so and len(match.bills) > len(match.billed)
+        proved |= is_sum and any(has_cents(table.by_month[month]) for month in match.agreeing)
         fits = proved or (table.is_kept_by_month and table.names_only(match.bills))
         if fits and bills.may_be_in(table, match):
             # A month with far more than its bills holds other money too.

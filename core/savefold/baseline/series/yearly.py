@@ -233,13 +233,14 @@ class YearlyCost:
         return float(when.start >= year.start)
 
     def _fills_a_gap(self, month: int) -> bool:
-        """A sum of twelve months lacks its month, or the one that it pays for."""
-        return any(
-            month_name(each) in self.missing_months.get(account, ()) and first_day(each) >= year.start
-            for account, year in self._years.items()
-            if year
-            for each in (month, month - 1)
-        )
+        """Its bills are in an account that lacks its month, or else the one that it pays for.
+
+        Nothing says in which, so each of them must be a sum of twelve months that take that month in.
+        """
+        for each in (month, month - 1):
+            if years := [self._years[x] for x, own in self.accounts.items() if each not in own.billed_months]:
+                return all(year and year.start <= first_day(each) <= year.end for year in years)
+        return False
 
     def _allow_for_part_months(self, accrual: Coded[Accrual]) -> None:
         chosen = self.terms.test(
