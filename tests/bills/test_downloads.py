@@ -54,3 +54,22 @@ def test_a_statement_that_is_fetched_again_counts_once():
 )
 def test_downloads_that_may_be_versions_are_still_a_question(texts):
     assert "Several files hold costs" in read(*texts).questions[0].message
+
+
+def sites(north, south):
+    def history(amounts):
+        rows = (f"2026-0{at}-15,Cleaning,{amount}\n" for at, amount in enumerate(amounts, 1))
+        return f"Date,Description,Amount\n{''.join(rows)}".encode()
+
+    return {"bills/north.csv": history(north), "bills/south.csv": history(south)}
+
+
+def test_two_sites_that_are_billed_alike_in_one_month_both_count():
+    assert savefold.read_costs(sites((500, 510, 520), (400, 510, 420))).total == 2860
+
+
+def test_two_histories_that_differ_in_one_month_are_a_question():
+    files = sites((500, 510, 520), (500, 510, 420))
+    (question,) = savefold.read_costs(files).questions
+    totals = [savefold.read_costs(files | {"a.md": x.concept.encode()}).total for x in question.candidates]
+    assert sorted(totals) == [1430, 1530, 2960]

@@ -8,6 +8,7 @@ from statistics import mode
 from typing import NamedTuple
 
 from savefold.baseline.series.delivered_month import MOST, DeliveredMonth
+from savefold.baseline.series.delivery import Delivery
 from savefold.baseline.series.items import item_of
 from savefold.baseline.series.months import month_number
 from savefold.baseline.series.names import mentions_any
@@ -45,8 +46,10 @@ class Naming:
         """`stems` are the months under each name, and `both_count` the files that a person has added up."""
         self.stems, self._both_count = stems, both_count
         self._named: dict[str, dict[int, list[DeliveredMonth]]] = defaultdict(lambda: defaultdict(list))
+        self._months: dict[Delivery, dict[int, DeliveredMonth]] = defaultdict(dict)
         for at, rivals in enumerate(months):
             for each in rivals:
+                self._months[each.delivery][at] = each
                 if each.own_name:
                     self._named[each.delivery.name.stem][at].append(each)
         self._two_accounts: dict[frozenset[str], bool] = {}
@@ -54,6 +57,14 @@ class Naming:
     def are_apart(self, one: DeliveredMonth, other: DeliveredMonth) -> bool:
         """Two accounts stay so, also in a month when their bills happen to be equal."""
         return self._are_answered(one, other) or self._are_two_accounts(stems_of(one, other))
+
+    def share_at_odds(self, one: DeliveredMonth, other: DeliveredMonth) -> float:
+        """Of the months that two files of different names share, where no numbers tell their bills apart."""
+        if one.is_numbered or other.is_numbered or len(stems_of(one, other)) == 1:
+            return 0
+        first, second = self._months[one.delivery], self._months[other.delivery]
+        pairs = [(first[at].amounts, second[at].amounts) for at in first.keys() & second.keys()]
+        return sum(bool(mine - theirs and theirs - mine) for mine, theirs in pairs) / len(pairs)
 
     def _are_two_accounts(self, stems: frozenset[str]) -> bool:
         if len(stems) == 1 or not self._named.keys() >= stems:
@@ -111,6 +122,8 @@ def compare(one: DeliveredMonth, other: DeliveredMonth, naming: Naming) -> Compa
     if _match_only_in_outline(one, other):
         one, other = one.outline, other.outline
     if _are_equal(one, other):
+        if at_odds := naming.share_at_odds(one, other):  # Two sites may be billed alike in some months.
+            return apart if at_odds >= MOST else doubt
         copy = Compared(Relation.COPY, one, other, range(len(other.entries)))
         return apart if _may_be_paid_twice(one, other) else copy
     if (same := _same_charges(one, other, naming.stems)) is False:
