@@ -149,6 +149,8 @@ BANKED = "Bill,Paper,330", "Check,Fuel,-70"
         (TYPED, ["Invoice,Paper,400", "Supplier payment,Bacs,400"]),
         (TYPED, ["Invoice,Paper,400", "Payment,Payment less discount,-392"]),
         (PLAIN, ["Adobe,400", "Credit card payment received,-650"]),
+        (PLAIN, ["Adobe,400", "Visa payment received,-650"]),
+        (PLAIN, ["Adobe,400", "March payment received,-650"]),
     ],
 )
 def test_what_plainly_cancels_or_settles_a_charge_needs_no_question(header, rows):

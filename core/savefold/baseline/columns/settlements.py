@@ -1,7 +1,7 @@
 """Rows that pay off a card or a supplier's bills. Their money is in the charges already."""
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from savefold.baseline.columns.grid import Column, Grid
 from savefold.baseline.columns.marks import ANY_VALUE, CHARGES, kind_of_document
 from savefold.baseline.labels import own_words, says
 from savefold.baseline.reading import Ambiguous
+from savefold.baseline.series.names import mentions_any, without_dates
 from savefold.common.words import listed
 from savefold.tables.words import normalise_words, word_list
 
@@ -70,16 +71,14 @@ def voids(grid: Grid, amounts: Amounts, types: Column) -> tuple[frozenset[int], 
     if not (marked := {at for at in marked if amounts[at]}):
         return frozenset(), frozenset()
     checks = {text for text in set(types.texts) if kind_of_document(text) == "expense" or _is_void(text)}
-    left, paired = defaultdict[tuple[str, Decimal], list[int]](list), set[int]()
+    left, paired = defaultdict[tuple[str, Decimal, bool], deque[int]](deque), set[int]()
     for at, (text, value) in enumerate(zip(types.texts, amounts, strict=True)):
         if value:
             kind = "check" if text in checks else text
-            other = next((each for each in left[kind, -value] if at in marked or each in marked), None)
-            if other is None:
-                left[kind, value].append(at)
+            if others := (at in marked and left[kind, -value, False]) or left[kind, -value, True]:
+                paired |= {at, others.popleft()}
             else:
-                left[kind, -value].remove(other)
-                paired |= {at, other}
+                left[kind, value, at in marked].append(at)
     return frozenset(marked - paired), frozenset(paired)
 
 
@@ -200,7 +199,8 @@ def _payments(
 def _may_be_income(text: str) -> bool:
     """What stands before `payment received` may be the card, or a grant."""
     before, *rest = _RECEIVED.split(normalise_words(text), maxsplit=1)
-    named = bool(rest) and bool(own_words(before, "paying", "ways_to_pay", "credit"))
+    words = [word for word in without_dates(before).split() if not mentions_any(word, "settled_by")]
+    named = bool(rest) and bool(own_words(" ".join(words), "paying", "ways_to_pay", "credit"))
     return named and not (says(rest[0], "thanks") or _only_pays(text))
 
 

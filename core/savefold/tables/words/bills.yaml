@@ -29,7 +29,11 @@ any_costs: [cost, costs, total, sum, amount, expenses, spending, utilities, ener
   of, and, for, my, our, sheet, book, kostnader, utgifter, maned, kosten, ausgaben, monat, couts, depenses, mois, costes, gastos, mes]
 # In a folder's name: nor does it.
 any_folder: [suppliers, vendors, creditors, accounts, finance, files, documents, data, scans, inbox, misc, other, leverandorer, bilag,
-  lieferanten, belege, fournisseurs, proveedores]
+  lieferanten, belege, fournisseurs, proveedores, downloads, export, exports, attachments, archive, pdf, csv, purchases, regnskap]
+# Beside a word such as `invoice`, or alone, in a letterhead.
+own_date: [date, issued, issue, of, dato, fakturadato, datum, rechnungsdatum, fecha]
+# Before `payment received`: it is no income.
+settled_by: [visa, mastercard, amex, wire, last, previous, prior, total]
 # In a file's path, title or supplier. `Amazon`, `Google` and `Microsoft` sell other things too.
 clouds: [aws, amazon web services, azure, google cloud, gcp, oracle cloud]
 # In a file's path or title: bills for two of these are never one bill.
