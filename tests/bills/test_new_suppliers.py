@@ -6,6 +6,8 @@ import pytest
 
 import savefold
 from harness.office import command, measure, note, reported
+from savefold.tables.formats.markup import html_tables
+from savefold.tables.table import caption_of
 from tests.bills.test_billed_ahead import ahead
 from tests.bills.test_yearly_cost import ledger, month, notices, power, yearly
 
@@ -89,3 +91,34 @@ def test_an_answer_names_the_other_lines_of_a_folder_with_its_word(office):
     _, answer = reported("ask", "p", "power", "--root", office.root)
     assert answer["total"] == 1200
     assert "also hold Grid fee" in answer["notices"][0]
+
+
+def test_a_folder_with_bills_side_by_side_is_not_for_one_thing():
+    rent = supplies("town hall", range(1, 15), "Estates", ("Office", 2000))
+    assert yearly(old("town hall") | new("town hall") | rent) == 14_600 + 24_000
+
+
+@pytest.mark.parametrize("form", ["<b>{}:</b> {}<br>", "<p>{}:<br>{}</p>", "<div>{}</div><div>{}</div>"])
+def test_a_label_stays_with_its_value(form):
+    rows = "<table><tr><th>Description<th>Amount<tr><td>Copier lease<td>540<tr><td>Toner<td>135</table>"
+    head = form.format("Due date", "1 Apr 2026") + form.format("Billing period", "1 Mar 2026 - 31 May 2026")
+    (table,) = html_tables("a.html", f"<p>Copy Ltd</p>{head}{rows}")
+    lines = table.caption.replace(":", "").splitlines()
+    assert lines == ["Copy Ltd", "Due date 1 Apr 2026", "Billing period 1 Mar 2026 - 31 May 2026"]
+
+
+def test_only_a_bills_own_facts_are_taken_from_further_up():
+    far = (
+        "Table 1 (in thousands)",
+        "Order date: 3 Dec 2025",
+        "Invoice date: 1 Mar 2026",
+        "Ask for a credit note",
+    )
+    assert caption_of([*far, "Works", "By item"]) == "Invoice date: 1 Mar 2026\nWorks\nBy item"
+
+
+def test_a_long_sentence_near_a_web_pages_table_gives_its_scale():
+    head = "<p>All amounts are in thousands, at the prices of the year in which the work on it began.</p>"
+    rows = "<tr><th>Item<th>Amount<tr><td>Roof<td>12<tr><td>Wall<td>30"
+    page = f"{head}<h2>Works</h2><p>By item</p><table>{rows}</table>"
+    assert savefold.read_costs({"costs.html": page.encode()}).total == 42_000

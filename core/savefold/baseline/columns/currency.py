@@ -28,7 +28,7 @@ from savefold.tables.words import normalise_words, word_list
 
 _NOT_A_SIGN = str.maketrans("", "", "0123456789.,-() ")
 _ALL_IN = re.compile(
-    r"(?i)(?:^|[.,:;(] ?|\ball[ae]? )(?:amounts|costs|charges|figures|values|bel[oø]p+|beløb|tall)"
+    r"(?i)(?:^|[.,:;(]\s?|\ball[ae]? )(?:amounts|costs|charges|figures|values|bel[oø]p+|beløb|tall)"
     r"(?: are| er)?(?: shown)? (in? \w{3,})"
     r"(?:$|[.,;)]| in[ck]| e[xk])"
 )

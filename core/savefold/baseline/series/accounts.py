@@ -1,7 +1,7 @@
 """Which deliveries are one account's, so that together they say how long a time is covered."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property, reduce
@@ -38,6 +38,8 @@ class _Stream:
     entries: dict[Delivery, Frame[Entry]] = field(default_factory=dict)
     days: set[date] = field(default_factory=set)
     months: set[int] = field(default_factory=set)
+    subject: str = ""
+    """Its folder, if that is named for what is bought."""
 
     @cached_property
     def items(self) -> set[Item]:
@@ -57,6 +59,7 @@ class _Stream:
         self._worded_supplies = self._worded_supplies | other._worded_supplies if worded else set()
         self._named_supplies |= other._named_supplies
         self._things |= other._things
+        self.subject = self.subject if self.subject == other.subject else ""
         self.suppliers |= other.suppliers
         self.meters |= other.meters
         self.items |= other.items
@@ -87,7 +90,7 @@ class _Stream:
         if _differ(old.meters, self.meters):
             return False
         less, more = sorted((old._monthly_cost, self._monthly_cost))
-        if less >= _ROUGHLY * more and _is_one_subject({*old.entries, *self.entries}):
+        if less >= _ROUGHLY * more and self.subject and self.subject == old.subject:
             return True
         payees = [set(map(payee_named, each.suppliers - {""})) for each in (old, self)]
         if all(payees):
@@ -195,6 +198,7 @@ def account_names(entries: Mapping[Delivery, Frame[Entry]]) -> dict[Delivery, st
             stream.months |= months[each]
     if len(streams) == 1:
         return dict.fromkeys(entries, _stated_account(*streams.values()))
+    _name_subjects(streams.values())
     accounts = _Accounts()
     for stream in sorted(streams.values(), key=lambda each: -len(each.months)):
         accounts.add(stream)
@@ -258,11 +262,21 @@ def _marks(line: Line) -> list[str]:
     return list(filter(None, (line.id, words and f"for {words}", supplier)))
 
 
-def _is_one_subject(deliveries: set[Delivery]) -> bool:
-    """They are filed together under what they are for, as in `cleaning/`. `invoices/` may hold anything."""
-    folders = {without_dates(each.name.path.rpartition("/")[0]) for each in deliveries}
-    words = [word for word in min(folders).split() if word.isalpha()] if len(folders) == 1 else []
-    return any(not any(mentions_any(word, kind) for kind in _ANY_FOLDER) for word in words)
+def _name_subjects(streams: Collection[_Stream]) -> None:
+    """`cleaning/` is for one thing. `invoices/` is not, nor is a folder where bills run side by side."""
+    folders = [{without_dates(x.name.path.rpartition("/")[0]) for x in each.entries} for each in streams]
+    billing = Counter(
+        (folder, month)
+        for stream, own in zip(streams, folders, strict=True)
+        for folder in own
+        for month in stream.months
+    )
+    shared = Counter(folder for (folder, _), count in billing.items() if count > 1)
+    for stream, (folder, *others) in zip(streams, folders, strict=True):
+        words = [word for word in folder.split() if word.isalpha() and word != "fy"]
+        if not others and shared[folder] < 2:
+            named = any(not any(mentions_any(word, kind) for kind in _ANY_FOLDER) for word in words)
+            stream.subject = folder if named else ""
 
 
 def _sole_supplier(entries: Frame[Entry]) -> str:

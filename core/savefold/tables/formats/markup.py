@@ -13,7 +13,8 @@ _DIVIDER = re.compile(r"-[ :]*\||\|[ :]*-")
 _BREAK = re.compile(r"(?=<br\b|</(?:p|div|td|th|h\d)>)", re.IGNORECASE)
 _LINE_END = "\u2028"
 """White space that tells a break on the page from one in its source."""
-_NODES_BEFORE = 24
+_SPACES = re.compile(rf"[^\S{_LINE_END}]+")
+_NODES_BEFORE = 12
 _BLOCK_END = re.compile(r"(?=</(?:p|div|tr|li|h\d)>)", re.IGNORECASE)
 
 
@@ -102,10 +103,11 @@ def _extent(cell: "LexborNode", name: str) -> int:
 
 
 def _caption(table: "LexborNode") -> str:
-    texts = [" ".join(caption.text().split()) for caption in _children(table, "caption")]
+    near = [" ".join(caption.text().split()) for caption in _children(table, "caption")]
+    further: list[str] = []
     node: LexborNode | None = table
-    for _ in range(_NODES_BEFORE):
-        if node is None or sum(map(len, texts)) > 300:
+    for step in range(2 * _NODES_BEFORE):
+        if node is None:
             break
         if node.prev is None:
             node = node.parent
@@ -113,6 +115,12 @@ def _caption(table: "LexborNode") -> str:
         node = node.prev
         if node.tag == "table" or (node.is_element_node and node.css_first("table")):
             break
-        lines = (node.text() or "")[-2000:].split(_LINE_END)
-        texts[:0] = filter(None, (" ".join(line.split())[-300:] for line in lines))
-    return caption_of(texts)
+        is_near = step < _NODES_BEFORE and sum(map(len, near)) <= 200
+        if text := _SPACES.sub(" ", node.text() or "").strip(" ")[-300:]:
+            (near if is_near else further).insert(0, text)
+    lines = _paragraphs(near)
+    return caption_of([*_paragraphs(further), *lines], len(lines))
+
+
+def _paragraphs(texts: list[str]) -> list[str]:
+    return list(filter(None, map(str.strip, " ".join(texts).split(_LINE_END))))
