@@ -36,7 +36,7 @@ def measured(office, before, after, words):
     office.settings(minimum_saving=0)
     deliver(before)
     lines = json.loads(command("inspect", office.root / "bundles/p", "--json")[1])["series_lines"]
-    line = next(each["id"] for each in lines if words in each["description"])
+    line = next(each["id"] for each in lines if words in json.dumps(each))
     deliver({"less.md": measure("Cheaper", line, 0.2, "price")})
     office.judge(next(each for each in office.proposals("p") if each["title"] == "Cheaper"), "approved")
     deliver(after)
@@ -122,3 +122,11 @@ def test_a_long_sentence_near_a_web_pages_table_gives_its_scale():
     rows = "<tr><th>Item<th>Amount<tr><td>Roof<td>12<tr><td>Wall<td>30"
     page = f"{head}<h2>Works</h2><p>By item</p><table>{rows}</table>"
     assert savefold.read_costs({"costs.html": page.encode()}).total == 42_000
+
+
+def test_small_new_lines_do_not_hide_a_cost_that_moved_to_another_supplier(office):
+    before = supplies("bills", range(1, 5), "Medi", ("Gloves", 600))
+    before |= supplies("bills", range(1, 5), "Care", ("Gloves", 300), ("Masks", 250))
+    after = supplies("bills", range(5, 9), "Medi", ("Dispenser rental", 20), ("Soap", 90))
+    after |= supplies("bills", range(5, 9), "Care", ("Gloves", 850), ("Masks", 250))
+    assert measured(office, before, after, "Medi") == 600

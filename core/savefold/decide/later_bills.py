@@ -158,8 +158,6 @@ class LaterBills:
         self, proposal: Proposal, lines: Mapping[str, Line], before: Sequence[int], later: Sequence[int]
     ) -> tuple[dict[int, float], list[str]]:
         """What like lines cost more than they did: another supplier, size or meter, or a commitment."""
-        if taken_over := cost_after_handover(lines.values(), self._monthly, before, later):
-            return taken_over
         sorts = {sort for line in lines.values() for sort in _sorts(line, replaced=True)}
         cheaper = any(impact.lever == "price" for impact in proposal.impacts)
         moved, names = dict.fromkeys(later, 0.0), []
@@ -175,7 +173,9 @@ class LaterBills:
                 names.append(line.description)
                 for month in later:
                     moved[month] += amounts.get(month, 0) - usual
-        return {month: max(amount, 0.0) for month, amount in moved.items()}, sorted(names)
+        found = {month: max(amount, 0.0) for month, amount in moved.items()}, sorted(names)
+        taken_over = cost_after_handover(lines.values(), self._monthly, before, later)
+        return max(taken_over or found, found, key=lambda each: math.fsum(each[0].values()))
 
     def _new_meter(self, old: Line) -> Line | None:
         """A meter that was in use until its bills stopped may have been replaced by one that began then."""
