@@ -6,8 +6,8 @@ import pytest
 
 import savefold
 from harness.office import command, measure, note, reported
+from savefold.tables.formats.captions import caption_of
 from savefold.tables.formats.markup import html_tables
-from savefold.tables.table import caption_of
 from tests.bills.test_billed_ahead import ahead
 from tests.bills.test_yearly_cost import ledger, month, notices, power, yearly
 

@@ -1,6 +1,5 @@
 """A grid of raw cells, whatever format it came from."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,16 +9,12 @@ from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
 from savefold.common.errors import InputError
-from savefold.tables.words import normalise_words, word_list
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 60_000_000
 BLOCK = 500
 """Rows handled at a time. A block stays in the processor's cache, which keeps large tables linear."""
-_LETTERHEAD, _SHORT_LINE = 12, 80
-_LABELS = ("billed", "invoice", "invoice_number", "accounts", "period", "own_date")
-_VALUE = re.compile(r"[:\d]")
 
 Cell = str | int | float | bool | date | datetime | time | timedelta
 Row = Sequence[Cell]
@@ -170,32 +165,3 @@ def _is_tidy(block: str) -> bool:
 def letter(column: int) -> str:
     """A column's name in a spreadsheet: 0 is A."""
     return (letter(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
-
-
-def caption_of(paragraphs: Sequence[str], near: int = 2) -> str:
-    """The nearest before a table, and those further up that give a bill's number, date or period.
-
-    Any other may be about something else, such as the scale of an earlier table.
-    """
-    lines = _labelled(paragraphs[-near:] if near else ())
-    further = _labelled(paragraphs[: max(len(paragraphs) - near, 0)][-_LETTERHEAD:])
-    return "\n".join((*filter(_is_about_the_bill, further), *lines))
-
-
-def _labelled(paragraphs: Sequence[str]) -> list[str]:
-    """`Due date` stays with the date below it."""
-    lines = [""]
-    for text in paragraphs:
-        is_label = not _VALUE.search(lines[-1]) and _VALUE.search(text) and ":" not in text
-        if is_label or lines[-1].endswith(":"):
-            lines[-1] = f"{lines[-1]} {text}".lstrip()
-        else:
-            lines.append(text)
-    return list(filter(None, lines))
-
-
-def _is_about_the_bill(line: str) -> bool:
-    label, *value = _VALUE.split(line, maxsplit=1)
-    known = {word for kind in _LABELS for name in word_list("bills")[kind] for word in name.split()}
-    words = set(normalise_words(label).split())
-    return bool(value and words) and len(line) <= _SHORT_LINE and words <= known

@@ -4,7 +4,8 @@ import re
 from typing import TYPE_CHECKING
 
 from savefold.tables.formats.align import Span, align, whole_figures
-from savefold.tables.table import Table, caption_of, check_size
+from savefold.tables.formats.captions import caption_of
+from savefold.tables.table import Table, check_size
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from savefold.common.errors import InputError
+from savefold.tables.formats.captions import caption_of
 from savefold.tables.formats.packed import DAMAGE, Room, members, read_member
 from savefold.tables.formats.xml import MAX_XML_BYTES, parse_xml
 from savefold.tables.numbers import figure
-from savefold.tables.table import Contents, Table, caption_of, check_size
+from savefold.tables.table import Contents, Table, check_size
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
