@@ -138,8 +138,7 @@ class LaterBills:
     def _billed_every(self, lines: Iterable[Line]) -> int:
         """In months, by the periods that their accounts' bills cover."""
         year = self._evidence.baseline.year
-        accounts = (year and year.accounts.get(line.charges[-1].account) for line in lines)
-        return max((each.billed_every for each in accounts if each), default=1)
+        return max((each.billed_every for each in year.accounts_of(lines)), default=1) if year else 1
 
     def _unbilled(self, lines: Mapping[str, Line], seen: int, forecast: float) -> list[int]:
         """The months in which overdue bills alone could pass for the `forecast` amount."""

@@ -13,7 +13,7 @@ from savefold.baseline.lines import Line
 from savefold.baseline.payees import one_spelling, payee_named, payee_of
 from savefold.baseline.series.delivery import Delivery, Entry, days_of
 from savefold.baseline.series.frames import charges_of
-from savefold.baseline.series.items import Item, item_of
+from savefold.baseline.series.items import Item, differ, item_of
 from savefold.baseline.series.months import month_number
 from savefold.baseline.series.names import mentions_any, supplies_in, without_dates
 from savefold.common.coded import Coded
@@ -71,7 +71,7 @@ class _Stream:
         """Names drift, and a month may come in parts. Two that run side by side are two accounts."""
         related = not self.items.isdisjoint(other.items) or bool(self.suppliers & other.suppliers - {""})
         ledgers = len(self.suppliers) > 1 and len(other.suppliers) > 1
-        if _differ(self._supplies, other._supplies) or (not related and _differ(self.meters, other.meters)):
+        if differ(self._supplies, other._supplies) or (not related and differ(self.meters, other.meters)):
             return False
         if self.months.isdisjoint(other.months):
             # The same things may come from another supplier from one month on.
@@ -87,7 +87,7 @@ class _Stream:
         last, first = max(old.days), min(self.days)
         if not 0 < (first - last).days <= _LONGEST_HANDOVER:
             return False
-        if _differ(old.meters, self.meters):
+        if differ(old.meters, self.meters):
             return False
         less, more = sorted((old._monthly_cost, self._monthly_cost))
         if less >= _ROUGHLY * more and self.subject and self.subject == old.subject:
@@ -167,10 +167,6 @@ class _Accounts:
 
     def _with(self, kind: str, values: Iterable[Hashable]) -> int:
         return reduce(or_, (self._holders.get((kind, value), 0) for value in values), 0)
-
-
-def _differ(one: set[str], other: set[str]) -> bool:
-    return bool(one and other) and one.isdisjoint(other)
 
 
 def account_names(entries: Mapping[Delivery, Frame[Entry]]) -> dict[Delivery, str]:

@@ -27,9 +27,9 @@ def paid_by_name(
     bills = [_whole(x) for x in single if x not in receipts and len(x.entries.coded("date").distinct()) == 1]
     amounts = {bill: _amounts(bill) for bill in bills}
     rows = _rows_at([cents for own in amounts.values() for cents in own], files, known)
-    settled = {(invoice.file, payment.stem) for payment, invoice in known}
     if not rows:
         return
+    settled = {(invoice.file, payment.stem) for payment, invoice in known}
     senders = {bill: _sender(bill) for bill in bills}
     billed = Counter((cents, name) for bill in bills for cents in amounts[bill] for name in senders[bill])
     fees = {key for key, own in rows.items() if len(own) > 1 or billed[key] > 1}

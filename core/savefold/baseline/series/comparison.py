@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from savefold.baseline.series.delivered_month import MOST, DeliveredMonth
 from savefold.baseline.series.delivery import Delivery
-from savefold.baseline.series.items import item_of
+from savefold.baseline.series.items import differ, item_of
 from savefold.baseline.series.months import month_number
 from savefold.baseline.series.names import mentions_any
 from savefold.baseline.series.partners import Clue
@@ -210,9 +210,8 @@ def _other_supply(one: DeliveredMonth, other: DeliveredMonth) -> bool:
     """Gas and power may share their account number, their dates, their invoice and their wording."""
     if one.delivery.is_export or other.delivery.is_export:
         return False
-    signs = (one.delivery.supplies, other.delivery.supplies), (one.units, other.units)
-    differ = any(mine and theirs and mine.isdisjoint(theirs) for mine, theirs in signs)
-    return differ and one.figures != other.figures
+    is_other = differ(one.delivery.supplies, other.delivery.supplies) or differ(one.units, other.units)
+    return is_other and one.figures != other.figures
 
 
 def _match_only_in_outline(one: DeliveredMonth, other: DeliveredMonth) -> bool:

@@ -1,5 +1,6 @@
 """What a row is a charge for, whichever month and invoice it stands in."""
 
+from collections.abc import Set
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -24,6 +25,11 @@ class Item(NamedTuple):
     @classmethod
     def with_key(cls, key: str) -> "Item":
         return cls._make(key.split("\0"))
+
+
+def differ(one: Set[str], other: Set[str]) -> bool:
+    """Whether both state their meters, supplies or the like, and share none."""
+    return bool(one and other) and one.isdisjoint(other)
 
 
 def own_words(line: Line) -> str:

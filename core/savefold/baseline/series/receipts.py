@@ -66,7 +66,7 @@ def _settlements(mentions: Sequence[Mention]) -> Iterator[Pair]:
     invoices = [each for each in mentions if not each.file.is_of_payments]
     for payment in (each for each in mentions if each.file.is_of_payments):
         for invoice in (each for each in invoices if _settles(payment, each)):
-            key = invoice, payment.file.delivery.name.stem
+            key = invoice, payment.stem
             if paid[key] + payment.amount <= MOST_TAX * invoice.amount:
                 paid[key] += payment.amount
                 yield payment, invoice
@@ -79,7 +79,7 @@ def _sent_again(mentions: Sequence[Mention]) -> Iterator[Retelling]:
         return
     first, second = mentions
     if (
-        first.file.delivery.name.stem != second.file.delivery.name.stem
+        first.stem != second.stem
         and 0 < (second.day - first.day).days <= _SOON
         and first.reference == second.reference
         and abs(first.amount - second.amount) <= CENTS

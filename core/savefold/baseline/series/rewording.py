@@ -10,7 +10,7 @@ import numpy as np
 from savefold.baseline.payees import one_spelling, payee_named
 from savefold.baseline.series.delivery import Entry
 from savefold.baseline.series.frames import months_in
-from savefold.baseline.series.items import Item
+from savefold.baseline.series.items import Item, differ
 from savefold.baseline.series.names import supplies_in
 from savefold.common.coded import Array, Coded, numbered
 from savefold.common.frame import Frame
@@ -106,8 +106,7 @@ def _join(things: Sequence[_Thing]) -> Iterator[_Thing]:
 
 def _may_be_one(old: _Thing, new: _Thing) -> bool:
     """Quantities in two units cannot be added, two codes name two items, and gas never becomes power."""
-    supplies = [supplies_in(each.wording.words) for each in (old, new)]
-    if all(supplies) and supplies[0].isdisjoint(supplies[1]):
+    if differ(supplies_in(old.wording.words), supplies_in(new.wording.words)):
         return False
     units, codes = ({old.wording.unit, new.wording.unit} - {""}), ({old.code, new.code} - {""})
     return len(set(map(normal_unit, units))) < 2 and (

@@ -14,7 +14,7 @@ from savefold.baseline.payees import one_spelling, payee_named
 from savefold.baseline.reading import exact
 from savefold.baseline.series.delivery import Delivery, Entry
 from savefold.baseline.series.frames import months_in
-from savefold.baseline.series.items import Item
+from savefold.baseline.series.items import Item, differ
 from savefold.baseline.series.months import last_day, month_name, month_number
 from savefold.baseline.series.names import DeliveryName, mentions_any, supplies_in
 from savefold.baseline.series.retelling import (
@@ -187,7 +187,7 @@ class _Bills:
         theirs = [set().union(*each) for each in zip(*others, strict=True)]
         spelling = one_spelling(mine[0] | theirs[0])
         mine[0], theirs[0] = ({spelling[name] for name in each[0]} for each in (mine, theirs))
-        return any(one and other and one.isdisjoint(other) for one, other in zip(mine, theirs, strict=True))
+        return any(map(differ, mine, theirs))
 
     def _say_more(self, bills: Sequence[Delivery], table: _Table) -> bool:
         """Of two tables with as much detail, neither sums up the other."""
@@ -235,9 +235,12 @@ def _tables(counting: Counting) -> Iterator[_Table]:
     """A summary may be a file for each month, if it is named as one."""
     runs: dict[str, list[Delivery]] = defaultdict(list)
     for each, own in counting.items():
-        if each.spellings and not each.is_export:
-            yield _Table([each], own)
-        elif not each.is_export and (table := _Table([each], own)).is_named_so and not table.states_invoices:
+        if each.is_export:
+            continue
+        table = _Table([each], own)
+        if each.spellings:
+            yield table
+        elif table.is_named_so and not table.states_invoices:
             runs[each.name.stem].append(each)
     for run in runs.values():
         yield _Table(run, Frame.joined(counting[each] for each in run))

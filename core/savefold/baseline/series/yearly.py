@@ -213,10 +213,14 @@ class YearlyCost:
                 self.weights[at], self._has_own = weight, True
         self._allow_for_part_days()
 
+    def accounts_of(self, lines: Iterable[Line]) -> list[AccountYear]:
+        """Those in which they were last billed."""
+        names = {line.charges[-1].account for line in lines if line.charges}
+        return [self.accounts[name] for name in names & self.accounts.keys()]
+
     def billed_to(self, lines: Iterable[Line]) -> date:
         """The last day of their own accounts' bills. Others may be ahead or behind."""
-        names = {x.charges[-1].account for x in lines if x.charges} if len(self.accounts) > 1 else set()
-        own = [self.accounts[name] for name in names & self.accounts.keys()]
+        own = self.accounts_of(lines) if len(self.accounts) > 1 else []
         return _reached(own) if own else self.period.end
 
     def _weight(self, terms: Terms) -> float:
